@@ -1,0 +1,1 @@
+"""Writing and reading files so that none is ever half there."""
