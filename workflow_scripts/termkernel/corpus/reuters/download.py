@@ -1,0 +1,80 @@
+"""Fetching one address, with time-outs, a few retries and a progress bar."""
+
+import io
+import logging
+import sys
+import time
+from typing import Any
+
+import pooch
+import requests
+from tqdm import tqdm
+
+from termkernel.corpus.reuters.archives import check_size
+from termkernel.errors import TermKernelError
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 4.0
+SILENCE_SECONDS = 20.0
+RETRY_PAUSES = (1.0, 3.0)
+USUAL_BYTES = 8_000_000
+BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class _BoundedBuffer(io.BytesIO):
+    def write(self, chunk: Any) -> int:
+        check_size(self.tell() + len(chunk))
+        return super().write(chunk)
+
+
+def download(url: str) -> bytes:
+    """Return what `url` serves. It is held in memory, so an interruption leaves nothing."""
+    pauses = list(RETRY_PAUSES)
+    while True:
+        received = _BoundedBuffer()
+        try:
+            _stream(url, received)
+        except requests.RequestException as error:
+            reason, may_pass = _diagnose(error, received.tell())
+            if not (may_pass and pauses):
+                raise TermKernelError(reason) from error
+            log.info("The download failed (%s); trying again.", reason)
+            time.sleep(pauses.pop(0))
+        else:
+            return received.getvalue()
+
+
+def _stream(url: str, received: io.BytesIO) -> None:
+    # pooch needs a bar with some total; it sets the true one when the server has answered.
+    with tqdm(
+        desc="Reuters-21578",
+        total=USUAL_BYTES,
+        unit="B",
+        unit_scale=True,
+        leave=False,
+        file=sys.stderr,
+        disable=None,
+    ) as bar:
+        downloader = pooch.HTTPDownloader(
+            progressbar=bar, chunk_size=1 << 16, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)
+        )
+        downloader(url, received, None)
+
+
+def _diagnose(error: requests.RequestException, bytes_received: int) -> tuple[str, bool]:
+    """Return a short reason, and whether another try may succeed.
+
+    A host that sent nothing is not asked again: behind a firewall that would only add waiting.
+    """
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"HTTP {error.response.status_code}", error.response.status_code in BUSY_STATUSES
+    if bytes_received or isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the connection was cut", True
+    if isinstance(error, requests.Timeout):
+        return "no answer in time", False
+    if isinstance(error, requests.exceptions.SSLError):
+        return "no trusted TLS connection", False
+    if isinstance(error, requests.ConnectionError):
+        return "no connection", False
+    return str(error), False
