@@ -70,12 +70,8 @@ def install_aptemod(cache: Path) -> Content:
 def _install(installer: Path, prefix: Path, packages: Path) -> None:
     command = [str(installer), "create", "--yes", "--quiet", "--prefix", str(prefix)]
     command += ["--override-channels", "--channel", "conda-forge", "--no-deps", "nltk_data"]
-    # The user's own package cache and list of environments stay as they are.
-    private = {
-        "CONDA_PKGS_DIRS": str(packages),
-        "CONDA_REGISTER_ENVS": "false",
-        "MAMBA_REGISTER_ENVS": "false",
-    }
+    # Otherwise the unpacked package would stay in the user's own package cache for good.
+    private = {"CONDA_PKGS_DIRS": str(packages), "CONDA_REGISTER_ENVS": "false"}
     try:
         subprocess.run(
             command,

@@ -26,8 +26,9 @@ def fingerprint(path: Path) -> str:
             with copy.open("rb") as archive:
                 return hashlib.file_digest(archive, "sha256").hexdigest()
         digest = hashlib.sha256()
-        for name, file in sorted(corpus_files(copy).items()):
-            digest.update(name.encode() + hashlib.sha256(file.read_bytes()).digest())
+        for name, member in sorted(corpus_files(copy).items()):
+            with member.open("rb", buffering=0) as file:  # ApteMod has 10,789 small files.
+                digest.update(name.encode() + hashlib.sha256(file.read()).digest())
         return digest.hexdigest()
     except (OSError, TermKernelError) as error:
         raise unusable(path, error) from error
