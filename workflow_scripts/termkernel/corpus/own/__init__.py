@@ -1,0 +1,1 @@
+"""Users' own files: tables and folders in, tables out."""
