@@ -1,0 +1,225 @@
+"""However a table was saved, it gives the same corpus."""
+
+import json
+import sys
+import unicodedata
+
+import pytest
+
+from termkernel.corpus.own.read import read_corpus, text_columns
+from termkernel.errors import TermKernelError
+
+ROWS = [
+    ("Café bill, wrong again", "billing"),
+    ("It’s “broken” – €5 lost", "NA"),
+    ('He said "no"\nand left', "None"),
+    ("Müller cannot log in", "billing"),
+]
+CLEAN = (
+    'body,queue\n"Café bill, wrong again",billing\nIt’s “broken” – €5 lost,NA\n'
+    '"He said ""no""\nand left",None\nMüller cannot log in,billing\n'
+)
+
+
+def delimited(delimiter):
+    return CLEAN.replace(", ", "\0").replace(",", delimiter).replace("\0", ", ")
+
+
+def pairs(corpus):
+    return [(document.text, *document.labels) for document in corpus.documents]
+
+
+def notes(corpus):
+    return "\n".join(corpus.description.notes)
+
+
+FORMS = {
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
+    "semicolons": delimited(";"),
+    "bare commas among semicolons": delimited(";").replace('"Café', "Café").replace('n";', "n;"),
+    "tabs": delimited("\t"),
+    "bars": delimited("|"),
+    "separator line": "sep=;\n" + delimited(";"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "title": "Tickets\n\n" + CLEAN,
+    "title as wide as the table": "Exported,May 2024\n" + CLEAN,
+    "title with commas above semicolons": "Tickets, May, all\n" + delimited(";"),
+    "empty rows": "\n" + CLEAN.replace("NA\n", "NA\n\n,\n , \n") + ",\n",
+    "spaces around cells": delimited(" , "),
+    "spaces after commas": "queue, body\n"
+    + "".join('{}, "{}"\n'.format(label, text.replace('"', '""')) for text, label in ROWS),
+    "header case": CLEAN.replace("body,queue", " BODY ,Queue "),
+    "label case": CLEAN.replace("in,billing", "in, BILLING "),
+    "trailing delimiters": CLEAN.replace("NA\n", "NA,,\n"),
+    "repeated header": CLEAN.replace("NA\n", "NA\n\ufeffbody,queue\n"),
+    "json lines under another suffix": "".join(
+        json.dumps({"body": text, "queue": label}) + "\n\n" for text, label in ROWS
+    ),
+}
+
+
+@pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
+@pytest.mark.parametrize("form", FORMS)
+def test_form_reads_like_the_clean_file(save, form, flags):
+    corpus = read_corpus(save(FORMS[form]), **flags)
+    assert pairs(corpus) == ROWS
+    assert corpus.description.checksum == read_corpus(save(CLEAN)).description.checksum
+
+
+def test_description(save):
+    description = read_corpus(save(CLEAN)).description
+    assert (description.name, description.single_label) == ("t.csv", True)
+    assert description.notes == ["t.csv: text from 'body'; labels from 'queue'."]
+    edited = read_corpus(save(CLEAN.replace("NA", "billing"))).description
+    assert edited.checksum != description.checksum
+
+
+def test_ids_are_spreadsheet_rows_and_skipped_rows_are_noted(save):
+    corpus = read_corpus(save("Tickets\n\n" + CLEAN))
+    assert [document.id for document in corpus.documents] == ["4", "5", "6", "7"]
+    assert "above the header, skipped: 1 (row 1)" in notes(corpus)
+
+
+def test_excel_unicode_text(save):
+    assert pairs(read_corpus(save(delimited("\t"), "t.txt", "utf-16"))) == ROWS
+
+
+def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
+    with pytest.raises(TermKernelError, match="columns are 'Inhalt', 'Art'"):
+        read_corpus(save("Inhalt,Art\ngut,review\nhilfe,question\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("£5", "cp1252"),
+        ("Ça a été très déçu à Noël", "cp1252"),
+        ("Zażółć gęślą jaźń i proszę o zwrot pieniędzy", "cp1250"),
+        ("Принтер не работает помогите пожалуйста", "cp1251"),
+        ("プリンターが動きません。請求書を送ってください", "cp932"),
+    ],
+)
+def test_guessed_encodings_are_right_and_noted(save, text, encoding):
+    corpus = read_corpus(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
+    assert corpus.documents[0].text == text
+    assert "--encoding" in notes(corpus)
+
+
+def test_named_encoding(save):
+    path = save(CLEAN.replace("€", "$"), encoding="mac-roman")
+    assert pairs(read_corpus(path, encoding="mac-roman"))[0] == ROWS[0]
+    with pytest.raises(TermKernelError, match="'latin-99' is not an encoding"):
+        read_corpus(path, encoding="latin-99")
+
+
+def test_tsv_without_quoting_keeps_its_rows(save):
+    texts = ['"Open quote', "plain", '"Stop" she said', 'a 5" disk']
+    lines = [f"{text}\t{number % 2}\n" for number, text in enumerate(texts)]
+    corpus = read_corpus(save("text\tlabel\n" + "".join(lines), "t.tsv"))
+    assert [document.text for document in corpus.documents] == texts
+
+
+def test_stray_quotes_that_pair_up_are_noted(save):
+    corpus = read_corpus(save('text\tlabel\n"a\tx\nb"\ty\nc\tx\n', "t.tsv"))
+    assert "may have joined several rows: 1 (row 2)" in notes(corpus)
+
+
+def test_json_lines_with_uneven_keys_and_half_an_emoji(save):
+    lines = '{"text": "new"}\n{"label": 1, "text": "cut \\ud83d"}\n{"text": "b", "label": 0.0}\n'
+    corpus = read_corpus(save(lines, "t.jsonl"))
+    assert pairs(corpus) == [("new",), ("cut \ufffd", "1"), ("b", "0")]
+
+
+def test_workbook_with_a_cover_sheet_a_title_and_a_margin(save_workbook):
+    table = [["Tickets"], [], *([None, *row] for row in [("Body", "Queue"), *ROWS])]
+    path = save_workbook(About=[["Made in", "May"]], Data=table, Old=[["body", "x"], ["a", "b"]])
+    corpus = read_corpus(path)
+    assert pairs(corpus) == ROWS
+    assert corpus.documents[0].id == "4"
+    assert "read the sheet 'Data', not 'About', 'Old'" in notes(corpus)
+    with pytest.raises(TermKernelError, match="columns are 'body', 'x'"):
+        read_corpus(path, sheet="old")
+    with pytest.raises(TermKernelError, match="sheets are 'About', 'Data', 'Old'"):
+        read_corpus(path, sheet="New")
+
+
+def test_parquet(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    columns = {"text": ["a", "b", "c"], "label": [1.0, float("nan"), 2.0]}
+    columns["more"] = [["x", "y"], None, ["y"]]
+    path = tmp_path / "t.parquet"
+    parquet.write_table(arrow.table(columns), path)
+    assert pairs(read_corpus(path)) == [("a", "1"), ("b",), ("c", "2")]
+    assert pairs(read_corpus(path, label=["more"])) == [("a", "x", "y"), ("b",), ("c", "y")]
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(TermKernelError, match=r"t\.parquet is damaged"):
+        read_corpus(path)
+
+
+def test_parquet_without_pyarrow(save, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(TermKernelError, match=r'pip install "\.\[parquet\]"'):
+        read_corpus(save(b"PAR1", "t.parquet"))
+
+
+def test_folder_per_class(save, tmp_path):
+    save("café", "mail/spam/1.txt", "cp1252")
+    save("deep", "mail/spam/2024/2", "utf-16")
+    save("hello\r\n", "mail/ham/1.txt")
+    save(" ", "mail/ham/empty.txt")
+    save("loose", "mail/new.txt")
+    save(b"\0\1", "mail/.DS_Store")
+    save(b"%PDF-", "mail/ham/scan.pdf")
+    save(bytes(range(256)), "mail/ham/blob")
+    (tmp_path / "mail/ham/loop").symlink_to(tmp_path / "mail")
+    corpus = read_corpus(tmp_path / "mail")
+    assert corpus.documents == [
+        ("ham/1.txt", "hello", ("ham",), "train"),
+        ("new.txt", "loose", (), "unlabelled"),
+        ("spam/1.txt", "café", ("spam",), "train"),
+        ("spam/2024/2", "deep", ("spam",), "train"),
+    ]
+    for skipped in (".DS_Store", "ham/scan.pdf", "ham/blob", "ham/empty.txt", "ham/loop"):
+        assert skipped in notes(corpus)
+    assert text_columns(tmp_path / "mail") == []
+
+
+def test_train_and_test_folders_are_not_classes(save, tmp_path):
+    for name in ("train/a/1", "train/b/1", "test/a/1"):
+        save("words", f"data/{name}")
+    with pytest.raises(TermKernelError, match="--test"):
+        read_corpus(tmp_path / "data")
+    corpus = read_corpus(tmp_path / "data/train", test=tmp_path / "data/test")
+    assert corpus.documents[-1] == ("test:a/1", "words", ("a",), "test")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", "", "t.csv is empty"),
+        ("t.jsonl", "\n", "t.jsonl is empty"),
+        ("t.csv", 'text,label\na,x\n"b,y\nc,x\n', "t.csv, row 3: a quoted cell is not closed"),
+        ("t.csv", "text,label\na,x\nb, and c,y\n", "t.csv, row 3: 'y' lies beyond"),
+        ("t.csv", b"text,label\ncaf\xc3\xa9,x\ncaf\xe9,y\n", "t.csv, line 3: not valid utf-8"),
+        ("t.csv", b"text,label\n\xe9,x\n\xe8,y\n\xc3\xa9,y\n", "line 4: this line is UTF-8"),
+        ("t.jsonl", '{"text": "a"}\n{"text": \n', "t.jsonl, line 2: not valid JSON"),
+        ("t.json", '[{"text": "a"}]', "not a JSON object.*converts an array"),
+        ("t.txt", "one\ntwo\n", "plain text with no labels"),
+        ("t.xlsx", b"PK\x03\x04cut short", "t.xlsx is damaged"),
+        ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx or CSV"),
+        ("t.csv.gz", b"\x1f\x8b\x08", "Unpack it first"),
+        ("t.csv", bytes(range(256)) * 4, "t.csv is not a text file"),
+    ],
+    ids=lambda value: ascii(value)[:24],
+)
+def test_broken_files_name_the_place_and_the_cause(save, name, content, message):
+    with pytest.raises(TermKernelError, match=message):
+        read_corpus(save(content, name))

@@ -1,0 +1,34 @@
+"""A quick digest of a corpus's bytes, which tells the workflow when it has been edited."""
+
+import hashlib
+from pathlib import Path
+
+from termkernel.corpus.own import limits
+from termkernel.corpus.own.folders import text_files
+from termkernel.corpus.own.notes import Notes
+from termkernel.corpus.own.tables import reporting_os_errors
+from termkernel.errors import TermKernelError
+
+
+def fingerprint(path: Path) -> str:
+    digest = hashlib.sha256()
+    with reporting_os_errors(path):
+        for name, file in corpus_files(path):
+            with file.open("rb") as stream:
+                digest.update(f"{name}\0".encode() + hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def corpus_files(path: Path) -> list[tuple[str, Path]]:
+    """List a corpus's files by their names within it, or refuse it as missing or too large."""
+    files, size = [], 0
+    with reporting_os_errors(path):
+        for name, file in text_files(path, Notes("")) if path.is_dir() else [("", path)]:
+            size += file.stat().st_size
+            limits.check_corpus_size(path.name, size)
+            if not file.is_file():
+                raise TermKernelError(
+                    f"{path} is not a regular file. A corpus is read more than once, so save it."
+                )
+            files.append((name, file))
+    return files
