@@ -1,0 +1,78 @@
+# Every setting, with its default; docs/settings.md says more. Override them here, or with
+#   snakemake --cores 8 --config "methods=[T,EW]" repeats=10
+# `auto` has one meaning on Reuters and another on your own texts (corpus.path).
+
+sample_sizes: auto      # Reuters: [20, 100, 250, 500, 1000, 1880, 5100]; yours: a ladder up to `all`
+methods: auto           # Reuters: [T, CW, EW, TS]; yours: those, HYBRID and LINEAR
+repeats: 5              # seeded samples per size
+seed: 0                 # decides the samples, hold-outs and folds
+sampling: auto          # balanced (Reuters): categories take turns; proportional (yours): at random
+outdir: results         # holds the results and every intermediate file
+
+svm:
+  C: 10                 # the cost of a margin error
+  sigma: scale          # the kernel's width: a number, or scale for σ² = the mean of ‖Mx‖²
+  cache_size: 1024      # megabytes of kernel rows per job, at most
+
+# Names for `methods`. docs/methods.md has the keys, and the other methods that come with termkernel.
+definitions:
+  T: {weighting: none}                    # M = I
+  CW: {weighting: chi2}                   # M = 1 + χ²
+  EW: {weighting: entropy}                # M = 1 + E
+  TS: {weighting: selection, keep: 0.5}   # M = 1 for the better half of the terms, else 0
+  CW-phi: {weighting: phi}                # M = 1 + χ²/N
+  # TS-500: {base: TS, keep: 500}
+  # MINE: {weighting: "my_scores.py:score", form: one_plus}
+
+corpus:
+  categories: auto      # a number of the largest (Reuters: 10), a list of names, or all (yours)
+  pool: auto            # draw from the categorised training documents (Reuters), or all (yours)
+  test_documents: all   # score all of them, or only the categorised ones
+
+  # Your own texts; see docs/data.md.
+  path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, or a folder per class; null is Reuters
+  text: []              # the column or columns with the text; empty finds an obvious name
+  label: []             # the column with the labels, or several 0/1 columns
+  test: null            # a second file with the test documents
+  split_column: null    # or a column that says train or test
+  id_column: null       # a column that names the documents; null uses row numbers
+  separator: null       # what stands between several labels in one cell
+  encoding: null        # null detects it
+  sheet: null           # of an xlsx file
+
+  # Reuters-21578; see docs/reuters.md.
+  reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it
+  edition: auto         # official, aptemod, or auto: the official one if it can be had
+  split: ModApte        # ModApte, ModLewis or ModHayes
+  conda_fallback: true  # without the official edition, take ApteMod from NLTK's data or conda-forge
+  verify: true          # refuse content whose checksum is not the published one
+  urls:                 # tried in order
+    - https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz
+    - https://archive.ics.uci.edu/static/public/137/reuters+21578+text+categorization+collection.zip
+    - http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz
+
+tokeniser:
+  name: auto            # study (Reuters): English words; general (yours): any script, with digits
+  stemmer: auto         # porter (study), none (general), or a Snowball language such as german
+  stop_words: auto      # english (study), none (general), or a list of words
+  word_ngrams: 1        # the longest run of words that counts as a term
+  char_ngrams: []       # lengths of character n-grams, such as [2, 3] for Chinese or Japanese
+
+evaluation:
+  scheme: auto          # test (if there is a test set), validation (from 2,000 labels) or folds
+  validation_share: 0.2 # the part of the training split that `validation` holds out
+  folds: 5              # for the scheme `folds`
+  baseline: auto        # the method that the others are compared with: T, or else the first
+
+encoder:                # for EMBED and HYBRID-EMBED
+  model: Xenova/all-MiniLM-L6-v2  # a name on the Hugging Face Hub, or a folder
+  max_tokens: 128       # the rest of a text is not read
+
+plot:
+  published: true       # on Reuters, add the study's figures
+  dpi: 150              # of the PNG
+  width: 3.4            # of the PDFs, in inches: one column of a paper
+
+report:
+  texts: true           # show misclassified documents' text
+  target_f: null        # the macro F for "labels needed"; null takes the baseline's best

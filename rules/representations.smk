@@ -1,0 +1,80 @@
+# Representations that are worth computing only once.
+
+
+rule decompose:
+    """Find the LSI axes of the training split's texts."""
+    input:
+        counts=rules.count.output.counts,
+        design=rules.partition.output.design,
+    output:
+        projections=WORK / "lsi/{dimensions}.npz",
+    log:
+        LOGS / "decompose/{dimensions}.log",
+    benchmark:
+        BENCHMARKS / "decompose/{dimensions}.tsv"
+    conda:
+        "../envs/termkernel.yaml"
+    resources:
+        mem_mb=growing(700, 60),
+        runtime=growing(10, 0.5),
+    params:
+        plan.decompose,
+    shell:
+        "job decompose_pool {log:q} {params:q} --counts {input.counts:q}"
+        " --design {input.design:q} --projections {output.projections:q}"
+
+
+rule fetch_encoder:
+    """Get the sentence encoder."""
+    output:
+        network=WORK / "encoder/model.onnx",
+        tokeniser=WORK / "encoder/tokenizer.json",
+    log:
+        LOGS / "fetch_encoder.log",
+    benchmark:
+        BENCHMARKS / "fetch_encoder.tsv"
+    localrule: True
+    conda:
+        "../envs/embed.yaml"
+    params:
+        plan.fetch_encoder,
+    shell:
+        "job fetch_encoder {log:q} {params:q} --network {output.network:q}"
+        " --tokeniser {output.tokeniser:q}"
+
+
+rule embed:
+    """Embed one cell's documents; a text that any cell has embedded is read back."""
+    input:
+        documents=rules.parse.output.documents,
+        design=rules.partition.output.design,
+        samples=rules.split.output.samples,
+        network=rules.fetch_encoder.output.network,
+        tokeniser=rules.fetch_encoder.output.tokeniser,
+    output:
+        embeddings=WORK / "embeddings/{method}/{size}.npz",
+    log:
+        LOGS / "embed/{method}/{size}.log",
+    benchmark:
+        BENCHMARKS / "embed/{method}/{size}.tsv"
+    conda:
+        "../envs/embed.yaml"
+    threads: 4
+    resources:
+        mem_mb=growing(700, 6),
+        runtime=growing(10, 0.5),
+    params:
+        plan.embed,
+    shell:
+        "job embed_documents {log:q} {params:q} --documents {input.documents:q}"
+        " --design {input.design:q} --samples {input.samples:q} --network {input.network:q}"
+        " --tokeniser {input.tokeniser:q} --embeddings {output.embeddings:q}"
+        " --threads {threads}"
+
+
+rule represent_all:
+    """Stop after the decompositions and embeddings."""
+    input:
+        plan.marker,
+        expand(rules.decompose.output, dimensions={d for m in plan.methods.values() for d in m.pool_dimensions}),
+        every_cell(rules.embed.output, [n for n, m in plan.methods.items() if m.needs_embeddings]),

@@ -1,0 +1,38 @@
+"""Embed the documents that one cell uses."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from termkernel.corpus.documents import read_documents
+from termkernel.representation.embeddings import embed_through_store, write_embeddings
+from termkernel.representation.encoder import Encoder
+from termkernel.sampling.design import read_design
+from termkernel.sampling.samples import read_samples
+from termkernel.sampling.unlabelled import unlabelled_rows
+
+
+def main(
+    documents: Path,
+    design: Path,
+    samples: Path,
+    network: Path,
+    tokeniser: Path,
+    embeddings: Path,
+    max_tokens: int,
+    store: str,
+    unlabelled: tuple[str, int] | None,
+    threads: int,
+) -> None:
+    experiment, corpus = read_design(design), read_documents(documents)
+    used = [experiment.test_rows]
+    for draw in read_samples(samples, experiment):
+        partition = experiment.partitions[draw.partition]
+        used += [draw.rows, unlabelled_rows(partition, draw.rows, unlabelled)]
+    rows = np.unique(np.concatenate(used))
+    encode = partial(Encoder.read(network, tokeniser, max_tokens).encode, threads=threads)
+    vectors = embed_through_store(
+        [corpus[row].text for row in rows], network.parent / store, encode
+    )
+    write_embeddings(embeddings, rows, vectors)

@@ -1,0 +1,18 @@
+"""From decision values to labels."""
+
+import numpy as np
+
+# Far beyond any margin, and finite, so that sums and rankings stay defined.
+CERTAIN = 1e6
+
+
+def constant_decisions(labels: np.ndarray) -> np.ndarray:
+    """Per category: -CERTAIN without positives, CERTAIN without negatives, else 0 (trainable)."""
+    return CERTAIN * (labels.all(axis=0).astype(float) - ~labels.any(axis=0))
+
+
+def assign(decisions: np.ndarray, single_label: bool) -> np.ndarray:
+    """Mark the best category if each document has exactly one, else every positive one."""
+    if single_label:
+        return decisions.argmax(axis=-1)[..., None] == np.arange(decisions.shape[-1])
+    return decisions > 0

@@ -1,0 +1,1 @@
+"""A method is data: a representation, a weighting, kernels and a learner."""

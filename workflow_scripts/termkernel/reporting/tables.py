@@ -1,0 +1,81 @@
+"""The study's table as CSV, Markdown and LaTeX, and its comparison with the published one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from termkernel.reporting.curves import Curves
+from termkernel.reporting.escaping import latex, markdown
+from termkernel.reporting.published import PUBLISHED
+from termkernel.storage.spreadsheet import write_csv
+
+
+def grid(curves: Curves, measure: str = "macro_f1") -> list[list[str]]:
+    """A header and one row per size."""
+    columns = [curves.column(method, f"{measure}_mean") for method in curves.methods]
+    rows = zip(curves.sizes, *columns, strict=True)
+    header = ["SampleSize", *map(curves.label, curves.methods)]
+    return [header, *([size, *(f"{value:.3f}" for value in values)] for size, *values in rows)]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [[cell.rjust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
+
+
+def title(curves: Curves, measure: str = "Macro F") -> str:
+    return f"{measure}, mean of {curves.repeats} repeat{'s' * (curves.repeats > 1)}."
+
+
+def write_table_csv(target: Path, curves: Curves) -> None:
+    rows = zip(curves.sizes, *map(curves.column, curves.methods), strict=True)
+    write_csv(target, ["SampleSize", *curves.methods], rows)
+
+
+def as_text(curves: Curves, warnings: Sequence[str]) -> str:
+    measures = {"macro_f1": "Macro F"}
+    if curves.overview["single_label"]:
+        measures["accuracy"] = "Accuracy"
+    lines = []
+    for measure, name in measures.items():
+        lines += [title(curves, name), *map("  ".join, aligned(grid(curves, measure))), ""]
+    return "\n".join([*lines, *curves.footnotes, *(f"Warning: {w}" for w in warnings), ""])
+
+
+def as_markdown(curves: Curves, warnings: Sequence[str]) -> str:
+    header, *rows = aligned([list(map(markdown, row)) for row in grid(curves)])
+    rule = ["-" * (len(cell) - 1) + ":" for cell in header]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+    notes = [" ".join([title(curves), *curves.footnotes]), *warnings]
+    return "\n\n".join([table, *map(markdown, notes)]) + "\n"
+
+
+def as_latex(curves: Curves) -> str:
+    header, *rows = (" & ".join(map(latex, row)) + r" \\" for row in grid(curves))
+    caption = latex(" ".join([title(curves), *curves.footnotes]))
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"\centering",
+            rf"\begin{{tabular}}{{{'r' * (len(curves.methods) + 1)}}}",
+            r"\toprule",
+            header,
+            r"\midrule",
+            *rows,
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\caption{{{caption}}}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def write_reproduction(target: Path, curves: Curves) -> None:
+    """One row for each published cell that the run has."""
+    measured = {cell: row["macro_f1_mean"] for cell, row in curves.summary.items()}
+    rows = (
+        [*cell, published, measured[cell], round(measured[cell] - published, 6)]
+        for cell, published in PUBLISHED.items()
+        if cell in measured
+    )
+    write_csv(target, ["method", "size", "published", "measured", "difference"], rows)

@@ -1,0 +1,1 @@
+"""Which documents train and which test."""

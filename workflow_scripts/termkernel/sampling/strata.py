@@ -1,0 +1,29 @@
+"""Dealing documents into parts that have the same mix of categories."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def deal(
+    labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], rng: np.random.Generator
+) -> np.ndarray:
+    """Return each document's part. A group stays together and counts under its rarest category.
+
+    Each group goes to the part that is furthest behind its share of that category, so a category
+    with a single group lands in the largest part.
+    """
+    rarity = np.where(labels, labels.sum(axis=0), np.inf)
+    strata = np.where(labels.any(axis=1), rarity.argmin(axis=1), labels.shape[1])
+    _, first, group_of, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    order = np.lexsort((rng.random(len(sizes)), -sizes))  # small groups last, to even things out
+    dealt = np.zeros((labels.shape[1] + 1, len(shares)))
+    part_of = np.empty(len(sizes), int)
+    for group in order[np.argsort(strata[first][order], kind="stable")]:
+        stratum = dealt[strata[first[group]]]
+        part = np.lexsort((dealt.sum(axis=0), (stratum + sizes[group] / 2) / shares))[0]
+        stratum[part] += sizes[group]
+        part_of[group] = part
+    return part_of[group_of]

@@ -1,0 +1,80 @@
+"""What `auto` means, on Reuters and on the user's own texts."""
+
+from typing import Any
+
+from termkernel.errors import TermKernelError, suggest
+from termkernel.settings.load import load_settings
+from termkernel.settings.schema import Settings, TokeniserSettings
+
+REUTERS = {
+    "sample_sizes": [20, 100, 250, 500, 1000, 1880, 5100],
+    "methods": ["T", "CW", "EW", "TS"],
+    "sampling": "balanced",
+    "corpus": {"categories": 10, "pool": "categorised"},
+    "tokeniser": {"name": "study"},
+    "evaluation": {"scheme": "test"},
+}
+# The sizes and the scheme depend on the data, and come from a survey of it.
+OWN_TEXTS = {
+    "methods": ["T", "CW", "EW", "TS", "HYBRID", "LINEAR"],
+    "sampling": "proportional",
+    "corpus": {"categories": "all", "pool": "all"},
+    "tokeniser": {"name": "general"},
+}
+TOKENISERS = {
+    "study": {"stemmer": "porter", "stop_words": "english"},
+    "general": {"stemmer": "none", "stop_words": "none"},
+}
+
+
+def fill(settings: Settings, meanings: dict[str, Any]) -> Settings:
+    """Replace `auto` wherever `meanings` has a value for it."""
+
+    def filled(given: Any, meaning: Any) -> Any:
+        if isinstance(meaning, dict):
+            return given | {key: filled(given[key], value) for key, value in meaning.items()}
+        return meaning if given == "auto" else given
+
+    return load_settings(filled(settings.model_dump(), meanings))
+
+
+def complete_tokeniser(tokeniser: TokeniserSettings) -> dict[str, Any]:
+    if not tokeniser.word_ngrams and not tokeniser.char_ngrams:
+        raise TermKernelError("tokeniser.word_ngrams: 0 leaves no terms without char_ngrams.")
+    name = "general" if tokeniser.name == "auto" else tokeniser.name
+    given = {key: value for key, value in tokeniser.model_dump().items() if value != "auto"}
+    return {"name": name, **TOKENISERS[name], **given}
+
+
+def complete(settings: Settings) -> Settings:
+    """Settle all that does not depend on the data."""
+    if not settings.corpus.path:
+        for key in (key for key, value in settings.corpus.own_files().items() if value):
+            raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
+    settings = fill(settings, OWN_TEXTS if settings.corpus.path else REUTERS)
+    methods, baseline = list(dict.fromkeys(settings.methods)), settings.evaluation.baseline
+    if baseline == "auto":
+        baseline = "T" if "T" in methods else methods[0]
+    elif baseline not in methods:
+        raise TermKernelError(
+            f"evaluation.baseline: '{baseline}' is not in methods. {suggest(baseline, methods)}"
+        )
+    settled = {"tokeniser": complete_tokeniser(settings.tokeniser), "methods": methods}
+    return load_settings(settings.model_dump(), settled, {"evaluation": {"baseline": baseline}})
+
+
+def departures_from_study(settings: Settings) -> list[str]:
+    """The settings that make a run on Reuters differ from our reading of the study."""
+    given, study = settings.model_dump(), complete(Settings()).model_dump()
+    sections = {
+        "corpus": ("split", "categories", "pool", "test_documents"),
+        "tokeniser": tuple(study["tokeniser"]),
+        "evaluation": ("scheme",),
+        "svm": ("C", "sigma"),
+    }
+    return ["sampling"] * (given["sampling"] != study["sampling"]) + [
+        f"{section}.{key}"
+        for section, keys in sections.items()
+        for key in keys
+        if given[section][key] != study[section][key]
+    ]

@@ -1,0 +1,86 @@
+"""The kinds of value that settings take, each with the words that an error uses for it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+
+from termkernel.errors import suggest
+
+
+class UnknownKey(ValueError):
+    def __init__(self, key: object, hint: str) -> None:
+        super().__init__(f"unknown setting. {hint}")
+        self.key = key
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if given is None:  # a section whose lines are all commented out
+            return {}
+        if not isinstance(given, dict):
+            raise ValueError(f"{given!r} should be a section with {', '.join(cls.model_fields)}.")
+        for key in given.keys() - cls.model_fields.keys():
+            raise UnknownKey(key, suggest(key, cls.model_fields))
+        return given
+
+
+def expecting(description: str, *words: str) -> WrapValidator:
+    """Replace pydantic's complaint about each member of a union by one sentence."""
+
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return handler(value.strip() if isinstance(value, str) else value)
+        except ValidationError:
+            near = suggest(value, words) if words and isinstance(value, str) else ""
+            hint = f" {near}" if near.startswith("Did") else ""
+            raise ValueError(f"{value!r} is not {description}.{hint}") from None
+
+    return WrapValidator(validate)
+
+
+def one_of(*words: str) -> WrapValidator:
+    """Accept these words in any letter case."""
+    spelling = {word.casefold(): word for word in words}
+
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> str:
+        if (word := str(value).strip().casefold()) not in spelling:
+            raise ValueError(f"{value!r} is not a choice. {suggest(value, words)}")
+        return spelling[word]
+
+    return WrapValidator(validate)
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0), expecting("a whole number")]
+Count = Annotated[Whole, Field(ge=1), expecting("a whole number of at least 1")]
+Folds = Annotated[Whole, Field(ge=2), expecting("a whole number of at least 2")]
+Number = Annotated[float, BeforeValidator(_not_a_flag), expecting("a number")]
+Positive = Annotated[Number, Field(gt=0), expecting("a positive number")]
+Share = Annotated[Number, Field(gt=0, lt=1), expecting("a number between 0 and 1")]
+Flag = Annotated[bool, expecting("true or false")]
+Text = Annotated[str, Field(min_length=1), expecting("a text")]
+Texts = Annotated[list[Text], BeforeValidator(_listed)]
+Positives = Annotated[list[Positive], expecting("a list of positive numbers")]
+Sigma = Annotated[Literal["scale"] | Positive, expecting("scale or a positive number", "scale")]

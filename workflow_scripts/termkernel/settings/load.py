@@ -1,0 +1,63 @@
+"""From YAML files and overrides to checked settings."""
+
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from termkernel.errors import TermKernelError
+from termkernel.settings.kinds import UnknownKey
+from termkernel.settings.schema import Settings
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(_decode(path.read_bytes()))
+    except OSError as error:
+        raise TermKernelError(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+        place = f", line {mark.line + 1}" if mark else ""
+        raise TermKernelError(
+            f"{path}{place} is not YAML: {problem or 'it is not text'}."
+        ) from None
+    if not isinstance(content, dict | None):
+        raise TermKernelError(f"{path} should hold settings, such as 'repeats: 5'.")
+    return content or {}
+
+
+def _decode(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        return str(from_bytes(content, cp_isolation=["utf_16", "utf_32", "cp1252"]).best())
+
+
+def merge(base: Any, override: Any) -> Any:
+    """Sections merge and everything else replaces, as in Snakemake."""
+    if not (isinstance(base, Mapping) and isinstance(override, Mapping)):
+        return override
+    return {**base, **{key: merge(base.get(key), value) for key, value in override.items()}}
+
+
+def validate(model: type[Model], given: Any, *section: str) -> Model:
+    """Turn the first fault into one line that starts with its key."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as errors:
+        first = errors.errors()[0]
+        cause = first.get("ctx", {}).get("error")
+        key = [*section, *first["loc"], *([cause.key] if isinstance(cause, UnknownKey) else [])]
+        raise TermKernelError(f"{'.'.join(map(str, key))}: {cause or first['msg']}") from None
+
+
+def load_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Later layers override earlier ones."""
+    return validate(Settings, reduce(merge, layers, {}))

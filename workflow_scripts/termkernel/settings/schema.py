@@ -1,0 +1,124 @@
+"""Every setting and its default. config.yaml spells out the same, with comments."""
+
+from typing import Annotated, Any, Literal
+
+import Stemmer
+from pydantic import Field
+
+from termkernel.corpus.reuters.addresses import OFFICIAL_URLS
+from termkernel.settings.kinds import (
+    Count,
+    Flag,
+    Folds,
+    Positive,
+    Section,
+    Share,
+    Sigma,
+    Text,
+    Texts,
+    Whole,
+    expecting,
+    one_of,
+)
+
+Auto = Literal["auto"]
+Filled = Field(min_length=1)
+
+
+class CorpusSettings(Section):
+    categories: Annotated[
+        Literal["auto", "all"] | Count | Annotated[list[Text], Filled],
+        expecting("auto, all, a number or a list of names", "auto", "all"),
+    ] = "auto"
+    pool: Annotated[str, one_of("auto", "categorised", "all")] = "auto"
+    test_documents: Annotated[str, one_of("all", "categorised")] = "all"
+
+    reuters: Text | None = None
+    edition: Annotated[str, one_of("auto", "official", "aptemod")] = "auto"
+    split: Annotated[str, one_of("ModApte", "ModLewis", "ModHayes")] = "ModApte"
+    urls: Texts = list(OFFICIAL_URLS)
+    conda_fallback: Flag = True
+    verify: Flag = True
+
+    path: Text | None = None
+    text: Texts = []
+    label: Texts = []
+    test: Text | None = None
+    split_column: Text | None = None
+    id_column: Text | None = None
+    separator: Annotated[str, Filled] | None = None
+    encoding: Text | None = None
+    sheet: Text | None = None
+
+    def own_files(self) -> dict[str, Any]:
+        """The arguments of `read_own_corpus`."""
+        names = list(type(self).model_fields)
+        return self.model_dump(include=set(names[names.index("path") :]))
+
+
+class TokeniserSettings(Section):
+    name: Annotated[str, one_of("auto", "study", "general")] = "auto"
+    stemmer: Annotated[str, one_of("auto", "none", *Stemmer.algorithms())] = "auto"
+    stop_words: Annotated[
+        Literal["auto", "none", "english"] | list[Text],
+        expecting("auto, none, english or a list of words", "auto", "none", "english"),
+    ] = "auto"
+    word_ngrams: Annotated[Whole, Field(le=5), expecting("a whole number up to 5")] = 1
+    char_ngrams: Annotated[
+        list[Annotated[Count, Field(le=10)]],
+        expecting("a list of lengths up to 10, such as [2, 3]"),
+    ] = []
+
+
+class EvaluationSettings(Section):
+    scheme: Annotated[str, one_of("auto", "test", "validation", "folds")] = "auto"
+    validation_share: Share = 0.2
+    folds: Folds = 5
+    baseline: Text = "auto"
+
+
+class SvmSettings(Section):
+    C: Positive = 10.0
+    sigma: Sigma = "scale"
+    cache_size: Positive = 1024.0
+
+
+class EncoderSettings(Section):
+    model: Text = "Xenova/all-MiniLM-L6-v2"
+    max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 128
+
+
+class PlotSettings(Section):
+    published: Flag = True
+    dpi: Annotated[Count, Field(ge=30, le=1200), expecting("a number from 30 to 1200")] = 150
+    width: Annotated[Positive, Field(ge=2, le=20), expecting("a number from 2 to 20")] = 3.4
+
+
+class ReportSettings(Section):
+    texts: Flag = True
+    target_f: Share | None = None
+
+
+class Settings(Section):
+    sample_sizes: Annotated[
+        Auto | Annotated[list[Count | Literal["all"]], Filled],
+        expecting("auto or a list of whole numbers and all, such as [20, 100, all]", "auto"),
+    ] = "auto"
+    methods: Annotated[
+        Auto | Annotated[list[Text], Filled],
+        expecting("auto or a list of names, such as [T, EW]", "auto"),
+    ] = "auto"
+    repeats: Count = 5
+    seed: Whole = 0
+    sampling: Annotated[str, one_of("auto", "balanced", "proportional")] = "auto"
+    outdir: Annotated[str, Field(pattern=r"^[^{}\n]+$"), expecting("a path without braces")] = (
+        "results"
+    )
+    svm: SvmSettings = SvmSettings()
+    definitions: Annotated[dict[Text, Any] | None, expecting("a section of methods")] = {}
+    corpus: CorpusSettings = CorpusSettings()
+    tokeniser: TokeniserSettings = TokeniserSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    encoder: EncoderSettings = EncoderSettings()
+    plot: PlotSettings = PlotSettings()
+    report: ReportSettings = ReportSettings()

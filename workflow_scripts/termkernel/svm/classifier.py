@@ -1,0 +1,174 @@
+"""The scikit-learn classifier."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from scipy import sparse
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from termkernel.svm.kernel import Blocks
+from termkernel.svm.loops import Pairs, RowCache
+from termkernel.svm.solver import Dual
+from termkernel.svm.training import Solve, train_machine
+from termkernel.weighting.estimator import WeightedEstimator, canonical, check_positive
+
+
+class TermKernelSVC(ClassifierMixin, WeightedEstimator):
+    """One exact SVM per category, with the kernel exp(-‖Mx - My‖² / 2σ²) and a diagonal M.
+
+    X is a sparse or dense document-term matrix; a term is present where it is not zero.
+    y is binary, multi-class (one against the rest), or a 0/1 matrix with a column per label.
+
+    Parameters
+    ----------
+    weighting : str, callable or array
+        "none", "chi2", "phi", "entropy", "selection", "rf", "ig", "odds_ratio", "bns" or "nb";
+        a function from the four document counts to categories × terms scores; or M itself,
+        as a categories × terms array.
+    C : float
+        The cost of a margin error.
+    sigma : "scale" or float
+        "scale" makes σ² the mean of ‖Mx‖² over the training documents.
+    sigma_factor : float
+        Multiplies σ; use it to search around "scale".
+    form : {"auto", "one_plus", "relative", "product", "plain", "select"}
+        M is 1 + boost · score; 1 + boost · score / largest score; the score, with Mx normalised;
+        the score; or 1 for the best terms and 0 for the rest. "auto" is the weighting's own.
+    pool : {"auto", None, "max", "mean"}
+        Whether and how the categories' scores become one M.
+    keep : float or int
+        The share or number of terms that "select" keeps.
+    boost : float
+        See `form`.
+    normalize : "auto" or bool
+        Scale Mx to unit length; "auto" does so for the form "product".
+    extra_kernels : sequence of (columns, share, sigma_factor)
+        Give the last columns of X, in order, unweighted RBF kernels of their own, with
+        σ = sigma_factor · "scale". The term kernel has the share that these leave of 1.
+    tol : float
+        The largest violation of optimality that is accepted, as in libsvm.
+    cache_size : float
+        Megabytes for kernel rows, over all threads. It changes the speed, never the result.
+    n_jobs : int or None
+        Threads; -1 uses every core. It does not change the result either.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    weights_ : ndarray of shape (categories, terms)
+        Each category's diagonal of M. A binary target has one category, `classes_[1]`.
+    sigma_ : ndarray of shape (categories,)
+
+    References
+    ----------
+    Xiao, "Evaluation of kernel function modification in text classification using SVMs".
+
+    Examples
+    --------
+    >>> X = [[2, 0, 1], [1, 0, 1], [0, 3, 1], [0, 1, 1]]
+    >>> model = TermKernelSVC().fit(X, ["grain", "grain", "ship", "ship"])
+    >>> model.weights_
+    array([[5., 5., 1.]])
+    >>> model.predict([[0, 2, 0]]).tolist()
+    ['ship']
+    """
+
+    def __init__(
+        self,
+        weighting: Any = "chi2",
+        C: float = 10,
+        sigma: float | str = "scale",
+        *,
+        sigma_factor: float = 1.0,
+        form: str = "auto",
+        pool: str | None = "auto",
+        keep: float = 0.5,
+        boost: float = 1.0,
+        normalize: bool | str = "auto",
+        extra_kernels: Sequence[tuple[int, float, float]] = (),
+        tol: float = 1e-3,
+        cache_size: float = 1024,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.weighting = weighting
+        self.C = C
+        self.sigma = sigma
+        self.sigma_factor = sigma_factor
+        self.form = form
+        self.pool = pool
+        self.keep = keep
+        self.boost = boost
+        self.normalize = normalize
+        self.extra_kernels = extra_kernels
+        self.tol = tol
+        self.cache_size = cache_size
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        matrix, labels = self._read_training_data(X, y)
+
+        def solve(pairs: Pairs, cache: RowCache, category: int) -> Dual:
+            signs = np.where(labels[:, category], 1, -1)
+            dual = Dual(pairs, cache, signs, np.full(len(signs), self.C))
+            dual.solve(self.tol)
+            return dual
+
+        return self._train(matrix, labels, solve)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Return margins: documents × categories, or one per document for a binary target."""
+        check_is_fitted(self)
+        matrix = canonical(self._read_matrix(X))
+        decisions = self._machine.decide(matrix, effective_n_jobs(self.n_jobs))
+        return decisions if self.multilabel_ or len(self.classes_) > 2 else decisions[:, 0]
+
+    def predict(self, X: Any) -> np.ndarray:
+        decisions = self.decision_function(X)
+        if self.multilabel_:
+            return (decisions > 0).astype(self._label_dtype)
+        best = (decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)
+        return self.classes_[best]
+
+    def _train(self, matrix: sparse.csr_array, labels: np.ndarray, solve: Solve) -> Self:
+        """Fit M and σ on the labelled rows, which come first, and then solve every category."""
+        for name in ("C", "sigma_factor", "tol", "cache_size"):
+            check_positive(getattr(self, name), name)
+        if self.sigma != "scale":
+            check_positive(self.sigma, 'sigma, unless it is "scale",')
+        ends, shares, factors = self._divide_columns(matrix.shape[1])
+        weights, normalize = self._fit_weights(matrix[: len(labels), : ends[0]], labels, self.pool)
+        self.weights_ = np.broadcast_to(weights, (labels.shape[1], ends[0])).copy()
+        self._machine = train_machine(
+            matrix,
+            labels,
+            solve,
+            weights=self.weights_,
+            blocks=Blocks(ends, shares, normalize),
+            sigmas=[(self.sigma, self.sigma_factor), *(("scale", factor) for factor in factors)],
+            C=self.C,
+            cache_size=self.cache_size,
+            threads=effective_n_jobs(self.n_jobs),
+        )
+        self.sigma_ = self._machine.sigmas[self._machine.kernel_of, 0]
+        return self
+
+    def _divide_columns(self, columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each block's end and share, and the extra blocks' σ factors."""
+        extra = np.array(self.extra_kernels, dtype=float).reshape(len(self.extra_kernels), 3)
+        widths, shares, factors = extra.T
+        if not ((extra > 0).all() and widths.sum() < columns and shares.sum() <= 1):
+            raise ValueError(
+                "extra_kernels needs positive (columns, share, sigma_factor) triples that leave "
+                "at least one column for the terms, with shares that add up to at most 1."
+            )
+        ends = np.cumsum([columns - widths.sum(), *widths]).astype(int)
+        return ends, np.array([1 - shares.sum(), *shares]), factors

@@ -1,0 +1,261 @@
+"""The compiled inner loops: one kernel row, SMO steps, and sums of rows.
+
+They share a file because Numba's cache only notices edits to the file of the function it holds.
+Loops over documents are free of branches and calls, so that they become vector instructions.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termkernel.svm.jit import compiled
+
+
+class Rows(NamedTuple):
+    """Documents by row, as in CSR with sorted columns."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+class Index(NamedTuple):
+    """Documents by column: common terms as dense lines, the rest as postings."""
+
+    line_of: np.ndarray  # per column: its line in `lines`, or -1
+    lines: np.ndarray
+    starts: np.ndarray
+    documents: np.ndarray
+    values: np.ndarray
+
+
+class Placement(NamedTuple):
+    """Per block of columns and document: what one M does to it."""
+
+    scales: np.ndarray  # 1/‖Mx‖ where vectors are normalised, else 1
+    offsets: np.ndarray  # ‖Mx‖²/2σ², after scaling
+
+
+class Kernel(NamedTuple):
+    """Σ share · exp(-‖Mx - My‖²/2σ²) over blocks of columns."""
+
+    ends: np.ndarray  # per block: one past its last column
+    shares: np.ndarray  # per block; they add up to 1
+    factors: np.ndarray  # per column: M²/σ²
+
+
+class Pairs(NamedTuple):
+    """All that is needed to compute the kernel between one query and every target."""
+
+    kernel: Kernel
+    queries: Rows
+    query_placement: Placement
+    targets: Index
+    target_placement: Placement
+
+
+class RowCache(NamedTuple):
+    rows: np.ndarray
+    slot_of: np.ndarray  # per document, or -1
+    owner: np.ndarray  # per slot, or -1
+    last_used: np.ndarray  # per slot
+    counters: np.ndarray  # the clock, and the number of slots filled
+
+
+LOG2_E = math.log2(math.e)
+LN_2 = math.log(2)
+# Adding this rounds to a whole number, which lands in the low bits with the exponent's bias.
+ROUNDER = 1.5 * 2.0**52 + 1023
+TAYLOR = tuple(1 / math.factorial(power) for power in range(12))
+LEAST_CURVATURE = 1e-12  # identical documents have none; libsvm uses the same floor
+INDEX_BITS = 2**26 - 1
+MAX_DOCUMENTS = INDEX_BITS
+
+
+@compiled
+def _exp(x: float) -> float:
+    """exp(x) for x ≤ 0, to 14 digits. A call to libm would keep the loop from being vectorised."""
+    x = max(x, -700.0)
+    rounded = x * LOG2_E + ROUNDER
+    r = x - (rounded - ROUNDER) * LN_2
+    r2 = r * r
+    r4 = r2 * r2
+    c = TAYLOR
+    low = (c[0] + c[1] * r) + (c[2] + c[3] * r) * r2
+    middle = (c[4] + c[5] * r) + (c[6] + c[7] * r) * r2
+    high = (c[8] + c[9] * r) + (c[10] + c[11] * r) * r2
+    power_of_two = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    return (low + (middle + high * r4) * r4) * power_of_two
+
+
+@compiled
+def _add_products(pairs: Pairs, first: int, last: int, dots: np.ndarray) -> None:
+    """Add the weighted products of the query entries first..last with every target."""
+    columns, values, factors = pairs.queries.columns, pairs.queries.values, pairs.kernel.factors
+    line_of, lines, starts, documents, postings = pairs.targets
+    # Dense lines wait in a queue and are added four to a pass over `dots`.
+    waiting = 0
+    l0 = l1 = l2 = l3 = 0
+    f0 = f1 = f2 = f3 = 0.0
+    for entry in range(first, last):
+        column = columns[entry]
+        factor = factors[column] * values[entry]
+        if factor == 0:
+            continue
+        if line_of[column] < 0:
+            for posting in range(starts[column], starts[column + np.uint32(1)]):
+                dots[documents[posting]] += factor * postings[posting]
+            continue
+        l0, l1, l2, l3 = line_of[column], l0, l1, l2
+        f0, f1, f2, f3 = factor, f0, f1, f2
+        waiting += 1
+        if waiting == 4:
+            _add_lines(lines[l0], lines[l1], lines[l2], lines[l3], f0, f1, f2, f3, dots)
+            waiting = 0
+            f0 = f1 = f2 = f3 = 0.0
+    if waiting:
+        _add_lines(lines[l0], lines[l1], lines[l2], lines[l3], f0, f1, f2, f3, dots)
+
+
+@compiled
+def _add_lines(
+    a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray,
+    fa: float, fb: float, fc: float, fd: float, dots: np.ndarray,
+) -> None:  # fmt: skip
+    for t in range(len(dots)):
+        dots[t] = dots[t] + fa * a[t] + fb * b[t] + fc * c[t] + fd * d[t]
+
+
+@compiled
+def kernel_row(pairs: Pairs, query: int, dots: np.ndarray, row: np.ndarray) -> None:
+    """Fill `row` with the kernel between one query and every target. `dots` is scratch space."""
+    first, stop = pairs.queries.starts[query], pairs.queries.starts[query + 1]
+    for t in range(len(row)):
+        row[t] = 0
+    for block in range(len(pairs.kernel.ends)):
+        last = first
+        while last < stop and pairs.queries.columns[last] < pairs.kernel.ends[block]:
+            last += 1
+        for t in range(len(dots)):
+            dots[t] = 0
+        _add_products(pairs, first, last, dots)
+        first = last
+
+        share = pairs.kernel.shares[block]
+        scale = pairs.query_placement.scales[block, query]
+        offset = pairs.query_placement.offsets[block, query]
+        scales = pairs.target_placement.scales[block]
+        offsets = pairs.target_placement.offsets[block]
+        for t in range(len(row)):
+            row[t] += share * _exp(min(scale * scales[t] * dots[t] - (offset + offsets[t]), 0.0))
+
+
+@compiled
+def cached_row(pairs: Pairs, cache: RowCache, query: int, dots: np.ndarray) -> np.ndarray:
+    """Return a kernel row, evicting the least recently used one if it has to be computed."""
+    slot = cache.slot_of[query]
+    if slot < 0:
+        if cache.counters[1] < len(cache.rows):
+            slot = cache.counters[1]
+            cache.counters[1] += 1
+        else:
+            slot = 0
+            for candidate in range(len(cache.rows)):
+                if cache.last_used[candidate] < cache.last_used[slot]:
+                    slot = candidate
+            cache.slot_of[cache.owner[slot]] = -1
+        kernel_row(pairs, query, dots, cache.rows[slot])
+        cache.slot_of[query] = slot
+        cache.owner[slot] = query
+    cache.counters[0] += 1
+    cache.last_used[slot] = cache.counters[0]
+    return cache.rows[slot]
+
+
+@compiled
+def _ranked(merit: float, index: int) -> Any:
+    """Pack a merit and its index into one integer, so that a plain maximum finds the best index.
+
+    The merit keeps 26 bits of its mantissa; negative merits rank below every other.
+    """
+    return (np.float64(merit).view(np.int64) & ~INDEX_BITS) | index
+
+
+@compiled
+def smo_steps(
+    pairs: Pairs, cache: RowCache, lower: np.ndarray, upper: np.ndarray,
+    coefficients: np.ndarray, residuals: np.ndarray, tolerance: float, steps: int,
+) -> bool:  # fmt: skip
+    """Take up to `steps` steps of sequential minimal optimisation; return whether it converged.
+
+    `coefficients` are yα, between `lower` and `upper`, and `residuals` are y - K·coefficients.
+    Pairs are chosen by the second-order rule of Fan, Chen and Lin (2005), as in libsvm.
+    """
+    n = len(residuals)
+    dots = np.empty(n)
+    # Residuals plus these penalties hide the documents that are stuck at a bound.
+    cannot_rise = np.empty(n, np.float32)
+    cannot_fall = np.empty(n, np.float32)
+    rising = 0
+    for t in range(n):
+        cannot_rise[t] = 0 if coefficients[t] < upper[t] else -np.inf
+        cannot_fall[t] = 0 if coefficients[t] > lower[t] else np.inf
+        if residuals[t] + cannot_rise[t] > residuals[rising] + cannot_rise[rising]:
+            rising = t
+
+    for _ in range(steps):
+        top = residuals[rising] + cannot_rise[rising]
+        rising_row = cached_row(pairs, cache, rising, dots)
+        best = 0
+        violations = 0
+        for t in range(n):
+            gap = max(top - (residuals[t] + cannot_fall[t]), 0.0)
+            violations += gap >= tolerance
+            best = max(best, _ranked(gap * gap / max(2 - 2.0 * rising_row[t], LEAST_CURVATURE), t))
+        if violations == 0:
+            return True
+        falling = best & INDEX_BITS
+        falling_row = cached_row(pairs, cache, falling, dots)
+
+        bottom = residuals[falling]
+        room_above = upper[rising] - coefficients[rising]
+        room_below = coefficients[falling] - lower[falling]
+        curvature = max(2 - 2.0 * rising_row[falling], LEAST_CURVATURE)
+        step = min((top - bottom) / curvature, min(room_above, room_below))
+        # Land on a bound exactly, or rounding would leave the document free.
+        coefficients[rising] = upper[rising] if step == room_above else coefficients[rising] + step
+        coefficients[falling] = (
+            lower[falling] if step == room_below else coefficients[falling] - step
+        )
+        for t in (rising, falling):
+            cannot_rise[t] = 0 if coefficients[t] < upper[t] else -np.inf
+            cannot_fall[t] = 0 if coefficients[t] > lower[t] else np.inf
+
+        # `falling` can rise now and its residual has grown, so the next top is above `floor`.
+        floor = bottom - 1
+        best = 0
+        for t in range(n):
+            residuals[t] -= step * (np.float64(rising_row[t]) - np.float64(falling_row[t]))
+            best = max(best, _ranked(residuals[t] + cannot_rise[t] - floor, t))
+        rising = best & INDEX_BITS
+    return False
+
+
+@compiled
+def add_rows(pairs: Pairs, coefficients: np.ndarray, sums: np.ndarray) -> None:
+    """sums += coefficients · K, for machines × queries and machines × targets arrays."""
+    dots = np.empty(sums.shape[1])
+    row = np.empty(sums.shape[1])
+    for query in range(coefficients.shape[1]):
+        computed = False
+        for machine in range(len(coefficients)):
+            coefficient = coefficients[machine, query]
+            if coefficient == 0:
+                continue
+            if not computed:
+                kernel_row(pairs, query, dots, row)
+                computed = True
+            total = sums[machine]
+            for t in range(len(row)):
+                total[t] += coefficient * row[t]

@@ -1,0 +1,77 @@
+"""Joachims's (1999) search for the labels of unlabelled documents."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from termkernel.svm.loops import Pairs, RowCache, cached_row
+from termkernel.svm.solver import Dual
+
+FIRST_WEIGHT = 2.0**-10  # of the final one; it doubles from here
+
+
+class LabelSearch:
+    """Labelled documents come first in `pairs`. The number of positive guesses never changes."""
+
+    def __init__(
+        self, pairs: Pairs, cache: RowCache, positive: np.ndarray, C: float, tolerance: float
+    ) -> None:
+        self.labelled, self.tolerance = len(positive), tolerance
+        signs = np.ones(len(cache.slot_of))
+        signs[: self.labelled] = np.where(positive, 1, -1)
+        # Without a cost the unlabelled documents take no part, but their margins are kept up.
+        self.dual = Dual(pairs, cache, signs, np.where(np.arange(len(signs)) < self.labelled, C, 0))
+        self.dual.solve(tolerance)
+
+    def run(self, positive_fraction: float, final_cost: float) -> Iterator[bool]:
+        """Raise the unlabelled documents' cost step by step, switching labels while that pays.
+
+        After each solution, yield whether it followed a switch.
+        """
+        dual, guessed = self.dual, slice(self.labelled, None)
+        unlabelled = len(dual.signs) - self.labelled
+        if unlabelled < 2:
+            return
+        positives = int(np.clip(round(positive_fraction * unlabelled), 1, unlabelled - 1))
+        margins = (dual.signs - dual.residuals)[guessed]
+        guesses = np.full(unlabelled, -1.0)
+        guesses[np.argsort(-margins, kind="stable")[:positives]] = 1
+        dual.residuals[guessed] += guesses - dual.signs[guessed]
+        dual.signs[guessed] = guesses
+
+        costs = final_cost * FIRST_WEIGHT * np.array([1, positives / (unlabelled - positives)])
+        while True:
+            costs = np.minimum(costs, final_cost)
+            dual.costs[guessed] = np.where(dual.signs[guessed] > 0, costs[1], costs[0])
+            dual.solve(self.tolerance)
+            yield False
+            while self._switch():
+                dual.solve(self.tolerance)
+                yield True
+            if costs.min() == final_cost:
+                return
+            costs = costs * 2
+
+    def _switch(self) -> bool:
+        """Swap the labels of opposite pairs whose slacks add up to more than 2, worst first.
+
+        Each swap lowers the objective. The pair's coefficients are swapped too, which keeps the
+        dual feasible, so that the next solution starts from this one.
+        """
+        dual = self.dual
+        slacks = dual.signs * (dual.residuals - dual.intercept())
+        slacks[: self.labelled] = 0
+        worst_first = np.argsort(-slacks, kind="stable")[: np.count_nonzero(slacks > 0)]
+        sides = (worst_first[dual.signs[worst_first] == sign] for sign in (1, -1))
+        # The solver's own error must not count as a gain, or a pair could swap back and forth.
+        least = 2 + 10 * self.tolerance
+        swaps = [[i, j] for i, j in zip(*sides, strict=False) if slacks[i] + slacks[j] > least]
+        scratch = np.empty(len(slacks))
+        for pair in swaps:
+            changes = dual.coefficients[pair[::-1]] - dual.coefficients[pair]
+            for document, change in zip(pair, changes, strict=True):
+                dual.residuals -= change * cached_row(dual.pairs, dual.cache, document, scratch)
+            dual.residuals[pair] -= 2 * dual.signs[pair]
+            for values in (dual.signs, dual.costs, dual.coefficients):
+                values[pair] = values[pair[::-1]]
+        return bool(swaps)

@@ -1,0 +1,100 @@
+"""The transductive SVM."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.svm.classifier import TermKernelSVC
+from termkernel.svm.loops import Pairs, RowCache
+from termkernel.svm.solver import Dual
+from termkernel.svm.switching import LabelSearch
+from termkernel.weighting.estimator import canonical, check_positive
+
+
+class TransductiveSVC(TermKernelSVC):
+    """A `TermKernelSVC` that also keeps its margin clear of unlabelled documents.
+
+    M and σ come from the labelled documents alone.
+
+    Parameters
+    ----------
+    positive_fraction : float, sequence or None
+        The share of the unlabelled documents that is held to be positive: one for all categories
+        or one for each. None takes the share among the labelled documents.
+    unlabelled_weight : float
+        The final cost of a margin error on an unlabelled document, as a multiple of C.
+
+    The other parameters are those of `TermKernelSVC`.
+
+    Attributes
+    ----------
+    transduction_ : ndarray of shape (unlabelled documents, categories)
+        The labels that were guessed.
+
+    References
+    ----------
+    Joachims, "Transductive inference for text classification using support vector machines", 1999.
+
+    Examples
+    --------
+    >>> model = TransductiveSVC().fit([[0], [10]], [0, 1], X_unlabelled=[[1], [2], [8], [9]])
+    >>> model.transduction_.ravel()
+    array([False, False,  True,  True])
+    """
+
+    def __init__(
+        self,
+        weighting: Any = "none",
+        C: float = 10,
+        sigma: float | str = "scale",
+        *,
+        positive_fraction: float | Sequence[float] | None = None,
+        unlabelled_weight: float = 0.1,
+        sigma_factor: float = 1.0,
+        form: str = "auto",
+        pool: str | None = "auto",
+        keep: float = 0.5,
+        boost: float = 1.0,
+        normalize: bool | str = "auto",
+        extra_kernels: Sequence[tuple[int, float, float]] = (),
+        tol: float = 1e-3,
+        cache_size: float = 1024,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            weighting, C, sigma, sigma_factor=sigma_factor, form=form, pool=pool, keep=keep,
+            boost=boost, normalize=normalize, extra_kernels=extra_kernels, tol=tol,
+            cache_size=cache_size, n_jobs=n_jobs,
+        )  # fmt: skip
+        self.positive_fraction = positive_fraction
+        self.unlabelled_weight = unlabelled_weight
+
+    def fit(self, X: Any, y: Any, X_unlabelled: Any = None) -> Self:
+        """Without `X_unlabelled`, this is the plain SVM."""
+        matrix, labels = self._read_training_data(X, y)
+        check_positive(self.unlabelled_weight, "unlabelled_weight")
+        fractions = self._fractions(labels)
+        if X_unlabelled is not None and np.shape(X_unlabelled)[0]:
+            matrix = sparse.vstack([matrix, canonical(self._read_matrix(X_unlabelled))], "csr")
+        self.transduction_ = np.tile(labels.all(axis=0), (matrix.shape[0] - len(labels), 1))
+
+        def solve(pairs: Pairs, cache: RowCache, category: int) -> Dual:
+            search = LabelSearch(pairs, cache, labels[:, category], self.C, self.tol)
+            for _ in search.run(fractions[category], self.C * self.unlabelled_weight):
+                pass
+            self.transduction_[:, category] = search.dual.signs[len(labels) :] > 0
+            return search.dual
+
+        return self._train(matrix, labels, solve)
+
+    def _fractions(self, labels: np.ndarray) -> np.ndarray:
+        if self.positive_fraction is None:
+            return labels.mean(axis=0)
+        given = np.ravel(self.positive_fraction).astype(float)
+        if len(given) not in (1, labels.shape[1]) or not ((given >= 0) & (given <= 1)).all():
+            raise ValueError(
+                f"positive_fraction must be a share, or {labels.shape[1]}: one for each category."
+            )
+        return np.broadcast_to(given, labels.shape[1])

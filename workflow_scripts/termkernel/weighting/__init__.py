@@ -1,0 +1,1 @@
+"""From document counts per category and term to the diagonal of M."""

@@ -1,0 +1,67 @@
+"""The transformer x → Mx."""
+
+from typing import Any, Self
+
+from scipy import sparse
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.preprocessing import normalize
+from sklearn.utils.validation import check_is_fitted
+
+from termkernel.weighting.estimator import WeightedEstimator
+
+
+class TermWeighter(OneToOneFeatureMixin, TransformerMixin, WeightedEstimator):
+    """Multiply each column of a document-term matrix by a weight learned from the labels.
+
+    Parameters
+    ----------
+    weighting, form, keep, boost, normalize
+        As in `TermKernelSVC`.
+    pool : {"max", "mean"}
+        How the categories' scores become one M.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (terms,)
+        M's diagonal.
+
+    Examples
+    --------
+    >>> TermWeighter().fit_transform([[1, 1], [1, 1], [0, 1], [0, 1]], [1, 1, 0, 0])[0]
+    array([5., 1.])
+    """
+
+    def __init__(
+        self,
+        weighting: Any = "chi2",
+        *,
+        form: str = "auto",
+        pool: str = "max",
+        keep: float = 0.5,
+        boost: float = 1.0,
+        normalize: bool | str = "auto",
+    ) -> None:
+        self.weighting = weighting
+        self.form = form
+        self.pool = pool
+        self.keep = keep
+        self.boost = boost
+        self.normalize = normalize
+
+    def fit(self, X: Any, y: Any) -> Self:
+        matrix, labels = self._read_training_data(X, y)
+        pool = "mean" if self.pool == "mean" else "max"
+        (self.weights_,), self._normalize = self._fit_weights(matrix, labels, pool)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        X = self._read_matrix(X)
+        if sparse.issparse(X):
+            weighted = X.copy()
+            weighted.sum_duplicates()
+            weighted.data *= self.weights_[weighted.indices]
+            weighted.eliminate_zeros()
+        else:
+            weighted = X * self.weights_
+        return normalize(weighted, copy=False) if self._normalize else weighted

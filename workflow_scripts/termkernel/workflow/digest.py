@@ -1,0 +1,92 @@
+"""Digests of the code that a job runs. Snakemake itself sees neither imports nor upgrades."""
+
+import ast
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from termkernel.workflow.home import LIBRARY, SCRIPTS
+
+# The libraries whose version can change a result: import name → distribution.
+DISTRIBUTIONS = {
+    "Stemmer": "PyStemmer",
+    "matplotlib": "matplotlib",
+    "numba": "numba",
+    "numpy": "numpy",
+    "onnxruntime": "onnxruntime",
+    "regex": "regex",
+    "scipy": "scipy",
+    "sklearn": "scikit-learn",
+    "tokenizers": "tokenizers",
+}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@cache
+def file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
+@cache
+def version(distribution: str) -> str | None:
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+@cache
+def code_digest(script: str | None, *modules: str) -> str:
+    """Cover a script, the library modules that it reaches, and the versions they import.
+
+    `modules` are those it imports by name at run time. No path enters the digest.
+    """
+    pending = [*([SCRIPTS / f"{script}.py"] if script else []), *_files_of(modules)]
+    files: set[Path] = set()
+    libraries: set[str] = set()
+    while pending:
+        if (file := pending.pop()) not in files:
+            files.add(file)
+            imported, data = _dependencies(file)
+            pending += [*_files_of(imported), *data]
+            libraries |= {name.partition(".")[0] for name in imported} & DISTRIBUTIONS.keys()
+    versions = {name: version(DISTRIBUTIONS[name]) for name in libraries}
+    return digest([sorted(map(file_digest, files)), versions])
+
+
+def _files_of(modules: Iterable[str]) -> Iterator[Path]:
+    """Packages are left out: their `__init__` files hold nothing that a job runs."""
+    for module in modules:
+        package, *parts = module.split(".")
+        if package == LIBRARY.name and (file := Path(f"{LIBRARY.joinpath(*parts)}.py")).is_file():
+            yield file
+
+
+@cache
+def _dependencies(file: Path) -> tuple[list[str], list[Path]]:
+    """Return what a module imports, and the data files that it finds with `with_name`."""
+    if file.suffix != ".py":
+        return [], []
+    source = file.read_text(encoding="utf-8")
+    imported = []
+    for node in _statements(ast.parse(source, file).body):
+        if isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            imported += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    named = map(file.with_name, re.findall(r'__file__\)\.with_name\("([^"]+)"\)', source))
+    return imported, [item for path in named for item in (path, *path.rglob("*")) if item.is_file()]
+
+
+def _statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for node in body:
+        yield node
+        for part in ("body", "orelse", "handlers", "finalbody"):
+            yield from _statements(getattr(node, part, []))

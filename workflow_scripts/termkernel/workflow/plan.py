@@ -1,0 +1,206 @@
+"""Each job's one param: the settings it reads, and digests of its code and of the jobs before it.
+
+Snakemake reruns a job when its param changes. The digest of earlier jobs carries a change across
+an intermediate file that has been deleted, whose own param Snakemake no longer compares.
+"""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from termkernel import __version__
+from termkernel.corpus.reuters import copies
+from termkernel.representation.encoder_files import encoder_fingerprint, require_extra
+from termkernel.settings.automatic import complete, departures_from_study, fill
+from termkernel.settings.definitions import define_method, define_methods
+from termkernel.settings.schema import Settings
+from termkernel.weighting import registry
+from termkernel.workflow import ownership, survey
+from termkernel.workflow.digest import code_digest, digest, file_digest, version
+
+Param = Callable[[Any], str]  # of a rule's wildcards
+
+
+def job(
+    script: str, settings: dict[str, Any], after: Sequence[object] = (), modules: Sequence[str] = ()
+) -> str:
+    fields = {"settings": settings, "code": code_digest(script, *modules), "after": digest(after)}
+    return json.dumps(fields, sort_keys=True)
+
+
+class Plan:
+    """The methods named after rules take that rule's wildcards and return its param."""
+
+    def __init__(self, settings: Settings) -> None:
+        settings = complete(settings)
+        define_methods(settings.definitions, settings.svm)
+        self.methods = {
+            n: define_method(n, settings.definitions, settings.svm) for n in settings.methods
+        }
+        if any(method.needs_embeddings for method in self.methods.values()):
+            require_extra()
+
+        self.on_reuters = not settings.corpus.path
+        self.overview: dict[str, Any] = {}
+        if not self.on_reuters:
+            self._content = survey.fingerprints(settings)
+            self.overview = survey.survey(settings, self._content)
+            scheme = {"scheme": self.overview["scheme"]}
+            settings = fill(
+                settings, {"sample_sizes": self.overview["ladder"], "evaluation": scheme}
+            )
+        sizes: list[Any] = list(set(settings.sample_sizes))
+        self.sizes = [*sorted(size for size in sizes if size != "all"), *{"all"} & set(sizes)]
+        self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
+        self.outdir = Path(settings.outdir).expanduser()
+        self.marker = ownership.marker(self.outdir)
+        self._trained = cache(self._train)
+
+    @property
+    def untracked(self) -> dict[str, dict[str, Any]]:
+        """Per script, the settings that cannot change its result."""
+        sources = self.settings.corpus.model_dump(
+            include={"edition", "split", "urls", "conda_fallback"}
+        )
+        record = str(self._source_record)
+        return {
+            "download_reuters": {**sources, "named": self._named_copy, "record": record},
+            "train_models": {"cache_size": self.settings.svm.cache_size},
+        }
+
+    def download(self, wildcards: Any = None) -> str:
+        return job(
+            "download_reuters", {"request": self._request, "verify": self.settings.corpus.verify}
+        )
+
+    def parse(self, wildcards: Any = None) -> str:
+        if self.on_reuters:
+            return job("parse_reuters", {"split": self.settings.corpus.split}, [self.download()])
+        return job("parse_own_corpus", {"files": self.settings.corpus.own_files()}, self._content)
+
+    def count(self, wildcards: Any = None) -> str:
+        return job(
+            "count_terms", {"tokeniser": self.settings.tokeniser.model_dump()}, [self.parse()]
+        )
+
+    def partition(self, wildcards: Any = None) -> str:
+        arguments = survey.design_arguments(self.settings, self.settings.evaluation.scheme)
+        return job("partition_corpus", {"arguments": arguments}, [self.parse()])
+
+    def split(self, wildcards: Any) -> str:
+        return self._split(wildcards.size)
+
+    def decompose(self, wildcards: Any) -> str:
+        return self._decompose(int(wildcards.dimensions))
+
+    def fetch_encoder(self, wildcards: Any = None) -> str:
+        return job("fetch_encoder", {"name": self.settings.encoder.model}, [self._encoder])
+
+    def embed(self, wildcards: Any) -> str:
+        return self._embed(wildcards.method, wildcards.size)
+
+    def weights(self, wildcards: Any) -> str:
+        return self._weights(wildcards.method, wildcards.size)
+
+    def train(self, wildcards: Any) -> str:
+        return self._trained(wildcards.method, wildcards.size)
+
+    def evaluate(self, wildcards: Any) -> str:
+        return job("evaluate_decisions", {}, [self.train(wildcards)])
+
+    def summary(self, script: str, **settings: Any) -> Param:
+        """The param of a rule that follows every cell."""
+        return lambda wildcards: job(script, settings, self._cells)
+
+    @property
+    def unlabelled_text(self) -> dict[str, str | None]:
+        return {name: method.unlabelled_text for name, method in self.methods.items()}
+
+    @property
+    def departures(self) -> list[str] | None:
+        """How a run on Reuters differs from the study's protocol; None on another corpus."""
+        if not self.on_reuters:
+            return None
+        changed = (
+            f"definitions.{name}"
+            for name, method in self.methods.items()
+            if name in ("T", "CW", "EW", "TS")
+            and method != define_method(name, {}, self.settings.svm)
+        )
+        return [*departures_from_study(self.settings), *changed]
+
+    @property
+    def resolved(self) -> dict[str, Any]:
+        """The settings that decide the results, and the methods in full."""
+        untracked = {"reuters", "urls", "conda_fallback", "edition"}
+        config = self.settings.model_dump(exclude={"corpus": untracked, "svm": {"cache_size"}})
+        return {
+            "config": config,
+            "methods": {name: asdict(method) for name, method in self.methods.items()},
+            "launched_with": {"termkernel": __version__, "snakemake": version("snakemake")},
+        }
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        trained = (self._trained(name, str(size)) for name in self.methods for size in self.sizes)
+        return [digest([*trained, code_digest("evaluate_decisions")])]
+
+    def _split(self, size: str) -> str:
+        settings = self.settings.model_dump(include={"sampling", "repeats", "seed"})
+        settings["size"] = size if size == "all" else int(size)
+        return job("draw_samples", settings, [self.partition()])
+
+    def _decompose(self, dimensions: int) -> str:
+        return job("decompose_pool", {"dimensions": dimensions}, [self.count(), self.partition()])
+
+    def _embed(self, name: str, size: str) -> str:
+        method, tokens = self.methods[name], self.settings.encoder.max_tokens
+        store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
+        settings = {"max_tokens": tokens, "store": store, "unlabelled": method.unlabelled_source}
+        return job("embed_documents", settings, [self._split(size)])
+
+    def _weights(self, name: str, size: str) -> str:
+        weighting = self.methods[name].weighting
+        after = [self.count(), self._split(size)]
+        if plugin := registry.plugin_file(weighting["weighting"]):
+            return job("compute_weights", {"weighting": weighting}, [*after, file_digest(plugin)])
+        module = registry.module_name(weighting["weighting"])
+        return job("compute_weights", {"weighting": weighting}, after, [module])
+
+    def _train(self, name: str, size: str) -> str:
+        method = self.methods[name]
+        after = [self.count(), self._split(size), *map(self._decompose, method.pool_dimensions)]
+        if method.view.has_terms:
+            after.append(self._weights(name, size))
+        if method.needs_embeddings:
+            after.append(self._embed(name, size))
+        learner = f"termkernel.methods.learners.{method.learner}"
+        return job("train_models", {"method": asdict(method)}, after, [learner])
+
+    @cached_property
+    def _encoder(self) -> str | None:
+        return encoder_fingerprint(self.settings.encoder.model)
+
+    @property
+    def _named_copy(self) -> str | None:
+        return os.environ.get("TERMKERNEL_REUTERS") or self.settings.corpus.reuters
+
+    @property
+    def _source_record(self) -> Path:
+        return self.outdir / "work" / "source.json"
+
+    @cached_property
+    def _request(self) -> dict[str, Any]:
+        """What is asked of `download`; an earlier request stands as long as its answer will do."""
+        edition, named = self.settings.corpus.edition, self._named_copy
+        content = copies.fingerprint(Path(named).expanduser()) if named else None
+        if self._source_record.exists():
+            record = json.loads(self._source_record.read_bytes())
+            earlier = record["request"]
+            if edition in ("auto", record["edition"]) and content in (None, earlier["content"]):
+                return earlier
+        return {"edition": edition, "content": content}
