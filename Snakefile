@@ -1,4 +1,4 @@
-"""termkernel: learning curves of RBF SVMs with supervised term weights. Settings: config.yaml."""
+# termkernel: learning curves of RBF SVMs with supervised term weights. Settings: config.yaml.
 
 import sys
 from pathlib import Path

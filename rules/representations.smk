@@ -76,5 +76,8 @@ rule represent_all:
     """Stop after the decompositions and embeddings."""
     input:
         plan.marker,
-        expand(rules.decompose.output, dimensions={d for m in plan.methods.values() for d in m.pool_dimensions}),
+        expand(
+            rules.decompose.output,
+            dimensions={d for m in plan.methods.values() for d in m.pool_dimensions},
+        ),
         every_cell(rules.embed.output, [n for n, m in plan.methods.items() if m.needs_embeddings]),

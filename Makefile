@@ -1,0 +1,36 @@
+# Each target builds .venv first if it has to. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt --editable
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
+
+.PHONY: run test test-slow lint
+
+run: .venv/runs
+	$(BIN)/snakemake --cores $(CORES)
+
+test: .venv/tests
+	$(PYTEST) -m "not slow and not slurm"
+
+test-slow: .venv/tests
+	$(PYTEST) -m slow
+
+lint: .venv/tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/runs: pyproject.toml envs/constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/tests: pyproject.toml envs/constraints.txt | $(BIN)/python
+	$(INSTALL) ".[dev,embed,parquet,slurm]"
+	@touch $@ .venv/runs

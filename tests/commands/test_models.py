@@ -1,0 +1,110 @@
+"""The model and its file."""
+
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+from project import CHECKOUT, read_csv
+from termkernel import TermKernelError, TextClassifier
+from termkernel.model.file import FORMAT_VERSION
+from termkernel.settings.definitions import catalogue
+from tiny_encoder import write_tiny_encoder
+
+TICKETS = read_csv(CHECKOUT / "examples" / "tickets.csv")
+TEXTS, QUEUES = [row["body"] for row in TICKETS], [row["queue"] for row in TICKETS]
+STORED = CHECKOUT / "tests" / "models"
+
+
+@pytest.mark.parametrize("method", catalogue())
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_a_reloaded_model_decides_as_before(method, multi_label, tmp_path):
+    write_tiny_encoder(tmp_path / "encoder")
+    config = {"encoder": {"model": str(tmp_path / "encoder")}, "tokeniser": {"stemmer": "english"}}
+    labels = [
+        [queue, "long"] if len(text) > 45 else [queue]
+        for text, queue in zip(TEXTS, QUEUES, strict=True)
+    ]
+    model = TextClassifier(method, config).fit(
+        TEXTS[:60], (labels if multi_label else QUEUES)[:60], TEXTS[60:90]
+    )
+    model.save(tmp_path / "model")
+    (tmp_path / "encoder").rename(tmp_path / "gone")
+
+    loaded, new = TextClassifier.load(tmp_path / "model", threads=2), [*TEXTS[90:], "", "unheard"]
+    assert np.array_equal(loaded.decision_function(new), model.decision_function(new))
+    assert loaded.predict(new) == model.predict(new)
+    assert len({str(label) for label in loaded.predict(new)}) > 1
+    assert loaded.predict([]) == []
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("kind", ["kernel", "linear"])
+def test_files_of_every_format_version_open(version, kind):
+    expected = json.loads((STORED / f"v{version}.json").read_text())
+    model = TextClassifier.load(STORED / f"v{version}-{kind}.model")
+    assert model.classes_ == expected["classes"]
+    assert model.decision_function(expected["texts"]) == pytest.approx(
+        np.array(expected[kind]), abs=1e-5
+    )
+
+
+def test_the_file_holds_no_pickle():
+    with np.load(STORED / "v1-kernel.model", allow_pickle=False) as arrays:
+        kinds = {arrays[name].dtype.kind for name in arrays if name != "header.json"}
+    assert kinds <= set("iuf")
+
+
+def rewritten(target, old, new):
+    with (
+        zipfile.ZipFile(STORED / "v1-kernel.model") as source,
+        zipfile.ZipFile(target, "w") as copy,
+    ):
+        for name in source.namelist():
+            content = source.read(name)
+            copy.writestr(name, content.replace(old, new) if name == "header.json" else content)
+    return target
+
+
+def test_a_newer_file_asks_for_an_upgrade(tmp_path):
+    with pytest.raises(TermKernelError, match=r"format version 99.*upgrade"):
+        TextClassifier.load(
+            rewritten(tmp_path / "m", b'"format_version": 1', b'"format_version": 99')
+        )
+
+
+def test_a_file_cannot_name_other_classes(tmp_path):
+    with pytest.raises(TermKernelError, match="damaged"):
+        TextClassifier.load(rewritten(tmp_path / "m", b'"Tokeniser"', b'"Popen"'))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_damage_is_refused_or_harmless(seed, tmp_path):
+    original = STORED / "v1-kernel.model"
+    content, rng = bytearray(original.read_bytes()), np.random.default_rng(seed)
+    place = rng.integers(len(content))
+    content[place] ^= 0xFF
+    (tmp_path / "m").write_bytes(content if seed % 4 else content[:place])
+    try:
+        decisions = TextClassifier.load(tmp_path / "m").decision_function(TEXTS[:5])
+    except TermKernelError as error:
+        assert "is damaged" in str(error)  # noqa: PT017
+    else:
+        assert np.array_equal(decisions, TextClassifier.load(original).decision_function(TEXTS[:5]))
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels", "message"),
+    [
+        ("one text", ["a"], "a list of texts"),
+        (["a", float("nan")], ["x", "y"], "Text 1 is nan"),
+        (["a", "b"], ["x"], "2 texts but 1 labels"),
+        (["a", "b"], ["x", "x"], "only one class"),
+        (["a", "b"], ["x", None], "label is missing"),
+        (["!", "?"], ["x", "y"], "no terms"),
+    ],
+)
+def test_bad_training_data_is_named(texts, labels, message):
+    with pytest.raises(TermKernelError, match=message):
+        TextClassifier().fit(texts, labels)

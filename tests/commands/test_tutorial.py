@@ -1,0 +1,42 @@
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from project import CHECKOUT, Project, checked, environment, read_csv, termkernel
+
+
+def test_the_tutorial_runs_as_written(tmp_path):
+    folder = tmp_path / "mes données"
+    shutil.copytree(CHECKOUT / "examples", folder / "examples")
+    tutorial = (CHECKOUT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    variables = environment()
+    variables["PATH"] = f"{Path(sys.executable).parent}:{variables['PATH']}"
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
+    said = checked(["bash", "-ec", script], folder, variables).stdout
+    folder /= "examples"
+    for program in re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL):
+        checked([sys.executable, "-c", program], folder, variables)
+
+    assert said.startswith("Read tickets.csv: 120 labelled documents in 5 folds")
+    summary = [row for row in read_csv(folder / "results" / "summary.csv") if row["size"] == "all"]
+    best = max(summary, key=lambda row: float(row["macro_f1_mean"]))
+    assert float(best["accuracy_mean"]) > 0.6
+    assert f"Training {best['method']}, the best in results/" in said
+    assert not (folder / "results" / "reproduction.csv").exists()
+    predicted = [row["predicted"] for row in read_csv(folder / "labelled.csv")]
+    assert predicted[:4] == ["delivery", "billing", "account", "faults"]
+
+    # An edited file is other data: the run is redone, and its winner no longer counts.
+    with (folder / "tickets.csv").open("a") as tickets:
+        tickets.write("1121,One more lost parcel,delivery\n")
+    assert "the default" in termkernel(folder, "fit", "tickets.csv", "-o", "m").stdout
+    (folder / "config.yaml").write_text("corpus: {path: tickets.csv, text: body, label: queue}")
+    assert {"parse", "train HYBRID all", "train LINEAR 10"} <= Project(folder).planned()
+
+
+def test_run_refuses_an_impossible_size_before_any_job(tmp_path):
+    data = CHECKOUT / "examples" / "tickets.csv"
+    refused = termkernel(tmp_path, "run", "--cores", "1", data, "--sizes", "50,500", check=False)
+    assert "500 is more than the 96 documents of the pool" in refused.stderr
+    assert not (tmp_path / "results").exists()

@@ -1,0 +1,157 @@
+import re
+
+import pytest
+
+from termkernel.errors import TermKernelError
+from termkernel.settings.automatic import complete, departures_from_study
+from termkernel.settings.definitions import Definition, catalogue, define_method, define_methods
+from termkernel.settings.load import load_settings, read_yaml
+from termkernel.settings.schema import Settings
+from termkernel.workflow.home import HOME
+
+
+def test_config_yaml_spells_out_every_default():
+    shipped = read_yaml(HOME / "config.yaml")
+    assert shipped["definitions"].items() <= catalogue().items()
+    assert shipped | {"definitions": {}} == Settings().model_dump()
+
+
+def test_the_docs_name_every_setting_and_method():
+    settings, methods = (
+        (HOME / "docs" / page).read_text() for page in ("settings.md", "methods.md")
+    )
+    for key, value in Settings().model_dump().items():
+        for name in (
+            [f"{key}.{inner}" for inner in value] if value and isinstance(value, dict) else [key]
+        ):
+            assert f"`{name}`" in settings
+    for name in (*catalogue(), *Definition.model_fields):
+        assert f"`{name}`" in methods
+
+
+def check(config):
+    settings = complete(load_settings(config))
+    define_methods(settings.definitions, settings.svm)
+    return {
+        name: define_method(name, settings.definitions, settings.svm) for name in settings.methods
+    }
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"repeat": 3}, "repeat: unknown setting. Did you mean 'repeats'?"),
+        ({"svm": {"c": 3}}, "svm.c: unknown setting. Did you mean 'C'?"),
+        ({"svm": 3}, "svm: 3 should be a section with C, sigma"),
+        ({"repeats": "many"}, "repeats: 'many' is not a whole number of at least 1."),
+        ({"repeats": True}, "repeats: True is not a whole number"),
+        ({"svm": {"C": -1}}, "svm.C: -1 is not a positive number."),
+        ({"svm": {"C": "inf"}}, "svm.C: 'inf' is not a positive number."),
+        (
+            {"svm": {"sigma": "scal"}},
+            "svm.sigma: 'scal' is not scale or a positive number. Did you mean 'scale'?",
+        ),
+        ({"sample_sizes": [20, 0]}, "sample_sizes: [20, 0] is not auto or a list"),
+        ({"sample_sizes": []}, "sample_sizes: [] is not"),
+        ({"sampling": "balance"}, "sampling: 'balance' is not a choice. Did you mean 'balanced'?"),
+        ({"methods": ["T", "HYBRYD"]}, "methods: unknown method 'HYBRYD'. Did you mean 'HYBRID'?"),
+        ({"outdir": "a{b}"}, "outdir: 'a{b}' is not a path without braces."),
+        ({"corpus": {"text": "body"}}, "corpus.text: needs corpus.path"),
+        ({"evaluation": {"baseline": "RF"}}, "evaluation.baseline: 'RF' is not in methods."),
+        (
+            {"definitions": {"X": {"wieghting": "rf"}}},
+            "definitions.X.wieghting: unknown setting. Did you mean 'weighting'?",
+        ),
+        (
+            {"definitions": {"X": {"weighting": "chi"}}},
+            "definitions.X: Unknown weighting 'chi'. Did you mean 'chi2'?",
+        ),
+        (
+            {"definitions": {"X": {"base": "Y"}, "Y": {"base": "X"}}},
+            "definitions.Y.base: X ends up as its own base.",
+        ),
+        (
+            {"definitions": {"X": {"base": "CW", "keep": 5}}},
+            "definitions.X: keep needs form: select.",
+        ),
+        (
+            {"definitions": {"X": {"base": "CNB", "C": 5}}},
+            "definitions.X: the learner cnb has no C.",
+        ),
+        (
+            {"definitions": {"X": {"base": "LSI", "weighting": "rf"}}},
+            "definitions.X: lsi has no terms",
+        ),
+        (
+            {"definitions": {"X": {"extra_kernels": [{"share": 0.5}]}}},
+            "definitions.X.extra_kernels.0.representation: Field required",
+        ),
+        ({"definitions": {"../X": {}}}, "definitions.../X: a name has only"),
+    ],
+)
+def test_a_fault_gets_one_line_with_its_key(config, message):
+    with pytest.raises(TermKernelError, match="^" + re.escape(message)) as error:
+        check(config)
+    assert "\n" not in str(error.value)
+
+
+def test_values_that_arrive_as_strings_are_converted():
+    given = {"sample_sizes": ["20", "all"], "svm": {"C": "1e-4"}, "corpus": {"verify": "false"}}
+    settings = load_settings(given)
+    assert (settings.sample_sizes, settings.svm.C, settings.corpus.verify) == (
+        [20, "all"],
+        1e-4,
+        False,
+    )
+
+
+def test_variants_inherit_and_override():
+    definitions = {
+        "TS-500": {"base": "TS", "keep": "500"},
+        "CW": {"C": 3},
+        "R": {"base": "RF", "form": "one_plus"},
+    }
+    methods = check(
+        {"methods": ["TS-500", "CW", "RF", "R", "NB"], "definitions": definitions, "svm": {"C": 7}}
+    )
+    assert methods["TS-500"].weighting == {
+        "weighting": "selection",
+        "form": "select",
+        "pool": "max",
+        "keep": 500,
+        "boost": 1,
+    }
+    assert (methods["TS-500"].parameters["C"], methods["CW"].parameters["C"]) == (7, 3)
+    forms = [
+        (methods[name].view.representation, methods[name].normalize) for name in ("RF", "R", "NB")
+    ]
+    assert forms == [("tf", True), ("tfidf", False), ("binary", True)]
+
+
+def test_methods_that_read_unlabelled_text_are_known():
+    sources = {
+        name: method.unlabelled_text for name, method in check({"methods": [*catalogue()]}).items()
+    }
+    assert {name: source for name, source in sources.items() if source} == {
+        **dict.fromkeys(["LSI", "HYBRID", "HYBRID-EMBED", "TSVM"], "pool"),
+        "TSVM-test": "test",
+    }
+
+
+def test_departures_from_the_study_are_named():
+    assert departures_from_study(complete(load_settings({"seed": 3}))) == []
+    assert departures_from_study(complete(load_settings({"svm": {"C": 1}}))) == ["svm.C"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_as_editors_save_it(encoding, tmp_path):
+    (tmp_path / "c.yaml").write_bytes(
+        "# réglages\r\noutdir: résultats \r\nsvm:\r\n".encode(encoding)
+    )
+    assert load_settings(read_yaml(tmp_path / "c.yaml")) == Settings(outdir="résultats")
+
+
+def test_broken_yaml_names_its_line(tmp_path):
+    (tmp_path / "c.yaml").write_text("svm:\n\tC: 1\n")
+    with pytest.raises(TermKernelError, match="line 2 is not YAML"):
+        read_yaml(tmp_path / "c.yaml")

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfTransformer
+
+from termkernel.representation import lsi
+from termkernel.representation.terms import TermVectors
+from termkernel.settings.automatic import complete_tokeniser
+from termkernel.settings.schema import TokeniserSettings
+from termkernel.text.counts import count_terms, readable_words
+from termkernel.text.tokeniser import Tokeniser
+
+
+def tokeniser(**settings):
+    return Tokeniser(**complete_tokeniser(TokeniserSettings(**settings)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "terms"),
+    [
+        (
+            {"name": "study"},
+            "The INTEREST rates rose 5 pct, U.S. co-op",
+            "interest|rate|rose|pct|op",
+        ),
+        ({}, "I did NOT get bill 42_b", "i|did|not|get|bill|42|b"),
+        ({}, "Café cafe\u0301 cafe Straße ＡＢ１", "café|café|cafe|strasse|ab1"),
+        ({}, "Счёт не пришёл 👍", "счёт|не|пришёл|👍"),
+        ({}, "हिन्दी भाषा", "हिन्दी|भाषा"),
+        ({}, "包裹 iPhone没到", "包|裹|iphone|没|到"),
+        ({"stemmer": "german", "stop_words": ["Die"]}, "die Rechnungen", "rechnung"),
+        ({"word_ngrams": 2}, "not at all", "not|at|all|not at|at all"),
+        ({"word_ngrams": 0, "char_ngrams": [2]}, "請求書", "#_請|#請求|#求書|#書_"),
+        ({}, "x" * 1000, "x" * 60),
+    ],
+)
+def test_terms(settings, text, terms):
+    assert "|".join(tokeniser(**settings).terms(text)) == terms
+
+
+def test_the_stop_list_is_scikit_learns_less_interest():
+    assert tokeniser(name="study")._stop_words == ENGLISH_STOP_WORDS - {"interest"}
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_the_quick_path_for_ascii_gives_the_same_words(text):
+    assert tokeniser().terms(text + " é") == [*tokeniser().terms(text), "é"]
+
+
+@given(st.lists(st.text("abc é", max_size=30), min_size=1).map(lambda texts: [*texts, "ab"]))
+def test_counts_match_scikit_learn(texts):
+    counts, terms = count_terms(texts, tokeniser())
+    oracle = CountVectorizer(analyzer=str.split)
+    assert np.array_equal(counts.toarray(), oracle.fit_transform(texts).toarray())
+    assert terms == oracle.get_feature_names_out().tolist()
+
+
+def test_stems_are_spelled_as_their_commonest_words():
+    study = tokeniser(name="study")
+    texts = ["companies company companies shipping"]
+    assert readable_words(texts, study, count_terms(texts, study)[1]) == ["companies", "shipping"]
+
+
+def random_counts(documents, terms):
+    return sparse.csr_array(np.random.default_rng(0).poisson(0.3, (documents, terms)))
+
+
+def test_vectors_use_the_samples_vocabulary_and_idf():
+    counts = random_counts(30, 50)
+    sample, seen = counts[:4], np.unique(counts[:4].indices)
+    expected = TfidfTransformer(sublinear_tf=True).fit(sample[:, seen]).transform(counts[:, seen])
+    assert len(seen) < 50
+    assert TermVectors.fit(sample).transform(counts).toarray() == pytest.approx(expected.toarray())
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"), [("tf", [3, 1]), ("logtf", [1 + np.log(3), 1]), ("binary", [1, 1])]
+)
+def test_other_term_vectors(kind, expected):
+    counts = sparse.csr_array([[3, 0, 1]])
+    assert TermVectors.fit(counts, kind).transform(counts).toarray()[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shape", [(30, 80), (80, 30)])
+@pytest.mark.parametrize("most_for_dense", [0, 1000])
+def test_lsi_projects_on_the_top_singular_vectors(shape, most_for_dense, monkeypatch):
+    monkeypatch.setattr(lsi, "MOST_FOR_DENSE", most_for_dense)
+    counts = random_counts(*shape)
+    tfidf = TfidfTransformer(sublinear_tf=True).fit_transform(counts).toarray()
+    expected = tfidf @ np.linalg.svd(tfidf)[2][:5].T
+    projected = lsi.Projection.fit(counts, 5).transform(counts)
+    assert np.abs(projected) == pytest.approx(np.abs(expected), abs=1e-5)
+
+
+def test_lsi_is_capped_at_the_rank():
+    counts = random_counts(3, 40)[[0, 1, 2, 0, 1, 2]]
+    assert lsi.Projection.fit(counts, 100).axes.shape[1] == 3

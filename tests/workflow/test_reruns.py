@@ -1,0 +1,155 @@
+"""Each change runs exactly the jobs that it must, and ends where a clean run ends."""
+
+import shutil
+
+import pytest
+import yaml
+
+from project import SMALL
+from synthetic import write_sgml_corpus
+from tiny_encoder import write_tiny_encoder
+
+SUMMARIES = {"aggregate", "compare", "table", "plot", "report", "provenance"}
+SPLITS = {"split 20", "split 60"}
+
+
+def cells(rules="weights train evaluate", methods=("CW", "EW"), sizes=(20, 60)):
+    return {f"{r} {m} {s}" for r in rules.split() for m in methods for s in sizes} | SUMMARIES
+
+
+def setting(**settings):
+    return lambda project: project.configure(**settings)
+
+
+def edit(*arguments):
+    return lambda project: project.edit(*arguments)
+
+
+def reorder_keys(project):
+    reordered = dict(reversed({**SMALL, "sample_sizes": [60, 20]}.items()))
+    (project.folder / "config.yaml").write_text(yaml.safe_dump(reordered, sort_keys=False))
+
+
+def move_and_touch_corpus(project):
+    shutil.copytree(project.folder / "corpus", project.folder / "moved", copy_function=shutil.copy)
+    project.configure(corpus={"reuters": "moved"})
+
+
+def upgrade_scikit_learn(project):
+    record = project.folder / "site" / "scikit_learn-99.0.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: scikit-learn\nVersion: 99.0\n")
+    project.variables["PYTHONPATH"] = str(record.parent)
+
+
+def change_weights_after_deleting_them(project):
+    shutil.rmtree(project.folder / "results" / "weights" / "EW")
+    project.edit("weighting/scores/entropy.py", "(1 - entropy)", "(2 - entropy)")
+
+
+def change_cost_after_deleting_samples(project):
+    (project.folder / "results" / "samples" / "20.json").unlink()
+    project.configure(svm={"C": 1})
+
+
+EVERYTHING = {"download", "parse", "count", "partition"} | SPLITS | cells()
+CHANGES = {
+    "reinstalled and touched code": (lambda project: project.install_code(), set()),
+    "reordered keys": (reorder_keys, set()),
+    "a moved corpus": (move_and_touch_corpus, set()),
+    "no corpus named any more": (setting(corpus={"reuters": None, "edition": "official"}), set()),
+    "the cache size": (setting(svm={"cache_size": 1}), set()),
+    "a deleted intermediate": (lambda p: (p.folder / "results/work/counts.npz").unlink(), set()),
+    "unused code": (edit("weighting/scores/rf.py", "2 +", "3 +"), set()),
+    "a new size": (setting(sample_sizes=[20, 40, 60]), {"split 40"} | cells(sizes=[40])),
+    "a new method": (setting(methods=["CW", "EW", "T"]), cells(methods=["T"])),
+    "a method's weighting": (setting(definitions={"CW": {"pool": "max"}}), cells(methods=["CW"])),
+    "a method's cost": (setting(definitions={"CW": {"C": 1}}), cells("train evaluate", ["CW"])),
+    "a weighting's code": (
+        edit("weighting/scores/entropy.py", "(1 - entropy)", "(2 - entropy)"),
+        cells(methods=["EW"]),
+    ),
+    "repeats": (setting(repeats=2), SPLITS | cells()),
+    "seed": (setting(seed=1), SPLITS | cells()),
+    "svm.C": (setting(svm={"C": 1}), cells("train evaluate")),
+    "the tokeniser": (setting(tokeniser={"word_ngrams": 2}), {"count"} | cells()),
+    "a plot setting": (setting(plot={"dpi": 72}), {"plot", "provenance"}),
+    "plotting code": (
+        edit("reporting/learning_curve.py", "Labelled documents", "Labels"),
+        {"plot"},
+    ),
+    "shared code": (
+        edit("svm/classifier.py", "tol: float = 1e-3", "tol: float = 0.5"),
+        cells("train evaluate"),
+    ),
+    "scikit-learn's version": (upgrade_scikit_learn, cells("train evaluate")),
+    "the corpus's content": (lambda p: write_sgml_corpus(p.folder / "corpus", seed=1), EVERYTHING),
+    "lost records": (lambda project: shutil.rmtree(project.folder / ".snakemake"), EVERYTHING),
+    "code behind a deleted file": (change_weights_after_deleting_them, cells(methods=["EW"])),
+    "a deleted file that is needed": (
+        change_cost_after_deleting_samples,
+        {"split 20", "weights CW 20", "weights EW 20"} | cells("train evaluate"),
+    ),
+}
+# Changes that alter the results, one for each stage at which a rerun can begin.
+REAL = ["a new size", "a new method", "a weighting's code", "seed", "svm.C", "the tokeniser",
+        "a plot setting", "the corpus's content", "a deleted file that is needed"]  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_exactly_these_jobs_are_planned(project, name):
+    change, jobs = CHANGES[name]
+    change(project)
+    assert project.planned() == jobs
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", REAL)
+def test_a_rerun_equals_a_clean_run(project, name):
+    change, jobs = CHANGES[name]
+    before, done_before = project.results(), len(project.finished())
+    change(project)
+    project.run()
+    assert sorted(project.finished()[done_before:]) == sorted(jobs)
+    project.run("--config", "outdir=clean")
+    assert project.results() == project.results("clean") != before
+
+
+@pytest.mark.slow
+def test_cores_threads_and_other_outdirs_change_nothing(project):
+    project.run("--config", "outdir=one core", cores=1)
+    project.run("--config", "outdir=eight", "--set-threads", "train=4", cores=8)
+    assert project.results("one core") == project.results("eight") == project.results()
+    assert project.planned() == set()
+
+
+def test_each_stage_has_a_target(project):
+    project.configure(outdir="new")
+    before = {"download", "parse", "partition"}
+    assert project.planned("split_all") == before | SPLITS | {"split_all"}
+    weights = cells("weights") - SUMMARIES
+    assert project.planned("weights_all") == before | SPLITS | weights | {"count", "weights_all"}
+
+
+def test_editing_a_plugin_reruns_its_method_alone(project):
+    plugin = project.folder / "mine.py"
+    plugin.write_text("def score(counts):\n    return counts.inside_with\n")
+    definitions = {"MINE": {"weighting": "mine.py:score", "form": "one_plus"}}
+    project.configure(methods=["CW", "EW", "MINE"], sample_sizes=[20], definitions=definitions)
+    project.run("evaluate_all")
+    plugin.write_text("def score(counts):\n    return 1 // 0\n")
+    assert project.planned() == cells(methods=["MINE"], sizes=[20])
+    assert "ZeroDivisionError" in project.run(check=False).stderr
+    assert "mine.py" in (project.folder / "results/logs/weights/MINE/20.log").read_text()
+
+
+def test_decompositions_and_embeddings_are_shared_stages(project):
+    write_tiny_encoder(project.folder / "encoder")
+    project.configure(
+        methods=["LSI", "HYBRID-EMBED"], sample_sizes=[20], encoder={"model": "encoder"}
+    )
+    project.run("evaluate_all")
+    assert project.finished().count("decompose 100") == 1
+    write_tiny_encoder(project.folder / "encoder", seed=1)
+    expected = cells("embed train evaluate", ["HYBRID-EMBED"], [20]) | {"fetch_encoder"}
+    assert project.planned() == expected

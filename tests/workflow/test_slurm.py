@@ -1,0 +1,28 @@
+import shutil
+import subprocess
+
+import pytest
+
+from project import Project, termkernel
+
+pytestmark = [
+    pytest.mark.slurm,
+    pytest.mark.skipif(not shutil.which("sbatch"), reason="Slurm is not installed"),
+]
+
+
+def test_slurm_gives_the_local_results(finished, tmp_path):
+    project = Project.create(tmp_path)
+    quick = [
+        "--slurm-init-seconds-before-status-checks",
+        "1",
+        "--seconds-between-status-checks",
+        "1",
+    ]
+    termkernel(tmp_path, "run", "--profile", "slurm", "--slurm-status-command", "squeue", *quick)
+    assert project.results() == finished.results()
+
+    listing = ["squeue", "--noheader", "--states=COMPLETED", "--format=%k"]
+    submitted = subprocess.check_output(listing, text=True)
+    assert submitted.count("rule_train") == 4
+    assert "rule_download" not in submitted
