@@ -1,0 +1,139 @@
+"""Every interval and paired comparison of a run, and their files."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from termkernel.evaluation.decisions import read_decisions
+from termkernel.evaluation.inference import Estimate, Evidence, holm
+from termkernel.evaluation.jackknife import Jackknife
+from termkernel.evaluation.summary import DIGITS, Cell
+from termkernel.sampling.design import Design
+from termkernel.storage.atomic import write_json
+from termkernel.storage.spreadsheet import write_csv
+
+MAIN = "macro_f1"
+BySize = dict[str, dict[str, Estimate]]  # size → method → estimate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A difference's p-value is Holm-corrected over the methods at its size."""
+
+    baseline: str
+    scores: dict[str, BySize]  # per measure
+    differences: dict[str, BySize]  # per measure: each other method less the baseline
+    against: dict[str, BySize]  # per method: each other's macro F less that method's
+    last_gains: dict[str, Estimate]  # per method: macro F at the largest size less the one before
+    cautions: list[str]
+
+    def write(self, target: Path) -> None:
+        write_json(target, asdict(self), indent=None)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        def restored(node: Any) -> Any:
+            if isinstance(node, dict):
+                return {key: restored(value) for key, value in node.items()}
+            return Estimate(*node)
+
+        fields = json.loads(path.read_bytes())
+        plain = {name: fields.pop(name) for name in ("baseline", "cautions")}
+        return cls(**plain, **restored(fields))
+
+
+def compare(
+    files: Mapping[Cell, Path], design: Design, groups: np.ndarray, baseline: str, seed: int
+) -> Comparison:
+    """`groups` numbers the test documents, with one number for copies of a text."""
+    methods, sizes = (list(dict.fromkeys(names)) for names in zip(*files, strict=True))
+    jackknife = Jackknife.deal(design.labels[design.test_rows], design.single_label, groups, seed)
+    pseudo, evidence, cautions = {}, {}, []
+    for (method, size), path in files.items():
+        decisions = read_decisions(path)
+        pseudo[method, size] = jackknife.pseudo_values(decisions.values)
+        evidence[size] = _evidence(design, len(np.unique(groups)), decisions.documents)
+        cautions += _cautions(evidence[size], size, len(decisions.values))
+        del decisions  # or two files would be in memory at once
+
+    def scores(measure: str) -> BySize:
+        return {
+            size: {m: _score(evidence[size].estimate(pseudo[m, size][measure])) for m in methods}
+            for size in sizes
+        }
+
+    def differences(reference: str, measure: str) -> BySize:
+        def paired(method: str, size: str) -> Estimate:
+            return evidence[size].estimate(
+                pseudo[method, size][measure] - pseudo[reference, size][measure]
+            )
+
+        others = [method for method in methods if method != reference]
+        return {size: holm({method: paired(method, size) for method in others}) for size in sizes}
+
+    def last_gain(method: str) -> Estimate:
+        before, last = sizes[-2:]
+        both = evidence[before] if evidence[last].one_model else evidence[last]
+        return both.estimate(pseudo[method, last][MAIN] - pseudo[method, before][MAIN])
+
+    measures = pseudo[baseline, sizes[0]]
+    return Comparison(
+        baseline=baseline,
+        scores={measure: scores(measure) for measure in measures},
+        differences={measure: differences(baseline, measure) for measure in measures},
+        against={method: differences(method, MAIN) for method in methods},
+        last_gains={method: last_gain(method) for method in methods if len(sizes) > 1},
+        cautions=list(dict.fromkeys(cautions)),
+    )
+
+
+def _evidence(design: Design, texts: int, sample: int) -> Evidence:
+    if design.scheme == "folds":
+        labelled = len(design.partitions[0].train) + len(design.partitions[0].test)
+        return Evidence(texts, overlap=sample / labelled)
+    return Evidence(texts, one_model=sample >= design.pool_size)
+
+
+def _cautions(evidence: Evidence, size: str, repeats: int) -> list[str]:
+    if obstacle := evidence.obstacle(repeats):
+        return [obstacle]
+    one_model = (
+        f"At size “{size}” every repeat is the same model, so the intervals there reflect "
+        "the choice of test documents alone."
+    )
+    return [one_model] if evidence.one_model else []
+
+
+def _score(estimate: Estimate) -> Estimate:
+    """A score lies between 0 and 1, and nobody asks whether it is 0."""
+    value, low, high, _ = estimate
+    if low is None or high is None:
+        return estimate
+    return Estimate(value, max(low, 0.0), min(high, 1.0))
+
+
+def write_intervals(target: Path, comparison: Comparison) -> None:
+    rows = (
+        [method, size, measure, *_rounded(estimate)]
+        for measure, by_size in comparison.scores.items()
+        for size, estimates in by_size.items()
+        for method, estimate in estimates.items()
+    )
+    write_csv(target, ["method", "size", "measure", "mean", "low", "high"], rows)
+
+
+def write_comparisons(target: Path, comparison: Comparison) -> None:
+    rows = (
+        [method, comparison.baseline, size, *_rounded(e), e.p_value and float(f"{e.p_value:.4g}")]
+        for size, estimates in comparison.differences[MAIN].items()
+        for method, e in estimates.items()
+    )
+    write_csv(target, ["method", "baseline", "size", "difference", "low", "high", "p_value"], rows)
+
+
+def _rounded(estimate: Estimate) -> list[float | None]:
+    return [None if x is None else round(x, DIGITS) for x in estimate[:3]]

@@ -1,0 +1,24 @@
+"""How many labelled documents it takes to reach a score."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+
+class Need(NamedTuple):
+    labels: int
+    relation: Literal["about", "at most", "not reached with"]
+
+    def __str__(self) -> str:
+        return f"{self.relation} {self.labels:,}"
+
+
+def labels_needed(documents: Sequence[float], scores: Sequence[float], target: float) -> Need:
+    """Find where the curve, drawn on a logarithmic axis, first reaches the target."""
+    after = next((place for place, score in enumerate(scores) if score >= target), None)
+    if after is None:
+        return Need(round(documents[-1]), "not reached with")
+    if after == 0:
+        return Need(round(documents[0]), "at most")
+    before = after - 1
+    way = (target - scores[before]) / (scores[after] - scores[before])
+    return Need(round(documents[before] ** (1 - way) * documents[after] ** way), "about")
