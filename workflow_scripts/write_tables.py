@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from termkernel.evaluation.comparison import Comparison
 from termkernel.reporting import tables
 from termkernel.reporting.curves import Curves
 from termkernel.storage.atomic import write_text
@@ -12,6 +13,7 @@ def main(
     summary: Path,
     overview: Path,
     warnings: Path,
+    statistics: Path,
     csv: Path,
     markdown: Path,
     latex: Path,
@@ -19,14 +21,12 @@ def main(
     reproduction: Path | None,
     unlabelled_text: dict[str, str | None],
 ) -> None:
-    curves, cautions = (
-        Curves.read(summary, overview, unlabelled_text),
-        json.loads(warnings.read_bytes()),
-    )
+    curves = Curves.read(summary, overview, unlabelled_text)
+    comparison, cautions = Comparison.read(statistics), json.loads(warnings.read_bytes())
     tables.write_table_csv(csv, curves)
     write_text(markdown, tables.as_markdown(curves, cautions))
-    write_text(latex, tables.as_latex(curves))
-    write_text(text, tables.as_text(curves, cautions))
+    write_text(latex, tables.as_latex(curves, comparison))
+    write_text(text, tables.as_text(curves, comparison, cautions))
     if reproduction:
         tables.write_reproduction(reproduction, curves)
     else:  # one from an earlier run on Reuters would now mislead

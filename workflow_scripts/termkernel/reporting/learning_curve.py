@@ -1,60 +1,95 @@
 """The learning-curve figure."""
 
-import textwrap
-from itertools import cycle, product
-from pathlib import Path
-from typing import Any
+from math import ceil
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from termkernel.reporting.curves import Curves
+from termkernel.reporting.figures import NARROW, annotated_figure
+from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
-from termkernel.storage.atomic import atomic_path
 
-# Okabe and Ito's palette for colour-blind readers, less its faint yellow.
-COLOURS = ("#000000", "#E69F00", "#0072B2", "#009E73", "#CC79A7", "#D55E00", "#56B4E9")
-MARKERS = "os^Dv<>P"
-STYLE: Any = {
-    "text.parse_math": False,
-    "pdf.fonttype": 42,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
+# The last sizes get a panel of their own if they use less than this share of the F axis.
+CROWDED = 0.25
 
 
-def draw(curves: Curves, width: float, published: bool) -> Figure:
-    figure = Figure(figsize=(width, width * 0.66), layout="constrained")
-    axes = figure.subplots()
-    styles = zip(cycle(product(("-", "--", ":"), COLOURS)), cycle(MARKERS))
-    for method, ((line, colour), marker) in zip(curves.methods, styles, strict=False):
-        x, mean, sd = (
-            np.array(curves.column(method, name))
-            for name in ("documents", "macro_f1_mean", "macro_f1_sd")
-        )
-        axes.fill_between(x, mean - sd, mean + sd, color=colour, alpha=0.13, linewidth=0)
-        axes.plot(
-            x, mean, line, color=colour, marker=marker, markersize=4, label=curves.label(method)
-        )
-        if published and (
-            points := [(int(s), f) for (m, s), f in PUBLISHED.items() if m == method]
-        ):
-            axes.scatter(
-                *zip(*points, strict=True), marker=marker, facecolors="none", edgecolors=colour
-            )
-    axes.set(xscale="log", xlabel="Labelled documents", ylabel="Macro F")
-    axes.set_xticks(x, curves.sizes)
-    axes.minorticks_off()
-    axes.legend(frameon=False)
-    figure.supxlabel(textwrap.fill(" ".join(curves.footnotes), 110), fontsize="x-small")
+def draw_learning_curve(curves: Curves, published: bool, width: float) -> Figure:
+    points = {cell: f for cell, f in PUBLISHED.items() if published and cell in curves.summary}
+    tail, narrow = _crowded_tail(curves), width < NARROW
+    entries = len(curves.methods) + bool(points)
+    longest = max(map(len, [*curves.methods, "Published" * bool(points)]))
+    rows = ceil(entries / max(1, int(width * (17 if narrow else 13) / (longest + 5))))
+    height = width * ((1.15 if tail else 0.72) if narrow else 0.5) + 0.17 * rows
+    figure = annotated_figure(width, height, [_key(curves, bool(points)), *curves.footnotes])
+
+    if not tail:
+        whole = figure.subplots()
+        enlarged = []
+    elif narrow:
+        whole, *enlarged = figure.subplots(2, 1, height_ratios=(3, 2))
+    else:
+        whole, *enlarged = figure.subplots(1, 2, width_ratios=(3, 2))
+    handles = _panel(whole, curves, curves.sizes, points)
+    whole.set_ylabel("Macro F")
+    for axes in enlarged:
+        _panel(axes, curves, tail, points)
+        axes.set(title="The largest sizes, enlarged", ylabel="Macro F" if narrow else "")
+    if points:
+        hollow = {"marker": "o", "markerfacecolor": "none", "linestyle": "none", "color": "0.3"}
+        handles.append(Line2D([], [], label="Published", **hollow))  # type: ignore[arg-type]
+    figure.legend(
+        handles=handles, loc="outside upper center", ncols=ceil(entries / rows), columnspacing=1.2
+    )
     return figure
 
 
-def save_learning_curve(png: Path, pdf: Path, curves: Curves, *, dpi: int, published: bool) -> None:
-    with rc_context(STYLE):
-        figure = draw(curves, 7, published)
-        with atomic_path(png) as scratch:
-            figure.savefig(scratch, format="png", dpi=dpi)
-        with atomic_path(pdf) as scratch:
-            figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})
+def _key(curves: Curves, published: bool) -> str:
+    key = f"Mean of {curves.repeats} repeats; bands are ± one standard deviation."
+    if curves.repeats == 1:
+        key = "One repeat."
+    return key + " Hollow markers are the study's figures." * published
+
+
+def _crowded_tail(curves: Curves) -> list[str]:
+    scores = np.array([curves.column(method) for method in curves.methods])
+    half = len(curves.sizes) // 2
+    crowded = half >= 2 and np.ptp(scores[:, half:]) < CROWDED * np.ptp(scores)
+    return curves.sizes[half:] if crowded and len(scores) > 1 else []
+
+
+def _panel(
+    axes: Axes, curves: Curves, sizes: list[str], published: dict[tuple[str, str], float]
+) -> list[Line2D]:
+    lines, opacity = [], 0.14 * min(1, len(COLOURS) / len(curves.methods)) ** 1.5
+    for method, (colour, dashes, marker) in looks(curves.methods).items():
+        x, mean, sd = (
+            np.array([curves.summary[method, size][name] for size in sizes])
+            for name in ("documents", "macro_f1_mean", "macro_f1_sd")
+        )
+        low, high = np.clip([mean - sd, mean + sd], 0, 1)
+        if len(sizes) > 1:
+            axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)
+        else:
+            axes.vlines(x, low, high, color=colour, alpha=2 * opacity, linewidth=6)
+        label = curves.label(method)
+        lines += axes.plot(x, mean, color=colour, dashes=dashes, marker=marker, label=label)
+        theirs = [published.get((method, size), np.nan) for size in sizes]
+        axes.plot(x, theirs, marker, color=colour, fillstyle="none", markeredgewidth=0.8)
+    axes.set(xscale="log", xlabel="Labelled documents")
+    axes.set_xticks(x, _tick_labels(sizes, x))
+    axes.minorticks_off()
+    axes.grid(axis="y")
+    return lines
+
+
+def _tick_labels(sizes: list[str], documents: np.ndarray) -> list[str]:
+    """From the largest down, leave out a label that would run into its neighbour."""
+    labels, places, last = [], np.log(documents), np.inf
+    for size, count, place in zip(sizes[::-1], documents[::-1], places[::-1], strict=True):
+        fits = last - place >= np.ptp(places) * 0.025 * len(f"{count:.0f}")
+        labels.append((f"{count:.0f}\n(all)" if size == "all" else size) if fits else "")
+        last = place if fits else last
+    return labels[::-1]

@@ -1,12 +1,19 @@
 """The study's table as CSV, Markdown and LaTeX, and its comparison with the published one."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.reporting.curves import Curves
 from termkernel.reporting.escaping import latex, markdown
+from termkernel.reporting.findings import cautions, findings
 from termkernel.reporting.published import PUBLISHED
 from termkernel.storage.spreadsheet import write_csv
+
+LATEX_MARKS = {1: r"\rlap{$^\uparrow$}", 0: "", -1: r"\rlap{$^\downarrow$}"}
+MOST_LATEX_COLUMNS = 6
+TERMINAL_WIDTH = 100
 
 
 def grid(curves: Curves, measure: str = "macro_f1") -> list[list[str]]:
@@ -31,14 +38,17 @@ def write_table_csv(target: Path, curves: Curves) -> None:
     write_csv(target, ["SampleSize", *curves.methods], rows)
 
 
-def as_text(curves: Curves, warnings: Sequence[str]) -> str:
+def as_text(curves: Curves, comparison: Comparison, warnings: Sequence[str]) -> str:
     measures = {"macro_f1": "Macro F"}
     if curves.overview["single_label"]:
         measures["accuracy"] = "Accuracy"
     lines = []
     for measure, name in measures.items():
         lines += [title(curves, name), *map("  ".join, aligned(grid(curves, measure))), ""]
-    return "\n".join([*lines, *curves.footnotes, *(f"Warning: {w}" for w in warnings), ""])
+    lines += [*curves.footnotes, *(f"Warning: {warning}" for warning in warnings), ""]
+    for sentence in [*findings(curves, comparison), *cautions(curves, comparison)]:
+        lines += textwrap.wrap(sentence, TERMINAL_WIDTH, subsequent_indent="  ")
+    return "\n".join([*lines, ""])
 
 
 def as_markdown(curves: Curves, warnings: Sequence[str]) -> str:
@@ -49,14 +59,33 @@ def as_markdown(curves: Curves, warnings: Sequence[str]) -> str:
     return "\n\n".join([table, *map(markdown, notes)]) + "\n"
 
 
-def as_latex(curves: Curves) -> str:
-    header, *rows = (" & ".join(map(latex, row)) + r" \\" for row in grid(curves))
-    caption = latex(" ".join([title(curves), *curves.footnotes]))
+def as_latex(curves: Curves, comparison: Comparison) -> str:
+    """Methods go down the page when there are too many to go across."""
+    cells = [["SampleSize", *(latex(curves.label(method)) for method in curves.methods)]]
+    for size, *scores in grid(curves)[1:]:
+        differences, best = comparison.differences[MAIN][size], max(scores)
+        row = [size]
+        for method, score in zip(curves.methods, scores, strict=True):
+            mark = LATEX_MARKS[differences[method].sign] if method in differences else ""
+            row.append((rf"\textbf{{{score}}}" if score == best else score) + mark)
+        cells.append(row)
+    turned = len(curves.methods) > max(MOST_LATEX_COLUMNS, len(curves.sizes))
+    lines = list(zip(*cells, strict=True)) if turned else cells
+    header, *rows = (" & ".join(line) + r" \\" for line in lines)
+
+    key = [latex(title(curves))]
+    if len(curves.methods) > 1:
+        key.append(
+            r"Bold: the best at its size. $\uparrow$ and $\downarrow$: significantly better and "
+            rf"worse than {latex(curves.label(comparison.baseline))} ($p < 0.05$, Holm-corrected)."
+        )
+    caption = " ".join([*key, *map(latex, [*comparison.cautions, *curves.footnotes])])
     return "\n".join(
         [
+            r"% Needs \usepackage{booktabs}.",
             r"\begin{table}",
             r"\centering",
-            rf"\begin{{tabular}}{{{'r' * (len(curves.methods) + 1)}}}",
+            rf"\begin{{tabular}}{{{'l' if turned else 'r'}{'r' * (len(lines[0]) - 1)}}}",
             r"\toprule",
             header,
             r"\midrule",

@@ -1,0 +1,138 @@
+"""What the numbers say, in sentences."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from termkernel.evaluation.comparison import MAIN, Comparison
+from termkernel.evaluation.inference import Estimate
+from termkernel.reporting.curves import Curves
+
+# With fewer test documents than this, a category's F moves in big steps.
+FEWEST_POSITIVES = 10
+
+
+class Lead(NamedTuple):
+    """The best method at one size."""
+
+    size: str
+    method: str
+    score: Estimate
+    over_baseline: Estimate | None  # None if it is the baseline
+    rivals: list[str] | None  # those it does not significantly beat; None if nothing can be told
+
+
+def leads(comparison: Comparison) -> list[Lead]:
+    found = []
+    for size, scores in comparison.scores[MAIN].items():
+        # Rounding lets the baseline keep a tie.
+        best, *others = sorted(
+            scores, key=lambda m: (-round(scores[m].value, 9), m != comparison.baseline)
+        )
+        rivals = [other for other in others if not comparison.against[best][size][other].sign]
+        over_baseline = comparison.differences[MAIN][size].get(best)
+        testable = scores[best].low is not None
+        found.append(Lead(size, best, scores[best], over_baseline, rivals if testable else None))
+    return found
+
+
+def findings(curves: Curves, comparison: Comparison) -> list[str]:
+    by_size = leads(comparison)
+    sentences = [
+        _winners(curves, by_size),
+        _certainty(by_size) if len(curves.methods) > 1 else None,
+        _against_baseline(curves, comparison),
+        _trend(curves, comparison, by_size[-1].method),
+    ]
+    return [sentence for sentence in sentences if sentence]
+
+
+def cautions(curves: Curves, comparison: Comparison) -> list[str]:
+    rare = sum(0 < row["test"] < FEWEST_POSITIVES for row in curves.overview["categories"])
+    rough = (
+        f"{rare} categor{'y has' if rare == 1 else 'ies have'} fewer than {FEWEST_POSITIVES} test "
+        "documents, so the macro means and their intervals are rough."
+    )
+    return [*comparison.cautions, *[rough] * bool(rare)]
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def spoken(size: str) -> str:
+    return "“all”" if size == "all" else size
+
+
+def signed(value: float) -> str:
+    return f"{value:+.3f}".replace("-", "−")
+
+
+def at_sizes(chosen: Iterable[str], sizes: list[str]) -> str:
+    """Such as "at sizes 20 to 250 and 1000"."""
+    wanted, spans = set(chosen), []
+    if len(wanted) == len(sizes) > 1:
+        return "at every size"
+    for inside, group in groupby(sizes, wanted.__contains__):
+        if inside:
+            run = list(map(spoken, group))
+            spans += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    return f"at size{'s' * (len(wanted) > 1)} {listed(spans)}"
+
+
+def _winners(curves: Curves, by_size: list[Lead]) -> str:
+    if len(curves.methods) == 1:
+        size, method, score, *_ = by_size[-1]
+        return f"{curves.label(method)} has a macro F of {score.value:.3f} at size {spoken(size)}."
+    won: dict[str, list[str]] = {}
+    for lead in by_size:
+        won.setdefault(curves.label(lead.method), []).append(lead.size)
+    parts = (f"{label} {at_sizes(sizes, curves.sizes)}" for label, sizes in won.items())
+    return f"Best macro F: {'; '.join(parts)}."
+
+
+def _certainty(by_size: list[Lead]) -> str:
+    sizes = [lead.size for lead in by_size]
+    clear = [lead.size for lead in by_size if lead.rivals == []]
+    unclear = [lead.size for lead in by_size if lead.rivals]
+    unknown = [lead.size for lead in by_size if lead.rivals is None]
+    verdicts = (
+        ("is significant", clear),
+        ("could be chance", unclear),
+        ("cannot be tested", unknown),
+    )
+    parts = [f"{verdict} {at_sizes(where, sizes)}" for verdict, where in verdicts if where]
+    return f"The best method's lead over all the others {', and '.join(parts)}."
+
+
+def _against_baseline(curves: Curves, comparison: Comparison) -> str | None:
+    differences, baseline = comparison.differences[MAIN], curves.label(comparison.baseline)
+    if all(e.p_value is None for row in differences.values() for e in row.values()):
+        return None
+    sentences = []
+    for sign, word in ((1, "better"), (-1, "worse")):
+        alike: dict[str, list[str]] = {}
+        for method in differences[curves.sizes[0]]:
+            if sizes := [size for size, row in differences.items() if row[method].sign == sign]:
+                alike.setdefault(at_sizes(sizes, curves.sizes), []).append(curves.label(method))
+        if parts := [f"{listed(labels)} {where}" for where, labels in alike.items()]:
+            sentences.append(f"Significantly {word} than {baseline}: {'; '.join(parts)}.")
+    return " ".join(sentences) or f"No method differs significantly from {baseline} at any size."
+
+
+def _trend(curves: Curves, comparison: Comparison, method: str) -> str | None:
+    if (gain := comparison.last_gains.get(method)) is None:
+        return None
+    before, last = curves.column(method, "documents")[-2:]
+    if before == last:
+        return None
+    step = f"from {before:,.0f} to {last:,.0f} labels, {curves.label(method)}"
+    step += f" {'loses' if gain.value < 0 else 'gains'} {abs(gain.value):.3f}"
+    if gain.low is None or gain.high is None:
+        return f"Whether the curve is still rising cannot be tested: {step}."
+    verdict = {1: "is still rising", 0: "shows no significant rise at its end", -1: "is falling"}
+    return (
+        f"The curve {verdict[gain.sign]}: {step} "
+        f"(95% interval of the change: {signed(gain.low)} to {signed(gain.high)})."
+    )
