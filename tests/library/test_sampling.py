@@ -95,7 +95,7 @@ def test_choosing_categories_and_test_documents():
     assert design_of(SKEWED, categories=["c", "a"]).categories == ["c", "a"]
     assert len(design_of(SKEWED, categories=2).test_rows) == 4
     assert len(design_of(SKEWED, categories=2, test_documents="categorised").test_rows) == 2
-    with pytest.raises(TermKernelError, match="no training document has 'A'. Did you mean 'a'"):
+    with pytest.raises(TermKernelError, match=r"no training document has 'A'\. Did you mean 'a'"):
         design_of(SKEWED, categories=["A"])
 
 

@@ -5,17 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from termkernel.errors import TermKernelError
+    from termkernel.model.classifier import TextClassifier
     from termkernel.svm.classifier import TermKernelSVC
+    from termkernel.svm.transductive import TransductiveSVC
     from termkernel.weighting.transformer import TermWeighter
 
 __version__ = "0.1.0"
-__all__ = ["TermKernelError", "TermKernelSVC", "TermWeighter"]
+__all__ = ["TermKernelError", "TermKernelSVC", "TermWeighter", "TextClassifier", "TransductiveSVC"]
 
 # Imported on first use: scikit-learn takes seconds to load, and most jobs never need it.
 _MODULE_OF = {
     "TermKernelError": "errors",
     "TermKernelSVC": "svm.classifier",
     "TermWeighter": "weighting.transformer",
+    "TextClassifier": "model.classifier",
+    "TransductiveSVC": "svm.transductive",
 }
 
 

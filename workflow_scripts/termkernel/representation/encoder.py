@@ -36,7 +36,7 @@ class Encoder:
 
         def encode_one(text: str) -> np.ndarray:
             beginning = text[: self.max_tokens * CHARACTERS_PER_TOKEN]
-            ids = np.array([tokeniser.encode(beginning).ids], np.int64)
+            ids = np.array([list(tokeniser.encode(beginning).ids) or [0]], np.int64)
             feed = {name: np.full_like(ids, name == "attention_mask") for name in names}
             try:
                 (output, *_) = session.run(None, {**feed, "input_ids": ids})

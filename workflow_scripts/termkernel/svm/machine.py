@@ -40,8 +40,21 @@ class KernelMachine:
     normalize: bool
     common: np.ndarray  # the columns kept as dense lines; fixed, so that sums keep their order
 
+    def __post_init__(self) -> None:
+        """Compiled code checks no bounds, so arrays that came from a file must fit together."""
+        vectors, columns = self.support.shape
+        if not (
+            self.coefficients.shape == (len(self.kernel_of), vectors)
+            and self.sigmas.shape == (len(self.weights), len(self.shares))
+            and self.ends.shape == self.shares.shape
+            and (self.ends[0], self.ends[-1]) == (self.weights.shape[1], columns)
+        ):
+            raise ValueError("The SVM's arrays do not fit together.")
+
     def decide(self, matrix: sparse.csr_array, threads: int = 1) -> np.ndarray:
         """Return documents × categories decision values, working through blocks of documents."""
+        if matrix.shape[1] != self.support.shape[1]:
+            raise ValueError(f"Expected {self.support.shape[1]} columns, not {matrix.shape[1]}.")
         blocks = Blocks(self.ends, self.shares, self.normalize)
         support, support_lengths = by_row(self.support), Lengths(self.support, blocks)
         decisions = np.empty((matrix.shape[0], len(self.intercepts)))

@@ -83,3 +83,7 @@ class Tokeniser:
 
 def _stemmer(algorithm: str) -> Callable[[str], str]:
     return lru_cache(maxsize=2**17)(Stemmer.Stemmer(algorithm, 0).stemWord)
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _GENERAL_WORD.finditer(text)]

@@ -6,13 +6,21 @@ holds a lock of the operating system on its outdir, which lasts exactly as long 
 
 import fcntl
 import os
+import shlex
 import socket
+import sys
 from pathlib import Path
 from typing import IO
 
 from termkernel.errors import TermKernelError
 
 SNAKEMAKE_LOCKS = Path(".snakemake/locks")
+
+
+def typed_command(module: str) -> str:
+    """The command line of this process, which may have been started with `python -m module`."""
+    program = [sys.executable, "-m", module] if sys.argv[0].endswith(".py") else sys.argv[:1]
+    return shlex.join([*program, *sys.argv[1:]])
 
 
 class OutdirLock:

@@ -12,8 +12,8 @@ from typing import Any
 from termkernel.errors import TermKernelError
 from termkernel.sampling.samples import check_size
 from termkernel.settings.load import load_settings, read_yaml
-from termkernel.workflow.home import HOME, SCRIPTS
-from termkernel.workflow.lock import OutdirLock
+from termkernel.workflow.home import HOME, PACKAGED, SCRIPTS
+from termkernel.workflow.lock import OutdirLock, typed_command
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
@@ -57,7 +57,9 @@ class Run:
         look like a change of code."""
         methods = self._workflow.deployment_settings.deployment_method
         python = "python" if any(str(method) == "conda" for method in methods) else sys.executable
-        prefix = f'job() {{ {shlex.join([python, str(SCRIPTS / "job.py")])} "$@"; }}; '
+        no_bytecode = ["-B"] if PACKAGED else []  # nothing is written into site-packages
+        command = shlex.join([python, *no_bytecode, str(SCRIPTS / "job.py")])
+        prefix = f'job() {{ {command} "$@"; }}; '
         return "set -euo pipefail; " + prefix.replace("{", "{{").replace("}", "}}")
 
     def start(self) -> None:
@@ -88,15 +90,10 @@ class Run:
             return
         self._lock.refuse_if_live()
         if self._lock.is_stale() and not {"--unlock", "--nolock"} & set(sys.argv):
-            typed = os.environ.get("TERMKERNEL_COMMAND") or _typed_command()
+            typed = os.environ.get("TERMKERNEL_COMMAND") or typed_command("snakemake")
             raise TermKernelError(
                 f"A run that was killed left {self.plan.outdir} locked. If none of its cluster "
                 f"jobs is still running, clear the lock with:\n  {typed} --unlock"
             )
         if not (output.verbose or output.printshellcmds or output.quiet):
             self._terminal.attach()
-
-
-def _typed_command() -> str:
-    program = [sys.executable, "-m", "snakemake"] if sys.argv[0].endswith(".py") else sys.argv[:1]
-    return shlex.join([*program, *sys.argv[1:]])

@@ -1,0 +1,3 @@
+from termkernel.cli.app import main
+
+main()

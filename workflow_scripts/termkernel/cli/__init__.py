@@ -1,0 +1,1 @@
+"""The `termkernel` command. Each subcommand imports its work late, so that --help is quick."""

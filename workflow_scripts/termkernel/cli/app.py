@@ -1,0 +1,205 @@
+"""The subcommands and their flags."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from termkernel import __version__
+from termkernel.errors import TermKernelError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def reading(help: str, metavar: str = "COLUMN") -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Reading the data")
+
+
+Text = Annotated[list[str] | None, reading("The text. Repeat it to join several columns.")]
+Label = Annotated[list[str] | None, reading("The labels. Repeat it for 0/1 columns.")]
+Test = Annotated[str | None, reading("A second file with the test documents.", "DATA")]
+SplitColumn = Annotated[str | None, reading("A column that says train or test.")]
+IdColumn = Annotated[str | None, reading("A column that names the documents.")]
+Separator = Annotated[str | None, reading("What stands between labels in one cell.", "TEXT")]
+Encoding = Annotated[str | None, reading("If it is not detected correctly.", "NAME")]
+Sheet = Annotated[str | None, reading("The sheet of an xlsx file.", "NAME")]
+Threads = Annotated[int | None, Option(min=1, show_default="every core")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
+CORPUS_FLAGS = (
+    "text",
+    "label",
+    "test",
+    "split_column",
+    "id_column",
+    "separator",
+    "encoding",
+    "sheet",
+)
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value not in (None, [], ())}
+
+
+def corpus_flags(context: typer.Context) -> dict[str, Any]:
+    flags = given(**{name: context.params[name] for name in CORPUS_FLAGS})
+    return {name: list(v) if isinstance(v, tuple) else v for name, v in flags.items()}
+
+
+def listed(words: str | None) -> list[str] | None:
+    return None if words is None else words.replace(",", " ").split()
+
+
+def cores(threads: int | None) -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return threads or usable or 1
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        print(f"termkernel {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find which text classifier suits your labelled documents, then train and use it."""
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def run(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None,
+        Argument(metavar="[DATA]", help="A table, or a folder per class. Without it: Reuters."),
+    ] = None,
+    methods: Annotated[str | None, Option(metavar="T,EW,...", help="The methods.")] = None,
+    sizes: Annotated[str | None, Option(metavar="50,all,...", help="The sample sizes.")] = None,
+    repeats: Annotated[int | None, Option(help="Samples per size.")] = None,
+    seed: Annotated[int | None, Option(help="Decides the samples and folds.")] = None,
+    outdir: Annotated[str | None, Option(metavar="FOLDER", show_default="results")] = None,
+    text: Text = None,
+    label: Label = None,
+    test: Test = None,
+    split_column: SplitColumn = None,
+    id_column: IdColumn = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Compare the methods as the number of labels grows.
+
+    Other settings come from ./config.yaml, if there is one.
+    Other flags go to Snakemake: -n, --cores 4, --unlock, --profile slurm.
+    """
+    from termkernel.cli.run import run_workflow
+
+    flags = given(
+        methods=listed(methods),
+        sample_sizes=listed(sizes),
+        repeats=repeats,
+        seed=seed,
+        outdir=outdir,
+    )
+    run_workflow(words or [], flags, corpus_flags(context))
+
+
+@app.command()
+def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("config.yaml")) -> None:
+    """Write a config.yaml with every setting, to edit."""
+    from termkernel.storage.atomic import write_text
+    from termkernel.workflow.home import HOME
+
+    if file.exists():
+        raise TermKernelError(f"{file} exists already. Move it away, or name another file.")
+    write_text(file, (HOME / "config.yaml").read_text(encoding="utf-8"))
+    print(f"Wrote {file}.")
+
+
+@app.command()
+def fit(
+    context: typer.Context,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    data: Annotated[
+        str | None, Argument(metavar="DATA", help="A table, or a folder per class.")
+    ] = None,
+    method: Annotated[
+        str | None, Option(metavar="NAME", show_default="the best of an earlier run, or HYBRID")
+    ] = None,
+    outdir: Annotated[
+        str | None, Option(metavar="FOLDER", help="That run's folder.", show_default="results")
+    ] = None,
+    configfile: Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")] = None,
+    threads: Threads = None,
+    text: Text = None,
+    label: Label = None,
+    test: Test = None,
+    split_column: SplitColumn = None,
+    id_column: IdColumn = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Train one model on all the labelled rows."""
+    from termkernel.cli.fit import fit_file
+
+    flags = {**given(outdir=outdir), "corpus": {**given(path=data), **corpus_flags(context)}}
+    fit_file(output, method, configfile, flags, cores(threads))
+
+
+@app.command()
+def predict(
+    model: ModelFile,
+    data: Annotated[str, Argument(metavar="[DATA]", help="- is standard input.")] = "-",
+    output: Annotated[
+        str, Option("--output", "-o", metavar="FILE", help="- is CSV on standard output.")
+    ] = "-",
+    top_k: Annotated[int, Option(min=0, help="Also give the K best classes.", metavar="K")] = 0,
+    min_score: Annotated[
+        float | None, Option(help="Leave `predicted` empty below this score.")
+    ] = None,
+    threads: Threads = None,
+    text: Text = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Add the columns `predicted` and `score` (a margin, not a probability) to a table."""
+    from termkernel.cli.predict import predict_file
+
+    source, target = (None if name == "-" else Path(name) for name in (data, output))
+    predict_file(
+        model, source, target, text or [], encoding, sheet, top_k, min_score, cores(threads)
+    )
+
+
+@app.command()
+def explain(
+    model: ModelFile,
+    document: Annotated[
+        str | None, Argument(metavar="[TEXT]", help="One document; - reads standard input.")
+    ] = None,
+    top: Annotated[int, Option(min=1, help="How many words to show.")] = 10,
+) -> None:
+    """Show each category's strongest words, or those that decide one text."""
+    from termkernel.cli.explain import explain_model
+
+    explain_model(model, sys.stdin.read() if document == "-" else document, top)
+
+
+def main() -> None:
+    try:
+        app(prog_name="termkernel")
+    except (TermKernelError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,74 @@
+"""`termkernel run`: Snakemake on the workflow that came with the library."""
+
+import json
+import os
+import re
+import sys
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from termkernel.errors import TermKernelError
+from termkernel.workflow.home import HOME
+from termkernel.workflow.lock import typed_command
+
+SLURM_PROFILE = HOME / "profiles" / "slurm"
+
+
+def run_workflow(words: list[str], settings: dict[str, Any], corpus: dict[str, Any]) -> None:
+    """`words` holds the data and Snakemake's arguments; only its parser can tell them apart."""
+    if {"slurm", "--profile=slurm", "--executor=slurm"} & set(words):
+        _require_slurm_plugin()
+    from snakemake import cli
+
+    parsed, _ = cli.get_argument_parser().parse_known_args(words)
+    if data := [word for word in parsed.targets if not _is_stage(word)]:
+        corpus = {**corpus, "path": data[0]}
+        words.remove(data[0])
+
+    defaults = ["--snakefile", str(HOME / "Snakefile")]
+    profiles = parsed.profile or []
+    if "slurm" in profiles and not _has_own_slurm_profile():
+        words = _with_packaged_profile(words)
+    elif parsed.executor == "slurm" and not profiles:
+        defaults += ["--profile", str(SLURM_PROFILE)]
+    elif not (profiles or parsed.cores or parsed.jobs):
+        defaults += ["--cores", "all"]
+
+    # Cluster jobs read the Snakefile again, and inherit these.
+    os.environ["TERMKERNEL_FLAGS"] = json.dumps({**settings, "corpus": corpus})
+    os.environ["TERMKERNEL_COMMAND"] = typed_command("termkernel")
+    sys.argv = ["snakemake", *words, *defaults]
+    cli.main()
+
+
+def _require_slurm_plugin() -> None:
+    if not find_spec("snakemake_executor_plugin_slurm"):
+        raise TermKernelError(
+            'Slurm needs the extra "slurm". In termkernel\'s checkout, run: pip install ".[slurm]"'
+        )
+
+
+def _has_own_slurm_profile() -> bool:
+    from snakemake.cli import get_profile_dir
+
+    return get_profile_dir("slurm") is not None
+
+
+def _is_stage(word: str) -> bool:
+    rules = (
+        file.read_text(encoding="utf-8") for file in (HOME / "Snakefile", *HOME.glob("rules/*.smk"))
+    )
+    return (
+        any(word in re.findall(r"rule (\w+):", text) for text in rules) and not Path(word).exists()
+    )
+
+
+def _with_packaged_profile(words: list[str]) -> list[str]:
+    return [
+        word.removesuffix("slurm") + str(SLURM_PROFILE)
+        if word == "--profile=slurm" or (before, word) == ("--profile", "slurm")
+        else word
+        for before, word in pairwise(["", *words])
+    ]
