@@ -4,14 +4,14 @@
 report: "captions/workflow.rst"
 
 
-def shown(name, category):
-    """A result that `snakemake --report` includes; its caption has the same stem."""
-    return report(OUT / name, caption=f"captions/{Path(name).stem}.rst", category=category)
-
-
-def one_cell_at_a_time(wildcards, input, attempt):
-    """Memory for the corpus and a single file of decisions."""
-    return growing(500, 6)(wildcards, [input.documents, input.decisions[0]], attempt)
+# A result that `snakemake --report` includes; its caption has the same stem.
+shown = lambda name, category: report(
+    OUT / name, caption=f"captions/{Path(name).stem}.rst", category=category
+)
+# Memory for the corpus and a single file of decisions.
+one_cell_at_a_time = lambda wildcards, input, attempt: growing(500, 6)(
+    wildcards, [input.documents, input.decisions[0]], attempt
+)
 
 
 rule aggregate:
@@ -46,8 +46,8 @@ rule compare:
         design=rules.partition.output.design,
         decisions=every_cell(rules.train.output),
     output:
-        intervals=shown("intervals.csv", "Statistics"),
-        comparisons=shown("comparisons.csv", "Statistics"),
+        intervals=shown("intervals.csv", "Comparisons"),
+        comparisons=shown("comparisons.csv", "Comparisons"),
         statistics=WORK / "statistics.json",
     log:
         LOGS / "compare.log",
@@ -170,7 +170,7 @@ rule report:
         ),
     output:
         html=shown("report.html", "Report"),
-        efficiency=shown("labels_needed.csv", "Statistics"),
+        efficiency=shown("labels_needed.csv", "Comparisons"),
     log:
         LOGS / "report.log",
     benchmark:

@@ -15,7 +15,7 @@ CLAIMS = (
     ("EW is the best up to 1000 documents.", "EW", ("T", "CW", "TS"), SIZES[:5]),
     ("TS is the best at 5100 documents.", "TS", ("T", "CW", "EW"), SIZES[-1:]),
 )
-OUTCOMES = ("significantly behind", "behind or level", "ahead", "significantly ahead")
+OUTCOMES = ("significantly behind", "not ahead", "ahead", "significantly ahead")
 VERDICTS = ("Contradicted", "Not borne out", "Holds in the means", "Holds")
 
 

@@ -84,7 +84,7 @@ def as_latex(curves: Curves, comparison: Comparison) -> str:
         [
             r"% Needs \usepackage{booktabs}.",
             r"\begin{table}",
-            r"\centering",
+            r"\centering" + r"\small" * (len(lines[0]) - 1 > MOST_LATEX_COLUMNS),
             rf"\begin{{tabular}}{{{'l' if turned else 'r'}{'r' * (len(lines[0]) - 1)}}}",
             r"\toprule",
             header,

@@ -140,7 +140,7 @@ function intervalPanel(rows, title, width) {
 
   return svg("svg", { class: "chart", width, height: bottom + 20, role: "img", "aria-label": title },
     line("axis", x(0), 0, x(0), bottom),
-    spaced(roundTicks(low, high, 5), x).map(({ at, text }) =>
+    spaced(roundTicks(low, high, width - left < 190 ? 3 : 5), x).map(({ at, text }) =>
       [line("axis", x(at), bottom, x(at), bottom + 3), label(x(at), bottom + 12, "middle", text)]),
     rows.map(draw));
 }

@@ -44,7 +44,7 @@ function showTooltip(event, title, rows) {
   tooltip.style.top = `${Math.max(4, Math.min(event.clientY + 14, innerHeight - height - 4))}px`;
 }
 
-// A finger leaves as soon as it lifts, so its tooltip stays until the page scrolls.
+// A finger leaves as soon as it lifts, so its tooltip stays until the next touch or scroll.
 const pointing = (show, hide = () => {}) => ({
   onpointermove: show,
   onpointerdown: show,
@@ -53,4 +53,6 @@ const pointing = (show, hide = () => {}) => ({
     if (event.pointerType !== "touch") tooltip.hidden = true;
   },
 });
-addEventListener("scroll", () => (tooltip.hidden = true));
+for (const type of ["pointerdown", "pointercancel"]) {
+  addEventListener(type, () => (tooltip.hidden = true), { capture: true });
+}

@@ -118,7 +118,7 @@ function drawMistakes() {
   }
   const { false_alarms, misses } = data.methods[state.inspected].mistakes[state.category];
   for (const [selector, { count, worst }] of [["#false-alarms", false_alarms], ["#misses", misses]]) {
-    fill(selector, note(count ? `${worst.length} of ${thousands(count)}.` : "None."), worst.map(quote));
+    fill(selector, note(count ? `The worst ${worst.length} of ${thousands(count)}.` : "None."), worst.map(quote));
   }
 }
 
