@@ -1,0 +1,158 @@
+"""An outdir with made-up decisions, and the scripts that summarise it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+import aggregate_scores
+import compare_methods
+import evaluate_decisions
+import plot_curves
+import record_provenance
+import write_report
+import write_tables
+from termkernel.corpus.documents import Corpus, Description, Document, write_corpus
+from termkernel.evaluation.decisions import Decisions, write_decisions
+from termkernel.methods.weights import write_weights
+from termkernel.sampling.design import write_design
+from termkernel.sampling.overview import describe_design
+from termkernel.sampling.partition import make_design
+from termkernel.settings.automatic import complete
+from termkernel.settings.schema import Settings
+from termkernel.storage.atomic import write_json
+
+HOSTILE = "=</script><script>alert(1)</script> a_b & $c^$ | {{ 7 }} 100% Žółć 数据"
+TERMS = [HOSTILE, "harvest", "tanker"]
+
+
+@dataclass
+class Outdir:
+    """A method's skill is how far it sets positives apart; it grows with the size."""
+
+    path: Path
+    skills: dict[str, float]
+    sizes: tuple[str, ...] = ("20", "100", "all")
+    categories: tuple[str, ...] = (HOSTILE, "__proto__", "7")
+    name: str = HOSTILE
+    reuters: bool = False
+    single_label: bool = True
+    scheme: str = "test"
+    repeats: int = 5
+    documents: int = 600
+    copies: int = 1  # of each test document
+
+    def __post_init__(self):
+        corpus = self._corpus()
+        everything = {"categories": list(self.categories), "pool": "all", "test_documents": "all"}
+        design = make_design(corpus, scheme=self.scheme, repeats=self.repeats, **everything)
+        write_corpus(corpus, *self._files("documents.jsonl description.json").values())
+        write_design(self.path / "design.npz", design)
+        write_json(self.path / "overview.json", describe_design(corpus, design))
+        for method in self.skills:
+            for size in self.sizes:
+                self._decide(design, method, size)
+        aggregate_scores.main(
+            self._cells("scores"),
+            **self._files("overview.json metrics.csv summary.csv warnings.json"),
+        )
+        config = complete(Settings()).model_dump()
+        record_provenance.main(
+            **self._files("overview.json provenance.json"),
+            config=config,
+            methods={},
+            launched_with={},
+        )
+        self.compare()
+
+    def compare(self):
+        compare_methods.main(
+            **self._files("documents.jsonl description.json design.npz"),
+            **self._files("intervals.csv comparisons.csv statistics.json"),
+            decisions=self._cells("decisions"),
+            baseline=next(iter(self.skills)),
+            seed=0,
+        )
+
+    def tables(self):
+        names = {"csv": "csv", "markdown": "md", "latex": "tex", "text": "txt"}
+        outputs = {key: self.path / f"table.{suffix}" for key, suffix in names.items()}
+        write_tables.main(
+            **self._summaries(), **self._files("warnings.json"), **outputs, reproduction=None
+        )
+        return {key: path.read_text(encoding="utf-8") for key, path in outputs.items()}
+
+    def plot(self, width=3.4):
+        outputs = {
+            f"{prefix}{suffix}": self.path / f"{name}.{suffix}"
+            for prefix, name in (("", "learning_curve"), ("differences_", "differences"))
+            for suffix in ("png", "pdf")
+        }
+        plot_curves.main(**self._summaries(), **outputs, dpi=100, width=width, published=False)
+        return outputs
+
+    def report(self, texts=True, target_f=None, departures=None):
+        write_report.main(
+            **self._summaries(),
+            **self._files("documents.jsonl design.npz warnings.json provenance.json"),
+            scores=self._cells("scores"),
+            decisions=self._cells("decisions", self.sizes[-1:]),
+            weights=[path for path in self._cells("weights", self.sizes[-1:]) if path.exists()],
+            html=self.path / "report.html",
+            efficiency=self.path / "labels_needed.csv",
+            departures=departures,
+            texts=texts,
+            target_f=target_f,
+        )
+        return self.path / "report.html"
+
+    def _corpus(self):
+        documents = []
+        for number in range(self.documents):
+            part = "test" if self.scheme == "test" and number >= self.documents / 2 else "train"
+            labels = (self.categories[number % len(self.categories)],)
+            text = f"confidential {number} {HOSTILE}"
+            for copy in range(self.copies if part == "test" else 1):
+                documents.append(Document(f"{number}.{copy}", text, labels, part))
+        edition = ("official", "ModApte") if self.reuters else (None, None)
+        return Corpus(documents, Description(self.name, *edition, "0", self.single_label, True))
+
+    def _decide(self, design, method, size):
+        truth = design.labels[design.test_rows][:: self.copies]
+        rng = np.random.default_rng([list(self.skills).index(method), self.sizes.index(size)])
+        models = 1 if size == "all" and self.scheme == "test" else self.repeats
+        gap = self.skills[method] * (1 + self.sizes.index(size) / len(self.sizes))
+        values = rng.standard_normal((models, *truth.shape), "f4") + gap * (truth - 0.5)
+        decisions = Decisions(
+            ids=np.array(design.ids)[design.test_rows],
+            categories=np.array(design.categories),
+            values=values.astype("f4").repeat(self.copies, 1).repeat(self.repeats // models, 0),
+            untrained=np.zeros((self.repeats, truth.shape[1]), bool),
+            documents=design.pool_size if size == "all" else int(size),
+            seconds=1.5,
+        )
+        file = Path(method, f"{size}.npz")
+        write_decisions(self.path / "decisions" / file, decisions)
+        evaluate_decisions.main(
+            self.path / "design.npz", self.path / "decisions" / file, self.path / "scores" / file
+        )
+        special = {"T": [[1, 1, 1]], "TS": [[1, 0, 1]]}
+        weights = special.get(method, [np.roll([9, 4, 1], row) for row in range(truth.shape[1])])
+        if method != "LSI":
+            draws = [(np.arange(3), np.array(weights, float))]
+            write_weights(self.path / "weights" / file, design.categories, TERMS, draws)
+
+    def _summaries(self):
+        unlabelled_text = {method: "pool" if method == "LSI" else None for method in self.skills}
+        files = self._files("summary.csv overview.json statistics.json")
+        return {**files, "unlabelled_text": unlabelled_text}
+
+    def _files(self, names):
+        return {Path(name).stem: self.path / name for name in names.split()}
+
+    def _cells(self, folder, sizes=None):
+        return [
+            self.path / folder / method / f"{size}.npz"
+            for method in self.skills
+            for size in sizes or self.sizes
+        ]

@@ -1,0 +1,82 @@
+import re
+import subprocess
+
+import pytest
+
+from reporting.fabricated import HOSTILE, Outdir
+from termkernel.reporting.curves import Curves
+from termkernel.reporting.escaping import latex
+from termkernel.reporting.learning_curve import draw_learning_curve
+
+
+def test_latex_marks_the_best_and_the_significant(outdir):
+    row = next(line for line in outdir.tables()["latex"].splitlines() if line.startswith("100 &"))
+    assert re.sub(r"0\.\d{3}", "F", row) == (
+        r"100 & F & \textbf{F}\rlap{$^\uparrow$} & F\rlap{$^\downarrow$} & F \\"
+    )
+
+
+@pytest.mark.parametrize(("methods", "sizes"), [(2, 2), (15, 7)])
+def test_latex_compiles_and_fits_the_page(tmp_path, program, methods, sizes):
+    characters = "".join(map(chr, range(1, 0x250))) + "–—‘’“”😀"
+    skills = {f"METHOD_{number}": 1 + number / 9 for number in range(methods)}
+    Outdir(tmp_path, skills, (*map(str, range(10, 10 * sizes, 10)), "all"), repeats=3).tables()
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}"
+        + "\n\n".join(latex(characters[start : start + 4]) for start in range(0, 600, 4))
+        + r"\end{document}",
+        encoding="utf-8",
+    )
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert result.returncode == 0, result.stdout
+    assert "Overfull" not in result.stdout
+
+
+def test_latex_keeps_what_it_can():
+    assert latex("a_b--é 数") == r"a\_b-{}-\'{e} [U+6570]"
+
+
+def test_users_text_stays_text(outdir):
+    assert r"\<script\>alert(1)\</script\> a\_b \& \$c^\$ \|" in outdir.tables()["markdown"]
+    assert f",'{HOSTILE}," in (outdir.path / "metrics.csv").read_text(encoding="utf-8")
+    assert "<script>alert" not in outdir.report().read_text(encoding="utf-8")
+
+
+def test_texts_can_be_left_out(outdir):
+    assert b"confidential" in outdir.report().read_bytes()
+    assert b"confidential" not in outdir.report(texts=False).read_bytes()
+
+
+def test_labels_needed_csv(outdir):
+    outdir.report(target_f=0.7)
+    header, *rows = (outdir.path / "labels_needed.csv").read_text().splitlines()
+    assert header == "method,target_f,relation,labels"
+    assert rows[1:3] == ["EW,0.7,at most,20", "TS,0.7,not reached with,300"]
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_identical_runs_give_identical_files(tmp_path):
+    """The corpus's name would also stop a plot that took it for mathematics."""
+
+    def files(folder):
+        run = Outdir(folder, {"T": 1, "EW": 2}, sizes=("20",))
+        run.tables(), run.report(), run.plot(width=2.5)
+        return {path.name: path.read_bytes() for path in folder.glob("*.*")}
+
+    first = files(tmp_path / "first")
+    assert first == files(tmp_path / "second")
+    for figure in ("learning_curve.pdf", "differences.pdf"):
+        assert b"/MediaBox [ 0 0 180 " in first[figure]
+
+
+@pytest.mark.parametrize("published", [False, True])
+def test_learning_curve(outdir, published):
+    files = (outdir.path / name for name in ("summary.csv", "overview.json"))
+    curves = Curves.read(*files, dict.fromkeys(outdir.skills))
+    axes = draw_learning_curve(curves, published, width=8).axes[0]
+    drawn = [line.get_xydata().tolist() for line in axes.lines]
+    assert axes.get_xscale() == "log"
+    assert [*map(list, zip((20, 100, 300), curves.column("EW"), strict=True))] in drawn
+    assert any([100, 0.613] in points for points in drawn) == published
+    assert len(axes.collections) == len(outdir.skills)

@@ -1,0 +1,72 @@
+import pytest
+
+from reporting.fabricated import Outdir
+from termkernel.evaluation.comparison import Comparison
+from termkernel.reporting.claims import judge_claims
+from termkernel.reporting.findings import at_sizes
+
+
+def said(run):
+    return " ".join(run.tables()["text"].split())
+
+
+def test_a_clear_winner(outdir):
+    text = said(outdir)
+    assert "Best macro F: EW at every size." in text
+    assert "lead over all the others is significant at every size." in text
+    assert "better than T: EW at every size. Significantly worse than T: TS at every size." in text
+    assert "The curve is still rising: from 100 to 300 labels, EW gains" in text
+    assert "At size “all” every repeat is the same model" in text
+
+
+def test_equal_methods_on_a_flat_curve(tmp_path):
+    text = said(Outdir(tmp_path, {"T": 20, "EW": 20}, scheme="folds"))
+    assert "Best macro F: T at every size." in text
+    assert "could be chance at every size." in text
+    assert "No method differs significantly from T" in text
+    assert "no significant rise" in text
+    assert "same model" not in text
+
+
+def test_a_falling_curve_and_rare_categories(tmp_path):
+    text = said(Outdir(tmp_path, {"T": -0.5}, sizes=("20", "50"), repeats=100, documents=54))
+    assert "3 categories have fewer than 10 test documents" in text
+    assert "lead" not in text
+    text = said(Outdir(tmp_path, {"T": -1}, sizes=("20", "50")))
+    assert "The curve is falling: from 20 to 50 labels, T loses" in text
+
+
+@pytest.mark.parametrize(
+    ("chosen", "expected"),
+    [("2", "at size 2"), ("12", "at sizes 1 and 2"), ("1235", "at sizes 1 to 3 and 5")],
+)
+def test_at_sizes(chosen, expected):
+    assert at_sizes(chosen, list("12345")) == expected
+
+
+def test_claims_are_judged_whatever_the_baseline(tmp_path):
+    Outdir(tmp_path, {"CW": 20, "T": 1, "EW": 20, "TS": 0.2}, sizes=("20", "100"))
+    judgements = judge_claims(Comparison.read(tmp_path / "statistics.json"))
+    assert [verdict for _, verdict, _ in judgements] == [
+        "Holds",
+        "Holds",
+        "Contradicted",
+        "Not borne out",  # EW only ties with CW; the claim about size 5100 is left out
+    ]
+    assert judgements[2].evidence == (
+        "TS is significantly behind at every size. The run has only 2 of the claim's 7 sizes."
+    )
+
+
+def test_the_study_is_compared_only_under_its_protocol(tmp_path):
+    run = Outdir(tmp_path, {"T": 1, "EW": 2}, reuters=True)
+    fair, departed, elsewhere = (
+        run.report(departures=departures).read_text(encoding="utf-8")
+        for departures in ([], ["svm.C"], None)
+    )
+    assert "0.574 →" in fair
+    assert "EW beats T" in fair
+    assert "protocol in svm.C" in departed
+    assert "0.574 →" not in departed
+    assert "EW beats T" not in departed
+    assert "published study" not in elsewhere
