@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -28,6 +29,7 @@ from termkernel.text.counts import count_terms
 from termkernel.text.tokeniser import Tokeniser
 
 TEST_DOCUMENTS = 3299
+PEERS = ["scikit-learn", *(["intelex"] if find_spec("sklearnex") else [])]
 
 
 def timed(task: Callable[[], Any], runs: int) -> tuple[float, Any]:
@@ -69,17 +71,14 @@ def compare(
         return np.column_stack(threads(delayed(one)(SVC, category) for category in categories))
 
     def intelex() -> np.ndarray:
-        learner = partial(__import__("sklearnex.svm").svm.SVC, n_jobs=options.threads)
+        learner = partial(import_module("sklearnex.svm").SVC, n_jobs=options.threads)
         return np.column_stack([one(learner, category) for category in categories])
 
     line = f"{len(labels):>6} {name:<3} termkernel {seconds:7.3f} s"
     if options.generated:
         line += f", peak {peak:.0f} MB, {model._machine.support.shape[0]} support vectors"
-    peers = {"scikit-learn": scikit_learn} | (
-        {"intelex": intelex} if find_spec("sklearnex") else {}
-    )
-    for peer, task in {} if options.alone else peers.items():
-        theirs, decisions = timed(task, options.runs)
+    for peer in options.peers:
+        theirs, decisions = timed(intelex if peer == "intelex" else scikit_learn, options.runs)
         gap = np.abs(decisions - ours).max()
         line += f" | {peer} {theirs:7.3f} s, {theirs / seconds:5.1f}×, gap {gap:.4f}"
     if options.solver:
@@ -99,7 +98,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=data.SIZES)
     parser.add_argument("--methods", nargs="+", choices=data.METHODS, default=list(data.METHODS))
     parser.add_argument("--generated", action="store_true", help="one made-up category")
-    parser.add_argument("--alone", action="store_true", help="time termkernel only")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="may be empty")
     parser.add_argument("--solver", action="store_true", help="also time libsvm's solver alone")
     options = parser.parse_args()
 

@@ -1,5 +1,11 @@
+# For `--sdm conda`, and only for the methods that use a sentence encoder.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python =3.11
+  - huggingface_hub =1
+  - numpy =2
+  - onnxruntime =1.26
+  - tokenizers =0.23
+  - tqdm =4

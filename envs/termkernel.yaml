@@ -1,5 +1,24 @@
+# For `--sdm conda`. The library itself comes with the workflow, so only its dependencies are here.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python =3.11
+  - charset-normalizer =3
+  - filelock
+  - jinja2 =3.1
+  - matplotlib-base =3.11
+  - numba =0.68
+  - numpy =2.4
+  - openpyxl =3.1
+  - platformdirs =4
+  - pooch =1.9
+  - pyarrow-core
+  - libparquet
+  - pystemmer =2.2
+  - regex
+  - requests =2
+  - scikit-learn =1.9
+  - scipy =1.17
+  - threadpoolctl =3
+  - tqdm =4

@@ -8,7 +8,7 @@ import numpy as np
 from termkernel.decision import constant_decisions
 from termkernel.evaluation.decisions import Decisions
 from termkernel.methods.features import Documents
-from termkernel.methods.fitting import Sample
+from termkernel.methods.fitting import Sample, load_learner
 from termkernel.methods.method import Method
 from termkernel.methods.problem import Resources
 from termkernel.methods.tuning import fit_tuned
@@ -29,6 +29,7 @@ def train_cell(
     resources: Resources,
 ) -> Decisions:
     """`weights_of` takes a draw's number, and `projections_of` a partition's."""
+    load_learner(method)  # its imports are no part of the method's time
     started = time.perf_counter()
     values = np.empty((draws[-1].repeat + 1, len(design.test_rows), len(design.categories)), "f4")
     untrained = np.zeros((len(values), len(design.categories)), bool)

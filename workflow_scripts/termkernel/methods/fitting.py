@@ -1,7 +1,7 @@
 """Training a method on one sample."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -45,6 +45,10 @@ class Fitted:
         return self.machine.decide(self.features.transform(documents), threads) - self.thresholds
 
 
+def load_learner(method: Method) -> Callable[[Problem], Machine]:
+    return importlib.import_module(method.learner_module).fit
+
+
 def fit_method(
     method: Method, sample: Sample, resources: Resources, weights: np.ndarray | None = None
 ) -> Fitted:
@@ -72,7 +76,7 @@ def fit_method(
         parameters=method.parameters,
         resources=resources,
     )
-    machine = importlib.import_module(f"termkernel.methods.learners.{method.learner}").fit(problem)
+    machine = load_learner(method)(problem)
 
     thresholds = np.zeros(sample.labels.shape[1])
     if method.threshold != "adaptive":

@@ -39,6 +39,10 @@ class Method:
         return cls(**{**fields, "view": View(**fields["view"]), "extra_kernels": extra_kernels})
 
     @property
+    def learner_module(self) -> str:
+        return f"termkernel.methods.learners.{self.learner}"
+
+    @property
     def views(self) -> tuple[View, ...]:
         return (self.view, *self.extra_kernels)
 

@@ -178,8 +178,7 @@ class Plan:
             after.append(self._weights(name, size))
         if method.needs_embeddings:
             after.append(self._embed(name, size))
-        learner = f"termkernel.methods.learners.{method.learner}"
-        return job("train_models", {"method": asdict(method)}, after, [learner])
+        return job("train_models", {"method": asdict(method)}, after, [method.learner_module])
 
     @cached_property
     def _encoder(self) -> str | None:
