@@ -2,5 +2,5 @@
 #   snakemake --cores 8 --configfile configs/all-methods.yaml
 outdir: results-all-methods
 methods:
-  [T, CW, EW, TS, CW-phi, RF, IG, OR, BNS, NB, LSI, LSI-sample, LINEAR, CNB, TSVM, HYBRID, EMBED,
-   HYBRID-EMBED]
+  [T, CW, EW, TS, CW-phi, RF, IG, OR, BNS, NB, LSI, LSI-sample, LINEAR, CNB, TSVM, TSVM-test,
+   HYBRID, EMBED, HYBRID-EMBED]
