@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 from sklearn.metrics import mutual_info_score
 
+from oracles import text_like
 from termkernel.errors import TermKernelError
-from termkernel.weighting import registry
+from termkernel.weighting import diagonal, registry
 from termkernel.weighting.contingency import Contingency, count_documents
 from termkernel.weighting.diagonal import fit_diagonal
 
@@ -99,6 +100,14 @@ def test_log_count_ratio_counts_presence_and_ignores_absent_terms():
     weights = fit_diagonal(X, np.array([[True], [True], [False]]), "nb")
     # p = (3, 2, 1)/6 and q = (1, 2, 2)/5
     assert weights[0, :3] == pytest.approx(np.log([5 / 2, 5 / 6, 5 / 12]))
+
+
+@pytest.mark.parametrize("name", registry.names())
+def test_scoring_a_few_categories_at_a_time_changes_nothing(name, monkeypatch):
+    X, Y = text_like(0, categories=5)
+    at_once = fit_diagonal(sparse.csr_array(X), Y, name)
+    monkeypatch.setattr(diagonal, "CELLS_AT_ONCE", 80)
+    assert np.array_equal(fit_diagonal(sparse.csr_array(X), Y, name), at_once)
 
 
 def test_documents_are_counted_by_presence():

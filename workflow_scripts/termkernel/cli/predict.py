@@ -4,8 +4,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tqdm import tqdm
-
 from termkernel.corpus.own.cells import Table
 from termkernel.corpus.own.columns import find_text_columns
 from termkernel.corpus.own.tables import open_table
@@ -13,6 +11,7 @@ from termkernel.corpus.own.writers import open_writer
 from termkernel.errors import TermKernelError
 from termkernel.model.file import load_model
 from termkernel.model.labelling import Labeller
+from termkernel.progress import progress
 
 
 def predict_file(
@@ -41,8 +40,7 @@ def predict_file(
         added = labeller.new_columns(table.columns)
         with open_writer(target, [*table.columns, *added]) as writer:
             rows = labeller.label(table.rows, columns)
-            quiet = True if target is None and sys.stdout.isatty() else None
-            for cells in tqdm(rows, unit=" rows", leave=False, disable=quiet, delay=1):
+            for cells in progress(rows, "Rows", wanted=bool(target) or not sys.stdout.isatty()):
                 writer.write(cells)
 
     tally, notes = labeller.tally, list(table.notes)

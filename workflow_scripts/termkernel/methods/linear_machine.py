@@ -8,6 +8,7 @@ from scipy import sparse
 
 from termkernel.decision import constant_decisions
 from termkernel.methods.problem import Problem
+from termkernel.progress import progress
 from termkernel.representation.terms import unit_rows
 
 
@@ -40,7 +41,8 @@ def fit_each_category(
 ) -> LinearMachine:
     intercepts = constant_decisions(problem.labels)
     coefficients = np.zeros((len(intercepts), problem.matrix.shape[1]))
-    for category in np.flatnonzero(intercepts == 0).tolist():
+    trainable = np.flatnonzero(intercepts == 0)
+    for category in progress(trainable, "Training categories", wanted=problem.resources.verbose):
         fitted = fit_one(weighted(problem, category), problem.labels[:, category])
         coefficients[category], intercepts[category] = fitted
     return LinearMachine(coefficients, intercepts, problem.weights, problem.normalize)

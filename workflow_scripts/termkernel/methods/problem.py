@@ -7,10 +7,11 @@ from scipy import sparse
 
 
 class Resources(NamedTuple):
-    """These change the speed of training, never its result."""
+    """How to train. None of this changes the result."""
 
     threads: int = 1
     cache_size: float = 1024
+    verbose: bool = False
 
 
 class Problem(NamedTuple):
@@ -32,5 +33,6 @@ class Problem(NamedTuple):
             "extra_kernels": self.extra_kernels,
             "n_jobs": self.resources.threads,
             "cache_size": self.resources.cache_size,
+            "verbose": self.resources.verbose,
             **{name: self.parameters[name] for name in ("C", "sigma", "sigma_factor")},
         }

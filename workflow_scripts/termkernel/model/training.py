@@ -1,11 +1,9 @@
 """Training a model on all the labelled documents."""
 
-import sys
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
 
 from termkernel.corpus.documents import Document
 from termkernel.methods.features import Documents
@@ -14,6 +12,7 @@ from termkernel.methods.method import Method
 from termkernel.methods.problem import Resources
 from termkernel.methods.tuning import fit_tuned
 from termkernel.model.trained import Model
+from termkernel.progress import progress
 from termkernel.representation.encoder import Encoder
 from termkernel.representation.encoder_files import find_encoder, require_extra
 from termkernel.representation.lsi import Projection
@@ -54,7 +53,7 @@ def train_model(
     rows, others = np.split(np.arange(len(texts)), [len(labelled)])
     extra = unlabelled_rows(Partition(rows, rows, others, others), rows, method.unlabelled_source)
     tokeniser = Tokeniser(**complete_tokeniser(settings.tokeniser))
-    counts, terms = count_terms(_progress(texts, "Counting terms"), tokeniser)
+    counts, terms = count_terms(progress(texts, "Counting terms"), tokeniser)
     encoder, embeddings = None, None
     if method.needs_embeddings:
         require_extra()
@@ -62,7 +61,9 @@ def train_model(
         embeddings = _embed(encoder, texts, np.union1d(rows, extra), threads)
 
     everything = Documents(counts, embeddings)
-    pooled = {size: Projection.fit(counts, size) for size in method.pool_dimensions}
+    pooled = {
+        size: Projection.fit(counts, size) for size in progress(method.pool_dimensions, "LSI")
+    }
     sample = Sample(
         everything.take(rows), labels, categories, single_label, everything.take(extra), pooled
     )
@@ -74,14 +75,12 @@ def train_model(
         tokeniser=tokeniser,
         terms=terms,
         encoder=encoder,
-        fitted=fit_tuned(method, sample, Resources(threads, settings.svm.cache_size)),
-        marking_words=[_marking_words(counts[rows], column, words) for column in labels.T],
+        fitted=fit_tuned(method, sample, Resources(threads, settings.svm.cache_size, verbose=True)),
+        marking_words=[
+            _marking_words(sample.documents.counts, column, words) for column in labels.T
+        ],
         text_columns=list(text_columns),
     )
-
-
-def _progress(items: Sequence, description: str) -> tqdm:
-    return tqdm(items, description, file=sys.stderr, leave=False, disable=None, delay=1)
 
 
 def _embed(encoder: Encoder, texts: Sequence[str], rows: np.ndarray, threads: int) -> np.ndarray:
@@ -89,7 +88,7 @@ def _embed(encoder: Encoder, texts: Sequence[str], rows: np.ndarray, threads: in
     vectors = np.vstack(
         [
             encoder.encode([texts[row] for row in step], threads)
-            for step in _progress(steps, "Embedding")
+            for step in progress(steps, "Embedding")
         ]
     )
     embeddings = np.full((len(texts), vectors.shape[1]), np.nan, np.float32)

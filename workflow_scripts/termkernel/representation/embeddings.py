@@ -2,14 +2,13 @@
 
 import hashlib
 import random
-import sys
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
+from termkernel.progress import progress
 from termkernel.storage.arrays import write_arrays
 
 TEXTS_PER_SHARD = 128
@@ -37,9 +36,7 @@ def embed_through_store(
                         vectors[key] = vector
 
     read_new_shards()
-    bar = tqdm(desc="Embedding", total=len(missing), unit=" texts", file=sys.stderr, leave=False,
-               disable=None if missing else True)  # fmt: skip
-    with bar:
+    with progress(None, "Embedding texts", len(missing)) as bar:
         while waiting := len(missing):
             chosen = random.sample(list(missing), min(waiting, TEXTS_PER_SHARD))
             encoded = encode([missing[key] for key in chosen])

@@ -55,6 +55,8 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
         Megabytes for kernel rows, over all threads. It changes the speed, never the result.
     n_jobs : int or None
         Threads; -1 uses every core. It does not change the result either.
+    verbose : bool
+        Show a progress bar on the terminal while fitting.
 
     Attributes
     ----------
@@ -93,6 +95,7 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
         tol: float = 1e-3,
         cache_size: float = 1024,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.weighting = weighting
         self.C = C
@@ -107,6 +110,7 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
         self.tol = tol
         self.cache_size = cache_size
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -157,6 +161,7 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
             C=self.C,
             cache_size=self.cache_size,
             threads=effective_n_jobs(self.n_jobs),
+            verbose=self.verbose,
         )
         self.sigma_ = self._machine.sigmas[self._machine.kernel_of, 0]
         return self

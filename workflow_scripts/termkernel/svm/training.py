@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.decision import constant_decisions
+from termkernel.progress import progress
 from termkernel.svm.kernel import Blocks, Lengths, by_column, by_row, common_columns, make_kernel
 from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, RowCache
 from termkernel.svm.machine import KernelMachine, run_in_threads
@@ -33,6 +34,7 @@ def train_machine(
     C: float,
     cache_size: float,
     threads: int,
+    verbose: bool,
 ) -> KernelMachine:
     """Solve each category of `labels`, which covers the first rows of `matrix`.
 
@@ -66,10 +68,11 @@ def train_machine(
             worker.kernel, worker.pairs = kernel, Pairs(formula, rows, placement, index, placement)
         dual = solve(worker.pairs, worker.cache, category)
         coefficients[category], intercepts[category] = dual.coefficients, dual.intercept()
+        bar.update()
 
-    run_in_threads(
-        train_category, trainable[np.argsort(kernel_of[trainable], kind="stable")], threads
-    )
+    with progress(None, "Training categories", len(trainable), wanted=verbose) as bar:
+        by_kernel = trainable[np.argsort(kernel_of[trainable], kind="stable")]
+        run_in_threads(train_category, by_kernel, threads)
     support = np.flatnonzero(coefficients.any(axis=0))
     return KernelMachine(
         support=matrix[support],

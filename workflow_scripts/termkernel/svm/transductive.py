@@ -62,11 +62,12 @@ class TransductiveSVC(TermKernelSVC):
         tol: float = 1e-3,
         cache_size: float = 1024,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
         super().__init__(
             weighting, C, sigma, sigma_factor=sigma_factor, form=form, pool=pool, keep=keep,
             boost=boost, normalize=normalize, extra_kernels=extra_kernels, tol=tol,
-            cache_size=cache_size, n_jobs=n_jobs,
+            cache_size=cache_size, n_jobs=n_jobs, verbose=verbose,
         )  # fmt: skip
         self.positive_fraction = positive_fraction
         self.unlabelled_weight = unlabelled_weight

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from termkernel.errors import TermKernelError
 from termkernel.weighting.contingency import count_documents, ratio
-from termkernel.weighting.registry import find_scorer
+from termkernel.weighting.registry import find_scorer, plugin_file
 
+CELLS_AT_ONCE = 2_000_000
 FORMS = ("one_plus", "relative", "product", "plain", "select")
 POOLS: dict[str, Callable[..., np.ndarray]] = {"max": np.max, "mean": np.mean}
 
@@ -29,8 +30,14 @@ def fit_diagonal(
     scorer = find_scorer(weighting)
     form = scorer.form if form == "auto" else form
     pool = scorer.pool if pool == "auto" else pool
-    counts = count_documents(matrix, labels)
-    scores = _checked(scorer.score(counts), counts.inside_with.shape, weighting)
+    # The named scores treat each category by itself, so a few at a time will do.
+    named = isinstance(weighting, str) and not plugin_file(weighting)
+    step = max(1, CELLS_AT_ONCE // matrix.shape[1]) if named else labels.shape[1]
+    scores = np.empty((labels.shape[1], matrix.shape[1]))
+    for start in range(0, len(scores), step):
+        counts = count_documents(matrix, labels[:, start : start + step])
+        part = _checked(scorer.score(counts), counts.inside_with.shape, weighting)
+        scores[start : start + step] = part
     if pool:
         scores = POOLS[pool](scores, axis=0, keepdims=True)
 

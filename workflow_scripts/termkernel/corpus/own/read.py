@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from termkernel.corpus.documents import Corpus, Description, Document, Part
@@ -15,6 +16,7 @@ from termkernel.corpus.own.notes import Notes, listed
 from termkernel.corpus.own.rows import Choices, folder_documents, table_documents
 from termkernel.corpus.own.tables import open_table
 from termkernel.errors import TermKernelError
+from termkernel.progress import progress
 
 
 def read_corpus(
@@ -86,6 +88,7 @@ def _read(
     corpus_files(path)  # refuses a huge corpus before any of it is parsed
     expect = [*choices.text, *choices.label]
     with open_table(path, encoding=encoding, sheet=sheet, expect=expect) as table:
+        table = replace(table, rows=iter(progress(table.rows, f"Reading {table.name}")))
         if path.is_dir():
             documents = folder_documents(table, side)
         else:

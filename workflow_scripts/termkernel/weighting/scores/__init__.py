@@ -1,5 +1,6 @@
 """One module per named weighting, found by its file name.
 
-Each has `score(counts)` and `FORM`, the way in which the score becomes M by default. They are kept
-apart so that editing one reruns only the methods that use it.
+Each has `FORM`, the way in which the score becomes M by default, and `score(counts)`, which may be
+given only some of the categories. They are kept apart so that editing one reruns only the methods
+that use it.
 """
