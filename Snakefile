@@ -26,7 +26,6 @@ include: "rules/summaries.smk"
 rule all:
     default_target: True
     input:
-        plan.marker,
         SUMMARIES,
 
 

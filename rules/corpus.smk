@@ -4,9 +4,10 @@ if plan.on_reuters:
 
     rule download:
         """Get Reuters-21578."""
+        input:
+            plan.ownership.marker,
         output:
             source=WORK / "source.zip",
-            marker=plan.marker,
         log:
             LOGS / "download.log",
         benchmark:
@@ -18,7 +19,6 @@ if plan.on_reuters:
             plan.download,
         shell:
             "job download_reuters {log:q} {params:q} --source {output.source:q}"
-            " --marker {output.marker:q}"
 
     rule parse:
         """Parse Reuters-21578 into documents."""
@@ -44,10 +44,11 @@ else:
 
     rule parse:
         """Read the user's table or folder into documents."""
+        input:
+            plan.ownership.marker,
         output:
             documents=WORK / "documents.jsonl",
             description=WORK / "description.json",
-            marker=plan.marker,
         log:
             LOGS / "parse.log",
         benchmark:
@@ -59,7 +60,7 @@ else:
             plan.parse,
         shell:
             "job parse_own_corpus {log:q} {params:q} --documents {output.documents:q}"
-            " --description {output.description:q} --marker {output.marker:q}"
+            " --description {output.description:q}"
 
 
 rule count:

@@ -75,7 +75,6 @@ rule embed:
 rule represent_all:
     """Stop after the decompositions and embeddings."""
     input:
-        plan.marker,
         expand(
             rules.decompose.output,
             dimensions={d for m in plan.methods.values() for d in m.pool_dimensions},

@@ -47,5 +47,4 @@ rule split:
 rule split_all:
     """Stop after the samples."""
     input:
-        plan.marker,
         expand(rules.split.output, size=plan.sizes),

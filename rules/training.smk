@@ -79,19 +79,16 @@ rule evaluate:
 rule weights_all:
     """Stop after the weights."""
     input:
-        plan.marker,
         every_cell(rules.weights.output, [n for n, m in plan.methods.items() if m.view.has_terms]),
 
 
 rule train_all:
     """Stop after training."""
     input:
-        plan.marker,
         every_cell(rules.train.output),
 
 
 rule evaluate_all:
     """Stop after scoring."""
     input:
-        plan.marker,
         every_cell(rules.evaluate.output),

@@ -6,15 +6,11 @@ from typing import Any
 
 from termkernel.corpus.reuters.sources import obtain
 from termkernel.storage.atomic import write_json
-from termkernel.storage.marker import claim
 
 
-def main(
-    source: Path, marker: Path, record: str, request: Any, named: str | None, **sources: Any
-) -> None:
+def main(source: Path, record: str, request: Any, named: str | None, **sources: Any) -> None:
     # The record is no output of the rule, so that the edition outlasts a rerun or a failure.
     earlier = json.loads(Path(record).read_bytes()) if Path(record).exists() else {}
     copy = Path(named).expanduser() if named else None
     edition = obtain(source, named=copy, began_with=earlier.get("edition"), **sources)
     write_json(Path(record), {"edition": edition, "request": request})
-    claim(marker)

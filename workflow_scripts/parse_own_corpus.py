@@ -5,9 +5,7 @@ from typing import Any
 
 from termkernel.corpus.documents import write_corpus
 from termkernel.corpus.own.configured import read_configured
-from termkernel.storage.marker import claim
 
 
-def main(documents: Path, description: Path, marker: Path, files: dict[str, Any]) -> None:
+def main(documents: Path, description: Path, files: dict[str, Any]) -> None:
     write_corpus(read_configured(files), documents, description)
-    claim(marker)

@@ -72,6 +72,8 @@ def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):
         ("fit -o m", "Name the labelled data"),
         ("predict tickets.csv new.csv", "not a termkernel model"),
         ("predict m new.csv -o new.csv", "is the input itself"),
+        ("run tickets.csv new.csv", "A test set goes after --test"),
+        ("run tickets.csv --method EW", "Did you mean '--methods'"),
         ("explain nothing", "cannot be read"),
     ],
 )
@@ -118,6 +120,15 @@ def test_several_labels(folder):
     both, neither = rows_of(command("predict m", input="text\nred apple\ngreen car\n"))
     assert (sorted(both["predicted"].split("|")), neither["predicted"]) == (["fruit", "red"], "")
     assert float(neither["score"]) == pytest.approx(1, abs=0.01)
+
+
+def test_results_inside_a_folder_corpus_are_no_class(folder):
+    files = ("mail/a/1.txt", "mail/b/2.txt", "mail/out/work/token", "mail/out/table.csv")
+    for number, name in enumerate(files):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"word{number}")
+    command("fit mail -o m")
+    assert TextClassifier.load("m").classes_ == ["a", "b"]
 
 
 def test_explain(fitted):

@@ -5,6 +5,10 @@ import zipfile
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier
@@ -48,6 +52,16 @@ def test_files_of_every_format_version_open(version, kind):
     assert model.decision_function(expected["texts"]) == pytest.approx(
         np.array(expected[kind]), abs=1e-5
     )
+
+
+def test_the_default_is_as_accurate_as_tfidf_with_a_linear_svm():
+    texts, queues = np.array(TEXTS, object), np.array(QUEUES)
+    correct = np.zeros(2)
+    for train, test in RepeatedStratifiedKFold(n_repeats=2, random_state=0).split(texts, queues):
+        models = TextClassifier(), make_pipeline(TfidfVectorizer(), LinearSVC())
+        guesses = [model.fit(texts[train], queues[train]).predict(texts[test]) for model in models]
+        correct += (guesses == queues[test]).sum(axis=1)
+    assert correct[0] >= correct[1]
 
 
 def test_the_file_holds_no_pickle():
@@ -102,6 +116,7 @@ def test_damage_is_refused_or_harmless(seed, tmp_path):
         (["a", "b"], ["x"], "2 texts but 1 labels"),
         (["a", "b"], ["x", "x"], "only one class"),
         (["a", "b"], ["x", None], "label is missing"),
+        (["a", "b"], np.eye(2), "0/1 matrix"),
         (["!", "?"], ["x", "y"], "no terms"),
     ],
 )

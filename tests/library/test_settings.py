@@ -5,7 +5,7 @@ import pytest
 from termkernel.errors import TermKernelError
 from termkernel.settings.automatic import complete, departures_from_study
 from termkernel.settings.definitions import Definition, catalogue, define_method, define_methods
-from termkernel.settings.load import load_settings, read_yaml
+from termkernel.settings.load import load_settings, read_settings, read_yaml
 from termkernel.settings.schema import Settings
 from termkernel.workflow.home import HOME
 
@@ -103,6 +103,29 @@ def test_values_that_arrive_as_strings_are_converted():
         1e-4,
         False,
     )
+
+
+@pytest.mark.parametrize(("written", "read"), [(1, 1), ("1", 1), (1.0, 1.0), ("1.0", 1.0)])
+def test_keep_tells_one_term_from_all(written, read):
+    config = {"methods": ["TS"], "definitions": {"TS": {"keep": written}}}
+    assert repr(check(config)["TS"].weighting["keep"]) == repr(read)
+
+
+def test_inherited_keys_that_no_longer_apply_are_no_fault():
+    definitions = {"X": {"base": "LINEAR", "learner": "cnb"}, "TS": {"form": "one_plus"}}
+    assert check({"methods": ["X"], "definitions": definitions})["X"].parameters == {"alpha": 1}
+
+
+def test_a_fault_in_a_file_names_the_file(tmp_path):
+    (tmp_path / "other.yaml").write_text("database: x")
+    with pytest.raises(TermKernelError, match=r"other\.yaml: database: unknown setting"):
+        read_settings(tmp_path / "other.yaml")
+
+
+def test_a_broken_plugin_names_its_line(tmp_path):
+    (tmp_path / "p.py").write_text("\nimport nothing_here")
+    with pytest.raises(TermKernelError, match=r"p\.py, line 2: ModuleNotFoundError"):
+        check({"definitions": {"X": {"weighting": f"{tmp_path}/p.py:score"}}})
 
 
 def test_variants_inherit_and_override():

@@ -123,6 +123,17 @@ def test_cores_threads_and_other_outdirs_change_nothing(project):
     assert project.planned() == set()
 
 
+def test_an_older_copy_of_the_outdir_is_not_trusted(project):
+    results, older = project.folder / "results", project.folder / "older"
+    shutil.copytree(results, older)
+    project.configure(seed=1)
+    project.run("split_all")
+    assert "download" in project.planned("table", "--config", "outdir=older")
+    shutil.rmtree(results)
+    older.rename(results)
+    assert project.planned() == EVERYTHING
+
+
 def test_each_stage_has_a_target(project):
     project.configure(outdir="new")
     before = {"download", "parse", "partition"}
@@ -132,7 +143,8 @@ def test_each_stage_has_a_target(project):
 
 
 def test_editing_a_plugin_reruns_its_method_alone(project):
-    plugin = project.folder / "mine.py"
+    (project.folder / "mine.py").write_text("from beside import score\n")
+    plugin = project.folder / "beside.py"
     plugin.write_text("def score(counts):\n    return counts.inside_with\n")
     definitions = {"MINE": {"weighting": "mine.py:score", "form": "one_plus"}}
     project.configure(methods=["CW", "EW", "MINE"], sample_sizes=[20], definitions=definitions)
@@ -140,7 +152,7 @@ def test_editing_a_plugin_reruns_its_method_alone(project):
     plugin.write_text("def score(counts):\n    return 1 // 0\n")
     assert project.planned() == cells(methods=["MINE"], sizes=[20])
     assert "ZeroDivisionError" in project.run(check=False).stderr
-    assert "mine.py" in (project.folder / "results/logs/weights/MINE/20.log").read_text()
+    assert "beside.py" in (project.folder / "results/logs/weights/MINE/20.log").read_text()
 
 
 def test_decompositions_and_embeddings_are_shared_stages(project):

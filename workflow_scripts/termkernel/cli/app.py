@@ -113,7 +113,8 @@ def run(
         seed=seed,
         outdir=outdir,
     )
-    run_workflow(words or [], flags, corpus_flags(context))
+    own_flags = [flag for param in context.command.params for flag in param.opts if flag[0] == "-"]
+    run_workflow(words or [], flags, corpus_flags(context), own_flags)
 
 
 @app.command()

@@ -5,6 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from rich.filesize import decimal
+
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.own.configured import read_configured
 from termkernel.corpus.own.read import text_columns
@@ -14,7 +16,7 @@ from termkernel.model.earlier_run import find_winner
 from termkernel.model.file import save_model
 from termkernel.model.training import DEFAULT_METHOD, train_model
 from termkernel.settings.definitions import define_method
-from termkernel.settings.load import load_settings, read_yaml
+from termkernel.settings.load import load_settings, read_settings
 from termkernel.settings.schema import Settings
 
 
@@ -22,7 +24,7 @@ def fit_file(
     output: Path, name: str | None, configfile: Path | None, flags: dict[str, Any], threads: int
 ) -> None:
     files = [*Path.cwd().glob("config.yaml"), *filter(None, [configfile])]
-    settings = load_settings(*map(read_yaml, files), flags)
+    settings = load_settings(*map(read_settings, files), flags)
     if not settings.corpus.path:
         raise TermKernelError("Name the labelled data: termkernel fit DATA -o MODEL")
     data = Path(settings.corpus.path).expanduser()
@@ -44,7 +46,7 @@ def fit_file(
         text_columns=text_columns(data, **columns),
     )
     save_model(model, output)
-    print(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+    print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:

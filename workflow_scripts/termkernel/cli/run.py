@@ -9,21 +9,30 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, suggest
 from termkernel.workflow.home import HOME
 from termkernel.workflow.lock import typed_command
 
 SLURM_PROFILE = HOME / "profiles" / "slurm"
 
 
-def run_workflow(words: list[str], settings: dict[str, Any], corpus: dict[str, Any]) -> None:
+def run_workflow(
+    words: list[str], settings: dict[str, Any], corpus: dict[str, Any], own_flags: list[str]
+) -> None:
     """`words` holds the data and Snakemake's arguments; only its parser can tell them apart."""
     if {"slurm", "--profile=slurm", "--executor=slurm"} & set(words):
         _require_slurm_plugin()
     from snakemake import cli
 
-    parsed, _ = cli.get_argument_parser().parse_known_args(words)
-    if data := [word for word in parsed.targets if not _is_stage(word)]:
+    parsed, unknown = cli.get_argument_parser().parse_known_args(words)
+    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+        raise TermKernelError(f"Unknown flag {flags[0]}. {suggest(flags[0], own_flags)}")
+    if data := [word for word in (*parsed.targets, *unknown) if not _is_stage(word)]:
+        if data[1:]:
+            raise TermKernelError(
+                f"Give one DATA, not {' and '.join(data)}. A test set goes after --test, and "
+                "lists are joined by commas: --methods T,EW"
+            )
         corpus = {**corpus, "path": data[0]}
         words.remove(data[0])
 

@@ -26,7 +26,7 @@ class Description:
     edition: str | None  # Reuters only: "official" or "aptemod"
     split: str | None  # Reuters only: "ModApte", "ModLewis" or "ModHayes"
     checksum: str  # SHA-256 of the content
-    single_label: bool  # every labelled document has exactly one label
+    single_label: bool  # every training document has exactly one label
     verified: bool = False  # the content is that of a known edition of Reuters
     notes: list[str] = field(default_factory=list)  # what reading merged, skipped or assumed
 

@@ -133,4 +133,8 @@ def _names(label: Any) -> tuple[str, ...]:
     names = list(label) if _is_list(label) else [label]
     if any(name is None or name != name for name in names):
         raise TermKernelError("A label is missing. Pass texts without one as `unlabelled`.")
+    if len(names) > 1 and all(name in (0, 1) for name in names):
+        raise TermKernelError(
+            "The labels look like a 0/1 matrix. Give each text its labels' names."
+        )
     return tuple(sorted(set(map(str, names))))

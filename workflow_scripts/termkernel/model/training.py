@@ -48,7 +48,7 @@ def train_model(
     wanted = settings.corpus.categories
     categories = choose_categories(labelled, "all" if wanted == "auto" else wanted)
     labels = label_matrix([document.labels for document in labelled], categories)
-    single_label = single_label and bool(labels.any(axis=1).all())
+    single_label = single_label and bool((labels.sum(axis=1) == 1).all())
 
     rows, others = np.split(np.arange(len(texts)), [len(labelled)])
     extra = unlabelled_rows(Partition(rows, rows, others, others), rows, method.unlabelled_source)

@@ -83,6 +83,12 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
             f"{unknown.total():,} test label(s) never occur in training, so cannot be predicted "
             f"and are no category of the macro means: {_few(list(unknown))}."
         )
+    odd = [design.ids[row] for row in design.test_rows if len(corpus.documents[row].labels) != 1]
+    if design.single_label and odd:
+        warnings.append(
+            "Each training document has one label, so one is predicted, but these test documents "
+            f"have none or several: {_few(odd)}."
+        )
     if design.scheme == "test":
         groups, partition = duplicate_groups(corpus), design.partitions[0]
         if leaked := int(np.isin(groups[partition.test], groups[partition.train]).sum()):

@@ -12,6 +12,7 @@ from termkernel.errors import TermKernelError, suggest
 from termkernel.methods.method import Method, View
 from termkernel.settings.kinds import (
     Count,
+    CountOrShare,
     Flag,
     Folds,
     Number,
@@ -66,7 +67,7 @@ class Definition(Section):
         "auto"
     )
     pool: Annotated[str, one_of("auto", "none", "max", "mean")] = "auto"
-    keep: Annotated[Count | Share, expecting("a number of terms, or a share below 1")] = 0.5
+    keep: CountOrShare = 0.5
     boost: Positive = 1.0
     normalize: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
     extra_kernels: list[ExtraKernel] = []
@@ -107,9 +108,12 @@ def define_method(name: str, definitions: Mapping[str, Any] | None, svm: SvmSett
         raise TermKernelError(f"definitions.{name}: a name has only A-Z, a-z, 0-9 and _ . + -")
     definition = validate(Definition, _inherit(name, known, ()), "definitions", name)
     try:
-        return _complete(definition, svm)
+        method = _complete(definition, svm)
+        own = (definitions or {}).get(name) or {}
+        _check(method, definition, {key for key, value in own.items() if value is not None})
     except TermKernelError as error:
         raise TermKernelError(f"definitions.{name}: {error}") from None
+    return method
 
 
 def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
@@ -136,7 +140,7 @@ def _complete(definition: Definition, svm: SvmSettings) -> Method:
     weighting |= {"keep": definition.keep, "boost": definition.boost}
     values = {**svm.model_dump(), **definition.model_dump(exclude={"C", "sigma"})}
     values |= definition.model_dump(include={"C", "sigma"}, exclude_none=True)
-    method = Method(
+    return Method(
         view=_view(representation, definition),
         weighting=weighting,
         normalize=form == "product" if definition.normalize == "auto" else definition.normalize,
@@ -149,8 +153,6 @@ def _complete(definition: Definition, svm: SvmSettings) -> Method:
         threshold=definition.threshold,
         tune=values["tune"],
     )
-    _check(method, definition)
-    return method
 
 
 def _view(representation: str, source: Definition | ExtraKernel, *kernel: float) -> View:
@@ -158,9 +160,9 @@ def _view(representation: str, source: Definition | ExtraKernel, *kernel: float)
     return View(representation, *lsi, *kernel)
 
 
-def _check(method: Method, definition: Definition) -> None:
-    """Refuse what would be ignored or has no meaning."""
-    given, form = definition.model_fields_set, method.weighting["form"]
+def _check(method: Method, definition: Definition, given: set[str]) -> None:
+    """Refuse what has no meaning, and keys that were `given` here but would be ignored."""
+    form = method.weighting["form"]
     tuned = {name for name in SVM if method.tune and method.tune.get(name)}
     of_learners = {name for names in LEARNER_PARAMETERS.values() for name in names}
     for name in sorted((given | tuned) & of_learners - method.parameters.keys()):

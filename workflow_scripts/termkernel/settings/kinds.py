@@ -7,6 +7,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    StrictFloat,
+    StrictInt,
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
@@ -73,12 +75,24 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def _number_as_written(value: Any) -> Any:
+    """Keep 1 and 1.0 apart, also when they arrive as text."""
+    if isinstance(value, str):
+        return int(value) if value.isdigit() else float(value)
+    return value
+
+
 Whole = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0), expecting("a whole number")]
 Count = Annotated[Whole, Field(ge=1), expecting("a whole number of at least 1")]
 Folds = Annotated[Whole, Field(ge=2), expecting("a whole number of at least 2")]
 Number = Annotated[float, BeforeValidator(_not_a_flag), expecting("a number")]
 Positive = Annotated[Number, Field(gt=0), expecting("a positive number")]
 Share = Annotated[Number, Field(gt=0, lt=1), expecting("a number between 0 and 1")]
+CountOrShare = Annotated[
+    Annotated[StrictInt, Field(ge=1)] | Annotated[StrictFloat, Field(gt=0, le=1)],
+    BeforeValidator(_number_as_written),
+    expecting("a whole number, or a share up to 1.0"),
+]
 Flag = Annotated[bool, expecting("true or false")]
 Text = Annotated[str, Field(min_length=1), expecting("a text")]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]

@@ -1,5 +1,6 @@
 """From YAML files and overrides to checked settings."""
 
+import os
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
@@ -61,3 +62,13 @@ def validate(model: type[Model], given: Any, *section: str) -> Model:
 def load_settings(*layers: Mapping[str, Any]) -> Settings:
     """Later layers override earlier ones."""
     return validate(Settings, reduce(merge, layers, {}))
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Check a file by itself, so that a fault names it."""
+    content = read_yaml(path)
+    try:
+        load_settings(content)
+    except TermKernelError as error:
+        raise TermKernelError(f"{os.path.relpath(path)}: {error}") from None
+    return content

@@ -3,6 +3,8 @@
 import importlib
 import pkgutil
 import runpy
+import sys
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,7 +51,15 @@ def find_scorer(weighting: str | Callable[..., Any]) -> Scorer:
 def _load_plugin(file: Path, function: str) -> Callable[..., Any]:
     if not file.is_file():
         raise TermKernelError(f"The weighting file {file} does not exist.")
-    functions = {name: item for name, item in runpy.run_path(str(file)).items() if callable(item)}
+    if (folder := str(file.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # for the modules beside it
+    try:
+        namespace = runpy.run_path(str(file))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = "".join([f", line {f.lineno}" for f in frames if f.filename == str(file)][-1:])
+        raise TermKernelError(f"{file}{line}: {type(error).__name__}: {error}") from error
+    functions = {name: item for name, item in namespace.items() if callable(item)}
     if function not in functions:
         raise TermKernelError(
             f"{file} has no function '{function}'. {suggest(function, functions)}"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import metadata
+from importlib.util import decode_source
 from pathlib import Path
 
 from termkernel.workflow.home import LIBRARY, SCRIPTS
@@ -61,6 +62,17 @@ def code_digest(script: str | None, *modules: str) -> str:
     return digest([sorted(map(file_digest, files)), versions])
 
 
+def plugin_digest(plugin: Path) -> str:
+    """Cover a user's file, and the modules beside it that it reaches."""
+    pending, files = [plugin], set[Path]()
+    while pending:
+        if (file := pending.pop()) not in files and file.is_file():
+            files.add(file)
+            names = _dependencies(file)[0]
+            pending += [plugin.parent / f"{name.replace('.', '/')}.py" for name in names]
+    return digest(sorted(map(file_digest, files)))
+
+
 def _files_of(modules: Iterable[str]) -> Iterator[Path]:
     """Packages are left out: their `__init__` files hold nothing that a job runs."""
     for module in modules:
@@ -74,7 +86,7 @@ def _dependencies(file: Path) -> tuple[list[str], list[Path]]:
     """Return what a module imports, and the data files that it finds with `with_name`."""
     if file.suffix != ".py":
         return [], []
-    source = file.read_text(encoding="utf-8")
+    source = decode_source(file.read_bytes())
     imported = []
     for node in _statements(ast.parse(source, file).body):
         if isinstance(node, ast.Import):

@@ -19,8 +19,9 @@ from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.definitions import define_method, define_methods
 from termkernel.settings.schema import Settings
 from termkernel.weighting import registry
-from termkernel.workflow import ownership, survey
-from termkernel.workflow.digest import code_digest, digest, file_digest, version
+from termkernel.workflow import survey
+from termkernel.workflow.digest import code_digest, digest, plugin_digest, version
+from termkernel.workflow.ownership import Ownership
 
 Param = Callable[[Any], str]  # of a rule's wildcards
 
@@ -57,7 +58,7 @@ class Plan:
         self.sizes = [*sorted(size for size in sizes if size != "all"), *{"all"} & set(sizes)]
         self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
         self.outdir = Path(settings.outdir).expanduser()
-        self.marker = ownership.marker(self.outdir)
+        self.ownership = Ownership(self.outdir)
         self._trained = cache(self._train)
 
     @property
@@ -167,7 +168,7 @@ class Plan:
         weighting = self.methods[name].weighting
         after = [self.count(), self._split(size)]
         if plugin := registry.plugin_file(weighting["weighting"]):
-            return job("compute_weights", {"weighting": weighting}, [*after, file_digest(plugin)])
+            return job("compute_weights", {"weighting": weighting}, [*after, plugin_digest(plugin)])
         module = registry.module_name(weighting["weighting"])
         return job("compute_weights", {"weighting": weighting}, after, [module])
 

@@ -1,4 +1,4 @@
-"""What a job asks of a cluster. docs/cluster.md has the measurements behind the figures."""
+"""What a job asks of a cluster. docs/workflow.md has the measurements behind the figures."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -11,7 +11,7 @@ from typing import Any
 
 from termkernel.errors import TermKernelError
 from termkernel.sampling.samples import check_size
-from termkernel.settings.load import load_settings, read_yaml
+from termkernel.settings.load import load_settings, read_settings
 from termkernel.workflow.home import HOME, PACKAGED, SCRIPTS
 from termkernel.workflow.lock import OutdirLock, typed_command
 from termkernel.workflow.plan import Plan
@@ -42,7 +42,7 @@ class Run:
         with plain_errors():
             files = dict.fromkeys([HOME / "config.yaml", *Path.cwd().glob("config.yaml")])
             flags = json.loads(os.environ.get("TERMKERNEL_FLAGS", "{}"))
-            self.plan = Plan(load_settings(*map(read_yaml, files), config, flags))
+            self.plan = Plan(load_settings(*map(read_settings, files), config, flags))
             self.plan.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
             for size in self.plan.sizes if self.plan.overview else ():
                 check_size(size, self.plan.overview["pool_documents"])
@@ -65,6 +65,7 @@ class Run:
     def start(self) -> None:
         with plain_errors():
             self._lock.acquire()
+        self.plan.ownership.renew()
 
     def finish(self, logs: list[str], succeeded: bool) -> None:
         self._terminal.close()

@@ -22,6 +22,8 @@ def text_files(folder: Path, notes: Notes) -> Iterator[tuple[str, Path]]:
             name = path.relative_to(folder).as_posix().encode(errors="backslashreplace").decode()
             if path.name.startswith(".") or path.name.lower() in _SYSTEM_NAMES:
                 notes.count("hidden and system files, skipped", name)
+            elif (path / "work" / "token").exists() or path.suffix == ".model":
+                notes.count("termkernel's own results and models, skipped", name)
             elif path.is_dir() and path.resolve() not in ancestors:
                 yield from walk(path, ancestors | {path.resolve()})
             elif path.is_file() and path.suffix.lower() not in _NOT_TEXT:

@@ -60,8 +60,7 @@ def read_corpus(
     if (test or split_column) and not any(document.part == "test" for document in documents):
         raise TermKernelError(f"{test_name} has no test documents with both a text and a label.")
 
-    labelled = [document for document in documents if document.part in ("train", "test")]
-    single_label = all(len(document.labels) == 1 for document in labelled)
+    single_label = all(len(each.labels) == 1 for each in documents if each.part == "train")
     description = Description(
         name, None, None, _checksum(documents), single_label, notes=[*notes, *merges]
     )
