@@ -169,7 +169,7 @@ def test_departures_from_the_study_are_named():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_config_as_editors_save_it(encoding, tmp_path):
     (tmp_path / "c.yaml").write_bytes(
-        "# réglages\r\noutdir: résultats \r\nsvm:\r\n".encode(encoding)
+        "# réglages\r\noutdir:\xa0résultats \r\nsvm:\r\n".encode(encoding)
     )
     assert load_settings(read_yaml(tmp_path / "c.yaml")) == Settings(outdir="résultats")
 

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from termkernel import __version__
+from termkernel.console import tolerate_any_text
 from termkernel.errors import TermKernelError
 
 app = typer.Typer(
@@ -200,6 +201,7 @@ def explain(
 
 
 def main() -> None:
+    tolerate_any_text()
     try:
         app(prog_name="termkernel")
     except (TermKernelError, OSError) as error:

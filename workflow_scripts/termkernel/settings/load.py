@@ -1,6 +1,5 @@
 """From YAML files and overrides to checked settings."""
 
-import os
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
@@ -18,7 +17,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(_decode(path.read_bytes()))
+        # Text pasted from a web page has no-break spaces.
+        content = yaml.safe_load(_decode(path.read_bytes()).replace("\xa0", " "))
     except OSError as error:
         raise TermKernelError(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.YAMLError as error:
@@ -70,5 +70,5 @@ def read_settings(path: Path) -> dict[str, Any]:
     try:
         load_settings(content)
     except TermKernelError as error:
-        raise TermKernelError(f"{os.path.relpath(path)}: {error}") from None
+        raise TermKernelError(f"{path}: {error}") from None
     return content

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from termkernel.console import tolerate_any_text
 from termkernel.errors import TermKernelError
 from termkernel.sampling.samples import check_size
 from termkernel.settings.load import load_settings, read_settings
@@ -37,6 +38,7 @@ class Run:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         """Later sources of settings win: the shipped config.yaml, the working folder's, Snakemake's
         --configfile and --config, and the flags of `termkernel run`."""
+        tolerate_any_text()
         self._workflow = workflow
         self._terminal = Terminal(when_idle=self.show_results)
         with plain_errors():
