@@ -27,6 +27,7 @@ def test_the_share_of_positive_guesses_is_held(fraction):
     model = TransductiveSVC(positive_fraction=fraction).fit(X, Y, unlabelled)
     expected = Y.mean(axis=0) if fraction is None else np.broadcast_to(fraction, 3)
     assert model.transduction_.mean(axis=0) == pytest.approx(expected)
+    assert model.predict(unlabelled).mean(axis=0) == pytest.approx(expected)
 
 
 def test_no_switch_raises_the_objective(monkeypatch):
@@ -47,19 +48,24 @@ def test_no_switch_raises_the_objective(monkeypatch):
     for seed in range(10):
         X, Y = text_like(seed, 130)
         kernel, _ = kernels(X, X, 1, sigma=1)
-        TransductiveSVC(sigma=1, tol=1e-6).fit(X[:10], Y[:10], X[10:])
+        TransductiveSVC(sigma=1, tol=1e-6, unlabelled_weight=0.1).fit(X[:10], Y[:10], X[10:])
     assert len(gains) > 50
     assert min(gains) > 0
 
 
 @settings(max_examples=20)
 @given(st.integers(0, 1000))
-def test_the_result_is_the_svm_of_the_guessed_labels(seed):
+def test_the_result_is_the_svm_of_the_guessed_labels_but_for_its_intercept(seed):
     X, Y = text_like(seed, 80)
     model = TransductiveSVC(sigma=1, unlabelled_weight=0.05).fit(X[:12], Y[:12, 0], X[12:])
     labels = np.concatenate([Y[:12, 0], model.transduction_[:, 0]])
     svm = SVC(C=10, gamma=0.5, tol=1e-6).fit(X, labels, np.where(np.arange(80) < 12, 1, 0.05))
-    assert model.decision_function(X) == pytest.approx(svm.decision_function(X), abs=0.005)
+    assert np.ptp(model.decision_function(X) - svm.decision_function(X)) < 0.005
+
+
+def test_a_few_unlabelled_documents_are_not_forced_into_the_ratio():
+    model = TransductiveSVC().fit([[0], [10]], [0, 1], X_unlabelled=[[0], [1], [2], [1]])
+    assert model.predict([[0], [1], [2]]).tolist() == [0, 0, 0]
 
 
 @pytest.mark.parametrize("unlabelled", [None, np.empty((0, 40))])

@@ -78,7 +78,7 @@ class Definition(Section):
     alpha: Positive = 1.0
     unlabelled: Annotated[str, one_of("pool", "test")] = "pool"
     max_unlabelled: Count = 3500
-    unlabelled_weight: Positive = 0.1
+    unlabelled_weight: Positive = 0.005
     positive_fraction: Annotated[
         Share | Annotated[dict[Text, Share], Field(min_length=1)] | None,
         expecting("a share, or a share for each of some categories"),

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from termkernel.svm.kernel import Blocks
 from termkernel.svm.loops import Pairs, RowCache
 from termkernel.svm.solver import Dual
-from termkernel.svm.training import Solve, train_machine
+from termkernel.svm.training import Solution, Solve, train_machine
 from termkernel.weighting.estimator import WeightedEstimator, canonical, check_positive
 
 
@@ -120,11 +120,11 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         matrix, labels = self._read_training_data(X, y)
 
-        def solve(pairs: Pairs, cache: RowCache, category: int) -> Dual:
+        def solve(pairs: Pairs, cache: RowCache, category: int) -> Solution:
             signs = np.where(labels[:, category], 1, -1)
             dual = Dual(pairs, cache, signs, np.full(len(signs), self.C))
             dual.solve(self.tol)
-            return dual
+            return dual.coefficients, dual.intercept()
 
         return self._train(matrix, labels, solve)
 

@@ -8,6 +8,7 @@ from termkernel.svm.loops import Pairs, RowCache, cached_row
 from termkernel.svm.solver import Dual
 
 FIRST_WEIGHT = 2.0**-10  # of the final one; it doubles from here
+FEWEST_FOR_CUT = 10  # guesses on each side; with fewer, their share says little
 
 
 class LabelSearch:
@@ -51,6 +52,18 @@ class LabelSearch:
             if costs.min() == final_cost:
                 return
             costs = costs * 2
+
+    def intercept(self) -> float:
+        """Cut where as many unlabelled documents are predicted positive as were guessed so.
+
+        The low cost that ranks them best is too weak to bring the SVM's own intercept there.
+        """
+        guesses = self.dual.signs[self.labelled :]
+        negatives = np.count_nonzero(guesses < 0)
+        if min(negatives, len(guesses) - negatives) < FEWEST_FOR_CUT:
+            return self.dual.intercept()
+        margins = np.sort(guesses - self.dual.residuals[self.labelled :])
+        return -float(margins[negatives - 1 : negatives + 1].mean())
 
     def _switch(self) -> bool:
         """Swap the labels of opposite pairs whose slacks add up to more than 2, worst first.

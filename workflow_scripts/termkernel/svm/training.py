@@ -11,9 +11,10 @@ from termkernel.progress import progress
 from termkernel.svm.kernel import Blocks, Lengths, by_column, by_row, common_columns, make_kernel
 from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, RowCache
 from termkernel.svm.machine import KernelMachine, run_in_threads
-from termkernel.svm.solver import Dual, clear_cache, new_cache
+from termkernel.svm.solver import clear_cache, new_cache
 
-Solve = Callable[[Pairs, RowCache, int], Dual]
+Solution = tuple[np.ndarray, float]  # the coefficients and the intercept
+Solve = Callable[[Pairs, RowCache, int], Solution]
 
 
 def distinct_rows(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -66,8 +67,7 @@ def train_machine(
             if not (np.isfinite(placement.offsets).all() and np.isfinite(formula.factors).all()):
                 raise ValueError("‖Mx‖²/σ² overflows: rescale the data or the weights.")
             worker.kernel, worker.pairs = kernel, Pairs(formula, rows, placement, index, placement)
-        dual = solve(worker.pairs, worker.cache, category)
-        coefficients[category], intercepts[category] = dual.coefficients, dual.intercept()
+        coefficients[category], intercepts[category] = solve(worker.pairs, worker.cache, category)
         bar.update()
 
     with progress(None, "Training categories", len(trainable), wanted=verbose) as bar:

@@ -8,15 +8,17 @@ from scipy import sparse
 
 from termkernel.svm.classifier import TermKernelSVC
 from termkernel.svm.loops import Pairs, RowCache
-from termkernel.svm.solver import Dual
 from termkernel.svm.switching import LabelSearch
+from termkernel.svm.training import Solution
 from termkernel.weighting.estimator import canonical, check_positive
 
 
 class TransductiveSVC(TermKernelSVC):
     """A `TermKernelSVC` that also keeps its margin clear of unlabelled documents.
 
-    M and σ come from the labelled documents alone.
+    M and σ come from the labelled documents alone. The intercept is set so that the share
+    `positive_fraction` of the unlabelled documents is predicted positive, unless that would leave
+    fewer than 10 of them on one side.
 
     Parameters
     ----------
@@ -51,7 +53,7 @@ class TransductiveSVC(TermKernelSVC):
         sigma: float | str = "scale",
         *,
         positive_fraction: float | Sequence[float] | None = None,
-        unlabelled_weight: float = 0.1,
+        unlabelled_weight: float = 0.005,
         sigma_factor: float = 1.0,
         form: str = "auto",
         pool: str | None = "auto",
@@ -81,12 +83,12 @@ class TransductiveSVC(TermKernelSVC):
             matrix = sparse.vstack([matrix, canonical(self._read_matrix(X_unlabelled))], "csr")
         self.transduction_ = np.tile(labels.all(axis=0), (matrix.shape[0] - len(labels), 1))
 
-        def solve(pairs: Pairs, cache: RowCache, category: int) -> Dual:
+        def solve(pairs: Pairs, cache: RowCache, category: int) -> Solution:
             search = LabelSearch(pairs, cache, labels[:, category], self.C, self.tol)
             for _ in search.run(fractions[category], self.C * self.unlabelled_weight):
                 pass
             self.transduction_[:, category] = search.dual.signs[len(labels) :] > 0
-            return search.dual
+            return search.dual.coefficients, search.intercept()
 
         return self._train(matrix, labels, solve)
 
