@@ -4,6 +4,7 @@ The script's `main` gets the param's settings and the named values as keyword ar
 streams go to the log; messages and progress bars for the user also reach the terminal.
 """
 
+import gc
 import importlib
 import importlib.util
 import json
@@ -84,4 +85,10 @@ def main(script: str, log_path: str, param: str, *words: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    # Most jobs are short. Collecting garbage while the libraries load, and tidying them up at exit,
+    # would take a third of their time. Every output is closed by then.
+    gc.set_threshold(1_000_000)
+    status = main(*sys.argv[1:])
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

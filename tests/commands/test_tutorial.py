@@ -3,9 +3,12 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from project import CHECKOUT, Project, checked, environment, read_csv, termkernel
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_as_written(tmp_path):
     folder = tmp_path / "mes données"
     shutil.copytree(CHECKOUT / "examples", folder / "examples")

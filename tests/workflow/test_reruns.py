@@ -73,7 +73,7 @@ CHANGES = {
     "seed": (setting(seed=1), SPLITS | cells()),
     "svm.C": (setting(svm={"C": 1}), cells("train evaluate")),
     "the tokeniser": (setting(tokeniser={"word_ngrams": 2}), {"count"} | cells()),
-    "a plot setting": (setting(plot={"dpi": 72}), {"plot", "provenance"}),
+    "a plot setting": (setting(plot={"dpi": 72}), {"plot", "provenance", "report"}),
     "plotting code": (
         edit("reporting/learning_curve.py", "Labelled documents", "Labels"),
         {"plot"},
