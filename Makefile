@@ -11,7 +11,7 @@ run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
 
 test: .venv/tests
-	$(PYTEST) -m "not slow and not slurm"
+	$(PYTEST) -m "not slow"
 
 test-slow: .venv/tests
 	$(PYTEST) -m slow

@@ -68,7 +68,7 @@ done
 
 for _ in $(seq 30); do
   if [ "$(timeout 5 sinfo --noheader --format=%T 2>/dev/null)" = idle ]; then
-    "$@"
+    TERMKERNEL_TEST_SLURM=1 "$@"
     exit
   fi
   sleep 1

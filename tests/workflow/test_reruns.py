@@ -91,9 +91,17 @@ CHANGES = {
         {"split 20", "weights CW 20", "weights EW 20"} | cells("train evaluate"),
     ),
 }
-# Changes that alter the results, one for each stage at which a rerun can begin.
-REAL = ["a new size", "a new method", "a weighting's code", "seed", "svm.C", "the tokeniser",
-        "a plot setting", "the corpus's content", "a deleted file that is needed"]  # fmt: skip
+# Each chain goes from early stages to late ones, so that no change hides an earlier one's result.
+CHAINS = [
+    ["the corpus's content", "the tokeniser", "svm.C", "a new size"],
+    [
+        "seed",
+        "a weighting's code",
+        "a deleted file that is needed",
+        "a new method",
+        "a plot setting",
+    ],
+]
 
 
 @pytest.mark.parametrize("name", CHANGES)
@@ -104,15 +112,16 @@ def test_exactly_these_jobs_are_planned(project, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", REAL)
-def test_a_rerun_equals_a_clean_run(project, name):
-    change, jobs = CHANGES[name]
-    before, done_before = project.results(), len(project.finished())
-    change(project)
-    project.run()
-    assert sorted(project.finished()[done_before:]) == sorted(jobs)
+@pytest.mark.parametrize("chain", CHAINS)
+def test_reruns_end_where_a_clean_run_ends(project, chain):
+    for change, jobs in map(CHANGES.get, chain):
+        before, done_before = project.results(), len(project.finished())
+        change(project)
+        project.run()
+        assert sorted(project.finished()[done_before:]) == sorted(jobs)
+        assert project.results() != before
     project.run("--config", "outdir=clean")
-    assert project.results() == project.results("clean") != before
+    assert project.results() == project.results("clean")
 
 
 @pytest.mark.slow

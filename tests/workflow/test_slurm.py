@@ -1,13 +1,16 @@
-import shutil
+import os
 import subprocess
 
 import pytest
 
 from project import Project, termkernel
 
+# Never a real cluster that happens to be in reach.
 pytestmark = [
-    pytest.mark.slurm,
-    pytest.mark.skipif(not shutil.which("sbatch"), reason="Slurm is not installed"),
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        "TERMKERNEL_TEST_SLURM" not in os.environ, reason="needs tests/with_slurm.sh"
+    ),
 ]
 
 
