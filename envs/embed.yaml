@@ -1,7 +1,6 @@
 # For `--sdm conda`, and only for the methods that use a sentence encoder.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - huggingface_hub =1

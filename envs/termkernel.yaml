@@ -1,7 +1,6 @@
 # For `--sdm conda`. The library itself comes with the workflow, so only its dependencies are here.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - charset-normalizer =3
