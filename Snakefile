@@ -10,9 +10,9 @@ sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 
 from termkernel.workflow.run import Run
 
-session = Run(workflow, config)
-plan = session.plan
-shell.prefix(session.shell_prefix)
+experiment = Run(workflow, config)
+plan = experiment.plan
+shell.prefix(experiment.shell_prefix)
 
 
 include: "rules/files.smk"
@@ -30,12 +30,12 @@ rule all:
 
 
 onstart:
-    session.start()
+    experiment.start()
 
 
 onsuccess:
-    session.finish(log, succeeded=True)
+    experiment.finish(log, succeeded=True)
 
 
 onerror:
-    session.finish(log, succeeded=False)
+    experiment.finish(log, succeeded=False)
