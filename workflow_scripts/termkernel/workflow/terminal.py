@@ -4,8 +4,12 @@ Only the terminal is filtered: Snakemake's log file keeps everything.
 """
 
 import logging
+import os
+import signal
 import sys
+import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -21,7 +25,7 @@ class Terminal(logging.Filter):
     def __init__(self, when_idle: Callable[[], None]) -> None:
         super().__init__()
         self._when_idle = when_idle
-        self._running = False
+        self._running = self._interrupted = False
         self._bar: tqdm | None = None
         self._causes: set[str] = set()
 
@@ -29,8 +33,13 @@ class Terminal(logging.Filter):
         for handler in logging.getLogger("snakemake.logging").handlers:
             if handler.name == "DefaultStreamHandler":
                 handler.addFilter(self)
+        previous = signal.getsignal(signal.SIGINT)
+        if callable(previous) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, partial(self._interrupt, previous))
 
     def filter(self, record: logging.LogRecord) -> bool:
+        if self._interrupted:  # the jobs that Ctrl-C stops have not failed
+            return False
         event, message = str(getattr(record, "event", "")), str(record.msg).strip()
         if message.startswith("Nothing to be done"):
             print("Nothing to be done: every result is up to date.", file=sys.stderr)
@@ -50,6 +59,11 @@ class Terminal(logging.Filter):
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+    def _interrupt(self, previous: Callable[..., object], *details: object) -> None:
+        self._interrupted = True
+        os.write(2, b"\nInterrupted. The same command goes on from the jobs that are done.\n")
+        previous(*details)
 
     def _advance(self, done: int, total: int) -> None:
         if not sys.stderr.isatty():
