@@ -4,7 +4,7 @@ import pytest
 
 from termkernel.errors import TermKernelError
 from termkernel.settings.automatic import complete, departures_from_study
-from termkernel.settings.definitions import Definition, catalogue, define_method, define_methods
+from termkernel.settings.definitions import Definition, catalogue, check_definitions, define_method
 from termkernel.settings.load import load_settings, read_settings, read_yaml
 from termkernel.settings.schema import Settings
 from termkernel.workflow.home import HOME
@@ -31,7 +31,7 @@ def test_the_docs_name_every_setting_and_method():
 
 def check(config):
     settings = complete(load_settings(config))
-    define_methods(settings.definitions, settings.svm)
+    check_definitions(settings.definitions, settings.svm)
     return {
         name: define_method(name, settings.definitions, settings.svm) for name in settings.methods
     }

@@ -94,9 +94,10 @@ def catalogue() -> dict[str, Any]:
     return read_yaml(Path(__file__).with_name("catalogue.yaml"))
 
 
-def define_methods(definitions: Mapping[str, Any] | None, svm: SvmSettings) -> dict[str, Method]:
+def check_definitions(definitions: Mapping[str, Any] | None, svm: SvmSettings) -> None:
     """Complete the user's definitions, used or not, so that every fault shows at once."""
-    return {name: define_method(name, definitions, svm) for name in definitions or {}}
+    for name in definitions or {}:
+        define_method(name, definitions, svm)
 
 
 def define_method(name: str, definitions: Mapping[str, Any] | None, svm: SvmSettings) -> Method:

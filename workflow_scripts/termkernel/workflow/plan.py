@@ -16,7 +16,7 @@ from termkernel import __version__
 from termkernel.corpus.reuters import copies
 from termkernel.representation.encoder_files import encoder_fingerprint, require_extra
 from termkernel.settings.automatic import complete, departures_from_study, fill
-from termkernel.settings.definitions import define_method, define_methods
+from termkernel.settings.definitions import check_definitions, define_method
 from termkernel.settings.schema import Settings
 from termkernel.weighting import registry
 from termkernel.workflow import survey
@@ -38,7 +38,7 @@ class Plan:
 
     def __init__(self, settings: Settings) -> None:
         settings = complete(settings)
-        define_methods(settings.definitions, settings.svm)
+        check_definitions(settings.definitions, settings.svm)
         self.methods = {
             n: define_method(n, settings.definitions, settings.svm) for n in settings.methods
         }

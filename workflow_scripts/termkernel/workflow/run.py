@@ -21,7 +21,7 @@ from termkernel.workflow.terminal import Terminal
 
 RESULTS = ("report.html", "learning_curve.png", "table.csv", "summary.csv", "provenance.json")
 # With these, Snakemake only reads, so a lock does not matter.
-READ_ONLY = ("--dag", "--rulegraph", "--filegraph", "--d3dag", "--lint", "--list", "-l",
+READ_ONLY = ("--dag", "--rulegraph", "--filegraph", "--d3dag", "--lint", "-l",
              "--summary", "-S", "--detailed-summary", "-D", "--report")  # fmt: skip
 
 
