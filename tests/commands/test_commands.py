@@ -1,26 +1,14 @@
 """init, fit, predict and explain, called in this process."""
 
 import csv
-import io
 import shutil
 
 import pytest
-from typer.testing import CliRunner
 
+from command_line import command, rows_of
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier, __version__
-from termkernel.cli.app import app
 from termkernel.model import labelling
-
-
-def command(line, *words, **options):
-    result = CliRunner().invoke(app, [*line.split(), *words], catch_exceptions=False, **options)
-    assert result.exit_code == 0, result.output
-    return result
-
-
-def rows_of(result):
-    return list(csv.DictReader(io.StringIO(result.stdout)))
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,71 @@
+"""What users stored with a released version opens, whole, in this one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from command_line import command
+from project import read_csv, termkernel
+from termkernel import TextClassifier
+
+RELEASES = sorted(Path(__file__).parent.glob("v*"))
+EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
+MODELS = [folder / f"{name}.model" for folder in RELEASES for name in EXPECTED[folder]["models"]]
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def stored(request, tmp_path, monkeypatch):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    shutil.unpack_archive(tmp_path / "results.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return request.param
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path):
+    texts, expected = EXPECTED[path.parent]["texts"], EXPECTED[path.parent]["models"][path.stem]
+    TextClassifier.load(path).save(tmp_path / "again")
+    for model in map(TextClassifier.load, (path, tmp_path / "again")):
+        assert (model.method, model.classes_) == (expected["method"], expected["classes"])
+        assert model.predict(texts) == expected["predicted"]
+        decisions = np.array(expected["decisions"])
+        assert model.decision_function(texts) == pytest.approx(decisions, abs=1e-5)
+    assert f"  {expected['classes'][0]}: " in command("explain", path).stdout
+
+
+def test_predictions_are_replaced_by_the_same(stored, tmp_path):
+    command("predict terms.model tickets.csv -o predicted.csv")
+    before, after = read_csv(stored / "predicted.csv"), read_csv(tmp_path / "predicted.csv")
+    assert [{name: row[name] for name in before[0]} for row in after] == before
+
+
+def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
+    largest = [row for row in read_csv(tmp_path / "results/summary.csv") if row["size"] == "all"]
+    best = max(largest, key=lambda row: float(row["macro_f1_mean"]))["method"]
+    assert f"Training {best}, the best in results/" in command("fit -o terms.model").stdout
+
+
+def test_the_config_runs_over_the_stored_results_and_gives_every_column(stored, tmp_path):
+    def contents():
+        results = tmp_path / "results"
+        found = {path.name: list(read_csv(path)[0]) for path in results.glob("*.csv")}
+        found |= {path.name: [] for path in results.glob("*.*") if path.name not in found}
+        for path in (*results.glob("weights/*/*"), *results.glob("decisions/*/*")):
+            with np.load(path) as arrays:
+                found[str(path)] = [(name, arrays[name].ndim) for name in arrays]
+        found["documents"] = (results / "work/documents.jsonl").read_text().splitlines()
+        found["samples"] = json.loads((results / "samples/12.json").read_bytes())
+        return found | {"provenance": keys(json.loads((results / "provenance.json").read_bytes()))}
+
+    def keys(value):
+        pairs = value.items() if isinstance(value, dict) else ()
+        return [path for key, item in pairs for path in (key, *(f"{key}.{k}" for k in keys(item)))]
+
+    before = contents()
+    termkernel(tmp_path, "run")
+    after = contents()
+    for name, items in before.items():
+        assert [item for item in after[name] if item in items] == items, name
