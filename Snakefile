@@ -29,6 +29,9 @@ rule all:
         SUMMARIES,
 
 
+experiment.check()
+
+
 onstart:
     experiment.start()
 

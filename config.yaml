@@ -39,6 +39,8 @@ corpus:
   separator: null       # what stands between several labels in one cell
   encoding: null        # null detects it
   sheet: null           # of an xlsx file
+  quote: null           # the sign around cells, or none; null is "
+  no_header: false      # true if the first row is data; the columns are then 1, 2, ...
 
   # Reuters-21578; see docs/reuters.md.
   reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it

@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
-  - charset-normalizer =3
+  - chardet =7
   - filelock
   - jinja2 =3.1
   - matplotlib-base =3.11
@@ -21,3 +21,6 @@ dependencies:
   - scipy =1.17
   - threadpoolctl =3
   - tqdm =4
+  - pip
+  - pip:
+      - clevercsv ==0.8.5

@@ -42,7 +42,6 @@ rule compare:
     """Put an interval on every score, and compare the methods in pairs."""
     input:
         documents=rules.parse.output.documents,
-        description=rules.parse.output.description,
         design=rules.partition.output.design,
         decisions=every_cell(rules.train.output),
     output:
@@ -64,7 +63,7 @@ rule compare:
         ),
     shell:
         "job compare_methods {log:q} {params:q} --documents {input.documents:q}"
-        " --description {input.description:q} --design {input.design:q}"
+        " --design {input.design:q}"
         " --decisions {input.decisions:q} --intervals {output.intervals:q}"
         " --comparisons {output.comparisons:q} --statistics {output.statistics:q}"
 

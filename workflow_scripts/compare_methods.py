@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from termkernel.corpus.documents import Corpus, read_description, read_documents
+from termkernel.corpus.documents import read_documents
+from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.evaluation.comparison import compare, write_comparisons, write_intervals
 from termkernel.evaluation.summary import cell_of
 from termkernel.sampling.design import read_design
-from termkernel.sampling.partition import duplicate_groups
 
 
 def main(
     documents: Path,
-    description: Path,
     design: Path,
     decisions: list[Path],
     intervals: Path,
@@ -21,7 +20,7 @@ def main(
     seed: int,
 ) -> None:
     experiment = read_design(design)
-    groups = duplicate_groups(Corpus(read_documents(documents), read_description(description)))
+    groups = duplicate_groups(document.text for document in read_documents(documents))
     files = {cell_of(path): path for path in decisions}
     comparison = compare(files, experiment, groups[experiment.test_rows], baseline, seed)
     write_intervals(intervals, comparison)

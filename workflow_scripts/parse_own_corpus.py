@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.documents import write_corpus
-from termkernel.corpus.own.configured import read_configured
+from termkernel.corpus.read import read_corpus
 
 
 def main(documents: Path, description: Path, files: dict[str, Any]) -> None:
-    write_corpus(read_configured(files), documents, description)
+    write_corpus(read_corpus(**files), documents, description)

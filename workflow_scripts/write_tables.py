@@ -7,6 +7,7 @@ from termkernel.evaluation.comparison import Comparison
 from termkernel.reporting import tables
 from termkernel.reporting.curves import Curves
 from termkernel.storage.atomic import write_text
+from termkernel.workflow.outputs import begins_as_result
 
 
 def main(
@@ -29,5 +30,7 @@ def main(
     write_text(text, tables.as_text(curves, comparison, cautions))
     if reproduction:
         tables.write_reproduction(reproduction, curves)
-    else:  # one from an earlier run on Reuters would now mislead
-        csv.with_name("reproduction.csv").unlink(missing_ok=True)
+    elif begins_as_result(
+        csv.parent, "reproduction.csv"
+    ):  # from a run on Reuters: it would mislead
+        csv.with_name("reproduction.csv").unlink()

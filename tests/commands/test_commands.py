@@ -53,11 +53,12 @@ def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("fit tickets.csv -o tickets.csv", "is the data itself"),
+        ("fit tickets.csv -o tickets.csv", "is the input itself"),
         ("fit tickets.csv -o new.csv/m", "cannot be written"),
         ("fit tickets.csv -o m --method HYBRD", "Did you mean 'HYBRID'"),
         ("fit tickets.csv -o m --label ticket", "ID"),
         ("fit -o m", "Name the labelled data"),
+        ("predict m new.csv -o new.csv/t.csv", "cannot be written"),
         ("predict tickets.csv new.csv", "not a termkernel model"),
         ("predict m new.csv -o new.csv", "is the input itself"),
         ("run tickets.csv new.csv", "A test set goes after --test"),

@@ -176,5 +176,5 @@ def test_a_config_as_editors_save_it(encoding, tmp_path):
 
 def test_broken_yaml_names_its_line(tmp_path):
     (tmp_path / "c.yaml").write_text("svm:\n\tC: 1\n")
-    with pytest.raises(TermKernelError, match="line 2 is not YAML"):
+    with pytest.raises(TermKernelError, match="line 2 is not valid YAML"):
         read_yaml(tmp_path / "c.yaml")

@@ -1,6 +1,6 @@
 import pytest
 
-from termkernel.corpus.own.read import read_corpus, text_columns
+from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
 
 
@@ -30,8 +30,8 @@ def test_text_columns_are_joined_in_the_order_given(save):
     path = save("Body,Subject ,queue\nit broke,help,a\n,refund,b\n")
     corpus = read_corpus(path, text=["subject", "body"])
     assert [document.text for document in corpus.documents] == ["help\nit broke", "refund"]
-    assert text_columns(path, text=["subject", "body"]) == ["Subject", "Body"]
-    assert text_columns(path) == ["Body"]
+    assert corpus.text_columns == ["Subject", "Body"]
+    assert read_corpus(save("Body,Subject ,queue\np,q,a\nr,s,b\n")).text_columns == ["Body"]
 
 
 @pytest.mark.parametrize(

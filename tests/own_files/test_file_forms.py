@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from termkernel.corpus.own.read import read_corpus, text_columns
+from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
 
 ROWS = [
@@ -100,9 +100,11 @@ def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("£5", "cp1252"),
-        ("Ça a été très déçu à Noël", "cp1252"),
+        ("The refund of £5 is still missing", "cp1252"),
+        ("Le colis est arrivé après Noël et je suis très déçu", "cp1252"),
         ("Zażółć gęślą jaźń i proszę o zwrot pieniędzy", "cp1250"),
+        ("Příliš žluťoučký kůň úpěl", "cp1250"),
+        ("siparişi iptal edin lütfen kargo geç değil", "cp1254"),
         ("Принтер не работает помогите пожалуйста", "cp1251"),
         ("プリンターが動きません。請求書を送ってください", "cp932"),
     ],
@@ -113,9 +115,47 @@ def test_guessed_encodings_are_right_and_noted(save, text, encoding):
     assert "--encoding" in notes(corpus)
 
 
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [(b"text,label\n\xa35,a\nok,b\n", "5'"), (b"text,label\ncaf\xc3\xa9,x\ncaf\xe9,y\n", "'caf")],
+    ids=["too short to tell", "two encodings"],
+)
+def test_a_doubtful_guess_shows_a_word_and_can_be_overridden(save, content, shown):
+    path = save(content)
+    assert shown in next(n for n in read_corpus(path).description.notes if "--encoding" in n)
+    first = content.decode("cp1252").splitlines()[1].split(",")[0]
+    assert read_corpus(path, encoding="windows-1252").documents[0].text == first
+
+
+def test_one_line_that_happens_to_be_utf8(save):
+    texts = [
+        "The café invoice shows £20 too much",
+        "Parcel lost near Zürich",
+        "He wrote Ì© and left",
+    ]
+    rows = "".join(f"{text},{number % 2}\n" for number, text in enumerate(texts))
+    corpus = read_corpus(save(f"text,label\n{rows}", encoding="cp1252"))
+    assert [document.text for document in corpus.documents] == texts
+    assert "read as cp1252; if 'café' looks wrong" in notes(corpus)
+
+
+@pytest.mark.parametrize("start", ["BMI", "MZ", "ID3", "\x1b[0m"])
+def test_text_that_begins_like_another_format(save, start):
+    corpus = read_corpus(save(f"{start},text,label\n1,é,a\n2,+AOk-,b\n"))
+    assert pairs(corpus) == [("é", "a"), ("+AOk-", "b")]
+
+
+def test_a_byte_order_mark_is_believed_and_wide_encodings_are_noted(save):
+    corpus = read_corpus(save(CLEAN, encoding="utf-16"), encoding="cp1252")
+    assert pairs(corpus) == ROWS
+    assert "read as utf-16" in notes(corpus)
+
+
 def test_named_encoding(save):
     path = save(CLEAN.replace("€", "$"), encoding="mac-roman")
     assert pairs(read_corpus(path, encoding="mac-roman"))[0] == ROWS[0]
+    with pytest.raises(TermKernelError, match=r"t\.csv, line 2: not utf-8 text"):
+        read_corpus(path, encoding="utf-8")
     with pytest.raises(TermKernelError, match="'latin-99' is not an encoding"):
         read_corpus(path, encoding="latin-99")
 
@@ -127,9 +167,57 @@ def test_tsv_without_quoting_keeps_its_rows(save):
     assert [document.text for document in corpus.documents] == texts
 
 
-def test_stray_quotes_that_pair_up_are_noted(save):
+def test_stray_quotes_that_pair_up_join_no_rows(save):
     corpus = read_corpus(save('text\tlabel\n"a\tx\nb"\ty\nc\tx\n', "t.tsv"))
-    assert "may have joined several rows: 1 (row 2)" in notes(corpus)
+    assert pairs(corpus) == [('"a', "x"), ('b"', "y"), ("c", "x")]
+    assert "irregular quotes, read as they stand: 1 (row 2)" in notes(corpus)
+
+
+@pytest.mark.parametrize(
+    ("content", "quote", "text"),
+    [
+        ("text;label\n'late; it''s lost';a\nwrong;b\n", "'", "late; it's lost"),
+        ("'text','label'\n'late','a'\n'wrong','b'\n", "'", "late"),
+        ('text,label\n"late,a\nwrong,b\n', "none", '"late'),
+    ],
+)
+def test_other_quote_signs_are_advised(save, content, quote, text):
+    with pytest.raises(TermKernelError, match=f"--quote.*{quote}"):
+        read_corpus(save(content))
+    assert pairs(read_corpus(save(content), quote=quote)) == [(text, "a"), ("wrong", "b")]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.txt", "t"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_file_without_a_header(save, name, delimiter):
+    path = save(delimited(delimiter).partition("\n")[2], name)
+    with pytest.raises(TermKernelError, match="--no-header"):
+        read_corpus(path)
+    corpus = read_corpus(path, no_header=True, text=["1"], label=["2"])
+    assert (pairs(corpus), corpus.documents[0].id) == (ROWS, "1")
+    if name != "t.txt":
+        assert pairs(read_corpus(path, no_header=True)) == ROWS
+
+
+def test_without_a_header_the_longer_column_is_the_text(save, save_workbook):
+    rows = [("ham", '"Ok, see you" she said'), ("spam", "Win a prize; call now"), ("ham", '"Later')]
+    lines = save("".join(f"{label}\t{text}\n" for label, text in rows), "messages")
+    for path in (lines, save_workbook(Data=rows)):
+        assert pairs(read_corpus(path, no_header=True)) == [row[::-1] for row in rows]
+
+
+@pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
+def test_a_header_of_two_rows_under_merged_cells(save_workbook, flags):
+    header = [["id", "Ticket", None, "queue"], [None, "subject", "body", None]]
+    path = save_workbook(Data=[*header, *([n, "Hi", *row] for n, row in enumerate(ROWS))])
+    assert pairs(read_corpus(path, **flags)) == ROWS
+
+
+def test_escapes_in_a_workbook_are_undone_once(save_excel):
+    stored = ["First_x005F_x0020_Name", "smile _xD83D__xDE00_", "half _xD83D_", "a_x000A_b x005F_"]
+    path = save_excel([["text", "label"], *([text, f"c{n % 2}"] for n, text in enumerate(stored))])
+    texts = [document.text for document in read_corpus(path).documents]
+    assert texts == ["First_x0020_Name", "smile 😀", "half \ufffd", "a\nb x005F_"]
 
 
 def test_json_lines_with_uneven_keys_and_half_an_emoji(save):
@@ -189,7 +277,7 @@ def test_folder_per_class(save, tmp_path):
     ]
     for skipped in (".DS_Store", "ham/scan.pdf", "ham/blob", "ham/empty.txt", "ham/loop"):
         assert skipped in notes(corpus)
-    assert text_columns(tmp_path / "mail") == []
+    assert read_corpus(tmp_path / "mail").text_columns == []
 
 
 def test_train_and_test_folders_are_not_classes(save, tmp_path):
@@ -208,15 +296,18 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
         ("t.jsonl", "\n", "t.jsonl is empty"),
         ("t.csv", 'text,label\na,x\n"b,y\nc,x\n', "t.csv, row 3: a quoted cell is not closed"),
         ("t.csv", "text,label\na,x\nb, and c,y\n", "t.csv, row 3: 'y' lies beyond"),
-        ("t.csv", b"text,label\ncaf\xc3\xa9,x\ncaf\xe9,y\n", "t.csv, line 3: not valid utf-8"),
-        ("t.csv", b"text,label\n\xe9,x\n\xe8,y\n\xc3\xa9,y\n", "line 4: this line is UTF-8"),
+        ("t.ris", "TY  - JOUR\nTI  - Late parcels\nER  - \n", "RIS format. Export it as CSV"),
+        ("t.txt", "\ufeff\nPMID- 1\nTI  - Late parcels\n", "PubMed's format"),
+        ("t.bib", "% Exported\n@Article{a, title={Late}}", "a BibTeX file"),
+        ("t.arff", "% Tickets\n@RELATION tickets\n", "an ARFF file"),
+        ("t.xml", '<?xml version="1.0"?><a/>', "an XML file"),
         ("t.jsonl", '{"text": "a"}\n{"text": \n', "t.jsonl, line 2: not valid JSON"),
         ("t.json", '[{"text": "a"}]', "not a JSON object.*converts an array"),
         ("t.txt", "one\ntwo\n", "plain text with no labels"),
         ("t.xlsx", b"PK\x03\x04cut short", "t.xlsx is damaged"),
         ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx or CSV"),
         ("t.csv.gz", b"\x1f\x8b\x08", "Unpack it first"),
-        ("t.csv", bytes(range(256)) * 4, "t.csv is not a text file"),
+        ("t.csv", bytes(range(256)) * 4, "t.csv, line 2: not utf-8 text"),
     ],
     ids=lambda value: ascii(value)[:24],
 )

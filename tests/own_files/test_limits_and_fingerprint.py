@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from termkernel.corpus.own import limits
-from termkernel.corpus.own.fingerprint import fingerprint
-from termkernel.corpus.own.read import read_corpus
+from termkernel.corpus.fingerprint import fingerprint
+from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
+from termkernel.tables import limits
 
 
 @pytest.mark.parametrize("use", [fingerprint, read_corpus])

@@ -2,15 +2,16 @@
 
 import pytest
 
-from termkernel.corpus.own.columns import find_text_columns, join_text
-from termkernel.corpus.own.tables import open_table
+from termkernel.corpus.columns import USUAL_NAMES, find_text_columns, join_text
 from termkernel.errors import TermKernelError
+from termkernel.tables.opening import open_table
+from termkernel.tables.table import Reading
 
 FILLER = b"plain words,1\n" * 10_000  # longer than any sample that is sniffed
 
 
 def read(path, **options):
-    with open_table(path, **options) as table:
+    with open_table(path, Reading(usual=USUAL_NAMES, **options)) as table:
         return table.columns, [row.cells for row in table.rows]
 
 
@@ -27,14 +28,14 @@ def test_one_column_keeps_bare_commas_and_blank_lines(save):
 
 def test_expected_names_find_the_header(save):
     path = save("Stand,Mai\nNr,Inhalt\n1,hallo\n")
-    assert read(path, expect=["inhalt"]) == (["Nr", "Inhalt"], [["1", "hallo"]])
+    assert read(path, expected=["inhalt"]) == (["Nr", "Inhalt"], [["1", "hallo"]])
 
 
 def test_plain_text_and_folders_suit_any_model(save, tmp_path):
     path = save('hello, you\n\n"bye, now\n', "new/a.txt")
     assert read(path) == (["text"], [["hello, you"], [""], ['"bye, now']])
     assert read(path.parent) == (["file", "text"], [["a.txt", path.read_text()]])
-    with open_table(path.parent) as table:
+    with open_table(path.parent, Reading()) as table:
         assert find_text_columns(table, ["subject", "body"]) == [1]
 
 
@@ -57,7 +58,7 @@ def test_standard_input(pipe, content, expected):
 )
 def test_a_pipe_is_not_read_ahead(pipe, content):
     stream = pipe(content)
-    with open_table(None) as table:
+    with open_table(None, Reading(usual=USUAL_NAMES)) as table:
         next(table.rows)
         assert stream.tell() < len(content) / 4
 

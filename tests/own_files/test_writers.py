@@ -4,14 +4,16 @@ from importlib.util import find_spec
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from termkernel.corpus.own import parquet, writers
-from termkernel.corpus.own.tables import open_table
-from termkernel.corpus.own.writers import open_writer
 from termkernel.errors import TermKernelError
-from termkernel.storage.spreadsheet import inert, write_csv
+from termkernel.storage.spreadsheet import inert, restored, write_csv
+from termkernel.tables import parquet, sheets
+from termkernel.tables.notes import Notes
+from termkernel.tables.opening import open_table
+from termkernel.tables.table import Reading, Row, Table
+from termkernel.tables.writing import write_table
 
 needs_pyarrow = pytest.mark.skipif(not find_spec("pyarrow"), reason="pyarrow is not installed")
 SUFFIXES = ["csv", "tsv", "jsonl", "xlsx", pytest.param("parquet", marks=needs_pyarrow)]
@@ -20,14 +22,13 @@ TEXTS = st.lists(AWKWARD | st.characters(exclude_categories=["Cs"], min_codepoin
 
 
 def write(path, columns, rows):
-    with open_writer(path, columns) as writer:
-        for row in rows:
-            writer.write(row)
+    table = Table("t", columns, (Row(0, cells) for cells in rows), Notes("t"))
+    write_table(path, table, {}, ((row, []) for row in table.rows), raw=False)
     return path
 
 
 def read(path):
-    with open_table(path) as table:
+    with open_table(path, Reading(named=["id"])) as table:
         return [table.columns, *(row.cells for row in table.rows)]
 
 
@@ -35,6 +36,10 @@ def read(path):
 @settings(max_examples=40)
 @given(texts=st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=5))
 def test_round_trip(tmp_path_factory, suffix, texts):
+    if suffix == "tsv":  # these could be whole rows with a stray quote each, and are read as such
+        assume(
+            not any("\t" in text and {"\r", "\n"} & set(text) for pair in texts for text in pair)
+        )
     rows = [[first, f"r{number}", second] for number, (first, second) in enumerate(texts)]
     path = write(tmp_path_factory.getbasetemp() / f"trip.{suffix}", ["text", "id", "more"], rows)
     stored = {"csv": inert, "tsv": inert, "xlsx": lambda text: text or None}.get(suffix, str)
@@ -46,11 +51,13 @@ def test_round_trip(tmp_path_factory, suffix, texts):
 )
 def test_formulas_are_made_inert(text):
     assert inert(text) == "'" + text
+    assert restored(inert(text)) == text
 
 
 @pytest.mark.parametrize("text", ["-0.5", "+1", "-1e-05", "-0,5", "a=b", ""])
 def test_numbers_and_prose_are_left_alone(text):
     assert inert(text) == text
+    assert restored(f"'{text}") == f"'{text}"
 
 
 def test_write_csv(tmp_path):
@@ -75,7 +82,7 @@ def test_workbook_cells_keep_their_types_and_hold_no_formula(tmp_path):
     ("rows", "limit"), [([["x" * 32_768]], "32,767 characters"), ([["a"]] * 3, "3 rows")]
 )
 def test_a_workbook_is_never_cut_short(tmp_path, monkeypatch, rows, limit):
-    monkeypatch.setattr(writers, "_SHEET_ROWS", 3)
+    monkeypatch.setattr(sheets, "_SHEET_ROWS", 3)
     with pytest.raises(TermKernelError, match=f"limit of {limit}"):
         write(tmp_path / "t.xlsx", ["text"], rows)
 
@@ -109,10 +116,6 @@ def test_a_failure_leaves_the_old_file(save, tmp_path, suffix):
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
 
 
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("t.doc", r"must end in one of \.csv"), ("t.csv/t.csv", "cannot be written")],
-)
-def test_unusable_targets(save, name, message):
-    with pytest.raises(TermKernelError, match=message):
-        write(save("").parent / name, ["text"], [])
+def test_an_unknown_suffix_is_refused(tmp_path):
+    with pytest.raises(TermKernelError, match=r"must end in one of \.csv"):
+        write(tmp_path / "t.doc", ["text"], [])

@@ -32,18 +32,18 @@ IdColumn = Annotated[str | None, reading("A column that names the documents.")]
 Separator = Annotated[str | None, reading("What stands between labels in one cell.", "TEXT")]
 Encoding = Annotated[str | None, reading("If it is not detected correctly.", "NAME")]
 Sheet = Annotated[str | None, reading("The sheet of an xlsx file.", "NAME")]
+Quote = Annotated[str | None, reading('The sign around cells, or none, if it is not ".', "CHAR")]
+NoHeader = Annotated[
+    bool,
+    Option(
+        "--no-header",
+        help="The first row is data. The columns are then 1, 2, ...",
+        rich_help_panel="Reading the data",
+    ),
+]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
-CORPUS_FLAGS = (
-    "text",
-    "label",
-    "test",
-    "split_column",
-    "id_column",
-    "separator",
-    "encoding",
-    "sheet",
-)
+CORPUS_FLAGS = "text label test split_column id_column separator encoding sheet quote no_header"
 
 
 def given(**flags: Any) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def given(**flags: Any) -> dict[str, Any]:
 
 
 def corpus_flags(context: typer.Context) -> dict[str, Any]:
-    flags = given(**{name: context.params[name] for name in CORPUS_FLAGS})
+    flags = given(**{name: context.params.get(name) or None for name in CORPUS_FLAGS.split()})
     return {name: list(v) if isinstance(v, tuple) else v for name, v in flags.items()}
 
 
@@ -99,6 +99,8 @@ def run(
     separator: Separator = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
 ) -> None:
     """Compare the methods as the number of labels grows.
 
@@ -153,6 +155,8 @@ def fit(
     separator: Separator = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
 ) -> None:
     """Train one model on all the labelled rows."""
     from termkernel.cli.fit import fit_file
@@ -163,6 +167,7 @@ def fit(
 
 @app.command()
 def predict(
+    context: typer.Context,
     model: ModelFile,
     data: Annotated[str, Argument(metavar="[DATA]", help="- is standard input.")] = "-",
     output: Annotated[
@@ -172,17 +177,30 @@ def predict(
     min_score: Annotated[
         float | None, Option(help="Leave `predicted` empty below this score.")
     ] = None,
+    raw: Annotated[
+        bool, Option("--raw", help="Keep every cell as it is, also what looks like a formula.")
+    ] = False,
     threads: Threads = None,
     text: Text = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
 ) -> None:
     """Add the columns `predicted` and `score` (a margin, not a probability) to a table."""
     from termkernel.cli.predict import predict_file
+    from termkernel.corpus.rows import Choices
 
     source, target = (None if name == "-" else Path(name) for name in (data, output))
     predict_file(
-        model, source, target, text or [], encoding, sheet, top_k, min_score, cores(threads)
+        model,
+        source,
+        target,
+        Choices(**corpus_flags(context)),
+        top_k=top_k,
+        min_score=min_score,
+        raw=raw,
+        threads=cores(threads),
     )
 
 
@@ -197,7 +215,7 @@ def explain(
     """Show each category's strongest words, or those that decide one text."""
     from termkernel.cli.explain import explain_model
 
-    explain_model(model, sys.stdin.read() if document == "-" else document, top)
+    explain_model(model, document, top)
 
 
 def main() -> None:
@@ -206,3 +224,5 @@ def main() -> None:
         app(prog_name="termkernel")
     except (TermKernelError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer rows or classes, or a larger machine.")

@@ -1,5 +1,6 @@
 """`termkernel explain`."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,12 +8,19 @@ import numpy as np
 from termkernel.decision import assign
 from termkernel.model.explanation import strongest_words, word_effects
 from termkernel.model.file import load_model
+from termkernel.storage.decoding import decoded
+from termkernel.tables.lines import read_lines
+from termkernel.tables.notes import Notes
 
 LEAST_EFFECT = 0.0005  # below this, it would print as zero
 
 
 def explain_model(model_file: Path, text: str | None, top: int) -> None:
     model = load_model(model_file)
+    if text == "-":
+        notes = Notes("standard input")
+        text = "".join(read_lines(decoded(sys.stdin.buffer), notes))
+        sys.stderr.writelines(f"{note}\n" for note in notes)
     if text is None:
         print(f"The strongest words of each category ({model.method}):")
         for category, words in strongest_words(model, top).items():

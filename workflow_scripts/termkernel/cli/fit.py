@@ -1,6 +1,5 @@
 """`termkernel fit`."""
 
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,77 +7,89 @@ from typing import Any
 from rich.filesize import decimal
 
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.own.configured import read_configured
-from termkernel.corpus.own.read import text_columns
+from termkernel.corpus.duplicates import conflict_warnings
+from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
-from termkernel.methods.method import Method
-from termkernel.model.earlier_run import find_winner
-from termkernel.model.file import save_model
+from termkernel.model.earlier_run import METHOD_SECTIONS, Winner, find_winner
+from termkernel.model.file import is_model, save_model
 from termkernel.model.training import DEFAULT_METHOD, train_model
 from termkernel.settings.definitions import define_method
-from termkernel.settings.load import load_settings, read_settings
+from termkernel.settings.load import load_settings, merge, read_settings
 from termkernel.settings.schema import Settings
+from termkernel.storage.replacing import check_replaceable, check_writable
+from termkernel.tables.notes import listed
 
 
 def fit_file(
     output: Path, name: str | None, configfile: Path | None, flags: dict[str, Any], threads: int
 ) -> None:
-    files = [*Path.cwd().glob("config.yaml"), *filter(None, [configfile])]
-    settings = load_settings(*map(read_settings, files), flags)
+    on_top = read_settings(configfile) if configfile else {}
+    settings = load_settings(*map(read_settings, Path.cwd().glob("config.yaml")), on_top, flags)
     if not settings.corpus.path:
         raise TermKernelError("Name the labelled data: termkernel fit DATA -o MODEL")
-    data = Path(settings.corpus.path).expanduser()
-    _check_output(output, [data, *map(Path, filter(None, [settings.corpus.test]))])
+    data = [
+        Path(path).expanduser() for path in (settings.corpus.path, settings.corpus.test) if path
+    ]
+    check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
+    check_writable(output)
     if name:
         define_method(name, settings.definitions, settings.svm)  # refuse it before any reading
 
-    corpus = read_configured(settings.corpus.own_files())
+    corpus = read_corpus(**settings.corpus.own_files())
     _say_what_was_read(corpus)
-    name, method, settings = _choose(name, corpus, settings)
-    columns = settings.corpus.model_dump(include={"text", "label", "encoding", "sheet"})
+    outdir = Path(settings.outdir).expanduser()
+    if not name and (winner := find_winner(outdir, corpus)):
+        name, settings = winner.name, _with_settings_of(winner, settings, on_top)
+        reason = f"the best in {outdir}/ at the largest size (macro F {winner.macro_f:.3f})"
+        reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
+    else:
+        reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
+        name = name or DEFAULT_METHOD
+    print(f"Training {name}, {reason}.", flush=True)
     model = train_model(
         corpus.documents,
         name,
-        method,
+        define_method(name, settings.definitions, settings.svm),
         settings,
         single_label=corpus.description.single_label,
         threads=threads,
-        text_columns=text_columns(data, **columns),
+        text_columns=corpus.text_columns,
     )
     save_model(model, output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
 
 
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    """Refuse now what would otherwise fail, or destroy the data, after training."""
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise TermKernelError(f"{output} is the data itself. Give the model another name.")
-    folder = next(parent for parent in output.absolute().parents if parent.exists())
-    if output.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise TermKernelError(f"{output} cannot be written. Name a file in a folder of yours.")
+def _with_settings_of(winner: Winner, settings: Settings, on_top: dict[str, Any]) -> Settings:
+    """The run's settings replace the working folder's, and --configfile goes on top of them."""
+    config = merge({"svm": {"cache_size": settings.svm.cache_size}}, winner.config)
+    given = {key: on_top[key] for key in METHOD_SECTIONS if on_top.get(key)}
+    if "name" in given.get("tokeniser", ()):  # the run's stemmer and stop words came with its own
+        config["tokeniser"] |= {"stemmer": "auto", "stop_words": "auto"}
+    return load_settings(settings.model_dump() | config, given)
 
 
 def _say_what_was_read(corpus: Corpus) -> None:
-    labelled = [d for d in corpus.documents if d.part in ("train", "test")]
-    sizes = Counter(label for document in labelled for label in document.labels)
-    unlabelled = sum(document.part == "unlabelled" for document in corpus.documents)
+    train, test, unlabelled = (
+        [document for document in corpus.documents if document.part == part]
+        for part in ("train", "test", "unlabelled")
+    )
+    trained, tested = (Counter(x for each in part for x in each.labels) for part in (train, test))
+    if tested and not tested.keys() & trained.keys():
+        raise TermKernelError(
+            "No test document has any of the training documents' categories, only "
+            f"{listed(tested, 5)}. fit learns from test documents too, so leave them out."
+        )
+    sizes = trained + tested
     print(
-        f"Read {corpus.description.name}: {len(labelled):,} labelled documents in {len(sizes):,} "
-        f"classes{f', and {unlabelled:,} without a label' if unlabelled else ''}.",
+        f"Read {corpus.description.name}: {len(train) + len(test):,} labelled documents in "
+        f"{len(sizes):,} classes{f', and {len(unlabelled):,} without a label' * bool(unlabelled)}.",
         *corpus.description.notes,
         sep="\n",
     )
+    warnings = conflict_warnings(corpus.documents)
+    if new := [name for name in tested if name not in trained]:
+        warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if rare := sum(size <= 2 for size in sizes.values()):
-        print(f"Warning: {rare} class(es) have only one or two examples, too few to learn well.")
-
-
-def _choose(name: str | None, corpus: Corpus, settings: Settings) -> tuple[str, Method, Settings]:
-    outdir = Path(settings.outdir).expanduser()
-    if not name and (winner := find_winner(outdir, corpus)):
-        reason = f"the best in {outdir}/ at the largest size (macro F {winner.macro_f:.3f})"
-        print(f"Training {winner.name}, {reason}.", flush=True)
-        return winner.name, winner.method, load_settings(settings.model_dump(), winner.config)
-    reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
-    name = name or DEFAULT_METHOD
-    print(f"Training {name}, {reason}.", flush=True)
-    return name, define_method(name, settings.definitions, settings.svm), settings
+        warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
+    for warning in warnings:
+        print(f"Warning: {warning}")

@@ -37,6 +37,9 @@ def run_workflow(
         words.remove(data[0])
 
     defaults = ["--snakefile", str(HOME / "Snakefile")]
+    if not parsed.workflow_profile:  # Snakemake would take anything here that is named "default"
+        own = Path("profiles/default")
+        defaults += ["--workflow-profile", str(own if any(own.glob("*.yaml")) else HOME / own)]
     profiles = parsed.profile or []
     if "slurm" in profiles and not _has_own_slurm_profile():
         words = _with_packaged_profile(words)

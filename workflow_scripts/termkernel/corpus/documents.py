@@ -1,6 +1,7 @@
 """A parsed corpus, whatever it came from, and its two files."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -35,6 +36,7 @@ class Description:
 class Corpus:
     documents: list[Document]
     description: Description
+    text_columns: Sequence[str] = ()  # of the user's table
 
 
 def write_corpus(corpus: Corpus, documents: Path, description: Path) -> None:

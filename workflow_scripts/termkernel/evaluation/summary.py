@@ -1,14 +1,16 @@
 """metrics.csv and summary.csv, and the warning about untrained categories."""
 
-import csv
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from termkernel.errors import TermKernelError
 from termkernel.evaluation.metrics import MEASURES, Scores
 from termkernel.storage.spreadsheet import write_csv
+from termkernel.tables.opening import open_table
+from termkernel.tables.table import Reading
 
 Cell = tuple[str, str]  # a method, and a size such as "20" or "all"
 COUNTS = ("tp", "fp", "fn", "tn")
@@ -46,11 +48,21 @@ def write_summary(target: Path, cells: Mapping[Cell, Scores], single_label: bool
 
 
 def read_summary(path: Path) -> dict[Cell, dict[str, Any]]:
-    with path.open(encoding="utf-8", newline="") as lines:
+    """Users open this file, so a spreadsheet may have saved it again, with decimal commas."""
+    with open_table(path, Reading(named=["method", "size"])) as table:
+        rows = [dict(zip(table.columns, row.cells, strict=True)) for row in table.rows]
+    try:
+        measures = [name for name in table.columns if name.endswith(("_mean", "_sd"))]
+        numbers = {"documents", "repeats", "macro_f1_mean", *measures}
         return {
-            (row.pop("method"), row.pop("size")): {name: float(cell) for name, cell in row.items()}
-            for row in csv.DictReader(lines)
+            (row["method"], row["size"]): {n: float(row[n].replace(",", ".")) for n in numbers}
+            for row in rows
         }
+    except (KeyError, ValueError) as error:
+        raise TermKernelError(
+            f"{path} has been edited, and lacks a column or a number ({error}). Delete it, and "
+            "run again."
+        ) from None
 
 
 def untrained_warnings(cells: Mapping[Cell, Scores]) -> list[str]:

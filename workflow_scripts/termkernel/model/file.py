@@ -23,7 +23,7 @@ from termkernel.model.trained import Model
 from termkernel.representation.encoder import Encoder
 from termkernel.representation.lsi import Projection
 from termkernel.representation.terms import TermVectors
-from termkernel.storage.arrays import read_header, write_arrays
+from termkernel.storage.arrays import HEADER, read_header, write_arrays
 from termkernel.svm.machine import KernelMachine
 from termkernel.text.tokeniser import Tokeniser
 
@@ -52,6 +52,15 @@ def save_model(model: Model, path: Path) -> None:
         write_arrays(path, arrays, {**header, "model": _flatten(model, arrays)}, compress=True)
     except OSError as error:
         raise TermKernelError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def is_model(path: Path) -> bool:
+    """A damaged model counts, since the advice for one is to make it again."""
+    try:
+        return read_header(path)["format"] == FORMAT
+    except (*DAMAGE, OSError):
+        with path.open("rb") as file:
+            return not zipfile.is_zipfile(path) and file.read(41)[30:] == HEADER.encode()
 
 
 def load_model(path: Path) -> Model:

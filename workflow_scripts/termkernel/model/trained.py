@@ -26,11 +26,16 @@ class Model:
     text_columns: list[str]  # where `predict` looks for the text
 
     def decide(self, texts: Sequence[str], threads: int = 1) -> np.ndarray:
+        return self.judge(texts, threads)[0]
+
+    def judge(self, texts: Sequence[str], threads: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """Return the decision values, and for each text whether the model knows any of it."""
         if not texts:
-            return np.empty((0, len(self.categories)))
+            return np.empty((0, len(self.categories))), np.empty(0, bool)
         counts = count_known_terms(texts, self.tokeniser, self._column_of)
         embeddings = self.encoder.encode(texts, threads) if self.encoder else None
-        return self.fitted.decide(Documents(counts, embeddings), threads)
+        known = (np.diff(counts.indptr) > 0) | bool(self.encoder)
+        return self.fitted.decide(Documents(counts, embeddings), threads), known
 
     @cached_property
     def _column_of(self) -> dict[str, int]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from termkernel.corpus.documents import Corpus
+from termkernel.corpus.duplicates import conflict_warnings, duplicate_groups
 from termkernel.sampling.design import Design
-from termkernel.sampling.partition import duplicate_groups
 
 EDITIONS = {"official": "Distribution 1.0", "aptemod": "NLTK's ApteMod edition"}
 
@@ -67,6 +67,7 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
     if corpus.description.edition:
         return warnings
 
+    warnings += conflict_warnings(corpus.documents)
     if rare := [row["name"] for row in overview["categories"] if row["training"] <= 2]:
         warnings.append(
             f"Too few examples (one or two) to be learned or scored well: {_few(rare)}."
@@ -90,7 +91,8 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
             f"have none or several: {_few(odd)}."
         )
     if design.scheme == "test":
-        groups, partition = duplicate_groups(corpus), design.partitions[0]
+        groups = duplicate_groups(document.text for document in corpus.documents)
+        partition = design.partitions[0]
         if leaked := int(np.isin(groups[partition.test], groups[partition.train]).sum()):
             warnings.append(
                 f"{leaked:,} test document(s) repeat a training text, which flatters every score."

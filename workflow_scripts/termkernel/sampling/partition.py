@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from termkernel.corpus.documents import Corpus
+from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.errors import TermKernelError
 from termkernel.sampling.categories import choose_categories, label_matrix
 from termkernel.sampling.design import Design, Partition
@@ -19,13 +20,6 @@ def choose_scheme(corpus: Corpus) -> str:
     if "test" in parts:
         return "test"
     return "validation" if parts.count("train") >= FEWEST_FOR_HOLD_OUT else "folds"
-
-
-def duplicate_groups(corpus: Corpus) -> np.ndarray:
-    """Number the texts, with one number for those that differ only in case and spacing."""
-    numbers: dict[str, int] = {}
-    texts = (" ".join(document.text.casefold().split()) for document in corpus.documents)
-    return np.array([numbers.setdefault(text, len(numbers)) for text in texts])
 
 
 def make_design(
@@ -48,7 +42,7 @@ def make_design(
     categorised = labels.sum(axis=1) > 0
 
     def held_out() -> Iterator[np.ndarray]:
-        groups = duplicate_groups(corpus)[train]
+        groups = duplicate_groups(corpus.documents[row].text for row in train)
         if scheme == "validation":
             shares = [1 - validation_share, validation_share]
             yield deal(labels[train], groups, shares, np.random.default_rng([seed, 1])) == 1

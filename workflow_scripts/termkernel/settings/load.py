@@ -11,34 +11,39 @@ from pydantic import BaseModel, ValidationError
 from termkernel.errors import TermKernelError
 from termkernel.settings.kinds import UnknownKey
 from termkernel.settings.schema import Settings
+from termkernel.storage.decoding import decoded
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        """Refuse a repeated key, of which YAML would silently keep the last."""
+        keys = [str(key.value) for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if keys[place] in keys[:place]:
+                problem = f"the key '{key.value}' is there twice; join the two"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
+        with path.open("rb") as stream:
+            text = decoded(stream).read()
         # Text pasted from a web page has no-break spaces.
-        content = yaml.safe_load(_decode(path.read_bytes()).replace("\xa0", " "))
+        content = yaml.load(text.replace("\xa0", " "), _Loader)
     except OSError as error:
         raise TermKernelError(f"Cannot read {path}: {error.strerror}.") from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, UnicodeError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         place = f", line {mark.line + 1}" if mark else ""
         raise TermKernelError(
-            f"{path}{place} is not YAML: {problem or 'it is not text'}."
+            f"{path}{place} is not valid YAML: {problem or 'it is not text'}."
         ) from None
     if not isinstance(content, dict | None):
         raise TermKernelError(f"{path} should hold settings, such as 'repeats: 5'.")
     return content or {}
-
-
-def _decode(content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        return str(from_bytes(content, cp_isolation=["utf_16", "utf_32", "cp1252"]).best())
 
 
 def merge(base: Any, override: Any) -> Any:

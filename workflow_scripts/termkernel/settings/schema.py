@@ -49,9 +49,11 @@ class CorpusSettings(Section):
     separator: Annotated[str, Filled] | None = None
     encoding: Text | None = None
     sheet: Text | None = None
+    quote: Text | None = None
+    no_header: Flag = False
 
     def own_files(self) -> dict[str, Any]:
-        """The arguments of `read_own_corpus`."""
+        """The arguments of `read_corpus`."""
         names = list(type(self).model_fields)
         return self.model_dump(include=set(names[names.index("path") :]))
 

@@ -1,10 +1,10 @@
-"""Tables that are safe to open in a spreadsheet."""
+"""Delimited text that is safe to open in a spreadsheet."""
 
 import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from termkernel.storage.atomic import atomic_path
 
@@ -12,29 +12,48 @@ _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?\s*")
 
 
+class Dialect(NamedTuple):
+    delimiter: str = ","
+    quote: str = '"'
+    newline: str = "\n"
+    encoding: str = "utf-8"
+
+
 def inert(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run. Signed numbers stay numbers."""
     return f"'{text}" if _FORMULA_START.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-class InertWriter:
-    """A CSV writer with LF line ends, whose text cells are made inert."""
+def restored(text: str) -> str:
+    """Undo `inert`."""
+    return text[1:] if text[:1] == "'" and inert(text[1:]) == text else text
 
-    def __init__(self, stream: TextIO, delimiter: str = ",") -> None:
-        self._stream = stream
+
+class RowWriter:
+    """A CSV writer that makes text cells inert, unless it is `raw`, and counts those it changed."""
+
+    def __init__(self, stream: TextIO, dialect: Dialect, raw: bool = False) -> None:
+        self._stream, self._newline, self._raw = stream, dialect.newline, raw
         # Before Python 3.13, csv quotes a lone CR only if the line terminator holds one.
-        self._writer = csv.writer(self, delimiter=delimiter, lineterminator="\r\n")
+        self._writer = csv.writer(
+            self, delimiter=dialect.delimiter, quotechar=dialect.quote, lineterminator="\r\n"
+        )
+        self.escaped = 0
 
     def write(self, line: str) -> None:
-        self._stream.write(line[:-2] + "\n")
+        self._stream.write(line[:-2] + self._newline)
 
-    def write_row(self, cells: Iterable[object]) -> None:
-        self._writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in cells])
+    def write_rows(self, rows: Iterable[Iterable[object]]) -> None:
+        self._writer.writerows(rows if self._raw else (map(self._inert, row) for row in rows))
+
+    def _inert(self, cell: object) -> object:
+        safe = inert(cell) if isinstance(cell, str) else cell
+        self.escaped += safe is not cell
+        return safe
 
 
 def write_csv(target: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with atomic_path(target) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        writer = InertWriter(stream)
-        writer.write_row(header)
-        for row in rows:
-            writer.write_row(row)
+        writer = RowWriter(stream, Dialect())
+        writer.write_rows([header])
+        writer.write_rows(rows)

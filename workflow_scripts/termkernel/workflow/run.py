@@ -13,8 +13,10 @@ from termkernel.console import tolerate_any_text
 from termkernel.errors import TermKernelError
 from termkernel.sampling.samples import check_size
 from termkernel.settings.load import load_settings, read_settings
+from termkernel.storage.replacing import check_writable
 from termkernel.workflow.home import HOME, PACKAGED, SCRIPTS
 from termkernel.workflow.lock import OutdirLock, typed_command
+from termkernel.workflow.outputs import Outputs
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
@@ -43,14 +45,15 @@ class Run:
         self._terminal = Terminal(when_idle=self.show_results)
         with plain_errors():
             files = dict.fromkeys([HOME / "config.yaml", *Path.cwd().glob("config.yaml")])
+            self._configfiles = list(map(Path, workflow.config_settings.configfiles))
+            for file in self._configfiles:
+                read_settings(file)  # Snakemake's own reading lets a repeated key pass
             flags = json.loads(os.environ.get("TERMKERNEL_FLAGS", "{}"))
             self.plan = Plan(load_settings(*map(read_settings, files), config, flags))
             self.plan.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
             for size in self.plan.sizes if self.plan.overview else ():
                 check_size(size, self.plan.overview["pool_documents"])
             self._lock = OutdirLock(self.plan.outdir)
-            if workflow.is_main_process:
-                self._greet()
         os.environ["TERMKERNEL_UNTRACKED"] = json.dumps(self.plan.untracked)
 
     @property
@@ -64,6 +67,14 @@ class Run:
         prefix = f'job() {{ {command} "$@"; }}; '
         return "set -euo pipefail; " + prefix.replace("{", "{{").replace("}", "}}")
 
+    def check(self) -> None:
+        """Once the rules are known: stop if a file would be lost, and say what was read."""
+        if self._workflow.is_main_process:
+            patterns = (file for rule in self._workflow.rules for file in rule.products())
+            self._outputs = Outputs(self.plan.outdir, patterns)
+            with plain_errors():
+                self._greet()
+
     def start(self) -> None:
         with plain_errors():
             self._lock.acquire()
@@ -71,6 +82,7 @@ class Run:
 
     def finish(self, logs: list[str], succeeded: bool) -> None:
         self._terminal.close()
+        self._outputs.restore_modes()
         if succeeded:
             self.show_results()
         print(f"Snakemake's full log: {', '.join(map(os.path.relpath, logs))}", file=sys.stderr)
@@ -87,10 +99,14 @@ class Run:
         output = self._workflow.output_settings
         if any(word.startswith("--list") or word in READ_ONLY for word in sys.argv):
             return
+        corpus = self.plan.settings.corpus
+        data = [Path(path).expanduser() for path in (corpus.path, corpus.test) if path]
+        self._outputs.check([*data, *self._configfiles])
         if self.plan.overview and "--unlock" not in sys.argv:
             print(opening(self.plan.overview), flush=True)
         if output.dryrun:
             return
+        check_writable(self.plan.outdir / "work" / "token")
         self._lock.refuse_if_live()
         if self._lock.is_stale() and not {"--unlock", "--nolock"} & set(sys.argv):
             typed = os.environ.get("TERMKERNEL_COMMAND") or typed_command("snakemake")

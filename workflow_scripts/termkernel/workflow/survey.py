@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.own.fingerprint import fingerprint
+from termkernel.corpus.fingerprint import fingerprint
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
 from termkernel.workflow.digest import code_digest, digest
@@ -38,12 +38,12 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 
 
 def _look(settings: Settings) -> dict[str, Any]:
-    from termkernel.corpus.own.configured import read_configured
+    from termkernel.corpus.read import read_corpus
     from termkernel.sampling.ladder import size_ladder
     from termkernel.sampling.overview import describe_design
     from termkernel.sampling.partition import choose_scheme, make_design
 
-    corpus = read_configured(settings.corpus.own_files())
+    corpus = read_corpus(**settings.corpus.own_files())
     scheme = settings.evaluation.scheme
     design = make_design(
         corpus, **design_arguments(settings, choose_scheme(corpus) if scheme == "auto" else scheme)

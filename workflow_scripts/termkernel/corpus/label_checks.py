@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
-from termkernel.corpus.own.cells import Table, folded
-from termkernel.corpus.own.columns import LABEL_SETTING
-from termkernel.corpus.own.labels import class_key
-from termkernel.corpus.own.notes import listed
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.columns import LABEL_SETTING
 from termkernel.errors import TermKernelError
+from termkernel.tables.notes import listed
+from termkernel.tables.table import Table, folded
 
 LabelsByRow = Mapping[int, tuple[str, ...]]
 
 _SEPARATOR_SETTING = "--separator (corpus.separator)"
+_USUAL_MARKS, _RARE_MARKS = "|;,", "#\n"
 _ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
 _FEWEST_TO_JUDGE = 8
 
@@ -22,17 +23,15 @@ def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: st
     """Refuse a column of IDs or free text: one in which values hardly recur."""
     values = _keys(rows)
     different = len(set(values))
-    mark = None if separator else _joining_mark(values)
+    mark = None if separator else _joining_mark(set(values))
     # Combinations of labels may well be all different, but their pieces are short and recur.
-    if mark and _pieces_recur(values, mark) and _mean_words(_pieces(values, mark)) <= 3:
+    if mark and _is_joined(set(values), mark) and _mean_words(_pieces(values, mark)) <= 3:
         values = _pieces(values, mark)
     if len(values) < _FEWEST_TO_JUDGE:
         return
-    variety = len(set(values)) / len(values)
-    words = _mean_words(values)
-    column = table.columns[index]
+    words, column = _mean_words(values), table.columns[index]
     suspect = words > 6 or _ID_NAME.fullmatch(folded(column))
-    if variety > (0.5 if suspect else 0.9):
+    if len(set(values)) / len(values) > (0.5 if suspect else 0.9):
         raise TermKernelError(
             f"{table.name}: '{column}' looks like {'free text' if words > 2 else 'an ID column'}, "
             f"not labels: it has {different:,} different values in {len(rows):,} rows. "
@@ -43,18 +42,17 @@ def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: st
 def check_not_joined(table: Table, rows: LabelsByRow) -> None:
     """Refuse labels that are clearly joined, and note those that may be."""
     values = set(_keys(rows))
-    mark = _joining_mark(values)
-    if mark is None:
+    if not (mark := _joining_mark(values)):
         return
-    number, label = next((n, each) for n, labels in rows.items() for each in labels if mark in each)
-    if _pieces_recur(values, mark):
+    number, label = next((n, x) for n, row in rows.items() for x in row if mark in class_key(x))
+    if _is_joined(values, mark):
         raise TermKernelError(
             f"{table.name}, row {number}: {listed([label])} looks like several labels. Set "
-            f"{_SEPARATOR_SETTING} to '{mark}' to split such cells, or to none to keep them whole."
+            f"{_SEPARATOR_SETTING} to {mark!r} to split such cells, or to none to keep them whole."
         )
     table.notes.add(
         f"labels such as {listed([label])} (row {number}) were kept whole; "
-        f"{_SEPARATOR_SETTING} '{mark}' would split them"
+        f"{_SEPARATOR_SETTING} {mark!r} would split them"
     )
 
 
@@ -66,16 +64,22 @@ def _mean_words(values: Collection[str]) -> float:
     return fmean(len(value.split()) for value in set(values))
 
 
-def _joining_mark(values: Collection[str]) -> str | None:
-    """Return the mark that looks most like a separator, if any occurs."""
-    marks = [mark for mark in "|;," if any(mark in value for value in values)]
-    return max(marks, key=lambda mark: _pieces_recur(values, mark), default=None)
+def _joining_mark(values: set[str]) -> str | None:
+    """Return the mark that looks most like a separator, if any stands inside a label."""
+    marks = _USUAL_MARKS + _RARE_MARKS
+    inside = [mark for mark in marks if any(mark in value.strip(mark) for value in values)]
+    return max(inside, key=lambda mark: _is_joined(values, mark), default=None)
 
 
 def _pieces(values: Collection[str], mark: str) -> list[str]:
-    return [piece.strip() for value in values for piece in value.split(mark)]
+    return [piece.strip() for value in values for piece in value.split(mark) if piece.strip()]
 
 
-def _pieces_recur(values: Collection[str], mark: str) -> bool:
+def _is_joined(values: set[str], mark: str) -> bool:
     """Tell "billing, refund" beside "billing" from the one class "Arts, crafts"."""
-    return max(Counter(_pieces(set(values), mark)).values()) > 1
+    if mark in _USUAL_MARKS:
+        return max(Counter(_pieces(values, mark)).values()) > 1
+    # Beside "issue#2", "issue#1" is one name: a later piece must also come first, or alone.
+    lists = [_pieces([value], mark) for value in values]
+    firsts = {piece for pieces in lists for piece in pieces[:1]}
+    return any(firsts.intersection(pieces[1:]) for pieces in lists)

@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from termkernel.corpus.own import limits
-from termkernel.corpus.own.folders import text_files
-from termkernel.corpus.own.notes import Notes
-from termkernel.corpus.own.tables import reporting_os_errors
 from termkernel.errors import TermKernelError
+from termkernel.tables import limits
+from termkernel.tables.folders import text_files
+from termkernel.tables.notes import Notes
+from termkernel.tables.opening import reporting_os_errors
 
 
 def fingerprint(path: Path) -> str:

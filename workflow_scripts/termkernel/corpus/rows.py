@@ -1,24 +1,24 @@
 """From the rows of one table, or the files of one folder, to documents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from tqdm import tqdm
-
-from termkernel.corpus.documents import Document, Part
-from termkernel.corpus.own import limits
-from termkernel.corpus.own.cells import Row, Table, cell_text, folded, tidy
-from termkernel.corpus.own.columns import (
-    LABEL_SETTING,
+from termkernel.corpus.answers import Entry, apply_answers, find_answers
+from termkernel.corpus.columns import (
+    USUAL_NAMES,
     find_column,
     find_label_columns,
     find_text_columns,
     join_text,
 )
-from termkernel.corpus.own.label_checks import check_are_classes, check_not_joined
-from termkernel.corpus.own.labels import Labels, row_labels
-from termkernel.corpus.own.notes import Notes, listed
+from termkernel.corpus.documents import Document, Part
+from termkernel.corpus.label_checks import check_are_classes, check_not_joined
+from termkernel.corpus.labels import Labels, read_labels
 from termkernel.errors import TermKernelError
+from termkernel.progress import progress
+from termkernel.tables import limits
+from termkernel.tables.notes import Notes, listed
+from termkernel.tables.table import Reading, Row, Table, folded, tidy
 
 _SPLIT_SETTING = "--split-column (corpus.split_column)"
 _ID_SETTING = "--id-column (corpus.id_column)"
@@ -26,73 +26,77 @@ _SIDES: dict[str, Part] = {"train": "train", "training": "train", "test": "test"
 _VALIDATION = {"dev", "val", "valid", "validation"}
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the user said about the columns."""
+class Choices(NamedTuple):
+    """What the user said about the files."""
 
-    text: Sequence[str]
-    label: Sequence[str]
-    split_column: str | None
-    id_column: str | None
-    separator: str | None
+    text: Sequence[str] = ()
+    label: Sequence[str] = ()
+    split_column: str | None = None
+    id_column: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    quote: str | None = None
+    no_header: bool = False
+
+    @property
+    def reading(self) -> Reading:
+        form = (self.encoding, self.sheet, self.quote, self.no_header)
+        return Reading(*form, named=[*self.text, *self.label], usual=USUAL_NAMES)
 
 
 def table_documents(table: Table, choices: Choices, side: Part) -> list[Document]:
     if table.plain:
         raise TermKernelError(
-            f"{table.name} is plain text with no labels. Use a table that has a header, or a "
-            "folder for each class."
+            f"{table.name} is plain text with no labels. If its lines hold columns, set "
+            "--no-header and choose them by number, as in --text 1 --label 2."
         )
-    text, label = find_text_columns(table, choices.text), find_label_columns(table, choices.label)
+    text = find_text_columns(table, choices.text)
+    label = find_label_columns(table, choices.label, text)
     split = _optional_column(table, choices.split_column, _SPLIT_SETTING)
     key = _optional_column(table, choices.id_column, _ID_SETTING)
-    if both := [table.columns[index] for index in label if index in text]:
-        raise TermKernelError(
-            f"{table.name}: {listed(both)} cannot be both the text and the label. "
-            f"Choose another column with {LABEL_SETTING}."
-        )
-    _note_columns(table, text, label, {split, key})
 
-    documents = []
-    labelled: dict[int, tuple[str, ...]] = {}
-    ids: dict[str, int] = {}
-    for row, content in _texts(table, text):
-        if all(folded(row.cells[index]) == folded(table.columns[index]) for index in text + label):
-            table.notes.count("repeats of the header, skipped", row.number)
-            continue
-        labels = row_labels(table, row, label, choices.separator)
-        if not content:
-            kind = "unlabelled" if labels is None else "labelled"
+    texts = [
+        pair for pair in _texts(table, text) if not _repeats_header(table, pair[0], text + label)
+    ]
+    rows = [row for row, _ in texts]
+    labels = read_labels(table, rows, label, choices.separator)
+    entries = [Entry(*pair, each) for pair, each in zip(texts, labels, strict=True)]
+    if (answers := find_answers(table, rows, text + label)) is not None:
+        entries = apply_answers(table, entries, answers)
+    _note_columns(table, text, label, {split, key, answers})
+
+    documents, ids = [], dict[str, int]()
+    for row, content, names in entries:
+        if content:
+            row_side = side if split is None else _side(table, row, split, names)
+            part = _part(row_side, names, row.number, table.notes)
+            name = str(row.number) if key is None else _unique_id(table, row, key, ids)
+            documents.append(Document(name, content, tuple(map(tidy, names or ())), part))
+        else:
+            kind = "unlabelled" if names is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
-            continue
-        row_side = side if split is None else _side(table, row, split, labels)
-        part = _part(row_side, labels, row.number, table.notes)
-        name = str(row.number) if key is None else _unique_id(table, row, key, ids)
-        documents.append(Document(name, content, labels or (), part))
-        if labels is not None:
-            labelled[row.number] = labels
-    if len(label) == 1:
-        if side == "train":  # a small test file may well have one row of each class
-            check_are_classes(table, label[0], labelled, choices.separator)
-        if not choices.separator:
-            check_not_joined(table, labelled)
+    labelled = {row.number: names for row, content, names in entries if content and names}
+    if len(label) == 1 and side == "train":  # a small test file may have one row of each class
+        check_are_classes(table, label[0], labelled, choices.separator)
+    if len(label) == 1 and not choices.separator:
+        check_not_joined(table, labelled)
     return documents
 
 
 def folder_documents(table: Table, side: Part) -> list[Document]:
     table.notes.add("each folder is a class")
     documents = []
-    for row, content in _texts(table, find_text_columns(table, ())):
-        file = cell_text(row.cells[0])
+    for (_, (file, _)), content in _texts(table, find_text_columns(table, ())):
         folder, nested, _ = file.partition("/")
         labels = (tidy(folder),) if nested else None
         if content:
-            part = _part(side, labels, file, table.notes)
-            documents.append(Document(file, content, labels or (), part))
+            documents.append(
+                Document(file, content, labels or (), _part(side, labels, file, table.notes))
+            )
         else:
             table.notes.count("files with no text, skipped", file)
-    classes = {folded(label) for document in documents for label in document.labels}
-    if {"train", "test"} <= classes:
+    if {"train", "test"} <= {folded(label) for each in documents for label in each.labels}:
         raise TermKernelError(
             f"{table.name} has the folders train and test, which would become classes. Give the "
             "first as the corpus and the second as --test (corpus.test)."
@@ -102,13 +106,18 @@ def folder_documents(table: Table, side: Part) -> list[Document]:
 
 def _texts(table: Table, indices: list[int]) -> Iterator[tuple[Row, str]]:
     size = 0  # counted here too, since a compressed file's size says little
-    for row in tqdm(table.rows, table.name, unit=" rows", delay=2, leave=False, disable=None):
+    for row in progress(table.rows, f"Reading {table.name}"):
         text = join_text(row.cells, indices)
         if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
             raise limits.too_long(table.place(row))
-        size += len(text)
-        limits.check_corpus_size(table.name, size)
+        limits.check_corpus_size(table.name, size := size + len(text))
         yield row, text
+
+
+def _repeats_header(table: Table, row: Row, indices: list[int]) -> bool:
+    if repeats := all(folded(row.cells[i]) == folded(table.columns[i]) for i in indices[::-1]):
+        table.notes.count("repeats of the header, skipped", row.number)
+    return repeats
 
 
 def _optional_column(table: Table, name: str | None, setting: str) -> int | None:
@@ -117,8 +126,7 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
 
 def _note_columns(table: Table, text: list[int], label: list[int], others: set[int | None]) -> None:
     names = list(map(tidy, table.columns))
-    used = {*text, *label, *others}
-    unused = [name for index, name in enumerate(names) if name and index not in used]
+    unused = [name for i, name in enumerate(names) if name and i not in {*text, *label, *others}]
     table.notes.add(
         f"text from {listed(names[index] for index in text)}; "
         f"labels from {listed(names[index] for index in label)}"
@@ -130,16 +138,14 @@ def _note_columns(table: Table, text: list[int], label: list[int], others: set[i
 
 def _side(table: Table, row: Row, index: int, labels: Labels) -> Part:
     value = folded(row.cells[index])
-    if value in _SIDES:
-        return _SIDES[value]
     if value in _VALIDATION:
         table.notes.count("validation rows, used for training", row.number)
-    elif labels is not None:
+    elif value not in _SIDES and labels is not None:
         raise TermKernelError(
             f"{table.place(row)}: '{table.columns[index]}' holds {listed([tidy(row.cells[index])])}"
             f", but {_SPLIT_SETTING} needs train or test."
         )
-    return "train"
+    return _SIDES.get(value, "train")
 
 
 def _part(side: Part, labels: Labels, place: int | str, notes: Notes) -> Part:

@@ -20,7 +20,7 @@ class Notes:
     """The notes on one file. Memory stays constant however many rows they concern."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.name = name
         self._counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
 
@@ -38,4 +38,4 @@ class Notes:
         for what, places in self._places.items():
             count = self._counts[what]
             examples = ", ".join(places) + (", ..." if count > len(places) else "")
-            yield f"{self._name}: {what}" + (f": {count:,} ({examples})." if count else ".")
+            yield f"{self.name}: {what}" + (f": {count:,} ({examples})." if count else ".")

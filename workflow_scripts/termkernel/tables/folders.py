@@ -1,12 +1,14 @@
 """Folders of text files."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from termkernel.corpus.own import limits
-from termkernel.corpus.own.cells import Row, Table
-from termkernel.corpus.own.decoding import NotTextError, read_lines
-from termkernel.corpus.own.notes import Notes
+from termkernel.storage.decoding import decoded
+from termkernel.tables import limits
+from termkernel.tables.lines import NotTextError, read_lines
+from termkernel.tables.notes import Notes
+from termkernel.tables.table import Row, Table
 
 _SYSTEM_NAMES = {"__macosx", "desktop.ini", "thumbs.db"}
 # Text files may have any suffix or none, so it is the others that are listed.
@@ -35,30 +37,24 @@ def text_files(folder: Path, notes: Notes) -> Iterator[tuple[str, Path]]:
 
 
 def folder_table(folder: Path, encoding: str | None) -> Table:
-    name = folder.resolve().name
-    notes = Notes(name)
+    notes = Notes(folder.resolve().name)
 
     def rows() -> Iterator[Row]:
-        for number, (file, path) in enumerate(text_files(folder, notes), 1):
-            guesses = Notes(file)
-            try:
-                text = _read_text(path, f"{name}/{file}", encoding, guesses)
-            except NotTextError:
-                notes.count("files that are not text, skipped", file)
-                continue
-            if any(guesses):
-                notes.count("files not in UTF-8, for which --encoding was guessed", file)
-            yield Row(number, [file, text])
+        for number, (name, path) in enumerate(text_files(folder, notes), 1):
+            text = io.StringIO(newline="")
+            with path.open("rb") as stream, decoded(stream, encoding) as file:
+                try:
+                    for line in read_lines(file, own := Notes(f"{notes.name}/{name}")):
+                        text.write(line)
+                        if text.tell() > limits.MAX_DOCUMENT_CHARACTERS:
+                            raise limits.too_long(own.name)
+                except NotTextError:
+                    if encoding:
+                        raise
+                    notes.count("files that are not text, skipped", name)
+                    continue
+            if any(own):
+                notes.count(f"files read as {file.encoding}, which --encoding overrides", name)
+            yield Row(number, [name, text.getvalue()])
 
-    return Table(name, ["file", "text"], rows(), notes, plain=True)
-
-
-def _read_text(path: Path, name: str, encoding: str | None, notes: Notes) -> str:
-    lines, length = [], 0
-    with path.open("rb") as stream:
-        for line in read_lines(stream, name, encoding, notes):
-            lines.append(line)
-            length += len(line)
-            if length > limits.MAX_DOCUMENT_CHARACTERS:
-                raise limits.too_long(name)
-    return "".join(lines)
+    return Table(notes.name, ["file", "text"], rows(), notes, plain=True)

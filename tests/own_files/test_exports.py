@@ -1,0 +1,155 @@
+"""Labels as labelling tools and programs write them."""
+
+import csv
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termkernel.corpus.read import read_corpus
+from termkernel.errors import TermKernelError
+
+CLASSES = ["billing", "delivery", "refund"]
+TAGS = [["delivery"], ["delivery", "billing"], ["billing"], ["billing", "refund"], ["refund"]] * 2
+
+
+def table(cells):
+    lines = io.StringIO()
+    csv.writer(lines).writerows(
+        [["text", "label"], *((f"text {n}", c) for n, c in enumerate(cells))]
+    )
+    return lines.getvalue()
+
+
+def lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def labels(corpus):
+    return [None if d.part == "unlabelled" else list(d.labels) for d in corpus.documents]
+
+
+CELLS = {
+    "json": json.dumps,
+    "python": str,
+    "tuple": lambda tags: str(tuple(tags)),
+    "numpy": lambda tags: str(np.array(tags)),
+    "bare brackets": lambda tags: f"[{', '.join(tags)}]",
+    "postgres": lambda tags: f"{{{','.join(tags)}}}",
+    "label studio": lambda tags: json.dumps({"choices": tags}) if tags[1:] else tags[0],
+    "spacy": lambda tags: json.dumps({name: float(name in tags) for name in CLASSES}),
+    "spacy through pandas": lambda tags: str({name: name in tags for name in CLASSES}),
+    "fasttext": lambda tags: " ".join(f"__label__{tag}" for tag in tags),
+}
+
+
+@pytest.mark.parametrize("separator", [None, ","])
+@pytest.mark.parametrize("form", CELLS)
+def test_lists_in_a_cell(save, form, separator):
+    corpus = read_corpus(save(table(map(CELLS[form], TAGS))), separator=separator)
+    assert labels(corpus) == list(map(sorted, TAGS))
+
+
+@pytest.mark.parametrize("mark", ["|", "; ", ",", "#", "\n", "\r\n"])
+def test_the_advised_separator_gives_the_classes(save, mark):
+    path = save(table(map(mark.join, TAGS)))
+    with pytest.raises(TermKernelError, match="several labels") as refusal:
+        read_corpus(path)
+    advised = re.search(r"separator\) to '(.+?)'", str(refusal.value))[1]
+    assert labels(read_corpus(path, separator=advised)) == list(map(sorted, TAGS))
+
+
+@pytest.mark.parametrize(
+    "names", [["C#", "F#", "C"], ["#fun", "#news"], ["bug#1", "bug#2"], ["[urgent]", "[later]"]]
+)
+def test_signs_that_belong_to_a_name(save, names):
+    assert labels(read_corpus(save(table(names)))) == [[name] for name in names]
+
+
+def test_a_test_file_with_single_labels_in_brackets(save):
+    test = save(table(["[delivery]"] * 20), "test.csv")
+    corpus = read_corpus(save(table(map(CELLS["bare brackets"], TAGS))), test)
+    assert corpus.documents[-1].labels == ("delivery",)
+
+
+@given(st.lists(st.lists(st.booleans(), min_size=3, max_size=3), max_size=5), st.integers(0, 3))
+def test_vectors_give_the_places_of_their_ones(tmp_path_factory, rows, form):
+    rows = np.array([[1, 0, 0], [0, 1, 1], *rows], int)
+    write = [
+        lambda row: str(row.tolist()),
+        str,
+        lambda row: str(row / 1),
+        lambda row: json.dumps((row > 0).tolist()),
+    ][form]
+    path = tmp_path_factory.getbasetemp() / "vectors.csv"
+    path.write_text(table(map(write, [*rows] * 4)))
+    expected = [[str(place) for place in np.flatnonzero(row)] for row in rows]
+    assert labels(read_corpus(path)) == expected * 4
+
+
+def test_lists_of_ids_are_no_vectors_and_ragged_vectors_are_refused(save):
+    assert labels(read_corpus(save(table(["[0, 1]", "[1]", "[0]"])))) == [["0", "1"], ["1"], ["0"]]
+    with pytest.raises(TermKernelError, match="0/1 vectors, but have from 2 to 3 places"):
+        read_corpus(save(table(["[0, 1]", "[1, 0, 0]"])))
+
+
+def test_fasttext(save):
+    content = "__label__a late, again\nwrong __label__b __label__a\n\nno label yet\n"
+    corpus = read_corpus(save(content, "t.txt"))
+    assert [d.text for d in corpus.documents] == ["late, again", "wrong", "no label yet"]
+    assert labels(corpus) == [["a"], ["a", "b"], None]
+
+
+def test_spacy(save):
+    cats = [{"a": 1.0, "b": 0.0}, {"a": 0, "b": 1}, {}]
+    corpus = read_corpus(save(lines({"text": "t", "cats": each} for each in cats), "t.jsonl"))
+    assert (labels(corpus), corpus.description.single_label) == ([["a"], ["b"], None], True)
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ("p a accept, p b reject, q a reject, q b accept", [["a"], ["b"]]),
+        (
+            "p a accept, p b accept, q b accept, r a reject, s a ignore",
+            [["a", "b"], ["b"], None, None],
+        ),
+        ("p a accept, q b accept, r a reject, r b reject", [["a"], ["b"], []]),
+        ("p spam accept, q spam reject, r spam ignore", [["spam"], [], None]),
+    ],
+)
+def test_prodigys_yes_and_no(save, answers, expected):
+    keys = ("text", "label", "answer")
+    records = (dict(zip(keys, each.split(), strict=True)) for each in answers.split(","))
+    assert labels(read_corpus(save(lines(records), "t.jsonl"))) == expected
+
+
+def test_prodigys_choices(save):
+    rows = [("p", ["a"], "accept"), ("q", ["b"], "accept"), ("r", ["a"], "ignore")]
+    path = save(lines({"text": t, "accept": c, "answer": a} for t, c, a in rows), "t.jsonl")
+    assert labels(read_corpus(path)) == [["a"], ["b"], None]
+    assert labels(read_corpus(path, label=["answer"])) == [["accept"], ["accept"], ["ignore"]]
+
+
+def test_empty_lists_say_what_they_do_and_the_advice_works(save):
+    content = lines({"text": f"t{n}", "label": x} for n, x in enumerate([["a"], ["b"], []]))
+    corpus = read_corpus(save(content, "t.jsonl"))
+    assert not corpus.description.single_label
+    assert re.search("multi-label.*as unlabelled.*null", corpus.description.notes[-1])
+    mended = read_corpus(save(content.replace("[]", "null"), "t.jsonl"))
+    assert (labels(mended), mended.description.single_label) == ([["a"], ["b"], None], True)
+
+
+def test_error_cells_are_no_class(save, save_workbook):
+    cells = ["a", "b", "#N/A", "#REF!", "#DIV/0!", "#NAME?", "#NV", "#WERT!", "Err:502"]
+    for path in (
+        save(table(cells)),
+        save_workbook(D=[["label", "text"], *([c, "t"] for c in cells)]),
+    ):
+        corpus = read_corpus(path)
+        assert labels(corpus) == [["a"], ["b"], *[None] * 7]
+        assert "error cells such as #N/A, read as empty: 7" in "".join(corpus.description.notes)

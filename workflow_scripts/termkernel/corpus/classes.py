@@ -1,0 +1,44 @@
+"""Which spellings are one class, and what that class is called."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+
+from termkernel.tables.notes import Notes
+
+# Codes such as 007, 1e3 and 1,000 do not match, and stay as they are.
+_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})(,00?|(\.[0-9]+)?(e[+-][0-9]{1,2})?)")
+
+
+def class_names(labels: Iterable[str], notes: Notes) -> dict[str, str]:
+    """Map each spelling to its class's name: the commonest spelling, or the plain whole number."""
+    counts = Counter(labels)
+    spellings = defaultdict(list)
+    for label in sorted(counts, key=lambda label: (-counts[label], label.swapcase())):
+        spellings[class_key(label)].append(label)
+    # Brackets go if another spelling has none: a test file may show only lists of one label.
+    names = {
+        label: key if _whole_number(key) else min(group, key=lambda name: name.startswith("["))
+        for key, group in spellings.items()
+        for label in group
+    }
+    for label, name in sorted(names.items()):
+        if label != name:
+            notes.count("spellings of labels, merged", f"'{label}' into '{name}'")
+    return names
+
+
+def class_key(label: str) -> str:
+    """Return what the spellings of one class have in common."""
+    key = re.sub(r"^\[([^\]]+)\]$", r"\1", unicodedata.normalize("NFKC", label).casefold())
+    key = key.rstrip(".") or key
+    return _whole_number(key) or key
+
+
+def _whole_number(text: str) -> str | None:
+    if not _NUMBER.fullmatch(text):
+        return None
+    number = Decimal(text.replace(",", "."))
+    return str(int(number)) if number == int(number) else None

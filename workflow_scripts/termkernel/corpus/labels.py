@@ -1,0 +1,141 @@
+"""From the cells of the label columns to each row's labels, as people and tools write them."""
+
+import ast
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.columns import LABEL_SETTING
+from termkernel.errors import TermKernelError
+from termkernel.storage.spreadsheet import restored
+from termkernel.tables import limits
+from termkernel.tables.lines import FASTTEXT_LABEL
+from termkernel.tables.notes import listed
+from termkernel.tables.table import Row, Table, cell_text, tidy
+
+# None is a row that nobody labelled; () is a row to which no label applies.
+Labels = tuple[str, ...] | None
+
+_PYTHON_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_PYTHON_STRING.pattern})[,\s]*)+[\])}}]")
+_BARE_LIST = re.compile(r"""[\[{]\s*+([^\[\]{}"'][^\[\]{}"]*)[\]}]""")
+# What a spreadsheet shows in place of a formula's value, in several languages.
+_ERROR = re.compile(r"#(N/[ABD]|NV|Н/Д|[¡¿]?[A-ZА-Я/0]{3,}[!?])|Err:\d{3}")
+_YES, _NO = {"1", "true", "yes", "y", "x"}, {"0", "false", "no", "n"}
+
+
+def read_labels(
+    table: Table, rows: Sequence[Row], columns: Sequence[int], separator: str | None
+) -> list[Labels]:
+    """Some forms show only in the column as a whole. Line breaks in a label stay, to be checked."""
+    cells = [[_cell(table, row, column) for column in columns] for row in rows]
+    if len(columns) > 1:
+        names = [tidy(table.columns[column]) for column in columns]
+        return [_ticked(table, row, names, marks) for row, marks in zip(rows, cells, strict=True)]
+
+    separator = separator and separator.replace(r"\n", "\n").replace(r"\t", "\t")
+    # "[urgent]" is a name, unless other cells hold several names in their brackets.
+    bare = any(len(_bare_items(cell, separator)) > 1 for (cell,) in cells if isinstance(cell, str))
+    labels: list[Labels] = []
+    for row, (cell,) in zip(rows, cells, strict=True):
+        try:
+            items = _items(_parsed(cell, separator, bare) if isinstance(cell, str) else cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError):
+            raise TermKernelError(
+                f"{table.place(row)}: {listed([cell])} is neither a label nor a list of labels "
+                'such as ["billing", "refund"].'
+            ) from None
+        if any(len(item) > limits.MAX_LABEL_CHARACTERS for item in items or ()):
+            raise TermKernelError(
+                f"{table.place(row)}: a label is longer than the limit of "
+                f"{limits.MAX_LABEL_CHARACTERS} characters, so '{table.columns[columns[0]]}' looks "
+                f"like free text. Choose another column with {LABEL_SETTING}."
+            )
+        labels.append(items)
+    return _without_vectors(table, labels)
+
+
+def _cell(table: Table, row: Row, column: int) -> Any:
+    """Return a list, an object, a text, or None if the cell is blank or an error."""
+    if isinstance(cell := row.cells[column], list | dict):
+        return cell
+    text = "\n".join(filter(None, map(tidy, restored(cell_text(cell)).splitlines())))
+    if _ERROR.fullmatch(text):
+        table.notes.count("error cells such as #N/A, read as empty", row.number)
+        return None
+    return text or None
+
+
+def _parsed(text: str, separator: str | None, bare: bool) -> Any:
+    if separator and separator.lower() == "none":
+        return [text]
+    if FASTTEXT_LABEL.match(text):
+        return FASTTEXT_LABEL.findall(text)
+    if text[0] in "[{":
+        with suppress(ValueError):
+            return json.loads(text)
+    if _PYTHON_LIST.fullmatch(text):  # as pandas saves a list or an array
+        return [ast.literal_eval(item) for item in _PYTHON_STRING.findall(text)]
+    if re.match(r"""[\[{]\s*["'{]""", text):
+        return ast.literal_eval(text)
+    if bare and (items := _bare_items(text, separator)):
+        return items
+    return text.split(separator.strip(" \t") or " ") if separator else [text]
+
+
+def _bare_items(text: str, separator: str | None) -> list[str]:
+    """Split [billing, refund], or NumPy's [1. 0. 0.]."""
+    if not (inside := _BARE_LIST.fullmatch(text)):
+        return []
+    if re.fullmatch(r"[\d.\s]+", inside[1]):
+        return [number.rstrip(".") for number in inside[1].split()]
+    return inside[1].split(separator) if separator else re.split("[,;|]", inside[1])
+
+
+def _items(value: Any) -> Labels:
+    if isinstance(value, dict) and isinstance(choices := value.get("choices"), list | str):
+        value = choices if isinstance(choices, list) else [choices]  # Label Studio
+    elif isinstance(value, dict):  # spaCy's cats: a score for each class that was judged
+        judged = {name: score for name, score in value.items() if score is not None}
+        value = [name for name, score in judged.items() if score >= 0.5] if judged else None
+    if value is None:
+        return None
+    if any(isinstance(item, list | dict) for item in value):
+        raise ValueError
+    return tuple(cell_text(item).strip() for item in value if tidy(item))
+
+
+def _without_vectors(table: Table, labels: list[Labels]) -> list[Labels]:
+    """Turn rows such as [0, 1, 1] into the positions of their ones."""
+    keys = {row: tuple(map(class_key, row)) for row in set(labels) if row}
+    marks = {key for row in keys.values() for key in row}
+    lengths = sorted(set(map(len, keys)))
+    if not (marks <= {"0", "1"} or marks <= {"false", "true"}) or lengths in ([], [1], [1, 2]):
+        return labels
+    if len(lengths) > 1:
+        raise TermKernelError(
+            f"{table.name}: the labels look like 0/1 vectors, but have from {lengths[0]} to "
+            f"{lengths[-1]} places. Give each a place for every class."
+        )
+    table.notes.add(f"labels are 0/1 vectors, so the classes are the places 0 to {lengths[0] - 1}")
+    return [
+        row and tuple(str(place) for place, key in enumerate(keys[row]) if key in _YES)
+        for row in labels
+    ]
+
+
+def _ticked(table: Table, row: Row, names: list[str], cells: list[Any]) -> Labels:
+    marks = [class_key(tidy(cell)) for cell in cells]
+    for name, mark in zip(names, marks, strict=True):
+        if mark and mark not in _YES | _NO:
+            raise TermKernelError(
+                f"{table.place(row)}: '{name}' holds {listed([mark])}. When {LABEL_SETTING} "
+                "names several columns, each must hold 0 or 1."
+            )
+    if any(marks) and not all(marks):
+        table.notes.count("rows with some 0/1 cells blank, which were read as 0", row.number)
+    ticked = (name for name, mark in zip(names, marks, strict=True) if mark in _YES)
+    return tuple(ticked) if any(marks) else None

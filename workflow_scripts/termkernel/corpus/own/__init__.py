@@ -1,1 +1,0 @@
-"""Users' own files: tables and folders in, tables out."""

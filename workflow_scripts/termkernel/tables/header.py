@@ -1,0 +1,108 @@
+"""Finding the header of a grid of cells, and fitting the rows below to it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise, zip_longest
+from statistics import median_low
+
+from termkernel.errors import TermKernelError
+from termkernel.tables.notes import Notes, listed
+from termkernel.tables.table import Origin, Reading, Row, Table, cell_text, folded, is_blank
+
+HEAD_ROWS = 100  # the header is sought among this many rows
+
+
+def fitness(cells: Sequence[object], reading: Reading) -> tuple[int, int]:
+    """Count the named columns among the cells, and the expected ones or the usual kinds."""
+    names = set(map(folded, cells))
+    kinds = sum(not names.isdisjoint(usual) for usual in reading.usual)
+    return _among(names, reading.named), max(_among(names, reading.expected), kinds)
+
+
+def find_header(head: Sequence[Row], reading: Reading) -> Row | None:
+    """Return the fittest row, or else the first that is as full as a data row."""
+    filled = [row for row in head if _filled(row)]
+    if not filled:
+        return None
+    if reading.no_header:
+        return Row(0, [str(n + 1) for n in range(median_low(len(row.cells) for row in filled))])
+    # One name may be missing, as it is above the index that pandas writes.
+    full = max(2, median_low(map(_filled, filled)) - 1)
+    first_full = next((row.number for row in filled if _filled(row) >= full), HEAD_ROWS)
+
+    def may_be_header(row: Row) -> bool:
+        """Further down, a usual name or two may well be data, such as the label "review"."""
+        names, (named, known) = set(map(folded, row.cells)), fitness(row.cells, reading)
+        likely = known > 1 or _among(names, reading.expected)
+        return bool(row.number <= first_full or named or (likely and not any(map(_number, names))))
+
+    # Under merged cells, a header has two rows, and each has gaps where the other has names.
+    stacked = [
+        Row(low.number, [a if is_blank(b) else b for a, b in zip_longest(high.cells, low.cells)])
+        for high, low in pairwise(filled)
+        if high.number <= first_full and 1 < _filled(high) < len(low.cells)
+    ]
+    candidates = [*filter(may_be_header, filled), *filter(may_be_header, stacked)]
+    return max(candidates, key=lambda row: (fitness(row.cells, reading), _filled(row) >= full))
+
+
+def headed_table(rows: Iterator[Row], reading: Reading, notes: Notes, origin: Origin) -> Table:
+    head = list(islice(rows, HEAD_ROWS))
+    header = find_header(head, reading)
+    if header is None:
+        where = f" in its first {HEAD_ROWS} rows" if len(head) == HEAD_ROWS else ""
+        raise TermKernelError(f"{notes.name} is empty{where}.")
+    for row in head[: max(header.number - 1, 0)]:
+        if _filled(row):
+            notes.count("rows above the header, skipped", row.number)
+    columns, below = list(map(cell_text, header.cells)), chain(head[header.number :], rows)
+    kept = _one_column(below) if len(columns) == 1 else _without_empty(below, reading, notes)
+    fitted = (_fitted(row, len(columns), notes) for row in kept)
+    headless = head if reading.no_header else ()
+    return Table(notes.name, columns, fitted, notes, headless=headless, origin=origin)
+
+
+def _among(names: set[str], wanted: Sequence[str]) -> int:
+    return len(names.intersection(map(folded, wanted)))
+
+
+def _number(name: str) -> bool:
+    return name.replace(".", "").isdigit()
+
+
+def _filled(row: Row) -> int:
+    return sum(not is_blank(cell) for cell in row.cells)
+
+
+def _without_empty(rows: Iterator[Row], reading: Reading, notes: Notes) -> Iterator[Row]:
+    for row in rows:
+        if all(map(is_blank, row.cells)) and not (reading.keep_empty_rows and row.cells):
+            notes.count("empty rows, skipped", row.number)
+        else:
+            yield row
+
+
+def _one_column(rows: Iterator[Row]) -> Iterator[Row]:
+    """With one column, a blank line is a row with an empty text, unless no text follows it."""
+    blanks: list[Row] = []
+    for row in rows:
+        if row.cells:
+            yield from (*blanks, row)
+            blanks.clear()
+        else:
+            blanks.append(Row(row.number, [""]))
+
+
+def _fitted(row: Row, width: int, notes: Notes) -> Row:
+    if len(row.cells) == width:
+        return row
+    if extra := [cell for cell in row.cells[width:] if not is_blank(cell)]:
+        single = any(cell_text(cell).lstrip().startswith("'") for cell in row.cells[:width])
+        raise TermKernelError(
+            f"{notes.name}, row {row.number}: {listed(extra, 1)} lies beyond the table's {width} "
+            "columns. Name its column, or quote the text that it belongs to."
+            + " If ' is the file's quote sign, set --quote \"'\" (corpus.quote)."
+            * single
+        )
+    if len(row.cells) < width:
+        notes.count("rows with fewer cells than the header, filled with blanks", row.number)
+    return Row(row.number, [*row.cells, *[""] * width][:width])

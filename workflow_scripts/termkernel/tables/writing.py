@@ -1,0 +1,107 @@
+"""Handing a table back with more columns, in the format that the target's suffix names."""
+
+import io
+import json
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TextIO
+
+from termkernel.errors import TermKernelError
+from termkernel.storage.atomic import atomic_path
+from termkernel.storage.decoding import MARKED
+from termkernel.storage.spreadsheet import Dialect, RowWriter
+from termkernel.tables.parquet import extend_parquet, write_parquet
+from termkernel.tables.table import Row, SheetOrigin, Table, cell_text
+
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet")
+Results = Iterable[tuple[Row, Sequence[object]]]  # each row of a table, and its added cells
+
+
+def write_table(
+    target: Path | None, table: Table, added: Mapping[str, type], results: Results, raw: bool
+) -> int:
+    """Write a file that appears whole or not at all, or (for None) CSV on standard output.
+
+    Return how many cells were escaped, lest a spreadsheet run them.
+    """
+    header, origin = [*table.columns, *added], table.origin
+    rows: Iterator[Sequence[object]] = ([*row.cells, *cells] for row, cells in results)
+    if target is None:
+        sys.stdout.flush()
+        stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
+        try:
+            return _write_delimited(stream, Dialect(), chain([header], rows), raw)
+        finally:
+            stream.detach()
+    if (suffix := target.suffix.lower()) not in SUFFIXES:
+        raise TermKernelError(f"{target}: the name must end in one of {', '.join(SUFFIXES)}.")
+
+    with atomic_path(target) as scratch:
+        if suffix in (".csv", ".tsv"):
+            dialect = _dialect(table, suffix)
+            with scratch.open("w", encoding=dialect.encoding, newline="") as file:
+                return _write_delimited(file, dialect, chain([header], rows), raw)
+        if suffix == ".jsonl":
+            _write_json_lines(scratch, _distinct(header), rows)
+        elif suffix == ".parquet" and isinstance(origin, Path):
+            extend_parquet(origin, scratch, added, (cells for _, cells in results))
+        elif suffix == ".parquet":
+            own = [str if table.plain or isinstance(origin, Dialect) else None] * len(table.columns)
+            kinds = zip(_distinct(header), [*own, *added.values()], strict=True)
+            write_parquet(scratch, dict(kinds), rows)
+        else:
+            from termkernel.tables import sheets  # openpyxl is slow to import
+
+            if isinstance(origin, SheetOrigin) and origin.header:
+                by_row = {row.number: cells for row, cells in results}
+                sheets.extend_workbook(origin, scratch, {origin.header: list(added), **by_row})
+            else:
+                sheets.write_workbook(scratch, chain([header], rows))
+    return 0
+
+
+def _dialect(table: Table, suffix: str) -> Dialect:
+    """The input's own, unless the suffix asks for another delimiter. Code pages become UTF-8."""
+    own = table.origin if isinstance(table.origin, Dialect) else Dialect()
+    if suffix == ".tsv":
+        own = own._replace(delimiter="\t")
+    elif own.delimiter == "\t" and not table.name.lower().endswith(".csv"):
+        own = own._replace(delimiter=",")
+    return own if own.encoding in MARKED else own._replace(encoding="utf-8")
+
+
+def _write_delimited(
+    stream: TextIO, dialect: Dialect, rows: Iterable[Sequence[object]], raw: bool
+) -> int:
+    writer = RowWriter(stream, dialect, raw)
+    writer.write_rows(map(cell_text, cells) for cells in rows)
+    return writer.escaped
+
+
+def _write_json_lines(target: Path, keys: list[str], rows: Iterable[Sequence[object]]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False, default=cell_text).encode
+    with target.open("w", encoding="utf-8", newline="") as file:
+        for cells in rows:
+            file.write(encode(dict(zip(keys, map(_finite, cells), strict=True))) + "\n")
+
+
+def _finite(cell: object) -> object:
+    """JSON has no NaN or infinity."""
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return cell_text(cell) or None
+    return cell
+
+
+def _distinct(columns: Sequence[str]) -> list[str]:
+    """Number the repeats of a name, for formats in which a name is a key."""
+    names: list[str] = []
+    for column in columns:
+        name, copy = column, 1
+        while name in names or (copy > 1 and name in columns):
+            copy += 1
+            name = f"{column}_{copy}"
+        names.append(name)
+    return names

@@ -1,0 +1,72 @@
+"""Telling an earlier run's files from the user's own, since Snakemake deletes whatever it finds."""
+
+import glob
+import re
+import stat
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from termkernel.storage.replacing import check_replaceable
+
+# How each result begins, also after a spreadsheet has saved it again.
+_BEGINNINGS = {
+    "table.csv": r"SampleSize\b",
+    "metrics.csv": r"method\W+size\W+repeat\W+category",
+    "summary.csv": r"method\W+size\W+documents\W+repeats",
+    "intervals.csv": r"method\W+size\W+measure\W+mean",
+    "comparisons.csv": r"method\W+baseline\W+size\W+difference",
+    "labels_needed.csv": r"method\W+target_f\W+relation",
+    "reproduction.csv": r"method\W+size\W+published\W+measured",
+    "table.md": r"SampleSize \|",
+    "table.tex": r"Needs \\usepackage\{booktabs\}",
+    "provenance.json": r'format_version": \d+,\s+"corpus"',
+    "report.html": r"(?s:.*)termkernel report</title>",
+    "work/token": r"[0-9a-f]{32}$",
+}
+
+
+def begins_as_result(outdir: Path, name: str) -> bool:
+    if not (outdir / name).is_file():
+        return False
+    with (outdir / name).open("rb") as file:
+        return bool(
+            re.match(
+                rf"\W*(sep=\W+)?{_BEGINNINGS[name]}".encode(), file.read(2000).replace(b"\0", b"")
+            )
+        )
+
+
+class Outputs:
+    """The files in `outdir` that the rules may write, as they are before a run."""
+
+    def __init__(self, outdir: Path, patterns: Iterable[Any]) -> None:
+        self._outdir = outdir
+        found = [file for pattern in patterns for file in _matching(pattern)]
+        self._files = [*found, *filter(Path.exists, [outdir / "work" / "token"])]
+        self._modes = {file: stat.S_IMODE(file.stat().st_mode) for file in self._files}
+
+    def check(self, inputs: Sequence[Path]) -> None:
+        """A file that cannot be told by its beginning counts as ours if a run has been here."""
+        ours = {name for name in _BEGINNINGS if begins_as_result(self._outdir, name)}
+
+        def is_earlier(file: Path) -> bool:
+            name = file.relative_to(self._outdir).as_posix()
+            return name in ours if name in _BEGINNINGS else bool(ours)
+
+        for file in self._files:
+            other = "Choose another --outdir (outdir)"
+            check_replaceable(file, inputs, "an earlier run's result", is_earlier, other)
+
+    def restore_modes(self) -> None:
+        for file, mode in self._modes.items():
+            with suppress(OSError):  # its job failed, or it is somebody else's
+                file.chmod(mode)
+
+
+def _matching(pattern: Any) -> list[Path]:
+    """The existing files that one of Snakemake's patterns stands for."""
+    fixed = re.split(r"\{[^}]*\}", str(pattern))
+    found = glob.glob("*".join(map(glob.escape, fixed)))  # noqa: PTH207
+    return [Path(file) for file in found if pattern.match(file) and Path(file).exists()]
