@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
-  - chardet =7
+  - chardet >=7.4,<8
   - filelock
   - jinja2 =3.1
   - matplotlib-base =3.11
@@ -12,6 +12,7 @@ dependencies:
   - openpyxl =3.1
   - platformdirs =4
   - pooch =1.9
+  - psutil
   - pyarrow-core
   - libparquet
   - pystemmer =2.2

@@ -123,3 +123,10 @@ def test_damage_is_refused_or_harmless(seed, tmp_path):
 def test_bad_training_data_is_named(texts, labels, message):
     with pytest.raises(TermKernelError, match=message):
         TextClassifier().fit(texts, labels)
+
+
+@pytest.mark.parametrize("key", [b"categories", b"marking_words"])
+def test_a_header_that_disagrees_with_the_arrays_is_damage(key, tmp_path):
+    path = rewritten(tmp_path / "m", b'"%s": [' % key, b'"%s": ["one more", ' % key)
+    with pytest.raises(TermKernelError, match="damaged"):
+        TextClassifier.load(path)

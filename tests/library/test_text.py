@@ -33,6 +33,10 @@ def tokeniser(**settings):
         ({"stemmer": "german", "stop_words": ["Die"]}, "die Rechnungen", "rechnung"),
         ({"word_ngrams": 2}, "not at all", "not|at|all|not at|at all"),
         ({"word_ngrams": 0, "char_ngrams": [2]}, "請求書", "#_請|#請求|#求書|#書_"),
+        ({}, "İPTAL İptal i̇ptal IŞIK ışık", "iptal|iptal|iptal|işik|işik"),
+        ({"stemmer": "turkish"}, "KAPILAR kapılar İPTAL", "kapı|kapı|iptal"),
+        ({}, "ok:) late :-( ;) :D :'( :/ =)", "ok|:)|late|:(|;)|:d|:'(|:/|=)"),
+        ({}, "see:(a) http://x.y to:Dan :done", "see|a|http|x|y|to|dan|done"),
         ({}, "x" * 1000, "x" * 60),
     ],
 )
@@ -44,7 +48,7 @@ def test_the_stop_list_is_scikit_learns_less_interest():
     assert tokeniser(name="study")._stop_words == ENGLISH_STOP_WORDS - {"interest"}
 
 
-@given(st.text(st.characters(codec="ascii")))
+@given(st.text(st.characters(codec="ascii")) | st.text(":;=-'()/dP "))
 def test_the_quick_path_for_ascii_gives_the_same_words(text):
     assert tokeniser().terms(text + " é") == [*tokeniser().terms(text), "é"]
 

@@ -67,7 +67,7 @@ class Outdir:
 
     def compare(self):
         compare_methods.main(
-            **self._files("documents.jsonl description.json design.npz"),
+            **self._files("documents.jsonl design.npz"),
             **self._files("intervals.csv comparisons.csv statistics.json"),
             decisions=self._cells("decisions"),
             baseline=next(iter(self.skills)),

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -220,6 +221,7 @@ def explain(
 
 def main() -> None:
     tolerate_any_text()
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app(prog_name="termkernel")
     except (TermKernelError, OSError) as error:

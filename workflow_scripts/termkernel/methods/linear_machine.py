@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.decision import constant_decisions
+from termkernel.memory import require_memory
 from termkernel.methods.problem import Problem
 from termkernel.progress import progress
 from termkernel.representation.terms import unit_rows
@@ -39,6 +40,9 @@ def weighted(problem: Problem, category: int) -> sparse.csr_array:
 def fit_each_category(
     problem: Problem, fit_one: Callable[[sparse.csr_array, np.ndarray], tuple[np.ndarray, float]]
 ) -> LinearMachine:
+    require_memory(
+        problem.labels.shape[1], problem.matrix.shape[1], "terms", "or choose the method T or TS"
+    )
     intercepts = constant_decisions(problem.labels)
     coefficients = np.zeros((len(intercepts), problem.matrix.shape[1]))
     trainable = np.flatnonzero(intercepts == 0)

@@ -4,6 +4,7 @@ Loading builds only the classes in `PARTS` and runs nothing from the file. Their
 format: renaming one takes a new `FORMAT_VERSION`, and a migration of the older headers.
 """
 
+import warnings
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -74,7 +75,14 @@ def load_model(path: Path) -> Model:
                 f"This is termkernel {__version__}, which reads up to {FORMAT_VERSION}: upgrade it."
             )
         with np.load(path, allow_pickle=False) as arrays:
-            return _rebuild(header["model"], arrays)
+            header["model"]["tokeniser"].setdefault("revision", 1)
+            model = _rebuild(header["model"], arrays)
+        sizes = (model.categories, model.marking_words, model.fitted.machine.intercepts)
+        if {len(each) for each in sizes} != {len(model.fitted.thresholds)}:
+            raise ValueError("The header and the arrays disagree.")
+        if warning := model.tokeniser.stemmer_warning:
+            warnings.warn(warning, stacklevel=2)
+        return model
     except TermKernelError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

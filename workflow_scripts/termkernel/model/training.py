@@ -52,7 +52,7 @@ def train_model(
 
     rows, others = np.split(np.arange(len(texts)), [len(labelled)])
     extra = unlabelled_rows(Partition(rows, rows, others, others), rows, method.unlabelled_source)
-    tokeniser = Tokeniser(**complete_tokeniser(settings.tokeniser))
+    tokeniser = Tokeniser(**complete_tokeniser(settings.tokeniser)).pinned(texts)
     counts, terms = count_terms(progress(texts, "Counting terms"), tokeniser)
     encoder, embeddings = None, None
     if method.needs_embeddings:

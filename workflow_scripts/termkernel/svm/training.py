@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.decision import constant_decisions
+from termkernel.memory import require_memory
 from termkernel.progress import progress
 from termkernel.svm.kernel import Blocks, Lengths, by_column, by_row, common_columns, make_kernel
 from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, RowCache
@@ -46,6 +47,7 @@ def train_machine(
         raise ValueError(
             f"{documents:,} training documents are above the limit, {MAX_DOCUMENTS:,}."
         )
+    require_memory(categories, documents, "documents", "or train on a sample")
     common = common_columns(matrix)
     rows, index, lengths = by_row(matrix), by_column(matrix, common), Lengths(matrix, blocks)
     weights, kernel_of = distinct_rows(weights)

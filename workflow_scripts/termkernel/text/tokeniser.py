@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from importlib import metadata
 from pathlib import Path
+from typing import Self
 
 import regex
 import Stemmer
@@ -17,13 +19,15 @@ CHARACTER_MARK = "#"  # keeps a character n-gram apart from the word with the sa
 # Chinese, Japanese and Thai are written without spaces, so each character stands as a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
-_GENERAL_WORD = regex.compile(
-    rf"{_UNSPACED}\p{{M}}*|[\p{{L}}\p{{N}}][{_LETTER}--{_UNSPACED}]*|\p{{Extended_Pictographic}}",
-    regex.VERSION1,
-)
+_WORD = rf"{_UNSPACED}\p{{M}}*|[\p{{L}}\p{{N}}][{_LETTER}--{_UNSPACED}]*|\p{{ExtPict}}"
+_EMOTICON = r"[:;=]['-]?[()](?!\w)|(?<!\S)[:;]-?[dpDP/](?![\w/])"
+# By revision: the words of any text, and a quicker pattern for ASCII.
+_GENERAL_WORD = {
+    revision: (regex.compile(_WORD + more, regex.VERSION1), re.compile("[a-z0-9]+" + more))
+    for revision, more in ((1, ""), (2, f"|{_EMOTICON}"))
+}
 _GENERAL_RUN = regex.compile(rf"{_LETTER}+")
 _STUDY_WORD = re.compile(r"[^\W\d_]{2,}")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 
 @dataclass(frozen=True)
@@ -33,16 +37,17 @@ class Tokeniser:
     stop_words: str | Sequence[str]  # "english", "none" or the words
     word_ngrams: int  # the longest run of words that is a term
     char_ngrams: Sequence[int]  # the lengths of character n-grams
+    revision: int = 2  # models of format 1 have 1: no emoticons, and Turkish İ and ı are not i
+    stemmed_by: str | None = None  # the version of PyStemmer that gave `stems`
+    stems: Sequence[tuple[str, str]] = ()  # the training words, each with its stem
 
     def words(self, text: str) -> list[str]:
         """The text's words as they are written, in lower case and without stop words."""
         text = self._fold(text)
-        if self.name == "study":
-            words = _STUDY_WORD.findall(text)
-        else:
-            words = (_ASCII_WORD if text.isascii() else _GENERAL_WORD).findall(text)
-        stop_words = self._stop_words
-        return [word[:LONGEST_WORD] for word in words if word not in stop_words]
+        general = _GENERAL_WORD[self.revision][text.isascii()]
+        words = (_STUDY_WORD if self.name == "study" else general).findall(text)
+        stop_words = self._stop_words  # no word holds a dash, and :-) is :)
+        return [word[:LONGEST_WORD].replace("-", "") for word in words if word not in stop_words]
 
     def terms(self, text: str) -> list[str]:
         words = self.words(text)
@@ -56,15 +61,49 @@ class Tokeniser:
 
     @cached_property
     def stem(self) -> Callable[[str], str]:
-        return str if self.stemmer == "none" else _stemmer(self.stemmer)
+        if self.stemmer == "none":
+            return str
+        pinned, stem = dict(self.stems), Stemmer.Stemmer(self.stemmer, 0).stemWord
+        return lru_cache(maxsize=2**17)(lambda word: pinned.get(word) or stem(word))
+
+    def pinned(self, texts: Iterable[str]) -> Self:
+        """Keep the stems of these texts' words, which another version of PyStemmer may change."""
+        if not self._stems_may_change:
+            return self
+        words = sorted({word for text in texts for word in self.words(text)})
+        stems = [(word, self.stem(word)) for word in words]
+        return replace(self, stemmed_by=metadata.version("PyStemmer"), stems=stems)
+
+    @property
+    def stemmer_warning(self) -> str | None:
+        if not self._stems_may_change or self.stemmed_by == (here := metadata.version("PyStemmer")):
+            return None
+        cause = (
+            f"was fitted with PyStemmer {self.stemmed_by}. The words that it was trained on keep "
+            "their stems, but new words may get others"
+            if self.stemmed_by
+            else "does not say which PyStemmer it was fitted with. If that was another version, "
+            "some words get other stems and predictions suffer"
+        )
+        return f"The model {cause}. This is PyStemmer {here}; fit it again to be sure."
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if key != "stem"}
 
+    @property
+    def _stems_may_change(self) -> bool:
+        return self.stemmer not in ("none", "porter")  # Porter's algorithm is frozen
+
     def _fold(self, text: str) -> str:
-        if self.name == "study" or text.isascii():
+        turkish = self.revision > 1 and self.stemmer == "turkish"
+        if text.isascii() and not turkish:
             return text.lower()
-        return unicodedata.normalize("NFKC", text).casefold()
+        text = text if self.name == "study" else unicodedata.normalize("NFKC", text)
+        if turkish:
+            text = text.replace("I", "ı").replace("İ", "i")
+        elif self.revision > 1:  # in an unknown language, I may be the capital of i or of ı
+            text = text.replace("İ", "i").replace("ı", "i").replace("i\u0307", "i")
+        return text.lower() if self.name == "study" else text.casefold()
 
     @cached_property
     def _stop_words(self) -> frozenset[str]:
@@ -81,9 +120,5 @@ class Tokeniser:
                     yield CHARACTER_MARK + padded[start : start + length]
 
 
-def _stemmer(algorithm: str) -> Callable[[str], str]:
-    return lru_cache(maxsize=2**17)(Stemmer.Stemmer(algorithm, 0).stemWord)
-
-
 def word_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _GENERAL_WORD.finditer(text)]
+    return [match.span() for match in _GENERAL_WORD[2][0].finditer(text)]

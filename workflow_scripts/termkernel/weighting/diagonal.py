@@ -1,6 +1,7 @@
 """Turning scores into M's diagonal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import reduce
 from numbers import Integral
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.errors import TermKernelError
+from termkernel.memory import require_memory
 from termkernel.weighting.contingency import count_documents, ratio
 from termkernel.weighting.registry import find_scorer, plugin_file
 
@@ -33,19 +35,27 @@ def fit_diagonal(
     # The named scores treat each category by itself, so a few at a time will do.
     named = isinstance(weighting, str) and not plugin_file(weighting)
     step = max(1, CELLS_AT_ONCE // matrix.shape[1]) if named else labels.shape[1]
-    scores = np.empty((labels.shape[1], matrix.shape[1]))
-    for start in range(0, len(scores), step):
-        counts = count_documents(matrix, labels[:, start : start + step])
-        part = _checked(scorer.score(counts), counts.inside_with.shape, weighting)
-        scores[start : start + step] = part
-    if pool:
-        scores = POOLS[pool](scores, axis=0, keepdims=True)
+    if not (pool and named):
+        require_memory(labels.shape[1], matrix.shape[1], "terms", "or choose the method T or TS")
+    occurs = (matrix != 0).sum(axis=0) > 0
 
-    if form == "select":
-        return _select(scores, occurs=counts.with_term[0] > 0, keep=keep)
-    if form == "relative":
-        return 1 + boost * ratio(scores, np.abs(scores).max(axis=1, keepdims=True, initial=0))
-    return 1 + boost * scores if form == "one_plus" else scores
+    def scores() -> Iterator[np.ndarray]:
+        for start in range(0, labels.shape[1], step):
+            counts = count_documents(matrix, labels[:, start : start + step])
+            yield _checked(scorer.score(counts), counts.inside_with.shape, weighting)
+
+    def diagonal(part: np.ndarray) -> np.ndarray:
+        if form == "select":
+            return _select(part, occurs, keep)
+        if form == "relative":
+            return 1 + boost * ratio(part, np.abs(part).max(axis=1, keepdims=True, initial=0))
+        return 1 + boost * part if form == "one_plus" else part
+
+    if not pool:
+        return np.vstack(list(map(diagonal, scores())))
+    join = np.maximum if pool == "max" else np.add
+    pooled = reduce(join, (join.reduce(part, keepdims=True) for part in scores()))
+    return diagonal(pooled if pool == "max" else pooled / labels.shape[1])
 
 
 def _select(scores: np.ndarray, occurs: np.ndarray, keep: float) -> np.ndarray:
