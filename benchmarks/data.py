@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.reuters.addresses import OFFICIAL_URLS
 from termkernel.corpus.reuters.parse import parse_source
 from termkernel.corpus.reuters.sources import obtain
-from termkernel.sampling.design import Design
-from termkernel.sampling.partition import make_design
+from termkernel.experiment.design import Design
+from termkernel.experiment.partition import make_design
+from termkernel.settings.addresses import OFFICIAL_URLS
 
 SIZES = [20, 100, 250, 500, 1000, 1880, 5100]
 METHODS = {"T": "none", "CW": "chi2", "EW": "entropy", "TS": "selection"}

@@ -18,7 +18,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer,
 from sklearn.metrics import f1_score
 from sklearn.svm import SVC
 
-from termkernel.sampling.samples import draw_samples
+from termkernel.experiment.samples import draw_samples
 
 REPEATS = 5
 STOP_WORDS = ENGLISH_STOP_WORDS - {"interest"}

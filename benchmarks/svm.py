@@ -18,15 +18,15 @@ import data
 import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from termkernel import TermKernelSVC
-from termkernel.representation.terms import TermVectors
-from termkernel.sampling.samples import draw_samples
-from termkernel.text.counts import count_terms
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.experiment.samples import draw_samples
+from termkernel.views.counts import count_terms
+from termkernel.views.tokeniser import Tokeniser
 
 TEST_DOCUMENTS = 3299
 PEERS = ["scikit-learn", *(["intelex"] if find_spec("sklearnex") else [])]
@@ -105,7 +105,7 @@ def main() -> None:
     if not options.generated:
         corpus, design = data.reuters()
         texts = (document.text for document in corpus.documents)
-        counts, _ = count_terms(texts, Tokeniser("study", "porter", "english", 1, ()))
+        counts = count_terms(texts, Tokeniser("study", "porter", "english", 1, ())).matrix
         labels, tested = design.labels, design.test_rows
     TermKernelSVC().fit(np.eye(2), [0, 1]).predict(np.eye(2))  # load the compiled code
     for size in options.sizes:
@@ -114,8 +114,9 @@ def main() -> None:
             rows, tested = np.arange(size), np.arange(size, len(labels))
         else:
             rows = draw_samples(design, size, "balanced", repeats=1, seed=0)[0].rows
-        vectors = TermVectors.fit(counts[rows])
-        train, test = vectors.transform(counts[rows]), vectors.transform(counts[tested])
+        seen = counts[:, np.unique(counts[rows].indices)]
+        tfidf = TfidfTransformer(sublinear_tf=True).fit(seen[rows])
+        train, test = (sparse.csr_array(tfidf.transform(seen[part])) for part in (rows, tested))
         with threadpool_limits(options.threads):
             for name in options.methods:
                 compare(name, train, labels[rows], test, options)

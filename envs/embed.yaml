@@ -6,5 +6,6 @@ dependencies:
   - huggingface_hub =1
   - numpy =2
   - onnxruntime =1.26
+  - scipy =1.17
   - tokenizers =0.23
   - tqdm =4

@@ -10,6 +10,7 @@ dependencies:
   - numba =0.68
   - numpy =2.4
   - openpyxl =3.1
+  - pandas
   - platformdirs =4
   - pooch =1.9
   - psutil
@@ -20,6 +21,7 @@ dependencies:
   - requests =2
   - scikit-learn =1.9
   - scipy =1.17
+  - tenacity
   - threadpoolctl =3
   - tqdm =4
   - pip

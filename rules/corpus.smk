@@ -83,3 +83,14 @@ rule count:
     shell:
         "job count_terms {log:q} {params:q} --documents {input.documents:q}"
         " --counts {output.counts:q}"
+
+
+use rule count as count_more with:
+    output:
+        counts=WORK / "counts/{tokeniser}.npz",
+    log:
+        LOGS / "count/{tokeniser}.log",
+    benchmark:
+        BENCHMARKS / "count/{tokeniser}.tsv"
+    params:
+        plan.count_more,

@@ -2,26 +2,27 @@
 
 
 rule decompose:
-    """Find the LSI axes of the training split's texts."""
+    """Fit a view, such as LSI, on the training split's texts."""
     input:
-        counts=rules.count.output.counts,
+        documents=rules.parse.output.documents,
+        counts=lambda wildcards: counts_for(plan.pooled[wildcards.view]),
         design=rules.partition.output.design,
     output:
-        projections=WORK / "lsi/{dimensions}.npz",
+        views=WORK / "views/{view}.npz",
     log:
-        LOGS / "decompose/{dimensions}.log",
+        LOGS / "decompose/{view}.log",
     benchmark:
-        BENCHMARKS / "decompose/{dimensions}.tsv"
+        BENCHMARKS / "decompose/{view}.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=growing(700, 60),
-        runtime=growing(10, 0.5),
+        mem_mb=growing(700, 60, ".npz"),
+        runtime=growing(10, 0.5, ".npz"),
     params:
         plan.decompose,
     shell:
-        "job decompose_pool {log:q} {params:q} --counts {input.counts:q}"
-        " --design {input.design:q} --projections {output.projections:q}"
+        "job decompose_pool {log:q} {params:q} --documents {input.documents:q}"
+        " --counts {input.counts:q} --design {input.design:q} --views {output.views:q}"
 
 
 rule fetch_encoder:
@@ -68,15 +69,11 @@ rule embed:
     shell:
         "job embed_documents {log:q} {params:q} --documents {input.documents:q}"
         " --design {input.design:q} --samples {input.samples:q} --network {input.network:q}"
-        " --tokeniser {input.tokeniser:q} --embeddings {output.embeddings:q}"
-        " --threads {threads}"
+        " --embeddings {output.embeddings:q} --threads {threads}"
 
 
 rule represent_all:
     """Stop after the decompositions and embeddings."""
     input:
-        expand(
-            rules.decompose.output,
-            dimensions={d for m in plan.methods.values() for d in m.pool_dimensions},
-        ),
+        expand(rules.decompose.output, view=list(plan.pooled)),
         every_cell(rules.embed.output, [n for n, m in plan.methods.items() if m.needs_embeddings]),

@@ -162,11 +162,7 @@ rule report:
         provenance=rules.provenance.output.provenance,
         scores=every_cell(rules.evaluate.output),
         decisions=expand(rules.train.output, method=list(plan.methods), size=plan.sizes[-1]),
-        weights=expand(
-            rules.weights.output,
-            method=[name for name, method in plan.methods.items() if method.view.has_terms],
-            size=plan.sizes[-1],
-        ),
+        weights=expand(rules.weights.output, method=weighted_methods(), size=plan.sizes[-1]),
     output:
         html=shown("report.html", "Report"),
         efficiency=shown("labels_needed.csv", "Comparisons"),

@@ -6,7 +6,8 @@ training = Training(plan)
 rule weights:
     """Compute M from each sample."""
     input:
-        counts=rules.count.output.counts,
+        documents=rules.parse.output.documents,
+        counts=lambda wildcards: counts_for(plan.methods[wildcards.method].views[0]),
         design=rules.partition.output.design,
         samples=rules.split.output.samples,
     output:
@@ -18,20 +19,21 @@ rule weights:
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=growing(500, 40),
+        mem_mb=growing(500, 40, ".npz"),
         runtime=growing(5, 0.05),
     params:
         plan.weights,
     shell:
-        "job compute_weights {log:q} {params:q} --counts {input.counts:q}"
-        " --design {input.design:q} --samples {input.samples:q} --weights {output.weights:q}"
+        "job compute_weights {log:q} {params:q} --documents {input.documents:q}"
+        " --counts {input.counts:q} --design {input.design:q} --samples {input.samples:q}"
+        " --weights {output.weights:q}"
 
 
 rule train:
     """Train on each sample and decide the test documents."""
     input:
         unpack(needed_by_method),
-        counts=rules.count.output.counts,
+        documents=rules.parse.output.documents,
         design=rules.partition.output.design,
         samples=rules.split.output.samples,
     output:
@@ -49,9 +51,9 @@ rule train:
     params:
         plan.train,
     shell:
-        "job train_models {log:q} {params:q} --counts {input.counts:q}"
-        " --design {input.design:q} --samples {input.samples:q} --weights {input.weights:q}"
-        " --projections {input.projections:q} --embeddings {input.embeddings:q}"
+        "job train_models {log:q} {params:q} --documents {input.documents:q}"
+        " --counts {input.counts:q} --design {input.design:q} --samples {input.samples:q}"
+        " --weights {input.weights:q} --views {input.views:q} --embeddings {input.embeddings:q}"
         " --decisions {output.decisions:q} --threads {threads}"
 
 
@@ -79,7 +81,7 @@ rule evaluate:
 rule weights_all:
     """Stop after the weights."""
     input:
-        every_cell(rules.weights.output, [n for n, m in plan.methods.items() if m.view.has_terms]),
+        every_cell(rules.weights.output, weighted_methods()),
 
 
 rule train_all:

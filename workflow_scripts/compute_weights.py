@@ -1,20 +1,31 @@
-"""Compute M for every sample of one method and size."""
+"""Compute the first view's M for every sample of one method and size."""
 
 from pathlib import Path
 from typing import Any
 
-from termkernel.methods.weights import sample_weights, write_weights
-from termkernel.sampling.design import read_design
-from termkernel.sampling.samples import read_samples
-from termkernel.text.files import read_counts, read_terms
+import numpy as np
+
+from termkernel.experiment.design import read_design
+from termkernel.experiment.prepared import prepared_texts
+from termkernel.experiment.samples import Draw, read_samples
+from termkernel.experiment.weights import write_weights
+from termkernel.views import terms
+from termkernel.weighting.diagonal import fit_diagonal
 
 
 def main(
-    counts: Path, design: Path, samples: Path, weights: Path, weighting: dict[str, Any]
-) -> None:
-    matrix, experiment = read_counts(counts), read_design(design)
-    diagonals = (
-        sample_weights(matrix[draw.rows], experiment.labels[draw.rows], weighting)
-        for draw in read_samples(samples, experiment)
-    )
-    write_weights(weights, experiment.categories, read_terms(counts), diagonals)
+    documents: Path, counts: list[Path], design: Path, samples: Path, weights: Path,
+    tokeniser: dict[str, Any], pooled: bool, weighting: dict[str, Any],
+) -> None:  # fmt: skip
+    experiment = read_design(design)
+    texts = prepared_texts(documents, len(experiment.ids), counts)
+
+    def diagonal(draw: Draw) -> tuple[list[str], np.ndarray]:
+        rows = experiment.partitions[draw.partition].readable if pooled else draw.rows
+        view, labels = (
+            terms.fit(texts.take(rows), tokeniser, "binary"),
+            experiment.labels[draw.rows],
+        )
+        return view.terms, fit_diagonal(view.transform(texts.take(draw.rows)), labels, **weighting)
+
+    write_weights(weights, experiment.categories, map(diagonal, read_samples(samples, experiment)))

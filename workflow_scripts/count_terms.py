@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.documents import read_documents
-from termkernel.text.counts import count_terms
-from termkernel.text.files import write_counts
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.experiment.prepared import write_counts
+from termkernel.views.counts import count_terms
+from termkernel.views.tokeniser import Tokeniser
 
 
 def main(documents: Path, counts: Path, tokeniser: dict[str, Any]) -> None:
     texts = ("" if d.part == "unused" else d.text for d in read_documents(documents))
-    write_counts(counts, *count_terms(texts, Tokeniser(**tokeniser)))
+    write_counts(counts, count_terms(texts, Tokeniser.of(**tokeniser)), tokeniser)

@@ -1,13 +1,14 @@
-"""Decompose the training split's texts for LSI, once for every method and size."""
+"""Fit a view, such as LSI, on the training split's texts, once for every method and size."""
 
 from pathlib import Path
+from typing import Any
 
-from termkernel.representation.lsi import Projection, write_projections
-from termkernel.sampling.design import read_design
-from termkernel.text.files import read_counts
+from termkernel.experiment.design import read_design
+from termkernel.experiment.prepared import prepared_texts, write_views
+from termkernel.views.texts import fit_view
 
 
-def main(counts: Path, design: Path, projections: Path, dimensions: int) -> None:
-    matrix, partitions = read_counts(counts), read_design(design).partitions
-    fitted = (Projection.fit(matrix[partition.readable], dimensions) for partition in partitions)
-    write_projections(projections, fitted)
+def main(documents: Path, counts: list[Path], design: Path, views: Path, **view: Any) -> None:
+    experiment = read_design(design)
+    texts = prepared_texts(documents, len(experiment.ids), counts)
+    write_views(views, (fit_view(texts.take(p.readable), **view) for p in experiment.partitions))

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from termkernel.sampling.design import read_design
-from termkernel.sampling.samples import draw_samples, write_samples
+from termkernel.experiment.design import read_design
+from termkernel.experiment.samples import draw_samples, write_samples
 
 
 def main(

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from termkernel.corpus.documents import read_documents
-from termkernel.representation.embeddings import embed_through_store, write_embeddings
-from termkernel.representation.encoder import Encoder
-from termkernel.sampling.design import read_design
-from termkernel.sampling.samples import read_samples
-from termkernel.sampling.unlabelled import unlabelled_rows
+from termkernel.experiment.design import read_design
+from termkernel.experiment.embeddings import embed_through_store, write_embeddings
+from termkernel.experiment.samples import read_samples
+from termkernel.views.encoder import Encoder
+from termkernel.views.sample import unlabelled_rows
 
 
 def main(
@@ -18,7 +18,6 @@ def main(
     design: Path,
     samples: Path,
     network: Path,
-    tokeniser: Path,
     embeddings: Path,
     max_tokens: int,
     store: str,
@@ -29,9 +28,12 @@ def main(
     used = [experiment.test_rows]
     for draw in read_samples(samples, experiment):
         partition = experiment.partitions[draw.partition]
-        used += [draw.rows, unlabelled_rows(partition, draw.rows, unlabelled)]
+        used += [
+            draw.rows,
+            unlabelled_rows(unlabelled, draw.rows, partition.readable, partition.test),
+        ]
     rows = np.unique(np.concatenate(used))
-    encode = partial(Encoder.read(network, tokeniser, max_tokens).encode, threads=threads)
+    encode = partial(Encoder(str(network.parent), max_tokens).encode, threads=threads)
     vectors = embed_through_store(
         [corpus[row].text for row in rows], network.parent / store, encode
     )

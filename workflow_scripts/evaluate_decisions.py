@@ -1,13 +1,22 @@
-"""Score one cell's decisions against the test labels."""
+"""Count one cell's hits and misses against the test labels."""
 
 from pathlib import Path
 
-from termkernel.evaluation.decisions import read_decisions
-from termkernel.evaluation.metrics import score, write_scores
-from termkernel.sampling.design import read_design
+import numpy as np
+
+from termkernel.experiment.decisions import read_decisions
+from termkernel.experiment.design import read_design
+from termkernel.measures import Tally, tally
+from termkernel.storage.arrays import write_arrays
 
 
 def main(design: Path, decisions: Path, scores: Path) -> None:
-    experiment = read_design(design)
+    """Write the columns of a table that has a row for each repeat and category."""
+    experiment, cell = read_design(design), read_decisions(decisions)
     truth = experiment.labels[experiment.test_rows]
-    write_scores(scores, score(read_decisions(decisions), truth, experiment.single_label))
+    tallies = [tally(values, truth, experiment.single_label) for values in cell.values]
+    columns = {name: np.ravel([getattr(t, name) for t in tallies]) for name in Tally._fields}
+    repeat, column = np.indices(cell.untrained.shape).reshape(2, -1)
+    places = {"repeat": repeat, "category": cell.categories[column]}
+    constants = {"tested": len(truth), "documents": cell.documents, "seconds": cell.seconds}
+    write_arrays(scores, {**places, **columns, "untrained": cell.untrained.ravel(), **constants})

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from termkernel.representation.encoder_files import find_encoder
 from termkernel.storage.atomic import atomic_path
+from termkernel.views.encoder_files import find_encoder
 
 
 def main(network: Path, tokeniser: Path, name: str) -> None:

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.documents import Corpus, read_description, read_documents
-from termkernel.sampling.design import write_design
-from termkernel.sampling.overview import describe_design
-from termkernel.sampling.partition import make_design
+from termkernel.experiment.design import write_design
+from termkernel.experiment.overview import describe_design
+from termkernel.experiment.partition import make_design
 from termkernel.storage.atomic import write_json
 
 

@@ -20,7 +20,24 @@ def main(
         "corpus": json.loads(overview.read_bytes()),
         "seeds": {"seed": config["seed"], "repeats": list(range(config["repeats"]))},
         "config": config,
-        "methods": methods,
+        "methods": {name: method | _short_form(method) for name, method in methods.items()},
         "versions": tools | libraries,
     }
     write_json(provenance, record)
+
+
+def _short_form(method: dict[str, Any]) -> dict[str, Any]:
+    """The views once more, under the keys of a definition without `views`."""
+    first, kernel = method["views"][0], ("sigma", "sigma_factor") * ("svm" in method["learner"])
+    view, *extra = (
+        {
+            "representation": view["options"].get("representation", view["kind"]),
+            "dimensions": view["options"].get("dimensions"),
+            "fit_on": view["fit_on"] if view["kind"] == "lsi" else None,
+            **{key: None if view is first else view[key] for key in ("share", "sigma_factor")},
+        }
+        for view in method["views"]
+    )
+    parameters = method["parameters"] | {key: first[key] for key in kernel}
+    short = {"view": view, "extra_kernels": extra, "parameters": parameters}
+    return short | {key: first[key] for key in ("weighting", "normalize")}

@@ -3,40 +3,25 @@
 from pathlib import Path
 from typing import Any
 
-from termkernel.evaluation.decisions import write_decisions
-from termkernel.methods.cell import train_cell
-from termkernel.methods.features import Documents
-from termkernel.methods.method import Method
-from termkernel.methods.problem import Resources
-from termkernel.methods.weights import read_weights
-from termkernel.representation.embeddings import read_embeddings
-from termkernel.representation.lsi import read_projection
-from termkernel.sampling.design import read_design
-from termkernel.sampling.samples import read_samples
-from termkernel.text.files import read_counts
+from termkernel.experiment.cell import train_cell
+from termkernel.experiment.decisions import write_decisions
+from termkernel.experiment.design import read_design
+from termkernel.experiment.embeddings import read_embeddings
+from termkernel.experiment.prepared import prepared_texts
+from termkernel.experiment.samples import read_samples
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Resources
 
 
 def main(
-    counts: Path,
-    design: Path,
-    samples: Path,
-    weights: Path | None,
-    projections: list[Path],
-    embeddings: Path | None,
-    decisions: Path,
-    method: dict[str, Any],
-    threads: int,
-    cache_size: float,
-) -> None:
-    experiment = read_design(design)
-    vectors = read_embeddings(embeddings, len(experiment.ids)) if embeddings else None
-    result = train_cell(
-        Method.from_json(method),
-        experiment,
-        read_samples(samples, experiment),
-        Documents(read_counts(counts), vectors),
-        weights_of=lambda draw: read_weights(weights, draw) if weights else None,
-        projections_of=lambda part: {int(p.stem): read_projection(p, part) for p in projections},
-        resources=Resources(threads, cache_size),
-    )
+    documents: Path, counts: list[Path], design: Path, samples: Path, weights: Path | None,
+    views: list[Path], embeddings: Path | None, decisions: Path, method: dict[str, Any],
+    threads: int, cache_size: float,
+) -> None:  # fmt: skip
+    experiment, resources = read_design(design), Resources(threads, cache_size)
+    texts = prepared_texts(documents, len(experiment.ids), counts, threads)
+    if embeddings:
+        texts.made["embeddings"] = read_embeddings(embeddings)
+    draws, defined = read_samples(samples, experiment), Method.from_json(method)
+    result = train_cell(defined, experiment, draws, texts, resources, weights, views)
     write_decisions(decisions, result)

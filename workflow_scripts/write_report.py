@@ -6,15 +6,15 @@ from pathlib import Path
 from termkernel.corpus.documents import read_documents
 from termkernel.evaluation.comparison import Comparison
 from termkernel.evaluation.efficiency import labels_needed
-from termkernel.evaluation.metrics import read_scores
-from termkernel.evaluation.summary import cell_of
+from termkernel.evaluation.scores import read_scores
+from termkernel.experiment.decisions import cell_of
+from termkernel.experiment.design import read_design
 from termkernel.reporting.curves import Curves
 from termkernel.reporting.details import gather_details
 from termkernel.reporting.page import render_page
-from termkernel.sampling.design import read_design
 from termkernel.storage.atomic import write_text
 from termkernel.storage.spreadsheet import write_csv
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.views.tokeniser import Tokeniser
 
 
 def main(
@@ -47,11 +47,11 @@ def main(
     rows = ([method, target, need.relation, need.labels] for method, need in needs.items())
     write_csv(efficiency, ["method", "target_f", "relation", "labels"], rows)
 
-    cells = {cell_of(path): read_scores(path) for path in scores}
+    cells = read_scores(scores)
     details = gather_details(
         read_design(design),
         read_documents(documents),
-        Tokeniser(**record["config"]["tokeniser"]),
+        Tokeniser.of(**record["config"]["tokeniser"]),
         cells,
         decisions={cell_of(path)[0]: path for path in decisions},
         weights={cell_of(path)[0]: path for path in weights},

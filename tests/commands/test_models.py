@@ -2,8 +2,11 @@
 
 import json
 import zipfile
+from functools import reduce
+from operator import getitem
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import RepeatedStratifiedKFold
@@ -43,11 +46,10 @@ def test_a_reloaded_model_decides_as_before(method, multi_label, tmp_path):
     assert loaded.predict([]) == []
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 @pytest.mark.parametrize("kind", ["kernel", "linear"])
-def test_files_of_every_format_version_open(version, kind):
-    expected = json.loads((STORED / f"v{version}.json").read_text())
-    model = TextClassifier.load(STORED / f"v{version}-{kind}.model")
+def test_files_of_the_first_format_open(kind):
+    expected = json.loads((STORED / "v1.json").read_text())
+    model = TextClassifier.load(STORED / f"v1-{kind}.model")
     assert model.classes_ == expected["classes"]
     assert model.decision_function(expected["texts"]) == pytest.approx(
         np.array(expected[kind]), abs=1e-5
@@ -64,10 +66,54 @@ def test_the_default_is_as_accurate_as_tfidf_with_a_linear_svm():
     assert correct[0] >= correct[1]
 
 
-def test_the_file_holds_no_pickle():
-    with np.load(STORED / "v1-kernel.model", allow_pickle=False) as arrays:
+@pytest.fixture(params=["HYBRID-EMBED", "LINEAR"])
+def fresh(request, tmp_path):
+    write_tiny_encoder(tmp_path / "encoder")
+    config = {"encoder": {"model": str(tmp_path / "encoder")}, "tokeniser": {"stemmer": "english"}}
+    TextClassifier(request.param, config).fit(TEXTS[:30], QUEUES[:30]).save(tmp_path / "fresh")
+    return tmp_path / "fresh"
+
+
+def header_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("header.json"))
+
+
+def places(node, *path):
+    for key, item in node.items() if isinstance(node, dict) else enumerate(node):
+        yield (*path, key), item
+        if isinstance(item, dict | list):
+            yield from places(item, *path, key)
+
+
+def test_the_file_holds_no_pickle(fresh):
+    with np.load(fresh, allow_pickle=False) as arrays:
         kinds = {arrays[name].dtype.kind for name in arrays if name != "header.json"}
-    assert kinds <= set("iuf")
+    assert set("f") <= kinds <= set("iuf")
+
+
+def test_the_schema_names_every_key_and_the_format_has_frozen_files(fresh):
+    schema = (CHECKOUT / "docs" / "model-file.md").read_text()
+    keys = {path[-1] for path, _ in places(header_of(fresh)) if isinstance(path[-1], str)}
+    assert [key for key in keys if f"`{key}`" not in schema and f'"{key}"' not in schema] == []
+    frozen = CHECKOUT.glob("tests/released/v*/terms.model")
+    versions = {header_of(path)["format_version"] for path in frozen}
+    assert versions == set(range(1, FORMAT_VERSION + 1))
+
+
+def test_any_array_of_another_size_is_damage(fresh, tmp_path):
+    for path, _ in places(header_of(fresh)):
+        if path[-1] == "array":
+            header = header_of(fresh)
+            reference = reduce(getitem, path[:-1], header)
+            with np.load(fresh) as stored:
+                arrays = {name: stored[name] for name in stored if name != "header.json"}
+            arrays["cut"], reference["array"] = arrays[reference["array"]][..., :-1], "cut"
+            np.savez(tmp_path / "m.npz", **arrays)
+            with zipfile.ZipFile(tmp_path / "m.npz", "a") as archive:
+                archive.writestr("header.json", json.dumps(header))
+            with pytest.raises(TermKernelError, match="damaged"):
+                TextClassifier.load(tmp_path / "m.npz")
 
 
 def rewritten(target, old, new):
@@ -116,7 +162,10 @@ def test_damage_is_refused_or_harmless(seed, tmp_path):
         (["a", "b"], ["x"], "2 texts but 1 labels"),
         (["a", "b"], ["x", "x"], "only one class"),
         (["a", "b"], ["x", None], "label is missing"),
-        (["a", "b"], np.eye(2), "0/1 matrix"),
+        (["a", "b"], ["x", " "], "label is missing for text 1"),
+        (["a", "b"], pd.Series(["x", pd.NA], dtype="string"), "label is missing for text 1"),
+        (["a", "b"], [["x"], [""]], "label is missing for text 1"),
+        ([], [], "only one class"),
         (["!", "?"], ["x", "y"], "no terms"),
     ],
 )

@@ -3,18 +3,18 @@ import pytest
 
 from termkernel import TextClassifier
 from termkernel.errors import TermKernelError
-from termkernel.representation import encoder_files
-from termkernel.representation.embeddings import embed_through_store
-from termkernel.representation.encoder import Encoder
-from termkernel.representation.encoder_files import find_encoder
+from termkernel.experiment.embeddings import embed_through_store
+from termkernel.views import encoder_files
+from termkernel.views.encoder import Encoder
+from termkernel.views.encoder_files import find_encoder
 from tiny_encoder import VOCABULARY, write_tiny_encoder
 
 
 def test_an_embedding_is_the_unit_mean_of_the_first_tokens(tmp_path):
     table = write_tiny_encoder(tmp_path)
-    encoder = Encoder.read(*find_encoder(str(tmp_path)), max_tokens=3)
+    encoder = Encoder(str(tmp_path), max_tokens=3)
     mean = table[[VOCABULARY.index(token) for token in ("a", "##b", "c")]].mean(axis=0)
-    vectors = encoder.encode(["Ab c dropped", "", "z"], threads=2)
+    vectors = list(encoder.encode(["Ab c dropped", "", "z"], threads=2))
     assert vectors[0] == pytest.approx(mean / np.linalg.norm(mean), abs=1e-6)
     assert np.isfinite(vectors).all()
 

@@ -90,3 +90,10 @@ def test_bad_parameters_are_named(options, message):
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, termkernel.cli.app; print({'numpy', 'snakemake'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_weighter_shows_its_document_counts():
+    X, y = [[2, 0], [1, 1], [0, 3], [0, 1], [0, 0]], list("aabbc")
+    counts = TermWeighter().fit(X, y).counts_
+    assert counts.inside_with.tolist() == [[2, 1], [0, 2], [0, 0]]
+    assert [cell[0].tolist() for cell in counts[1:]] == [[0, 2], [0, 1], [3, 1]]

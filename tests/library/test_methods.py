@@ -11,27 +11,33 @@ from sklearn.svm import LinearSVC
 
 from oracles import kernels, libsvm_decisions, unit
 from synthetic import write_sgml_corpus
+from termkernel import TermKernelError
 from termkernel.corpus.reuters.parse import parse_source
 from termkernel.corpus.reuters.sources import obtain
-from termkernel.errors import TermKernelError
-from termkernel.methods import cell, fitting, tuning
-from termkernel.methods.features import Documents
-from termkernel.methods.problem import Resources
-from termkernel.methods.thresholds import adaptive_thresholds, best_threshold
-from termkernel.model.file import _flatten
-from termkernel.representation.lsi import Projection
-from termkernel.sampling.partition import make_design
-from termkernel.sampling.samples import draw_samples
+from termkernel.experiment.cell import train_cell
+from termkernel.experiment.partition import make_design
+from termkernel.experiment.samples import draw_samples
+from termkernel.model.thresholds import adaptive_thresholds, best_threshold
 from termkernel.settings.definitions import catalogue, define_method
-from termkernel.settings.schema import SvmSettings
-from termkernel.text.counts import count_terms
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.settings.load import load_settings
+from termkernel.svm.blocks import Resources
+from termkernel.views.counts import count_terms
+from termkernel.views.texts import Texts
+from termkernel.views.tokeniser import Tokeniser
+from tiny_encoder import write_tiny_encoder
 
 VARIANTS = {
     "TUNED": {"base": "EW", "tune": {"C": [0.01, 10], "sigma_factor": [1, 2], "threshold": True}},
+    "VIEWS": {"views": [{"view": "words", "weighting": "rf"}, "characters", "lsi"]},
     "NBSVM": {"base": "NB", "learner": "linear", "C": 1},
     "RIGGED": {"base": "TSVM", "positive_fraction": {"eran": 0.1}},
 }
+
+
+@pytest.fixture(autouse=True)
+def encoder(tmp_path, monkeypatch):
+    write_tiny_encoder(tmp_path / "encoder")
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -56,31 +62,11 @@ class Trained:
                 labels=np.eye(4, dtype=bool)[design.labels.argmax(axis=1)],
             )
         texts = [document.text for document in corpus.documents]
-        counts, self.terms = count_terms(texts, Tokeniser("study", "porter", "english", 1, ()))
-        letters = unit(
-            np.array([[text.count(letter) for letter in "abdeiklmnorstu"] for text in texts])
-        )
-        method = define_method(name, VARIANTS, SvmSettings())
+        config = {"definitions": VARIANTS, "tokeniser": {"name": "study"}}
+        method = define_method(name, load_settings(config, {"encoder": {"model": "encoder"}}))
         draws = draw_samples(design, size, "balanced", 1, 0)
-        readable = counts[design.partitions[0].readable]
-
-        def spy(*arguments):
-            self.fitted = tuning.fit_tuned(*arguments)
-            return self.fitted
-
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(cell, "fit_tuned", spy)
-            self.decisions = cell.train_cell(
-                method,
-                design,
-                draws,
-                Documents(counts, letters),
-                weights_of=lambda draw: None,
-                projections_of=lambda _: {
-                    k: Projection.fit(readable, k) for k in method.pool_dimensions
-                },
-                resources=Resources(),
-            ).values[0]
+        self.decisions = train_cell(method, design, draws, Texts.of(texts), Resources()).values[0]
+        counts = count_terms(texts, Tokeniser.of(**method.tokeniser)).matrix
         seen = np.unique(counts[draws[0].rows].indices)
         self.train, self.test = (
             counts[rows][:, seen].toarray() for rows in (draws[0].rows, design.test_rows)
@@ -91,38 +77,34 @@ class Trained:
         transformer = TfidfTransformer(sublinear_tf=True).fit(self.train)
         return transformer.transform(self.train), transformer.transform(self.test)
 
-    def learned(self):
-        """Every array of the model, with the vocabulary as words: columns shift with the corpus."""
-        arrays = {}
-        _flatten(self.fitted, arrays)
-        vectors = [getattr(part, "vectors", part) for part in self.fitted.features.parts if part]
-        columns = [part.columns for part in vectors]
-        numbers = [a.tolist() for a in arrays.values() if not any(a is c for c in columns)]
-        return numbers, [[self.terms[column] for column in part] for part in columns]
-
 
 def with_other_test_set(corpus, **changes):
     documents = [d._replace(**changes) if d.part == "test" else d for d in corpus.documents]
     return replace(corpus, documents=documents)
 
 
-@pytest.mark.parametrize("name", [*catalogue(), "TUNED"])
+@pytest.mark.parametrize("name", [*catalogue(), "TUNED", "VIEWS"])
 def test_nothing_is_learned_from_the_test_set(corpus, name):
     original = Trained(corpus, name)
     relabelled = Trained(with_other_test_set(corpus, labels=("ship", "acq")), name)
-    assert relabelled.learned() == original.learned()
     assert np.array_equal(relabelled.decisions, original.decisions)
 
-    new_text = "aardvark zebra " + corpus.documents[0].text
-    rewritten = Trained(with_other_test_set(corpus, text=new_text), name)
-    assert (rewritten.learned() == original.learned()) == (name != "TSVM-test")
+    # If the other test texts had any part in training, the first one's decisions would change.
+    first = next(d for d in corpus.documents if d.part == "test")
+    changed = with_other_test_set(corpus, text="aardvark zebra " + corpus.documents[0].text)
+    documents = [first if d.id == first.id else d for d in changed.documents]
+    rewritten = Trained(replace(corpus, documents=documents), name)
+    assert np.array_equal(rewritten.decisions[0], original.decisions[0]) == (name != "TSVM-test")
 
 
 def test_the_studys_methods_ignore_training_documents_outside_the_sample(corpus):
-    changed = [d if d.labels else d._replace(text="zebra " + d.text) for d in corpus.documents]
+    changed = [
+        d if d.labels or d.part == "test" else d._replace(text="zebra " + d.text)
+        for d in corpus.documents
+    ]
     for name, same in (("CW", True), ("TS", True), ("LSI-sample", True), ("LSI", False)):
         first, second = (Trained(c, name) for c in (corpus, replace(corpus, documents=changed)))
-        assert (first.learned() == second.learned()) == same
+        assert np.array_equal(first.decisions, second.decisions) == same
 
 
 def test_rf_multiplies_term_frequency_and_normalises(corpus):
@@ -171,7 +153,7 @@ def test_cnb_is_scikit_learns(corpus):
     assert np.array_equal(run.decisions.argmax(axis=1), expected)
 
 
-@pytest.mark.parametrize("name", [*catalogue(), "TUNED"])
+@pytest.mark.parametrize("name", [*catalogue(), "TUNED", "VIEWS"])
 def test_categories_missing_from_the_sample_are_never_predicted(corpus, name):
     run = Trained(corpus, name, size=2)
     missing = ~run.labels.any(axis=0)
@@ -186,17 +168,17 @@ def test_a_fraction_for_an_unknown_category_is_refused(corpus):
 
 
 def test_tuning_refits_the_weights_in_each_fold_and_avoids_a_bad_cost(corpus, monkeypatch):
-    sizes, sample_weights = [], fitting.sample_weights
+    sizes = []
 
-    def counted(counts, labels, weighting):
-        sizes.append(len(labels))
-        return sample_weights(counts, labels, weighting)
+    def score(counts):
+        sizes.append(counts.total[0, 0])
+        return counts.inside_with / (1 + counts.with_term)
 
-    monkeypatch.setattr(fitting, "sample_weights", counted)
-    monkeypatch.setitem(VARIANTS, "TUNED", {"base": "EW", "C": 0.001, "tune": {"C": [0.001, 10]}})
+    monkeypatch.setitem(VARIANTS, "MINE", {"weighting": score, "form": "one_plus"})
+    monkeypatch.setitem(VARIANTS, "TUNED", {"base": "MINE", "C": 0.001, "tune": {"C": [0.001, 10]}})
     tuned = Trained(corpus, "TUNED", size=90)
     assert sizes == pytest.approx([60] * 6 + [90], abs=2)
-    assert np.array_equal(tuned.decisions, Trained(corpus, "EW", size=90).decisions)
+    assert np.array_equal(tuned.decisions, Trained(corpus, "MINE", size=90).decisions)
 
 
 def test_tuning_falls_back_when_positives_are_too_few(corpus):

@@ -3,11 +3,12 @@ import re
 import pytest
 
 from termkernel.errors import TermKernelError
+from termkernel.home import HOME
 from termkernel.settings.automatic import complete, departures_from_study
-from termkernel.settings.definitions import Definition, catalogue, check_definitions, define_method
+from termkernel.settings.definitions import catalogue, check_definitions, define_method
+from termkernel.settings.keys import LEARNERS, VIEWS, Definition, ViewKeys
 from termkernel.settings.load import load_settings, read_settings, read_yaml
 from termkernel.settings.schema import Settings
-from termkernel.workflow.home import HOME
 
 
 def test_config_yaml_spells_out_every_default():
@@ -25,16 +26,14 @@ def test_the_docs_name_every_setting_and_method():
             [f"{key}.{inner}" for inner in value] if value and isinstance(value, dict) else [key]
         ):
             assert f"`{name}`" in settings
-    for name in (*catalogue(), *Definition.model_fields):
+    for name in (*catalogue(), *Definition.model_fields, *ViewKeys.model_fields, *VIEWS, *LEARNERS):
         assert f"`{name}`" in methods
 
 
 def check(config):
     settings = complete(load_settings(config))
-    check_definitions(settings.definitions, settings.svm)
-    return {
-        name: define_method(name, settings.definitions, settings.svm) for name in settings.methods
-    }
+    check_definitions(settings)
+    return {name: define_method(name, settings) for name in settings.methods}
 
 
 @pytest.mark.parametrize(
@@ -86,6 +85,26 @@ def check(config):
             {"definitions": {"X": {"extra_kernels": [{"share": 0.5}]}}},
             "definitions.X.extra_kernels.0.representation: Field required",
         ),
+        *(
+            ({"definitions": {"X": definition}}, f"definitions.X{message}")
+            for definition, message in [
+                ({"views": ["wrods"]}, ".views.0.view: 'wrods' is not a choice. Did you mean"),
+                ({"views": ["words"], "weighting": "rf"}, ": weighting has no effect beside views"),
+                ({"views": [{"view": "words", "dimensions": 5}]}, ": the view words has no dim"),
+                ({"views": [{"view": "words", "keep": 5}]}, ": keep needs form: select."),
+                ({"views": [{"view": "lsi", "weighting": "rf"}]}, ": lsi has no terms"),
+                ({"views": [{"view": "lsi", "pool": "max"}]}, ": the view lsi has no pool."),
+                ({"views": [{"view": "words", "share": 0.5}]}, ": the shares must add up to 1."),
+                (
+                    {"views": ["words", *[{"view": "lsi", "share": 0.5}] * 2]},
+                    ": the shares must add up to less than 1.",
+                ),
+                (
+                    {"views": [{"view": "words", "sigma_factor": 2}], "learner": "linear"},
+                    ": the learner linear has no sigma_factor.",
+                ),
+            ]
+        ),
         ({"definitions": {"../X": {}}}, "definitions.../X: a name has only"),
     ],
 )
@@ -108,7 +127,7 @@ def test_values_that_arrive_as_strings_are_converted():
 @pytest.mark.parametrize(("written", "read"), [(1, 1), ("1", 1), (1.0, 1.0), ("1.0", 1.0)])
 def test_keep_tells_one_term_from_all(written, read):
     config = {"methods": ["TS"], "definitions": {"TS": {"keep": written}}}
-    assert repr(check(config)["TS"].weighting["keep"]) == repr(read)
+    assert repr(check(config)["TS"].views[0].weighting["keep"]) == repr(read)
 
 
 def test_inherited_keys_that_no_longer_apply_are_no_fault():
@@ -137,7 +156,7 @@ def test_variants_inherit_and_override():
     methods = check(
         {"methods": ["TS-500", "CW", "RF", "R", "NB"], "definitions": definitions, "svm": {"C": 7}}
     )
-    assert methods["TS-500"].weighting == {
+    assert methods["TS-500"].views[0].weighting == {
         "weighting": "selection",
         "form": "select",
         "pool": "max",
@@ -146,7 +165,9 @@ def test_variants_inherit_and_override():
     }
     assert (methods["TS-500"].parameters["C"], methods["CW"].parameters["C"]) == (7, 3)
     forms = [
-        (methods[name].view.representation, methods[name].normalize) for name in ("RF", "R", "NB")
+        (view.options["representation"], view.normalize)
+        for name in ("RF", "R", "NB")
+        for view in methods[name].views
     ]
     assert forms == [("tf", True), ("tfidf", False), ("binary", True)]
 

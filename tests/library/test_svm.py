@@ -86,7 +86,7 @@ def test_a_sum_of_kernels_matches_libsvm():
 def test_threads_cache_and_blocks_change_nothing(weighting, monkeypatch):
     X, Y = text_like(8, documents=300, categories=5)
     expected = TermKernelSVC(weighting).fit(X, Y).decision_function(X)
-    monkeypatch.setattr(machine, "BLOCK_DOCUMENTS", 37)
+    monkeypatch.setattr(machine, "DOCUMENTS_AT_ONCE", 37)
     for options in ({"n_jobs": 3}, {"cache_size": 1e-6}, {"cache_size": 0.05, "n_jobs": -1}):
         decisions = TermKernelSVC(weighting, **options).fit(X, Y).decision_function(X)
         assert np.array_equal(decisions, expected)

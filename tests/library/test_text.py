@@ -2,19 +2,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfTransformer
 
-from termkernel.representation import lsi
-from termkernel.representation.terms import TermVectors
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.schema import TokeniserSettings
-from termkernel.text.counts import count_terms, readable_words
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.views import lsi
+from termkernel.views import terms as term_view
+from termkernel.views.counts import count_terms, readable_words
+from termkernel.views.texts import Texts
+from termkernel.views.tokeniser import Tokeniser
 
 
 def tokeniser(**settings):
-    return Tokeniser(**complete_tokeniser(TokeniserSettings(**settings)))
+    return Tokeniser.of(**complete_tokeniser(TokeniserSettings(**settings)))
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,8 @@ def test_terms(settings, text, terms):
 
 
 def test_the_stop_list_is_scikit_learns_less_interest():
-    assert tokeniser(name="study")._stop_words == ENGLISH_STOP_WORDS - {"interest"}
+    listed = " ".join(ENGLISH_STOP_WORDS)
+    assert tokeniser(name="study").words(f"{listed} wheat") == ["interest", "wheat"]
 
 
 @given(st.text(st.characters(codec="ascii")) | st.text(":;=-'()/dP "))
@@ -55,7 +56,7 @@ def test_the_quick_path_for_ascii_gives_the_same_words(text):
 
 @given(st.lists(st.text("abc é", max_size=30), min_size=1).map(lambda texts: [*texts, "ab"]))
 def test_counts_match_scikit_learn(texts):
-    counts, terms = count_terms(texts, tokeniser())
+    counts, terms, _ = count_terms(texts, tokeniser())
     oracle = CountVectorizer(analyzer=str.split)
     assert np.array_equal(counts.toarray(), oracle.fit_transform(texts).toarray())
     assert terms == oracle.get_feature_names_out().tolist()
@@ -67,37 +68,45 @@ def test_stems_are_spelled_as_their_commonest_words():
     assert readable_words(texts, study, count_terms(texts, study)[1]) == ["companies", "shipping"]
 
 
-def random_counts(documents, terms):
-    return sparse.csr_array(np.random.default_rng(0).poisson(0.3, (documents, terms)))
+GENERAL = complete_tokeniser(TokeniserSettings())
+
+
+def random_texts(documents, terms):
+    counts = np.random.default_rng(0).poisson(0.3, (documents, terms))
+    names = [f"w{term:03}" for term in range(terms)]
+    return Texts.of([" ".join(np.repeat(names, row)) for row in counts]), counts
 
 
 def test_vectors_use_the_samples_vocabulary_and_idf():
-    counts = random_counts(30, 50)
-    sample, seen = counts[:4], np.unique(counts[:4].indices)
-    expected = TfidfTransformer(sublinear_tf=True).fit(sample[:, seen]).transform(counts[:, seen])
-    assert len(seen) < 50
-    assert TermVectors.fit(sample).transform(counts).toarray() == pytest.approx(expected.toarray())
+    texts, counts = random_texts(30, 50)
+    seen = counts[:, counts[:4].any(axis=0)]
+    expected = TfidfTransformer(sublinear_tf=True).fit(seen[:4]).transform(seen).toarray()
+    assert seen.shape[1] < 50
+    view = term_view.fit(texts.take(np.arange(4)), GENERAL)
+    assert view.transform(texts).toarray() == pytest.approx(expected)
+    assert view.transform(Texts.of(texts.strings()[-2:])).toarray() == pytest.approx(expected[-2:])
 
 
 @pytest.mark.parametrize(
     ("kind", "expected"), [("tf", [3, 1]), ("logtf", [1 + np.log(3), 1]), ("binary", [1, 1])]
 )
 def test_other_term_vectors(kind, expected):
-    counts = sparse.csr_array([[3, 0, 1]])
-    assert TermVectors.fit(counts, kind).transform(counts).toarray()[0] == pytest.approx(expected)
+    texts = Texts.of(["a c a a"])
+    vectors = term_view.fit(texts, GENERAL, kind).transform(texts)
+    assert vectors.toarray()[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("shape", [(30, 80), (80, 30)])
 @pytest.mark.parametrize("most_for_dense", [0, 1000])
 def test_lsi_projects_on_the_top_singular_vectors(shape, most_for_dense, monkeypatch):
     monkeypatch.setattr(lsi, "MOST_FOR_DENSE", most_for_dense)
-    counts = random_counts(*shape)
+    texts, counts = random_texts(*shape)
     tfidf = TfidfTransformer(sublinear_tf=True).fit_transform(counts).toarray()
     expected = tfidf @ np.linalg.svd(tfidf)[2][:5].T
-    projected = lsi.Projection.fit(counts, 5).transform(counts)
+    projected = lsi.fit(texts, GENERAL, 5).transform(texts)
     assert np.abs(projected) == pytest.approx(np.abs(expected), abs=1e-5)
 
 
 def test_lsi_is_capped_at_the_rank():
-    counts = random_counts(3, 40)[[0, 1, 2, 0, 1, 2]]
-    assert lsi.Projection.fit(counts, 100).axes.shape[1] == 3
+    texts = random_texts(3, 40)[0].take([0, 1, 2, 0, 1, 2])
+    assert lsi.fit(texts, GENERAL, 100).transform(texts).shape == (6, 3)

@@ -73,3 +73,14 @@ def test_without_unlabelled_documents_it_is_the_plain_svm(unlabelled):
     X, Y = text_like(0)
     plain = TermKernelSVC("none").fit(X, Y).decision_function(X)
     assert np.array_equal(TransductiveSVC().fit(X, Y, unlabelled).decision_function(X), plain)
+
+
+@pytest.mark.parametrize("classes", [[3, 5], [0, 1, 2]])
+def test_rows_marked_minus_one_are_unlabelled(classes):
+    rng = np.random.default_rng(0)
+    X, y = rng.random((60, 5)), rng.choice([-1, *classes], 60)
+    marked = TransductiveSVC().fit(X, y, X[:4])
+    apart = TransductiveSVC().fit(X[y >= 0], y[y >= 0], np.vstack([X[y < 0], X[:4]]))
+    assert marked.classes_.tolist() == classes
+    assert np.array_equal(marked.decision_function(X), apart.decision_function(X))
+    assert np.array_equal(marked.transduction_, apart.transduction_)

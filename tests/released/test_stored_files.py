@@ -61,7 +61,7 @@ def test_the_config_runs_over_the_stored_results_and_gives_every_column(stored, 
         return found | {"provenance": keys(json.loads((results / "provenance.json").read_bytes()))}
 
     def keys(value):
-        pairs = value.items() if isinstance(value, dict) else ()
+        pairs = sorted(value.items()) if isinstance(value, dict) else ()
         return [path for key, item in pairs for path in (key, *(f"{key}.{k}" for k in keys(item)))]
 
     before = contents()

@@ -13,11 +13,11 @@ import record_provenance
 import write_report
 import write_tables
 from termkernel.corpus.documents import Corpus, Description, Document, write_corpus
-from termkernel.evaluation.decisions import Decisions, write_decisions
-from termkernel.methods.weights import write_weights
-from termkernel.sampling.design import write_design
-from termkernel.sampling.overview import describe_design
-from termkernel.sampling.partition import make_design
+from termkernel.experiment.decisions import Decisions, write_decisions
+from termkernel.experiment.design import write_design
+from termkernel.experiment.overview import describe_design
+from termkernel.experiment.partition import make_design
+from termkernel.experiment.weights import write_weights
 from termkernel.settings.automatic import complete
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
@@ -139,8 +139,8 @@ class Outdir:
         special = {"T": [[1, 1, 1]], "TS": [[1, 0, 1]]}
         weights = special.get(method, [np.roll([9, 4, 1], row) for row in range(truth.shape[1])])
         if method != "LSI":
-            draws = [(np.arange(3), np.array(weights, float))]
-            write_weights(self.path / "weights" / file, design.categories, TERMS, draws)
+            draws = [(TERMS, np.array(weights, float))]
+            write_weights(self.path / "weights" / file, design.categories, draws)
 
     def _summaries(self):
         unlabelled_text = {method: "pool" if method == "LSI" else None for method in self.skills}

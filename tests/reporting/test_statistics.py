@@ -7,12 +7,11 @@ from scipy import stats
 from reporting.fabricated import Outdir
 from termkernel.decision import CERTAIN
 from termkernel.evaluation.comparison import Comparison
-from termkernel.evaluation.decisions import Decisions
 from termkernel.evaluation.diagnosis import RECALLS, confusion, precision_at_recalls
 from termkernel.evaluation.efficiency import labels_needed
 from termkernel.evaluation.inference import Estimate, Evidence, holm
 from termkernel.evaluation.jackknife import Jackknife
-from termkernel.evaluation.metrics import score
+from termkernel.measures import tally
 
 PLENTY = Evidence(texts=10**9)
 
@@ -22,8 +21,8 @@ def rows(path):
 
 
 def measured(values, truth, single_label):
-    scores = score(Decisions(None, None, values, None, 0, 0), truth, single_label)
-    return scores.averages() | ({"accuracy": scores.accuracy} if single_label else {})
+    repeats = [tally(repeat, truth, single_label).averages(single_label) for repeat in values]
+    return {name: np.array([repeat[name] for repeat in repeats]) for name in repeats[0]}
 
 
 @pytest.mark.parametrize("single_label", [False, True])

@@ -35,10 +35,10 @@ def move_and_touch_corpus(project):
     project.configure(corpus={"reuters": "moved"})
 
 
-def upgrade_scikit_learn(project):
-    record = project.folder / "site" / "scikit_learn-99.0.dist-info"
+def upgrade_numba(project):
+    record = project.folder / "site" / "numba-99.0.dist-info"
     record.mkdir(parents=True)
-    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: scikit-learn\nVersion: 99.0\n")
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: numba\nVersion: 99.0\n")
     project.variables["PYTHONPATH"] = str(record.parent)
 
 
@@ -79,10 +79,10 @@ CHANGES = {
         {"plot"},
     ),
     "shared code": (
-        edit("svm/classifier.py", "tol: float = 1e-3", "tol: float = 0.5"),
+        edit("svm/training.py", "TOLERANCE = 1e-3", "TOLERANCE = 0.5"),
         cells("train evaluate"),
     ),
-    "scikit-learn's version": (upgrade_scikit_learn, cells("train evaluate")),
+    "Numba's version": (upgrade_numba, cells("train evaluate")),
     "the corpus's content": (lambda p: write_sgml_corpus(p.folder / "corpus", seed=1), EVERYTHING),
     "lost records": (lambda project: shutil.rmtree(project.folder / ".snakemake"), EVERYTHING),
     "code behind a deleted file": (change_weights_after_deleting_them, cells(methods=["EW"])),
@@ -170,7 +170,7 @@ def test_decompositions_and_embeddings_are_shared_stages(project):
         methods=["LSI", "HYBRID-EMBED"], sample_sizes=[20], encoder={"model": "encoder"}
     )
     project.run("evaluate_all")
-    assert project.finished().count("decompose 100") == 1
+    assert project.finished().count("decompose lsi-100") == 1
     write_tiny_encoder(project.folder / "encoder", seed=1)
     expected = cells("embed train evaluate", ["HYBRID-EMBED"], [20]) | {"fetch_encoder"}
     assert project.planned() == expected

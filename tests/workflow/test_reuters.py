@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import load_npz
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from oracles import kernels, libsvm_decisions
 from project import Project, read_csv
 from termkernel import TermKernelSVC
-from termkernel.representation.terms import TermVectors
-from termkernel.sampling.design import read_design
-from termkernel.sampling.samples import read_samples
-from termkernel.text.files import read_counts
+from termkernel.experiment.design import read_design
+from termkernel.experiment.samples import read_samples
 
 pytestmark = pytest.mark.reuters
 
@@ -47,10 +47,11 @@ def test_one_size_matches_the_expected_figures_and_libsvm(reuters_path, tmp_path
 
     design, counts = (
         read_design(results / "work/design.npz"),
-        read_counts(results / "work/counts.npz"),
+        load_npz(results / "work/counts.npz"),
     )
     rows = read_samples(results / "samples/250.json", design)[0].rows
-    vectors = TermVectors.fit(counts[rows])
+    counts = counts[:, np.unique(counts[rows].indices)]
+    vectors = TfidfTransformer(sublinear_tf=True).fit(counts[rows])
     train, test = vectors.transform(counts[rows]), vectors.transform(counts[design.test_rows[:200]])
     for method, weighting in {
         "T": "none",

@@ -124,8 +124,8 @@ def run(
 @app.command()
 def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("config.yaml")) -> None:
     """Write a config.yaml with every setting, to edit."""
+    from termkernel.home import HOME
     from termkernel.storage.atomic import write_text
-    from termkernel.workflow.home import HOME
 
     if file.exists():
         raise TermKernelError(f"{file} exists already. Move it away, or name another file.")

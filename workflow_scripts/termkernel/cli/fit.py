@@ -1,20 +1,22 @@
 """`termkernel fit`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rich.filesize import decimal
 
+from termkernel.cli.earlier_run import METHOD_SECTIONS, Winner, find_winner
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
-from termkernel.model.earlier_run import METHOD_SECTIONS, Winner, find_winner
 from termkernel.model.file import is_model, save_model
-from termkernel.model.training import DEFAULT_METHOD, train_model
+from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.definitions import define_method
-from termkernel.settings.load import load_settings, merge, read_settings
+from termkernel.settings.load import gather_settings, load_settings, read_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
@@ -23,22 +25,20 @@ from termkernel.tables.notes import listed
 def fit_file(
     output: Path, name: str | None, configfile: Path | None, flags: dict[str, Any], threads: int
 ) -> None:
-    on_top = read_settings(configfile) if configfile else {}
-    settings = load_settings(*map(read_settings, Path.cwd().glob("config.yaml")), on_top, flags)
+    settings = gather_settings([configfile] if configfile else [], flags)
     if not settings.corpus.path:
         raise TermKernelError("Name the labelled data: termkernel fit DATA -o MODEL")
-    data = [
-        Path(path).expanduser() for path in (settings.corpus.path, settings.corpus.test) if path
-    ]
+    data = settings.corpus.data_paths()
     check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
     check_writable(output)
     if name:
-        define_method(name, settings.definitions, settings.svm)  # refuse it before any reading
+        define_method(name, settings)  # refuse it before any reading
 
     corpus = read_corpus(**settings.corpus.own_files())
     _say_what_was_read(corpus)
     outdir = Path(settings.outdir).expanduser()
     if not name and (winner := find_winner(outdir, corpus)):
+        on_top = read_settings(configfile) if configfile else {}
         name, settings = winner.name, _with_settings_of(winner, settings, on_top)
         reason = f"the best in {outdir}/ at the largest size (macro F {winner.macro_f:.3f})"
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
@@ -46,26 +46,20 @@ def fit_file(
         reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
         name = name or DEFAULT_METHOD
     print(f"Training {name}, {reason}.", flush=True)
-    model = train_model(
-        corpus.documents,
-        name,
-        define_method(name, settings.definitions, settings.svm),
-        settings,
-        single_label=corpus.description.single_label,
-        threads=threads,
-        text_columns=corpus.text_columns,
-    )
-    save_model(model, output)
+    method, single_label = define_method(name, settings), corpus.description.single_label
+    sample = whole_sample(method, corpus.documents, settings, single_label, threads)
+    model = train_model(method, sample, settings)
+    save_model(replace(model, text_columns=corpus.text_columns), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
 
 
 def _with_settings_of(winner: Winner, settings: Settings, on_top: dict[str, Any]) -> Settings:
     """The run's settings replace the working folder's, and --configfile goes on top of them."""
-    config = merge({"svm": {"cache_size": settings.svm.cache_size}}, winner.config)
     given = {key: on_top[key] for key in METHOD_SECTIONS if on_top.get(key)}
-    if "name" in given.get("tokeniser", ()):  # the run's stemmer and stop words came with its own
-        config["tokeniser"] |= {"stemmer": "auto", "stop_words": "auto"}
-    return load_settings(settings.model_dump() | config, given)
+    cache = {"svm": {"cache_size": settings.svm.cache_size}}
+    tokeniser = load_settings(winner.config).tokeniser
+    given["tokeniser"] = complete_tokeniser(tokeniser, **load_settings(given).tokeniser.given())
+    return load_settings(settings.model_dump() | winner.config, cache, given)
 
 
 def _say_what_was_read(corpus: Corpus) -> None:

@@ -1,17 +1,16 @@
 """`termkernel run`: Snakemake on the workflow that came with the library."""
 
-import json
-import os
 import re
 import sys
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from termkernel.errors import TermKernelError, suggest
-from termkernel.workflow.home import HOME
-from termkernel.workflow.lock import typed_command
+from termkernel.home import HOME
 
 SLURM_PROFILE = HOME / "profiles" / "slurm"
 
@@ -23,10 +22,11 @@ def run_workflow(
     if {"slurm", "--profile=slurm", "--executor=slurm"} & set(words):
         _require_slurm_plugin()
     from snakemake import cli
+    from snakemake.exceptions import print_exception
 
     parsed, unknown = cli.get_argument_parser().parse_known_args(words)
-    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
-        raise TermKernelError(f"Unknown flag {flags[0]}. {suggest(flags[0], own_flags)}")
+    if strange := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+        raise TermKernelError(f"Unknown flag {strange[0]}. {suggest(strange[0], own_flags)}")
     if data := [word for word in (*parsed.targets, *unknown) if not _is_stage(word)]:
         if data[1:]:
             raise TermKernelError(
@@ -48,11 +48,22 @@ def run_workflow(
     elif not (profiles or parsed.cores or parsed.jobs):
         defaults += ["--cores", "all"]
 
-    # Cluster jobs read the Snakefile again, and inherit these.
-    os.environ["TERMKERNEL_FLAGS"] = json.dumps({**settings, "corpus": corpus})
-    os.environ["TERMKERNEL_COMMAND"] = typed_command("termkernel")
-    sys.argv = ["snakemake", *words, *defaults]
-    cli.main()
+    # As the last entries of --config, our flags win, and reach cluster jobs too.
+    flags = {**settings, **({"corpus": corpus} if corpus else {})}
+    try:
+        parser, arguments = cli.parse_args([*words, *defaults])
+        arguments.config = [*(arguments.config or ()), *starmap(_entry, flags.items())]
+        succeeded = cli.args_to_api(arguments, parser)
+    except Exception as error:  # as Snakemake's own command ends
+        print_exception(error)
+        succeeded = False
+    sys.exit(not succeeded)
+
+
+def _entry(key: str, value: Any) -> str:
+    """Quoted YAML, between marks that keep Snakemake from stripping the quotes."""
+    line = yaml.safe_dump(value, default_style='"', default_flow_style=True, width=sys.maxsize)
+    return f"{key}=--- {line.strip()} #"
 
 
 def _require_slurm_plugin() -> None:

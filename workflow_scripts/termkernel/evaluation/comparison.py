@@ -8,13 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from termkernel.evaluation.decisions import read_decisions
 from termkernel.evaluation.inference import Estimate, Evidence, holm
 from termkernel.evaluation.jackknife import Jackknife
-from termkernel.evaluation.summary import DIGITS, Cell
-from termkernel.sampling.design import Design
+from termkernel.experiment.decisions import Cell, read_decisions
+from termkernel.experiment.design import Design
 from termkernel.storage.atomic import write_json
-from termkernel.storage.spreadsheet import write_csv
+from termkernel.storage.spreadsheet import DIGITS, write_csv
 
 MAIN = "macro_f1"
 BySize = dict[str, dict[str, Estimate]]  # size → method → estimate

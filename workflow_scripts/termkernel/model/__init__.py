@@ -1,1 +1,1 @@
-"""A model that goes from raw text to labels: training, its file, predicting and explaining."""
+"""Training a method, and the model that results: its file, predictions and explanations."""

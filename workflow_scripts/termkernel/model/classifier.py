@@ -2,25 +2,46 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from itertools import islice
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from sklearn import exceptions
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 
 from termkernel.corpus.documents import Document
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError
+from termkernel.model.estimator import held_out_decisions
 from termkernel.model.file import load_model, save_model
-from termkernel.model.trained import Model
-from termkernel.model.training import DEFAULT_METHOD, train_model
+from termkernel.model.inputs import read_labels, read_texts
+from termkernel.model.model import Model
+from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.settings.definitions import define_method
 from termkernel.settings.load import load_settings
+from termkernel.svm.blocks import Resources
+from termkernel.views.texts import Texts
 
 TEXTS_PER_BATCH = 8192
 
 
-class TextClassifier:
+class NotFittedError(TermKernelError, exceptions.NotFittedError):
+    pass
+
+
+class Classes(list[Any]):
+    """A list, with as much of an array as scikit-learn's tools ask for."""
+
+    shape = property(lambda self: (len(self),))
+
+    def tolist(self) -> list[Any]:
+        return list(self)
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
     """Any named method, from raw texts to labels. It reads and writes `termkernel fit`'s files.
 
     Parameters
@@ -33,8 +54,8 @@ class TextClassifier:
 
     Attributes
     ----------
-    classes_ : list of str
-        The categories, in the order of `decision_function`'s columns.
+    classes_ : list
+        The labels, sorted or as a 0/1 matrix had them: the order of `decision_function`'s columns.
 
     Examples
     --------
@@ -54,50 +75,65 @@ class TextClassifier:
         self.config = config
         self.threads = threads
 
-    def fit(
-        self,
-        texts: Iterable[str],
-        labels: Iterable[str | Iterable[str]],
-        unlabelled: Iterable[str] = (),
-    ) -> Self:
-        """Give each text one label, or (for multi-label data) a list of labels."""
-        texts, labels = _texts(texts), list(labels)
-        if len(texts) != len(labels):
-            raise TermKernelError(f"There are {len(texts)} texts but {len(labels)} labels.")
-        documents = [
-            Document("", text, _names(label), "train")
-            for text, label in zip(texts, labels, strict=True)
-        ]
-        if len({document.labels for document in documents}) < 2:
+    def fit(self, texts: Any, labels: Any, unlabelled: Iterable[str] = ()) -> Self:
+        """Give each text one label or a list of labels, or give a 0/1 matrix."""
+        texts, given = read_texts(texts), read_labels(labels)
+        if len(texts) != len(given.names):
+            raise TermKernelError(f"There are {len(texts)} texts but {len(given.names)} labels.")
+        if len(set(given.names)) < 2:
             raise TermKernelError("The labels hold only one class; at least two are needed.")
-        documents += [Document("", text, (), "unlabelled") for text in _texts(unlabelled)]
+        documents = [Document("", *row, "train") for row in zip(texts, given.names, strict=True)]
+        documents += [Document("", text, (), "unlabelled") for text in read_texts(unlabelled)]
         settings = load_settings(self.config or {})
-        self._model = train_model(
-            documents,
-            self.method,
-            define_method(self.method, settings.definitions, settings.svm),
-            settings,
-            single_label=not any(map(_is_list, labels)),
-            threads=self.threads,
+        method = define_method(self.method, settings)
+        columns = list(map(str, given.classes)) if given.indicator else []
+        sample = whole_sample(
+            method, documents, settings, given.single_label, self.threads, columns
         )
+        classes = [label for label in given.classes if str(label) in sample.categories]
+        model = train_model(method, sample, settings)
+        self._model = replace(model, classes=classes, indicator=given.indicator)
+        self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
         return self
 
     @property
-    def classes_(self) -> list[str]:
-        return list(self._fitted().categories)
+    def classes_(self) -> list[Any]:
+        return Classes(self._fitted().classes)
 
-    def decision_function(self, texts: Iterable[str]) -> np.ndarray:
-        """Return documents × categories margins."""
-        model, remaining = self._fitted(), iter(_texts(texts))
-        batches = iter(lambda: list(islice(remaining, TEXTS_PER_BATCH)), [])
-        return np.vstack([model.decide([]), *(model.decide(b, self.threads) for b in batches)])
+    def decision_function(self, texts: Any) -> np.ndarray:
+        """Return documents × classes margins."""
+        model, texts = self._fitted(), read_texts(texts)
+        batches = (
+            texts[s : s + TEXTS_PER_BATCH] for s in range(0, len(texts) or 1, TEXTS_PER_BATCH)
+        )
+        return self._by_class(np.vstack([model.decide(Texts.of(b, self.threads)) for b in batches]))
 
-    def predict(self, texts: Iterable[str]) -> list[str] | list[list[str]]:
-        """Return a label for each text, or a list of labels if it was trained on lists."""
+    def held_out_decisions(self, folds: int = 5) -> np.ndarray:
+        """Return margins for the training rows, each from a model that saw no copy of that text."""
+        self._fitted()
+        if not hasattr(self, "_training"):
+            raise TermKernelError("A saved or pickled model has no training rows: fit it again.")
+        if not isinstance(folds, int | np.integer) or folds < 2:
+            raise TermKernelError(f"folds: {folds!r} is not a whole number of at least 2.")
+        return self._by_class(held_out_decisions(*self._training, folds))
+
+    def predict(self, texts: Any) -> Any:
+        """Return what it was trained on: a list of labels, a list of lists, or a 0/1 matrix."""
         model = self._fitted()
         chosen = assign(self.decision_function(texts), model.single_label)
-        names = [[model.categories[column] for column in np.flatnonzero(row)] for row in chosen]
-        return [name for (name,) in names] if model.single_label else names
+        if model.indicator:
+            return chosen.astype(int)
+        labels = [list(compress(model.classes, row)) for row in chosen]
+        return [label for (label,) in labels] if model.single_label else labels
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of the texts that get exactly their labels."""
+        if self._fitted().indicator:
+            return super().score(X, y, sample_weight)
+        pairs = zip(
+            read_labels(self.predict(X), False).names, read_labels(y, False).names, strict=True
+        )
+        return float(np.average([ours == true for ours, true in pairs], weights=sample_weight))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self._fitted(), Path(path))
@@ -109,32 +145,22 @@ class TextClassifier:
         classifier._model = model
         return classifier
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_training"}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.classifier_tags.multi_label = True
+        return tags
+
     def _fitted(self) -> Model:
-        if not hasattr(self, "_model"):
-            raise TermKernelError("This TextClassifier is not fitted: call fit or load first.")
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("This TextClassifier is not fitted: call fit or load first.")
         return self._model
 
-
-def _texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise TermKernelError("Pass a list of texts, not one text.")
-    listed = list(texts)
-    for position, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise TermKernelError(f"Text {position} is {text!r}, not a string.")
-    return listed
-
-
-def _is_list(label: object) -> bool:
-    return isinstance(label, Iterable) and not isinstance(label, str)
-
-
-def _names(label: Any) -> tuple[str, ...]:
-    names = list(label) if _is_list(label) else [label]
-    if any(name is None or name != name for name in names):
-        raise TermKernelError("A label is missing. Pass texts without one as `unlabelled`.")
-    if len(names) > 1 and all(name in (0, 1) for name in names):
-        raise TermKernelError(
-            "The labels look like a 0/1 matrix. Give each text its labels' names."
-        )
-    return tuple(sorted(set(map(str, names))))
+    def _by_class(self, decisions: np.ndarray) -> np.ndarray:
+        column_of = {name: column for column, name in enumerate(self._model.categories)}
+        return decisions[:, [column_of[str(label)] for label in self._model.classes]]

@@ -1,21 +1,44 @@
-"""Why a model decides as it does. Both views only ask the model, so they suit every method."""
+"""Why a model decides as it does. It only asks the model, so it suits every method."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
 from termkernel.errors import TermKernelError
-from termkernel.model.trained import Model
-from termkernel.text.tokeniser import word_spans
+from termkernel.model.model import Model
+from termkernel.views.counts import Counts, readable_words
+from termkernel.views.texts import Texts
+from termkernel.views.tokeniser import CHARACTER_MARK, word_spans
+from termkernel.weighting.contingency import complete_table
+from termkernel.weighting.scores import chi2
 
 LONGEST_TEXT = 20_000  # characters; each distinct word costs one more decision
+MARKING_WORDS = 40
+
+
+def marking_words(counts: Counts, labels: np.ndarray, texts: Iterable[str]) -> list[list[str]]:
+    """Per category, the terms with the highest χ², of those that speak for it."""
+    words, marking = readable_words(texts, counts.tokeniser, counts.terms), []
+    with_term = np.bincount(counts.matrix.indices, minlength=len(words))
+    for positive in labels.T:
+        columns, inside = np.unique(counts.matrix[positive].indices, return_counts=True)
+        sizes = np.array([positive.sum()])
+        table = complete_table(inside[None] * 1.0, with_term[columns], sizes, len(labels))
+        in_favour = table.inside_with * table.outside > table.outside_with * table.inside
+        order = np.argsort(-chi2.score(table)[in_favour], kind="stable")
+        ranked = [words[column] for column in columns[in_favour[0]][order]]
+        whole = [word for word in ranked if not word.startswith(CHARACTER_MARK)]
+        pieces = (word.strip(CHARACTER_MARK + "_") for word in ranked)
+        marking.append((whole or list(dict.fromkeys(filter(None, pieces))))[:MARKING_WORDS])
+    return marking
 
 
 def strongest_words(model: Model, most: int) -> dict[str, list[str]]:
     """Rank the words tied to each category by the margin that each gets as a text of its own."""
     strongest = {}
     for column, words in enumerate(model.marking_words):
-        order = np.argsort(-model.decide(words)[:, column], kind="stable")
+        order = np.argsort(-model.decide(Texts.of(words))[:, column], kind="stable")
         strongest[model.categories[column]] = [words[place] for place in order[:most]]
     return strongest
 
@@ -35,6 +58,6 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
-    whole, *reduced = model.decide([text, *map(without, spans_of.values())])
+    whole, *reduced = model.decide(Texts.of([text, *map(without, spans_of.values())]))
     words = [text[slice(*spans[0])].lower() for spans in spans_of.values()]
     return whole, {word: whole - rest for word, rest in zip(words, reduced, strict=True)}

@@ -1,56 +1,51 @@
 """The model file: a zip of NumPy arrays, and a JSON header that says how they fit together.
 
-Loading builds only the classes in `PARTS` and runs nothing from the file. Their field names are the
-format: renaming one takes a new `FORMAT_VERSION`, and a migration of the older headers.
+docs/model-file.md is the schema. A change to it takes a new `FORMAT_VERSION` and a migration.
 """
 
+import importlib
 import warnings
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from termkernel import __version__
 from termkernel.errors import TermKernelError
-from termkernel.methods.features import Features
-from termkernel.methods.fitting import Fitted
-from termkernel.methods.linear_machine import LinearMachine
-from termkernel.model.trained import Model
-from termkernel.representation.encoder import Encoder
-from termkernel.representation.lsi import Projection
-from termkernel.representation.terms import TermVectors
+from termkernel.model import format_1
+from termkernel.model.model import Model
 from termkernel.storage.arrays import HEADER, read_header, write_arrays
-from termkernel.svm.machine import KernelMachine
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.storage.tree import flatten, rebuild
+from termkernel.views.texts import Texts, restore_view
+from termkernel.views.tokeniser import Tokeniser
 
 FORMAT = "termkernel model"
-FORMAT_VERSION = 1
-PARTS = {
-    part.__name__: part
-    for part in (Model, Tokeniser, Encoder, Fitted, Features, TermVectors, Projection,
-                 KernelMachine, LinearMachine)
-}  # fmt: skip
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    TypeError,
-    ValueError,
-    RuntimeError,
-)
+FORMAT_VERSION = 2
+MACHINES = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError,
+          RuntimeError, AttributeError)  # fmt: skip
 
 
 def save_model(model: Model, path: Path) -> None:
+    stored = {
+        "method": model.method,
+        "categories": model.categories,
+        "single_label": model.single_label,
+        "views": [view.stored() for view in model.views],
+        "machine": model.machine.stored(),
+        "thresholds": model.thresholds,
+        "tokeniser": model.tokeniser.stored(),
+        "marking_words": model.marking_words,
+        "text_columns": model.text_columns,
+        "classes": model.classes,
+        "indicator": model.indicator,
+    }
     arrays: dict[str, np.ndarray] = {}
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
-        write_arrays(path, arrays, {**header, "model": _flatten(model, arrays)}, compress=True)
+        write_arrays(path, arrays, {**header, "model": flatten(stored, arrays)}, compress=True)
     except OSError as error:
         raise TermKernelError(f"{path} cannot be written: {error.strerror}.") from None
 
@@ -75,14 +70,8 @@ def load_model(path: Path) -> Model:
                 f"This is termkernel {__version__}, which reads up to {FORMAT_VERSION}: upgrade it."
             )
         with np.load(path, allow_pickle=False) as arrays:
-            header["model"]["tokeniser"].setdefault("revision", 1)
-            model = _rebuild(header["model"], arrays)
-        sizes = (model.categories, model.marking_words, model.fitted.machine.intercepts)
-        if {len(each) for each in sizes} != {len(model.fitted.thresholds)}:
-            raise ValueError("The header and the arrays disagree.")
-        if warning := model.tokeniser.stemmer_warning:
-            warnings.warn(warning, stacklevel=2)
-        return model
+            stored = rebuild(header["model"], arrays)
+        return _restored(format_1.migrated(stored) if version == 1 else stored)
     except TermKernelError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -94,37 +83,28 @@ def load_model(path: Path) -> Model:
         ) from error
 
 
-def _flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
-    """Return JSON that refers to the arrays which it adds to `arrays`."""
-    if is_dataclass(value):
-        named = {
-            field.name: _flatten(getattr(value, field.name), arrays) for field in fields(value)
-        }
-        return {"part": type(value).__name__, **named}
-    if sparse.issparse(value):
-        pieces = _flatten([value.data, value.indices, value.indptr], arrays)
-        return {"csr": pieces, "shape": list(map(int, value.shape))}
-    if isinstance(value, np.ndarray | bytes):
-        name, is_bytes = str(len(arrays)), isinstance(value, bytes)
-        arrays[name] = np.frombuffer(value, np.uint8) if is_bytes else np.ascontiguousarray(value)
-        return {"bytes" if is_bytes else "array": name}
-    return [_flatten(item, arrays) for item in value] if isinstance(value, list | tuple) else value
-
-
-def _rebuild(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
-    match value:
-        case {"part": part, **named}:
-            return PARTS[part](
-                **{str(name): _rebuild(item, arrays) for name, item in named.items()}
-            )
-        case {"csr": pieces, "shape": shape}:
-            matrix = sparse.csr_array(tuple(_rebuild(pieces, arrays)), shape=tuple(shape))
-            matrix.check_format()
-            return matrix
-        case {"array": name}:
-            return arrays[name]
-        case {"bytes": name}:
-            return arrays[name].tobytes()
-        case list():
-            return [_rebuild(item, arrays) for item in value]
-    return value
+def _restored(stored: dict[str, Any]) -> Model:
+    machine = importlib.import_module(MACHINES[stored["machine"].pop("kind")])
+    model = Model(
+        method=stored["method"],
+        categories=stored["categories"],
+        single_label=stored["single_label"],
+        views=[restore_view(**view) for view in stored["views"]],
+        machine=machine.restore(**stored["machine"]),
+        thresholds=stored["thresholds"],
+        tokeniser=Tokeniser.of(**stored["tokeniser"]),
+        marking_words=stored["marking_words"],
+        text_columns=stored["text_columns"],
+        classes=stored["classes"],
+        indicator=stored["indicator"],
+    )
+    # One decision tries every array against the others.
+    per_category = (model.decide(Texts.of(["a"]))[0], model.thresholds, model.marking_words)
+    if {*map(len, per_category)} != {len(model.categories)} or sorted(model.categories) != sorted(
+        map(str, model.classes)
+    ):
+        raise ValueError("The header and the arrays disagree.")
+    tokenisers = (getattr(part, "tokeniser", model.tokeniser) for part in (model, *model.views))
+    for warning in {tokeniser.stemmer_warning for tokeniser in tokenisers} - {None}:
+        warnings.warn(str(warning), stacklevel=3)
+    return model

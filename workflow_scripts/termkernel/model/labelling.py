@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from termkernel.corpus.columns import join_text
-from termkernel.model.trained import Model
+from termkernel.model.model import Model
 from termkernel.tables.table import Row
+from termkernel.views.texts import Texts
 
 ROWS_PER_BATCH = 8192
 CHARACTERS_PER_BATCH = 10_000_000
@@ -38,7 +39,8 @@ class Labeller:
         self, rows: Iterable[Row], text_columns: Sequence[int]
     ) -> Iterator[tuple[Row, Sequence[object]]]:
         for batch in _batches(rows, text_columns):
-            decisions, known = self._model.judge([text for _, text in batch if text], self._threads)
+            texts = Texts.of([text for _, text in batch if text], self._threads)
+            decisions, known = self._model.judge(texts)
             rankings = np.argsort(-decisions, axis=1, kind="stable")
             results = zip(decisions, rankings, known, strict=True)
             self.tally["rows"] += len(batch)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from termkernel.evaluation.summary import Cell, read_summary
+import pandas as pd
+
+from termkernel.evaluation.scores import read_summary
 
 MARKS = {"pool": "†", "test": "‡"}
 MARK_NOTES = {
@@ -16,7 +18,7 @@ MARK_NOTES = {
 
 @dataclass(frozen=True)
 class Curves:
-    summary: dict[Cell, dict[str, Any]]
+    summary: pd.DataFrame  # by method and size
     overview: dict[str, Any]
     unlabelled_text: dict[str, str | None]  # per method: "pool", "test" or None
 
@@ -26,21 +28,26 @@ class Curves:
 
     @property
     def methods(self) -> list[str]:
-        return list(dict.fromkeys(method for method, _ in self.summary))
+        return list(self.summary.index.unique("method"))
 
     @property
     def sizes(self) -> list[str]:
-        return list(dict.fromkeys(size for _, size in self.summary))
+        return list(self.summary.index.unique("size"))
 
     def column(self, method: str, name: str = "macro_f1_mean") -> list[float]:
-        return [self.summary[method, size][name] for size in self.sizes]
+        return self.table(name)[method].tolist()
+
+    def table(self, name: str = "macro_f1_mean") -> pd.DataFrame:
+        """Sizes × methods, as in the study."""
+        table = self.summary[name].unstack("method").loc[self.sizes, self.methods]
+        return table.rename_axis("SampleSize")
 
     def label(self, method: str) -> str:
         return method + MARKS.get(self.unlabelled_text[method] or "", "")
 
     @property
     def repeats(self) -> int:
-        return int(next(iter(self.summary.values()))["repeats"])
+        return int(self.summary.repeats.iloc[0])
 
     @property
     def footnotes(self) -> list[str]:

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from termkernel.corpus.documents import Document
 from termkernel.decision import CERTAIN, assign
-from termkernel.evaluation.decisions import read_decisions
 from termkernel.evaluation.diagnosis import confusion, most_confident, precision_at_recalls
-from termkernel.evaluation.metrics import Scores
-from termkernel.evaluation.summary import Cell
-from termkernel.sampling.design import Design
-from termkernel.text.counts import readable_words
-from termkernel.text.tokeniser import Tokeniser
+from termkernel.evaluation.scores import MEASURES
+from termkernel.experiment.decisions import read_decisions
+from termkernel.experiment.design import Design
+from termkernel.views.counts import readable_words
+from termkernel.views.tokeniser import Tokeniser
 
 MOST_TERMS = 15
 MOST_MISTAKES = 4
@@ -27,7 +27,7 @@ def gather_details(
     design: Design,
     corpus: Sequence[Document],
     tokeniser: Tokeniser,
-    scores: Mapping[Cell, Scores],
+    scores: pd.DataFrame,
     decisions: Mapping[str, Path],
     weights: Mapping[str, Path],
     with_texts: bool,
@@ -38,7 +38,7 @@ def gather_details(
     def describe(method: str) -> dict[str, Any]:
         values = read_decisions(decisions[method]).values
         return {
-            "curves": category_curves([s for (m, _), s in scores.items() if m == method]),
+            "curves": category_curves(scores[scores.method == method]),
             "precisions": precision_curves(values, truth),
             "mistakes": mistakes(values[0], truth, design.single_label),
             "confusions": confusions(values[0], truth) if design.single_label else None,
@@ -63,13 +63,10 @@ def gather_details(
     return {"methods": methods, "documents": documents}
 
 
-def category_curves(cells: Sequence[Scores]) -> dict[str, Any]:
+def category_curves(scores: pd.DataFrame) -> dict[str, Any]:
     """Per measure, categories × sizes."""
-    measures = [scores.per_category() for scores in cells]
-    return {
-        name: np.transpose([cell[name].mean(axis=0) for cell in measures]).round(DIGITS).tolist()
-        for name in measures[0]
-    }
+    means = scores.pivot_table(MEASURES, "category", "size", sort=False).round(DIGITS)
+    return {name: means[name].to_numpy().tolist() for name in MEASURES}
 
 
 def precision_curves(values: np.ndarray, truth: np.ndarray) -> list[list[float] | None]:

@@ -17,7 +17,9 @@ CROWDED = 0.25
 
 
 def draw_learning_curve(curves: Curves, published: bool, width: float) -> Figure:
-    points = {cell: f for cell, f in PUBLISHED.items() if published and cell in curves.summary}
+    points = {
+        cell: f for cell, f in PUBLISHED.items() if published and cell in curves.summary.index
+    }
     tail, narrow = _crowded_tail(curves), width < NARROW
     entries = len(curves.methods) + bool(points)
     longest = max(map(len, [*curves.methods, "Published" * bool(points)]))
@@ -54,7 +56,7 @@ def _key(curves: Curves, published: bool) -> str:
 
 
 def _crowded_tail(curves: Curves) -> list[str]:
-    scores = np.array([curves.column(method) for method in curves.methods])
+    scores = curves.table().to_numpy().T
     half = len(curves.sizes) // 2
     crowded = half >= 2 and np.ptp(scores[:, half:]) < CROWDED * np.ptp(scores)
     return curves.sizes[half:] if crowded and len(scores) > 1 else []
@@ -65,10 +67,8 @@ def _panel(
 ) -> list[Line2D]:
     lines, opacity = [], 0.14 * min(1, len(COLOURS) / len(curves.methods)) ** 1.5
     for method, (colour, dashes, marker) in looks(curves.methods).items():
-        x, mean, sd = (
-            np.array([curves.summary[method, size][name] for size in sizes])
-            for name in ("documents", "macro_f1_mean", "macro_f1_sd")
-        )
+        rows = curves.summary.xs(method).loc[sizes]
+        x, mean, sd = rows[["documents", "macro_f1_mean", "macro_f1_sd"]].to_numpy().T
         low, high = np.clip([mean - sd, mean + sd], 0, 1)
         if len(sizes) > 1:
             axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)

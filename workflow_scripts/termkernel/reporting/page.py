@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from termkernel.evaluation.comparison import BySize, Comparison
 from termkernel.evaluation.diagnosis import RECALLS
 from termkernel.evaluation.efficiency import Need
 from termkernel.evaluation.inference import Estimate
-from termkernel.evaluation.metrics import Scores
-from termkernel.evaluation.summary import Cell
 from termkernel.reporting.claims import judge_claims
 from termkernel.reporting.curves import Curves
 from termkernel.reporting.findings import cautions, findings, leads, listed, signed, spoken
@@ -37,7 +36,7 @@ def render_page(
     curves: Curves,
     comparison: Comparison,
     *,
-    scores: Mapping[Cell, Scores],
+    scores: pd.DataFrame,
     details: dict[str, Any],
     target_f: float,
     needs: Mapping[str, Need],
@@ -60,6 +59,7 @@ def render_page(
         "signed": signed,
         "spoken": spoken,
     }
+    seconds = scores.groupby(["method", "size"], sort=False).seconds.first()
     fair = departures == [] and curves.overview["verified"]
     return environment.get_template("report.html").render(
         curves=curves,
@@ -70,9 +70,9 @@ def render_page(
         leads=leads(comparison),
         target_f=target_f,
         needs=needs,
-        seconds={m: [float(scores[m, s].seconds) for s in curves.sizes] for m in curves.methods},
+        seconds=seconds.groupby("method", sort=False).agg(list),
         departures=departures,
-        published={cell: f for cell, f in PUBLISHED.items() if fair and cell in curves.summary},
+        published={cell: f for cell, f in PUBLISHED.items() if fair and cell in seconds.index},
         claims=judge_claims(comparison) if fair else [],
         provenance=provenance,
         provenance_text=json.dumps(provenance, indent=2, ensure_ascii=False),

@@ -2,14 +2,14 @@
 
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
+
+import pandas as pd
 
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.reporting.curves import Curves
 from termkernel.reporting.escaping import latex, markdown
 from termkernel.reporting.findings import cautions, findings
 from termkernel.reporting.published import PUBLISHED
-from termkernel.storage.spreadsheet import write_csv
 
 LATEX_MARKS = {1: r"\rlap{$^\uparrow$}", 0: "", -1: r"\rlap{$^\downarrow$}"}
 MOST_LATEX_COLUMNS = 6
@@ -18,10 +18,9 @@ TERMINAL_WIDTH = 100
 
 def grid(curves: Curves, measure: str = "macro_f1") -> list[list[str]]:
     """A header and one row per size."""
-    columns = [curves.column(method, f"{measure}_mean") for method in curves.methods]
-    rows = zip(curves.sizes, *columns, strict=True)
-    header = ["SampleSize", *map(curves.label, curves.methods)]
-    return [header, *([size, *(f"{value:.3f}" for value in values)] for size, *values in rows)]
+    table = curves.table(f"{measure}_mean").rename(columns=curves.label)
+    table = table.map("{:.3f}".format).reset_index()
+    return [list(table.columns), *table.to_numpy().tolist()]
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -31,11 +30,6 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def title(curves: Curves, measure: str = "Macro F") -> str:
     return f"{measure}, mean of {curves.repeats} repeat{'s' * (curves.repeats > 1)}."
-
-
-def write_table_csv(target: Path, curves: Curves) -> None:
-    rows = zip(curves.sizes, *map(curves.column, curves.methods), strict=True)
-    write_csv(target, ["SampleSize", *curves.methods], rows)
 
 
 def as_text(curves: Curves, comparison: Comparison, warnings: Sequence[str]) -> str:
@@ -99,12 +93,8 @@ def as_latex(curves: Curves, comparison: Comparison) -> str:
     )
 
 
-def write_reproduction(target: Path, curves: Curves) -> None:
+def reproduction(curves: Curves) -> pd.DataFrame:
     """One row for each published cell that the run has."""
-    measured = {cell: row["macro_f1_mean"] for cell, row in curves.summary.items()}
-    rows = (
-        [*cell, published, measured[cell], round(measured[cell] - published, 6)]
-        for cell, published in PUBLISHED.items()
-        if cell in measured
-    )
-    write_csv(target, ["method", "size", "published", "measured", "difference"], rows)
+    published = pd.Series(PUBLISHED, name="published").rename_axis(["method", "size"]).reset_index()
+    both = published.merge(curves.summary.macro_f1_mean.rename("measured").reset_index())
+    return both.assign(difference=both.measured - both.published)

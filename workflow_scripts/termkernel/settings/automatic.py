@@ -38,11 +38,13 @@ def fill(settings: Settings, meanings: dict[str, Any]) -> Settings:
     return load_settings(filled(settings.model_dump(), meanings))
 
 
-def complete_tokeniser(tokeniser: TokeniserSettings) -> dict[str, Any]:
-    if not tokeniser.word_ngrams and not tokeniser.char_ngrams:
+def complete_tokeniser(tokeniser: TokeniserSettings, **changes: Any) -> dict[str, Any]:
+    """Where `changes` name a tokeniser, its own stemmer and stop words come with it."""
+    kept = tokeniser.model_dump(exclude={"stemmer", "stop_words"} if "name" in changes else None)
+    given = {key: value for key, value in (kept | changes).items() if value != "auto"}
+    if not given["word_ngrams"] and not given["char_ngrams"]:
         raise TermKernelError("tokeniser.word_ngrams: 0 leaves no terms without char_ngrams.")
-    name = "general" if tokeniser.name == "auto" else tokeniser.name
-    given = {key: value for key, value in tokeniser.model_dump().items() if value != "auto"}
+    name = given.get("name", "general")
     return {"name": name, **TOKENISERS[name], **given}
 
 

@@ -1,92 +1,25 @@
-"""Methods as users define them, and their completion into `Method`s."""
+"""From a method's definition to a `Method`."""
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
-
-from pydantic import Field
+from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
-from termkernel.methods.method import Method, View
-from termkernel.settings.kinds import (
-    Count,
-    CountOrShare,
-    Flag,
-    Folds,
-    Number,
-    Positive,
-    Positives,
-    Section,
-    Share,
-    Sigma,
-    Text,
-    expecting,
-    one_of,
-)
+from termkernel.settings.automatic import complete_tokeniser
+from termkernel.settings.keys import KERNEL, LEARNERS, VIEWS, Definition, SharedKeys, ViewKeys
 from termkernel.settings.load import merge, read_yaml, validate
-from termkernel.settings.schema import SvmSettings
+from termkernel.settings.method import Method, View
+from termkernel.settings.schema import Settings
+from termkernel.storage.digest import digest
 from termkernel.weighting.registry import find_scorer
 
 # A name becomes a folder and a column heading.
 METHOD_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
-SVM = ("C", "sigma", "sigma_factor")
-LEARNER_PARAMETERS = {
-    "svm": SVM,
-    "tsvm": (*SVM, "unlabelled", "max_unlabelled", "unlabelled_weight", "positive_fraction"),
-    "linear": ("C",),
-    "cnb": ("alpha",),
-}
-
-
-class ExtraKernel(Section):
-    representation: Annotated[str, one_of("lsi", "embedding")]
-    share: Share
-    sigma_factor: Positive = 1.0
-    dimensions: Count = 100
-    fit_on: Annotated[str, one_of("pool", "sample")] = "pool"
-
-
-class Tuning(Section):
-    C: Positives = []
-    sigma_factor: Positives = []
-    threshold: Flag = False
-    folds: Folds = 3
-
-
-class Definition(Section):
-    base: Text | None = None
-    representation: Annotated[
-        str, one_of("auto", "tfidf", "tf", "logtf", "binary", "lsi", "embedding")
-    ] = "auto"
-    dimensions: Count = 100
-    fit_on: Annotated[str, one_of("pool", "sample")] = "pool"
-    weighting: Text = "none"
-    form: Annotated[str, one_of("auto", "one_plus", "relative", "product", "plain", "select")] = (
-        "auto"
-    )
-    pool: Annotated[str, one_of("auto", "none", "max", "mean")] = "auto"
-    keep: CountOrShare = 0.5
-    boost: Positive = 1.0
-    normalize: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
-    extra_kernels: list[ExtraKernel] = []
-    learner: Annotated[str, one_of(*LEARNER_PARAMETERS)] = "svm"
-    C: Positive | None = None
-    sigma: Sigma | None = None
-    sigma_factor: Positive = 1.0
-    alpha: Positive = 1.0
-    unlabelled: Annotated[str, one_of("pool", "test")] = "pool"
-    max_unlabelled: Count = 3500
-    unlabelled_weight: Positive = 0.005
-    positive_fraction: Annotated[
-        Share | Annotated[dict[Text, Share], Field(min_length=1)] | None,
-        expecting("a share, or a share for each of some categories"),
-    ] = None
-    threshold: Annotated[
-        Literal["adaptive"] | Number, expecting("adaptive or a number", "adaptive")
-    ] = 0.0
-    tune: Tuning | None = None
+WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
+FIRST_VIEW = SharedKeys.model_fields.keys() - KERNEL
 
 
 @cache
@@ -94,27 +27,27 @@ def catalogue() -> dict[str, Any]:
     return read_yaml(Path(__file__).with_name("catalogue.yaml"))
 
 
-def check_definitions(definitions: Mapping[str, Any] | None, svm: SvmSettings) -> None:
+def check_definitions(settings: Settings) -> None:
     """Complete the user's definitions, used or not, so that every fault shows at once."""
-    for name in definitions or {}:
-        define_method(name, definitions, svm)
+    for name in settings.definitions or {}:
+        define_method(name, settings)
 
 
-def define_method(name: str, definitions: Mapping[str, Any] | None, svm: SvmSettings) -> Method:
+def define_method(name: str, settings: Settings) -> Method:
     """A user's definition under a name from the catalogue changes only the keys it has."""
-    known = merge(catalogue(), definitions or {})
+    known = merge(catalogue(), settings.definitions or {})
     if name not in known:
         raise TermKernelError(f"methods: unknown method '{name}'. {suggest(name, known)}")
     if not re.fullmatch(METHOD_NAME, name):
         raise TermKernelError(f"definitions.{name}: a name has only A-Z, a-z, 0-9 and _ . + -")
     definition = validate(Definition, _inherit(name, known, ()), "definitions", name)
+    # Only these must have an effect: config.yaml repeats the catalogue, and a base has its own.
+    shipped, own = catalogue().get(name, {}), known[name] or {}
+    given = {key for key, value in own.items() if value not in (None, shipped.get(key))}
     try:
-        method = _complete(definition, svm)
-        own = (definitions or {}).get(name) or {}
-        _check(method, definition, {key for key, value in own.items() if value is not None})
+        return _complete(name, definition, given, settings)
     except TermKernelError as error:
         raise TermKernelError(f"definitions.{name}: {error}") from None
-    return method
 
 
 def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
@@ -130,53 +63,92 @@ def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dic
     return merge(_inherit(base, known, (name, *heirs)), known[name])
 
 
-def _complete(definition: Definition, svm: SvmSettings) -> Method:
-    scorer = find_scorer(definition.weighting)
-    form = scorer.form if definition.form == "auto" else definition.form
-    pool = {"auto": scorer.pool, "none": None}.get(definition.pool, definition.pool)
-    representation = definition.representation
-    if representation == "auto":
-        representation = scorer.representation if form == "product" else "tfidf"
-    weighting: dict[str, Any] = {"weighting": definition.weighting, "form": form, "pool": pool}
-    weighting |= {"keep": definition.keep, "boost": definition.boost}
-    values = {**svm.model_dump(), **definition.model_dump(exclude={"C", "sigma"})}
-    values |= definition.model_dump(include={"C", "sigma"}, exclude_none=True)
+def _complete(name: str, definition: Definition, given: set[str], settings: Settings) -> Method:
+    values = {key: value for key, value in definition if value is not None}
+    values = {"positive_fraction": None, **settings.svm.model_dump(), **values}
+    learner, tune = definition.learner, definition.model_dump(include={"tune"})["tune"]
+    wanted = given | {key for key, grid in (tune or {}).items() if grid}
+    for key in sorted(wanted & set().union(*LEARNERS.values()) - set(LEARNERS[learner])):
+        raise TermKernelError(f"the learner {learner} has no {key}.")
+    if definition.extra_kernels and not definition.views and "sigma" not in LEARNERS[learner]:
+        raise TermKernelError(f"the learner {learner} has no kernels.")
+
+    listed = _listed_views(definition, given)
+    shares = [keys.share for keys, _ in listed if keys.share]
+    left, unshared = 1 - sum(shares), len(listed) - len(shares)
+    if left <= 0 if unshared else abs(left) > 1e-9:
+        raise TermKernelError(f"the shares must add up to {'less than ' * bool(unshared)}1.")
+    first, *others = (
+        _view(keys, checked, keys.share or left / unshared, learner, settings)
+        for keys, checked in listed
+    )
+    factor = first.sigma_factor * definition.sigma_factor
     return Method(
-        view=_view(representation, definition),
-        weighting=weighting,
-        normalize=form == "product" if definition.normalize == "auto" else definition.normalize,
-        extra_kernels=tuple(
-            _view(extra.representation, extra, extra.share, extra.sigma_factor)
-            for extra in definition.extra_kernels
-        ),
-        learner=definition.learner,
-        parameters={name: values[name] for name in LEARNER_PARAMETERS[definition.learner]},
+        name=name,
+        views=(replace(first, sigma=values["sigma"], sigma_factor=factor), *others),
+        tokeniser=complete_tokeniser(settings.tokeniser),
+        learner=learner,
+        parameters={key: values[key] for key in LEARNERS[learner] if key not in KERNEL},
         threshold=definition.threshold,
-        tune=values["tune"],
+        tune=tune,
     )
 
 
-def _view(representation: str, source: Definition | ExtraKernel, *kernel: float) -> View:
-    lsi = (source.dimensions, source.fit_on) if representation == "lsi" else (None, None)
-    return View(representation, *lsi, *kernel)
+def _listed_views(definition: Definition, given: set[str]) -> list[tuple[ViewKeys, set[str]]]:
+    """Each view with its `given` keys. Without `views`, the short form is spelled out."""
+    if definition.views:
+        for key in sorted(given & {*FIRST_VIEW, "extra_kernels"}):
+            raise TermKernelError(f"{key} has no effect beside views; say it in one of them.")
+        return [(keys, keys.model_fields_set) for keys in definition.views]
+    first = definition.model_dump(include=FIRST_VIEW, exclude_unset=True)
+    if definition.representation in VIEWS:
+        first |= {"view": first.pop("representation"), "normalize": definition.normalize is True}
+    if first.get("view") != "lsi":
+        if given & {"dimensions", "fit_on"}:
+            raise TermKernelError("dimensions and fit_on need representation: lsi.")
+        first["fit_on"] = "sample"
+    listed = [(ViewKeys(**{"view": "words", **first}), given & {"keep", "boost"})]
+    for extra in definition.extra_kernels:
+        keys = extra.model_dump(exclude=None if extra.representation == "lsi" else {"fit_on"})
+        listed.append((ViewKeys(view=keys.pop("representation"), **keys), set()))
+    return listed
 
 
-def _check(method: Method, definition: Definition, given: set[str]) -> None:
-    """Refuse what has no meaning, and keys that were `given` here but would be ignored."""
-    form = method.weighting["form"]
-    tuned = {name for name in SVM if method.tune and method.tune.get(name)}
-    of_learners = {name for names in LEARNER_PARAMETERS.values() for name in names}
-    for name in sorted((given | tuned) & of_learners - method.parameters.keys()):
-        raise TermKernelError(f"the learner {method.learner} has no {name}.")
+def _view(keys: ViewKeys, given: set[str], share: float, learner: str, settings: Settings) -> View:
+    kind = VIEWS[keys.view]
+    keys = ViewKeys(**merge(kind.defaults, keys.given()))
+    scorer, has_terms = find_scorer(keys.weighting), "representation" in kind.options
+    form = scorer.form if keys.form == "auto" else keys.form
+    if not has_terms and (keys.weighting != "none" or learner == "cnb"):
+        raise TermKernelError(f"{keys.view} has no terms to weight or count.")
     if "keep" in given and form != "select":
         raise TermKernelError("keep needs form: select.")
     if "boost" in given and form not in ("one_plus", "relative"):
         raise TermKernelError("boost needs form: one_plus or relative.")
-    if given & {"dimensions", "fit_on"} and method.view.representation != "lsi":
-        raise TermKernelError("dimensions and fit_on need representation: lsi.")
-    if not method.view.has_terms and (definition.weighting != "none" or method.learner == "cnb"):
-        raise TermKernelError(f"{method.view.representation} has no terms to weight or count.")
-    if method.extra_kernels and "sigma" not in method.parameters:
-        raise TermKernelError(f"the learner {method.learner} has no kernels.")
-    if sum(extra.share for extra in definition.extra_kernels) >= 1:
-        raise TermKernelError("the shares of extra_kernels must add up to less than 1.")
+    if "sigma_factor" in given - set(LEARNERS[learner]):
+        raise TermKernelError(f"the learner {learner} has no sigma_factor.")
+    general = {"view", "share", "sigma_factor", "normalize", *(WEIGHTING if has_terms else ())}
+    general |= set() if "encoder" in kind.options else {"fit_on"}
+    for key in sorted(given - general - set(kind.options)):
+        raise TermKernelError(f"the view {keys.view} has no {key}.")
+
+    values = keys.model_dump(exclude={"tokeniser"})
+    if keys.representation == "auto":
+        values["representation"] = scorer.representation if form == "product" else "tfidf"
+    own = keys.tokeniser.given()
+    name = [keys.view, *(values[key] for key in kind.options if key in values)]
+    values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own)
+    values["encoder"] = settings.encoder.model_dump()
+    values |= {"form": form, "pool": {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)}
+    usually_normalised = form == "product" or not has_terms
+    return View(
+        name="-".join(map(str, [*name, *[digest(own)[:8]] * bool(own)])),
+        kind=kind.module,
+        options={key: values[key] for key in kind.options},
+        fit_on=keys.fit_on,
+        weighting={key: values[key] for key in sorted(WEIGHTING)},
+        normalize=usually_normalised if keys.normalize == "auto" else keys.normalize,
+        share=share,
+        sigma_factor=keys.sigma_factor,
+        sigma="scale",
+    )

@@ -38,6 +38,9 @@ class Section(BaseModel):
             raise UnknownKey(key, suggest(key, cls.model_fields))
         return given
 
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
 
 def expecting(description: str, *words: str) -> WrapValidator:
     """Replace pydantic's complaint about each member of a union by one sentence."""

@@ -1,6 +1,6 @@
 """From YAML files and overrides to checked settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from termkernel.errors import TermKernelError
+from termkernel.home import HOME
 from termkernel.settings.kinds import UnknownKey
 from termkernel.settings.schema import Settings
 from termkernel.storage.decoding import decoded
@@ -67,6 +68,12 @@ def validate(model: type[Model], given: Any, *section: str) -> Model:
 def load_settings(*layers: Mapping[str, Any]) -> Settings:
     """Later layers override earlier ones."""
     return validate(Settings, reduce(merge, layers, {}))
+
+
+def gather_settings(files: Iterable[Path], *overrides: Mapping[str, Any]) -> Settings:
+    """For every command: the shipped config.yaml, the working folder's, `files` and `overrides`."""
+    usual = dict.fromkeys([HOME / "config.yaml", *Path.cwd().glob("config.yaml")])
+    return load_settings(*map(read_settings, [*usual, *files]), *overrides)
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Every setting and its default. config.yaml spells out the same, with comments."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import Stemmer
 from pydantic import Field
 
-from termkernel.corpus.reuters.addresses import OFFICIAL_URLS
+from termkernel.settings.addresses import OFFICIAL_URLS
 from termkernel.settings.kinds import (
     Count,
     Flag,
@@ -51,6 +52,9 @@ class CorpusSettings(Section):
     sheet: Text | None = None
     quote: Text | None = None
     no_header: Flag = False
+
+    def data_paths(self) -> list[Path]:
+        return [Path(path).expanduser() for path in (self.path, self.test) if path]
 
     def own_files(self) -> dict[str, Any]:
         """The arguments of `read_corpus`."""

@@ -4,10 +4,11 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from termkernel.storage.atomic import atomic_path
 
+DIGITS = 6
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?\s*")
 
@@ -57,3 +58,10 @@ def write_csv(target: Path, header: Sequence[str], rows: Iterable[Sequence[objec
         writer = RowWriter(stream, Dialect())
         writer.write_rows([header])
         writer.write_rows(rows)
+
+
+def write_frame(target: Path, frame: Any) -> None:
+    """A DataFrame's own `to_csv` would leave formulas live."""
+    rows = frame.itertuples(index=False)
+    rounded = ([round(x, DIGITS) if isinstance(x, float) else x for x in row] for row in rows)
+    write_csv(target, list(frame.columns), rounded)

@@ -1,6 +1,7 @@
 """The scikit-learn classifier."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from termkernel.svm.kernel import Blocks
-from termkernel.svm.loops import Pairs, RowCache
-from termkernel.svm.solver import Dual
-from termkernel.svm.training import Solution, Solve, train_machine
+from termkernel.svm.blocks import Block, Resources
+from termkernel.svm.machine import KernelMachine
+from termkernel.svm.training import train_svm
 from termkernel.weighting.estimator import WeightedEstimator, canonical, check_positive
 
 
@@ -119,20 +119,14 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         matrix, labels = self._read_training_data(X, y)
-
-        def solve(pairs: Pairs, cache: RowCache, category: int) -> Solution:
-            signs = np.where(labels[:, category], 1, -1)
-            dual = Dual(pairs, cache, signs, np.full(len(signs), self.C))
-            dual.solve(self.tol)
-            return dual.coefficients, dual.intercept()
-
-        return self._train(matrix, labels, solve)
+        blocks = self._blocks(matrix, labels)
+        return self._keep(train_svm(blocks, labels, self._resources(), self.C, self.tol))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return margins: documents × categories, or one per document for a binary target."""
         check_is_fitted(self)
         matrix = canonical(self._read_matrix(X))
-        decisions = self._machine.decide(matrix, effective_n_jobs(self.n_jobs))
+        decisions = self._machine.decide(self._split(matrix), effective_n_jobs(self.n_jobs))
         return decisions if self.multilabel_ or len(self.classes_) > 2 else decisions[:, 0]
 
     def predict(self, X: Any) -> np.ndarray:
@@ -142,38 +136,34 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
         best = (decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)
         return self.classes_[best]
 
-    def _train(self, matrix: sparse.csr_array, labels: np.ndarray, solve: Solve) -> Self:
-        """Fit M and σ on the labelled rows, which come first, and then solve every category."""
+    def _blocks(self, matrix: sparse.csr_array, labels: np.ndarray) -> list[Block]:
+        """Check the parameters, and fit M on the labelled rows, which come first."""
         for name in ("C", "sigma_factor", "tol", "cache_size"):
             check_positive(getattr(self, name), name)
         if self.sigma != "scale":
             check_positive(self.sigma, 'sigma, unless it is "scale",')
-        ends, shares, factors = self._divide_columns(matrix.shape[1])
-        weights, normalize = self._fit_weights(matrix[: len(labels), : ends[0]], labels, self.pool)
-        self.weights_ = np.broadcast_to(weights, (labels.shape[1], ends[0])).copy()
-        self._machine = train_machine(
-            matrix,
-            labels,
-            solve,
-            weights=self.weights_,
-            blocks=Blocks(ends, shares, normalize),
-            sigmas=[(self.sigma, self.sigma_factor), *(("scale", factor) for factor in factors)],
-            C=self.C,
-            cache_size=self.cache_size,
-            threads=effective_n_jobs(self.n_jobs),
-            verbose=self.verbose,
-        )
-        self.sigma_ = self._machine.sigmas[self._machine.kernel_of, 0]
-        return self
-
-    def _divide_columns(self, columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each block's end and share, and the extra blocks' σ factors."""
         extra = np.array(self.extra_kernels, dtype=float).reshape(len(self.extra_kernels), 3)
-        widths, shares, factors = extra.T
-        if not ((extra > 0).all() and widths.sum() < columns and shares.sum() <= 1):
+        columns, share, _ = np.subtract([matrix.shape[1], 1, 0], extra.sum(axis=0))
+        if not ((extra > 0).all() and columns > 0 and share >= 0):
             raise ValueError(
                 "extra_kernels needs positive (columns, share, sigma_factor) triples that leave "
                 "at least one column for the terms, with shares that add up to at most 1."
             )
-        ends = np.cumsum([columns - widths.sum(), *widths]).astype(int)
-        return ends, np.array([1 - shares.sum(), *shares]), factors
+        self._edges = np.cumsum([0, columns, *extra[:, 0]]).astype(int)
+        terms, *others = self._split(matrix)
+        weights, normalize = self._fit_weights(terms[: len(labels)], labels, self.pool)
+        self.weights_ = np.broadcast_to(weights, (labels.shape[1], terms.shape[1])).copy()
+        return [Block(terms, weights, normalize, share, self.sigma_factor, self.sigma)] + [
+            Block(other, np.ones((1, other.shape[1])), False, *kernel)
+            for other, kernel in zip(others, extra[:, 1:], strict=True)
+        ]
+
+    def _split(self, matrix: sparse.csr_array) -> list[sparse.csr_array]:
+        return [matrix[:, start:end] for start, end in pairwise(self._edges)]
+
+    def _resources(self) -> Resources:
+        return Resources(effective_n_jobs(self.n_jobs), self.cache_size, self.verbose)
+
+    def _keep(self, machine: KernelMachine) -> Self:
+        self._machine, self.sigma_ = machine, machine.sigmas[machine.kernel_of, 0]
+        return self

@@ -1,85 +1,82 @@
 """K(x, y) = Σ share · exp(-‖Mx - My‖²/2σ²), and the layouts in which its rows are computed."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from termkernel.svm.blocks import Block, products, row_for
 from termkernel.svm.loops import Index, Kernel, Placement, Rows
 
 # A term in more than this share of the documents is cheaper as a dense line than as postings.
 DENSE_SHARE = 0.1
 
 
-@dataclass(frozen=True)
-class Blocks:
-    """The columns' division among the kernels of a sum. Only the first block has term weights."""
+class Layout:
+    """Some documents for the compiled loops: the sparse blocks side by side, and the dense ones.
 
-    ends: np.ndarray
-    shares: np.ndarray
-    normalize: bool  # whether the first block's Mx is scaled to unit length
+    A `kernel` is a row of the blocks' weights, and its `sigmas` are per block.
+    """
 
-    @property
-    def widths(self) -> np.ndarray:
-        return np.diff(self.ends, prepend=0)
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._blocks, nothing = blocks, np.empty((blocks[0].matrix.shape[0], 0))
+        self._is_dense = np.array([not sparse.issparse(block.matrix) for block in blocks])
+        matrices = [block.matrix for block in blocks]
+        terms = [*filter(sparse.issparse, matrices)] or [sparse.csr_array(nothing)]
+        self._sparse = sparse.hstack(terms, format="csr")
+        self._dense = np.hstack([nothing, *(m for m in matrices if not sparse.issparse(m))])
+        self._lengths = [products(block.matrix**2, block.weights**2).T for block in blocks]
 
+    @cached_property
+    def common_columns(self) -> np.ndarray:
+        frequencies = np.bincount(self._sparse.indices, minlength=self._sparse.shape[1])
+        return np.flatnonzero(frequencies > DENSE_SHARE * self._sparse.shape[0])
 
-def common_columns(matrix: sparse.csr_array) -> np.ndarray:
-    frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    return np.flatnonzero(frequencies > DENSE_SHARE * matrix.shape[0])
+    @cached_property
+    def by_row(self) -> Rows:
+        # Unsigned indices spare the compiled loops a test for negative ones.
+        starts, columns = self._sparse.indptr.astype(np.int64), self._sparse.indices
+        values, dense = self._sparse.data.copy(), np.ascontiguousarray(self._dense)
+        return Rows(starts, columns.astype(np.uint32), values, dense)
 
+    def by_column(self, common: np.ndarray) -> Index:
+        columns = self._sparse.tocsc()
+        line_of = np.full(columns.shape[1], -1, np.int64)
+        line_of[common] = np.arange(len(common))
+        return Index(
+            line_of,
+            np.ascontiguousarray(columns[:, common].T.toarray()),
+            columns.indptr.astype(np.uint64),
+            columns.indices.astype(np.uint32),
+            columns.data,
+            np.ascontiguousarray(self._dense.T),
+        )
 
-def by_row(matrix: sparse.csr_array) -> Rows:
-    # Unsigned indices spare the compiled loops a test for negative ones.
-    return Rows(
-        matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data.copy()
-    )
+    def formula(self, kernel: int, sigmas: np.ndarray) -> Kernel:
+        diagonals = [row_for(kernel, block.weights) for block in self._blocks]
+        widths = np.array(list(map(len, diagonals)), np.int64)
+        factors = (np.concatenate(diagonals) / np.repeat(sigmas, widths)) ** 2
+        dense = np.repeat(self._is_dense, widths)
+        ends, dense_ends = np.cumsum(widths * ~self._is_dense), np.cumsum(widths * self._is_dense)
+        shares = np.array([block.share for block in self._blocks], np.float64)
+        return Kernel(shares, ends, factors[~dense], dense_ends, factors[dense])
 
-
-def by_column(matrix: sparse.csr_array, common: np.ndarray) -> Index:
-    columns = matrix.tocsc()
-    line_of = np.full(matrix.shape[1], -1, np.int64)
-    line_of[common] = np.arange(len(common))
-    return Index(
-        line_of,
-        np.ascontiguousarray(columns[:, common].T.toarray()),
-        columns.indptr.astype(np.uint64),
-        columns.indices.astype(np.uint32),
-        columns.data,
-    )
-
-
-class Lengths:
-    """Squared lengths of some documents, per block, under any M."""
-
-    def __init__(self, matrix: sparse.csr_array, blocks: Blocks) -> None:
-        self._normalize = blocks.normalize
-        squares = matrix.power(2)
-        spans = zip(blocks.ends - blocks.widths, blocks.ends, strict=True)
-        self._terms, *others = [squares[:, start:end] for start, end in spans]
-        self._others = [block.sum(axis=1) for block in others]
-
-    def under(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the squared lengths, and the scales that were applied to get them."""
-        squared = np.array([self._terms @ weights**2, *self._others])
-        scales = np.ones_like(squared)
-        if self._normalize:
-            filled = squared[0] > 0
-            scales[0, filled] = squared[0, filled] ** -0.5
-            squared[0] = filled
-        return squared, scales
-
-    def place(self, weights: np.ndarray, sigmas: np.ndarray) -> Placement:
-        squared, scales = self.under(weights)
+    def place(self, kernel: int, sigmas: np.ndarray) -> Placement:
+        squared, scales = self._scaled(kernel)
         return Placement(scales, squared / (2 * sigmas[:, None] ** 2))
 
-    def scale_sigmas(self, weights: np.ndarray, documents: int) -> np.ndarray:
-        """Per block, the root mean square of ‖Mx‖ over the first documents; 1 if that is 0."""
-        mean = self.under(weights)[0][:, :documents].mean(axis=1)
-        return np.sqrt(np.where(mean > 0, mean, 1))
+    def sigmas(self, kernel: int, documents: int) -> list[float]:
+        """Where σ is "scale", it is the root mean square of ‖Mx‖ in the first documents, or 1."""
+        means = self._scaled(kernel)[0][:, :documents].mean(axis=1)
+        return [
+            block.sigma_factor
+            * (np.sqrt(mean or 1) if block.sigma == "scale" else float(block.sigma))
+            for block, mean in zip(self._blocks, means, strict=True)
+        ]
 
-
-def make_kernel(blocks: Blocks, weights: np.ndarray, sigmas: np.ndarray) -> Kernel:
-    diagonal = np.concatenate([weights, np.ones(blocks.ends[-1] - len(weights))])
-    factors = (diagonal / np.repeat(sigmas, blocks.widths)) ** 2
-    return Kernel(blocks.ends.astype(np.int64), blocks.shares.astype(np.float64), factors)
+    def _scaled(self, kernel: int) -> tuple[np.ndarray, np.ndarray]:
+        """Per block and document: ‖Mx‖² after normalising, and the scale that does that."""
+        squared = np.array([row_for(kernel, lengths) for lengths in self._lengths])
+        scaled = (squared > 0) & [[block.normalize] for block in self._blocks]
+        return np.where(scaled, 1, squared), np.where(scaled, squared, 1) ** -0.5

@@ -13,11 +13,12 @@ from termkernel.svm.jit import compiled
 
 
 class Rows(NamedTuple):
-    """Documents by row, as in CSR with sorted columns."""
+    """Documents by row: the sparse blocks as in CSR with sorted columns, and the dense ones."""
 
     starts: np.ndarray
     columns: np.ndarray
     values: np.ndarray
+    dense: np.ndarray
 
 
 class Index(NamedTuple):
@@ -28,6 +29,7 @@ class Index(NamedTuple):
     starts: np.ndarray
     documents: np.ndarray
     values: np.ndarray
+    dense: np.ndarray  # a line per column of the dense blocks
 
 
 class Placement(NamedTuple):
@@ -40,9 +42,11 @@ class Placement(NamedTuple):
 class Kernel(NamedTuple):
     """Σ share · exp(-‖Mx - My‖²/2σ²) over blocks of columns."""
 
-    ends: np.ndarray  # per block: one past its last column
     shares: np.ndarray  # per block; they add up to 1
-    factors: np.ndarray  # per column: M²/σ²
+    ends: np.ndarray  # per block: the number of sparse columns up to its end
+    factors: np.ndarray  # per sparse column: M²/σ²
+    dense_ends: np.ndarray
+    dense_factors: np.ndarray
 
 
 class Pairs(NamedTuple):
@@ -93,7 +97,7 @@ def _exp(x: float) -> float:
 def _add_products(pairs: Pairs, first: int, last: int, dots: np.ndarray) -> None:
     """Add the weighted products of the query entries first..last with every target."""
     columns, values, factors = pairs.queries.columns, pairs.queries.values, pairs.kernel.factors
-    line_of, lines, starts, documents, postings = pairs.targets
+    line_of, lines, starts, documents, postings, _ = pairs.targets
     # Dense lines wait in a queue and are added four to a pass over `dots`.
     waiting = 0
     l0 = l1 = l2 = l3 = 0
@@ -119,6 +123,18 @@ def _add_products(pairs: Pairs, first: int, last: int, dots: np.ndarray) -> None
 
 
 @compiled
+def _add_dense(pairs: Pairs, query: int, first: int, last: int, dots: np.ndarray) -> None:
+    x, m, lines = pairs.queries.dense[query], pairs.kernel.dense_factors, pairs.targets.dense
+    rest = last - (last - first) % 4
+    for a in range(first, rest, 4):
+        b, c, d = a + 1, a + 2, a + 3
+        fa, fb, fc, fd = m[a] * x[a], m[b] * x[b], m[c] * x[c], m[d] * x[d]
+        _add_lines(lines[a], lines[b], lines[c], lines[d], fa, fb, fc, fd, dots)
+    for a in range(rest, last):
+        _add_lines(lines[a], lines[a], lines[a], lines[a], m[a] * x[a], 0.0, 0.0, 0.0, dots)
+
+
+@compiled
 def _add_lines(
     a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray,
     fa: float, fb: float, fc: float, fd: float, dots: np.ndarray,
@@ -140,7 +156,8 @@ def kernel_row(pairs: Pairs, query: int, dots: np.ndarray, row: np.ndarray) -> N
         for t in range(len(dots)):
             dots[t] = 0
         _add_products(pairs, first, last, dots)
-        first = last
+        first, ends = last, pairs.kernel.dense_ends
+        _add_dense(pairs, query, ends[block - 1] if block else 0, ends[block], dots)
 
         share = pairs.kernel.shares[block]
         scale = pairs.query_placement.scales[block, query]

@@ -1,16 +1,19 @@
 """Trained SVMs, one per category, and their decision values."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy.sparse import issparse
 
-from termkernel.svm.kernel import Blocks, Lengths, by_column, by_row, make_kernel
+from termkernel.svm.blocks import Block, Matrix
+from termkernel.svm.kernel import Layout
 from termkernel.svm.loops import Pairs, add_rows
 
-BLOCK_DOCUMENTS = 4096
+DOCUMENTS_AT_ONCE = 4096
 
 
 def run_in_threads(task: Callable[..., None], items: Iterable[object], threads: int) -> None:
@@ -29,52 +32,68 @@ def run_in_threads(task: Callable[..., None], items: Iterable[object], threads: 
 class KernelMachine:
     """Categories with the same M share one kernel, whose rows are then computed once."""
 
-    support: sparse.csr_array  # the documents that any category rests on
+    blocks: Sequence[Block]  # of the documents that any category rests on
+    sigmas: np.ndarray  # kernels × blocks
+    kernel_of: np.ndarray  # per category
     coefficients: np.ndarray  # categories × support vectors
     intercepts: np.ndarray
-    kernel_of: np.ndarray  # per category
-    weights: np.ndarray  # kernels × terms
-    sigmas: np.ndarray  # kernels × blocks
-    ends: np.ndarray
-    shares: np.ndarray
-    normalize: bool
-    common: np.ndarray  # the columns kept as dense lines; fixed, so that sums keep their order
 
-    def __post_init__(self) -> None:
+    def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
+        self._check(matrices)
+        support, documents = self._support, matrices[0].shape[0]
+        decisions = np.empty((documents, len(self.intercepts)))
+        size = min(DOCUMENTS_AT_ONCE, max(1, -(-documents // threads)))
+
+        def decide_part(start: int) -> None:
+            rows, views = slice(start, start + size), zip(self.blocks, matrices, strict=True)
+            part = Layout([block._replace(matrix=matrix[rows]) for block, matrix in views])
+            index = part.by_column(support.common_columns)  # fixed, so that sums keep their order
+            for kernel, sigmas in enumerate(self.sigmas):
+                members, formula = self.kernel_of == kernel, support.formula(kernel, sigmas)
+                here, there = support.place(kernel, sigmas), part.place(kernel, sigmas)
+                sums = np.zeros((members.sum(), there.scales.shape[1]))
+                pairs = Pairs(formula, support.by_row, here, index, there)
+                add_rows(pairs, self.coefficients[members], sums)
+                decisions[rows, members] = sums.T
+
+        run_in_threads(decide_part, range(0, documents, size), threads)
+        return decisions + self.intercepts
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            "kind": "kernel",
+            "blocks": [
+                {"support": support, "weights": weights, "normalize": normalize, "share": share}
+                for support, weights, normalize, share, *_ in self.blocks
+            ],
+            "sigmas": self.sigmas,
+            "kernel_of": self.kernel_of,
+            "coefficients": self.coefficients,
+            "intercepts": self.intercepts,
+        }
+
+    @cached_property
+    def _support(self) -> Layout:
+        return Layout(self.blocks)
+
+    def _check(self, matrices: Sequence[Matrix]) -> None:
         """Compiled code checks no bounds, so arrays that came from a file must fit together."""
-        vectors, columns = self.support.shape
+        (categories, vectors), kernels = self.coefficients.shape, len(self.sigmas)
         if not (
-            self.coefficients.shape == (len(self.kernel_of), vectors)
-            and self.sigmas.shape == (len(self.weights), len(self.shares))
-            and self.ends.shape == self.shares.shape
-            and (self.ends[0], self.ends[-1]) == (self.weights.shape[1], columns)
+            self.kernel_of.shape == self.intercepts.shape == (categories,)
+            and set(self.kernel_of) == set(range(kernels))
+            and self.sigmas.shape == (kernels, len(self.blocks))
+            and all(
+                block.matrix.shape == (vectors, matrix.shape[1])
+                and block.weights.shape in ((1, matrix.shape[1]), (kernels, matrix.shape[1]))
+                and issparse(block.matrix) == issparse(matrix)
+                for block, matrix in zip(self.blocks, matrices, strict=True)
+            )
         ):
             raise ValueError("The SVM's arrays do not fit together.")
 
-    def decide(self, matrix: sparse.csr_array, threads: int = 1) -> np.ndarray:
-        """Return documents × categories decision values, working through blocks of documents."""
-        if matrix.shape[1] != self.support.shape[1]:
-            raise ValueError(f"Expected {self.support.shape[1]} columns, not {matrix.shape[1]}.")
-        blocks = Blocks(self.ends, self.shares, self.normalize)
-        support, support_lengths = by_row(self.support), Lengths(self.support, blocks)
-        decisions = np.empty((matrix.shape[0], len(self.intercepts)))
-        size = min(BLOCK_DOCUMENTS, max(1, -(-matrix.shape[0] // threads)))
 
-        def decide_block(start: int) -> None:
-            documents = matrix[start : start + size]
-            index, lengths = by_column(documents, self.common), Lengths(documents, blocks)
-            for kernel, (weights, sigmas) in enumerate(zip(self.weights, self.sigmas, strict=True)):
-                members = self.kernel_of == kernel
-                pairs = Pairs(
-                    make_kernel(blocks, weights, sigmas),
-                    support,
-                    support_lengths.place(weights, sigmas),
-                    index,
-                    lengths.place(weights, sigmas),
-                )
-                sums = np.zeros((members.sum(), documents.shape[0]))
-                add_rows(pairs, self.coefficients[members], sums)
-                decisions[start : start + size, members] = sums.T
-
-        run_in_threads(decide_block, range(0, matrix.shape[0], size), threads)
-        return decisions + self.intercepts
+def restore(blocks: list[dict[str, Any]], **arrays: np.ndarray) -> KernelMachine:
+    kept = [Block(b["support"], b["weights"], bool(b["normalize"]), b["share"]) for b in blocks]
+    names = ("sigmas", "kernel_of", "coefficients", "intercepts")
+    return KernelMachine(kept, *(arrays[name] for name in names))

@@ -1,14 +1,34 @@
 """Joachims's (1999) search for the labels of unlabelled documents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.loops import Pairs, RowCache, cached_row
+from termkernel.svm.machine import KernelMachine
 from termkernel.svm.solver import Dual
+from termkernel.svm.training import TOLERANCE, Solution, train_machine
 
 FIRST_WEIGHT = 2.0**-10  # of the final one; it doubles from here
 FEWEST_FOR_CUT = 10  # guesses on each side; with fewer, their share says little
+
+
+def train_transductive(
+    blocks: Sequence[Block], labels: np.ndarray, resources: Resources, C: float,
+    fractions: np.ndarray, unlabelled_weight: float, tol: float = TOLERANCE,
+) -> tuple[KernelMachine, np.ndarray]:  # fmt: skip
+    """Return the machine, and its guesses for the rows of the blocks that `labels` lacks."""
+    guesses = np.tile(labels.all(axis=0), (blocks[0].matrix.shape[0] - len(labels), 1))
+
+    def solve(pairs: Pairs, cache: RowCache, category: int) -> Solution:
+        search = LabelSearch(pairs, cache, labels[:, category], C, tol)
+        for _ in search.run(fractions[category], C * unlabelled_weight):
+            pass
+        guesses[:, category] = search.dual.signs[len(labels) :] > 0
+        return search.dual.coefficients, search.intercept()
+
+    return train_machine(blocks, labels, resources, C, solve), guesses
 
 
 class LabelSearch:

@@ -4,94 +4,82 @@ import threading
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import sparse
 
 from termkernel.decision import constant_decisions
 from termkernel.memory import require_memory
 from termkernel.progress import progress
-from termkernel.svm.kernel import Blocks, Lengths, by_column, by_row, common_columns, make_kernel
+from termkernel.svm.blocks import Block, Resources
+from termkernel.svm.kernel import Layout
 from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, RowCache
 from termkernel.svm.machine import KernelMachine, run_in_threads
-from termkernel.svm.solver import clear_cache, new_cache
+from termkernel.svm.solver import Dual, clear_cache, new_cache
 
+TOLERANCE = 1e-3  # libsvm's
 Solution = tuple[np.ndarray, float]  # the coefficients and the intercept
 Solve = Callable[[Pairs, RowCache, int], Solution]
 
 
-def distinct_rows(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distinct rows, and for each given row its place among them."""
-    places: dict[bytes, int] = {}
-    place_of = np.array([places.setdefault(row.tobytes(), len(places)) for row in weights])
-    return weights[np.unique(place_of, return_index=True)[1]], place_of
+def train_svm(
+    blocks: Sequence[Block],
+    labels: np.ndarray,
+    resources: Resources,
+    C: float,
+    tol: float = TOLERANCE,
+) -> KernelMachine:
+    def solve(pairs: Pairs, cache: RowCache, category: int) -> Solution:
+        dual = Dual(pairs, cache, np.where(labels[:, category], 1, -1), np.full(len(labels), C))
+        dual.solve(tol)
+        return dual.coefficients, dual.intercept()
+
+    return train_machine(blocks, labels, resources, C, solve)
 
 
 def train_machine(
-    matrix: sparse.csr_array,
-    labels: np.ndarray,
-    solve: Solve,
-    *,
-    weights: np.ndarray,
-    blocks: Blocks,
-    sigmas: Sequence[tuple[float | str, float]],
-    C: float,
-    cache_size: float,
-    threads: int,
-    verbose: bool,
+    blocks: Sequence[Block], labels: np.ndarray, resources: Resources, C: float, solve: Solve
 ) -> KernelMachine:
-    """Solve each category of `labels`, which covers the first rows of `matrix`.
-
-    `sigmas` holds, per block, σ or "scale", and a factor for it.
-    """
-    documents, categories = matrix.shape[0], labels.shape[1]
+    """Solve each category of `labels`, which covers the first rows of the blocks."""
+    documents, categories = blocks[0].matrix.shape[0], labels.shape[1]
     if documents > MAX_DOCUMENTS:
-        raise ValueError(
-            f"{documents:,} training documents are above the limit, {MAX_DOCUMENTS:,}."
-        )
+        raise ValueError(f"{documents:,} documents are above the limit, {MAX_DOCUMENTS:,}.")
     require_memory(categories, documents, "documents", "or train on a sample")
-    common = common_columns(matrix)
-    rows, index, lengths = by_row(matrix), by_column(matrix, common), Lengths(matrix, blocks)
-    weights, kernel_of = distinct_rows(weights)
-    widths = np.array([_widths(sigmas, lengths.scale_sigmas(row, len(labels))) for row in weights])
+    blocks, kernel_of = _distinct_kernels(blocks, categories)
+    layout = Layout(blocks)
+    rows, index = layout.by_row, layout.by_column(layout.common_columns)
+    sigmas = np.array([layout.sigmas(k, len(labels)) for k in np.unique(kernel_of)], np.float64)
 
     coefficients = np.zeros((categories, documents))
     intercepts = constant_decisions(labels)
     trainable = np.flatnonzero(intercepts == 0)
-    threads = max(1, min(threads, len(trainable)))
-    worker = threading.local()
+    threads = max(1, min(resources.threads, len(trainable)))
+    worker, megabytes = threading.local(), resources.cache_size / threads
 
     def train_category(category: int) -> None:
         if not hasattr(worker, "cache"):
-            worker.cache, worker.kernel = new_cache(documents, cache_size / threads, C), None
+            worker.cache, worker.kernel = new_cache(documents, megabytes, C), None
         if worker.kernel != (kernel := kernel_of[category]):
             clear_cache(worker.cache)
-            placement = lengths.place(weights[kernel], widths[kernel])
-            formula = make_kernel(blocks, weights[kernel], widths[kernel])
-            if not (np.isfinite(placement.offsets).all() and np.isfinite(formula.factors).all()):
+            placement = layout.place(kernel, sigmas[kernel])
+            formula = layout.formula(kernel, sigmas[kernel])
+            if not all(np.isfinite(part).all() for part in (placement.offsets, *formula)):
                 raise ValueError("‖Mx‖²/σ² overflows: rescale the data or the weights.")
             worker.kernel, worker.pairs = kernel, Pairs(formula, rows, placement, index, placement)
         coefficients[category], intercepts[category] = solve(worker.pairs, worker.cache, category)
         bar.update()
 
-    with progress(None, "Training categories", len(trainable), wanted=verbose) as bar:
+    with progress(None, "Training categories", len(trainable), resources.verbose) as bar:
         by_kernel = trainable[np.argsort(kernel_of[trainable], kind="stable")]
         run_in_threads(train_category, by_kernel, threads)
     support = np.flatnonzero(coefficients.any(axis=0))
-    return KernelMachine(
-        support=matrix[support],
-        coefficients=np.ascontiguousarray(coefficients[:, support]),
-        intercepts=intercepts,
-        kernel_of=kernel_of,
-        weights=weights,
-        sigmas=widths,
-        ends=blocks.ends,
-        shares=blocks.shares,
-        normalize=blocks.normalize,
-        common=common,
-    )
+    blocks = [block._replace(matrix=block.matrix[support]) for block in blocks]
+    coefficients = np.ascontiguousarray(coefficients[:, support])
+    return KernelMachine(blocks, sigmas, kernel_of, coefficients, intercepts)
 
 
-def _widths(sigmas: Sequence[tuple[float | str, float]], scaled: np.ndarray) -> list[float]:
-    return [
-        factor * (scale if sigma == "scale" else float(sigma))
-        for (sigma, factor), scale in zip(sigmas, scaled, strict=True)
-    ]
+def _distinct_kernels(blocks: Sequence[Block], categories: int) -> tuple[list[Block], np.ndarray]:
+    """Keep one row of weights for each distinct M, and return each category's row too."""
+    varied, places = [b.weights for b in blocks if len(b.weights) > 1], dict[bytes, int]()
+    keys = (b"".join(rows[c].tobytes() for rows in varied) for c in range(categories))
+    kernel_of = np.array([places.setdefault(key, len(places)) for key in keys])
+    first = np.unique(kernel_of, return_index=True)[1]
+    kept = [b._replace(weights=b.weights[first]) if len(b.weights) > 1 else b for b in blocks]
+    return kept, kernel_of

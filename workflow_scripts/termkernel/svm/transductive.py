@@ -7,9 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.svm.classifier import TermKernelSVC
-from termkernel.svm.loops import Pairs, RowCache
-from termkernel.svm.switching import LabelSearch
-from termkernel.svm.training import Solution
+from termkernel.svm.switching import train_transductive
 from termkernel.weighting.estimator import canonical, check_positive
 
 
@@ -19,6 +17,9 @@ class TransductiveSVC(TermKernelSVC):
     M and σ come from the labelled documents alone. The intercept is set so that the share
     `positive_fraction` of the unlabelled documents is predicted positive, unless that would leave
     fewer than 10 of them on one side.
+
+    Unlabelled documents go in `X_unlabelled`, or in X with scikit-learn's mark, -1, as their y.
+    Where y has only one other value, as in -1/+1, -1 is a class.
 
     Parameters
     ----------
@@ -33,7 +34,7 @@ class TransductiveSVC(TermKernelSVC):
     Attributes
     ----------
     transduction_ : ndarray of shape (unlabelled documents, categories)
-        The labels that were guessed.
+        The labels that were guessed: for the rows marked -1, and then for `X_unlabelled`.
 
     References
     ----------
@@ -75,22 +76,19 @@ class TransductiveSVC(TermKernelSVC):
         self.unlabelled_weight = unlabelled_weight
 
     def fit(self, X: Any, y: Any, X_unlabelled: Any = None) -> Self:
-        """Without `X_unlabelled`, this is the plain SVM."""
         matrix, labels = self._read_training_data(X, y)
-        check_positive(self.unlabelled_weight, "unlabelled_weight")
-        fractions = self._fractions(labels)
+        if len(self.classes_) > 2 and (marks := self.classes_ == -1).any():
+            marked, self.classes_ = labels[:, marks.argmax()], self.classes_[~marks]
+            labels = labels[~marked][:, ~marks][:, int(len(self.classes_) == 2) :]
+            matrix = matrix[np.argsort(marked, kind="stable")]
         if X_unlabelled is not None and np.shape(X_unlabelled)[0]:
             matrix = sparse.vstack([matrix, canonical(self._read_matrix(X_unlabelled))], "csr")
-        self.transduction_ = np.tile(labels.all(axis=0), (matrix.shape[0] - len(labels), 1))
-
-        def solve(pairs: Pairs, cache: RowCache, category: int) -> Solution:
-            search = LabelSearch(pairs, cache, labels[:, category], self.C, self.tol)
-            for _ in search.run(fractions[category], self.C * self.unlabelled_weight):
-                pass
-            self.transduction_[:, category] = search.dual.signs[len(labels) :] > 0
-            return search.dual.coefficients, search.intercept()
-
-        return self._train(matrix, labels, solve)
+        check_positive(self.unlabelled_weight, "unlabelled_weight")
+        machine, self.transduction_ = train_transductive(
+            self._blocks(matrix, labels), labels, self._resources(), self.C,
+            self._fractions(labels), self.unlabelled_weight, self.tol,
+        )  # fmt: skip
+        return self._keep(machine)
 
     def _fractions(self, labels: np.ndarray) -> np.ndarray:
         if self.positive_fraction is None:

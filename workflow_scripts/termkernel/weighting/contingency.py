@@ -39,10 +39,15 @@ def count_documents(matrix: sparse.csr_array, labels: np.ndarray) -> Contingency
     """Count from a document-term matrix, whose non-zeros are presence, and its label matrix."""
     present = (matrix != 0).astype(np.float64)
     inside_with = np.ascontiguousarray((present.T @ labels.astype(np.float64)).T)
-    outside_with = present.sum(axis=0) - inside_with
-    inside = labels.sum(axis=0)[:, None]
+    return complete_table(inside_with, present.sum(axis=0), labels.sum(axis=0), len(labels))
+
+
+def complete_table(
+    inside_with: np.ndarray, with_term: np.ndarray, sizes: np.ndarray, total: int
+) -> Contingency:
+    outside_with, inside = with_term - inside_with, sizes[:, None]
     return Contingency(
-        inside_with, outside_with, inside - inside_with, len(labels) - inside - outside_with
+        inside_with, outside_with, inside - inside_with, total - inside - outside_with
     )
 
 

@@ -7,6 +7,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
+from termkernel.weighting.contingency import Contingency, complete_table
 from termkernel.weighting.estimator import WeightedEstimator
 
 
@@ -24,6 +25,9 @@ class TermWeighter(OneToOneFeatureMixin, TransformerMixin, WeightedEstimator):
     ----------
     weights_ : ndarray of shape (terms,)
         M's diagonal.
+    counts_ : named tuple of four arrays of shape (categories, terms)
+        The numbers of documents that a weighting is given: `inside_with`, `outside_with`,
+        `inside_without` and `outside_without`.
 
     Examples
     --------
@@ -52,7 +56,15 @@ class TermWeighter(OneToOneFeatureMixin, TransformerMixin, WeightedEstimator):
         matrix, labels = self._read_training_data(X, y)
         pool = "mean" if self.pool == "mean" else "max"
         (self.weights_,), self._normalize = self._fit_weights(matrix, labels, pool)
+        self._inside_with = sparse.csr_array(labels.T, dtype=float) @ (matrix != 0)
+        self._sums = (matrix != 0).sum(axis=0), labels.sum(axis=0), len(labels)
         return self
+
+    @property
+    def counts_(self) -> Contingency:
+        """Made on demand, since four dense arrays may be far larger than the data."""
+        check_is_fitted(self)
+        return complete_table(self._inside_with.toarray(), *self._sums)
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)

@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,7 +9,8 @@ from importlib import metadata
 from importlib.util import decode_source
 from pathlib import Path
 
-from termkernel.workflow.home import LIBRARY, SCRIPTS
+from termkernel.home import LIBRARY, SCRIPTS
+from termkernel.storage.digest import digest
 
 # The libraries whose version can change a result: import name → distribution.
 DISTRIBUTIONS = {
@@ -19,15 +19,12 @@ DISTRIBUTIONS = {
     "numba": "numba",
     "numpy": "numpy",
     "onnxruntime": "onnxruntime",
+    "pandas": "pandas",
     "regex": "regex",
     "scipy": "scipy",
     "sklearn": "scikit-learn",
     "tokenizers": "tokenizers",
 }
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @cache

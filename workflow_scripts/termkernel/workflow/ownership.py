@@ -11,7 +11,7 @@ import uuid
 from pathlib import Path
 
 from termkernel.storage.atomic import write_json, write_text
-from termkernel.workflow.digest import digest
+from termkernel.storage.digest import digest
 
 RECORDS = Path(".snakemake/termkernel")
 

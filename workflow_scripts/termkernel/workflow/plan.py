@@ -13,14 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from termkernel import __version__
+from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
-from termkernel.representation.encoder_files import encoder_fingerprint, require_extra
 from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.definitions import check_definitions, define_method
+from termkernel.settings.method import View
 from termkernel.settings.schema import Settings
+from termkernel.storage.digest import digest
+from termkernel.views.encoder_files import encoder_fingerprint, require_extra
 from termkernel.weighting import registry
 from termkernel.workflow import survey
-from termkernel.workflow.digest import code_digest, digest, plugin_digest, version
+from termkernel.workflow.digest import code_digest, plugin_digest, version
 from termkernel.workflow.ownership import Ownership
 
 Param = Callable[[Any], str]  # of a rule's wildcards
@@ -33,22 +36,28 @@ def job(
     return json.dumps(fields, sort_keys=True)
 
 
+def _weighting_code(view: View) -> str:
+    plugin = registry.plugin_file(name := view.weighting["weighting"])
+    return plugin_digest(plugin) if plugin else code_digest(None, registry.module_name(name))
+
+
 class Plan:
     """The methods named after rules take that rule's wildcards and return its param."""
 
     def __init__(self, settings: Settings) -> None:
         settings = complete(settings)
-        check_definitions(settings.definitions, settings.svm)
-        self.methods = {
-            n: define_method(n, settings.definitions, settings.svm) for n in settings.methods
-        }
+        check_definitions(settings)
+        self.methods = {name: define_method(name, settings) for name in settings.methods}
+        views = [view for method in self.methods.values() for view in method.views]
+        self.pooled = {view.name: view for view in views if view.pooled}
+        self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
         if any(method.needs_embeddings for method in self.methods.values()):
             require_extra()
 
         self.on_reuters = not settings.corpus.path
         self.overview: dict[str, Any] = {}
         if not self.on_reuters:
-            self._content = survey.fingerprints(settings)
+            self._content = list(map(fingerprint, settings.corpus.data_paths()))
             self.overview = survey.survey(settings, self._content)
             scheme = {"scheme": self.overview["scheme"]}
             settings = fill(
@@ -84,9 +93,10 @@ class Plan:
         return job("parse_own_corpus", {"files": self.settings.corpus.own_files()}, self._content)
 
     def count(self, wildcards: Any = None) -> str:
-        return job(
-            "count_terms", {"tokeniser": self.settings.tokeniser.model_dump()}, [self.parse()]
-        )
+        return self._count(self.settings.tokeniser.model_dump())
+
+    def count_more(self, wildcards: Any) -> str:
+        return self._count(self._tokenisers[wildcards.tokeniser])
 
     def partition(self, wildcards: Any = None) -> str:
         arguments = survey.design_arguments(self.settings, self.settings.evaluation.scheme)
@@ -96,7 +106,7 @@ class Plan:
         return self._split(wildcards.size)
 
     def decompose(self, wildcards: Any) -> str:
-        return self._decompose(int(wildcards.dimensions))
+        return self._decompose(self.pooled[wildcards.view])
 
     def fetch_encoder(self, wildcards: Any = None) -> str:
         return job("fetch_encoder", {"name": self.settings.encoder.model}, [self._encoder])
@@ -126,11 +136,11 @@ class Plan:
         """How a run on Reuters differs from the study's protocol; None on another corpus."""
         if not self.on_reuters:
             return None
+        shipped = self.settings.model_copy(update={"definitions": {}})
         changed = (
             f"definitions.{name}"
             for name, method in self.methods.items()
-            if name in ("T", "CW", "EW", "TS")
-            and method != define_method(name, {}, self.settings.svm)
+            if name in ("T", "CW", "EW", "TS") and method != define_method(name, shipped)
         )
         return [*departures_from_study(self.settings), *changed]
 
@@ -155,8 +165,14 @@ class Plan:
         settings["size"] = size if size == "all" else int(size)
         return job("draw_samples", settings, [self.partition()])
 
-    def _decompose(self, dimensions: int) -> str:
-        return job("decompose_pool", {"dimensions": dimensions}, [self.count(), self.partition()])
+    def _count(self, tokeniser: dict[str, Any]) -> str:
+        return job("count_terms", {"tokeniser": tokeniser}, [self.parse()])
+
+    def _decompose(self, view: View) -> str:
+        after = [*map(self._count, view.tokenisers), self.partition()]
+        return job(
+            "decompose_pool", {"kind": view.kind, "options": view.options}, after, [view.module]
+        )
 
     def _embed(self, name: str, size: str) -> str:
         method, tokens = self.methods[name], self.settings.encoder.max_tokens
@@ -165,21 +181,22 @@ class Plan:
         return job("embed_documents", settings, [self._split(size)])
 
     def _weights(self, name: str, size: str) -> str:
-        weighting = self.methods[name].weighting
-        after = [self.count(), self._split(size)]
-        if plugin := registry.plugin_file(weighting["weighting"]):
-            return job("compute_weights", {"weighting": weighting}, [*after, plugin_digest(plugin)])
-        module = registry.module_name(weighting["weighting"])
-        return job("compute_weights", {"weighting": weighting}, after, [module])
+        view = self.methods[name].views[0]
+        (tokeniser,), code = view.tokenisers, _weighting_code(view)
+        settings = {"tokeniser": tokeniser, "pooled": view.pooled, "weighting": view.weighting}
+        return job("compute_weights", settings, [self._count(tokeniser), self._split(size), code])
 
     def _train(self, name: str, size: str) -> str:
         method = self.methods[name]
-        after = [self.count(), self._split(size), *map(self._decompose, method.pool_dimensions)]
-        if method.view.has_terms:
+        after = [*map(self._count, method.tokenisers), self._split(size)]
+        after += [self._decompose(view) for view in method.views if view.pooled]
+        after += map(_weighting_code, method.views)
+        if method.views[0].has_terms:
             after.append(self._weights(name, size))
         if method.needs_embeddings:
             after.append(self._embed(name, size))
-        return job("train_models", {"method": asdict(method)}, after, [method.learner_module])
+        modules = [method.learner_module, *(view.module for view in method.views)]
+        return job("train_models", {"method": asdict(method)}, after, modules)
 
     @cached_property
     def _encoder(self) -> str | None:

@@ -11,11 +11,12 @@ REUTERS_TRAINING_DOCUMENTS = {"ModApte": 9603, "ModLewis": 13_625, "ModHayes": 2
 FEWEST_FOR_THREADS = 20_000
 
 
-def growing(base: float, per_input_mb: float = 0) -> Request:
-    """Ask in proportion to the input, and for twice as much on each further attempt."""
+def growing(base: float, per_input_mb: float = 0, of: str = "") -> Request:
+    """Ask in proportion to the input files that end in `of`, and twice as much on each retry."""
 
     def request(wildcards: Any, input: Any, attempt: int) -> int:
-        megabytes = sum(Path(file).stat().st_size for file in input if Path(file).exists()) / 1e6
+        files = (Path(file) for file in input if file.endswith(of))
+        megabytes = sum(file.stat().st_size for file in files if file.exists()) / 1e6
         return round((base + per_input_mb * megabytes) * 2 ** (attempt - 1))
 
     return request
@@ -33,14 +34,14 @@ class Training:
 
     def mem_mb(self, wildcards: Any, input: Any, attempt: int) -> int:
         cache = min(self._plan.settings.svm.cache_size, 4 * self._documents(wildcards) ** 2 / 1e6)
-        return growing(700 + cache, 20)(wildcards, input, attempt)
+        return growing(700 + cache, 20, ".npz")(wildcards, input, attempt)
 
     def runtime(self, wildcards: Any, input: Any, attempt: int) -> int:
         plan, method = self._plan, self._plan.methods[wildcards.method]
         wanted = plan.settings.corpus.categories
         on_reuters = wanted if isinstance(wanted, int) else 120 if wanted == "all" else len(wanted)
         fits = len(plan.overview.get("categories", range(on_reuters))) * plan.settings.repeats
-        fits *= plan.overview.get("folds", 1) * (20 if method.learner == "tsvm" else 1)
+        fits *= plan.overview.get("folds", 1) * (20 if method.transductive else 1)
         if tune := method.tune:
             fits *= 1 + tune["folds"] * max(1, len(tune["C"])) * max(1, len(tune["sigma_factor"]))
         seconds = 0.2 + len(method.views) * (self._documents(wildcards) / 5000) ** 2

@@ -11,20 +11,17 @@ from typing import Any
 
 from termkernel.console import tolerate_any_text
 from termkernel.errors import TermKernelError
-from termkernel.sampling.samples import check_size
-from termkernel.settings.load import load_settings, read_settings
+from termkernel.experiment.samples import check_size
+from termkernel.home import PACKAGED, SCRIPTS
+from termkernel.settings.load import gather_settings
 from termkernel.storage.replacing import check_writable
-from termkernel.workflow.home import HOME, PACKAGED, SCRIPTS
-from termkernel.workflow.lock import OutdirLock, typed_command
+from termkernel.workflow.lock import OutdirLock
 from termkernel.workflow.outputs import Outputs
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
 
 RESULTS = ("report.html", "learning_curve.png", "table.csv", "summary.csv", "provenance.json")
-# With these, Snakemake only reads, so a lock does not matter.
-READ_ONLY = ("--dag", "--rulegraph", "--filegraph", "--d3dag", "--lint", "-l",
-             "--summary", "-S", "--detailed-summary", "-D", "--report")  # fmt: skip
 
 
 @contextmanager
@@ -38,18 +35,13 @@ def plain_errors() -> Iterator[None]:
 
 class Run:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        """Later sources of settings win: the shipped config.yaml, the working folder's, Snakemake's
-        --configfile and --config, and the flags of `termkernel run`."""
         tolerate_any_text()
         self._workflow = workflow
-        self._terminal = Terminal(when_idle=self.show_results)
+        self._terminal = Terminal(self._when_idle, self._when_locked)
         with plain_errors():
-            files = dict.fromkeys([HOME / "config.yaml", *Path.cwd().glob("config.yaml")])
+            # Snakemake has merged these into `config`, but its reading lets a repeated key pass.
             self._configfiles = list(map(Path, workflow.config_settings.configfiles))
-            for file in self._configfiles:
-                read_settings(file)  # Snakemake's own reading lets a repeated key pass
-            flags = json.loads(os.environ.get("TERMKERNEL_FLAGS", "{}"))
-            self.plan = Plan(load_settings(*map(read_settings, files), config, flags))
+            self.plan = Plan(gather_settings(self._configfiles, config))
             self.plan.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
             for size in self.plan.sizes if self.plan.overview else ():
                 check_size(size, self.plan.overview["pool_documents"])
@@ -68,16 +60,25 @@ class Run:
         return "set -euo pipefail; " + prefix.replace("{", "{{").replace("}", "}}")
 
     def check(self) -> None:
-        """Once the rules are known: stop if a file would be lost, and say what was read."""
-        if self._workflow.is_main_process:
-            patterns = (file for rule in self._workflow.rules for file in rule.products())
-            self._outputs = Outputs(self.plan.outdir, patterns)
-            with plain_errors():
-                self._greet()
+        """Once the rules are known: stop if a file would be lost."""
+        if not self._workflow.is_main_process:
+            return
+        patterns = (file for rule in self._workflow.rules for file in rule.products())
+        self._outputs, output = Outputs(self.plan.outdir, patterns), self._workflow.output_settings
+        with plain_errors():
+            self._outputs.check([*self.plan.settings.corpus.data_paths(), *self._configfiles])
+            if "--unlock" in sys.argv:  # no hook comes before Snakemake unlocks a live run
+                self._lock.acquire()
+        if output.dryrun:
+            self._say_what_was_read()
+        elif not (output.verbose or output.printshellcmds or output.quiet):
+            self._terminal.attach()
 
     def start(self) -> None:
         with plain_errors():
+            check_writable(self.plan.outdir / "work" / "token")
             self._lock.acquire()
+        self._say_what_was_read()
         self.plan.ownership.renew()
 
     def finish(self, logs: list[str], succeeded: bool) -> None:
@@ -95,24 +96,20 @@ class Run:
             print(f"\n{table.read_text(encoding='utf-8')}")
             print(f"In {self.plan.outdir}/: {', '.join(files)} and more.", flush=True)
 
-    def _greet(self) -> None:
-        output = self._workflow.output_settings
-        if any(word.startswith("--list") or word in READ_ONLY for word in sys.argv):
-            return
-        corpus = self.plan.settings.corpus
-        data = [Path(path).expanduser() for path in (corpus.path, corpus.test) if path]
-        self._outputs.check([*data, *self._configfiles])
-        if self.plan.overview and "--unlock" not in sys.argv:
+    def _say_what_was_read(self) -> None:
+        if self.plan.overview:
             print(opening(self.plan.overview), flush=True)
-        if output.dryrun:
-            return
-        check_writable(self.plan.outdir / "work" / "token")
-        self._lock.refuse_if_live()
-        if self._lock.is_stale() and not {"--unlock", "--nolock"} & set(sys.argv):
-            typed = os.environ.get("TERMKERNEL_COMMAND") or typed_command("snakemake")
+
+    def _when_idle(self) -> None:
+        self._say_what_was_read()
+        print("Nothing to be done: every result is up to date.", file=sys.stderr)
+        self.show_results()
+
+    def _when_locked(self) -> None:
+        unlock = shlex.join([*sys.orig_argv, "--unlock"])
+        with plain_errors():
+            self._lock.acquire()
             raise TermKernelError(
                 f"A run that was killed left {self.plan.outdir} locked. If none of its cluster "
-                f"jobs is still running, clear the lock with:\n  {typed} --unlock"
+                f"jobs is still running, clear the lock with:\n  {unlock}"
             )
-        if not (output.verbose or output.printshellcmds or output.quiet):
-            self._terminal.attach()

@@ -1,19 +1,13 @@
 """A first look at the user's corpus, before any job, to settle the sizes and find faults."""
 
 import json
-from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.fingerprint import fingerprint
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
-from termkernel.workflow.digest import code_digest, digest
+from termkernel.storage.digest import digest
+from termkernel.workflow.digest import code_digest
 from termkernel.workflow.ownership import RECORDS
-
-
-def fingerprints(settings: Settings) -> list[str]:
-    paths = filter(None, (settings.corpus.path, settings.corpus.test))
-    return [fingerprint(Path(path).expanduser()) for path in paths]
 
 
 def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
@@ -39,9 +33,9 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 
 def _look(settings: Settings) -> dict[str, Any]:
     from termkernel.corpus.read import read_corpus
-    from termkernel.sampling.ladder import size_ladder
-    from termkernel.sampling.overview import describe_design
-    from termkernel.sampling.partition import choose_scheme, make_design
+    from termkernel.experiment.ladder import size_ladder
+    from termkernel.experiment.overview import describe_design
+    from termkernel.experiment.partition import choose_scheme, make_design
 
     corpus = read_corpus(**settings.corpus.own_files())
     scheme = settings.evaluation.scheme

@@ -12,19 +12,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from tqdm import tqdm
 
 ERROR_MARK = "Error: "  # what job.py puts before the cause, at the end of a failed job's log
-PREAMBLE = (
-    "Assuming unrestricted", "host:", "Building DAG", "Using shell", "Conda environments: ignored"
-)  # fmt: skip
-AFTERMATH = ("At least one job did not", "Exiting because a job", "WorkflowError", "RuleException")
 
 
 class Terminal(logging.Filter):
-    def __init__(self, when_idle: Callable[[], None]) -> None:
+    def __init__(self, when_idle: Callable[[], None], when_locked: Callable[[], None]) -> None:
         super().__init__()
-        self._when_idle = when_idle
+        self._when_idle, self._when_locked = when_idle, when_locked
         self._running = self._interrupted = False
         self._bar: tqdm | None = None
         self._causes: set[str] = set()
@@ -40,21 +37,20 @@ class Terminal(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if self._interrupted:  # the jobs that Ctrl-C stops have not failed
             return False
-        event, message = str(getattr(record, "event", "")), str(record.msg).strip()
-        if message.startswith("Nothing to be done"):
-            print("Nothing to be done: every result is up to date.", file=sys.stderr)
+        event, exception = str(getattr(record, "event", "")), getattr(record, "exception", None)
+        self._running |= event == "workflow_started"
+        if record.msg == NOTHING_TO_BE_DONE_MSG:
             self._when_idle()
-            return False
-        if event in ("resources_info", "run_info"):
-            self._running = True
-        if event == "progress":
+        elif exception == "LockException":
+            self._when_locked()
+        elif event == "progress":
             self._advance(record.__dict__["done"], record.__dict__["total"])
-        if event == "job_error":
+        elif event == "job_error":
             return not self._explain(record.__dict__["rule_name"], record.__dict__["log"])
-        if record.levelno > logging.INFO:
-            failed_job = "CalledProcessError" in message or message.startswith(AFTERMATH[:2])
-            return not (failed_job or (self._causes and message.startswith(AFTERMATH)))
-        return not (self._running or event == "workflow_started" or message.startswith(PREAMBLE))
+        if record.levelno > logging.INFO:  # a failed job is also told as errors that add nothing
+            aftermath = self._causes and exception in (None, "WorkflowError")
+            return not (aftermath or (self._running and exception == "RuleException"))
+        return record.module == "conda" or not (self._running or record.module == "api")
 
     def close(self) -> None:
         if self._bar is not None:

@@ -3,11 +3,11 @@
 import io
 import logging
 import sys
-import time
 from typing import Any
 
 import pooch
 import requests
+import tenacity
 from tqdm import tqdm
 
 from termkernel.corpus.reuters.archives import check_size
@@ -18,8 +18,13 @@ log = logging.getLogger(__name__)
 CONNECT_SECONDS = 4.0
 SILENCE_SECONDS = 20.0
 RETRY_PAUSES = (1.0, 3.0)
+RETRYING = "The download failed (%s); trying again."
 USUAL_BYTES = 8_000_000
 BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class _PassingFault(TermKernelError):
+    """Another try may succeed."""
 
 
 class _BoundedBuffer(io.BytesIO):
@@ -30,19 +35,24 @@ class _BoundedBuffer(io.BytesIO):
 
 def download(url: str) -> bytes:
     """Return what `url` serves. It is held in memory, so an interruption leaves nothing."""
-    pauses = list(RETRY_PAUSES)
-    while True:
-        received = _BoundedBuffer()
-        try:
-            _stream(url, received)
-        except requests.RequestException as error:
-            reason, may_pass = _diagnose(error, received.tell())
-            if not (may_pass and pauses):
-                raise TermKernelError(reason) from error
-            log.info("The download failed (%s); trying again.", reason)
-            time.sleep(pauses.pop(0))
-        else:
-            return received.getvalue()
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(_PassingFault),
+        stop=tenacity.stop_after_attempt(len(RETRY_PAUSES) + 1),
+        wait=tenacity.wait_chain(*map(tenacity.wait_fixed, RETRY_PAUSES)),
+        before_sleep=lambda state: log.info(RETRYING, state.outcome and state.outcome.exception()),
+        reraise=True,
+    )
+    return retrying(_download_once, url)
+
+
+def _download_once(url: str) -> bytes:
+    received = _BoundedBuffer()
+    try:
+        _stream(url, received)
+    except requests.RequestException as error:
+        reason, may_pass = _diagnose(error, received.tell())
+        raise (_PassingFault if may_pass else TermKernelError)(reason) from error
+    return received.getvalue()
 
 
 def _stream(url: str, received: io.BytesIO) -> None:

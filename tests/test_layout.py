@@ -1,0 +1,47 @@
+"""The rules of docs/development.md."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import pytest
+
+from project import CHECKOUT
+
+LIBRARY = CHECKOUT / "workflow_scripts" / "termkernel"
+GUIDE = (CHECKOUT / "docs" / "development.md").read_text()
+LAYERS = re.findall(r"^      (\w+)/ ", GUIDE, re.MULTILINE)
+MODULES = sorted(LIBRARY.parent.rglob("*.py"))
+
+
+def nodes(path, kind):
+    return [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kind)]
+
+
+def test_imports_point_only_up_the_list():
+    assert set(LAYERS) == {path.parent.name for path in LIBRARY.glob("*/__init__.py")}
+    for path in set(LIBRARY.rglob("*.py")) - set(LIBRARY.glob("__*__.py")):
+        own = path.relative_to(LIBRARY).parts[0]
+        later = LAYERS[LAYERS.index(own) + 1 :] if own in LAYERS else LAYERS
+        for node in nodes(path, ast.ImportFrom):
+            assert not node.module.startswith(tuple(f"termkernel.{x}" for x in later)), path
+
+
+def test_no_module_uses_anothers_private_names():
+    libraries = {"_replace", "_asdict", "_fields", "_exit", "_cache"}
+    for path in MODULES:
+        imported = [alias.name for node in nodes(path, ast.ImportFrom) for alias in node.names]
+        assert [name for name in imported if re.match("_[^_]", name)] == [], path
+        attributes = nodes(path, ast.Attribute)
+        own = {a.attr for a in attributes if isinstance(a.ctx, ast.Store)} | libraries
+        foreign = [a.attr for a in attributes if ast.unparse(a.value) != "self"]
+        assert [name for name in foreign if re.match("_[^_]", name) and name not in own] == [], path
+
+
+@pytest.mark.parametrize("model", sorted(CHECKOUT.glob("tests/released/v*/[hl][yi]*[dr].model")))
+def test_predicting_imports_neither_scikit_learn_nor_pandas(model):
+    command = [sys.executable, "-X", "importtime", "-m", "termkernel", "predict", model]
+    done = subprocess.run(command, input="my parcel is lost\n", capture_output=True, text=True)
+    assert "delivery" in done.stdout
+    assert re.findall(r"\| +(numpy|sklearn|pandas)$", done.stderr, re.MULTILINE) == ["numpy"]

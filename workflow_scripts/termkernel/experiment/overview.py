@@ -1,0 +1,105 @@
+"""What a reader must be told about a design: its counts, and what could mislead."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from termkernel.corpus.documents import Corpus
+from termkernel.corpus.duplicates import conflict_warnings, duplicate_groups
+from termkernel.experiment.design import Design
+
+EDITIONS = {"official": "Distribution 1.0", "aptemod": "NLTK's ApteMod edition"}
+
+
+def describe_design(corpus: Corpus, design: Design) -> dict[str, Any]:
+    first = design.partitions[0]
+    trained = np.unique(np.concatenate([partition.train for partition in design.partitions]))
+    overview = {
+        **asdict(corpus.description),
+        "single_label": design.single_label,
+        "scheme": design.scheme,
+        "folds": design.folds,
+        "documents": len(corpus.documents),
+        "training_documents": len(trained),
+        "pool_documents": design.pool_size,
+        "unlabelled_documents": len(first.unlabelled),
+        "test_documents": len(design.test_rows),
+        "categories": [
+            {"name": name, "training": int(training), "test": int(test)}
+            for name, training, test in zip(
+                design.categories,
+                design.labels[trained].sum(axis=0),
+                design.labels[design.test_rows].sum(axis=0),
+                strict=True,
+            )
+        ],
+    }
+    return {
+        **overview,
+        "caption": _caption(overview),
+        "warnings": _warnings(corpus, design, overview),
+    }
+
+
+def _caption(overview: dict[str, Any]) -> str:
+    source = [overview["name"]]
+    if edition := overview["edition"]:
+        source += [EDITIONS[edition] + ("" if overview["verified"] else " (altered)")]
+        source += [overview["split"]]
+    training = f"{overview['training_documents']:,}"
+    tested = f"{overview['test_documents']:,} {overview['scheme']}"
+    documents = (
+        f"{training} labelled documents in {overview['folds']} folds"
+        if overview["scheme"] == "folds"
+        else f"{training} training and {tested} documents"
+    )
+    count = len(overview["categories"])
+    return f"{', '.join(source)}: {documents}, {count} categor{'y' if count == 1 else 'ies'}."
+
+
+def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[str]:
+    warnings = []
+    if absent := [row["name"] for row in overview["categories"] if row["test"] == 0]:
+        warnings.append(f"Left out of the macro means, for want of test documents: {_few(absent)}.")
+    if corpus.description.edition:
+        return warnings
+
+    warnings += conflict_warnings(corpus.documents)
+    if rare := [row["name"] for row in overview["categories"] if row["training"] <= 2]:
+        warnings.append(
+            f"Too few examples (one or two) to be learned or scored well: {_few(rare)}."
+        )
+    known = {label for d in corpus.documents if d.part == "train" for label in d.labels}
+    unknown = Counter(
+        label
+        for row in design.test_rows
+        for label in corpus.documents[row].labels
+        if label not in known
+    )
+    if unknown:
+        warnings.append(
+            f"{unknown.total():,} test label(s) never occur in training, so cannot be predicted "
+            f"and are no category of the macro means: {_few(list(unknown))}."
+        )
+    odd = [design.ids[row] for row in design.test_rows if len(corpus.documents[row].labels) != 1]
+    if design.single_label and odd:
+        warnings.append(
+            "Each training document has one label, so one is predicted, but these test documents "
+            f"have none or several: {_few(odd)}."
+        )
+    if design.scheme == "test":
+        groups = duplicate_groups(document.text for document in corpus.documents)
+        partition = design.partitions[0]
+        if leaked := int(np.isin(groups[partition.test], groups[partition.train]).sum()):
+            warnings.append(
+                f"{leaked:,} test document(s) repeat a training text, which flatters every score."
+            )
+    return warnings
+
+
+def _few(names: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

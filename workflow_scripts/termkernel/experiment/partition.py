@@ -1,0 +1,85 @@
+"""From a corpus to a design: its own test set, a validation split, or repeated folds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from termkernel.corpus.categories import choose_categories, label_matrix
+from termkernel.corpus.documents import Corpus
+from termkernel.corpus.duplicates import duplicate_groups
+from termkernel.corpus.strata import deal
+from termkernel.errors import TermKernelError
+from termkernel.experiment.design import Design, Partition
+
+# Below this, one hold-out is too noisy to tell methods apart.
+FEWEST_FOR_HOLD_OUT = 2000
+
+
+def choose_scheme(corpus: Corpus) -> str:
+    parts = [document.part for document in corpus.documents]
+    if "test" in parts:
+        return "test"
+    return "validation" if parts.count("train") >= FEWEST_FOR_HOLD_OUT else "folds"
+
+
+def make_design(
+    corpus: Corpus,
+    *,
+    categories: int | str | list[str],
+    pool: str,
+    test_documents: str,
+    scheme: str,
+    validation_share: float = 0.2,
+    folds: int = 5,
+    repeats: int = 1,
+    seed: int = 0,
+) -> Design:
+    """`pool` and `test_documents` are "all", or "categorised": those with one of the categories."""
+    parts = np.array([document.part for document in corpus.documents])
+    train, test, unlabelled = (np.flatnonzero(parts == p) for p in ("train", "test", "unlabelled"))
+    names = choose_categories([corpus.documents[row] for row in train], categories)
+    labels = label_matrix([document.labels for document in corpus.documents], names)
+    categorised = labels.sum(axis=1) > 0
+
+    def held_out() -> Iterator[np.ndarray]:
+        groups = duplicate_groups(corpus.documents[row].text for row in train)
+        if scheme == "validation":
+            shares = [1 - validation_share, validation_share]
+            yield deal(labels[train], groups, shares, np.random.default_rng([seed, 1])) == 1
+            return
+        for repeat in range(repeats):
+            rng = np.random.default_rng([seed, 2, repeat])
+            fold_of = deal(labels[train], groups, [1 / folds] * folds, rng)
+            yield from (fold_of == fold for fold in range(folds))
+
+    def restrict(rows: np.ndarray, setting: str) -> np.ndarray:
+        return rows[categorised[rows]] if setting == "categorised" else rows
+
+    sides = [(train, test)] if scheme == "test" else [(train[~h], train[h]) for h in held_out()]
+    partitions = [
+        Partition(rows, restrict(rows, pool), unlabelled, restrict(tested, test_documents))
+        for rows, tested in sides
+    ]
+    design = Design(
+        ids=[document.id for document in corpus.documents],
+        categories=names,
+        labels=labels,
+        single_label=corpus.description.single_label and bool(categorised[train].all()),
+        scheme=scheme,
+        folds=folds if scheme == "folds" else 1,
+        partitions=partitions,
+    )
+    _check(design, len(train))
+    return design
+
+
+def _check(design: Design, labelled: int) -> None:
+    if not all(len(partition.test) and len(partition.pool) for partition in design.partitions):
+        raise TermKernelError(
+            "evaluation.scheme: the corpus has no test documents. Use validation or folds."
+            if design.scheme == "test"
+            else f"{labelled} labelled documents, less duplicates, are too few to hold any out "
+            f"for {design.scheme}. Label more, or lower evaluation.folds."
+        )
+    if not design.labels[design.test_rows].any():
+        raise TermKernelError("No test document has any of the training documents' categories.")

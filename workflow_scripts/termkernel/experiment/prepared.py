@@ -1,0 +1,51 @@
+"""The files of what is made once for many cells: term counts, and views fitted on the pool."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.corpus.documents import read_documents
+from termkernel.storage.arrays import read_header, write_arrays
+from termkernel.storage.tree import flatten, rebuild
+from termkernel.views.counts import Counts
+from termkernel.views.texts import FittedView, Texts, restore_view
+from termkernel.views.tokeniser import Tokeniser
+
+
+def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> None:
+    """Write what `scipy.sparse.load_npz` reads, with the terms in the header."""
+    arrays = {name: getattr(counts.matrix, name) for name in ("data", "indices", "indptr", "shape")}
+    header = {"terms": counts.terms, "tokeniser": tokeniser}
+    write_arrays(target, {**arrays, "format": b"csr", "_is_array": np.True_}, header)
+
+
+def prepared_texts(documents: Path, size: int, counts: Sequence[Path], threads: int = 1) -> Texts:
+    texts = Texts(lambda: [d.text for d in read_documents(documents)], np.arange(size), threads)
+    for path in counts:
+        header = read_header(path)
+        tokeniser = Tokeniser.of(**header["tokeniser"])
+        texts.made[tokeniser] = Counts(sparse.load_npz(path), header["terms"], tokeniser)
+    return texts
+
+
+def write_views(target: Path, views: Iterable[FittedView]) -> None:
+    """One view per partition, with only one in memory at a time."""
+
+    def members() -> Iterator[tuple[str, Any]]:
+        written = set[str]()
+        for partition, view in enumerate(views):
+            arrays: dict[str, np.ndarray] = {}
+            yield f"view_{partition}", json.dumps(flatten(view.stored(), arrays))
+            yield from (pair for pair in arrays.items() if pair[0] not in written)
+            written.update(arrays)
+
+    write_arrays(target, members())
+
+
+def read_view(path: Path, partition: int) -> FittedView:
+    with np.load(path) as arrays:
+        return restore_view(**rebuild(json.loads(arrays[f"view_{partition}"].item()), arrays))

@@ -1,0 +1,94 @@
+"""Seeded, nested training samples, and their file."""
+
+import json
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from termkernel.errors import TermKernelError
+from termkernel.experiment.design import Design
+from termkernel.storage.atomic import write_json
+
+
+class Draw(NamedTuple):
+    repeat: int
+    partition: int
+    order: np.ndarray  # positions in the corpus, as they were drawn
+
+    @property
+    def rows(self) -> np.ndarray:
+        """In corpus order, so that the same documents always give the same model."""
+        return np.sort(self.order)
+
+
+def balanced_order(labels: np.ndarray, rng: np.random.Generator) -> Iterator[int]:
+    """Categories take turns to draw an unused document; those without one form a last category."""
+    members = np.column_stack([labels, ~labels.any(axis=1)])
+    turns = deque([iter(rng.permutation(np.flatnonzero(column)).tolist()) for column in members.T])
+    used: set[int] = set()
+    while turns:
+        category = turns.popleft()
+        if (document := next((d for d in category if d not in used), None)) is not None:
+            used.add(document)
+            turns.append(category)
+            yield document
+
+
+def proportional_order(labels: np.ndarray, rng: np.random.Generator) -> Iterator[int]:
+    """One positive for each category that has none yet, then the rest in random order."""
+    shuffled = rng.permutation(len(labels))
+    first: list[int] = []
+    for column in labels.T:
+        if column.any() and not column[first].any():
+            first.append(int(rng.choice(np.flatnonzero(column))))
+    yield from first
+    yield from shuffled[~np.isin(shuffled, first)].tolist()
+
+
+ORDERS = {"balanced": balanced_order, "proportional": proportional_order}
+
+
+def check_size(size: int | str, pool: int) -> None:
+    if isinstance(size, int) and size > pool:
+        raise TermKernelError(
+            f"sample_sizes: {size} is more than the {pool:,} documents of the pool. "
+            "Choose a smaller size, or all."
+        )
+
+
+def draw_samples(
+    design: Design, size: int | str, sampling: str, repeats: int, seed: int
+) -> list[Draw]:
+    """The order of drawing does not depend on the size, so a smaller sample is a prefix."""
+    check_size(size, design.pool_size)
+    draws = []
+    for repeat in range(repeats):
+        for fold, number in enumerate(design.partitions_of(repeat)):
+            partition = design.partitions[number]
+            rows = partition.train
+            if isinstance(size, int):
+                rng = np.random.default_rng([seed, 3, repeat, fold])
+                order = ORDERS[sampling](design.labels[partition.pool], rng)
+                rows = partition.pool[list(islice(order, size))]
+            draws.append(Draw(repeat, number, rows))
+    return draws
+
+
+def write_samples(target: Path, design: Design, draws: list[Draw]) -> None:
+    records = [
+        {"repeat": repeat, "partition": partition, "ids": [design.ids[row] for row in order]}
+        for repeat, partition, order in draws
+    ]
+    write_json(target, records, indent=None)
+
+
+def read_samples(path: Path, design: Design) -> list[Draw]:
+    row_of = {identifier: row for row, identifier in enumerate(design.ids)}
+    return [
+        Draw(draw["repeat"], draw["partition"], np.array([row_of[i] for i in draw["ids"]]))
+        for draw in json.loads(path.read_text(encoding="utf-8"))
+    ]

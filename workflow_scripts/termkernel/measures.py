@@ -1,0 +1,58 @@
+"""Precision, recall, F, break-even and accuracy. Every score anywhere comes from here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from termkernel.decision import assign
+
+
+class Tally(NamedTuple):
+    """Numbers of documents, with the categories on the last axis."""
+
+    hits: np.ndarray
+    calls: np.ndarray
+    positives: np.ndarray
+    top_hits: np.ndarray  # among as many of the highest values as there are positives
+    top_calls: np.ndarray
+
+    def per_category(self) -> dict[str, np.ndarray]:
+        return {
+            "precision": _share(self.hits, self.calls),
+            "recall": _share(self.hits, self.positives),
+            "f1": _share(2 * self.hits, self.calls + self.positives),
+            "break_even": _share(2 * self.top_hits, self.top_calls + self.positives),
+        }
+
+    def averages(self, single_label: bool) -> dict[str, np.ndarray]:
+        """Categories without positives stay out of the macro means."""
+        scored, micro = self.positives > 0, Tally(*np.sum(self, axis=-1)).per_category()
+        macro = {
+            f"macro_{name}": _share((values * scored).sum(axis=-1), scored.sum(axis=-1))
+            for name, values in self.per_category().items()
+        }
+        accuracy = {"accuracy": micro["precision"]} if single_label else {}
+        return macro | {f"micro_{name}": values for name, values in micro.items()} | accuracy
+
+
+def tally(
+    values: np.ndarray,
+    truth: np.ndarray,
+    single_label: bool,
+    count: Callable[[np.ndarray], np.ndarray] = lambda marks: marks.sum(axis=0),
+) -> Tally:
+    """`count` may count parts of the documents. Ties at the break-even cut count pro rata."""
+    predicted, ranks = assign(values, single_label), truth.sum(axis=0)
+    cuts = [
+        np.partition(column, -rank)[-rank] if rank else np.inf
+        for column, rank in zip(values.T, ranks, strict=True)
+    ]
+    above, tied = values > cuts, values == cuts
+    taken = _share(ranks - above.sum(axis=0), tied.sum(axis=0))
+    top = (count(above & among) + taken * count(tied & among) for among in (truth, True))
+    return Tally(count(predicted & truth), count(predicted), count(truth), *top)
+
+
+def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, np.inf)

@@ -1,1 +1,0 @@
-"""A method is data: a representation, a weighting, kernels and a learner."""

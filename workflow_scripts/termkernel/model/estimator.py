@@ -1,0 +1,99 @@
+"""The one way to train, for the workflow, `fit` and Python users; and held-out decisions."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from termkernel.corpus.strata import deal
+from termkernel.decision import CERTAIN
+from termkernel.errors import TermKernelError
+from termkernel.measures import tally
+from termkernel.model.fitting import fit_as_defined
+from termkernel.model.model import Model
+from termkernel.model.thresholds import best_threshold
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Resources
+from termkernel.views.counts import counts_of
+from termkernel.views.sample import Sample
+from termkernel.views.tokeniser import Tokeniser
+
+log = logging.getLogger(__name__)
+
+# A cut this far out lies next to the constant decision of a fold without positives.
+LARGEST_SHIFT = CERTAIN / 4
+
+
+def fit_model(
+    method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
+) -> Model:
+    """Fit the method, after tuning what it asks to have tuned."""
+    shifts = np.zeros(len(sample.categories))
+    if method.tune:
+        method, shifts = _tuned(method, sample, resources, **method.tune)
+    model = fit_as_defined(method, sample, resources, first_weights)
+    return replace(model, thresholds=model.thresholds + shifts)
+
+
+def held_out_decisions(
+    method: Method, sample: Sample, resources: Resources, folds: int
+) -> np.ndarray:
+    """Decide each row with a model that was fitted, and tuned, without that row's fold."""
+    if not (fold_of := _deal_folds(method, sample, folds)).any():
+        raise TermKernelError("The texts are too few, or too much alike, to hold any out.")
+    decisions = np.empty(sample.labels.shape)
+    for fold in np.unique(fold_of):
+        model = fit_model(method, sample.take(fold_of != fold), resources)
+        decisions[fold_of == fold] = model.decide(sample.texts.take(fold_of == fold))
+    return decisions
+
+
+def _deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
+    """Texts with the same terms share a fold, or one would give the other's label away."""
+    counts, numbers = (
+        counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix,
+        dict[bytes, int](),
+    )
+    rows = np.split(np.column_stack([counts.indices, counts.data]), counts.indptr[1:-1])
+    groups = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in rows])
+    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
+
+
+def _tuned(
+    method: Method, sample: Sample, resources: Resources, folds: int, threshold: bool, **grid: Any
+) -> tuple[Method, np.ndarray]:
+    """Return the candidate with the best held-out macro F, and the shifts of its thresholds.
+
+    A category takes part if it has at least as many positives and negatives as there are folds.
+    """
+    labels = sample.labels
+    tunable = np.minimum(labels.sum(axis=0), (~labels).sum(axis=0)) >= folds
+    if not (tunable.any() and _deal_folds(method, sample, folds).any()):
+        log.debug("No category has %d positives and negatives: nothing is tuned.", folds)
+        return method, np.zeros(len(tunable))
+
+    def attempt(candidate: Method) -> tuple[float, Method, np.ndarray]:
+        decisions = held_out_decisions(candidate, sample, resources, folds)
+        shifts = np.zeros(len(tunable))
+        for category in np.flatnonzero(tunable) if threshold else ():
+            cut = best_threshold(decisions[:, category], labels[:, category])
+            shifts[category] = cut if abs(cut) < LARGEST_SHIFT else 0
+        scores = tally(decisions - shifts, labels, sample.single_label).per_category()
+        return scores["f1"][tunable].mean(), candidate, shifts
+
+    f, best, shifts = max(map(attempt, _candidates(method, **grid)), key=lambda tried: tried[0])
+    log.debug("Tuned: %s, σ × %g, macro F %.3f.", best.parameters, best.views[0].sigma_factor, f)
+    return best, shifts
+
+
+def _candidates(method: Method, C: list[float], sigma_factor: list[float]) -> Iterator[Method]:
+    """The grid, with the method's own values first, so that they win a tie."""
+    (first, *others), own = method.views, method.parameters
+    costs = [own | {"C": cost} for cost in sorted(C, key=lambda cost: cost != own["C"])]
+    factors = sorted(sigma_factor, key=lambda factor: factor != first.sigma_factor)
+    for parameters, factor in product(costs or [own], factors or [first.sigma_factor]):
+        views = (replace(first, sigma_factor=factor), *others)
+        yield replace(method, views=views, parameters=parameters, tune=None)

@@ -1,1 +1,0 @@
-"""From term counts or texts to the vectors that a learner is given."""

@@ -1,1 +1,0 @@
-"""Which documents train and which test."""

@@ -1,0 +1,89 @@
+"""A method with nothing left open, as training and the workflow's jobs read it."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+# Enough to estimate a share to within 0.01.
+DOCUMENTS_FOR_THRESHOLD = 2500
+
+
+@dataclass(frozen=True)
+class View:
+    """One way to see a text, with its weighting and kernel."""
+
+    name: str  # views with the same name give the same matrix
+    kind: str  # its module in views/
+    options: dict[str, Any]  # the arguments of the module's `fit`
+    fit_on: str  # "sample", or "pool" for all the texts that may be read
+    weighting: dict[str, Any]  # the arguments of `fit_diagonal`
+    normalize: bool
+    share: float
+    sigma_factor: float
+    sigma: float | str
+
+    @property
+    def has_terms(self) -> bool:
+        return "representation" in self.options
+
+    @property
+    def module(self) -> str:
+        return f"termkernel.views.{self.kind}"
+
+    @property
+    def tokenisers(self) -> list[dict[str, Any]]:
+        return [self.options["tokeniser"]] if "tokeniser" in self.options else []
+
+    @property
+    def pooled(self) -> bool:
+        return self.fit_on == "pool"
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    views: tuple[View, ...]
+    tokeniser: dict[str, Any]  # of the settings: it finds duplicates, and words to explain with
+    learner: str
+    parameters: dict[str, Any]  # the learner's own
+    threshold: float | str
+    tune: dict[str, Any] | None
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**{**fields, "views": tuple(View(**view) for view in fields["views"])})
+
+    @property
+    def learner_module(self) -> str:
+        return f"termkernel.learners.{self.learner}"
+
+    @property
+    def tokenisers(self) -> list[dict[str, Any]]:
+        return [self.tokeniser, *(own for view in self.views for own in view.tokenisers)]
+
+    @property
+    def needs_embeddings(self) -> bool:
+        return any("encoder" in view.options for view in self.views)
+
+    @property
+    def transductive(self) -> bool:
+        """Whether the learner is given unlabelled rows after the labelled ones."""
+        return "max_unlabelled" in self.parameters
+
+    @property
+    def unlabelled_source(self) -> tuple[str, int] | None:
+        """Which unlabelled documents training itself reads, and how many at most.
+
+        They are the "test" documents, the training split's "others" beside the sample, or "all"
+        of it. A threshold needs all, since what a balanced sample leaves over is skewed.
+        """
+        if self.transductive:
+            source = "test" if self.parameters["unlabelled"] == "test" else "others"
+            return source, self.parameters["max_unlabelled"]
+        return ("all", DOCUMENTS_FOR_THRESHOLD) if self.threshold == "adaptive" else None
+
+    @property
+    def unlabelled_text(self) -> str | None:
+        """Whose text the method reads without labels: "test", "pool" or None."""
+        if self.parameters.get("unlabelled") == "test":
+            return "test"
+        return "pool" if self.unlabelled_source or any(v.pooled for v in self.views) else None

@@ -1,0 +1,41 @@
+"""Nested values with arrays in them, as JSON that refers to named arrays."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+    """An array is named by its content, so one that occurs twice is added to `arrays` once."""
+    if sparse.issparse(value):
+        pieces = flatten([value.data, value.indices, value.indptr], arrays)
+        return {"csr": pieces, "shape": list(map(int, value.shape))}
+    if isinstance(value, bytes):
+        return {"bytes": flatten(np.frombuffer(value, np.uint8), arrays)["array"]}
+    if isinstance(value, np.ndarray):
+        array = np.ascontiguousarray(value)
+        content = hashlib.sha256(f"{array.dtype}{array.shape}".encode())
+        content.update(array.data)
+        arrays[name := content.hexdigest()[:24]] = array
+        return {"array": name}
+    if isinstance(value, dict):
+        return {key: flatten(item, arrays) for key, item in value.items()}
+    return [flatten(item, arrays) for item in value] if isinstance(value, list | tuple) else value
+
+
+def rebuild(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
+    match value:
+        case {"csr": pieces, "shape": shape}:
+            matrix = sparse.csr_array(tuple(rebuild(pieces, arrays)), shape=tuple(shape))
+            matrix.check_format()
+            return matrix
+        case {"array": name}:
+            return arrays[name]
+        case {"bytes": name}:
+            return arrays[name].tobytes()
+        case dict():
+            return {key: rebuild(item, arrays) for key, item in value.items()}
+    return [rebuild(item, arrays) for item in value] if isinstance(value, list) else value

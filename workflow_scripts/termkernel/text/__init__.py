@@ -1,1 +1,0 @@
-"""From texts to term counts."""

@@ -1,0 +1,74 @@
+"""A sentence encoder on ONNX Runtime."""
+
+import json
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from termkernel.errors import TermKernelError
+from termkernel.views.encoder_files import find_encoder, require_extra
+
+# No tokeniser needs more characters than this for a token, so the rest of a text is not read.
+CHARACTERS_PER_TOKEN = 40
+
+
+@dataclass
+class Encoder:
+    """The mean of the token vectors of a text's beginning, at unit length."""
+
+    model: str  # a folder, or a name on the Hugging Face Hub
+    max_tokens: int
+
+    @cached_property
+    def files(self) -> tuple[bytes, bytes]:
+        require_extra()
+        network, tokeniser = find_encoder(self.model)
+        return network.read_bytes(), tokeniser.read_bytes()
+
+    def encode(self, texts: Sequence[str], threads: int = 1) -> Iterator[np.ndarray]:
+        """Each text runs alone on one thread: no padding, and no effect of one on another."""
+        session, tokeniser = self._runtime
+        names = [entry.name for entry in session.get_inputs()]
+
+        def encode_one(text: str) -> np.ndarray:
+            beginning = text[: self.max_tokens * CHARACTERS_PER_TOKEN]
+            ids = np.array([list(tokeniser.encode(beginning).ids) or [0]], np.int64)
+            feed = {name: np.full_like(ids, name == "attention_mask") for name in names}
+            try:
+                (output, *_) = session.run(None, {**feed, "input_ids": ids})
+            except Exception as error:  # ONNX Runtime's errors share no narrower base
+                raise TermKernelError(
+                    f"The encoder failed on {ids.size} tokens; check encoder.max_tokens. {error}"
+                ) from None
+            vector = output[0].mean(axis=0) if output.ndim == 3 else output[0]
+            return (vector / max(np.linalg.norm(vector), 1e-12)).astype(np.float32)
+
+        with ThreadPoolExecutor(threads) as pool:
+            yield from pool.map(encode_one, texts)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key != "_runtime"}
+
+    @cached_property
+    def _runtime(self) -> tuple[Any, Any]:
+        require_extra()
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        network, vocabulary = self.files
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        cut = {"max_length": self.max_tokens, "strategy": "LongestFirst", "direction": "Right"}
+        unpadded = {"padding": None, "truncation": {**cut, "stride": 0}}
+        try:
+            session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+            tokeniser = Tokenizer.from_str(json.dumps(json.loads(vocabulary) | unpadded))
+        except Exception as error:
+            raise TermKernelError(f"The encoder's files cannot be loaded: {error}") from None
+        # From version 1 on, `tokenizers` encodes only after compiling.
+        return session, tokeniser.compile() if hasattr(tokeniser, "compile") else tokeniser

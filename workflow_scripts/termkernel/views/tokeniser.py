@@ -1,0 +1,137 @@
+"""Cutting a text into terms."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, lru_cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+import regex
+import Stemmer
+
+ENGLISH_STOP_WORDS = Path(__file__).with_name("english_stop_words.txt")
+LONGEST_WORD = 60
+CHARACTER_MARK = "#"  # keeps a character n-gram apart from the word with the same letters
+
+# Chinese, Japanese and Thai are written without spaces, so each character stands as a word.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_LETTER = r"[\p{L}\p{M}\p{N}]"
+_WORD = rf"{_UNSPACED}\p{{M}}*|[\p{{L}}\p{{N}}][{_LETTER}--{_UNSPACED}]*|\p{{ExtPict}}"
+_EMOTICON = r"[:;=]['-]?[()](?!\w)|(?<!\S)[:;]-?[dpDP/](?![\w/])"
+# By revision: the words of any text, and a quicker pattern for ASCII.
+_GENERAL_WORD = {
+    revision: (regex.compile(_WORD + more, regex.VERSION1), re.compile("[a-z0-9]+" + more))
+    for revision, more in ((1, ""), (2, f"|{_EMOTICON}"))
+}
+_GENERAL_RUN = regex.compile(rf"{_LETTER}+")
+_STUDY_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    """The fields have the names of the settings, and of the keys in a model file."""
+
+    name: str  # "study": runs of two or more letters; "general": words and numbers in any script
+    stemmer: str  # a Snowball algorithm, or "none"
+    stop_words: str | tuple[str, ...]  # "english", "none" or the words
+    word_ngrams: int  # the longest run of words that is a term
+    char_ngrams: tuple[int, ...]  # the lengths of character n-grams
+    revision: int = 2  # models of format 1 have 1: no emoticons, and Turkish İ and ı are not i
+    # A line for each training word: the word, a tab, and its stem under this version of PyStemmer.
+    stems: bytes = field(default=b"", compare=False, repr=False)
+    stemmed_by: str | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """From settings or a model file, whose lists would keep it from being a key."""
+        given |= {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
+        return cls(**given)
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def words(self, text: str) -> list[str]:
+        """The text's words as they are written, in lower case and without stop words."""
+        text = self._fold(text)
+        general = _GENERAL_WORD[self.revision][text.isascii()]
+        words = (_STUDY_WORD if self.name == "study" else general).findall(text)
+        stop_words = self._stop_words  # no word holds a dash, and :-) is :)
+        return [word[:LONGEST_WORD].replace("-", "") for word in words if word not in stop_words]
+
+    def terms(self, text: str) -> list[str]:
+        words = self.words(text)
+        stems = words if self.stemmer == "none" else list(map(self.stem, words))
+        terms = list(stems) if self.word_ngrams else []
+        for length in range(2, self.word_ngrams + 1):
+            terms += map(" ".join, zip(*(stems[start:] for start in range(length)), strict=False))
+        if self.char_ngrams:
+            terms += self._character_ngrams(text)
+        return terms
+
+    @cached_property
+    def stem(self) -> Callable[[str], str]:
+        if self.stemmer == "none":
+            return str
+        pinned = dict(line.split("\t") for line in self.stems.decode().splitlines())
+        stem = Stemmer.Stemmer(self.stemmer, 0).stemWord
+        return lru_cache(maxsize=2**17)(lambda word: pinned.get(word) or stem(word))
+
+    def pinned(self, texts: Iterable[str]) -> Self:
+        """Keep the stems of these texts' words, which another version of PyStemmer may change."""
+        if not self._stems_may_change:
+            return self
+        words = sorted({word for text in texts for word in self.words(text)})
+        stems = "\n".join(f"{word}\t{self.stem(word)}" for word in words).encode()
+        return replace(self, stemmed_by=metadata.version("PyStemmer"), stems=stems)
+
+    @property
+    def stemmer_warning(self) -> str | None:
+        if not self._stems_may_change or self.stemmed_by == (here := metadata.version("PyStemmer")):
+            return None
+        cause = (
+            f"was fitted with PyStemmer {self.stemmed_by}. The words that it was trained on keep "
+            "their stems, but new words may get others"
+            if self.stemmed_by
+            else "does not say which PyStemmer it was fitted with. If that was another version, "
+            "some words get other stems and predictions suffer"
+        )
+        return f"The model {cause}. This is PyStemmer {here}; fit it again to be sure."
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key != "stem"}
+
+    @property
+    def _stems_may_change(self) -> bool:
+        return self.stemmer not in ("none", "porter")  # Porter's algorithm is frozen
+
+    def _fold(self, text: str) -> str:
+        turkish = self.revision > 1 and self.stemmer == "turkish"
+        if text.isascii() and not turkish:
+            return text.lower()
+        text = text if self.name == "study" else unicodedata.normalize("NFKC", text)
+        if turkish:
+            text = text.replace("I", "ı").replace("İ", "i")
+        elif self.revision > 1:  # in an unknown language, I may be the capital of i or of ı
+            text = text.replace("İ", "i").replace("ı", "i").replace("i\u0307", "i")
+        return text.lower() if self.name == "study" else text.casefold()
+
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        if self.stop_words == "english":
+            lines = ENGLISH_STOP_WORDS.read_text(encoding="utf-8").splitlines()
+            return frozenset(word for line in lines if line[0] != "#" for word in line.split())
+        return frozenset(() if self.stop_words == "none" else map(self._fold, self.stop_words))
+
+    def _character_ngrams(self, text: str) -> Iterator[str]:
+        for run in _GENERAL_RUN.findall(self._fold(text)):
+            padded = f"_{run}_"
+            for length in self.char_ngrams:
+                for start in range(len(padded) - length + 1):
+                    yield CHARACTER_MARK + padded[start : start + length]
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _GENERAL_WORD[2][0].finditer(text)]
