@@ -76,7 +76,7 @@ def compare(
 
     line = f"{len(labels):>6} {name:<3} termkernel {seconds:7.3f} s"
     if options.generated:
-        line += f", peak {peak:.0f} MB, {model._machine.support.shape[0]} support vectors"
+        line += f", peak {peak:.0f} MB, {model._machine.coefficients.shape[1]} support vectors"
     for peer in options.peers:
         theirs, decisions = timed(intelex if peer == "intelex" else scikit_learn, options.runs)
         gap = np.abs(decisions - ours).max()

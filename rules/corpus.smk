@@ -16,51 +16,29 @@ if plan.on_reuters:
         conda:
             "../envs/termkernel.yaml"
         params:
-            plan.download,
+            param(plan.download),
         shell:
-            "job download_reuters {log:q} {params:q} --source {output.source:q}"
+            job("download_reuters", "", "source")
 
-    rule parse:
-        """Parse Reuters-21578 into documents."""
-        input:
-            source=rules.download.output.source,
-        output:
-            documents=WORK / "documents.jsonl",
-            description=WORK / "description.json",
-        log:
-            LOGS / "parse.log",
-        benchmark:
-            BENCHMARKS / "parse.tsv"
-        localrule: True
-        conda:
-            "../envs/termkernel.yaml"
-        params:
-            plan.parse,
-        shell:
-            "job parse_reuters {log:q} {params:q} --source {input.source:q}"
-            " --documents {output.documents:q} --description {output.description:q}"
 
-else:
-
-    rule parse:
-        """Read the user's table or folder into documents."""
-        input:
-            plan.ownership.marker,
-        output:
-            documents=WORK / "documents.jsonl",
-            description=WORK / "description.json",
-        log:
-            LOGS / "parse.log",
-        benchmark:
-            BENCHMARKS / "parse.tsv"
-        localrule: True
-        conda:
-            "../envs/termkernel.yaml"
-        params:
-            plan.parse,
-        shell:
-            "job parse_own_corpus {log:q} {params:q} --documents {output.documents:q}"
-            " --description {output.description:q}"
+rule parse:
+    """Read Reuters, or the user's table or folder, into documents."""
+    input:
+        source=rules.download.output.source if plan.on_reuters else plan.ownership.marker,
+    output:
+        documents=WORK / "documents.jsonl",
+        description=WORK / "description.json",
+    log:
+        LOGS / "parse.log",
+    benchmark:
+        BENCHMARKS / "parse.tsv"
+    localrule: True
+    conda:
+        "../envs/termkernel.yaml"
+    params:
+        param(plan.parse),
+    shell:
+        job(plan.parser, "source" * plan.on_reuters, "documents description")
 
 
 rule count:
@@ -79,10 +57,9 @@ rule count:
         mem_mb=growing(500, 15),
         runtime=growing(5, 0.02),
     params:
-        plan.count,
+        param(plan.count),
     shell:
-        "job count_terms {log:q} {params:q} --documents {input.documents:q}"
-        " --counts {output.counts:q}"
+        job("count_terms", "documents", "counts")
 
 
 use rule count as count_more with:
@@ -93,4 +70,4 @@ use rule count as count_more with:
     benchmark:
         BENCHMARKS / "count/{tokeniser}.tsv"
     params:
-        plan.count_more,
+        param(plan.count),

@@ -1,7 +1,6 @@
 # Names that the rules share.
 
 from termkernel.settings.definitions import METHOD_NAME
-from termkernel.storage.digest import digest
 from termkernel.workflow.resources import Training, growing
 
 OUT = plan.outdir
@@ -15,6 +14,19 @@ wildcard_constraints:
     size=r"\d+|all",
 
 
+def param(make):
+    return lambda wildcards: make(**wildcards)
+
+
+def job(script, inputs, outputs, threads=False):
+    """The command that hands these named files to a script's `main`."""
+    sides = {"input": inputs.split(), "output": outputs.split()}
+    flags = [f"--{name} {{{side}.{name}:q}}" for side in sides for name in sides[side]]
+    return " ".join(
+        [f"job {script} {{log:q}} {{params:q}}", *flags, "--threads {threads}" * threads]
+    )
+
+
 def every_cell(pattern, methods=plan.methods):
     return expand(pattern, method=list(methods), size=plan.sizes)
 
@@ -23,13 +35,9 @@ def weighted_methods():
     return [name for name, method in plan.methods.items() if method.views[0].has_terms]
 
 
-def counts_for(user):
-    """The files of term counts that a view or a method reads."""
-    files = {digest(t): WORK / f"counts/{digest(t)}.npz" for t in user.tokenisers}
-    return [
-        WORK / "counts.npz" if key == digest(plan.settings.tokeniser.model_dump()) else file
-        for key, file in files.items()
-    ]
+def corpus_for(tokenisers=()):
+    counts = sorted({WORK / plan.counts_file(tokeniser) for tokeniser in tokenisers})
+    return [rules.partition.output.design, rules.parse.output.documents, *counts]
 
 
 def needed_by_method(wildcards):
@@ -38,7 +46,7 @@ def needed_by_method(wildcards):
     cell = {"method": wildcards.method, "size": wildcards.size}
     pooled = sorted({view.name for view in method.views if view.pooled})
     return {
-        "counts": counts_for(method),
+        "corpus": corpus_for(method.tokenisers),
         "weights": expand(rules.weights.output, **cell) if method.views[0].has_terms else [],
         "views": expand(rules.decompose.output, view=pooled),
         "embeddings": expand(rules.embed.output, **cell) if method.needs_embeddings else [],

@@ -4,9 +4,7 @@
 rule decompose:
     """Fit a view, such as LSI, on the training split's texts."""
     input:
-        documents=rules.parse.output.documents,
-        counts=lambda wildcards: counts_for(plan.pooled[wildcards.view]),
-        design=rules.partition.output.design,
+        corpus=lambda wildcards: corpus_for(plan.pooled[wildcards.view].tokenisers),
     output:
         views=WORK / "views/{view}.npz",
     log:
@@ -19,10 +17,9 @@ rule decompose:
         mem_mb=growing(700, 60, ".npz"),
         runtime=growing(10, 0.5, ".npz"),
     params:
-        plan.decompose,
+        param(plan.decompose),
     shell:
-        "job decompose_pool {log:q} {params:q} --documents {input.documents:q}"
-        " --counts {input.counts:q} --design {input.design:q} --views {output.views:q}"
+        job("decompose_pool", "corpus", "views")
 
 
 rule fetch_encoder:
@@ -38,17 +35,15 @@ rule fetch_encoder:
     conda:
         "../envs/embed.yaml"
     params:
-        plan.fetch_encoder,
+        param(plan.fetch_encoder),
     shell:
-        "job fetch_encoder {log:q} {params:q} --network {output.network:q}"
-        " --tokeniser {output.tokeniser:q}"
+        job("fetch_encoder", "", "network tokeniser")
 
 
 rule embed:
     """Embed one cell's documents; a text that any cell has embedded is read back."""
     input:
-        documents=rules.parse.output.documents,
-        design=rules.partition.output.design,
+        corpus=corpus_for(),
         samples=rules.split.output.samples,
         network=rules.fetch_encoder.output.network,
         tokeniser=rules.fetch_encoder.output.tokeniser,
@@ -65,11 +60,9 @@ rule embed:
         mem_mb=growing(700, 6),
         runtime=growing(10, 0.5),
     params:
-        plan.embed,
+        param(plan.embed),
     shell:
-        "job embed_documents {log:q} {params:q} --documents {input.documents:q}"
-        " --design {input.design:q} --samples {input.samples:q} --network {input.network:q}"
-        " --embeddings {output.embeddings:q} --threads {threads}"
+        job("embed_documents", "corpus samples network", "embeddings", threads=True)
 
 
 rule represent_all:

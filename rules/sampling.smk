@@ -17,11 +17,9 @@ rule partition:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.partition,
+        param(plan.partition),
     shell:
-        "job partition_corpus {log:q} {params:q} --documents {input.documents:q}"
-        " --description {input.description:q} --design {output.design:q}"
-        " --overview {output.overview:q}"
+        job("partition_corpus", "documents description", "design overview")
 
 
 rule split:
@@ -38,10 +36,9 @@ rule split:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.split,
+        param(plan.split),
     shell:
-        "job draw_samples {log:q} {params:q} --design {input.design:q}"
-        " --samples {output.samples:q}"
+        job("draw_samples", "design", "samples")
 
 
 rule split_all:

@@ -33,9 +33,7 @@ rule aggregate:
     params:
         plan.summary("aggregate_scores"),
     shell:
-        "job aggregate_scores {log:q} {params:q} --scores {input.scores:q}"
-        " --overview {input.overview:q} --metrics {output.metrics:q}"
-        " --summary {output.summary:q} --warnings {output.warnings:q}"
+        job("aggregate_scores", "scores overview", "metrics summary warnings")
 
 
 rule compare:
@@ -62,24 +60,24 @@ rule compare:
             "compare_methods", baseline=plan.settings.evaluation.baseline, seed=plan.settings.seed
         ),
     shell:
-        "job compare_methods {log:q} {params:q} --documents {input.documents:q}"
-        " --design {input.design:q}"
-        " --decisions {input.decisions:q} --intervals {output.intervals:q}"
-        " --comparisons {output.comparisons:q} --statistics {output.statistics:q}"
+        job("compare_methods", "documents design decisions", "intervals comparisons statistics")
+
+
+RESULTS = [
+    rules.aggregate.output.summary,
+    rules.compare.output.statistics,
+    rules.partition.output.overview,
+    rules.aggregate.output.warnings,
+]
 
 
 rule table:
     """Write the table in each format."""
     input:
-        summary=rules.aggregate.output.summary,
-        overview=rules.partition.output.overview,
-        warnings=rules.aggregate.output.warnings,
-        statistics=rules.compare.output.statistics,
+        results=RESULTS,
     output:
         csv=shown("table.csv", "Tables"),
-        markdown=OUT / "table.md",
-        latex=shown("table.tex", "Tables"),
-        text=WORK / "table.txt",
+        texts=[OUT / "table.md", shown("table.tex", "Tables"), WORK / "table.txt"],
         reproduction=shown("reproduction.csv", "Tables") if plan.on_reuters else [],
     log:
         LOGS / "table.log",
@@ -91,23 +89,19 @@ rule table:
     params:
         plan.summary("write_tables", unlabelled_text=plan.unlabelled_text),
     shell:
-        "job write_tables {log:q} {params:q} --summary {input.summary:q}"
-        " --overview {input.overview:q} --warnings {input.warnings:q}"
-        " --statistics {input.statistics:q} --csv {output.csv:q} --markdown {output.markdown:q}"
-        " --latex {output.latex:q} --text {output.text:q} --reproduction {output.reproduction:q}"
+        job("write_tables", "results", "csv texts reproduction")
 
 
 rule plot:
     """Draw the learning curves, and the differences from the baseline."""
     input:
-        summary=rules.aggregate.output.summary,
-        overview=rules.partition.output.overview,
-        statistics=rules.compare.output.statistics,
+        results=RESULTS,
     output:
-        png=shown("learning_curve.png", "Figures"),
-        pdf=shown("learning_curve.pdf", "Figures"),
-        differences_png=shown("differences.png", "Figures"),
-        differences_pdf=shown("differences.pdf", "Figures"),
+        figures=[
+            shown(f"{name}.{suffix}", "Figures")
+            for name in ("learning_curve", "differences")
+            for suffix in ("png", "pdf")
+        ],
     log:
         LOGS / "plot.log",
     benchmark:
@@ -124,10 +118,7 @@ rule plot:
             published=plan.settings.plot.published and plan.departures == [],
         ),
     shell:
-        "job plot_curves {log:q} {params:q} --summary {input.summary:q}"
-        " --overview {input.overview:q} --statistics {input.statistics:q} --png {output.png:q}"
-        " --pdf {output.pdf:q} --differences_png {output.differences_png:q}"
-        " --differences_pdf {output.differences_pdf:q}"
+        job("plot_curves", "results", "figures")
 
 
 rule provenance:
@@ -146,8 +137,7 @@ rule provenance:
     params:
         plan.summary("record_provenance", **plan.resolved),
     shell:
-        "job record_provenance {log:q} {params:q} --overview {input.overview:q}"
-        " --provenance {output.provenance:q}"
+        job("record_provenance", "overview", "provenance")
 
 
 rule report:
@@ -155,10 +145,7 @@ rule report:
     input:
         documents=rules.parse.output.documents,
         design=rules.partition.output.design,
-        overview=rules.partition.output.overview,
-        summary=rules.aggregate.output.summary,
-        warnings=rules.aggregate.output.warnings,
-        statistics=rules.compare.output.statistics,
+        results=RESULTS,
         provenance=rules.provenance.output.provenance,
         scores=every_cell(rules.evaluate.output),
         decisions=expand(rules.train.output, method=list(plan.methods), size=plan.sizes[-1]),
@@ -184,12 +171,11 @@ rule report:
             target_f=plan.settings.report.target_f,
         ),
     shell:
-        "job write_report {log:q} {params:q} --documents {input.documents:q}"
-        " --design {input.design:q} --overview {input.overview:q} --summary {input.summary:q}"
-        " --warnings {input.warnings:q} --statistics {input.statistics:q}"
-        " --provenance {input.provenance:q} --scores {input.scores:q}"
-        " --decisions {input.decisions:q} --weights {input.weights:q} --html {output.html:q}"
-        " --efficiency {output.efficiency:q}"
+        job(
+            "write_report",
+            "documents design results provenance scores decisions weights",
+            "html efficiency",
+        )
 
 
 SUMMARIES = [

@@ -6,9 +6,7 @@ training = Training(plan)
 rule weights:
     """Compute M from each sample."""
     input:
-        documents=rules.parse.output.documents,
-        counts=lambda wildcards: counts_for(plan.methods[wildcards.method].views[0]),
-        design=rules.partition.output.design,
+        corpus=lambda wildcards: corpus_for(plan.methods[wildcards.method].views[0].tokenisers),
         samples=rules.split.output.samples,
     output:
         weights=OUT / "weights/{method}/{size}.npz",
@@ -22,19 +20,15 @@ rule weights:
         mem_mb=growing(500, 40, ".npz"),
         runtime=growing(5, 0.05),
     params:
-        plan.weights,
+        param(plan.weights),
     shell:
-        "job compute_weights {log:q} {params:q} --documents {input.documents:q}"
-        " --counts {input.counts:q} --design {input.design:q} --samples {input.samples:q}"
-        " --weights {output.weights:q}"
+        job("compute_weights", "corpus samples", "weights")
 
 
 rule train:
     """Train on each sample and decide the test documents."""
     input:
         unpack(needed_by_method),
-        documents=rules.parse.output.documents,
-        design=rules.partition.output.design,
         samples=rules.split.output.samples,
     output:
         decisions=OUT / "decisions/{method}/{size}.npz",
@@ -49,12 +43,14 @@ rule train:
         mem_mb=training.mem_mb,
         runtime=training.runtime,
     params:
-        plan.train,
+        param(plan.train),
     shell:
-        "job train_models {log:q} {params:q} --documents {input.documents:q}"
-        " --counts {input.counts:q} --design {input.design:q} --samples {input.samples:q}"
-        " --weights {input.weights:q} --views {input.views:q} --embeddings {input.embeddings:q}"
-        " --decisions {output.decisions:q} --threads {threads}"
+        job(
+            "train_models",
+            "corpus samples weights views embeddings",
+            "decisions",
+            threads=True,
+        )
 
 
 rule evaluate:
@@ -72,10 +68,9 @@ rule evaluate:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.evaluate,
+        param(plan.evaluate),
     shell:
-        "job evaluate_decisions {log:q} {params:q} --design {input.design:q}"
-        " --decisions {input.decisions:q} --scores {output.scores:q}"
+        job("evaluate_decisions", "design decisions", "scores")
 
 
 rule weights_all:

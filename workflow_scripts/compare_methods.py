@@ -5,7 +5,7 @@ from pathlib import Path
 from termkernel.corpus.documents import read_documents
 from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.evaluation.comparison import compare, write_comparisons, write_intervals
-from termkernel.experiment.decisions import cell_of
+from termkernel.experiment.cell_files import cell_of
 from termkernel.experiment.design import read_design
 
 

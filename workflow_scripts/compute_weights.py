@@ -5,20 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.experiment.design import read_design
-from termkernel.experiment.prepared import prepared_texts
+from termkernel.experiment.cell_files import write_weights
+from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import Draw, read_samples
-from termkernel.experiment.weights import write_weights
 from termkernel.views import terms
 from termkernel.weighting.diagonal import fit_diagonal
 
 
 def main(
-    documents: Path, counts: list[Path], design: Path, samples: Path, weights: Path,
-    tokeniser: dict[str, Any], pooled: bool, weighting: dict[str, Any],
-) -> None:  # fmt: skip
-    experiment = read_design(design)
-    texts = prepared_texts(documents, len(experiment.ids), counts)
+    corpus: list[Path],
+    samples: Path,
+    weights: Path,
+    tokeniser: dict[str, Any],
+    pooled: bool,
+    weighting: dict[str, Any],
+) -> None:
+    experiment, texts = read_prepared(corpus)
 
     def diagonal(draw: Draw) -> tuple[list[str], np.ndarray]:
         rows = experiment.partitions[draw.partition].readable if pooled else draw.rows

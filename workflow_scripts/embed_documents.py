@@ -5,17 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from termkernel.corpus.documents import read_documents
-from termkernel.experiment.design import read_design
 from termkernel.experiment.embeddings import embed_through_store, write_embeddings
+from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import read_samples
-from termkernel.views.encoder import Encoder
+from termkernel.views.embedding import Encoder
 from termkernel.views.sample import unlabelled_rows
 
 
 def main(
-    documents: Path,
-    design: Path,
+    corpus: list[Path],
     samples: Path,
     network: Path,
     embeddings: Path,
@@ -24,7 +22,7 @@ def main(
     unlabelled: tuple[str, int] | None,
     threads: int,
 ) -> None:
-    experiment, corpus = read_design(design), read_documents(documents)
+    experiment, texts = read_prepared(corpus)
     used = [experiment.test_rows]
     for draw in read_samples(samples, experiment):
         partition = experiment.partitions[draw.partition]
@@ -34,7 +32,5 @@ def main(
         ]
     rows = np.unique(np.concatenate(used))
     encode = partial(Encoder(str(network.parent), max_tokens).encode, threads=threads)
-    vectors = embed_through_store(
-        [corpus[row].text for row in rows], network.parent / store, encode
-    )
+    vectors = embed_through_store(texts.take(rows).strings(), network.parent / store, encode)
     write_embeddings(embeddings, rows, vectors)

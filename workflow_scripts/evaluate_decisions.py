@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from termkernel.experiment.decisions import read_decisions
+from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import read_design
 from termkernel.measures import Tally, tally
 from termkernel.storage.arrays import write_arrays

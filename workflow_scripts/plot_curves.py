@@ -2,29 +2,19 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from termkernel.evaluation.comparison import Comparison
-from termkernel.reporting.curves import Curves
 from termkernel.reporting.differences import draw_differences
 from termkernel.reporting.figures import save
 from termkernel.reporting.learning_curve import draw_learning_curve
+from termkernel.reporting.results import Results
 
 
 def main(
-    summary: Path,
-    overview: Path,
-    statistics: Path,
-    png: Path,
-    pdf: Path,
-    differences_png: Path,
-    differences_pdf: Path,
-    unlabelled_text: dict[str, str | None],
-    dpi: int,
-    width: float,
-    published: bool,
+    results: list[Path], figures: list[Path], unlabelled_text: Any, published: bool, **look: Any
 ) -> None:
-    curves = Curves.read(summary, overview, unlabelled_text)
-    fair = published and curves.overview["verified"]
-    save(partial(draw_learning_curve, curves, fair), png, pdf, dpi, width)
-    differences = partial(draw_differences, curves, Comparison.read(statistics))
-    save(differences, differences_png, differences_pdf, dpi, width)
+    """`figures` are a PNG and a PDF of the curves, and then of the differences."""
+    run = Results.read(results, unlabelled_text)
+    fair = published and run.overview["verified"]
+    save(partial(draw_learning_curve, run, fair), figures[0], figures[1], **look)
+    save(partial(draw_differences, run), figures[2], figures[3], **look)

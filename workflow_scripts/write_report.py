@@ -4,14 +4,13 @@ import json
 from pathlib import Path
 
 from termkernel.corpus.documents import read_documents
-from termkernel.evaluation.comparison import Comparison
 from termkernel.evaluation.efficiency import labels_needed
 from termkernel.evaluation.scores import read_scores
-from termkernel.experiment.decisions import cell_of
+from termkernel.experiment.cell_files import cell_of
 from termkernel.experiment.design import read_design
-from termkernel.reporting.curves import Curves
 from termkernel.reporting.details import gather_details
 from termkernel.reporting.page import render_page
+from termkernel.reporting.results import Results
 from termkernel.storage.atomic import write_text
 from termkernel.storage.spreadsheet import write_csv
 from termkernel.views.tokeniser import Tokeniser
@@ -20,10 +19,7 @@ from termkernel.views.tokeniser import Tokeniser
 def main(
     documents: Path,
     design: Path,
-    overview: Path,
-    summary: Path,
-    warnings: Path,
-    statistics: Path,
+    results: list[Path],
     provenance: Path,
     scores: list[Path],
     decisions: list[Path],
@@ -36,13 +32,11 @@ def main(
     target_f: float | None,
 ) -> None:
     """`decisions` and `weights` are those of the largest size."""
-    curves = Curves.read(summary, overview, unlabelled_text)
-    comparison, record = Comparison.read(statistics), json.loads(provenance.read_bytes())
-
-    target = max(curves.column(comparison.baseline)) if target_f is None else target_f
+    run, record = Results.read(results, unlabelled_text), json.loads(provenance.read_bytes())
+    target = max(run.column(run.comparison.baseline)) if target_f is None else target_f
     needs = {
-        method: labels_needed(curves.column(method, "documents"), curves.column(method), target)
-        for method in curves.methods
+        method: labels_needed(run.column(method, "documents"), run.column(method), target)
+        for method in run.methods
     }
     rows = ([method, target, need.relation, need.labels] for method, need in needs.items())
     write_csv(efficiency, ["method", "target_f", "relation", "labels"], rows)
@@ -57,15 +51,6 @@ def main(
         weights={cell_of(path)[0]: path for path in weights},
         with_texts=texts,
     )
-    page = render_page(
-        curves,
-        comparison,
-        scores=cells,
-        details=details,
-        target_f=target,
-        needs=needs,
-        warnings=json.loads(warnings.read_bytes()),
-        departures=departures,
-        provenance=record,
-    )
-    write_text(html, page)
+    seconds = cells.pivot_table("seconds", "size", "method", "first", sort=False).to_dict("list")
+    shown = {"target_f": target, "needs": needs, "seconds": seconds, "provenance": record}
+    write_text(html, render_page(run, details, departures, **shown))

@@ -5,7 +5,7 @@ from termkernel import TextClassifier
 from termkernel.errors import TermKernelError
 from termkernel.experiment.embeddings import embed_through_store
 from termkernel.views import encoder_files
-from termkernel.views.encoder import Encoder
+from termkernel.views.embedding import Encoder
 from termkernel.views.encoder_files import find_encoder
 from tiny_encoder import VOCABULARY, write_tiny_encoder
 

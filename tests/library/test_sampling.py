@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 
 from termkernel.corpus.documents import Corpus, Description, Document
 from termkernel.errors import TermKernelError
-from termkernel.experiment.ladder import size_ladder
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import choose_scheme, make_design
-from termkernel.experiment.samples import draw_samples, read_samples, write_samples
+from termkernel.experiment.samples import draw_samples, read_samples, size_ladder, write_samples
 
 
 def corpus_of(train, test=(), texts=None):

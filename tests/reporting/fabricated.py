@@ -13,11 +13,10 @@ import record_provenance
 import write_report
 import write_tables
 from termkernel.corpus.documents import Corpus, Description, Document, write_corpus
-from termkernel.experiment.decisions import Decisions, write_decisions
+from termkernel.experiment.cell_files import Decisions, write_decisions, write_weights
 from termkernel.experiment.design import write_design
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
-from termkernel.experiment.weights import write_weights
 from termkernel.settings.automatic import complete
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
@@ -77,9 +76,8 @@ class Outdir:
     def tables(self):
         names = {"csv": "csv", "markdown": "md", "latex": "tex", "text": "txt"}
         outputs = {key: self.path / f"table.{suffix}" for key, suffix in names.items()}
-        write_tables.main(
-            **self._summaries(), **self._files("warnings.json"), **outputs, reproduction=None
-        )
+        csv, *texts = outputs.values()
+        write_tables.main(**self.results(), csv=csv, texts=texts, reproduction=None)
         return {key: path.read_text(encoding="utf-8") for key, path in outputs.items()}
 
     def plot(self, width=3.4):
@@ -88,13 +86,15 @@ class Outdir:
             for prefix, name in (("", "learning_curve"), ("differences_", "differences"))
             for suffix in ("png", "pdf")
         }
-        plot_curves.main(**self._summaries(), **outputs, dpi=100, width=width, published=False)
+        plot_curves.main(
+            **self.results(), figures=[*outputs.values()], dpi=100, width=width, published=False
+        )
         return outputs
 
     def report(self, texts=True, target_f=None, departures=None):
         write_report.main(
-            **self._summaries(),
-            **self._files("documents.jsonl design.npz warnings.json provenance.json"),
+            **self.results(),
+            **self._files("documents.jsonl design.npz provenance.json"),
             scores=self._cells("scores"),
             decisions=self._cells("decisions", self.sizes[-1:]),
             weights=[path for path in self._cells("weights", self.sizes[-1:]) if path.exists()],
@@ -142,10 +142,10 @@ class Outdir:
             draws = [(TERMS, np.array(weights, float))]
             write_weights(self.path / "weights" / file, design.categories, draws)
 
-    def _summaries(self):
+    def results(self):
         unlabelled_text = {method: "pool" if method == "LSI" else None for method in self.skills}
-        files = self._files("summary.csv overview.json statistics.json")
-        return {**files, "unlabelled_text": unlabelled_text}
+        files = self._files("summary.csv statistics.json overview.json warnings.json")
+        return {"results": [*files.values()], "unlabelled_text": unlabelled_text}
 
     def _files(self, names):
         return {Path(name).stem: self.path / name for name in names.split()}

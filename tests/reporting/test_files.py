@@ -4,9 +4,9 @@ import subprocess
 import pytest
 
 from reporting.fabricated import HOSTILE, Outdir
-from termkernel.reporting.curves import Curves
 from termkernel.reporting.escaping import latex
 from termkernel.reporting.learning_curve import draw_learning_curve
+from termkernel.reporting.results import Results
 
 
 def test_latex_marks_the_best_and_the_significant(outdir):
@@ -72,11 +72,10 @@ def test_identical_runs_give_identical_files(tmp_path):
 
 @pytest.mark.parametrize("published", [False, True])
 def test_learning_curve(outdir, published):
-    files = (outdir.path / name for name in ("summary.csv", "overview.json"))
-    curves = Curves.read(*files, dict.fromkeys(outdir.skills))
-    axes = draw_learning_curve(curves, published, width=8).axes[0]
+    results = Results.read(*outdir.results().values())
+    axes = draw_learning_curve(results, published, width=8).axes[0]
     drawn = [line.get_xydata().tolist() for line in axes.lines]
     assert axes.get_xscale() == "log"
-    assert [*map(list, zip((20, 100, 300), curves.column("EW"), strict=True))] in drawn
+    assert [*map(list, zip((20, 100, 300), results.column("EW"), strict=True))] in drawn
     assert any([100, 0.613] in points for points in drawn) == published
     assert len(axes.collections) == len(outdir.skills)

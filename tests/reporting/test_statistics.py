@@ -7,7 +7,7 @@ from scipy import stats
 from reporting.fabricated import Outdir
 from termkernel.decision import CERTAIN
 from termkernel.evaluation.comparison import Comparison
-from termkernel.evaluation.diagnosis import RECALLS, confusion, precision_at_recalls
+from termkernel.evaluation.diagnosis import RECALLS, confusions, precision_at_recalls
 from termkernel.evaluation.efficiency import labels_needed
 from termkernel.evaluation.inference import Estimate, Evidence, holm
 from termkernel.evaluation.jackknife import Jackknife
@@ -159,4 +159,4 @@ def test_precision_at_recalls_equals_trying_every_threshold():
 def test_a_class_that_is_no_category_has_its_own_row():
     truth = np.array([[1, 0], [1, 0], [0, 1], [0, 0]], bool)
     values = np.array([[2, 1], [-2, -1], [0, 1], [1, 0]])
-    assert confusion(values, truth).tolist() == [[1, 1], [0, 1], [1, 0]]
+    assert confusions(values, truth) == [[0, 0, 1], [0, 1, 1], [1, 1, 1], [2, 0, 1]]

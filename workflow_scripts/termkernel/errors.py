@@ -8,6 +8,13 @@ class TermKernelError(ValueError):
     """Bad input or settings. The message names the cause and is shown without a traceback."""
 
 
+def missing_extra(who_needs: str, extra: str) -> TermKernelError:
+    command = f'pip install ".[{extra}]"'
+    return TermKernelError(
+        f'{who_needs} the extra "{extra}". In termkernel\'s checkout, run: {command}'
+    )
+
+
 def suggest(word: object, choices: Iterable[str], most: int = 20) -> str:
     """Return a sentence that names the nearest choice, or lists the choices if none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}

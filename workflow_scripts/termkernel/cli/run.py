@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from termkernel.errors import TermKernelError, suggest
+from termkernel.errors import TermKernelError, missing_extra, suggest
 from termkernel.home import HOME
 
 SLURM_PROFILE = HOME / "profiles" / "slurm"
@@ -19,8 +19,9 @@ def run_workflow(
     words: list[str], settings: dict[str, Any], corpus: dict[str, Any], own_flags: list[str]
 ) -> None:
     """`words` holds the data and Snakemake's arguments; only its parser can tell them apart."""
-    if {"slurm", "--profile=slurm", "--executor=slurm"} & set(words):
-        _require_slurm_plugin()
+    on_slurm = {"slurm", "--profile=slurm", "--executor=slurm"} & set(words)
+    if on_slurm and not find_spec("snakemake_executor_plugin_slurm"):
+        raise missing_extra("Slurm needs", "slurm")
     from snakemake import cli
     from snakemake.exceptions import print_exception
 
@@ -41,7 +42,7 @@ def run_workflow(
         own = Path("profiles/default")
         defaults += ["--workflow-profile", str(own if any(own.glob("*.yaml")) else HOME / own)]
     profiles = parsed.profile or []
-    if "slurm" in profiles and not _has_own_slurm_profile():
+    if "slurm" in profiles and not cli.get_profile_dir("slurm"):
         words = _with_packaged_profile(words)
     elif parsed.executor == "slurm" and not profiles:
         defaults += ["--profile", str(SLURM_PROFILE)]
@@ -64,19 +65,6 @@ def _entry(key: str, value: Any) -> str:
     """Quoted YAML, between marks that keep Snakemake from stripping the quotes."""
     line = yaml.safe_dump(value, default_style='"', default_flow_style=True, width=sys.maxsize)
     return f"{key}=--- {line.strip()} #"
-
-
-def _require_slurm_plugin() -> None:
-    if not find_spec("snakemake_executor_plugin_slurm"):
-        raise TermKernelError(
-            'Slurm needs the extra "slurm". In termkernel\'s checkout, run: pip install ".[slurm]"'
-        )
-
-
-def _has_own_slurm_profile() -> bool:
-    from snakemake.cli import get_profile_dir
-
-    return get_profile_dir("slurm") is not None
 
 
 def _is_stage(word: str) -> bool:

@@ -1,9 +1,9 @@
 """A quick digest of a corpus's bytes, which tells the workflow when it has been edited."""
 
-import hashlib
 from pathlib import Path
 
 from termkernel.errors import TermKernelError
+from termkernel.storage.digest import content_digest
 from termkernel.tables import limits
 from termkernel.tables.folders import text_files
 from termkernel.tables.notes import Notes
@@ -11,12 +11,8 @@ from termkernel.tables.opening import reporting_os_errors
 
 
 def fingerprint(path: Path) -> str:
-    digest = hashlib.sha256()
     with reporting_os_errors(path):
-        for name, file in corpus_files(path):
-            with file.open("rb") as stream:
-                digest.update(f"{name}\0".encode() + hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
+        return content_digest(corpus_files(path))
 
 
 def corpus_files(path: Path) -> list[tuple[str, Path]]:

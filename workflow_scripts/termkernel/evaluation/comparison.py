@@ -10,7 +10,7 @@ import numpy as np
 
 from termkernel.evaluation.inference import Estimate, Evidence, holm
 from termkernel.evaluation.jackknife import Jackknife
-from termkernel.experiment.decisions import Cell, read_decisions
+from termkernel.experiment.cell_files import Cell, read_decisions
 from termkernel.experiment.design import Design
 from termkernel.storage.atomic import write_json
 from termkernel.storage.spreadsheet import DIGITS, write_csv

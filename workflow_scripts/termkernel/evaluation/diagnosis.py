@@ -19,10 +19,8 @@ def most_confident(confidence: np.ndarray, wrong: np.ndarray, most: int) -> np.n
     return rows[np.argsort(-confidence[rows], kind="stable")[:most]]
 
 
-def confusion(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """True × predicted class. A last row holds the documents whose class is no category."""
-    categories = truth.shape[1]
-    matrix = np.zeros((categories + 1, categories), int)
-    actual = np.where(truth.any(axis=1), truth.argmax(axis=1), categories)
-    np.add.at(matrix, (actual, values.argmax(axis=1)), 1)
-    return matrix
+def confusions(values: np.ndarray, truth: np.ndarray) -> list[list[int]]:
+    """Each true and predicted class with its count. One more stands for "no category"."""
+    actual = np.where(truth.any(axis=1), truth.argmax(axis=1), truth.shape[1])
+    pairs = np.column_stack([actual, values.argmax(axis=1)])
+    return np.column_stack(np.unique(pairs, axis=0, return_counts=True)).tolist()

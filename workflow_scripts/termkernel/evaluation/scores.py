@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from termkernel.errors import TermKernelError
-from termkernel.experiment.decisions import cell_of
+from termkernel.experiment.cell_files import cell_of
 from termkernel.measures import Tally
 from termkernel.tables.opening import open_table
 from termkernel.tables.table import Reading

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from termkernel.decision import constant_decisions
-from termkernel.experiment.decisions import Decisions
+from termkernel.experiment.cell_files import Decisions, read_weights
 from termkernel.experiment.design import Design
 from termkernel.experiment.prepared import read_view
 from termkernel.experiment.samples import Draw
-from termkernel.experiment.weights import read_weights
 from termkernel.model.estimator import fit_model
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources

@@ -1,13 +1,13 @@
 """The experiment's categories, labels and train/test partitions, and their file."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from termkernel.storage.arrays import read_header, write_arrays
+from termkernel.storage.tree import read_tree, write_tree
 
 
 class Partition(NamedTuple):
@@ -53,24 +53,9 @@ class Design:
 
 
 def write_design(target: Path, design: Design) -> None:
-    header = {
-        name: getattr(design, name)
-        for name in ("ids", "categories", "single_label", "scheme", "folds")
-    }
-    arrays = {
-        f"{name}_{number}": rows
-        for number, partition in enumerate(design.partitions)
-        for name, rows in partition._asdict().items()
-    }
-    header["partitions"] = len(design.partitions)
-    write_arrays(target, {"labels": design.labels, **arrays}, header, compress=True)
+    write_tree(target, asdict(design))
 
 
 def read_design(path: Path) -> Design:
-    header = read_header(path)
-    with np.load(path) as arrays:
-        partitions = [
-            Partition(*(arrays[f"{name}_{number}"] for name in Partition._fields))
-            for number in range(header.pop("partitions"))
-        ]
-        return Design(**header, labels=arrays["labels"], partitions=partitions)
+    stored = read_tree(path)
+    return Design(**stored | {"partitions": [Partition(*rows) for rows in stored["partitions"]]})

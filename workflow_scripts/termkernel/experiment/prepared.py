@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.corpus.documents import read_documents
+from termkernel.experiment.design import Design, read_design
 from termkernel.storage.arrays import read_header, write_arrays
 from termkernel.storage.tree import flatten, rebuild
 from termkernel.views.counts import Counts
@@ -23,13 +24,17 @@ def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> Non
     write_arrays(target, {**arrays, "format": b"csr", "_is_array": np.True_}, header)
 
 
-def prepared_texts(documents: Path, size: int, counts: Sequence[Path], threads: int = 1) -> Texts:
-    texts = Texts(lambda: [d.text for d in read_documents(documents)], np.arange(size), threads)
+def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Texts]:
+    """From the files of the design, the documents, and any number of term counts."""
+    design, documents, counts = read_design(corpus[0]), corpus[1], corpus[2:]
+    texts = Texts(
+        lambda: [d.text for d in read_documents(documents)], np.arange(len(design.ids)), threads
+    )
     for path in counts:
         header = read_header(path)
         tokeniser = Tokeniser.of(**header["tokeniser"])
         texts.made[tokeniser] = Counts(sparse.load_npz(path), header["terms"], tokeniser)
-    return texts
+    return design, texts
 
 
 def write_views(target: Path, views: Iterable[FittedView]) -> None:

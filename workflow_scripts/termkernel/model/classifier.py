@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
@@ -41,6 +41,7 @@ class Classes(list[Any]):
         return list(self)
 
 
+@dataclass(repr=False, eq=False)
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """Any named method, from raw texts to labels. It reads and writes `termkernel fit`'s files.
 
@@ -65,15 +66,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     ['delivery']
     """
 
-    def __init__(
-        self,
-        method: str = DEFAULT_METHOD,
-        config: Mapping[str, Any] | None = None,
-        threads: int = 1,
-    ) -> None:
-        self.method = method
-        self.config = config
-        self.threads = threads
+    method: str = DEFAULT_METHOD
+    config: Mapping[str, Any] | None = None
+    threads: int = 1
 
     def fit(self, texts: Any, labels: Any, unlabelled: Iterable[str] = ()) -> Self:
         """Give each text one label or a list of labels, or give a 0/1 matrix."""

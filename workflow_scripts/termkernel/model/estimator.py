@@ -1,5 +1,6 @@
 """The one way to train, for the workflow, `fit` and Python users; and held-out decisions."""
 
+import importlib
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,14 +13,14 @@ from termkernel.corpus.strata import deal
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
 from termkernel.measures import tally
-from termkernel.model.fitting import fit_as_defined
 from termkernel.model.model import Model
-from termkernel.model.thresholds import best_threshold
+from termkernel.model.thresholds import adaptive_thresholds, best_threshold
 from termkernel.settings.method import Method
-from termkernel.svm.blocks import Resources
+from termkernel.svm.blocks import Block, Resources
 from termkernel.views.counts import counts_of
 from termkernel.views.sample import Sample
 from termkernel.views.tokeniser import Tokeniser
+from termkernel.weighting.diagonal import fit_diagonal
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +31,11 @@ LARGEST_SHIFT = CERTAIN / 4
 def fit_model(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
 ) -> Model:
-    """Fit the method, after tuning what it asks to have tuned."""
+    """Tune and fit. `first_weights` is the first view's M, if it has been computed already."""
     shifts = np.zeros(len(sample.categories))
     if method.tune:
         method, shifts = _tuned(method, sample, resources, **method.tune)
-    model = fit_as_defined(method, sample, resources, first_weights)
+    model = _fit_as_defined(method, sample, resources, first_weights)
     return replace(model, thresholds=model.thresholds + shifts)
 
 
@@ -49,6 +50,34 @@ def held_out_decisions(
         model = fit_model(method, sample.take(fold_of != fold), resources)
         decisions[fold_of == fold] = model.decide(sample.texts.take(fold_of == fold))
     return decisions
+
+
+def _fit_as_defined(
+    method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None
+) -> Model:
+    texts, labels = sample.texts, sample.labels
+    if method.transductive:
+        texts = replace(texts, rows=np.concatenate([texts.rows, sample.unlabelled.rows]))
+    views, blocks = list(map(sample.fitted, method.views)), list[Block]()
+    for view, fitted in zip(method.views, views, strict=True):
+        matrix, weights = fitted.transform(texts), None if blocks else first_weights
+        if not view.has_terms:
+            weights = np.ones((1, matrix.shape[1]))
+        elif weights is None:
+            weights = fit_diagonal(matrix[: len(labels)], labels, **view.weighting)
+        kernel = view.normalize, view.share, view.sigma_factor, view.sigma
+        blocks.append(Block(matrix, weights, *kernel))
+    learner = importlib.import_module(method.learner_module)
+    machine = learner.fit(blocks, sample, resources, **method.parameters)
+
+    adaptive, tokeniser = method.threshold == "adaptive", Tokeniser.of(**method.tokeniser)
+    thresholds = np.full(labels.shape[1], 0.0 if adaptive else method.threshold)
+    model = Model(
+        method.name, sample.categories, sample.single_label, views, machine, thresholds, tokeniser
+    )
+    if not adaptive or sample.single_label:  # where the best class wins, there is nothing to adapt
+        return model
+    return replace(model, thresholds=adaptive_thresholds(labels, model.decide(sample.unlabelled)))
 
 
 def _deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:

@@ -10,14 +10,12 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from termkernel import __version__
 from termkernel.errors import TermKernelError
 from termkernel.model import format_1
 from termkernel.model.model import Model
-from termkernel.storage.arrays import HEADER, read_header, write_arrays
-from termkernel.storage.tree import flatten, rebuild
+from termkernel.storage.arrays import HEADER, read_header
+from termkernel.storage.tree import read_tree, write_tree
 from termkernel.views.texts import Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
@@ -42,10 +40,9 @@ def save_model(model: Model, path: Path) -> None:
         "classes": model.classes,
         "indicator": model.indicator,
     }
-    arrays: dict[str, np.ndarray] = {}
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
-        write_arrays(path, arrays, {**header, "model": flatten(stored, arrays)}, compress=True)
+        write_tree(path, {**header, "model": stored})
     except OSError as error:
         raise TermKernelError(f"{path} cannot be written: {error.strerror}.") from None
 
@@ -69,8 +66,7 @@ def load_model(path: Path) -> Model:
                 f"{path} has format version {version}, from termkernel {header['written_by']}. "
                 f"This is termkernel {__version__}, which reads up to {FORMAT_VERSION}: upgrade it."
             )
-        with np.load(path, allow_pickle=False) as arrays:
-            stored = rebuild(header["model"], arrays)
+        stored = read_tree(path)["model"]
         return _restored(format_1.migrated(stored) if version == 1 else stored)
     except TermKernelError:
         raise
@@ -104,7 +100,7 @@ def _restored(stored: dict[str, Any]) -> Model:
         map(str, model.classes)
     ):
         raise ValueError("The header and the arrays disagree.")
-    tokenisers = (getattr(part, "tokeniser", model.tokeniser) for part in (model, *model.views))
-    for warning in {tokeniser.stemmer_warning for tokeniser in tokenisers} - {None}:
+    tokenisers = [stored["tokeniser"], *(v["tokeniser"] for v in stored["views"] if "terms" in v)]
+    for warning in {Tokeniser.of(**each).stemmer_warning for each in tokenisers} - {None}:
         warnings.warn(str(warning), stacklevel=3)
     return model

@@ -9,9 +9,9 @@ import pandas as pd
 
 from termkernel.corpus.documents import Document
 from termkernel.decision import CERTAIN, assign
-from termkernel.evaluation.diagnosis import confusion, most_confident, precision_at_recalls
+from termkernel.evaluation.diagnosis import confusions, most_confident, precision_at_recalls
 from termkernel.evaluation.scores import MEASURES
-from termkernel.experiment.decisions import read_decisions
+from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import Design
 from termkernel.views.counts import readable_words
 from termkernel.views.tokeniser import Tokeniser
@@ -102,12 +102,6 @@ def mistakes(values: np.ndarray, truth: np.ndarray, single_label: bool) -> list[
         }
         for column, called, positive in zip(values.T, predicted.T, truth.T, strict=True)
     ]
-
-
-def confusions(values: np.ndarray, truth: np.ndarray) -> list[list[int]]:
-    """The true class, predicted class and count of each cell that is not empty."""
-    matrix = confusion(values, truth)
-    return np.column_stack([*matrix.nonzero(), matrix[matrix > 0]]).tolist()
 
 
 def favoured_terms(weights: Path) -> list[dict[str, Any]]:

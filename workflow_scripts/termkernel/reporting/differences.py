@@ -5,11 +5,11 @@ from math import ceil
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from termkernel.evaluation.comparison import MAIN, Comparison
-from termkernel.reporting.curves import Curves
+from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.figures import NARROW, annotated_figure
 from termkernel.reporting.findings import spoken
 from termkernel.reporting.palette import looks
+from termkernel.reporting.results import Results
 
 KEY = (
     "Bars are 95% intervals, and each panel has its own scale. "
@@ -17,16 +17,17 @@ KEY = (
 )
 
 
-def draw_differences(curves: Curves, comparison: Comparison, width: float) -> Figure:
-    baseline, look = curves.label(comparison.baseline), looks(curves.methods)
-    others = [method for method in curves.methods if method != comparison.baseline]
+def draw_differences(results: Results, width: float) -> Figure:
+    comparison = results.comparison
+    baseline, look = results.label(comparison.baseline), looks(results.methods)
+    others = [method for method in results.methods if method != comparison.baseline]
     if not others:
         return annotated_figure(width, 0.1, [f"{baseline} is the only method: nothing to compare."])
 
-    columns = min(len(curves.sizes), max(1, int(width / 1.6)), 4)
-    rows = ceil(len(curves.sizes) / columns)
+    columns = min(len(results.sizes), max(1, int(width / 1.6)), 4)
+    rows = ceil(len(results.sizes) / columns)
     height = 0.3 + rows * (0.5 + len(others) * (0.12 if width < NARROW else 0.19))
-    figure = annotated_figure(width, height, [KEY, *comparison.cautions, *curves.footnotes])
+    figure = annotated_figure(width, height, [KEY, *comparison.cautions, *results.footnotes])
     figure.suptitle(f"Difference in macro F from {baseline}", size="medium", weight="bold")
     for number, (size, estimates) in enumerate(comparison.differences[MAIN].items()):
         axes = figure.add_subplot(rows, columns, number + 1)
@@ -37,7 +38,7 @@ def draw_differences(curves: Curves, comparison: Comparison, width: float) -> Fi
                 axes.plot([estimate.low, estimate.high], [place, place], color=colour)
             fill = colour if estimate.sign else "white"
             axes.plot(estimate.value, place, marker, color=colour, markerfacecolor=fill)
-        labels = [curves.label(method) if number % columns == 0 else "" for method in others]
+        labels = [results.label(method) if number % columns == 0 else "" for method in others]
         axes.set_yticks(range(len(others)), labels)
         axes.set(title=f"Size {spoken(size)}", ylim=(len(others) - 0.4, -0.6))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.evaluation.inference import Estimate
-from termkernel.reporting.curves import Curves
+from termkernel.reporting.results import Results
 
 # With fewer test documents than this, a category's F moves in big steps.
 FEWEST_POSITIVES = 10
@@ -36,24 +36,24 @@ def leads(comparison: Comparison) -> list[Lead]:
     return found
 
 
-def findings(curves: Curves, comparison: Comparison) -> list[str]:
-    by_size = leads(comparison)
+def findings(results: Results) -> list[str]:
+    by_size = leads(results.comparison)
     sentences = [
-        _winners(curves, by_size),
-        _certainty(by_size) if len(curves.methods) > 1 else None,
-        _against_baseline(curves, comparison),
-        _trend(curves, comparison, by_size[-1].method),
+        _winners(results, by_size),
+        _certainty(by_size) if len(results.methods) > 1 else None,
+        _against_baseline(results),
+        _trend(results, by_size[-1].method),
     ]
     return [sentence for sentence in sentences if sentence]
 
 
-def cautions(curves: Curves, comparison: Comparison) -> list[str]:
-    rare = sum(0 < row["test"] < FEWEST_POSITIVES for row in curves.overview["categories"])
+def cautions(results: Results) -> list[str]:
+    rare = sum(0 < row["test"] < FEWEST_POSITIVES for row in results.overview["categories"])
     rough = (
         f"{rare} categor{'y has' if rare == 1 else 'ies have'} fewer than {FEWEST_POSITIVES} test "
         "documents, so the macro means and their intervals are rough."
     )
-    return [*comparison.cautions, *[rough] * bool(rare)]
+    return [*results.comparison.cautions, *[rough] * bool(rare)]
 
 
 def listed(words: Iterable[str]) -> str:
@@ -81,14 +81,14 @@ def at_sizes(chosen: Iterable[str], sizes: list[str]) -> str:
     return f"at size{'s' * (len(wanted) > 1)} {listed(spans)}"
 
 
-def _winners(curves: Curves, by_size: list[Lead]) -> str:
-    if len(curves.methods) == 1:
+def _winners(results: Results, by_size: list[Lead]) -> str:
+    if len(results.methods) == 1:
         size, method, score, *_ = by_size[-1]
-        return f"{curves.label(method)} has a macro F of {score.value:.3f} at size {spoken(size)}."
+        return f"{results.label(method)} has a macro F of {score.value:.3f} at size {spoken(size)}."
     won: dict[str, list[str]] = {}
     for lead in by_size:
-        won.setdefault(curves.label(lead.method), []).append(lead.size)
-    parts = (f"{label} {at_sizes(sizes, curves.sizes)}" for label, sizes in won.items())
+        won.setdefault(results.label(lead.method), []).append(lead.size)
+    parts = (f"{label} {at_sizes(sizes, results.sizes)}" for label, sizes in won.items())
     return f"Best macro F: {'; '.join(parts)}."
 
 
@@ -106,28 +106,29 @@ def _certainty(by_size: list[Lead]) -> str:
     return f"The best method's lead over all the others {', and '.join(parts)}."
 
 
-def _against_baseline(curves: Curves, comparison: Comparison) -> str | None:
-    differences, baseline = comparison.differences[MAIN], curves.label(comparison.baseline)
+def _against_baseline(results: Results) -> str | None:
+    differences = results.comparison.differences[MAIN]
+    baseline = results.label(results.comparison.baseline)
     if all(e.p_value is None for row in differences.values() for e in row.values()):
         return None
     sentences = []
     for sign, word in ((1, "better"), (-1, "worse")):
         alike: dict[str, list[str]] = {}
-        for method in differences[curves.sizes[0]]:
+        for method in differences[results.sizes[0]]:
             if sizes := [size for size, row in differences.items() if row[method].sign == sign]:
-                alike.setdefault(at_sizes(sizes, curves.sizes), []).append(curves.label(method))
+                alike.setdefault(at_sizes(sizes, results.sizes), []).append(results.label(method))
         if parts := [f"{listed(labels)} {where}" for where, labels in alike.items()]:
             sentences.append(f"Significantly {word} than {baseline}: {'; '.join(parts)}.")
     return " ".join(sentences) or f"No method differs significantly from {baseline} at any size."
 
 
-def _trend(curves: Curves, comparison: Comparison, method: str) -> str | None:
-    if (gain := comparison.last_gains.get(method)) is None:
+def _trend(results: Results, method: str) -> str | None:
+    if (gain := results.comparison.last_gains.get(method)) is None:
         return None
-    before, last = curves.column(method, "documents")[-2:]
+    before, last = results.column(method, "documents")[-2:]
     if before == last:
         return None
-    step = f"from {before:,.0f} to {last:,.0f} labels, {curves.label(method)}"
+    step = f"from {before:,.0f} to {last:,.0f} labels, {results.label(method)}"
     step += f" {'loses' if gain.value < 0 else 'gains'} {abs(gain.value):.3f}"
     if gain.low is None or gain.high is None:
         return f"Whether the curve is still rising cannot be tested: {step}."

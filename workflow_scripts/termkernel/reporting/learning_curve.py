@@ -7,25 +7,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from termkernel.reporting.curves import Curves
 from termkernel.reporting.figures import NARROW, annotated_figure
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
+from termkernel.reporting.results import Results
 
 # The last sizes get a panel of their own if they use less than this share of the F axis.
 CROWDED = 0.25
 
 
-def draw_learning_curve(curves: Curves, published: bool, width: float) -> Figure:
+def draw_learning_curve(results: Results, published: bool, width: float) -> Figure:
     points = {
-        cell: f for cell, f in PUBLISHED.items() if published and cell in curves.summary.index
+        cell: f for cell, f in PUBLISHED.items() if published and cell in results.summary.index
     }
-    tail, narrow = _crowded_tail(curves), width < NARROW
-    entries = len(curves.methods) + bool(points)
-    longest = max(map(len, [*curves.methods, "Published" * bool(points)]))
+    tail, narrow = _crowded_tail(results), width < NARROW
+    entries = len(results.methods) + bool(points)
+    longest = max(map(len, [*results.methods, "Published" * bool(points)]))
     rows = ceil(entries / max(1, int(width * (17 if narrow else 13) / (longest + 5))))
     height = width * ((1.15 if tail else 0.72) if narrow else 0.5) + 0.17 * rows
-    figure = annotated_figure(width, height, [_key(curves, bool(points)), *curves.footnotes])
+    figure = annotated_figure(width, height, [_key(results, bool(points)), *results.footnotes])
 
     if not tail:
         whole = figure.subplots()
@@ -34,10 +34,10 @@ def draw_learning_curve(curves: Curves, published: bool, width: float) -> Figure
         whole, *enlarged = figure.subplots(2, 1, height_ratios=(3, 2))
     else:
         whole, *enlarged = figure.subplots(1, 2, width_ratios=(3, 2))
-    handles = _panel(whole, curves, curves.sizes, points)
+    handles = _panel(whole, results, results.sizes, points)
     whole.set_ylabel("Macro F")
     for axes in enlarged:
-        _panel(axes, curves, tail, points)
+        _panel(axes, results, tail, points)
         axes.set(title="The largest sizes, enlarged", ylabel="Macro F" if narrow else "")
     if points:
         hollow = {"marker": "o", "markerfacecolor": "none", "linestyle": "none", "color": "0.3"}
@@ -48,33 +48,33 @@ def draw_learning_curve(curves: Curves, published: bool, width: float) -> Figure
     return figure
 
 
-def _key(curves: Curves, published: bool) -> str:
-    key = f"Mean of {curves.repeats} repeats; bands are ± one standard deviation."
-    if curves.repeats == 1:
+def _key(results: Results, published: bool) -> str:
+    key = f"Mean of {results.repeats} repeats; bands are ± one standard deviation."
+    if results.repeats == 1:
         key = "One repeat."
     return key + " Hollow markers are the study's figures." * published
 
 
-def _crowded_tail(curves: Curves) -> list[str]:
-    scores = curves.table().to_numpy().T
-    half = len(curves.sizes) // 2
+def _crowded_tail(results: Results) -> list[str]:
+    scores = results.table().to_numpy().T
+    half = len(results.sizes) // 2
     crowded = half >= 2 and np.ptp(scores[:, half:]) < CROWDED * np.ptp(scores)
-    return curves.sizes[half:] if crowded and len(scores) > 1 else []
+    return results.sizes[half:] if crowded and len(scores) > 1 else []
 
 
 def _panel(
-    axes: Axes, curves: Curves, sizes: list[str], published: dict[tuple[str, str], float]
+    axes: Axes, results: Results, sizes: list[str], published: dict[tuple[str, str], float]
 ) -> list[Line2D]:
-    lines, opacity = [], 0.14 * min(1, len(COLOURS) / len(curves.methods)) ** 1.5
-    for method, (colour, dashes, marker) in looks(curves.methods).items():
-        rows = curves.summary.xs(method).loc[sizes]
+    lines, opacity = [], 0.14 * min(1, len(COLOURS) / len(results.methods)) ** 1.5
+    for method, (colour, dashes, marker) in looks(results.methods).items():
+        rows = results.summary.xs(method).loc[sizes]
         x, mean, sd = rows[["documents", "macro_f1_mean", "macro_f1_sd"]].to_numpy().T
         low, high = np.clip([mean - sd, mean + sd], 0, 1)
         if len(sizes) > 1:
             axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)
         else:
             axes.vlines(x, low, high, color=colour, alpha=2 * opacity, linewidth=6)
-        label = curves.label(method)
+        label = results.label(method)
         lines += axes.plot(x, mean, color=colour, dashes=dashes, marker=marker, label=label)
         theirs = [published.get((method, size), np.nan) for size in sizes]
         axes.plot(x, theirs, marker, color=colour, fillstyle="none", markeredgewidth=0.8)

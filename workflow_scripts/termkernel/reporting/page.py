@@ -1,22 +1,19 @@
 """report.html: one file that holds its data, styles and scripts."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from termkernel.evaluation.comparison import BySize, Comparison
+from termkernel.evaluation.comparison import BySize
 from termkernel.evaluation.diagnosis import RECALLS
-from termkernel.evaluation.efficiency import Need
 from termkernel.evaluation.inference import Estimate
 from termkernel.reporting.claims import judge_claims
-from termkernel.reporting.curves import Curves
 from termkernel.reporting.findings import cautions, findings, leads, listed, signed, spoken
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
+from termkernel.reporting.results import Results
 
 TEMPLATES = Path(__file__).with_name("templates")
 MEASURE_NAMES = {
@@ -33,17 +30,10 @@ MEASURE_NAMES = {
 
 
 def render_page(
-    curves: Curves,
-    comparison: Comparison,
-    *,
-    scores: pd.DataFrame,
-    details: dict[str, Any],
-    target_f: float,
-    needs: Mapping[str, Need],
-    warnings: list[str],
-    departures: list[str] | None,
-    provenance: dict[str, Any],
+    results: Results, details: dict[str, Any], departures: list[str] | None, **shown: Any
 ) -> str:
+    """`shown` goes to the templates as it is."""
+    comparison = results.comparison
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -59,61 +49,60 @@ def render_page(
         "signed": signed,
         "spoken": spoken,
     }
-    seconds = scores.groupby(["method", "size"], sort=False).seconds.first()
-    fair = departures == [] and curves.overview["verified"]
+    fair = departures == [] and results.overview["verified"]
     return environment.get_template("report.html").render(
-        curves=curves,
-        corpus=curves.overview,
+        results=results,
+        corpus=results.overview,
         baseline=comparison.baseline,
-        findings=findings(curves, comparison),
-        cautions=[*cautions(curves, comparison), *warnings],
+        findings=findings(results),
+        cautions=[*cautions(results), *results.warnings],
         leads=leads(comparison),
-        target_f=target_f,
-        needs=needs,
-        seconds=seconds.groupby("method", sort=False).agg(list),
         departures=departures,
-        published={cell: f for cell, f in PUBLISHED.items() if fair and cell in seconds.index},
+        published={
+            cell: f for cell, f in PUBLISHED.items() if fair and cell in results.summary.index
+        },
         claims=judge_claims(comparison) if fair else [],
-        provenance=provenance,
-        provenance_text=json.dumps(provenance, indent=2, ensure_ascii=False),
-        data=_chart_data(curves, comparison, details),
+        provenance_text=json.dumps(shown["provenance"], indent=2, ensure_ascii=False),
+        data=_chart_data(results, details),
+        **shown,
     )
 
 
-def _chart_data(curves: Curves, comparison: Comparison, details: dict[str, Any]) -> dict[str, Any]:
+def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     """Lists throughout, since JavaScript reorders keys that look like numbers."""
+    comparison = results.comparison
     measures = {key: name for key, name in MEASURE_NAMES.items() if key in comparison.scores}
     baseline, by_size = comparison.baseline, leads(comparison)
     # As many as there are colours start switched on: the baseline, the winners, then the best.
-    ranked = sorted(curves.methods, key=lambda method: -sum(curves.column(method)))
+    ranked = sorted(results.methods, key=lambda method: -sum(results.column(method)))
     first = [*dict.fromkeys([baseline, *(lead.method for lead in by_size[::-1]), *ranked])]
 
     def series(table: dict[str, BySize], method: str) -> dict[str, list[Any]]:
         return {key: [_fields(row.get(method)) for row in table[key].values()] for key in measures}
 
-    documents = curves.column(baseline, "documents")
+    documents = results.column(baseline, "documents")
     return {
         "sizes": [
             {"name": size, "spoken": spoken(size), "documents": count}
-            for size, count in zip(curves.sizes, documents, strict=True)
+            for size, count in zip(results.sizes, documents, strict=True)
         ],
         "measures": [{"key": key, "name": name} for key, name in measures.items()],
-        "categories": curves.overview["categories"],
-        "folds": curves.overview["scheme"] == "folds",
+        "categories": results.overview["categories"],
+        "folds": results.overview["scheme"] == "folds",
         "recalls": RECALLS.round(3).tolist(),
-        "baseline": curves.methods.index(baseline),
-        "best": curves.methods.index(by_size[-1].method),
+        "baseline": results.methods.index(baseline),
+        "best": results.methods.index(by_size[-1].method),
         "documents": details["documents"],
         "methods": [
             {
-                "label": curves.label(method),
+                "label": results.label(method),
                 "shown": method in first[: len(COLOURS)],
                 **look._asdict(),
                 "scores": series(comparison.scores, method),
                 "differences": series(comparison.differences, method),
                 **details["methods"][method],
             }
-            for method, look in looks(curves.methods).items()
+            for method, look in looks(results.methods).items()
         ],
     }
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import Stemmer
 from pydantic import Field
 
-from termkernel.settings.addresses import OFFICIAL_URLS
 from termkernel.settings.kinds import (
     Count,
     Flag,
@@ -22,6 +21,11 @@ from termkernel.settings.kinds import (
     one_of,
 )
 
+OFFICIAL_URLS = (
+    "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
+    "https://archive.ics.uci.edu/static/public/137/reuters+21578+text+categorization+collection.zip",
+    "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
+)
 Auto = Literal["auto"]
 Filled = Field(min_length=1)
 

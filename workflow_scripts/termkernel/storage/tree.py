@@ -2,10 +2,23 @@
 
 import hashlib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from termkernel.storage.arrays import read_header, write_arrays
+
+
+def write_tree(target: Path, value: Any) -> None:
+    arrays: dict[str, np.ndarray] = {}
+    write_arrays(target, arrays, flatten(value, arrays), compress=True)
+
+
+def read_tree(path: Path) -> Any:
+    with np.load(path, allow_pickle=False) as arrays:
+        return rebuild(read_header(path), arrays)
 
 
 def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:

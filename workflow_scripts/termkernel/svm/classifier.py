@@ -1,6 +1,7 @@
 """The scikit-learn classifier."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from termkernel.svm.training import train_svm
 from termkernel.weighting.estimator import WeightedEstimator, canonical, check_positive
 
 
+@dataclass(repr=False, eq=False)
 class TermKernelSVC(ClassifierMixin, WeightedEstimator):
     """One exact SVM per category, with the kernel exp(-‖Mx - My‖² / 2σ²) and a diagonal M.
 
@@ -79,38 +81,15 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
     ['ship']
     """
 
-    def __init__(
-        self,
-        weighting: Any = "chi2",
-        C: float = 10,
-        sigma: float | str = "scale",
-        *,
-        sigma_factor: float = 1.0,
-        form: str = "auto",
-        pool: str | None = "auto",
-        keep: float = 0.5,
-        boost: float = 1.0,
-        normalize: bool | str = "auto",
-        extra_kernels: Sequence[tuple[int, float, float]] = (),
-        tol: float = 1e-3,
-        cache_size: float = 1024,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.weighting = weighting
-        self.C = C
-        self.sigma = sigma
-        self.sigma_factor = sigma_factor
-        self.form = form
-        self.pool = pool
-        self.keep = keep
-        self.boost = boost
-        self.normalize = normalize
-        self.extra_kernels = extra_kernels
-        self.tol = tol
-        self.cache_size = cache_size
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    C: float = 10
+    sigma: float | str = "scale"
+    _: KW_ONLY
+    sigma_factor: float = 1.0
+    extra_kernels: Sequence[tuple[int, float, float]] = ()
+    tol: float = 1e-3
+    cache_size: float = 1024
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -17,15 +17,9 @@ DOCUMENTS_AT_ONCE = 4096
 
 
 def run_in_threads(task: Callable[..., None], items: Iterable[object], threads: int) -> None:
-    if threads == 1:
-        for item in items:
-            task(item)
-        return
-    pool = ThreadPoolExecutor(threads)
-    try:
-        list(pool.map(task, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """A single thread is the main one, which Ctrl-C reaches at once."""
+    with ThreadPoolExecutor(threads) as pool:
+        list(map(task, items) if threads == 1 else pool.map(task, items))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The transductive SVM."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from termkernel.svm.switching import train_transductive
 from termkernel.weighting.estimator import canonical, check_positive
 
 
+@dataclass(repr=False, eq=False)
 class TransductiveSVC(TermKernelSVC):
     """A `TermKernelSVC` that also keeps its margin clear of unlabelled documents.
 
@@ -47,33 +49,10 @@ class TransductiveSVC(TermKernelSVC):
     array([False, False,  True,  True])
     """
 
-    def __init__(
-        self,
-        weighting: Any = "none",
-        C: float = 10,
-        sigma: float | str = "scale",
-        *,
-        positive_fraction: float | Sequence[float] | None = None,
-        unlabelled_weight: float = 0.005,
-        sigma_factor: float = 1.0,
-        form: str = "auto",
-        pool: str | None = "auto",
-        keep: float = 0.5,
-        boost: float = 1.0,
-        normalize: bool | str = "auto",
-        extra_kernels: Sequence[tuple[int, float, float]] = (),
-        tol: float = 1e-3,
-        cache_size: float = 1024,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            weighting, C, sigma, sigma_factor=sigma_factor, form=form, pool=pool, keep=keep,
-            boost=boost, normalize=normalize, extra_kernels=extra_kernels, tol=tol,
-            cache_size=cache_size, n_jobs=n_jobs, verbose=verbose,
-        )  # fmt: skip
-        self.positive_fraction = positive_fraction
-        self.unlabelled_weight = unlabelled_weight
+    weighting: Any = "none"
+    _: KW_ONLY
+    positive_fraction: float | Sequence[float] | None = None
+    unlabelled_weight: float = 0.005
 
     def fit(self, X: Any, y: Any, X_unlabelled: Any = None) -> Self:
         matrix, labels = self._read_training_data(X, y)

@@ -1,10 +1,10 @@
 """Finding a sentence encoder's two files, in a folder or on the Hugging Face Hub."""
 
-import hashlib
 from importlib.util import find_spec
 from pathlib import Path
 
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, missing_extra
+from termkernel.storage.digest import content_digest
 
 NETWORK_FILES = ("onnx/model.onnx", "model.onnx")
 TOKENISER_FILE = "tokenizer.json"
@@ -12,21 +12,13 @@ TOKENISER_FILE = "tokenizer.json"
 
 def require_extra() -> None:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise TermKernelError(
-            'Embeddings need the extra "embed". In termkernel\'s checkout, run: '
-            'pip install ".[embed]"'
-        )
+        raise missing_extra("Embeddings need", "embed")
 
 
 def encoder_fingerprint(name: str) -> str | None:
     """Digest a folder's encoder. One on the Hub is known by its name alone."""
-    if not Path(name).expanduser().is_dir():
-        return None
-    digest = hashlib.sha256()
-    for file in find_encoder(name):
-        with file.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
+    is_folder = Path(name).expanduser().is_dir()
+    return content_digest((file.name, file) for file in find_encoder(name)) if is_folder else None
 
 
 def find_encoder(name: str) -> tuple[Path, Path]:

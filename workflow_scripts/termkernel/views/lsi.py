@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 
 from termkernel.views import terms
 from termkernel.views.texts import Texts
-from termkernel.views.tokeniser import Tokeniser
 
 # Up to this many documents, a dense eigendecomposition is quicker than an iterative one.
 MOST_FOR_DENSE = 1000
@@ -20,10 +19,6 @@ RANK_TOLERANCE = 1e-6
 class Projection:
     vectors: terms.TermVectors
     axes: np.ndarray  # terms × dimensions, orthonormal
-
-    @property
-    def tokeniser(self) -> Tokeniser:
-        return self.vectors.tokeniser
 
     def transform(self, texts: Texts) -> np.ndarray:
         return self.vectors.transform(texts) @ self.axes

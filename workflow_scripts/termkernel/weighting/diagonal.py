@@ -22,7 +22,6 @@ def fit_diagonal(
     matrix: sparse.csr_array,
     labels: np.ndarray,
     weighting: str | Callable[..., Any],
-    *,
     form: str = "auto",
     pool: str | None = "auto",
     keep: float = 0.5,

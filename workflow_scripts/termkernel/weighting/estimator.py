@@ -1,5 +1,6 @@
 """What the scikit-learn estimators share: reading targets, and fitting M from their parameters."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,13 +35,15 @@ def check_choice(value: Any, name: str, choices: tuple[Any, ...]) -> None:
         raise ValueError(f"{name} cannot be {value!r}. {suggest(value, map(str, choices))}")
 
 
+@dataclass(repr=False, eq=False)
 class WeightedEstimator(BaseEstimator):
-    weighting: Any
-    form: str
-    pool: str | None
-    keep: float
-    boost: float
-    normalize: bool | str
+    weighting: Any = "chi2"
+    _: KW_ONLY
+    form: str = "auto"
+    pool: str | None = "auto"
+    keep: float = 0.5
+    boost: float = 1.0
+    normalize: bool | str = "auto"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -88,13 +91,7 @@ class WeightedEstimator(BaseEstimator):
         if isinstance(self.weighting, str) or callable(self.weighting):
             form = find_scorer(self.weighting).form if form == "auto" else form
             weights = fit_diagonal(
-                matrix,
-                labels,
-                self.weighting,
-                form=form,
-                pool=pool,
-                keep=self.keep,
-                boost=self.boost,
+                matrix, labels, self.weighting, form, pool, self.keep, self.boost
             )
         else:
             weights = self._given_weights(labels.shape[1], matrix.shape[1])

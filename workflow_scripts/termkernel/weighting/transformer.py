@@ -1,5 +1,6 @@
 """The transformer x → Mx."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from scipy import sparse
@@ -11,6 +12,7 @@ from termkernel.weighting.contingency import Contingency, complete_table
 from termkernel.weighting.estimator import WeightedEstimator
 
 
+@dataclass(repr=False, eq=False)
 class TermWeighter(OneToOneFeatureMixin, TransformerMixin, WeightedEstimator):
     """Multiply each column of a document-term matrix by a weight learned from the labels.
 
@@ -35,22 +37,7 @@ class TermWeighter(OneToOneFeatureMixin, TransformerMixin, WeightedEstimator):
     array([5., 1.])
     """
 
-    def __init__(
-        self,
-        weighting: Any = "chi2",
-        *,
-        form: str = "auto",
-        pool: str = "max",
-        keep: float = 0.5,
-        boost: float = 1.0,
-        normalize: bool | str = "auto",
-    ) -> None:
-        self.weighting = weighting
-        self.form = form
-        self.pool = pool
-        self.keep = keep
-        self.boost = boost
-        self.normalize = normalize
+    pool: str | None = field(default="max", kw_only=True)
 
     def fit(self, X: Any, y: Any) -> Self:
         matrix, labels = self._read_training_data(X, y)

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import metadata
 from importlib.util import decode_source
@@ -46,28 +46,29 @@ def code_digest(script: str | None, *modules: str) -> str:
 
     `modules` are those it imports by name at run time. No path enters the digest.
     """
-    pending = [*([SCRIPTS / f"{script}.py"] if script else []), *_files_of(modules)]
-    files: set[Path] = set()
-    libraries: set[str] = set()
-    while pending:
-        if (file := pending.pop()) not in files:
-            files.add(file)
-            imported, data = _dependencies(file)
-            pending += [*_files_of(imported), *data]
-            libraries |= {name.partition(".")[0] for name in imported} & DISTRIBUTIONS.keys()
-    versions = {name: version(DISTRIBUTIONS[name]) for name in libraries}
+    first = [*([SCRIPTS / f"{script}.py"] if script else []), *_files_of(modules)]
+    files = _reached(first, _files_of)
+    imported = {name.partition(".")[0] for file in files for name in _dependencies(file)[0]}
+    versions = {name: version(DISTRIBUTIONS[name]) for name in imported & DISTRIBUTIONS.keys()}
     return digest([sorted(map(file_digest, files)), versions])
 
 
 def plugin_digest(plugin: Path) -> str:
     """Cover a user's file, and the modules beside it that it reaches."""
-    pending, files = [plugin], set[Path]()
+    files = _reached(
+        [plugin], lambda names: (plugin.parent / f"{n.replace('.', '/')}.py" for n in names)
+    )
+    return digest(sorted(map(file_digest, files)))
+
+
+def _reached(pending: list[Path], find: Callable[[list[str]], Iterable[Path]]) -> set[Path]:
+    files = set[Path]()
     while pending:
         if (file := pending.pop()) not in files and file.is_file():
             files.add(file)
-            names = _dependencies(file)[0]
-            pending += [plugin.parent / f"{name.replace('.', '/')}.py" for name in names]
-    return digest(sorted(map(file_digest, files)))
+            imported, data = _dependencies(file)
+            pending += [*find(imported), *data]
+    return files
 
 
 def _files_of(modules: Iterable[str]) -> Iterator[Path]:

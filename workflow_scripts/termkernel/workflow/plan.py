@@ -17,7 +17,7 @@ from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
 from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.definitions import check_definitions, define_method
-from termkernel.settings.method import View
+from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings
 from termkernel.storage.digest import digest
 from termkernel.views.encoder_files import encoder_fingerprint, require_extra
@@ -25,8 +25,6 @@ from termkernel.weighting import registry
 from termkernel.workflow import survey
 from termkernel.workflow.digest import code_digest, plugin_digest, version
 from termkernel.workflow.ownership import Ownership
-
-Param = Callable[[Any], str]  # of a rule's wildcards
 
 
 def job(
@@ -55,6 +53,7 @@ class Plan:
             require_extra()
 
         self.on_reuters = not settings.corpus.path
+        self.parser = "parse_reuters" if self.on_reuters else "parse_own_corpus"
         self.overview: dict[str, Any] = {}
         if not self.on_reuters:
             self._content = list(map(fingerprint, settings.corpus.data_paths()))
@@ -68,7 +67,6 @@ class Plan:
         self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
         self.outdir = Path(settings.outdir).expanduser()
         self.ownership = Ownership(self.outdir)
-        self._trained = cache(self._train)
 
     @property
     def untracked(self) -> dict[str, dict[str, Any]]:
@@ -82,48 +80,69 @@ class Plan:
             "train_models": {"cache_size": self.settings.svm.cache_size},
         }
 
-    def download(self, wildcards: Any = None) -> str:
-        return job(
-            "download_reuters", {"request": self._request, "verify": self.settings.corpus.verify}
-        )
+    def counts_file(self, tokeniser: dict[str, Any]) -> str:
+        usual = tokeniser == self.settings.tokeniser.model_dump()
+        return "counts.npz" if usual else f"counts/{digest(tokeniser)}.npz"
 
-    def parse(self, wildcards: Any = None) -> str:
+    def download(self) -> str:
+        settings = {"request": self._request, "verify": self.settings.corpus.verify}
+        return job("download_reuters", settings)
+
+    def parse(self) -> str:
         if self.on_reuters:
-            return job("parse_reuters", {"split": self.settings.corpus.split}, [self.download()])
-        return job("parse_own_corpus", {"files": self.settings.corpus.own_files()}, self._content)
+            return job(self.parser, {"split": self.settings.corpus.split}, [self.download()])
+        return job(self.parser, {"files": self.settings.corpus.own_files()}, self._content)
 
-    def count(self, wildcards: Any = None) -> str:
-        return self._count(self.settings.tokeniser.model_dump())
+    def count(self, tokeniser: str = "") -> str:
+        options = self._tokenisers.get(tokeniser, self.settings.tokeniser.model_dump())
+        return job("count_terms", {"tokeniser": options}, [self.parse()])
 
-    def count_more(self, wildcards: Any) -> str:
-        return self._count(self._tokenisers[wildcards.tokeniser])
-
-    def partition(self, wildcards: Any = None) -> str:
+    def partition(self) -> str:
         arguments = survey.design_arguments(self.settings, self.settings.evaluation.scheme)
         return job("partition_corpus", {"arguments": arguments}, [self.parse()])
 
-    def split(self, wildcards: Any) -> str:
-        return self._split(wildcards.size)
+    def split(self, size: str) -> str:
+        settings = self.settings.model_dump(include={"sampling", "repeats", "seed"})
+        settings["size"] = size if size == "all" else int(size)
+        return job("draw_samples", settings, [self.partition()])
 
-    def decompose(self, wildcards: Any) -> str:
-        return self._decompose(self.pooled[wildcards.view])
+    def decompose(self, view: str) -> str:
+        pooled = self.pooled[view]
+        settings = {"kind": pooled.kind, "options": pooled.options}
+        after = [*self._counted(pooled), self.partition()]
+        return job("decompose_pool", settings, after, [pooled.module])
 
-    def fetch_encoder(self, wildcards: Any = None) -> str:
+    def fetch_encoder(self) -> str:
         return job("fetch_encoder", {"name": self.settings.encoder.model}, [self._encoder])
 
-    def embed(self, wildcards: Any) -> str:
-        return self._embed(wildcards.method, wildcards.size)
+    def embed(self, method: str, size: str) -> str:
+        source, tokens = self.methods[method].unlabelled_source, self.settings.encoder.max_tokens
+        store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
+        settings = {"max_tokens": tokens, "store": store, "unlabelled": source}
+        return job("embed_documents", settings, [self.split(size)])
 
-    def weights(self, wildcards: Any) -> str:
-        return self._weights(wildcards.method, wildcards.size)
+    def weights(self, method: str, size: str) -> str:
+        view = self.methods[method].views[0]
+        after = [*self._counted(view), self.split(size), _weighting_code(view)]
+        settings = {"tokeniser": view.options["tokeniser"], "weighting": view.weighting}
+        return job("compute_weights", {**settings, "pooled": view.pooled}, after)
 
-    def train(self, wildcards: Any) -> str:
-        return self._trained(wildcards.method, wildcards.size)
+    @cache  # noqa: B019 (the plan lives as long as the process)
+    def train(self, method: str, size: str) -> str:
+        defined = self.methods[method]
+        after = [*self._counted(defined), self.split(size), *map(_weighting_code, defined.views)]
+        after += [self.decompose(view.name) for view in defined.views if view.pooled]
+        if defined.views[0].has_terms:
+            after.append(self.weights(method, size))
+        if defined.needs_embeddings:
+            after.append(self.embed(method, size))
+        modules = [defined.learner_module, *(view.module for view in defined.views)]
+        return job("train_models", {"method": asdict(defined)}, after, modules)
 
-    def evaluate(self, wildcards: Any) -> str:
-        return job("evaluate_decisions", {}, [self.train(wildcards)])
+    def evaluate(self, method: str, size: str) -> str:
+        return job("evaluate_decisions", {}, [self.train(method, size)])
 
-    def summary(self, script: str, **settings: Any) -> Param:
+    def summary(self, script: str, **settings: Any) -> Callable[[Any], str]:
         """The param of a rule that follows every cell."""
         return lambda wildcards: job(script, settings, self._cells)
 
@@ -157,46 +176,10 @@ class Plan:
 
     @cached_property
     def _cells(self) -> list[str]:
-        trained = (self._trained(name, str(size)) for name in self.methods for size in self.sizes)
-        return [digest([*trained, code_digest("evaluate_decisions")])]
+        return [self.evaluate(name, str(size)) for name in self.methods for size in self.sizes]
 
-    def _split(self, size: str) -> str:
-        settings = self.settings.model_dump(include={"sampling", "repeats", "seed"})
-        settings["size"] = size if size == "all" else int(size)
-        return job("draw_samples", settings, [self.partition()])
-
-    def _count(self, tokeniser: dict[str, Any]) -> str:
-        return job("count_terms", {"tokeniser": tokeniser}, [self.parse()])
-
-    def _decompose(self, view: View) -> str:
-        after = [*map(self._count, view.tokenisers), self.partition()]
-        return job(
-            "decompose_pool", {"kind": view.kind, "options": view.options}, after, [view.module]
-        )
-
-    def _embed(self, name: str, size: str) -> str:
-        method, tokens = self.methods[name], self.settings.encoder.max_tokens
-        store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
-        settings = {"max_tokens": tokens, "store": store, "unlabelled": method.unlabelled_source}
-        return job("embed_documents", settings, [self._split(size)])
-
-    def _weights(self, name: str, size: str) -> str:
-        view = self.methods[name].views[0]
-        (tokeniser,), code = view.tokenisers, _weighting_code(view)
-        settings = {"tokeniser": tokeniser, "pooled": view.pooled, "weighting": view.weighting}
-        return job("compute_weights", settings, [self._count(tokeniser), self._split(size), code])
-
-    def _train(self, name: str, size: str) -> str:
-        method = self.methods[name]
-        after = [*map(self._count, method.tokenisers), self._split(size)]
-        after += [self._decompose(view) for view in method.views if view.pooled]
-        after += map(_weighting_code, method.views)
-        if method.views[0].has_terms:
-            after.append(self._weights(name, size))
-        if method.needs_embeddings:
-            after.append(self._embed(name, size))
-        modules = [method.learner_module, *(view.module for view in method.views)]
-        return job("train_models", {"method": asdict(method)}, after, modules)
+    def _counted(self, user: Method | View) -> list[str]:
+        return [self.count(digest(tokeniser)) for tokeniser in user.tokenisers]
 
     @cached_property
     def _encoder(self) -> str | None:

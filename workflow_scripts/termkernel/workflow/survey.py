@@ -33,9 +33,9 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 
 def _look(settings: Settings) -> dict[str, Any]:
     from termkernel.corpus.read import read_corpus
-    from termkernel.experiment.ladder import size_ladder
     from termkernel.experiment.overview import describe_design
     from termkernel.experiment.partition import choose_scheme, make_design
+    from termkernel.experiment.samples import size_ladder
 
     corpus = read_corpus(**settings.corpus.own_files())
     scheme = settings.evaluation.scheme

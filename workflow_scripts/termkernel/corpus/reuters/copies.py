@@ -1,10 +1,10 @@
 """Finding the files of a copy on disk. Every start of the workflow imports this: keep it light."""
 
-import hashlib
 from pathlib import Path
 
 from termkernel.corpus.reuters.editions import FILE_NAMES
 from termkernel.errors import TermKernelError
+from termkernel.storage.digest import content_digest
 
 NO_CORPUS_FILES = "it holds neither reut2-*.sgm files nor ApteMod's cats.txt"
 HOW_TO_NAME_A_COPY = (
@@ -19,17 +19,11 @@ NLTK_PLACES = ("corpora/reuters", "corpora/reuters.zip")
 
 
 def fingerprint(path: Path) -> str:
-    """Return a digest of a copy's content, whatever its location and modification times."""
     try:
         copy = locate(path)
-        if copy.is_file():
-            with copy.open("rb") as archive:
-                return hashlib.file_digest(archive, "sha256").hexdigest()
-        digest = hashlib.sha256()
-        for name, member in sorted(corpus_files(copy).items()):
-            with member.open("rb", buffering=0) as file:  # ApteMod has 10,789 small files.
-                digest.update(name.encode() + hashlib.sha256(file.read()).digest())
-        return digest.hexdigest()
+        return content_digest(
+            [("", copy)] if copy.is_file() else sorted(corpus_files(copy).items())
+        )
     except (OSError, TermKernelError) as error:
         raise unusable(path, error) from error
 

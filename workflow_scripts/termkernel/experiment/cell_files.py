@@ -1,7 +1,8 @@
-"""The decisions file: all that training leaves, and all that a metric needs."""
+"""A cell's two results: each sample's M, and the decisions, which are all that a measure needs."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,3 +32,20 @@ def write_decisions(target: Path, decisions: Decisions) -> None:
 def read_decisions(path: Path) -> Decisions:
     with np.load(path) as arrays:
         return Decisions(*(arrays[name][()] for name in Decisions._fields))
+
+
+def write_weights(
+    target: Path, categories: Sequence[str], draws: Iterable[tuple[Sequence[str], np.ndarray]]
+) -> None:
+    def arrays() -> Iterator[tuple[str, Any]]:
+        yield "categories", categories
+        for number, (terms, weights) in enumerate(draws):
+            yield f"terms_{number}", terms
+            yield f"weights_{number}", weights
+
+    write_arrays(target, arrays(), compress=True)
+
+
+def read_weights(path: Path, draw: int) -> np.ndarray:
+    with np.load(path) as arrays:
+        return arrays[f"weights_{draw}"]

@@ -1,12 +1,14 @@
-"""The learning curves, as every table and plot reads them."""
+"""A run's results, as every table, plot and page reads them."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
+from termkernel.evaluation.comparison import Comparison
 from termkernel.evaluation.scores import read_summary
 
 MARKS = {"pool": "†", "test": "‡"}
@@ -17,14 +19,19 @@ MARK_NOTES = {
 
 
 @dataclass(frozen=True)
-class Curves:
+class Results:
     summary: pd.DataFrame  # by method and size
+    comparison: Comparison
     overview: dict[str, Any]
+    warnings: list[str]
     unlabelled_text: dict[str, str | None]  # per method: "pool", "test" or None
 
     @classmethod
-    def read(cls, summary: Path, overview: Path, unlabelled_text: dict[str, str | None]) -> Self:
-        return cls(read_summary(summary), json.loads(overview.read_bytes()), unlabelled_text)
+    def read(cls, files: Sequence[Path], unlabelled_text: dict[str, str | None]) -> Self:
+        summary, statistics, *others = files
+        overview, warnings = (json.loads(path.read_bytes()) for path in others)
+        comparison = Comparison.read(statistics)
+        return cls(read_summary(summary), comparison, overview, warnings, unlabelled_text)
 
     @property
     def methods(self) -> list[str]:
