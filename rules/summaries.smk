@@ -10,7 +10,7 @@ shown = lambda name, category: report(
 )
 # Memory for the corpus and a single file of decisions.
 one_cell_at_a_time = lambda wildcards, input, attempt: growing(500, 6)(
-    wildcards, [input.documents, input.decisions[0]], attempt
+    wildcards, [rules.parse.output.documents, input.decisions[0]], attempt
 )
 
 
@@ -22,7 +22,7 @@ rule aggregate:
     output:
         metrics=shown("metrics.csv", "Tables"),
         summary=shown("summary.csv", "Tables"),
-        warnings=WORK / "warnings.json",
+        notes=WORK / "notes.json",
     log:
         LOGS / "aggregate.log",
     benchmark:
@@ -31,16 +31,18 @@ rule aggregate:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary("aggregate_scores"),
+        plan.summary(
+            "aggregate_scores",
+            unlabelled_text={m.name: m.unlabelled_text for m in plan.methods.values()},
+        ),
     shell:
-        job("aggregate_scores", "scores overview", "metrics summary warnings")
+        job("aggregate_scores", "scores overview", "metrics summary notes")
 
 
 rule compare:
     """Put an interval on every score, and compare the methods in pairs."""
     input:
-        documents=rules.parse.output.documents,
-        design=rules.partition.output.design,
+        corpus=corpus_for(),
         decisions=every_cell(rules.train.output),
     output:
         intervals=shown("intervals.csv", "Comparisons"),
@@ -60,14 +62,13 @@ rule compare:
             "compare_methods", baseline=plan.settings.evaluation.baseline, seed=plan.settings.seed
         ),
     shell:
-        job("compare_methods", "documents design decisions", "intervals comparisons statistics")
+        job("compare_methods", "corpus decisions", "intervals comparisons statistics")
 
 
 RESULTS = [
     rules.aggregate.output.summary,
     rules.compare.output.statistics,
-    rules.partition.output.overview,
-    rules.aggregate.output.warnings,
+    rules.aggregate.output.notes,
 ]
 
 
@@ -87,7 +88,7 @@ rule table:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary("write_tables", unlabelled_text=plan.unlabelled_text),
+        plan.summary("write_tables"),
     shell:
         job("write_tables", "results", "csv texts reproduction")
 
@@ -112,7 +113,6 @@ rule plot:
     params:
         plan.summary(
             "plot_curves",
-            unlabelled_text=plan.unlabelled_text,
             dpi=plan.settings.plot.dpi,
             width=plan.settings.plot.width,
             published=plan.settings.plot.published and plan.departures == [],
@@ -165,7 +165,6 @@ rule report:
     params:
         plan.summary(
             "write_report",
-            unlabelled_text=plan.unlabelled_text,
             departures=plan.departures,
             texts=plan.settings.report.texts,
             target_f=plan.settings.report.target_f,

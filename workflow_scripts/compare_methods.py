@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from termkernel.corpus.documents import read_documents
 from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.evaluation.comparison import compare, write_comparisons, write_intervals
 from termkernel.experiment.cell_files import cell_of
-from termkernel.experiment.design import read_design
+from termkernel.experiment.prepared import read_prepared
 
 
 def main(
-    documents: Path,
-    design: Path,
+    corpus: list[Path],
     decisions: list[Path],
     intervals: Path,
     comparisons: Path,
@@ -19,8 +17,8 @@ def main(
     baseline: str,
     seed: int,
 ) -> None:
-    experiment = read_design(design)
-    groups = duplicate_groups(document.text for document in read_documents(documents))
+    experiment, texts = read_prepared(corpus)
+    groups = duplicate_groups(texts.collection)
     files = {cell_of(path): path for path in decisions}
     comparison = compare(files, experiment, groups[experiment.test_rows], baseline, seed)
     write_intervals(intervals, comparison)

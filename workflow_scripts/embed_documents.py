@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from termkernel.experiment.embeddings import embed_through_store, write_embeddings
+from termkernel.experiment.embeddings import embed_through_store
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import read_samples
+from termkernel.storage.tree import write_tree
 from termkernel.views.embedding import Encoder
 from termkernel.views.sample import unlabelled_rows
 
@@ -33,4 +34,4 @@ def main(
     rows = np.unique(np.concatenate(used))
     encode = partial(Encoder(str(network.parent), max_tokens).encode, threads=threads)
     vectors = embed_through_store(texts.take(rows).strings(), network.parent / store, encode)
-    write_embeddings(embeddings, rows, vectors)
+    write_tree(embeddings, [rows, vectors], compress=False)

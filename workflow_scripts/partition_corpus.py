@@ -1,13 +1,14 @@
 """Choose the categories, and which documents train and test."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.documents import Corpus, read_description, read_documents
-from termkernel.experiment.design import write_design
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
 from termkernel.storage.atomic import write_json
+from termkernel.storage.tree import write_tree
 
 
 def main(
@@ -15,5 +16,5 @@ def main(
 ) -> None:
     corpus = Corpus(read_documents(documents), read_description(description))
     made = make_design(corpus, **arguments)
-    write_design(design, made)
+    write_tree(design, asdict(made))
     write_json(overview, describe_design(corpus, made))

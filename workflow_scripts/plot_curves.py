@@ -10,11 +10,9 @@ from termkernel.reporting.learning_curve import draw_learning_curve
 from termkernel.reporting.results import Results
 
 
-def main(
-    results: list[Path], figures: list[Path], unlabelled_text: Any, published: bool, **look: Any
-) -> None:
+def main(results: list[Path], figures: list[Path], published: bool, **look: Any) -> None:
     """`figures` are a PNG and a PDF of the curves, and then of the differences."""
-    run = Results.read(results, unlabelled_text)
+    run = Results.read(*results)
     fair = published and run.overview["verified"]
     save(partial(draw_learning_curve, run, fair), figures[0], figures[1], **look)
     save(partial(draw_differences, run), figures[2], figures[3], **look)

@@ -1,15 +1,25 @@
 """Train one method on every sample of one size, and keep its decisions on the test documents."""
 
+import importlib
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from termkernel.experiment.cell import train_cell
-from termkernel.experiment.cell_files import write_decisions
-from termkernel.experiment.embeddings import read_embeddings
-from termkernel.experiment.prepared import read_prepared
-from termkernel.experiment.samples import read_samples
-from termkernel.settings.method import Method
+import numpy as np
+
+from termkernel.decision import constant_decisions
+from termkernel.experiment.cell_files import Decisions
+from termkernel.experiment.design import Design
+from termkernel.experiment.prepared import read_prepared, read_view
+from termkernel.experiment.samples import Draw, read_samples
+from termkernel.model.estimator import fit_model
+from termkernel.settings.method import Method, View
+from termkernel.storage.arrays import write_arrays
+from termkernel.storage.tree import read_tree
 from termkernel.svm.blocks import Resources
+from termkernel.views.sample import Sample, unlabelled_rows
+from termkernel.views.texts import Texts
 
 
 def main(
@@ -25,7 +35,43 @@ def main(
 ) -> None:
     (experiment, texts), resources = read_prepared(corpus, threads), Resources(threads, cache_size)
     if embeddings:
-        texts.made["embeddings"] = read_embeddings(embeddings)
-    draws, defined = read_samples(samples, experiment), Method.from_json(method)
+        texts.made["embeddings"] = dict(zip(*read_tree(embeddings), strict=True))
+    draws = read_samples(samples, experiment)
+    defined = Method(views=tuple(View(**view) for view in method.pop("views")), **method)
     result = train_cell(defined, experiment, draws, texts, resources, weights, views)
-    write_decisions(decisions, result)
+    write_arrays(decisions, result._asdict())
+
+
+def train_cell(
+    method: Method, design: Design, draws: Sequence[Draw], texts: Texts, resources: Resources,
+    weights: Path | None = None, views: Sequence[Path] = (),
+) -> Decisions:  # fmt: skip
+    """`weights` and `views` are files of earlier jobs; what they lack is computed here."""
+    importlib.import_module(method.learner_module)  # its imports are no part of the method's time
+    started, previous = time.perf_counter(), None
+    values = np.empty((draws[-1].repeat + 1, len(design.test_rows), len(design.categories)), "f4")
+    untrained = np.zeros((len(values), len(design.categories)), bool)
+    for number, draw in enumerate(draws):
+        partition, labels = design.partitions[draw.partition], design.labels[draw.rows]
+        current = (draw.partition, draw.rows.tobytes())
+        if current != previous:  # repeats of the whole training split are one and the same model
+            previous, pool = current, partition.readable
+            extra = unlabelled_rows(method.unlabelled_source, draw.rows, pool, partition.test)
+            sample = Sample(
+                texts.take(draw.rows), labels, design.categories, design.single_label,
+                texts.take(pool), texts.take(extra),
+                pooled={path.stem: read_view(path, draw.partition) for path in views},
+            )  # fmt: skip
+            first_weights = np.load(weights)[f"weights_{number}"] if weights else None
+            model = fit_model(method, sample, resources, first_weights)
+            decisions = model.decide(texts.take(partition.test))
+        values[draw.repeat, np.searchsorted(design.test_rows, partition.test)] = decisions
+        untrained[draw.repeat] |= constant_decisions(labels) != 0
+    return Decisions(
+        ids=np.array(design.ids)[design.test_rows],
+        categories=np.array(design.categories),
+        values=values,
+        untrained=untrained,
+        documents=round(np.mean([len(draw.order) for draw in draws])),
+        seconds=time.perf_counter() - started,
+    )

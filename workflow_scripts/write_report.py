@@ -26,13 +26,12 @@ def main(
     weights: list[Path],
     html: Path,
     efficiency: Path,
-    unlabelled_text: dict[str, str | None],
     departures: list[str] | None,
     texts: bool,
     target_f: float | None,
 ) -> None:
     """`decisions` and `weights` are those of the largest size."""
-    run, record = Results.read(results, unlabelled_text), json.loads(provenance.read_bytes())
+    run, record = Results.read(*results), json.loads(provenance.read_bytes())
     target = max(run.column(run.comparison.baseline)) if target_f is None else target_f
     needs = {
         method: labels_needed(run.column(method, "documents"), run.column(method), target)

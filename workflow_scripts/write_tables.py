@@ -1,7 +1,6 @@
 """Write the table in each format."""
 
 from pathlib import Path
-from typing import Any
 
 from termkernel.reporting import tables
 from termkernel.reporting.results import Results
@@ -12,14 +11,8 @@ from termkernel.workflow.outputs import begins_as_result
 FORMATS = {".md": tables.as_markdown, ".tex": tables.as_latex, ".txt": tables.as_text}
 
 
-def main(
-    results: list[Path],
-    csv: Path,
-    texts: list[Path],
-    reproduction: Path | None,
-    unlabelled_text: Any,
-) -> None:
-    run = Results.read(results, unlabelled_text)
+def main(results: list[Path], csv: Path, texts: list[Path], reproduction: Path | None) -> None:
+    run = Results.read(*results)
     write_frame(csv, run.table().reset_index())
     for path in texts:
         write_text(path, FORMATS[path.suffix](run))

@@ -143,8 +143,8 @@ def test_too_few_documents_or_no_test_set_is_explained():
 def test_what_could_mislead_is_counted():
     corpus = corpus_of("aaabbbc", "abz", texts=[*"1234567", "1", "8", "9"])
     warnings = "\n".join(describe_design(corpus, design_of(corpus))["warnings"])
-    assert "for want of test documents: c." in warnings
-    assert "learned or scored well: c." in warnings
+    assert "for want of test documents: 'c'." in warnings
+    assert "learned or scored well: 'c'." in warnings
     assert "1 test label(s) never occur in training" in warnings
     assert "1 test document(s) repeat a training text" in warnings
 

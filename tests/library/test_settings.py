@@ -90,6 +90,7 @@ def check(config):
             for definition, message in [
                 ({"views": ["wrods"]}, ".views.0.view: 'wrods' is not a choice. Did you mean"),
                 ({"views": ["words"], "weighting": "rf"}, ": weighting has no effect beside views"),
+                ({"base": "CW", "views": ["words"]}, ": weighting has no effect beside views"),
                 ({"views": [{"view": "words", "dimensions": 5}]}, ": the view words has no dim"),
                 ({"views": [{"view": "words", "keep": 5}]}, ": keep needs form: select."),
                 ({"views": [{"view": "lsi", "weighting": "rf"}]}, ": lsi has no terms"),
@@ -133,6 +134,12 @@ def test_keep_tells_one_term_from_all(written, read):
 def test_inherited_keys_that_no_longer_apply_are_no_fault():
     definitions = {"X": {"base": "LINEAR", "learner": "cnb"}, "TS": {"form": "one_plus"}}
     assert check({"methods": ["X"], "definitions": definitions})["X"].parameters == {"alpha": 1}
+
+
+@pytest.mark.parametrize("keys", [{"form": "product"}, {"form": "select", "keep": 3}, {}])
+def test_a_form_still_decides_whether_lsi_is_normalised(keys):
+    method = check({"methods": ["LSI"], "definitions": {"LSI": keys}})["LSI"]
+    assert method.views[0].normalize == (keys.get("form") == "product")
 
 
 def test_a_fault_in_a_file_names_the_file(tmp_path):

@@ -9,7 +9,6 @@ from scipy import sparse
 from oracles import kernels, libsvm_decisions, text_like, unit
 from termkernel import TermKernelSVC
 from termkernel.svm import machine
-from termkernel.svm.loops import _exp
 from termkernel.weighting import registry
 
 
@@ -115,4 +114,7 @@ def test_a_category_with_one_class_gets_a_constant_decision():
 
 @given(st.floats(-700, 0))
 def test_the_vectorised_exponential(x):
-    assert _exp(x) == pytest.approx(np.exp(x), rel=1e-12, abs=0)
+    # Far from the first document, the decision is the kernel with the second.
+    model = TermKernelSVC("none", sigma=0.5**0.5).fit([[0, 100], [0, 0]], [0, 1])
+    far, here = model.decision_function([[1000, 0], [(-x) ** 0.5, 0]])
+    assert here - far == pytest.approx(np.exp(x), rel=1e-11, abs=1e-15)

@@ -119,6 +119,8 @@ def test_id_lists_and_matrices():
     named = pd.DataFrame(matrix, columns=["z", "a", "never"])
     model = TextClassifier("T").fit(FOUR, named)
     assert (model.classes_, model.score(FOUR, named)) == (["z", "a", "never"], 1)
+    assert model.score(FOUR, named.iloc[:, ::-1]) == model.score(FOUR, matrix) == 1
+    assert TextClassifier("T").fit(FOUR, [0, 0, 1, 1]).score(FOUR, [0.0, 0.0, 1.0, 0.0]) == 0.75
 
 
 def test_an_unfitted_model_raises_both_libraries_errors():

@@ -75,12 +75,17 @@ def test_without_unlabelled_documents_it_is_the_plain_svm(unlabelled):
     assert np.array_equal(TransductiveSVC().fit(X, Y, unlabelled).decision_function(X), plain)
 
 
-@pytest.mark.parametrize("classes", [[3, 5], [0, 1, 2]])
+@pytest.mark.parametrize("classes", [[3, 5], [0, 1, 2], ["a", "b"]])
 def test_rows_marked_minus_one_are_unlabelled(classes):
     rng = np.random.default_rng(0)
-    X, y = rng.random((60, 5)), rng.choice([-1, *classes], 60)
-    marked = TransductiveSVC().fit(X, y, X[:4])
-    apart = TransductiveSVC().fit(X[y >= 0], y[y >= 0], np.vstack([X[y < 0], X[:4]]))
+    X, y = rng.random((60, 5)), rng.choice(np.array([-1, *classes], object), 60)
+    marked = TransductiveSVC().fit(X, y)
+    apart = TransductiveSVC().fit(X[y != -1], y[y != -1].tolist(), X[y == -1])
     assert marked.classes_.tolist() == classes
     assert np.array_equal(marked.decision_function(X), apart.decision_function(X))
     assert np.array_equal(marked.transduction_, apart.transduction_)
+
+
+def test_minus_one_is_a_class_beside_x_unlabelled():
+    model = TransductiveSVC().fit([[0], [1], [5], [6], [10], [11]], [-1, -1, 0, 0, 1, 1], [[2]])
+    assert model.predict([[0], [5], [11]]).tolist() == [-1, 0, 1]

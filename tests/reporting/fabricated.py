@@ -1,6 +1,6 @@
 """An outdir with made-up decisions, and the scripts that summarise it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,14 @@ import record_provenance
 import write_report
 import write_tables
 from termkernel.corpus.documents import Corpus, Description, Document, write_corpus
-from termkernel.experiment.cell_files import Decisions, write_decisions, write_weights
-from termkernel.experiment.design import write_design
+from termkernel.experiment.cell_files import Decisions, write_weights
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
 from termkernel.settings.automatic import complete
 from termkernel.settings.schema import Settings
+from termkernel.storage.arrays import write_arrays
 from termkernel.storage.atomic import write_json
+from termkernel.storage.tree import write_tree
 
 HOSTILE = "=</script><script>alert(1)</script> a_b & $c^$ | {{ 7 }} 100% Žółć 数据"
 TERMS = [HOSTILE, "harvest", "tanker"]
@@ -46,14 +47,15 @@ class Outdir:
         everything = {"categories": list(self.categories), "pool": "all", "test_documents": "all"}
         design = make_design(corpus, scheme=self.scheme, repeats=self.repeats, **everything)
         write_corpus(corpus, *self._files("documents.jsonl description.json").values())
-        write_design(self.path / "design.npz", design)
+        write_tree(self.path / "design.npz", asdict(design))
         write_json(self.path / "overview.json", describe_design(corpus, design))
         for method in self.skills:
             for size in self.sizes:
                 self._decide(design, method, size)
         aggregate_scores.main(
             self._cells("scores"),
-            **self._files("overview.json metrics.csv summary.csv warnings.json"),
+            **self._files("overview.json metrics.csv summary.csv notes.json"),
+            unlabelled_text={name: "pool" if name == "LSI" else None for name in self.skills},
         )
         config = complete(Settings()).model_dump()
         record_provenance.main(
@@ -66,7 +68,7 @@ class Outdir:
 
     def compare(self):
         compare_methods.main(
-            **self._files("documents.jsonl design.npz"),
+            corpus=[*self._files("design.npz documents.jsonl").values()],
             **self._files("intervals.csv comparisons.csv statistics.json"),
             decisions=self._cells("decisions"),
             baseline=next(iter(self.skills)),
@@ -132,7 +134,7 @@ class Outdir:
             seconds=1.5,
         )
         file = Path(method, f"{size}.npz")
-        write_decisions(self.path / "decisions" / file, decisions)
+        write_arrays(self.path / "decisions" / file, decisions._asdict())
         evaluate_decisions.main(
             self.path / "design.npz", self.path / "decisions" / file, self.path / "scores" / file
         )
@@ -143,9 +145,7 @@ class Outdir:
             write_weights(self.path / "weights" / file, design.categories, draws)
 
     def results(self):
-        unlabelled_text = {method: "pool" if method == "LSI" else None for method in self.skills}
-        files = self._files("summary.csv statistics.json overview.json warnings.json")
-        return {"results": [*files.values()], "unlabelled_text": unlabelled_text}
+        return {"results": [*self._files("summary.csv statistics.json notes.json").values()]}
 
     def _files(self, names):
         return {Path(name).stem: self.path / name for name in names.split()}

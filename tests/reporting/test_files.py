@@ -72,7 +72,7 @@ def test_identical_runs_give_identical_files(tmp_path):
 
 @pytest.mark.parametrize("published", [False, True])
 def test_learning_curve(outdir, published):
-    results = Results.read(*outdir.results().values())
+    results = Results.read(*outdir.results()["results"])
     axes = draw_learning_curve(results, published, width=8).axes[0]
     drawn = [line.get_xydata().tolist() for line in axes.lines]
     assert axes.get_xscale() == "log"

@@ -66,11 +66,11 @@ def test_a_live_lock_is_respected_and_a_dead_one_names_its_cure(tmp_path):
     project = Project.create(tmp_path)
     with running_until(project, "parse") as process:
         os.killpg(process.pid, signal.SIGSTOP)
-        for words in ((), ("--unlock",)):
+        for words in ((), ("--unlock",), ("--delete-all-output",)):
             refused = project.run(*words, check=False)
             assert f"Another run (process {process.pid} on " in refused.stderr
 
-    message = project.run("parse", check=False).stderr
+    message = project.run("parse", "-p", check=False).stderr
     assert "A run that was killed left results locked" in message
     checked(message.splitlines()[-1], tmp_path, environment(), shell=True)
     project.run("parse")

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from termkernel.errors import TermKernelError
     from termkernel.model.classifier import TextClassifier
-    from termkernel.svm.classifier import TermKernelSVC
-    from termkernel.svm.transductive import TransductiveSVC
+    from termkernel.svm.classifier import TermKernelSVC, TransductiveSVC
     from termkernel.weighting.transformer import TermWeighter
 
 __version__ = "0.1.0"
@@ -19,7 +18,7 @@ _MODULE_OF = {
     "TermKernelSVC": "svm.classifier",
     "TermWeighter": "weighting.transformer",
     "TextClassifier": "model.classifier",
-    "TransductiveSVC": "svm.transductive",
+    "TransductiveSVC": "svm.classifier",
 }
 
 

@@ -1,5 +1,6 @@
-"""Progress bars that show only on a terminal, and only for steps that take a while."""
+"""The terminal: progress bars for steps that take a while, and text that it cannot encode."""
 
+import io
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -12,3 +13,8 @@ def progress(
 ) -> tqdm:
     disable = None if wanted else True
     return tqdm(items, description, total, False, sys.stderr, disable=disable, delay=1, unit="")
+
+
+def tolerate_any_text() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

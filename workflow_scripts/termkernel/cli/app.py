@@ -10,8 +10,8 @@ import typer
 from typer import Argument, Option
 
 from termkernel import __version__
-from termkernel.console import tolerate_any_text
 from termkernel.errors import TermKernelError
+from termkernel.progress import tolerate_any_text
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -3,21 +3,15 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from termkernel.corpus.documents import Corpus, Document, read_description, read_documents
 
 METHOD_SECTIONS = ("definitions", "svm", "tokeniser", "encoder")
 
 
-class Winner(NamedTuple):
-    name: str
-    config: dict[str, Any]  # the run's settings that make the method what it is
-    macro_f: float
-
-
-def find_winner(outdir: Path, corpus: Corpus) -> Winner | None:
-    """Return the best by macro F at the largest size, if the run had these labelled documents."""
+def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any]] | None:
+    """If the run had these labelled documents: the best method, its macro F and its settings."""
     try:
         parsed = read_description(outdir / "work" / "description.json")
         earlier = read_documents(outdir / "work" / "documents.jsonl")
@@ -38,7 +32,7 @@ def find_winner(outdir: Path, corpus: Corpus) -> Winner | None:
         return None
     scores = summary.macro_f1_mean[summary.documents == summary.documents.max()]
     config = {key: provenance["config"][key] for key in METHOD_SECTIONS}
-    return Winner(scores.idxmax()[0], config, scores.max())
+    return scores.idxmax()[0], scores.max(), config
 
 
 def _labelled(documents: Iterable[Document]) -> list[tuple[str, tuple[str, ...]]]:

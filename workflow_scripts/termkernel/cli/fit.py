@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.filesize import decimal
 
-from termkernel.cli.earlier_run import METHOD_SECTIONS, Winner, find_winner
+from termkernel.cli.earlier_run import METHOD_SECTIONS, find_winner
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
@@ -39,8 +39,9 @@ def fit_file(
     outdir = Path(settings.outdir).expanduser()
     if not name and (winner := find_winner(outdir, corpus)):
         on_top = read_settings(configfile) if configfile else {}
-        name, settings = winner.name, _with_settings_of(winner, settings, on_top)
-        reason = f"the best in {outdir}/ at the largest size (macro F {winner.macro_f:.3f})"
+        name, macro_f, earlier = winner
+        settings = _with_settings_of(earlier, settings, on_top)
+        reason = f"the best in {outdir}/ at the largest size (macro F {macro_f:.3f})"
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
     else:
         reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
@@ -53,13 +54,15 @@ def fit_file(
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
 
 
-def _with_settings_of(winner: Winner, settings: Settings, on_top: dict[str, Any]) -> Settings:
+def _with_settings_of(
+    earlier: dict[str, Any], settings: Settings, on_top: dict[str, Any]
+) -> Settings:
     """The run's settings replace the working folder's, and --configfile goes on top of them."""
     given = {key: on_top[key] for key in METHOD_SECTIONS if on_top.get(key)}
     cache = {"svm": {"cache_size": settings.svm.cache_size}}
-    tokeniser = load_settings(winner.config).tokeniser
+    tokeniser = load_settings(earlier).tokeniser
     given["tokeniser"] = complete_tokeniser(tokeniser, **load_settings(given).tokeniser.given())
-    return load_settings(settings.model_dump() | winner.config, cache, given)
+    return load_settings(settings.model_dump() | earlier, cache, given)
 
 
 def _say_what_was_read(corpus: Corpus) -> None:

@@ -68,12 +68,8 @@ def _entry(key: str, value: Any) -> str:
 
 
 def _is_stage(word: str) -> bool:
-    rules = (
-        file.read_text(encoding="utf-8") for file in (HOME / "Snakefile", *HOME.glob("rules/*.smk"))
-    )
-    return (
-        any(word in re.findall(r"rule (\w+):", text) for text in rules) and not Path(word).exists()
-    )
+    rules = b"".join(map(Path.read_bytes, [HOME / "Snakefile", *HOME.glob("rules/*.smk")]))
+    return word in re.findall(r"rule (\w+):", rules.decode()) and not Path(word).exists()
 
 
 def _with_packaged_profile(words: list[str]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Partitions and samples of a corpus, and the cells that train a method on them."""
+"""Partitions and samples of a corpus, and the files that the workflow's jobs hand on."""

@@ -25,10 +25,6 @@ def cell_of(path: Path) -> Cell:
     return path.parent.name, path.stem
 
 
-def write_decisions(target: Path, decisions: Decisions) -> None:
-    write_arrays(target, decisions._asdict())
-
-
 def read_decisions(path: Path) -> Decisions:
     with np.load(path) as arrays:
         return Decisions(*(arrays[name][()] for name in Decisions._fields))
@@ -44,8 +40,3 @@ def write_weights(
             yield f"weights_{number}", weights
 
     write_arrays(target, arrays(), compress=True)
-
-
-def read_weights(path: Path, draw: int) -> np.ndarray:
-    with np.load(path) as arrays:
-        return arrays[f"weights_{draw}"]

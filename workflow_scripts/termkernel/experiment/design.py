@@ -1,13 +1,13 @@
 """The experiment's categories, labels and train/test partitions, and their file."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from termkernel.storage.tree import read_tree, write_tree
+from termkernel.storage.tree import read_tree
 
 
 class Partition(NamedTuple):
@@ -50,10 +50,6 @@ class Design:
     @property
     def pool_size(self) -> int:
         return min(len(partition.pool) for partition in self.partitions)
-
-
-def write_design(target: Path, design: Design) -> None:
-    write_tree(target, asdict(design))
 
 
 def read_design(path: Path) -> Design:

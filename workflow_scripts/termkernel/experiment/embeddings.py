@@ -1,4 +1,4 @@
-"""Embeddings that are computed once for each text, and the file that holds a cell's."""
+"""Embeddings that are computed once for each text."""
 
 import hashlib
 import random
@@ -44,12 +44,3 @@ def embed_through_store(
             read_new_shards()
             bar.update(waiting - len(missing))
     return np.array([vectors[key] for key in keys])
-
-
-def write_embeddings(target: Path, rows: np.ndarray, vectors: np.ndarray) -> None:
-    write_arrays(target, {"rows": rows, "vectors": vectors})
-
-
-def read_embeddings(path: Path) -> dict[int, np.ndarray]:
-    with np.load(path) as arrays:
-        return dict(zip(arrays["rows"].tolist(), arrays["vectors"], strict=True))

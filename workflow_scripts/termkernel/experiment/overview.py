@@ -1,7 +1,6 @@
 """What a reader must be told about a design: its counts, and what could mislead."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings, duplicate_groups
 from termkernel.experiment.design import Design
+from termkernel.tables.notes import listed
 
 EDITIONS = {"official": "Distribution 1.0", "aptemod": "NLTK's ApteMod edition"}
 
@@ -63,14 +63,16 @@ def _caption(overview: dict[str, Any]) -> str:
 def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[str]:
     warnings = []
     if absent := [row["name"] for row in overview["categories"] if row["test"] == 0]:
-        warnings.append(f"Left out of the macro means, for want of test documents: {_few(absent)}.")
+        warnings.append(
+            f"Left out of the macro means, for want of test documents: {listed(absent, 8)}."
+        )
     if corpus.description.edition:
         return warnings
 
     warnings += conflict_warnings(corpus.documents)
     if rare := [row["name"] for row in overview["categories"] if row["training"] <= 2]:
         warnings.append(
-            f"Too few examples (one or two) to be learned or scored well: {_few(rare)}."
+            f"Too few examples (one or two) to be learned or scored well: {listed(rare, 8)}."
         )
     known = {label for d in corpus.documents if d.part == "train" for label in d.labels}
     unknown = Counter(
@@ -82,13 +84,13 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
     if unknown:
         warnings.append(
             f"{unknown.total():,} test label(s) never occur in training, so cannot be predicted "
-            f"and are no category of the macro means: {_few(list(unknown))}."
+            f"and are no category of the macro means: {listed(unknown, 8)}."
         )
     odd = [design.ids[row] for row in design.test_rows if len(corpus.documents[row].labels) != 1]
     if design.single_label and odd:
         warnings.append(
             "Each training document has one label, so one is predicted, but these test documents "
-            f"have none or several: {_few(odd)}."
+            f"have none or several: {listed(odd, 8)}."
         )
     if design.scheme == "test":
         groups = duplicate_groups(document.text for document in corpus.documents)
@@ -98,8 +100,3 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
                 f"{leaked:,} test document(s) repeat a training text, which flatters every score."
             )
     return warnings
-
-
-def _few(names: Sequence[str], most: int = 8) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

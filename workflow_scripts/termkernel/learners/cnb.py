@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.naive_bayes import ComplementNB
 
 from termkernel.decision import constant_decisions
+from termkernel.svm import linear
 from termkernel.svm.blocks import Block, Machine, Matrix, Resources
-from termkernel.svm.linear import fit_each_category, joined, linear_machine, no_coefficients
 from termkernel.views.sample import Sample
 
 
@@ -18,10 +18,11 @@ def fit(blocks: list[Block], sample: Sample, resources: Resources, alpha: float)
         against, in_favour = model.fit(matrix, positive).feature_log_prob_
         return in_favour - against, 0.0
 
-    if not sample.single_label or any(len(block.weights) > 1 for block in blocks):
-        return fit_each_category(blocks, labels, resources, fit_one)
-    coefficients = no_coefficients(blocks, labels)
-    model.fit(joined(blocks, 0), labels.argmax(axis=1))
+    if not sample.single_label or not linear.shares_weights(blocks):
+        return linear.fit_each_category(blocks, labels, resources, fit_one)
+    coefficients = linear.no_coefficients(blocks, labels)
+    model.fit(linear.joined(blocks, 0), labels.argmax(axis=1))
     # Centring changes no ranking of the classes, and makes 0 a neutral score.
     coefficients[model.classes_] = model.feature_log_prob_ - model.feature_log_prob_.mean(axis=0)
-    return linear_machine(blocks, coefficients, constant_decisions(labels))
+    blocks = [block._replace(matrix=None) for block in blocks]
+    return linear.LinearMachine(blocks, coefficients, constant_decisions(labels))

@@ -73,11 +73,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, texts: Any, labels: Any, unlabelled: Iterable[str] = ()) -> Self:
         """Give each text one label or a list of labels, or give a 0/1 matrix."""
         texts, given = read_texts(texts), read_labels(labels)
-        if len(texts) != len(given.names):
-            raise TermKernelError(f"There are {len(texts)} texts but {len(given.names)} labels.")
-        if len(set(given.names)) < 2:
+        names = [tuple(sorted(map(str, row))) for row in given.rows]
+        if len(texts) != len(names):
+            raise TermKernelError(f"There are {len(texts)} texts but {len(names)} labels.")
+        if len(set(names)) < 2:
             raise TermKernelError("The labels hold only one class; at least two are needed.")
-        documents = [Document("", *row, "train") for row in zip(texts, given.names, strict=True)]
+        documents = [Document("", *row, "train") for row in zip(texts, names, strict=True)]
         documents += [Document("", text, (), "unlabelled") for text in read_texts(unlabelled)]
         settings = load_settings(self.config or {})
         method = define_method(self.method, settings)
@@ -123,12 +124,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of the texts that get exactly their labels."""
-        if self._fitted().indicator:
-            return super().score(X, y, sample_weight)
-        pairs = zip(
-            read_labels(self.predict(X), False).names, read_labels(y, False).names, strict=True
+        model, given = self._fitted(), read_labels(y, self._fitted().indicator)
+        # 1, 1.0 and True are one label; a matrix without names goes by the columns' places.
+        by_place = given.indicator and not hasattr(y, "columns")
+        names = {place if by_place else label: label for place, label in enumerate(model.classes)}
+        true = ({str(names.get(label, label)) for label in row} for row in given.rows)
+        chosen = assign(self.decision_function(X), model.single_label)
+        ours = (set(map(str, compress(model.classes, row))) for row in chosen)
+        return float(
+            np.average([a == b for a, b in zip(ours, true, strict=True)], weights=sample_weight)
         )
-        return float(np.average([ours == true for ours, true in pairs], weights=sample_weight))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self._fitted(), Path(path))

@@ -21,6 +21,8 @@ from termkernel.views.tokeniser import Tokeniser
 
 FORMAT = "termkernel model"
 FORMAT_VERSION = 2
+PLAIN_KEYS = ("method", "categories", "classes", "single_label", "indicator", "thresholds",
+              "marking_words", "text_columns")  # fmt: skip
 MACHINES = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError,
           RuntimeError, AttributeError)  # fmt: skip
@@ -28,17 +30,10 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, Valu
 
 def save_model(model: Model, path: Path) -> None:
     stored = {
-        "method": model.method,
-        "categories": model.categories,
-        "single_label": model.single_label,
+        **{key: getattr(model, key) for key in PLAIN_KEYS},
         "views": [view.stored() for view in model.views],
         "machine": model.machine.stored(),
-        "thresholds": model.thresholds,
         "tokeniser": model.tokeniser.stored(),
-        "marking_words": model.marking_words,
-        "text_columns": model.text_columns,
-        "classes": model.classes,
-        "indicator": model.indicator,
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
@@ -82,17 +77,10 @@ def load_model(path: Path) -> Model:
 def _restored(stored: dict[str, Any]) -> Model:
     machine = importlib.import_module(MACHINES[stored["machine"].pop("kind")])
     model = Model(
-        method=stored["method"],
-        categories=stored["categories"],
-        single_label=stored["single_label"],
+        **{key: stored[key] for key in PLAIN_KEYS},
         views=[restore_view(**view) for view in stored["views"]],
         machine=machine.restore(**stored["machine"]),
-        thresholds=stored["thresholds"],
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
-        marking_words=stored["marking_words"],
-        text_columns=stored["text_columns"],
-        classes=stored["classes"],
-        indicator=stored["indicator"],
     )
     # One decision tries every array against the others.
     per_category = (model.decide(Texts.of(["a"]))[0], model.thresholds, model.marking_words)

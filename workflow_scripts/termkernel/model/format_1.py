@@ -39,8 +39,8 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
 def _machine(machine: dict[str, Any], is_sparse: list[bool]) -> dict[str, Any]:
     first = {"weights": machine["weights"], "normalize": machine["normalize"]}
     if machine["part"] == "LinearMachine":
-        blocks = [{"coefficients": machine["coefficients"], **first}]
-        return {"kind": "linear", "blocks": blocks, "intercepts": machine["intercepts"]}
+        kept = {key: machine[key] for key in ("coefficients", "intercepts")}
+        return {"kind": "linear", "blocks": [{**first, "share": 1.0}], **kept}
 
     # All views stood side by side in one sparse matrix, the later ones at unit length.
     blocks, spans = [], pairwise([0, *machine["ends"]])

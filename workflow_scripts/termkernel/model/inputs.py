@@ -1,6 +1,7 @@
 """Texts and labels as Python programs hold them: lists, arrays, Series and DataFrames."""
 
 from collections.abc import Iterable
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from termkernel.errors import TermKernelError
 
 
 class Labels(NamedTuple):
-    names: list[tuple[str, ...]]  # per text
+    rows: list[set[Any]]  # per text
     classes: list[Any]  # with their own type; each one's `str` is its name
     single_label: bool = False
     indicator: bool = False  # they came as a 0/1 matrix, whose columns are the classes
@@ -23,7 +24,7 @@ def read_texts(texts: Any) -> list[str]:
         raise TermKernelError("Pass a list of texts, not one text.")
     if getattr(texts, "ndim", 1) == 2:
         rows = ([cell for cell in row if not _absent(cell)] for row in np.asarray(texts, object))
-        texts = ("\n".join(map(str, row)) if row else None for row in rows)
+        texts = ("\n".join(map(str, row)) for row in rows)
     for position, text in enumerate(listed := list(texts)):
         if not isinstance(text, str):
             raise TermKernelError(f"Text {position} is {text!r}, not a string.")
@@ -46,11 +47,9 @@ def read_labels(labels: Any, may_be_matrix: bool = True) -> Labels:
     cells, (width, *other_widths) = [c for row in rows for c in row], {*map(len, rows)} or {0}
     if may_be_matrix and width > 1 and not other_widths and all(cell in (0, 1) for cell in cells):
         classes = _plain(range(width) if columns is None else columns)
-        names = [tuple(str(classes[column]) for column in np.flatnonzero(row)) for row in rows]
-        return Labels(names, classes, indicator=True)
+        return Labels([set(compress(classes, row)) for row in rows], classes, indicator=True)
     plain = iter(values := _plain(cells))
-    names = [tuple(sorted({str(next(plain)) for _ in row})) for row in rows]
-    return Labels(names, sorted(set(values)), single_label=not any(listed))
+    return Labels([set(islice(plain, len(r))) for r in rows], sorted(set(values)), not any(listed))
 
 
 def _absent(value: Any) -> bool:

@@ -1,6 +1,5 @@
 """The macro F that Xiao's study reports, for comparison only."""
 
-METHODS = ("T", "CW", "EW", "TS")
 _TABLE = {
     20: (0.185, 0.211, 0.223, 0.197),
     100: (0.574, 0.602, 0.613, 0.593),
@@ -12,6 +11,6 @@ _TABLE = {
 }
 PUBLISHED = {
     (method, str(size)): row[column]
-    for column, method in enumerate(METHODS)
+    for column, method in enumerate(("T", "CW", "EW", "TS"))
     for size, row in _TABLE.items()
 }

@@ -1,7 +1,6 @@
 """A run's results, as every table, plot and page reads them."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -27,11 +26,10 @@ class Results:
     unlabelled_text: dict[str, str | None]  # per method: "pool", "test" or None
 
     @classmethod
-    def read(cls, files: Sequence[Path], unlabelled_text: dict[str, str | None]) -> Self:
-        summary, statistics, *others = files
-        overview, warnings = (json.loads(path.read_bytes()) for path in others)
-        comparison = Comparison.read(statistics)
-        return cls(read_summary(summary), comparison, overview, warnings, unlabelled_text)
+    def read(cls, summary: Path, statistics: Path, notes: Path) -> Self:
+        return cls(
+            read_summary(summary), Comparison.read(statistics), **json.loads(notes.read_bytes())
+        )
 
     @property
     def methods(self) -> list[str]:

@@ -97,12 +97,15 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
 def _listed_views(definition: Definition, given: set[str]) -> list[tuple[ViewKeys, set[str]]]:
     """Each view with its `given` keys. Without `views`, the short form is spelled out."""
     if definition.views:
-        for key in sorted(given & {*FIRST_VIEW, "extra_kernels"}):
-            raise TermKernelError(f"{key} has no effect beside views; say it in one of them.")
+        short = {*FIRST_VIEW, "extra_kernels"}
+        for key in definition.model_dump(include=short, exclude_defaults=True):
+            raise TermKernelError(f"{key} has no effect beside views, also if a base gives it.")
         return [(keys, keys.model_fields_set) for keys in definition.views]
     first = definition.model_dump(include=FIRST_VIEW, exclude_unset=True)
     if definition.representation in VIEWS:
-        first |= {"view": first.pop("representation"), "normalize": definition.normalize is True}
+        first["view"] = first.pop("representation")
+        if definition.normalize == "auto":
+            first["normalize"] = definition.form == "product"
     if first.get("view") != "lsi":
         if given & {"dimensions", "fit_on"}:
             raise TermKernelError("dimensions and fit_on need representation: lsi.")
@@ -127,7 +130,13 @@ def _view(keys: ViewKeys, given: set[str], share: float, learner: str, settings:
         raise TermKernelError("boost needs form: one_plus or relative.")
     if "sigma_factor" in given - set(LEARNERS[learner]):
         raise TermKernelError(f"the learner {learner} has no sigma_factor.")
-    general = {"view", "share", "sigma_factor", "normalize", *(WEIGHTING if has_terms else ())}
+    general = {
+        "view",
+        "share",
+        "sigma_factor",
+        "normalize",
+        *(WEIGHTING if has_terms else ("keep", "boost")),
+    }
     general |= set() if "encoder" in kind.options else {"fit_on"}
     for key in sorted(given - general - set(kind.options)):
         raise TermKernelError(f"the view {keys.view} has no {key}.")

@@ -1,7 +1,7 @@
 """A method with nothing left open, as training and the workflow's jobs read it."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 # Enough to estimate a share to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
@@ -47,10 +47,6 @@ class Method:
     parameters: dict[str, Any]  # the learner's own
     threshold: float | str
     tune: dict[str, Any] | None
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**{**fields, "views": tuple(View(**view) for view in fields["views"])})
 
     @property
     def learner_module(self) -> str:

@@ -11,9 +11,9 @@ from scipy import sparse
 from termkernel.storage.arrays import read_header, write_arrays
 
 
-def write_tree(target: Path, value: Any) -> None:
+def write_tree(target: Path, value: Any, compress: bool = True) -> None:
     arrays: dict[str, np.ndarray] = {}
-    write_arrays(target, arrays, flatten(value, arrays), compress=True)
+    write_arrays(target, arrays, flatten(value, arrays), compress)
 
 
 def read_tree(path: Path) -> Any:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from scipy import sparse
 
 Matrix = Any  # a CSR array with sorted columns, or a dense one
 
@@ -37,8 +36,3 @@ class Machine(Protocol):
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:
     return rows[category if len(rows) > 1 else 0]
-
-
-def products(matrix: Matrix, rows: np.ndarray) -> np.ndarray:
-    """Documents × rows, without BLAS, in whose rounding one document would affect another."""
-    return matrix @ rows.T if sparse.issparse(matrix) else np.einsum("dc,rc->dr", matrix, rows)

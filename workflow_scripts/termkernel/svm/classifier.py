@@ -1,8 +1,8 @@
-"""The scikit-learn classifier."""
+"""The scikit-learn classifiers on matrices."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.machine import KernelMachine
+from termkernel.svm.switching import train_transductive
 from termkernel.svm.training import train_svm
 from termkernel.weighting.estimator import WeightedEstimator, canonical, check_positive
 
@@ -146,3 +147,79 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
     def _keep(self, machine: KernelMachine) -> Self:
         self._machine, self.sigma_ = machine, machine.sigmas[machine.kernel_of, 0]
         return self
+
+
+@dataclass(repr=False, eq=False)
+class TransductiveSVC(TermKernelSVC):
+    """A `TermKernelSVC` that also keeps its margin clear of unlabelled documents.
+
+    M and σ come from the labelled documents alone. The intercept is set so that the share
+    `positive_fraction` of the unlabelled documents is predicted positive, unless that would leave
+    fewer than 10 of them on one side.
+
+    Unlabelled documents go in `X_unlabelled`, or else in X with scikit-learn's -1 as their y.
+    -1 is a class where y has only one other value, or `X_unlabelled` is given, even an empty one.
+
+    Parameters
+    ----------
+    positive_fraction : float, sequence or None
+        The share of the unlabelled documents that is held to be positive: one for all categories
+        or one for each. None takes the share among the labelled documents.
+    unlabelled_weight : float
+        The final cost of a margin error on an unlabelled document, as a multiple of C.
+
+    The other parameters are those of `TermKernelSVC`.
+
+    Attributes
+    ----------
+    transduction_ : ndarray of shape (unlabelled documents, categories)
+        The labels that were guessed.
+
+    References
+    ----------
+    Joachims, "Transductive inference for text classification using support vector machines", 1999.
+
+    Examples
+    --------
+    >>> model = TransductiveSVC().fit([[0], [10]], [0, 1], X_unlabelled=[[1], [2], [8], [9]])
+    >>> model.transduction_.ravel()
+    array([False, False,  True,  True])
+    """
+
+    weighting: Any = "none"
+    _: KW_ONLY
+    positive_fraction: float | Sequence[float] | None = None
+    unlabelled_weight: float = 0.005
+
+    def fit(self, X: Any, y: Any, X_unlabelled: Any = None) -> Self:
+        marked = np.asarray(y, object) == -1
+        if (
+            X_unlabelled is None
+            and marked.ndim == 1
+            and marked.any()
+            and len(set(compress(y, ~marked))) > 1
+        ):
+            # Any real class stands in for the mark while X and y are checked.
+            y = np.where(marked, next(compress(y, ~marked)), np.asarray(y, object)).tolist()
+            matrix, labels = self._read_training_data(X, y)
+            matrix, labels = matrix[np.argsort(marked, kind="stable")], labels[~marked]
+        else:
+            matrix, labels = self._read_training_data(X, y)
+        if X_unlabelled is not None and np.shape(X_unlabelled)[0]:
+            matrix = sparse.vstack([matrix, canonical(self._read_matrix(X_unlabelled))], "csr")
+        check_positive(self.unlabelled_weight, "unlabelled_weight")
+        machine, self.transduction_ = train_transductive(
+            self._blocks(matrix, labels), labels, self._resources(), self.C,
+            self._fractions(labels), self.unlabelled_weight, self.tol,
+        )  # fmt: skip
+        return self._keep(machine)
+
+    def _fractions(self, labels: np.ndarray) -> np.ndarray:
+        if self.positive_fraction is None:
+            return labels.mean(axis=0)
+        given = np.ravel(self.positive_fraction).astype(float)
+        if len(given) not in (1, labels.shape[1]) or not ((given >= 0) & (given <= 1)).all():
+            raise ValueError(
+                f"positive_fraction must be a share, or {labels.shape[1]}: one for each category."
+            )
+        return np.broadcast_to(given, labels.shape[1])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from termkernel.svm.blocks import Block, products, row_for
+from termkernel.svm.blocks import Block, row_for
 from termkernel.svm.loops import Index, Kernel, Placement, Rows
 
 # A term in more than this share of the documents is cheaper as a dense line than as postings.
@@ -26,7 +26,10 @@ class Layout:
         terms = [*filter(sparse.issparse, matrices)] or [sparse.csr_array(nothing)]
         self._sparse = sparse.hstack(terms, format="csr")
         self._dense = np.hstack([nothing, *(m for m in matrices if not sparse.issparse(m))])
-        self._lengths = [products(block.matrix**2, block.weights**2).T for block in blocks]
+        self._lengths = [  # without BLAS, in whose rounding one document would affect another
+            np.einsum("dc,rc->rd", x**2, m**2) if dense else (x**2 @ (m**2).T).T
+            for (x, m, *_), dense in zip(blocks, self._is_dense, strict=True)
+        ]
 
     @cached_property
     def common_columns(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, missing_extra
 from termkernel.tables.notes import Notes
 from termkernel.tables.table import Row, Table, cell_text
 
@@ -18,9 +18,7 @@ def _import_pyarrow() -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise TermKernelError(
-            'Parquet files need pyarrow. Run pip install ".[parquet]" in the checkout.'
-        ) from None
+        raise missing_extra("Parquet files need", "parquet") from None
     return pyarrow
 
 

@@ -124,8 +124,8 @@ class Plan:
     def weights(self, method: str, size: str) -> str:
         view = self.methods[method].views[0]
         after = [*self._counted(view), self.split(size), _weighting_code(view)]
-        settings = {"tokeniser": view.options["tokeniser"], "weighting": view.weighting}
-        return job("compute_weights", {**settings, "pooled": view.pooled}, after)
+        settings = {"kind": view.kind, "options": view.options, "weighting": view.weighting}
+        return job("compute_weights", {**settings, "pooled": view.pooled}, after, [view.module])
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def train(self, method: str, size: str) -> str:
@@ -145,10 +145,6 @@ class Plan:
     def summary(self, script: str, **settings: Any) -> Callable[[Any], str]:
         """The param of a rule that follows every cell."""
         return lambda wildcards: job(script, settings, self._cells)
-
-    @property
-    def unlabelled_text(self) -> dict[str, str | None]:
-        return {name: method.unlabelled_text for name, method in self.methods.items()}
 
     @property
     def departures(self) -> list[str] | None:

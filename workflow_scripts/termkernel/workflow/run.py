@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from termkernel.console import tolerate_any_text
 from termkernel.errors import TermKernelError
 from termkernel.experiment.samples import check_size
 from termkernel.home import PACKAGED, SCRIPTS
+from termkernel.progress import tolerate_any_text
 from termkernel.settings.load import gather_settings
 from termkernel.storage.replacing import check_writable
 from termkernel.workflow.lock import OutdirLock
@@ -22,6 +22,8 @@ from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
 
 RESULTS = ("report.html", "learning_curve.png", "table.csv", "summary.csv", "provenance.json")
+# Flags that would harm a live run, and for which Snakemake calls no hook.
+WITHOUT_HOOK = ("--unl", "--delete-", "--cleanup-")
 
 
 @contextmanager
@@ -67,12 +69,12 @@ class Run:
         self._outputs, output = Outputs(self.plan.outdir, patterns), self._workflow.output_settings
         with plain_errors():
             self._outputs.check([*self.plan.settings.corpus.data_paths(), *self._configfiles])
-            if "--unlock" in sys.argv:  # no hook comes before Snakemake unlocks a live run
+            if any(word.startswith(WITHOUT_HOOK) for word in sys.argv):
                 self._lock.acquire()
         if output.dryrun:
             self._say_what_was_read()
-        elif not (output.verbose or output.printshellcmds or output.quiet):
-            self._terminal.attach()
+        else:
+            self._terminal.attach(not (output.verbose or output.printshellcmds or output.quiet))
 
     def start(self) -> None:
         with plain_errors():

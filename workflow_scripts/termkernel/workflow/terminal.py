@@ -26,10 +26,11 @@ class Terminal(logging.Filter):
         self._bar: tqdm | None = None
         self._causes: set[str] = set()
 
-    def attach(self) -> None:
+    def attach(self, condensed: bool) -> None:
         for handler in logging.getLogger("snakemake.logging").handlers:
             if handler.name == "DefaultStreamHandler":
-                handler.addFilter(self)
+                handler.addFilter(self._watch_lock)
+                handler.addFilter(self if condensed else logging.Filter())
         previous = signal.getsignal(signal.SIGINT)
         if callable(previous) and threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGINT, partial(self._interrupt, previous))
@@ -41,8 +42,6 @@ class Terminal(logging.Filter):
         self._running |= event == "workflow_started"
         if record.msg == NOTHING_TO_BE_DONE_MSG:
             self._when_idle()
-        elif exception == "LockException":
-            self._when_locked()
         elif event == "progress":
             self._advance(record.__dict__["done"], record.__dict__["total"])
         elif event == "job_error":
@@ -55,6 +54,11 @@ class Terminal(logging.Filter):
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+    def _watch_lock(self, record: logging.LogRecord) -> bool:
+        if getattr(record, "exception", None) == "LockException":
+            self._when_locked()
+        return True
 
     def _interrupt(self, previous: Callable[..., object], *details: object) -> None:
         self._interrupted = True
