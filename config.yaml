@@ -3,7 +3,7 @@
 # `auto` has one meaning on Reuters and another on your own texts (corpus.path).
 
 sample_sizes: auto      # Reuters: [20, 100, 250, 500, 1000, 1880, 5100]; yours: a ladder up to `all`
-methods: auto           # Reuters: [T, CW, EW, TS]; yours: those, HYBRID and LINEAR
+methods: auto           # Reuters: [T, CW, EW, TS]; yours: those, HYBRID, LINEAR and AUTO
 repeats: 5              # seeded samples per size
 seed: 0                 # decides the samples, hold-outs and folds
 sampling: auto          # balanced (Reuters): categories take turns; proportional (yours): at random
@@ -59,6 +59,7 @@ tokeniser:
   stop_words: auto      # english (study), none (general), or a list of words
   word_ngrams: 1        # the longest run of words that counts as a term
   char_ngrams: []       # lengths of character n-grams, such as [2, 3] for Chinese or Japanese
+  punctuation: false    # whether ? and ! are terms
 
 evaluation:
   scheme: auto          # test (if there is a test set), validation (from 2,000 labels) or folds
@@ -66,9 +67,11 @@ evaluation:
   folds: 5              # for the scheme `folds`
   baseline: auto        # the method that the others are compared with: T, or else the first
 
-encoder:                # for EMBED and HYBRID-EMBED
+encoder:                # for AUTO-EMBED and the other methods with EMBED in their name
   model: Xenova/all-MiniLM-L6-v2  # a name on the Hugging Face Hub, or a folder
   max_tokens: 128       # the rest of a text is not read
+  prompt: auto          # what goes before each text; auto is the model's own
+  pooling: auto         # mean or cls, for an ONNX export that does not say
 
 plot:
   published: true       # on Reuters, add the study's figures

@@ -25,8 +25,7 @@ rule decompose:
 rule fetch_encoder:
     """Get the sentence encoder."""
     output:
-        network=WORK / "encoder/model.onnx",
-        tokeniser=WORK / "encoder/tokenizer.json",
+        encoder=WORK / "encoder/source.json",
     log:
         LOGS / "fetch_encoder.log",
     benchmark:
@@ -37,7 +36,7 @@ rule fetch_encoder:
     params:
         param(plan.fetch_encoder),
     shell:
-        job("fetch_encoder", "", "network tokeniser")
+        job("fetch_encoder", "", "encoder")
 
 
 rule embed:
@@ -45,8 +44,7 @@ rule embed:
     input:
         corpus=corpus_for(),
         samples=rules.split.output.samples,
-        network=rules.fetch_encoder.output.network,
-        tokeniser=rules.fetch_encoder.output.tokeniser,
+        encoder=rules.fetch_encoder.output.encoder,
     output:
         embeddings=WORK / "embeddings/{method}/{size}.npz",
     log:
@@ -57,16 +55,16 @@ rule embed:
         "../envs/embed.yaml"
     threads: 4
     resources:
-        mem_mb=growing(700, 6),
+        mem_mb=growing(1500, 6),
         runtime=growing(10, 0.5),
     params:
         param(plan.embed),
     shell:
-        job("embed_documents", "corpus samples network", "embeddings", threads=True)
+        job("embed_documents", "corpus samples encoder", "embeddings", threads=True)
 
 
 rule represent_all:
     """Stop after the decompositions and embeddings."""
     input:
         expand(rules.decompose.output, view=list(plan.pooled)),
-        every_cell(rules.embed.output, [n for n, m in plan.methods.items() if m.needs_embeddings]),
+        every_cell(rules.embed.output, plan.embedding),

@@ -125,6 +125,7 @@ rule provenance:
     """Record the settings, corpus and versions."""
     input:
         overview=rules.partition.output.overview,
+        encoder=rules.fetch_encoder.output.encoder if plan.embedding else [],
     output:
         provenance=shown("provenance.json", "Report"),
     log:
@@ -137,7 +138,7 @@ rule provenance:
     params:
         plan.summary("record_provenance", **plan.resolved),
     shell:
-        job("record_provenance", "overview", "provenance")
+        job("record_provenance", "overview encoder", "provenance")
 
 
 rule report:

@@ -14,15 +14,18 @@ VOCABULARY = [
 ]
 
 
-def write_tiny_encoder(folder, seed=0):
+def write_tiny_encoder(folder, seed=0, batch=1, positions=False):
     """Return the table of token vectors."""
     folder.mkdir(exist_ok=True)
     table = np.random.default_rng(seed).normal(size=(len(VOCABULARY), 16)).astype(np.float32)
+    inputs = ["input_ids", "position_ids"][: 1 + positions]
+    nodes = [helper.make_node("Gather", ["table", name], [f"{name}_rows"]) for name in inputs]
+    nodes.append(helper.make_node("Sum", [f"{name}_rows" for name in inputs], ["tokens"]))
     graph = helper.make_graph(
-        [helper.make_node("Gather", ["table", "input_ids"], ["tokens"])],
+        nodes,
         "letters",
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, None])],
-        [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, None, 16])],
+        [helper.make_tensor_value_info(name, TensorProto.INT64, [batch, None]) for name in inputs],
+        [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [batch, None, 16])],
         [numpy_helper.from_array(table, "table")],
     )
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
@@ -41,4 +44,15 @@ def write_tiny_encoder(folder, seed=0):
         },
     }
     (folder / "tokenizer.json").write_text(json.dumps(tokeniser))
+    describe(folder)
     return table
+
+
+def describe(folder, *more_modules, **pooling):
+    """Say how to pool, as sentence-transformers does."""
+    modules = ["Transformer", "Pooling", *more_modules]
+    listed = [{"type": f"sentence_transformers.models.{m}", "path": f"1_{m}"} for m in modules]
+    (folder / "modules.json").write_text(json.dumps(listed))
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    pooling = pooling or {"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": False}
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))

@@ -10,7 +10,12 @@ from termkernel.workflow.digest import DISTRIBUTIONS, version
 
 
 def main(
-    overview: Path, provenance: Path, config: Any, methods: Any, launched_with: dict[str, str]
+    overview: Path,
+    encoder: Path | None,
+    provenance: Path,
+    config: Any,
+    methods: Any,
+    launched_with: dict[str, str],
 ) -> None:
     # These are the job's own versions, which under conda are not the launching interpreter's.
     libraries = {name: version(name) for name in DISTRIBUTIONS.values() if version(name)}
@@ -21,6 +26,7 @@ def main(
         "seeds": {"seed": config["seed"], "repeats": list(range(config["repeats"]))},
         "config": config,
         "methods": {name: method | _short_form(method) for name, method in methods.items()},
+        "encoder": encoder and json.loads(encoder.read_bytes()),
         "versions": tools | libraries,
     }
     write_json(provenance, record)

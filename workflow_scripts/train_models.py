@@ -35,7 +35,9 @@ def main(
 ) -> None:
     (experiment, texts), resources = read_prepared(corpus, threads), Resources(threads, cache_size)
     if embeddings:
-        texts.made["embeddings"] = dict(zip(*read_tree(embeddings), strict=True))
+        rows, names, vectors = read_tree(embeddings)
+        strings = [*texts.take(rows).strings(), *names]
+        texts.made["embeddings"] = dict(zip(strings, vectors, strict=True))
     draws = read_samples(samples, experiment)
     defined = Method(views=tuple(View(**view) for view in method.pop("views")), **method)
     result = train_cell(defined, experiment, draws, texts, resources, weights, views)
@@ -48,7 +50,7 @@ def train_cell(
 ) -> Decisions:  # fmt: skip
     """`weights` and `views` are files of earlier jobs; what they lack is computed here."""
     importlib.import_module(method.learner_module)  # its imports are no part of the method's time
-    started, previous = time.perf_counter(), None
+    started, previous, mixes = time.perf_counter(), None, []
     values = np.empty((draws[-1].repeat + 1, len(design.test_rows), len(design.categories)), "f4")
     untrained = np.zeros((len(values), len(design.categories)), bool)
     for number, draw in enumerate(draws):
@@ -65,6 +67,7 @@ def train_cell(
             first_weights = np.load(weights)[f"weights_{number}"] if weights else None
             model = fit_model(method, sample, resources, first_weights)
             decisions = model.decide(texts.take(partition.test))
+        mixes.append(list(model.mix.values()))
         values[draw.repeat, np.searchsorted(design.test_rows, partition.test)] = decisions
         untrained[draw.repeat] |= constant_decisions(labels) != 0
     return Decisions(
@@ -73,5 +76,7 @@ def train_cell(
         values=values,
         untrained=untrained,
         documents=round(np.mean([len(draw.order) for draw in draws])),
+        views=np.array(list(model.mix), str),
+        shares=np.array(mixes),
         seconds=time.perf_counter() - started,
     )

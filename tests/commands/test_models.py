@@ -66,7 +66,7 @@ def test_the_default_is_as_accurate_as_tfidf_with_a_linear_svm():
     assert correct[0] >= correct[1]
 
 
-@pytest.fixture(params=["HYBRID-EMBED", "LINEAR"])
+@pytest.fixture(params=["AUTO-EMBED", "LINEAR"])
 def fresh(request, tmp_path):
     write_tiny_encoder(tmp_path / "encoder")
     config = {"encoder": {"model": str(tmp_path / "encoder")}, "tokeniser": {"stemmer": "english"}}
@@ -95,6 +95,7 @@ def test_the_file_holds_no_pickle(fresh):
 def test_the_schema_names_every_key_and_the_format_has_frozen_files(fresh):
     schema = (CHECKOUT / "docs" / "model-file.md").read_text()
     keys = {path[-1] for path, _ in places(header_of(fresh)) if isinstance(path[-1], str)}
+    keys -= header_of(fresh)["model"]["mix"].keys()
     assert [key for key in keys if f"`{key}`" not in schema and f'"{key}"' not in schema] == []
     frozen = CHECKOUT.glob("tests/released/v*/terms.model")
     versions = {header_of(path)["format_version"] for path in frozen}

@@ -90,6 +90,8 @@ def check(config):
             for definition, message in [
                 ({"views": ["wrods"]}, ".views.0.view: 'wrods' is not a choice. Did you mean"),
                 ({"views": ["words"], "weighting": "rf"}, ": weighting has no effect beside views"),
+                ({"learner": "mix", "weighting": "chi2"}, ": the learner mix needs one M for all"),
+                ({"learner": "mix", "weighting": "selection"}, ": the learner mix needs a view"),
                 ({"base": "CW", "views": ["words"]}, ": weighting has no effect beside views"),
                 ({"views": [{"view": "words", "dimensions": 5}]}, ": the view words has no dim"),
                 ({"views": [{"view": "words", "keep": 5}]}, ": keep needs form: select."),
@@ -184,7 +186,7 @@ def test_methods_that_read_unlabelled_text_are_known():
         name: method.unlabelled_text for name, method in check({"methods": [*catalogue()]}).items()
     }
     assert {name: source for name, source in sources.items() if source} == {
-        **dict.fromkeys(["LSI", "HYBRID", "HYBRID-EMBED", "TSVM"], "pool"),
+        **dict.fromkeys(["LSI", "HYBRID", "HYBRID-EMBED", "TSVM", "AUTO", "AUTO-EMBED"], "pool"),
         "TSVM-test": "test",
     }
 

@@ -58,6 +58,9 @@ MODELS = {
     "stemmer": ("CW", "queue", {"stemmer": "english"}),
     "study": ("T", "queue", {"name": "study", "stemmer": "porter", "stop_words": "english"}),
     "ngrams": ("T", "queue", {"word_ngrams": 2, "char_ngrams": [3]}),
+    "auto": ("AUTO", "queue", {}),
+    "auto-encoder": ("AUTO-EMBED", "tags", {}),
+    "characters": ("LINEAR-CHAR", "queue", {}),
     "encoder": ("EMBED", "queue", {}),
     "hybrid-encoder": ("HYBRID-EMBED", "queue", {}),
 }

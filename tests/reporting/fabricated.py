@@ -60,6 +60,7 @@ class Outdir:
         config = complete(Settings()).model_dump()
         record_provenance.main(
             **self._files("overview.json provenance.json"),
+            encoder=None,
             config=config,
             methods={},
             launched_with={},

@@ -1,6 +1,8 @@
 """The workflow and `fit` train alike, and what the guide says of adding a part is true."""
 
+import json
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -36,12 +38,12 @@ def write_tickets(folder):
 
 def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    texts, methods = write_tickets(tmp_path), [*DEFINITIONS, "HYBRID-EMBED", "TSVM"]
+    texts, methods = write_tickets(tmp_path), [*DEFINITIONS, "AUTO-EMBED", "TSVM"]
     write_tiny_encoder(tmp_path / "encoder")
     config = {"definitions": DEFINITIONS, "encoder": {"model": "encoder"}, "methods": methods}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     flags = "train.csv --test test.csv --sizes all --repeats 1 --outdir 007"
-    termkernel(tmp_path, "run", "train_all", *flags.split())
+    termkernel(tmp_path, "run", "report", *flags.split())
     for method in methods:
         command(f"fit train.csv --method {method} -o model")
         model = TextClassifier.load("model")
@@ -49,6 +51,15 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
             columns = [model.classes_.index(name) for name in cell["categories"]]
             decisions = model.decision_function(texts)[:, columns].astype("f4")
             assert np.array_equal(decisions, cell["values"][0]), method
+        if method == "AUTO-EMBED":
+            mix = command("explain model").stdout.splitlines()[0].removeprefix(method)
+            assert "parts of words (" in mix
+            assert mix in (tmp_path / "007/report.html").read_text()
+            with zipfile.ZipFile("model") as archive:
+                view = json.loads(archive.read("header.json"))["model"]["views"][-1]
+            recorded = json.loads((tmp_path / "007/provenance.json").read_bytes())["encoder"]
+            assert len(recorded["sha256"]) == 64
+            assert recorded.items() <= view.items()
 
 
 def test_the_guides_view_learner_and_weighting_work_everywhere(tmp_path):

@@ -141,7 +141,7 @@ def fit(
         str | None, Argument(metavar="DATA", help="A table, or a folder per class.")
     ] = None,
     method: Annotated[
-        str | None, Option(metavar="NAME", show_default="the best of an earlier run, or HYBRID")
+        str | None, Option(metavar="NAME", show_default="the best of an earlier run, or AUTO")
     ] = None,
     outdir: Annotated[
         str | None, Option(metavar="FOLDER", help="That run's folder.", show_default="results")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from termkernel.decision import assign
-from termkernel.model.explanation import strongest_words, word_effects
+from termkernel.model.explanation import describe_mix, strongest_words, word_effects
 from termkernel.model.file import load_model
 from termkernel.storage.decoding import decoded
 from termkernel.tables.lines import read_lines
@@ -21,6 +21,8 @@ def explain_model(model_file: Path, text: str | None, top: int) -> None:
         notes = Notes("standard input")
         text = "".join(read_lines(decoded(sys.stdin.buffer), notes))
         sys.stderr.writelines(f"{note}\n" for note in notes)
+    if model.mix:
+        print(model.method, describe_mix(model.mix))
     if text is None:
         print(f"The strongest words of each category ({model.method}):")
         for category, words in strongest_words(model, top).items():

@@ -12,6 +12,7 @@ from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
+from termkernel.model.explanation import describe_mix
 from termkernel.model.file import is_model, save_model
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.settings.automatic import complete_tokeniser
@@ -50,8 +51,12 @@ def fit_file(
     method, single_label = define_method(name, settings), corpus.description.single_label
     sample = whole_sample(method, corpus.documents, settings, single_label, threads)
     model = train_model(method, sample, settings)
+    if model.mix:
+        print(name, describe_mix(model.mix))
     save_model(replace(model, text_columns=corpus.text_columns), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
+    if name == DEFAULT_METHOD:
+        print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
 
 
 def _with_settings_of(

@@ -18,6 +18,8 @@ class Decisions(NamedTuple):
     untrained: np.ndarray  # repeats × categories: a sample lacked positives or negatives
     documents: int  # labelled documents in a sample
     seconds: float  # to train and decide, over all repeats
+    views: np.ndarray = np.empty(0, str)  # in plain words, if the method learns their shares
+    shares: np.ndarray = np.empty((0, 0))  # samples × views
 
 
 def cell_of(path: Path) -> Cell:

@@ -11,7 +11,7 @@ import numpy as np
 from termkernel.progress import progress
 from termkernel.storage.arrays import write_arrays
 
-TEXTS_PER_SHARD = 128
+TEXTS_PER_SHARD = 512
 
 
 def embed_through_store(

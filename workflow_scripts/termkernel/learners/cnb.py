@@ -24,5 +24,4 @@ def fit(blocks: list[Block], sample: Sample, resources: Resources, alpha: float)
     model.fit(linear.joined(blocks, 0), labels.argmax(axis=1))
     # Centring changes no ranking of the classes, and makes 0 a neutral score.
     coefficients[model.classes_] = model.feature_log_prob_ - model.feature_log_prob_.mean(axis=0)
-    blocks = [block._replace(matrix=None) for block in blocks]
     return linear.LinearMachine(blocks, coefficients, constant_decisions(labels))

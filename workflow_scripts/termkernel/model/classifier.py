@@ -104,14 +104,19 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         )
         return self._by_class(np.vstack([model.decide(Texts.of(b, self.threads)) for b in batches]))
 
-    def held_out_decisions(self, folds: int = 5) -> np.ndarray:
-        """Return margins for the training rows, each from a model that saw no copy of that text."""
-        self._fitted()
+    def held_out_decisions(self, folds: int | None = None) -> np.ndarray:
+        """Return margins for the training rows, each from a model that saw no copy of that text.
+
+        Without `folds`, AUTO leaves out one text at a time, and other methods use five folds.
+        """
+        exact = getattr(self._fitted().machine, "held_out", None)
+        if folds is None and exact is not None:
+            return self._by_class(exact - self._model.thresholds)
         if not hasattr(self, "_training"):
             raise TermKernelError("A saved or pickled model has no training rows: fit it again.")
-        if not isinstance(folds, int | np.integer) or folds < 2:
+        if folds is not None and (not isinstance(folds, int | np.integer) or folds < 2):
             raise TermKernelError(f"folds: {folds!r} is not a whole number of at least 2.")
-        return self._by_class(held_out_decisions(*self._training, folds))
+        return self._by_class(held_out_decisions(*self._training, folds or 5))
 
     def predict(self, texts: Any) -> Any:
         """Return what it was trained on: a list of labels, a list of lists, or a 0/1 matrix."""

@@ -4,10 +4,12 @@ import importlib
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from termkernel.corpus.strata import deal
 from termkernel.decision import CERTAIN
@@ -16,7 +18,7 @@ from termkernel.measures import tally
 from termkernel.model.model import Model
 from termkernel.model.thresholds import adaptive_thresholds, best_threshold
 from termkernel.settings.method import Method
-from termkernel.svm.blocks import Block, Resources
+from termkernel.svm.blocks import Block, Matrix, Resources, number_rows
 from termkernel.views.counts import counts_of
 from termkernel.views.sample import Sample
 from termkernel.views.tokeniser import Tokeniser
@@ -55,18 +57,24 @@ def held_out_decisions(
 def _fit_as_defined(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None
 ) -> Model:
-    texts, labels = sample.texts, sample.labels
-    if method.transductive:
-        texts = replace(texts, rows=np.concatenate([texts.rows, sample.unlabelled.rows]))
+    labels, rows = sample.labels, [sample.with_unlabelled if method.transductive else sample.texts]
+    if method.parameters.get("class_names") and (names := sample.names):
+        rows.append(names)
     views, blocks = list(map(sample.fitted, method.views)), list[Block]()
     for view, fitted in zip(method.views, views, strict=True):
-        matrix, weights = fitted.transform(texts), None if blocks else first_weights
-        if not view.has_terms:
-            weights = np.ones((1, matrix.shape[1]))
-        elif weights is None:
-            weights = fit_diagonal(matrix[: len(labels)], labels, **view.weighting)
+        matrix, *more = map(fitted.transform, rows)
+        if more:
+            matrix = (
+                sparse.vstack([matrix, *more], "csr")
+                if view.has_terms
+                else np.vstack([matrix, *more])
+            )
+        weigh = partial(_weights, matrix, labels, view.weighting) if view.supervised else None
+        weights = None if blocks else first_weights
+        if weights is None:
+            weights = weigh(np.arange(len(labels))) if weigh else np.ones((1, matrix.shape[1]))
         kernel = view.normalize, view.share, view.sigma_factor, view.sigma
-        blocks.append(Block(matrix, weights, *kernel))
+        blocks.append(Block(matrix, weights, *kernel, getattr(fitted, "trust", 1), weigh))
     learner = importlib.import_module(method.learner_module)
     machine = learner.fit(blocks, sample, resources, **method.parameters)
 
@@ -75,19 +83,27 @@ def _fit_as_defined(
     model = Model(
         method.name, sample.categories, sample.single_label, views, machine, thresholds, tokeniser
     )
+    if method.learns_shares:
+        model = replace(model, mix=_in_plain_words(method, machine.blocks))
     if not adaptive or sample.single_label:  # where the best class wins, there is nothing to adapt
         return model
     return replace(model, thresholds=adaptive_thresholds(labels, model.decide(sample.unlabelled)))
 
 
+def _weights(matrix: Matrix, labels: np.ndarray, weighting: Any, rows: np.ndarray) -> np.ndarray:
+    return fit_diagonal(matrix[rows], labels[rows], **weighting)
+
+
+def _in_plain_words(method: Method, blocks: list[Block]) -> dict[str, float]:
+    mix = dict.fromkeys((view.title for view in method.views), 0.0)
+    for view, block in zip(method.views, blocks, strict=True):
+        mix[view.title] += block.share
+    return mix
+
+
 def _deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
     """Texts with the same terms share a fold, or one would give the other's label away."""
-    counts, numbers = (
-        counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix,
-        dict[bytes, int](),
-    )
-    rows = np.split(np.column_stack([counts.indices, counts.data]), counts.indptr[1:-1])
-    groups = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in rows])
+    groups = number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
     return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
 
 

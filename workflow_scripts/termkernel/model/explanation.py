@@ -61,3 +61,9 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
     whole, *reduced = model.decide(Texts.of([text, *map(without, spans_of.values())]))
     words = [text[slice(*spans[0])].lower() for spans in spans_of.values()]
     return whole, {word: whole - rest for word, rest in zip(words, reduced, strict=True)}
+
+
+def describe_mix(mix: dict[str, float]) -> str:
+    ranked = sorted(mix.items(), key=lambda pair: -pair[1])
+    parts = [f"{title} ({share:.0%})" for title, share in ranked if share >= 0.005]
+    return f"compares texts by {', '.join(parts)}. The labels chose these shares."

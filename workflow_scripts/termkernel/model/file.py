@@ -22,7 +22,7 @@ from termkernel.views.tokeniser import Tokeniser
 FORMAT = "termkernel model"
 FORMAT_VERSION = 2
 PLAIN_KEYS = ("method", "categories", "classes", "single_label", "indicator", "thresholds",
-              "marking_words", "text_columns")  # fmt: skip
+              "marking_words", "text_columns", "mix")  # fmt: skip
 MACHINES = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError,
           RuntimeError, AttributeError)  # fmt: skip

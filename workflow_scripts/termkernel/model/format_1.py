@@ -5,6 +5,10 @@ from typing import Any
 
 import numpy as np
 
+MEAN_POOLED = {"model": "", "prompt": "", "pooling": "mean"} | dict.fromkeys(
+    ["revision", "sha256", "centre"]
+)
+
 
 def migrated(model: dict[str, Any]) -> dict[str, Any]:
     """Return the same model in format 2."""
@@ -13,7 +17,7 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
 
     def view(part: dict[str, Any] | None) -> dict[str, Any]:
         if part is None:
-            return {"kind": "embedding", "model": "", **_fields(model["encoder"], "Encoder")}
+            return {"kind": "embedding", **MEAN_POOLED, **_fields(model["encoder"], "Encoder")}
         if part["part"] == "Projection":
             return {**view(part["vectors"]), "kind": "lsi", "axes": part["axes"]}
         return {
@@ -29,6 +33,7 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         **{key: model[key] for key in kept},
         "classes": model["categories"],
         "indicator": False,
+        "mix": {},
         "tokeniser": tokeniser,
         "views": list(map(view, parts)),
         "machine": _machine(fitted["machine"], [bool(p and "idf" in p) for p in parts]),

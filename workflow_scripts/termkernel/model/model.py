@@ -1,7 +1,7 @@
 """Everything that lies between a raw text and its decision values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ class Model:
     machine: Machine
     thresholds: np.ndarray
     tokeniser: Tokeniser  # finds the words that explain a decision
+    mix: dict[str, float] = field(default_factory=dict)  # the shares, if they were learned
     # Only a model that is handed to a user has these.
     marking_words: Sequence[list[str]] = ()  # per category: the words most tied to it in training
     text_columns: Sequence[str] = ()  # where `predict` looks for the text

@@ -18,7 +18,7 @@ from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 
-DEFAULT_METHOD = "HYBRID"
+DEFAULT_METHOD = "AUTO"
 
 
 def whole_sample(

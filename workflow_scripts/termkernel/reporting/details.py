@@ -13,6 +13,7 @@ from termkernel.evaluation.diagnosis import confusions, most_confident, precisio
 from termkernel.evaluation.scores import MEASURES
 from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import Design
+from termkernel.model.explanation import describe_mix
 from termkernel.views.counts import readable_words
 from termkernel.views.tokeniser import Tokeniser
 
@@ -36,8 +37,10 @@ def gather_details(
     truth = design.labels[design.test_rows]
 
     def describe(method: str) -> dict[str, Any]:
-        values = read_decisions(decisions[method]).values
+        cell = read_decisions(decisions[method])
+        values, mix = cell.values, pd.DataFrame(cell.shares, columns=cell.views).mean()
         return {
+            "mix": describe_mix(mix.to_dict()) if len(mix) else None,
             "curves": category_curves(scores[scores.method == method]),
             "precisions": precision_curves(values, truth),
             "mistakes": mistakes(values[0], truth, design.single_label),

@@ -56,6 +56,7 @@ def render_page(
         baseline=comparison.baseline,
         findings=findings(results),
         cautions=[*cautions(results), *results.warnings],
+        mixes={name: each["mix"] for name, each in details["methods"].items() if each["mix"]},
         leads=leads(comparison),
         departures=departures,
         published={

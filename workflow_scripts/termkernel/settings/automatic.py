@@ -16,7 +16,7 @@ REUTERS = {
 }
 # The sizes and the scheme depend on the data, and come from a survey of it.
 OWN_TEXTS = {
-    "methods": ["T", "CW", "EW", "TS", "HYBRID", "LINEAR"],
+    "methods": ["T", "CW", "EW", "TS", "HYBRID", "LINEAR", "AUTO"],
     "sampling": "proportional",
     "corpus": {"categories": "all", "pool": "all"},
     "tokeniser": {"name": "general"},
@@ -24,6 +24,7 @@ OWN_TEXTS = {
 TOKENISERS = {
     "study": {"stemmer": "porter", "stop_words": "english"},
     "general": {"stemmer": "none", "stop_words": "none"},
+    "scikit-learn": {"stemmer": "none", "stop_words": "none"},
 }
 
 

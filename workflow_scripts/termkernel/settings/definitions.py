@@ -82,6 +82,8 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
         _view(keys, checked, keys.share or left / unshared, learner, settings)
         for keys, checked in listed
     )
+    if learner == "mix" and all(view.supervised for view in (first, *others)):
+        raise TermKernelError("the learner mix needs a view without a weighting.")
     factor = first.sigma_factor * definition.sigma_factor
     return Method(
         name=name,
@@ -145,12 +147,18 @@ def _view(keys: ViewKeys, given: set[str], share: float, learner: str, settings:
     if keys.representation == "auto":
         values["representation"] = scorer.representation if form == "product" else "tfidf"
     own = keys.tokeniser.given()
-    name = [keys.view, *(values[key] for key in kind.options if key in values)]
+    name = [keys.view, *(values[key] for key in kind.options if values.get(key))]
     values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own)
     values["encoder"] = settings.encoder.model_dump()
     values |= {"form": form, "pool": {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)}
     usually_normalised = form == "product" or not has_terms
+    title = kind.title or keys.view
+    if keys.weighting != "none":
+        title = f"{title} that mark a class"
+        if learner == "mix" and not values["pool"]:
+            raise TermKernelError("the learner mix needs one M for all categories: set pool.")
     return View(
+        title=title,
         name="-".join(map(str, [*name, *[digest(own)[:8]] * bool(own)])),
         kind=kind.module,
         options={key: values[key] for key in kind.options},

@@ -28,14 +28,17 @@ class Kind(NamedTuple):
     module: str  # in views/
     options: tuple[str, ...] = ()  # the keys that its `fit` takes, or "encoder"
     defaults: dict[str, Any] = {}
+    title: str = ""  # in plain words, if its name is not
 
 
 CHARACTERS = {"word_ngrams": 0, "char_ngrams": [2, 3, 4, 5], "stemmer": "none"}
 VIEWS = {
     "words": Kind("terms", ("tokeniser", "representation")),
-    "characters": Kind("terms", ("tokeniser", "representation"), {"tokeniser": CHARACTERS}),
-    "lsi": Kind("lsi", ("tokeniser", "dimensions"), {"fit_on": "pool"}),
-    "embedding": Kind("embedding", ("encoder",)),
+    "characters": Kind(
+        "terms", ("tokeniser", "representation"), {"tokeniser": CHARACTERS}, "parts of words"
+    ),
+    "lsi": Kind("lsi", ("tokeniser", "dimensions", "max_terms"), {"fit_on": "pool"}, "topics"),
+    "embedding": Kind("embedding", ("encoder", "centre"), title="meaning"),
 }
 # The keys that each module in learners/ takes. Those in KERNEL go to the first view.
 KERNEL = ("sigma", "sigma_factor")
@@ -43,7 +46,9 @@ TRANSDUCTION = ("unlabelled", "max_unlabelled", "unlabelled_weight", "positive_f
 LEARNERS = {
     "svm": ("C", *KERNEL),
     "tsvm": ("C", *KERNEL, *TRANSDUCTION),
+    "mix": (*KERNEL, "unlabelled", "max_unlabelled", "class_names"),
     "linear": ("C",),
+    "logistic": ("C",),
     "cnb": ("alpha",),
 }
 TERMS = ("auto", "tfidf", "tf", "logtf", "binary")
@@ -69,6 +74,8 @@ class ViewKeys(SharedKeys):
     view: Annotated[str, one_of(*VIEWS)]
     tokeniser: TokeniserSettings = TokeniserSettings()
     share: Share | None = None
+    max_terms: Count | None = None
+    centre: Flag = False
 
 
 class ExtraKernel(Section):
@@ -98,6 +105,7 @@ class Definition(SharedKeys):
     learner: Annotated[str, one_of(*LEARNERS)] = "svm"
     C: Positive | None = None
     sigma: Sigma | None = None
+    class_names: Flag = False
     alpha: Positive = 1.0
     unlabelled: Annotated[str, one_of("pool", "test")] = "pool"
     max_unlabelled: Count = 3500

@@ -12,6 +12,7 @@ class View:
     """One way to see a text, with its weighting and kernel."""
 
     name: str  # views with the same name give the same matrix
+    title: str  # in plain words
     kind: str  # its module in views/
     options: dict[str, Any]  # the arguments of the module's `fit`
     fit_on: str  # "sample", or "pool" for all the texts that may be read
@@ -24,6 +25,14 @@ class View:
     @property
     def has_terms(self) -> bool:
         return "representation" in self.options
+
+    @property
+    def supervised(self) -> bool:
+        """Whether M is anything but 1."""
+        return self.has_terms and (self.weighting["weighting"], self.weighting["form"]) != (
+            "none",
+            "one_plus",
+        )
 
     @property
     def module(self) -> str:
@@ -59,6 +68,10 @@ class Method:
     @property
     def needs_embeddings(self) -> bool:
         return any("encoder" in view.options for view in self.views)
+
+    @property
+    def learns_shares(self) -> bool:
+        return self.learner == "mix"
 
     @property
     def transductive(self) -> bool:

@@ -67,7 +67,7 @@ class CorpusSettings(Section):
 
 
 class TokeniserSettings(Section):
-    name: Annotated[str, one_of("auto", "study", "general")] = "auto"
+    name: Annotated[str, one_of("auto", "study", "general", "scikit-learn")] = "auto"
     stemmer: Annotated[str, one_of("auto", "none", *Stemmer.algorithms())] = "auto"
     stop_words: Annotated[
         Literal["auto", "none", "english"] | list[Text],
@@ -78,6 +78,7 @@ class TokeniserSettings(Section):
         list[Annotated[Count, Field(le=10)]],
         expecting("a list of lengths up to 10, such as [2, 3]"),
     ] = []
+    punctuation: Flag = False
 
 
 class EvaluationSettings(Section):
@@ -96,6 +97,8 @@ class SvmSettings(Section):
 class EncoderSettings(Section):
     model: Text = "Xenova/all-MiniLM-L6-v2"
     max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 128
+    prompt: str = "auto"
+    pooling: Annotated[str, one_of("auto", "mean", "cls")] = "auto"
 
 
 class PlotSettings(Section):

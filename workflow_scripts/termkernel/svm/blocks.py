@@ -1,9 +1,10 @@
 """What solvers are given and what they return. Nothing here needs compiling."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from scipy import sparse
 
 Matrix = Any  # a CSR array with sorted columns, or a dense one
 
@@ -17,6 +18,9 @@ class Block(NamedTuple):
     share: float = 1.0
     sigma_factor: float = 1.0
     sigma: float | str = "scale"
+    # For a learner that chooses the shares:
+    trust: float = 1.0  # how much of its share the view deserves before any label is seen
+    reweigh: Callable[[np.ndarray], np.ndarray] | None = None  # M from only these labelled rows
 
 
 class Resources(NamedTuple):
@@ -36,3 +40,11 @@ class Machine(Protocol):
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:
     return rows[category if len(rows) > 1 else 0]
+
+
+def number_rows(matrix: Matrix) -> np.ndarray:
+    """Equal rows get one number, in the order in which they first occur."""
+    matrix, numbers = sparse.csr_array(matrix), dict[int, int]()
+    spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
+    keys = (hash(matrix.indices[span].tobytes() + matrix.data[span].tobytes()) for span in spans)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

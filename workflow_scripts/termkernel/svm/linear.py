@@ -13,11 +13,14 @@ from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Matrix, Resources, row_for
 
 
-@dataclass(frozen=True)
+@dataclass
 class LinearMachine:
-    blocks: Sequence[Block]  # without matrices
+    blocks: Sequence[Block]
     coefficients: np.ndarray  # categories × the columns of `joined`
     intercepts: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.blocks = [block._replace(matrix=None, reweigh=None) for block in self.blocks]
 
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         blocks = [b._replace(matrix=x) for b, x in zip(self.blocks, matrices, strict=True)]
@@ -72,4 +75,4 @@ def fit_each_category(
     for category in progress(trainable, "Training categories", wanted=resources.verbose):
         matrix = joined(blocks, category) if shared is None else shared
         coefficients[category], intercepts[category] = fit_one(matrix, labels[:, category])
-    return LinearMachine([b._replace(matrix=None) for b in blocks], coefficients, intercepts)
+    return LinearMachine(blocks, coefficients, intercepts)

@@ -153,6 +153,9 @@ def kernel_row(pairs: Pairs, query: int, dots: np.ndarray, row: np.ndarray) -> N
         last = first
         while last < stop and pairs.queries.columns[last] < pairs.kernel.ends[block]:
             last += 1
+        if pairs.kernel.shares[block] == 0:
+            first = last
+            continue
         for t in range(len(dots)):
             dots[t] = 0
         _add_products(pairs, first, last, dots)

@@ -31,6 +31,7 @@ class KernelMachine:
     kernel_of: np.ndarray  # per category
     coefficients: np.ndarray  # categories × support vectors
     intercepts: np.ndarray
+    held_out: np.ndarray | None = None  # the training rows' decisions, where they come for free
 
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         self._check(matrices)

@@ -70,7 +70,7 @@ def train_machine(
         by_kernel = trainable[np.argsort(kernel_of[trainable], kind="stable")]
         run_in_threads(train_category, by_kernel, threads)
     support = np.flatnonzero(coefficients.any(axis=0))
-    blocks = [block._replace(matrix=block.matrix[support]) for block in blocks]
+    blocks = [block._replace(matrix=block.matrix[support], reweigh=None) for block in blocks]
     coefficients = np.ascontiguousarray(coefficients[:, support])
     return KernelMachine(blocks, sigmas, kernel_of, coefficients, intercepts)
 

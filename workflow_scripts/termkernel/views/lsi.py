@@ -27,9 +27,11 @@ class Projection:
         return {**self.vectors.stored(), "kind": "lsi", "axes": self.axes}
 
 
-def fit(texts: Texts, tokeniser: dict[str, Any], dimensions: int) -> Projection:
+def fit(
+    texts: Texts, tokeniser: dict[str, Any], dimensions: int, max_terms: int | None = None
+) -> Projection:
     """Keep `dimensions` axes, or as many as the matrix's rank."""
-    vectors = terms.fit(texts, tokeniser)
+    vectors = terms.fit(texts, tokeniser, max_terms=max_terms)
     return Projection(vectors, _top_axes(vectors.transform(texts), dimensions).astype(np.float32))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+import regex
 
 from termkernel.settings.method import View
 from termkernel.views.texts import FittedView, Texts, fit_view
@@ -22,12 +23,30 @@ class Sample:
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, texts=self.texts.take(rows), labels=self.labels[rows])
 
+    @property
+    def with_unlabelled(self) -> Texts:
+        return replace(self.texts, rows=np.concatenate([self.texts.rows, self.unlabelled.rows]))
+
+    @property
+    def names(self) -> Texts | None:
+        names = spoken_names(self.categories)
+        return self.texts.beside(names) if names else None
+
     def fitted(self, view: View) -> FittedView:
         if not view.pooled:
-            return fit_view(self.texts, view.kind, view.options)
+            texts = self.with_unlabelled if "encoder" in view.options else self.texts
+            return fit_view(texts, view.kind, view.options)
         if view.name not in self.pooled:
             self.pooled[view.name] = fit_view(self.pool, view.kind, view.options)
         return self.pooled[view.name]
+
+
+def spoken_names(categories: list[str]) -> list[str]:
+    """The names as texts, such as "card lost" for cardLost; none if most are codes, as C04 is."""
+    spaced = (regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[_\W]+", " ", name).strip() for name in categories)
+    names = list(spaced)
+    worded = [regex.fullmatch(r"\D*(\p{L}{3}|\p{Han})\D*", name) for name in names]
+    return names if 2 * sum(map(bool, worded)) > len(names) else []
 
 
 def unlabelled_rows(

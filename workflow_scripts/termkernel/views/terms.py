@@ -43,7 +43,7 @@ class TermVectors:
             "kind": "terms",
             "tokeniser": self.tokeniser.stored(),
             "representation": self.representation,
-            "terms": "\n".join(self.terms).encode(),
+            "terms": "\n".join(self.terms).encode(errors="surrogatepass"),
             "idf": self.idf,
         }
 
@@ -52,21 +52,28 @@ class TermVectors:
         return {term: column for column, term in enumerate(self.terms)}
 
 
-def fit(texts: Texts, tokeniser: dict[str, Any], representation: str = "tfidf") -> TermVectors:
+def fit(
+    texts: Texts,
+    tokeniser: dict[str, Any],
+    representation: str = "tfidf",
+    max_terms: int | None = None,
+) -> TermVectors:
     counts = counts_of(texts, Tokeniser.of(**tokeniser))
-    columns, frequencies = np.unique(counts.matrix.indices, return_counts=True)
+    frequencies = np.bincount(counts.matrix.indices)
+    commonest = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]
+    columns = np.sort(commonest[:max_terms])
     if not len(columns):
         raise TermKernelError(
             "The training documents hold no terms: check the texts and the tokeniser settings."
         )
-    idf = 1 + np.log((1 + len(texts.rows)) / (1 + frequencies))
+    idf = 1 + np.log((1 + len(texts.rows)) / (1 + frequencies[columns]))
     return TermVectors(counts.tokeniser, representation, [counts.terms[c] for c in columns], idf)
 
 
 def restore(
     tokeniser: dict[str, Any], representation: str, terms: bytes, idf: np.ndarray
 ) -> TermVectors:
-    listed = terms.decode().split("\n")
+    listed = terms.decode(errors="surrogatepass").split("\n")
     if idf.shape != (len(listed),) or representation not in ("tfidf", "tf", "logtf", "binary"):
         raise ValueError("The terms and their idf do not fit together.")
     return TermVectors(Tokeniser.of(**tokeniser), representation, listed, idf)

@@ -38,6 +38,11 @@ class Texts:
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, rows=self.rows[rows])
 
+    def beside(self, texts: Sequence[str]) -> Self:
+        """Another collection, which shares this one's encoder and embeddings."""
+        made = {key: self.made[key] for key in self.made.keys() & {"encoder", "embeddings"}}
+        return replace(self, read=lambda: texts, rows=np.arange(len(texts)), made=made)
+
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         if key not in self.made:
             self.made[key] = make()

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from importlib import metadata
@@ -27,18 +27,21 @@ _GENERAL_WORD = {
     for revision, more in ((1, ""), (2, f"|{_EMOTICON}"))
 }
 _GENERAL_RUN = regex.compile(rf"{_LETTER}+")
-_STUDY_WORD = re.compile(r"[^\W\d_]{2,}")
+_PUNCTUATION = re.compile("[?!¿¡؟]")
+_SIMPLE_WORD = {"study": re.compile(r"[^\W\d_]{2,}"), "scikit-learn": re.compile(r"\w\w+")}
+LONGEST_CACHED = 20
 
 
 @dataclass(frozen=True)
 class Tokeniser:
     """The fields have the names of the settings, and of the keys in a model file."""
 
-    name: str  # "study": runs of two or more letters; "general": words and numbers in any script
+    name: str  # "general", "study" or "scikit-learn"
     stemmer: str  # a Snowball algorithm, or "none"
     stop_words: str | tuple[str, ...]  # "english", "none" or the words
     word_ngrams: int  # the longest run of words that is a term
     char_ngrams: tuple[int, ...]  # the lengths of character n-grams
+    punctuation: bool = False  # whether ? and ! are terms
     revision: int = 2  # models of format 1 have 1: no emoticons, and Turkish İ and ı are not i
     # A line for each training word: the word, a tab, and its stem under this version of PyStemmer.
     stems: bytes = field(default=b"", compare=False, repr=False)
@@ -57,18 +60,21 @@ class Tokeniser:
         """The text's words as they are written, in lower case and without stop words."""
         text = self._fold(text)
         general = _GENERAL_WORD[self.revision][text.isascii()]
-        words = (_STUDY_WORD if self.name == "study" else general).findall(text)
+        words = _SIMPLE_WORD.get(self.name, general).findall(text)
         stop_words = self._stop_words  # no word holds a dash, and :-) is :)
         return [word[:LONGEST_WORD].replace("-", "") for word in words if word not in stop_words]
 
     def terms(self, text: str) -> list[str]:
-        words = self.words(text)
+        words = self.words(text) if self.word_ngrams else []
         stems = words if self.stemmer == "none" else list(map(self.stem, words))
-        terms = list(stems) if self.word_ngrams else []
+        terms = list(stems)
         for length in range(2, self.word_ngrams + 1):
             terms += map(" ".join, zip(*(stems[start:] for start in range(length)), strict=False))
-        if self.char_ngrams:
-            terms += self._character_ngrams(text)
+        if self.punctuation:
+            terms += _PUNCTUATION.findall(self._fold(text))
+        for run in self._padded_runs(text) if self.char_ngrams else ():
+            cut = _cached_ngrams if len(run) <= LONGEST_CACHED else _character_ngrams
+            terms += cut(run, self.char_ngrams)
         return terms
 
     @cached_property
@@ -107,9 +113,14 @@ class Tokeniser:
     def _stems_may_change(self) -> bool:
         return self.stemmer not in ("none", "porter")  # Porter's algorithm is frozen
 
+    def _padded_runs(self, text: str) -> list[str]:
+        if self.name == "scikit-learn":
+            return [f" {run} " for run in self._fold(text).split()]
+        return [f"_{run}_" for run in _GENERAL_RUN.findall(self._fold(text))]
+
     def _fold(self, text: str) -> str:
         turkish = self.revision > 1 and self.stemmer == "turkish"
-        if text.isascii() and not turkish:
+        if self.name == "scikit-learn" or (text.isascii() and not turkish):
             return text.lower()
         text = text if self.name == "study" else unicodedata.normalize("NFKC", text)
         if turkish:
@@ -125,12 +136,13 @@ class Tokeniser:
             return frozenset(word for line in lines if line[0] != "#" for word in line.split())
         return frozenset(() if self.stop_words == "none" else map(self._fold, self.stop_words))
 
-    def _character_ngrams(self, text: str) -> Iterator[str]:
-        for run in _GENERAL_RUN.findall(self._fold(text)):
-            padded = f"_{run}_"
-            for length in self.char_ngrams:
-                for start in range(len(padded) - length + 1):
-                    yield CHARACTER_MARK + padded[start : start + length]
+
+def _character_ngrams(padded: str, lengths: tuple[int, ...]) -> list[str]:
+    starts = ((start, n) for n in lengths for start in range(len(padded) - n + 1))
+    return [CHARACTER_MARK + padded[start : start + n] for start, n in starts]
+
+
+_cached_ngrams = lru_cache(maxsize=2**15)(_character_ngrams)
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

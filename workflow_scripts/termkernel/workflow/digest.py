@@ -22,6 +22,7 @@ DISTRIBUTIONS = {
     "pandas": "pandas",
     "regex": "regex",
     "scipy": "scipy",
+    "sentence_transformers": "sentence-transformers",
     "sklearn": "scikit-learn",
     "tokenizers": "tokenizers",
 }

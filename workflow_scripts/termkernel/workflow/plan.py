@@ -20,7 +20,7 @@ from termkernel.settings.definitions import check_definitions, define_method
 from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings
 from termkernel.storage.digest import digest
-from termkernel.views.encoder_files import encoder_fingerprint, require_extra
+from termkernel.views.encoder_files import find_encoder, require_extra
 from termkernel.weighting import registry
 from termkernel.workflow import survey
 from termkernel.workflow.digest import code_digest, plugin_digest, version
@@ -49,7 +49,8 @@ class Plan:
         views = [view for method in self.methods.values() for view in method.views]
         self.pooled = {view.name: view for view in views if view.pooled}
         self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
-        if any(method.needs_embeddings for method in self.methods.values()):
+        self.embedding = [name for name, method in self.methods.items() if method.needs_embeddings]
+        if self.embedding:
             require_extra()
 
         self.on_reuters = not settings.corpus.path
@@ -113,12 +114,17 @@ class Plan:
         return job("decompose_pool", settings, after, [pooled.module])
 
     def fetch_encoder(self) -> str:
-        return job("fetch_encoder", {"name": self.settings.encoder.model}, [self._encoder])
+        return job(
+            "fetch_encoder",
+            self.settings.encoder.model_dump(exclude={"max_tokens"}),
+            [self._encoder],
+        )
 
     def embed(self, method: str, size: str) -> str:
         source, tokens = self.methods[method].unlabelled_source, self.settings.encoder.max_tokens
         store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
         settings = {"max_tokens": tokens, "store": store, "unlabelled": source}
+        settings["class_names"] = self.methods[method].parameters.get("class_names", False)
         return job("embed_documents", settings, [self.split(size)])
 
     def weights(self, method: str, size: str) -> str:
@@ -179,7 +185,11 @@ class Plan:
 
     @cached_property
     def _encoder(self) -> str | None:
-        return encoder_fingerprint(self.settings.encoder.model)
+        """A folder's content. An encoder on the Hub is known by its name alone."""
+        encoder = self.settings.encoder
+        is_folder = Path(encoder.model).expanduser().is_dir()
+        source = find_encoder(**encoder.model_dump()) if is_folder else None
+        return source and digest([source.sha256(), source.prompt, source.pooling])
 
     @property
     def _named_copy(self) -> str | None:

@@ -34,6 +34,8 @@ class Training:
 
     def mem_mb(self, wildcards: Any, input: Any, attempt: int) -> int:
         cache = min(self._plan.settings.svm.cache_size, 4 * self._documents(wildcards) ** 2 / 1e6)
+        if self._plan.methods[wildcards.method].learns_shares:  # it holds the whole kernel, twice
+            cache = min(16 * self._documents(wildcards) ** 2 / 1e6, 2000)
         return growing(700 + cache, 20, ".npz")(wildcards, input, attempt)
 
     def runtime(self, wildcards: Any, input: Any, attempt: int) -> int:
@@ -41,7 +43,7 @@ class Training:
         wanted = plan.settings.corpus.categories
         on_reuters = wanted if isinstance(wanted, int) else 120 if wanted == "all" else len(wanted)
         fits = len(plan.overview.get("categories", range(on_reuters))) * plan.settings.repeats
-        fits *= plan.overview.get("folds", 1) * (20 if method.transductive else 1)
+        fits *= plan.overview.get("folds", 1) * (20 if method.learner == "tsvm" else 1)
         if tune := method.tune:
             fits *= 1 + tune["folds"] * max(1, len(tune["C"])) * max(1, len(tune["sigma_factor"]))
         seconds = 0.2 + len(method.views) * (self._documents(wildcards) / 5000) ** 2

@@ -1,0 +1,185 @@
+"""The least-squares SVM on a mix of kernels whose shares the labels choose. See docs/auto.md."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from termkernel.corpus.strata import deal
+from termkernel.decision import assign, constant_decisions
+from termkernel.memory import require_memory
+from termkernel.progress import progress
+from termkernel.svm.blocks import Block, Machine, Resources, number_rows
+from termkernel.svm.kernel import Layout
+from termkernel.svm.least_squares import Mixture, leave_one_out, solve
+from termkernel.svm.margins import Margins, at_best_cuts, balanced
+from termkernel.svm.shares import learn_shares
+from termkernel.views.sample import Sample
+
+MOST_FOR_SHARES = 1000
+MOST_FOR_GUESSING = 5000
+MOST_AT_ONCE = 16_000  # their kernel takes 1 GB
+FOLDS = 5
+# Each choice with its cost, in units of the loss: the evidence that it takes.
+WEIGHTED_SHARES = {0.0: 0, 0.15: 0.5, 0.3: 1, 0.5: 2}
+NAME_STRENGTHS = {1.0: 0, 0.0: 0.1, 2.0: 0.1, 3.0: 0.5, 4.0: 1.1}
+SUREST = 0.6  # the part of each class's guesses that self-training uses
+GUESS_NOISE = 0.5
+
+
+@dataclass(frozen=True)
+class Examples:
+    rows: np.ndarray  # in the blocks
+    targets: np.ndarray
+    noise: np.ndarray
+
+    def __getitem__(self, places: np.ndarray) -> "Examples":
+        return Examples(*(values[places] for values in vars(self).values()))
+
+    def __add__(self, other: "Examples") -> "Examples":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Examples(*map(np.concatenate, pairs))
+
+    def solved(self, mixture: Mixture) -> np.ndarray:
+        return solve(mixture.gram(self.rows, self.rows), self.targets, self.noise)
+
+    def held_out(self, gram: np.ndarray) -> np.ndarray:
+        return leave_one_out(gram, self.targets, self.noise)[1]
+
+
+def fit(blocks: list[Block], sample: Sample, resources: Resources, **_: Any) -> Machine:
+    with threadpool_limits(1):  # threads would change the rounding
+        return _Training(blocks, sample, resources).machine()
+
+
+class _Training:
+    """The blocks' rows are the labelled texts, the unlabelled ones, and any class names."""
+
+    def __init__(self, blocks: list[Block], sample: Sample, resources: Resources) -> None:
+        self.sample, self.verbose, labels = sample, resources.verbose, sample.labels
+        self.rows = np.arange(blocks[0].matrix.shape[0])
+        require_memory(labels.shape[1], len(self.rows), "documents", "or train on a sample")
+        ends = np.cumsum([len(labels), len(sample.unlabelled.rows)])
+        labelled, self.unlabelled, self.name_rows = np.split(self.rows, ends)
+
+        # Copies of a text become one example, so that leaving it out leaves them all out.
+        self.example_of = number_rows(blocks[0].matrix[labelled])
+        _, first, copies = np.unique(self.example_of, return_index=True, return_counts=True)
+        targets = np.zeros((len(first), labels.shape[1]))
+        np.add.at(targets, self.example_of, labels / copies[self.example_of, None])
+        self.order = np.random.default_rng(0).permutation(len(first))
+        some = self.order[:MOST_FOR_SHARES]
+
+        layout = Layout([block._replace(matrix=block.matrix[first[some]]) for block in blocks])
+        mixture = Mixture(blocks, np.array(layout.sigmas(0, len(some))), resources.threads)
+        # Weights that have seen a row's label would carry it into that row's leave-one-out.
+        usual = np.array([b.share * b.trust * (b.reweigh is None) for b in blocks])
+        alone = np.eye(len(blocks))[usual > 0]
+        grams = np.array([mixture.with_shares(one).gram(first[some], first[some]) for one in alone])
+        shares, noise, self.loss = learn_shares(
+            grams, targets[some], copies[some], usual[usual > 0], sample.single_label
+        )
+        self.examples = Examples(first, targets, noise / copies)
+        self.plain = mixture.with_shares(shares @ alone)
+        self.final = self._with_weighted_views(self.examples[some], np.tensordot(shares, grams, 1))
+        self.names = self._names(self.examples[some], noise)
+
+    def machine(self) -> Machine:
+        """Too many examples for one kernel matrix are solved in parts, which are averaged."""
+        labels, parts = self.sample.labels, -(-len(self.order) // MOST_AT_ONCE)
+        dual = np.zeros((len(self.rows), labels.shape[1]))
+        held_out, unlabelled = (
+            np.empty_like(self.examples.targets),
+            np.zeros_like(dual[self.unlabelled]),
+        )
+        for part in progress(np.array_split(self.order, parts), "Solving", wanted=self.verbose):
+            examples = self.examples[part] + self.names
+            own, decisions = leave_one_out(
+                self.plain.gram(examples.rows, examples.rows), examples.targets, examples.noise
+            )
+            held_out[part] = decisions[: len(part)]
+            unlabelled += self.plain.gram(self.unlabelled, examples.rows) @ own / parts
+            if self.final is not self.plain:
+                own = examples.solved(self.final)
+            dual[examples.rows] += own / parts
+        held_out = held_out[self.example_of]
+        margins = self._margins(held_out, unlabelled)
+        if len(unlabelled) and len(self.order) <= MOST_FOR_GUESSING:
+            if self.final is not self.plain:
+                unlabelled = self.final.gram(self.unlabelled, examples.rows) @ own
+            examples += _surest(self.unlabelled, margins(unlabelled), self.sample.single_label)
+            dual[examples.rows] = own = examples.solved(self.final)
+            if self.sample.single_label:
+                unlabelled = self.final.gram(self.unlabelled, examples.rows) @ own
+                margins = self._margins(held_out, unlabelled)
+
+        constants = constant_decisions(labels)
+        margins = Margins(
+            margins.scales * (constants == 0), np.where(constants, constants, margins.offsets)
+        )
+        machine = self.final.machine(dual * margins.scales, margins.offsets)
+        return replace(machine, held_out=margins(held_out))
+
+    def _margins(self, held_out: np.ndarray, unlabelled: np.ndarray) -> Margins:
+        labels = self.sample.labels
+        if self.sample.single_label:
+            return balanced(held_out, labels, unlabelled)
+        return at_best_cuts(
+            held_out, labels, unlabelled, 1 - len(labels) / len(self.sample.pool.rows)
+        )
+
+    def _with_weighted_views(self, some: Examples, plain: np.ndarray) -> Mixture:
+        """Choose their share with weights that were fitted without the fold that is judged."""
+        blocks = self.plain.blocks
+        weighted = np.array([bool(block.reweigh) for block in blocks], float)
+        rng = np.random.default_rng(0)
+        fold_of = deal(some.targets > 0, some.rows, [1 / FOLDS] * FOLDS, rng)
+        if not (weighted.any() and fold_of.any()):
+            return self.plain
+        weighted /= weighted.sum()
+        losses = dict(WEIGHTED_SHARES)
+        for judged in (fold_of == fold for fold in np.unique(fold_of)):
+            others = np.flatnonzero(~np.isin(self.example_of, self.example_of[some.rows[judged]]))
+            refitted = [b._replace(weights=b.reweigh(others)) if b.reweigh else b for b in blocks]
+            gram = (
+                replace(self.plain, blocks=refitted)
+                .with_shares(weighted)
+                .gram(some.rows, some.rows)
+            )
+            for share in losses:
+                decisions = some.held_out((1 - share) * plain + share * gram)
+                losses[share] += self.loss(decisions[judged], some.targets[judged])[0]
+        share = min(losses, key=losses.__getitem__)
+        shares = (1 - share) * np.array([block.share for block in blocks]) + share * weighted
+        return self.plain.with_shares(shares) if share else self.plain
+
+    def _names(self, some: Examples, noise: float) -> Examples:
+        """Each name is one more example of its class, as strong as leave-one-out finds it to be."""
+        rows, classes = self.name_rows, some.targets.shape[1]
+
+        def names(strength: float) -> Examples:
+            targets = 1 / classes + strength * (np.eye(len(rows), classes) - 1 / classes)
+            return Examples(rows, targets, np.full(len(rows), noise))
+
+        def loss(strength: float) -> float:
+            decisions = (some + names(strength)).held_out(gram.copy())[: len(some.rows)]
+            return self.loss(decisions, some.targets)[0] + NAME_STRENGTHS[strength]
+
+        if not len(rows):
+            return names(0)
+        gram = self.plain.gram(*[np.r_[some.rows, rows]] * 2)
+        return names(min(NAME_STRENGTHS, key=loss))
+
+
+def _surest(rows: np.ndarray, margins: np.ndarray, single_label: bool) -> Examples:
+    """Self-training takes the same part of each class's guesses, so that none is crowded out."""
+    guesses = assign(margins, single_label)
+    sureness = (
+        np.ptp(np.sort(margins)[:, -2:], axis=1) if single_label else np.abs(margins).min(axis=1)
+    )
+    order = np.argsort(-sureness, kind="stable")
+    classes = np.where(guesses.any(axis=1), margins.argmax(axis=1), -1)[order]
+    ranked = (order[classes == each] for each in np.unique(classes))
+    sure = np.concatenate([members[: int(SUREST * len(members))] for members in ranked])
+    return Examples(rows[sure], guesses[sure], np.full(len(sure), GUESS_NOISE))

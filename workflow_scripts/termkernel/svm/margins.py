@@ -1,0 +1,67 @@
+"""From least-squares decisions, which aim at 0 and 1, to margins that are fair to rare classes."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from termkernel.decision import assign
+from termkernel.measures import Tally
+
+# docs/auto.md says how these were chosen.
+PULLS, POWERS = (0.25, 0.0, 0.5, 0.75), (0.5, 0.25, 0.0)  # the usual ones come first
+COST_OF_STRAYING = 0.04  # in held-out macro F
+CUTS = np.arange(0.05, 0.65, 0.01)
+RISE = 1.0
+
+
+class Margins(NamedTuple):
+    scales: np.ndarray  # per category
+    offsets: np.ndarray
+
+    def __call__(self, decisions: np.ndarray) -> np.ndarray:
+        return decisions * self.scales + self.offsets
+
+
+def balanced(held_out: np.ndarray, labels: np.ndarray, unlabelled: np.ndarray) -> Margins:
+    """For classes that compete: even out their spread, and take away a part of their mean."""
+    both, trained = np.vstack([held_out, unlabelled]), labels.any(axis=0)
+    means, spreads = both.mean(axis=0), both.std(axis=0) + 0.005
+
+    def margins(pull: float, power: float) -> Margins:
+        scales = 2 * ((spreads[trained].mean() / spreads) ** power).clip(0.5, 3)
+        return Margins(scales, pull * (2 * means.mean() - scales * means) - 1)
+
+    def merit(choice: tuple[float, float]) -> float:
+        called = assign(margins(*choice)(held_out), single_label=True)
+        strayed = np.abs(np.subtract(choice, (PULLS[0], POWERS[0]))).sum()
+        return _f(called, labels)[trained].mean() - COST_OF_STRAYING * strayed
+
+    return margins(*max(product(PULLS, POWERS), key=merit))
+
+
+def at_best_cuts(
+    held_out: np.ndarray, labels: np.ndarray, unlabelled: np.ndarray, unlabelled_share: float
+) -> Margins:
+    """For categories that stand alone: cut each where its F is best.
+
+    Two estimates of that cut are averaged: where the held-out F peaks, and half of that peak, which
+    is best for true probabilities. With few positives, each leans on the other categories. The
+    cuts rise if the unlabelled texts get no category more often than the held-out ones do.
+    """
+    positives, trained = labels.sum(axis=0), labels.any(axis=0)
+    curves = gaussian_filter1d([_f(held_out > cut, labels) for cut in CUTS], 3, 0, mode="nearest")
+    peaks, usual_cut = curves.max(axis=0), CUTS[curves.mean(axis=1).argmax()]
+    at_peak = (positives * CUTS[curves.argmax(axis=0)] + 10 * usual_cut) / (positives + 10)
+    half_peak = (positives * peaks + 5 * peaks[trained].mean()) / (positives + 5) / 2
+    cuts = (at_peak + half_peak) / 2
+    if len(unlabelled):
+        inside, outside = ((part > cuts).any(axis=1).mean() for part in (held_out, unlabelled))
+        cuts += RISE * max(inside - outside, 0) * unlabelled_share * positives / (positives + 20)
+    return Margins(np.full(len(cuts), 2.0), -2 * cuts)
+
+
+def _f(called: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    counts = [marks.sum(axis=0) for marks in (called & labels, called, labels)]
+    return Tally(*counts, *counts[:2]).per_category()["f1"]

@@ -1,0 +1,75 @@
+"""Learning the kernels' shares, and the noise, from the leave-one-out loss."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize, special
+
+USUAL_NOISE = 0.05
+USUAL_SHARPNESS = 8.0
+STEPS = 10
+
+
+class Loss(NamedTuple):
+    """Cross-entropy: of a softmax if the classes compete, else of a logistic for each."""
+
+    single_label: bool
+    sharpness: float = USUAL_SHARPNESS
+    centre: float = 0.5
+
+    def __call__(self, decisions: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the loss, and its gradient by the logits."""
+        logits = self.sharpness * (decisions - self.centre)
+        if self.single_label:
+            logs = special.log_softmax(logits, axis=1)
+            return -(logs * targets).sum(), np.exp(logs) - targets
+        return (np.logaddexp(0, logits) - logits * targets).sum(), special.expit(logits) - targets
+
+
+def learn_shares(
+    grams: np.ndarray,
+    targets: np.ndarray,
+    copies: np.ndarray,
+    usual: np.ndarray,
+    single_label: bool,
+) -> tuple[np.ndarray, float, Loss]:
+    """Return the shares, the noise and the fitted loss.
+
+    Their logarithms have a unit Gaussian prior around the usual values, so a few labels move them
+    little. A row that stands for several `copies` of a text has that much less noise.
+    """
+    start = np.r_[np.log([*usual, USUAL_NOISE, USUAL_SHARPNESS]), 0.5]
+    # The noise has a floor, which keeps even a single-precision kernel positive definite.
+    bounds = [(value - 4, value + 4) for value in start]
+    found = optimize.minimize(
+        objective, start, (start, grams, targets, copies, single_label), "L-BFGS-B", jac=True,
+        bounds=bounds, options={"maxiter": STEPS},
+    )  # fmt: skip
+    return _unpacked(found.x, single_label)
+
+
+def objective(
+    point: np.ndarray, start: np.ndarray, grams: np.ndarray, targets: np.ndarray,
+    copies: np.ndarray, single_label: bool,
+) -> tuple[float, np.ndarray]:  # fmt: skip
+    """The loss with its prior, and the gradient, by dA = -A dK A."""
+    shares, noise, loss = _unpacked(point, single_label)
+    inverse = linalg.inv(np.tensordot(shares, grams, 1) + np.diag(noise / copies))
+    dual, diagonal = inverse @ targets, np.diag(inverse)[:, None]
+    decisions = targets - dual / diagonal
+    value, by_logits = loss(decisions, targets)
+    pull = loss.sharpness * by_logits / diagonal
+    by_gram = inverse @ pull @ dual.T - (inverse * (pull * dual / diagonal).sum(axis=1)) @ inverse
+    by_share = np.tensordot(grams, by_gram, 2)
+    gradient = np.r_[
+        shares * (by_share - shares @ by_share),
+        noise * (np.diag(by_gram) / copies).sum(),
+        loss.sharpness * (by_logits * (decisions - loss.centre)).sum(),
+        -loss.sharpness * by_logits.sum(),
+    ]
+    return value + ((point - start) ** 2).sum() / 2, gradient + point - start
+
+
+def _unpacked(point: np.ndarray, single_label: bool) -> tuple[np.ndarray, float, Loss]:
+    noise, sharpness = np.exp(point[-3:-1])
+    return special.softmax(point[:-3]), noise, Loss(single_label, sharpness, point[-1])
