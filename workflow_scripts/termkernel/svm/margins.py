@@ -13,7 +13,7 @@ from termkernel.measures import Tally
 PULLS, POWERS = (0.25, 0.0, 0.5, 0.75), (0.5, 0.25, 0.0)  # the usual ones come first
 COST_OF_STRAYING = 0.04  # in held-out macro F
 CUTS = np.arange(0.05, 0.65, 0.01)
-RISE = 1.0
+RISE = 0.7
 
 
 class Margins(NamedTuple):
