@@ -6,6 +6,8 @@ dependencies:
   - huggingface_hub =1
   - numpy =2
   - onnxruntime =1.26
+  - pystemmer =2.2
+  - regex
   - scipy =1.17
   - tokenizers =0.23
   - tqdm =4

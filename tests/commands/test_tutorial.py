@@ -35,7 +35,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
         tickets.write("1121,One more lost parcel,delivery\n")
     assert "the default" in termkernel(folder, "fit", "tickets.csv", "-o", "m").stdout
     (folder / "config.yaml").write_text("corpus: {path: tickets.csv, text: body, label: queue}")
-    assert {"parse", "train HYBRID all", "train LINEAR 10"} <= Project(folder).planned()
+    assert {"parse", "train AUTO all", "train LINEAR 10"} <= Project(folder).planned()
 
 
 def test_run_refuses_an_impossible_size_before_any_job(tmp_path):

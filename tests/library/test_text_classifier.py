@@ -167,7 +167,7 @@ def test_a_pickle_predicts_and_holds_no_training_text():
     assert TEXTS[0].encode() not in pickled
     assert pickle.loads(pickled).predict(TEXTS) == model.predict(TEXTS)
     with pytest.raises(TermKernelError, match="no training rows"):
-        pickle.loads(pickled).held_out_decisions()
+        pickle.loads(pickled).held_out_decisions(folds=3)
 
 
 @pytest.fixture

@@ -48,6 +48,7 @@ def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
     assert f"Training {best}, the best in results/" in command("fit -o terms.model").stdout
 
 
+@pytest.mark.slow
 def test_the_config_runs_over_the_stored_results_and_gives_every_column(stored, tmp_path):
     def contents():
         results = tmp_path / "results"

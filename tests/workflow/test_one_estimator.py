@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pytest
 import yaml
 
 from command_line import command
@@ -52,7 +53,7 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
             decisions = model.decision_function(texts)[:, columns].astype("f4")
             assert np.array_equal(decisions, cell["values"][0]), method
         if method == "AUTO-EMBED":
-            mix = command("explain model").stdout.splitlines()[0].removeprefix(method)
+            mix = command("explain model").stdout.splitlines()[-1].removeprefix(method)
             assert "parts of words (" in mix
             assert mix in (tmp_path / "007/report.html").read_text()
             with zipfile.ZipFile("model") as archive:
@@ -62,6 +63,7 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
             assert recorded.items() <= view.items()
 
 
+@pytest.mark.slow
 def test_the_guides_view_learner_and_weighting_work_everywhere(tmp_path):
     project, guide = Project(tmp_path), (CHECKOUT / "docs" / "development.md").read_text()
     scripts = project.install_code() / "workflow_scripts"

@@ -21,12 +21,12 @@ def explain_model(model_file: Path, text: str | None, top: int) -> None:
         notes = Notes("standard input")
         text = "".join(read_lines(decoded(sys.stdin.buffer), notes))
         sys.stderr.writelines(f"{note}\n" for note in notes)
-    if model.mix:
-        print(model.method, describe_mix(model.mix))
     if text is None:
         print(f"The strongest words of each category ({model.method}):")
         for category, words in strongest_words(model, top).items():
             print(f"  {category}: {', '.join(words)}")
+        if model.mix:
+            print(model.method, describe_mix(model.mix))
         return
 
     decisions, effects = word_effects(model, text)

@@ -60,8 +60,9 @@ def _fit_as_defined(
     labels, rows = sample.labels, [sample.with_unlabelled if method.transductive else sample.texts]
     if method.parameters.get("class_names") and (names := sample.names):
         rows.append(names)
-    views, blocks = list(map(sample.fitted, method.views)), list[Block]()
-    for view, fitted in zip(method.views, views, strict=True):
+    views, blocks = [], list[Block]()
+    for view in method.views:  # one by one, so that an M that would not fit is refused early
+        views.append(fitted := sample.fitted(view))
         matrix, *more = map(fitted.transform, rows)
         if more:
             matrix = (
