@@ -167,7 +167,7 @@ def test_damage_is_refused_or_harmless(seed, tmp_path):
         (["a", "b"], pd.Series(["x", pd.NA], dtype="string"), "label is missing for text 1"),
         (["a", "b"], [["x"], [""]], "label is missing for text 1"),
         ([], [], "only one class"),
-        (["!", "?"], ["x", "y"], "no terms"),
+        (["-", "..."], ["x", "y"], "no terms"),
     ],
 )
 def test_bad_training_data_is_named(texts, labels, message):

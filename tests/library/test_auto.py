@@ -108,6 +108,7 @@ def test_parts_are_averaged_and_threads_change_nothing(monkeypatch):
         ["包裹还没到", "包裹丢了", "发票金额不对", "发票开错了", "我的包裹呢", "请重开发票"],
         ["พัสดุยังไม่มา", "พัสดุหาย", "ใบแจ้งหนี้ผิด", "ขอใบแจ้งหนี้", "พัสดุอยู่ไหน", "ใบแจ้งหนี้ซ้ำ"],
         ["посылка потеряна", "нет посылки", "счёт неверный", "ошибка в счёте", "посылку", "счёта"],
+        ["👍", "👍 🎉", "👎", "👎 😡", "🎉", "😡"],
     ],
 )
 def test_two_labels_a_class_in_any_script_and_a_foreign_encoder_does_no_harm(texts, encoder):

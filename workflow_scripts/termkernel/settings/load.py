@@ -30,8 +30,8 @@ class _Loader(yaml.SafeLoader):
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as stream:
-            text = decoded(stream).read()
+        with path.open("rb") as stream, decoded(stream) as lines:
+            text = lines.read()
         # Text pasted from a web page has no-break spaces.
         content = yaml.load(text.replace("\xa0", " "), _Loader)
     except OSError as error:

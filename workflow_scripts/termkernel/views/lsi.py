@@ -58,4 +58,5 @@ def _top_axes(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
             if wide:
                 axes = matrix.T @ axes / np.where(values > 0, values, 1)
     order = np.argsort(-values, kind="stable")
-    return np.ascontiguousarray(axes[:, order[values[order] > RANK_TOLERANCE * values.max()]])
+    rank = np.count_nonzero(values > RANK_TOLERANCE * values.max())
+    return np.ascontiguousarray(axes[:, order[: max(rank, 1)]])

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termkernel.errors import TermKernelError
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
@@ -62,10 +61,8 @@ def fit(
     frequencies = np.bincount(counts.matrix.indices)
     commonest = np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]
     columns = np.sort(commonest[:max_terms])
-    if not len(columns):
-        raise TermKernelError(
-            "The training documents hold no terms: check the texts and the tokeniser settings."
-        )
+    if not len(columns):  # other views may see something, and matrices need a column
+        return TermVectors(counts.tokeniser, representation, [""], np.ones(1))
     idf = 1 + np.log((1 + len(texts.rows)) / (1 + frequencies[columns]))
     return TermVectors(counts.tokeniser, representation, [counts.terms[c] for c in columns], idf)
 
