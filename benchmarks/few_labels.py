@@ -2,11 +2,15 @@
 
 FOLDER has a folder for each corpus, with train.csv and test.csv (text,label). The pool is up to
 2,500 training texts. `--on validation` scores other training texts, and never opens a test file.
+A size is a number, all, a file with a published sample, or few: 8 labels a class, or 5 where
+there are over 50 classes.
 """
 
 import argparse
 import time
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -32,53 +36,53 @@ def read(path: Path) -> pd.DataFrame:
 
 
 def split(folder: Path, options: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
-    train, whole = read(folder / options.train), options.sizes == ["all"]
+    """The pool and the scored texts. A published sample is marked by its file's name."""
+    train = read(folder / "train.csv")
     if options.on == "test":
-        return train[: None if whole else POOL], read(folder / "test.csv")[
-            : None if whole else TESTED
-        ]
-    train = train.drop_duplicates("text")[: None if whole else POOL + TESTED]
-    cut = min(len(train) if whole else POOL, int(0.72 * len(train)))
-    return train[:cut], train[cut:]
+        pool, tested = train, read(folder / "test.csv")
+    else:
+        train = train.drop_duplicates("text")[: None if options.whole else POOL + TESTED]
+        cut = min(len(train) if options.whole else POOL, int(0.72 * len(train)))
+        pool, tested = train[:cut], train[cut:]
+    files = [read(folder / s).assign(file=s) for s in options.sizes if s.endswith(".csv")]
+    return (pd.concat([pool, *files]), tested) if options.whole else (pool[:POOL], tested[:TESTED])
 
 
-def draw(labels: np.ndarray, size: str, seed: int) -> np.ndarray:
-    """ "few" is 8 labels a class, or 5 where there are over 50 classes."""
-    order = np.random.default_rng(seed).permutation(len(labels))
-    if size != "few":
-        return np.sort(order[: None if size == "all" else int(size)])
+def draws(pool: pd.DataFrame, labels: np.ndarray, size: str, count: int) -> Iterator[np.ndarray]:
+    if size == "all" or size.endswith(".csv"):
+        yield np.arange(len(pool)) if size == "all" else np.flatnonzero(pool.file == size)
+        return
     each = 5 if labels.shape[1] > 50 else 8
-    return np.unique(np.concatenate([order[column[order]][:each] for column in labels.T]))
+    for seed in range(count):
+        order = np.random.default_rng(seed).permutation(len(pool))
+        few = [order[column[order]][:each] for column in labels.T]
+        yield np.unique(np.concatenate(few) if size == "few" else order[: int(size)])
 
 
 def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]:
     pool, tested = split(options.folder / corpus, options)
     tags = [label.split("|") for label in (*pool.label, *tested.label)]
     classes, single = sorted(set().union(*tags)), all(len(each) == 1 for each in tags)
-    labels, texts = (
-        label_matrix(tags, classes),
-        Texts.of([*pool.text, *tested.text], options.threads),
-    )
+    labels = label_matrix(tags, classes)
+    texts = Texts.of([*pool.text, *tested.text], options.threads)
     inside, outside = np.split(texts.rows, [len(pool)])
-    whole = Sample(texts, labels, classes, single, texts.take(inside), texts)
+    nothing = texts.take(inside[:0])
+    whole = Sample(texts, labels, classes, single, texts.take(inside), nothing)
     settings, results = gather_settings(options.configfile), []
-    for name in options.methods:
+    for name, size, unlabelled in product(options.methods, options.sizes, options.unlabelled):
         method = define_method(name, settings)
-        for size in options.sizes:
-            for seed in range(1 if size == "all" else options.draws):
-                rows, started = draw(labels[inside], size, seed), time.perf_counter()
+        for rows in draws(pool, labels, size, options.draws):
+            started, sample = time.perf_counter(), whole.take(rows)
+            if unlabelled == "pool":
                 others = unlabelled_rows(method.unlabelled_source, rows, inside, outside)
-                sample = replace(whole.take(rows), unlabelled=texts.take(others))
-                if options.no_unlabelled:
-                    sample = replace(
-                        sample, pool=sample.texts, unlabelled=texts.take(rows[:0]), pooled={}
-                    )
-                model = fit_model(method, sample, Resources(options.threads))
-                scores = tally(model.decide(texts.take(outside)), labels[outside], single).averages(
-                    single
-                )
-                cell = {"corpus": corpus, "method": name, "size": size, "seed": seed}
-                results.append(cell | scores | {"seconds": time.perf_counter() - started})
+                sample = replace(sample, unlabelled=texts.take(others))
+            else:
+                sample = replace(sample, pool=sample.texts, pooled={})
+            model = fit_model(method, sample, Resources(options.threads))
+            counted = tally(model.decide(texts.take(outside)), labels[outside], single)
+            cell = {"corpus": corpus, "method": name, "size": size, "unlabelled": unlabelled}
+            seconds = time.perf_counter() - started
+            results.append({**cell, **counted.averages(single), "seconds": seconds})
     return results
 
 
@@ -88,11 +92,11 @@ def main() -> None:
     parser.add_argument("--on", choices=["validation", "test"], default="validation")
     parser.add_argument("--corpora", nargs="+", default=CORPORA)
     parser.add_argument("--methods", nargs="+", default=METHODS)
-    parser.add_argument("--sizes", nargs="+", default=["few", "500"], help="all: whole files")
-    parser.add_argument("--train", default="train.csv")
+    parser.add_argument("--sizes", nargs="+", default=["few", "500"])
+    parser.add_argument("--whole", action="store_true", help="use the files in full")
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--measures", nargs="+", default=["macro_f1"])
-    parser.add_argument("--no-unlabelled", action="store_true")
+    parser.add_argument("--unlabelled", nargs="+", choices=["pool", "none"], default=["pool"])
     parser.add_argument("--configfile", type=Path, nargs="*", default=[])
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--threads", type=int, default=1)
@@ -100,7 +104,9 @@ def main() -> None:
     parts = Parallel(options.jobs)(delayed(measure)(corpus, options) for corpus in options.corpora)
     results = pd.DataFrame([row for part in parts for row in part])
     for name in options.measures:
-        table = results.pivot_table(name, ["size", "method"], "corpus", sort=False).astype(float)
+        table = results.pivot_table(
+            name, ["size", "unlabelled", "method"], "corpus", sort=False
+        ).astype(float)
         table = table.assign(mean=table.mean(axis=1)).sort_index(level="size", sort_remaining=False)
         print(name, table.to_string(float_format="{:.3f}".format), sep="\n")
 
