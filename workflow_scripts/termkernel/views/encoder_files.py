@@ -42,9 +42,11 @@ def find_encoder(
     local = Path(model).expanduser().is_dir()
 
     def fetch(*patterns: str) -> Path:
-        return Path(model).expanduser() if local else _download(model, revision, list(patterns))
+        return (
+            Path(model).expanduser() if local else _download(model, revision, ["*.json", *patterns])
+        )
 
-    folder = fetch("*.json")
+    folder = fetch()
     revision = None if local else folder.name
     prompt = _usual_prompt(model, folder) if prompt == "auto" else prompt
     described = (folder / "modules.json").is_file()
