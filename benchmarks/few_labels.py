@@ -15,24 +15,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from corpora import as_sample, read
 from joblib import Parallel, delayed
 
-from termkernel.corpus.categories import label_matrix
 from termkernel.measures import tally
 from termkernel.model.estimator import fit_model
 from termkernel.settings.definitions import define_method
 from termkernel.settings.load import gather_settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.sample import Sample, unlabelled_rows
-from termkernel.views.texts import Texts
+from termkernel.views.sample import unlabelled_rows
 
 CORPORA = ["clinc150", "hwu64", "trec", "sst2", "tweet_emotion", "agnews", "ohsumed", "de_10kgnad"]
 METHODS = ["HYBRID", "LINEAR-CHAR", "AUTO", "EMBED-LINEAR", "AUTO-EMBED"]
 POOL, TESTED = 2500, 1000
-
-
-def read(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=str, keep_default_na=False).sample(frac=1, random_state=1)
 
 
 def split(folder: Path, options: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -61,13 +56,9 @@ def draws(pool: pd.DataFrame, labels: np.ndarray, size: str, count: int) -> Iter
 
 def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]:
     pool, tested = split(options.folder / corpus, options)
-    tags = [label.split("|") for label in (*pool.label, *tested.label)]
-    classes, single = sorted(set().union(*tags)), all(len(each) == 1 for each in tags)
-    labels = label_matrix(tags, classes)
-    texts = Texts.of([*pool.text, *tested.text], options.threads)
+    whole = as_sample(pool, tested, options.threads)
+    texts, labels, single = whole.texts, whole.labels, whole.single_label
     inside, outside = np.split(texts.rows, [len(pool)])
-    nothing = texts.take(inside[:0])
-    whole = Sample(texts, labels, classes, single, texts.take(inside), nothing)
     settings, results = gather_settings(options.configfile), []
     for name, size, unlabelled in product(options.methods, options.sizes, options.unlabelled):
         method = define_method(name, settings)

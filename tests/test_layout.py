@@ -42,6 +42,7 @@ def test_no_module_uses_anothers_private_names():
 @pytest.mark.parametrize("model", sorted(CHECKOUT.glob("tests/released/v*/[hl][yi]*[dr].model")))
 def test_predicting_imports_neither_scikit_learn_nor_pandas(model):
     command = [sys.executable, "-X", "importtime", "-m", "termkernel", "predict", model]
+    command.append("--top-k=1")
     done = subprocess.run(command, input="my parcel is lost\n", capture_output=True, text=True)
     assert "delivery" in done.stdout
     assert re.findall(r"\| +(numpy|sklearn|pandas)$", done.stderr, re.MULTILINE) == ["numpy"]

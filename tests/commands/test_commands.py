@@ -8,7 +8,7 @@ import pytest
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier, __version__
-from termkernel.model import labelling
+from termkernel.model import batches
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +72,7 @@ def test_refusals(line, message):
 
 
 def test_predict_keeps_rows_order_and_columns_across_batches(fitted, folder, monkeypatch):
-    monkeypatch.setattr(labelling, "ROWS_PER_BATCH", 2)
+    monkeypatch.setattr(batches, "ROWS_PER_BATCH", 2)
     texts = ["lost parcel", "", "=cmd() wrong\ninvoice", "login fails"]
     with (folder / "in.csv").open("w", newline="") as file:
         csv.writer(file).writerows(
@@ -128,6 +128,8 @@ def test_explain(fitted):
         "explain m", "Where is my Parcel, the parcel?"
     ).stdout.splitlines()[:2]
     model = TextClassifier.load("m")
-    whole, without = model.decision_function(["Where is my Parcel, the parcel?", "Where is my the"])
+    whole, without = model.decision_function(
+        ["Where is my Parcel, the parcel?", "Where is my the?"]
+    )
     assert heading.startswith("Predicted: delivery")
     assert strongest.split() == [f"{(whole - without)[whole.argmax()]:+.3f}", "parcel"]

@@ -94,7 +94,8 @@ def test_the_file_holds_no_pickle(fresh):
 
 def test_the_schema_names_every_key_and_the_format_has_frozen_files(fresh):
     schema = (CHECKOUT / "docs" / "model-file.md").read_text()
-    keys = {path[-1] for path, _ in places(header_of(fresh)) if isinstance(path[-1], str)}
+    keys = {path[-1] for path, _ in places(header_of(fresh)) if "expected" not in path[:-1]}
+    keys = {key for key in keys if isinstance(key, str)}
     keys -= header_of(fresh)["model"]["mix"].keys()
     assert [key for key in keys if f"`{key}`" not in schema and f'"{key}"' not in schema] == []
     frozen = CHECKOUT.glob("tests/released/v*/terms.model")

@@ -19,7 +19,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     said = checked(["bash", "-ec", script], folder, variables).stdout
     folder /= "examples"
     for program in re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL):
-        checked([sys.executable, "-c", program], folder, variables)
+        said += checked([sys.executable, "-c", program], folder, variables).stdout
 
     assert said.startswith("Read tickets.csv: 120 labelled documents in 5 folds")
     summary = [row for row in read_csv(folder / "results" / "summary.csv") if row["size"] == "all"]
@@ -29,6 +29,10 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert not (folder / "results" / "reproduction.csv").exists()
     predicted = [row["predicted"] for row in read_csv(folder / "labelled.csv")]
     assert predicted[:4] == ["delivery", "billing", "account", "faults"]
+    for line in ("It will answer about", "probability,p_account", "promised 90%", "95% interval  "):
+        assert line in said
+    assert "['account', None]" in said
+    assert "How much can be automated?" in (folder / "march.html").read_text()
 
     # An edited file is other data: the run is redone, and its winner no longer counts.
     with (folder / "tickets.csv").open("a") as tickets:

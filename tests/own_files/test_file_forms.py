@@ -277,7 +277,7 @@ def test_folder_per_class(save, tmp_path):
     ]
     for skipped in (".DS_Store", "ham/scan.pdf", "ham/blob", "ham/empty.txt", "ham/loop"):
         assert skipped in notes(corpus)
-    assert read_corpus(tmp_path / "mail").text_columns == []
+    assert not read_corpus(tmp_path / "mail").text_columns
 
 
 def test_train_and_test_folders_are_not_classes(save, tmp_path):

@@ -89,9 +89,9 @@ def freeze(target, work):
     for name, (method, label, tokeniser) in MODELS.items():
         (work / "more.yaml").write_text(json.dumps({"tokeniser": tokeniser}))
         path = target / f"{name}.model"
-        termkernel(
-            *f"fit --method {method} --label {label} --configfile more.yaml -o".split(), path
-        )
+        promise = "--accuracy 0.5" * (name.startswith("auto") or name == "linear")
+        flags = f"--method {method} --label {label} --configfile more.yaml {promise}"
+        termkernel("fit", *flags.split(), "-o", path)
         model = TextClassifier.load(path)
         expected[name] = {
             "method": method,
@@ -99,6 +99,9 @@ def freeze(target, work):
             "predicted": model.predict(texts),
             "decisions": model.decision_function(texts).round(7).tolist(),
         }
+        if model.calibrate:
+            expected[name]["probabilities"] = model.predict_proba(texts).round(7).tolist()
+            expected[name]["answers"] = model.answer(texts)
     (target / "expected.json").write_text(json.dumps({"texts": texts, "models": expected}) + "\n")
 
     termkernel("run")

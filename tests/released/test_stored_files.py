@@ -33,6 +33,10 @@ def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path):
         assert model.predict(texts) == expected["predicted"]
         decisions = np.array(expected["decisions"])
         assert model.decision_function(texts) == pytest.approx(decisions, abs=1e-5)
+        if "probabilities" in expected:
+            probabilities = np.array(expected["probabilities"])
+            assert model.predict_proba(texts) == pytest.approx(probabilities, abs=1e-5)
+            assert model.answer(texts) == expected["answers"]
     assert f"  {expected['classes'][0]}: " in command("explain", path).stdout
 
 

@@ -5,12 +5,12 @@ import pytest
 from scipy import stats
 
 from reporting.fabricated import Outdir
+from termkernel.confidence.inference import Estimate, Evidence, holm
+from termkernel.confidence.jackknife import Jackknife
 from termkernel.decision import CERTAIN
 from termkernel.evaluation.comparison import Comparison
 from termkernel.evaluation.diagnosis import RECALLS, confusions, precision_at_recalls
 from termkernel.evaluation.efficiency import labels_needed
-from termkernel.evaluation.inference import Estimate, Evidence, holm
-from termkernel.evaluation.jackknife import Jackknife
 from termkernel.measures import tally
 
 PLENTY = Evidence(texts=10**9)

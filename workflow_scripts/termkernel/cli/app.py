@@ -44,6 +44,8 @@ NoHeader = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
+NewData = Annotated[str, Argument(metavar="[DATA]", help="- is standard input.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 CORPUS_FLAGS = "text label test split_column id_column separator encoding sheet quote no_header"
 
 
@@ -54,6 +56,16 @@ def given(**flags: Any) -> dict[str, Any]:
 def corpus_flags(context: typer.Context) -> dict[str, Any]:
     flags = given(**{name: context.params.get(name) or None for name in CORPUS_FLAGS.split()})
     return {name: list(v) if isinstance(v, tuple) else v for name, v in flags.items()}
+
+
+def choices(context: typer.Context) -> Any:
+    from termkernel.corpus.rows import Choices
+
+    return Choices(**corpus_flags(context))
+
+
+def path_of(name: str) -> Path | None:
+    return None if name == "-" else Path(name)
 
 
 def listed(words: str | None) -> list[str] | None:
@@ -147,6 +159,12 @@ def fit(
         str | None, Option(metavar="FOLDER", help="That run's folder.", show_default="results")
     ] = None,
     configfile: Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")] = None,
+    accuracy: Annotated[
+        float | None, Option(metavar="0.95", help="Answer only as many rows as stay this accurate.")
+    ] = None,
+    calibrate: Annotated[
+        bool, Option("--calibrate", help="Give probabilities, as the AUTO methods always do.")
+    ] = False,
     threads: Threads = None,
     text: Text = None,
     label: Label = None,
@@ -159,18 +177,18 @@ def fit(
     quote: Quote = None,
     no_header: NoHeader = False,
 ) -> None:
-    """Train one model on all the labelled rows."""
+    """Train one model on all the labelled rows, and say what to expect of it."""
     from termkernel.cli.fit import fit_file
 
     flags = {**given(outdir=outdir), "corpus": {**given(path=data), **corpus_flags(context)}}
-    fit_file(output, method, configfile, flags, cores(threads))
+    fit_file(output, method, configfile, flags, cores(threads), calibrate, accuracy)
 
 
 @app.command()
 def predict(
     context: typer.Context,
     model: ModelFile,
-    data: Annotated[str, Argument(metavar="[DATA]", help="- is standard input.")] = "-",
+    data: NewData = "-",
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE", help="- is CSV on standard output.")
     ] = "-",
@@ -178,6 +196,9 @@ def predict(
     min_score: Annotated[
         float | None, Option(help="Leave `predicted` empty below this score.")
     ] = None,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a column p_CLASS for every class.")
+    ] = False,
     raw: Annotated[
         bool, Option("--raw", help="Keep every cell as it is, also what looks like a formula.")
     ] = False,
@@ -188,21 +209,68 @@ def predict(
     quote: Quote = None,
     no_header: NoHeader = False,
 ) -> None:
-    """Add the columns `predicted` and `score` (a margin, not a probability) to a table."""
+    """Add `predicted`, `score` (a margin) and, if the model has it, `probability` to a table."""
     from termkernel.cli.predict import predict_file
-    from termkernel.corpus.rows import Choices
 
-    source, target = (None if name == "-" else Path(name) for name in (data, output))
     predict_file(
         model,
-        source,
-        target,
-        Choices(**corpus_flags(context)),
+        path_of(data),
+        path_of(output),
+        choices(context),
         top_k=top_k,
         min_score=min_score,
+        probabilities=probabilities,
         raw=raw,
         threads=cores(threads),
     )
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    model: ModelFile,
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="A labelled table, or a folder per class.")
+    ],
+    as_json: AsJson = False,
+    report: Annotated[
+        Path | None, Option("--report", "-o", metavar="PAGE.html", help="Also write a page.")
+    ] = None,
+    threads: Threads = None,
+    text: Text = None,
+    label: Label = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
+) -> None:
+    """Score a saved model on labelled rows."""
+    from termkernel.cli.evaluate import evaluate_file
+
+    evaluate_file(model, data, choices(context), as_json, report, cores(threads))
+
+
+@app.command()
+def estimate(
+    context: typer.Context,
+    model: ModelFile,
+    data: NewData = "-",
+    as_json: AsJson = False,
+    threads: Threads = None,
+    text: Text = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
+) -> None:
+    """Estimate each class's share of unlabelled rows, corrected for the model's errors.
+
+    The model's labelled rows must be a random sample of the same texts.
+    """
+    from termkernel.cli.evaluate import estimate_file
+
+    estimate_file(model, path_of(data), choices(context), as_json, cores(threads))
 
 
 @app.command()

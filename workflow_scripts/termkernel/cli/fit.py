@@ -8,6 +8,7 @@ from typing import Any
 from rich.filesize import decimal
 
 from termkernel.cli.earlier_run import METHOD_SECTIONS, find_winner
+from termkernel.confidence.promise import check_accuracy
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
@@ -15,6 +16,7 @@ from termkernel.errors import TermKernelError
 from termkernel.model.explanation import describe_mix
 from termkernel.model.file import is_model, save_model
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.reporting.sentences import expectations
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.definitions import define_method
 from termkernel.settings.load import gather_settings, load_settings, read_settings
@@ -24,8 +26,10 @@ from termkernel.tables.notes import listed
 
 
 def fit_file(
-    output: Path, name: str | None, configfile: Path | None, flags: dict[str, Any], threads: int
-) -> None:
+    output: Path, name: str | None, configfile: Path | None, flags: dict[str, Any], threads: int,
+    calibrate: bool, accuracy: float | None,
+) -> None:  # fmt: skip
+    check_accuracy(accuracy)
     settings = gather_settings([configfile] if configfile else [], flags)
     if not settings.corpus.path:
         raise TermKernelError("Name the labelled data: termkernel fit DATA -o MODEL")
@@ -50,13 +54,20 @@ def fit_file(
     print(f"Training {name}, {reason}.", flush=True)
     method, single_label = define_method(name, settings), corpus.description.single_label
     sample = whole_sample(method, corpus.documents, settings, single_label, threads)
-    model = train_model(method, sample, settings)
+    model = train_model(
+        method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy
+    )
     if model.mix:
         print(name, describe_mix(model.mix))
-    save_model(replace(model, text_columns=corpus.text_columns), output)
+    columns: dict[str, Any] = {
+        "text_columns": corpus.text_columns,
+        "label_columns": corpus.label_columns,
+    }
+    save_model(replace(model, **columns, separator=settings.corpus.separator), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
     if name == DEFAULT_METHOD:
         print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
+    print(*expectations(model), sep="\n")
 
 
 def _with_settings_of(

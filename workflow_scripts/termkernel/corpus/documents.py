@@ -37,6 +37,7 @@ class Corpus:
     documents: list[Document]
     description: Description
     text_columns: Sequence[str] = ()  # of the user's table
+    label_columns: Sequence[str] = ()
 
 
 def write_corpus(corpus: Corpus, documents: Path, description: Path) -> None:

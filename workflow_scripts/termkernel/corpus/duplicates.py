@@ -1,17 +1,43 @@
 """Texts that occur more than once."""
 
 from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from termkernel.corpus.documents import Document
 
 
+class Seen(NamedTuple):
+    """The texts that a model was trained on."""
+
+    fingerprints: np.ndarray  # ascending
+    labels: sparse.csr_array  # for each, the mean over its copies
+
+    @classmethod
+    def of(cls, texts: Iterable[str], labels: np.ndarray) -> Self:
+        prints, place, copies = np.unique(_fingerprints(texts), False, True, True)
+        means = sparse.csr_array((1 / copies[place], (place, np.arange(len(place)))))
+        return cls(prints, means @ sparse.csr_array(labels))
+
+    def places(self, texts: Iterable[str]) -> np.ndarray:
+        """Each text's place in the arrays, or -1."""
+        prints = _fingerprints(texts)
+        places = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
+        return np.where(self.fingerprints[places] == prints, places, -1)
+
+
 def duplicate_groups(texts: Iterable[str]) -> np.ndarray:
     """Number the texts, with one number for those that differ only in case and spacing."""
-    numbers: dict[str, int] = {}
-    keys = (" ".join(text.casefold().split()) for text in texts)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
+    numbers: dict[int, int] = {}
+    return np.array([numbers.setdefault(k, len(numbers)) for k in _fingerprints(texts)], int)
+
+
+def _fingerprints(texts: Iterable[str]) -> np.ndarray:
+    keys = (" ".join(text.casefold().split()).encode(errors="surrogatepass") for text in texts)
+    return np.frombuffer(b"".join(blake2b(key, digest_size=8).digest() for key in keys), "<u8")
 
 
 def conflict_warnings(documents: Sequence[Document]) -> list[str]:

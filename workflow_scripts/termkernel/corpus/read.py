@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.classes import class_names
-from termkernel.corpus.columns import LABEL_SETTING, find_text_columns
+from termkernel.corpus.columns import LABEL_SETTING, find_label_columns, find_text_columns
 from termkernel.corpus.documents import Corpus, Description, Document, Part
 from termkernel.corpus.fingerprint import corpus_files
 from termkernel.corpus.rows import Choices, folder_documents, table_documents
@@ -26,7 +26,7 @@ def read_corpus(path: Path | str, test: Path | str | None = None, **given: Any) 
             if test
             else f"{path} is a folder, so it has no split column. Use --test (corpus.test)."
         )
-    documents, text_columns, notes = _read(path, choices, "train")
+    documents, columns, notes = _read(path, choices, "train")
     name, said = notes.name, list(notes)
     if test:
         tested, _, notes = _read(Path(test).expanduser(), choices, "test")
@@ -53,17 +53,22 @@ def read_corpus(path: Path | str, test: Path | str | None = None, **given: Any) 
     description = Description(
         name, None, None, _checksum(documents), counts == {1}, notes=[*said, *notes]
     )
-    return Corpus(documents, description, text_columns)
+    return Corpus(documents, description, *columns)
 
 
-def _read(path: Path, choices: Choices, side: Part) -> tuple[list[Document], list[str], Notes]:
+def _read(
+    path: Path, choices: Choices, side: Part
+) -> tuple[list[Document], list[list[str]], Notes]:
+    """Return the documents, the names of the text and label columns, and the notes."""
     corpus_files(path)  # refuses a huge corpus before any of it is parsed
     with open_table(path, choices.reading) as table:
         if path.is_dir():
             documents, columns = folder_documents(table, side), []
         else:
             documents = table_documents(table, choices, side)
-            columns = [tidy(table.columns[i]) for i in find_text_columns(table, choices.text)]
+            text = find_text_columns(table, choices.text)
+            label = find_label_columns(table, choices.label, text)
+            columns = [[tidy(table.columns[index]) for index in each] for each in (text, label)]
     if side == "train" and not any(doc.part == "train" and doc.labels for doc in documents):
         raise TermKernelError(
             f"{table.name} has no training documents with both a text and a label."

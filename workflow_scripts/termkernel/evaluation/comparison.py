@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from termkernel.evaluation.inference import Estimate, Evidence, holm
-from termkernel.evaluation.jackknife import Jackknife
+from termkernel.confidence.inference import Estimate, Evidence, holm
+from termkernel.confidence.jackknife import Jackknife
 from termkernel.experiment.cell_files import Cell, read_decisions
 from termkernel.experiment.design import Design
 from termkernel.storage.atomic import write_json

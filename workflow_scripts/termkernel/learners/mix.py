@@ -1,6 +1,7 @@
 """The least-squares SVM on a mix of kernels whose shares the labels choose. See docs/auto.md."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class Examples:
         return solve(mixture.gram(self.rows, self.rows), self.targets, self.noise)
 
     def held_out(self, gram: np.ndarray) -> np.ndarray:
-        return leave_one_out(gram, self.targets, self.noise)[1]
+        return leave_one_out(gram, self.targets, self.noise).held_out
 
 
 def fit(blocks: list[Block], sample: Sample, resources: Resources, **_: Any) -> Machine:
@@ -54,14 +55,14 @@ def fit(blocks: list[Block], sample: Sample, resources: Resources, **_: Any) -> 
 
 
 class _Training:
-    """The blocks' rows are the labelled texts, the unlabelled ones, and any class names."""
+    """The blocks' rows are the labelled texts, the unlabelled, the rehearsed, and class names."""
 
     def __init__(self, blocks: list[Block], sample: Sample, resources: Resources) -> None:
         self.sample, self.verbose, labels = sample, resources.verbose, sample.labels
         self.rows = np.arange(blocks[0].matrix.shape[0])
         require_memory(labels.shape[1], len(self.rows), "documents", "or train on a sample")
-        ends = np.cumsum([len(labels), len(sample.unlabelled.rows)])
-        labelled, self.unlabelled, self.name_rows = np.split(self.rows, ends)
+        ends = np.cumsum([len(labels), len(sample.unlabelled.rows), len(sample.rehearsed)])
+        labelled, self.unlabelled, self.rehearsed, self.name_rows = np.split(self.rows, ends)
 
         # Copies of a text become one example, so that leaving it out leaves them all out.
         self.example_of = number_rows(blocks[0].matrix[labelled])
@@ -87,27 +88,20 @@ class _Training:
 
     def machine(self) -> Machine:
         """Too many examples for one kernel matrix are solved in parts, which are averaged."""
-        labels, parts = self.sample.labels, -(-len(self.order) // MOST_AT_ONCE)
-        dual = np.zeros((len(self.rows), labels.shape[1]))
-        held_out, unlabelled = (
-            np.empty_like(self.examples.targets),
-            np.zeros_like(dual[self.unlabelled]),
-        )
-        for part in progress(np.array_split(self.order, parts), "Solving", wanted=self.verbose):
-            examples = self.examples[part] + self.names
-            own, decisions = leave_one_out(
-                self.plain.gram(examples.rows, examples.rows), examples.targets, examples.noise
-            )
-            held_out[part] = decisions[: len(part)]
-            unlabelled += self.plain.gram(self.unlabelled, examples.rows) @ own / parts
-            if self.final is not self.plain:
-                own = examples.solved(self.final)
-            dual[examples.rows] += own / parts
-        held_out = held_out[self.example_of]
+        labels, count = self.sample.labels, -(-len(self.order) // MOST_AT_ONCE)
+        parts = np.array_split(self.order, count)
+        solved = map(self._solved, progress(parts, "Solving", wanted=self.verbose))
+        sums = reduce(lambda these, those: tuple(map(np.add, these, those)), solved)
+        plain, dual, held_out, rehearsal, unlabelled = (each / count for each in sums)
+        held_out = count * held_out[self.example_of]  # each row is held out of its own part
         margins = self._margins(held_out, unlabelled)
-        if len(unlabelled) and len(self.order) <= MOST_FOR_GUESSING:
+        # Labels that stand alone and are mostly called in error would only be called more often.
+        called = margins(held_out) > 0
+        sound = self.sample.single_label or 2 * (called & labels).sum() >= called.sum()
+        if sound and len(unlabelled) and len(self.order) <= MOST_FOR_GUESSING:
+            examples = self.examples[self.order] + self.names
             if self.final is not self.plain:
-                unlabelled = self.final.gram(self.unlabelled, examples.rows) @ own
+                unlabelled = self.final.gram(self.unlabelled, examples.rows) @ dual[examples.rows]
             examples += _surest(self.unlabelled, margins(unlabelled), self.sample.single_label)
             dual[examples.rows] = own = examples.solved(self.final)
             if self.sample.single_label:
@@ -115,11 +109,34 @@ class _Training:
                 margins = self._margins(held_out, unlabelled)
 
         constants = constant_decisions(labels)
-        margins = Margins(
+        scales, offsets = margins = Margins(
             margins.scales * (constants == 0), np.where(constants, constants, margins.offsets)
         )
-        machine = self.final.machine(dual * margins.scales, margins.offsets)
-        return replace(machine, held_out=margins(held_out))
+        differs = len(rehearsal) and not np.array_equal(plain, dual)
+        return replace(
+            self.final.machine(dual * scales, offsets),
+            held_out=margins(held_out),
+            rehearsal=margins(rehearsal),
+            witness=self.plain.machine(plain * scales, offsets) if differs else None,
+        )
+
+    def _solved(self, part: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The plain and the final α; the plain decisions: held out, rehearsed and unlabelled."""
+        examples, classes = self.examples[part] + self.names, self.sample.labels.shape[1]
+        rows, (plain, final) = examples.rows, np.zeros((2, len(self.rows), classes))
+        solution = leave_one_out(self.plain.gram(rows, rows), examples.targets, examples.noise)
+        held_out, place_of = np.zeros_like(self.examples.targets), np.full(len(self.order), -1)
+        held_out[part], place_of[part] = solution.held_out[: len(part)], np.arange(len(part))
+        kernels = self.plain.gram(self.rehearsed, rows)
+        rehearsal = kernels @ solution.dual
+        places = place_of[self.example_of[self.sample.rehearsed]]
+        if (inside := places >= 0).any():
+            rehearsal[inside] -= solution.own_parts(places[inside], kernels[inside])
+        plain[rows] = solution.dual
+        del solution, kernels  # or two kernel matrices would be in memory at once
+        final[rows] = plain[rows] if self.final is self.plain else examples.solved(self.final)
+        unlabelled = self.plain.gram(self.unlabelled, rows) @ plain[rows]
+        return plain, final, held_out, rehearsal, unlabelled
 
     def _margins(self, held_out: np.ndarray, unlabelled: np.ndarray) -> Margins:
         labels = self.sample.labels

@@ -1,7 +1,8 @@
 """The model, as Python programs use it."""
 
 import os
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -12,9 +13,12 @@ from sklearn import exceptions
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
+from termkernel.confidence.assurance import Verdict
+from termkernel.confidence.promise import check_accuracy, unkept
 from termkernel.corpus.documents import Document
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError
+from termkernel.model.batches import Judge, batches
 from termkernel.model.estimator import held_out_decisions
 from termkernel.model.file import load_model, save_model
 from termkernel.model.inputs import read_labels, read_texts
@@ -22,20 +26,27 @@ from termkernel.model.model import Model
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.settings.definitions import define_method
 from termkernel.settings.load import load_settings
+from termkernel.settings.method import Method
+from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.texts import Texts
-
-TEXTS_PER_BATCH = 8192
 
 
 class NotFittedError(TermKernelError, exceptions.NotFittedError):
     pass
 
 
+class NotCalibratedError(TermKernelError, AttributeError):
+    """As an AttributeError, it tells scikit-learn's tools that there is no `predict_proba`."""
+
+
 class Classes(list[Any]):
     """A list, with as much of an array as scikit-learn's tools ask for."""
 
     shape = property(lambda self: (len(self),))
+
+    def __eq__(self, other: Any) -> Any:
+        return np.array(self) == other if np.isscalar(other) else list(self) == other
 
     def tolist(self) -> list[Any]:
         return list(self)
@@ -52,11 +63,17 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     config : dict or None
         Settings as in config.yaml; `definitions`, `svm`, `tokeniser` and `encoder` matter here.
     threads : int
+    calibrate : bool
+        Give probabilities, by cross-validation. The AUTO methods always have them.
+    accuracy : float or None
+        The accuracy, such as 0.95, that `answer` keeps with 90% confidence. It implies `calibrate`.
 
     Attributes
     ----------
     classes_ : list
         The labels, sorted or as a 0/1 matrix had them: the order of `decision_function`'s columns.
+    expected_ : dict or None
+        With probabilities or from `termkernel fit`: the held-out scores, with 95% intervals.
 
     Examples
     --------
@@ -69,9 +86,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     method: str = DEFAULT_METHOD
     config: Mapping[str, Any] | None = None
     threads: int = 1
+    calibrate: bool = False
+    accuracy: float | None = None
 
     def fit(self, texts: Any, labels: Any, unlabelled: Iterable[str] = ()) -> Self:
         """Give each text one label or a list of labels, or give a 0/1 matrix."""
+        check_accuracy(self.accuracy)
         texts, given = read_texts(texts), read_labels(labels)
         names = [tuple(sorted(map(str, row))) for row in given.rows]
         if len(texts) != len(names):
@@ -80,14 +100,17 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             raise TermKernelError("The labels hold only one class; at least two are needed.")
         documents = [Document("", *row, "train") for row in zip(texts, names, strict=True)]
         documents += [Document("", text, (), "unlabelled") for text in read_texts(unlabelled)]
-        settings = load_settings(self.config or {})
-        method = define_method(self.method, settings)
+        method, settings = self._defined()
         columns = list(map(str, given.classes)) if given.indicator else []
         sample = whole_sample(
             method, documents, settings, given.single_label, self.threads, columns
         )
         classes = [label for label in given.classes if str(label) in sample.categories]
-        model = train_model(method, sample, settings)
+        model = train_model(
+            method, sample, settings, calibrate=self.calibrate, accuracy=self.accuracy
+        )
+        if model.promise and model.promise.cut is None:
+            warnings.warn(unkept(model.promise), stacklevel=2)
         self._model = replace(model, classes=classes, indicator=given.indicator)
         self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
         return self
@@ -96,13 +119,39 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def classes_(self) -> list[Any]:
         return Classes(self._fitted().classes)
 
+    @property
+    def expected_(self) -> dict[str, Any] | None:
+        return self._fitted().expected
+
     def decision_function(self, texts: Any) -> np.ndarray:
         """Return documents × classes margins."""
-        model, texts = self._fitted(), read_texts(texts)
-        batches = (
-            texts[s : s + TEXTS_PER_BATCH] for s in range(0, len(texts) or 1, TEXTS_PER_BATCH)
-        )
-        return self._by_class(np.vstack([model.decide(Texts.of(b, self.threads)) for b in batches]))
+        model, parts = self._fitted(), batches(enumerate(read_texts(texts)))
+        each = (Texts.of([text for _, text in part], self.threads) for part in parts)
+        return self._by_class(np.vstack(list(map(model.decide, each))))
+
+    @property
+    def predict_proba(self) -> Callable[[Any], np.ndarray]:
+        """Return documents × classes probabilities. With several labels, each stands alone."""
+        try:
+            if self.__sklearn_is_fitted__():
+                self._model.assured("predict_proba")
+            elif not (self.calibrate or self.accuracy or self._defined()[0].learns_shares):
+                raise TermKernelError(f"For probabilities from {self.method}, set calibrate=True.")
+        except TermKernelError as error:
+            raise NotCalibratedError(error) from None
+
+        def predict_proba(texts: Any) -> np.ndarray:
+            return self._by_class(self._judged(texts)[1].probabilities)
+
+        return predict_proba
+
+    def answer(self, texts: Any) -> list[Any]:
+        """Return `predict`'s rows, with None where they would not keep the promised `accuracy`."""
+        if not self._fitted().promise:
+            raise TermKernelError("This model promises nothing. Fit it again with accuracy=0.95.")
+        decisions, verdict = self._judged(texts)
+        rows = zip(self._labels(self._by_class(decisions)), verdict.answered, strict=True)
+        return [labels if answered else None for labels, answered in rows]
 
     def held_out_decisions(self, folds: int | None = None) -> np.ndarray:
         """Return margins for the training rows, each from a model that saw no copy of that text.
@@ -120,12 +169,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, texts: Any) -> Any:
         """Return what it was trained on: a list of labels, a list of lists, or a 0/1 matrix."""
-        model = self._fitted()
-        chosen = assign(self.decision_function(texts), model.single_label)
-        if model.indicator:
-            return chosen.astype(int)
-        labels = [list(compress(model.classes, row)) for row in chosen]
-        return [label for (label,) in labels] if model.single_label else labels
+        return self._labels(self.decision_function(texts))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of the texts that get exactly their labels."""
@@ -146,7 +190,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, path: str | os.PathLike[str], threads: int = 1) -> Self:
         model = load_model(Path(path))
-        classifier = cls(model.method, threads=threads)
+        classifier = cls(
+            model.method,
+            None,
+            threads,
+            bool(model.assurance),
+            model.promise and model.promise.accuracy,
+        )
         classifier._model = model
         return classifier
 
@@ -165,6 +215,26 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This TextClassifier is not fitted: call fit or load first.")
         return self._model
+
+    def _defined(self) -> tuple[Method, Settings]:
+        settings = load_settings(self.config or {})
+        return define_method(self.method, settings), settings
+
+    def _judged(self, texts: Any) -> tuple[np.ndarray, Verdict]:
+        judge = Judge(self._fitted(), self.threads)
+        decisions, _, _, verdict = judge.whole(read_texts(texts))
+        for warning in judge.warnings:
+            warnings.warn(warning[0].upper() + warning[1:], stacklevel=3)
+        assert verdict
+        return decisions, verdict
+
+    def _labels(self, decisions: np.ndarray) -> Any:
+        model = self._model
+        chosen = assign(decisions, model.single_label)
+        if model.indicator:
+            return chosen.astype(int)
+        labels = [list(compress(model.classes, row)) for row in chosen]
+        return [label for (label,) in labels] if model.single_label else labels
 
     def _by_class(self, decisions: np.ndarray) -> np.ndarray:
         column_of = {name: column for column, name in enumerate(self._model.categories)}

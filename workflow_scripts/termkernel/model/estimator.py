@@ -45,7 +45,7 @@ def held_out_decisions(
     method: Method, sample: Sample, resources: Resources, folds: int
 ) -> np.ndarray:
     """Decide each row with a model that was fitted, and tuned, without that row's fold."""
-    if not (fold_of := _deal_folds(method, sample, folds)).any():
+    if not (fold_of := deal_folds(method, sample, folds)).any():
         raise TermKernelError("The texts are too few, or too much alike, to hold any out.")
     decisions = np.empty(sample.labels.shape)
     for fold in np.unique(fold_of):
@@ -54,16 +54,26 @@ def held_out_decisions(
     return decisions
 
 
+def copies_of(method: Method, sample: Sample) -> np.ndarray:
+    """One number for the texts with the same terms: each gives the others' label away."""
+    return number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
+
+
+def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
+    groups = copies_of(method, sample)
+    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
+
+
 def _fit_as_defined(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None
 ) -> Model:
-    labels, rows = sample.labels, [sample.with_unlabelled if method.transductive else sample.texts]
-    if method.parameters.get("class_names") and (names := sample.names):
-        rows.append(names)
+    labels, texts = sample.labels, sample.with_unlabelled if method.transductive else sample.texts
+    names = sample.names if method.parameters.get("class_names") else None
     views, blocks = [], list[Block]()
     for view in method.views:  # one by one, so that an M that would not fit is refused early
         views.append(fitted := sample.fitted(view))
-        matrix, *more = map(fitted.transform, rows)
+        rehearsed = sample.as_new(view) if method.learns_shares and len(sample.rehearsed) else None
+        matrix, *more = map(fitted.transform, filter(None, (texts, rehearsed, names)))
         if more:
             matrix = (
                 sparse.vstack([matrix, *more], "csr")
@@ -106,12 +116,6 @@ def _in_plain_words(method: Method, blocks: list[Block]) -> dict[str, float]:
     return mix
 
 
-def _deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
-    """Texts with the same terms share a fold, or one would give the other's label away."""
-    groups = number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
-    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
-
-
 def _tuned(
     method: Method, sample: Sample, resources: Resources, folds: int, threshold: bool, **grid: Any
 ) -> tuple[Method, np.ndarray]:
@@ -121,7 +125,7 @@ def _tuned(
     """
     labels = sample.labels
     tunable = np.minimum(labels.sum(axis=0), (~labels).sum(axis=0)) >= folds
-    if not (tunable.any() and _deal_folds(method, sample, folds).any()):
+    if not (tunable.any() and deal_folds(method, sample, folds).any()):
         log.debug("No category has %d positives and negatives: nothing is tuned.", folds)
         return method, np.zeros(len(tunable))
 

@@ -10,7 +10,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from termkernel import __version__
+from termkernel.confidence.assurance import Assurance
+from termkernel.corpus.duplicates import Seen
 from termkernel.errors import TermKernelError
 from termkernel.model import format_1
 from termkernel.model.model import Model
@@ -22,7 +26,8 @@ from termkernel.views.tokeniser import Tokeniser
 FORMAT = "termkernel model"
 FORMAT_VERSION = 2
 PLAIN_KEYS = ("method", "categories", "classes", "single_label", "indicator", "thresholds",
-              "marking_words", "text_columns", "mix")  # fmt: skip
+              "marking_words", "text_columns", "label_columns", "separator", "mix",
+              "expected")  # fmt: skip
 MACHINES = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError,
           RuntimeError, AttributeError)  # fmt: skip
@@ -34,6 +39,8 @@ def save_model(model: Model, path: Path) -> None:
         "views": [view.stored() for view in model.views],
         "machine": model.machine.stored(),
         "tokeniser": model.tokeniser.stored(),
+        "seen": model.seen and model.seen._asdict(),
+        "assurance": model.assurance and model.assurance.stored(),
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
@@ -76,19 +83,32 @@ def load_model(path: Path) -> Model:
 
 def _restored(stored: dict[str, Any]) -> Model:
     machine = importlib.import_module(MACHINES[stored["machine"].pop("kind")])
+    seen, assurance = stored["seen"], stored["assurance"]
     model = Model(
         **{key: stored[key] for key in PLAIN_KEYS},
         views=[restore_view(**view) for view in stored["views"]],
         machine=machine.restore(**stored["machine"]),
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
+        seen=seen and Seen(**seen),
+        assurance=assurance and Assurance.restore(stored["single_label"], **assurance),
     )
-    # One decision tries every array against the others.
-    per_category = (model.decide(Texts.of(["a"]))[0], model.thresholds, model.marking_words)
-    if {*map(len, per_category)} != {len(model.categories)} or sorted(model.categories) != sorted(
-        map(str, model.classes)
-    ):
+    if not _fits_together(model):
         raise ValueError("The header and the arrays disagree.")
     tokenisers = [stored["tokeniser"], *(v["tokeniser"] for v in stored["views"] if "terms" in v)]
     for warning in {Tokeniser.of(**each).stemmer_warning for each in tokenisers} - {None}:
         warnings.warn(str(warning), stacklevel=3)
     return model
+
+
+def _fits_together(model: Model) -> bool:
+    """One judgement tries most arrays against the others."""
+    judged = model.judge(Texts.of(["a"])).decisions[0]
+    per_category: list[Any] = [judged, model.thresholds, model.marking_words]
+    if model.seen:
+        per_category.append(model.seen.labels.T @ np.ones(len(model.seen.fingerprints)))
+    if assurance := model.assurance:
+        if assurance.usual.shape[1:] != (2,):
+            return False
+        per_category += [assurance.calibration.offsets, *(assurance.rectifier or ())[2:]]
+    same_names = sorted(model.categories) == sorted(map(str, model.classes))
+    return same_names and {*map(len, per_category)} == {len(model.categories)}

@@ -34,6 +34,8 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         "classes": model["categories"],
         "indicator": False,
         "mix": {},
+        "label_columns": [],
+        **dict.fromkeys(["separator", "seen", "expected", "assurance"]),
         "tokeniser": tokeniser,
         "views": list(map(view, parts)),
         "machine": _machine(fitted["machine"], [bool(p and "idf" in p) for p in parts]),

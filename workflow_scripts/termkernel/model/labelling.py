@@ -1,83 +1,86 @@
-"""Adding predictions to the rows of a table, one batch at a time."""
+"""Adding predictions to the rows of a table."""
 
 import json
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from termkernel.corpus.columns import join_text
-from termkernel.model.model import Model
+from termkernel.model.batches import Judge
+from termkernel.model.model import Judgement
 from termkernel.tables.table import Row
-from termkernel.views.texts import Texts
 
-ROWS_PER_BATCH = 8192
-CHARACTERS_PER_BATCH = 10_000_000
 SEPARATOR = "|"
-# The end of a header, with one name to a line, to which `Labeller` has added its columns.
-ADDED_COLUMNS = r"\n((?:new_)*)predicted\n\1score(\n\1top_\d+(_score)?)*$"
+# The end of a header, with a null before each name, to which `Labeller` has added its columns.
+_ADDED_COLUMNS = re.compile(
+    r"\0((?:new_)*)predicted\0\1score(\0\1top_\d+(_score)?)*"
+    r"(\0((?:new_)*)probability(\0\5p_[^\0]+)*)?\0*$"
+)
+
+
+def ends_with_predictions(columns: Sequence[str]) -> bool:
+    return bool(_ADDED_COLUMNS.search("\0".join(columns).rstrip()))
 
 
 class Labeller:
-    def __init__(self, model: Model, top_k: int, min_score: float | None, threads: int) -> None:
-        self._model = model
-        self._top_k = min(top_k, len(model.categories))
+    def __init__(
+        self, judge: Judge, top_k: int, min_score: float | None, probabilities: bool
+    ) -> None:
+        self._judge, self._model, names = judge, judge.model, judge.model.categories
+        self._top_k = min(top_k, len(names))
         self._min_score = min_score
-        self._threads = threads
-        self._can_join = not any(SEPARATOR in name for name in model.categories)
-        self.tally: Counter[str] = Counter()  # of "rows", "empty", "unknown" and "unsure"
+        self._can_join = not any(SEPARATOR in name for name in names)
+        if probabilities:
+            self._model.assured("--probabilities")
+        self._listed = sorted(range(len(names)), key=names.__getitem__) if probabilities else []
+        self.below_min_score = 0
 
     def new_columns(self, existing: Sequence[str]) -> dict[str, type]:
         """Name the added columns, with a prefix if the table has any of them already."""
-        ranks = range(1, self._top_k + 1)
-        names = ["predicted", "score", *(f"top_{r}{end}" for r in ranks for end in ("", "_score"))]
-        while {column.strip().casefold() for column in existing} & set(names):
-            names = [f"new_{name}" for name in names]
-        return {name: float if name.endswith("score") else str for name in names}
+        taken = {column.strip().casefold() for column in existing}
 
-    def label(
-        self, rows: Iterable[Row], text_columns: Sequence[int]
-    ) -> Iterator[tuple[Row, Sequence[object]]]:
-        for batch in _batches(rows, text_columns):
-            texts = Texts.of([text for _, text in batch if text], self._threads)
-            decisions, known = self._model.judge(texts)
-            rankings = np.argsort(-decisions, axis=1, kind="stable")
-            results = zip(decisions, rankings, known, strict=True)
-            self.tally["rows"] += len(batch)
-            for row, text in batch:
-                self.tally["empty"] += not text
-                added = self._cells(*next(results)) if text else [None] * (2 + 2 * self._top_k)
-                yield row, added
+        def free(kinds: dict[str, type], prefix: str) -> tuple[dict[str, type], str]:
+            while any((prefix + name).casefold() in taken for name in kinds):
+                prefix += "new_"
+            return {prefix + name: kind for name, kind in kinds.items()}, prefix
 
-    def _cells(self, decisions: np.ndarray, ranking: np.ndarray, known: bool) -> list[object]:
-        """With several labels, the score is the margin of the least sure yes or no."""
+        kinds: dict[str, type] = {"predicted": str, "score": float}
+        for rank in range(1, self._top_k + 1):
+            kinds |= {f"top_{rank}": str, f"top_{rank}_score": float}
+        kinds, prefix = free(kinds, "")
+        if not self._model.assurance:
+            return kinds
+        # Apart from the others, whose names must not depend on whether a model has probabilities.
+        more = ["probability", *(f"p_{self._model.categories[c]}" for c in self._listed)]
+        return kinds | free(dict.fromkeys(more, float), prefix)[0]
+
+    def label(self, rows: Iterable[tuple[Row, str]]) -> Iterator[tuple[Row, Sequence[object]]]:
+        nothing = [None] * len(self.new_columns(()))
+        for batch, judgement in self._judge.in_batches(rows):
+            results = self._cells(judgement)
+            yield from ((row, next(results) if text else nothing) for row, text in batch)
+
+    def _cells(self, judgement: Judgement) -> Iterator[list[object]]:
+        (decisions, scores, known, verdict), names = judgement, self._model.categories
+        for row, ranking in enumerate(np.argsort(-decisions, axis=1, kind="stable")):
+            score, answered = round(float(scores[row]), 4), not verdict or verdict.answered[row]
+            if self._min_score is not None and (score < self._min_score or not known[row]):
+                self.below_min_score += bool(known[row] and answered)
+                answered = False
+            cells = [self._predicted(decisions[row], ranking) if answered else None, score]
+            for column in ranking[: self._top_k]:
+                cells += [names[column], round(float(decisions[row, column]), 4)]
+            if verdict:
+                chances = [verdict.chances[row], *verdict.probabilities[row, self._listed]]
+                cells += [round(float(chance), 6) for chance in chances]
+            yield cells
+
+    def _predicted(self, decisions: np.ndarray, ranking: np.ndarray) -> object:
         names = self._model.categories
-        predicted: str | None
         if self._model.single_label:
-            predicted, score = names[ranking[0]], decisions[ranking[0]]
-        else:
-            chosen = [names[column] for column in ranking[: np.count_nonzero(decisions > 0)]]
-            joined = SEPARATOR.join(chosen)
-            predicted = joined if self._can_join else json.dumps(chosen, ensure_ascii=False)
-            score = np.abs(decisions).min()
-        score = round(float(score), 4)
-        self.tally["unknown"] += not known
-        if self._min_score is not None and (score < self._min_score or not known):
-            self.tally["unsure"] += bool(known)
-            predicted = None
-        cells: list[object] = [predicted, score]
-        for column in ranking[: self._top_k]:
-            cells += [names[column], round(float(decisions[column]), 4)]
-        return cells
-
-
-def _batches(rows: Iterable[Row], text_columns: Sequence[int]) -> Iterator[list[tuple[Row, str]]]:
-    batch, characters = [], 0
-    for row in rows:
-        text = join_text(row.cells, text_columns)
-        batch.append((row, text))
-        characters += len(text)
-        if len(batch) == ROWS_PER_BATCH or characters > CHARACTERS_PER_BATCH:
-            yield batch
-            batch, characters = [], 0
-    yield batch
+            return names[ranking[0]]
+        chosen = [names[column] for column in ranking[: np.count_nonzero(decisions > 0)]]
+        # Under a promise, a blank cell is for a person, so "no label" must look different.
+        if self._can_join and (chosen or not self._model.promise):
+            return SEPARATOR.join(chosen)
+        return json.dumps(chosen, ensure_ascii=False)

@@ -1,14 +1,28 @@
-"""Everything that lies between a raw text and its decision values."""
+"""Everything that lies between a raw text and what is said of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.svm.blocks import Machine
+from termkernel.confidence.assurance import Assurance, Verdict
+from termkernel.confidence.promise import Promise
+from termkernel.corpus.duplicates import Seen
+from termkernel.errors import TermKernelError
+from termkernel.svm.blocks import Machine, Matrix
+from termkernel.views.counts import counts_of
 from termkernel.views.texts import FittedView, Texts
 from termkernel.views.tokeniser import Tokeniser
+
+
+class Judgement(NamedTuple):
+    """Each array has a row per text."""
+
+    decisions: np.ndarray
+    scores: np.ndarray  # the best class's margin; with several labels, the least sure yes or no
+    known: np.ndarray  # whether any view sees something in it
+    verdict: Verdict | None  # if the model has probabilities
 
 
 @dataclass(frozen=True)
@@ -19,21 +33,50 @@ class Model:
     views: Sequence[FittedView]
     machine: Machine
     thresholds: np.ndarray
-    tokeniser: Tokeniser  # finds the words that explain a decision
+    tokeniser: Tokeniser  # finds the words that explain a decision, and those that are familiar
     mix: dict[str, float] = field(default_factory=dict)  # the shares, if they were learned
     # Only a model that is handed to a user has these.
     marking_words: Sequence[list[str]] = ()  # per category: the words most tied to it in training
-    text_columns: Sequence[str] = ()  # where `predict` looks for the text
+    text_columns: Sequence[str] = ()  # where `predict` looks for the text,
+    label_columns: Sequence[str] = ()  # and `evaluate` for the labels
+    separator: str | None = None
     classes: Sequence[Any] = ()  # the categories with the type and order that Python users get
     indicator: bool = False  # the labels came as a 0/1 matrix
+    seen: Seen | None = None
+    expected: dict[str, Any] | None = None  # the held-out scores
+    assurance: Assurance | None = None
+
+    @property
+    def promise(self) -> Promise | None:
+        return self.assurance.promise if self.assurance else None
 
     def decide(self, texts: Texts) -> np.ndarray:
-        return self.judge(texts)[0]
+        return self._decided(self.machine, self._matrices(texts), texts.threads)
 
-    def judge(self, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
-        """Return the decision values, and for each text whether any view sees something in it."""
-        if not len(texts.rows):
-            return np.empty((0, len(self.categories))), np.empty(0, bool)
-        matrices = [view.transform(texts) for view in self.views]
-        known = np.any([abs(matrix).sum(axis=1) for matrix in matrices], axis=0)
-        return self.machine.decide(matrices, texts.threads) - self.thresholds, known
+    def judge(self, texts: Texts) -> Judgement:
+        matrices, verdict = self._matrices(texts), None
+        decisions = margins = self._decided(self.machine, matrices, texts.threads)
+        if self.assurance:
+            if witness := getattr(self.machine, "witness", None):
+                margins = self._decided(witness, matrices, texts.threads)
+            familiarities = self.assurance.familiarities(counts_of(texts, self.tokeniser))
+            verdict = self.assurance.verdict(decisions, margins, familiarities)
+        scores = decisions.max(axis=1) if self.single_label else np.abs(decisions).min(axis=1)
+        known = sum((abs(matrix).sum(axis=1) for matrix in matrices), np.zeros(len(scores))) > 0
+        return Judgement(decisions, scores, known, verdict)
+
+    def assured(self, purpose: str) -> Assurance:
+        if not self.assurance:
+            raise TermKernelError(
+                f"{purpose} needs probabilities, and this {self.method} model has none. Fit it "
+                "again, with --calibrate (in Python, calibrate=True)."
+            )
+        return self.assurance
+
+    def _matrices(self, texts: Texts) -> list[Matrix]:
+        return [view.transform(texts) for view in self.views if len(texts.rows)]
+
+    def _decided(self, machine: Machine, matrices: list[Matrix], threads: int) -> np.ndarray:
+        if not matrices:
+            return np.empty((0, len(self.categories)))
+        return machine.decide(matrices, threads) - self.thresholds

@@ -5,15 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from termkernel.confidence.assurance import Assurance, familiarity
+from termkernel.confidence.inference import FEWEST_TEXTS
+from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.categories import choose_categories, label_matrix
 from termkernel.corpus.documents import Document
+from termkernel.corpus.duplicates import Seen
 from termkernel.model.estimator import fit_model
 from termkernel.model.explanation import marking_words
 from termkernel.model.model import Model
+from termkernel.model.rehearsal import fit_and_rehearse
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.counts import counts_of
+from termkernel.views.counts import counts_of, shared_terms
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
@@ -44,11 +49,43 @@ def whole_sample(
     return Sample(everything.take(rows), labels, names, single_label, everything, extra)
 
 
-def train_model(method: Method, sample: Sample, settings: Settings) -> Model:
-    model = fit_model(
-        method, sample, Resources(sample.texts.threads, settings.svm.cache_size, True)
-    )
+def train_model(
+    method: Method, sample: Sample, settings: Settings, *, expect: bool = False,
+    calibrate: bool = False, accuracy: float | None = None,
+) -> Model:  # fmt: skip
+    """Scores to `expect`, and probabilities, take more fits unless the method learns its shares."""
+    resources = Resources(sample.texts.threads, settings.svm.cache_size, True)
+    calibrate = calibrate or accuracy is not None or method.learns_shares
+    if expect or calibrate:
+        model, rehearsal = fit_and_rehearse(method, sample, resources)
+    else:
+        model, rehearsal = fit_model(method, sample, resources), None
     counts = counts_of(sample.texts, model.tokeniser)
-    words = marking_words(counts, sample.labels, sample.pool.collection)
-    classes = sorted(sample.categories)
-    return replace(model, tokeniser=counts.tokeniser, marking_words=words, classes=classes)
+    model = replace(
+        model,
+        tokeniser=counts.tokeniser,
+        marking_words=marking_words(counts, sample.labels, sample.pool.collection),
+        classes=sorted(sample.categories),
+        seen=Seen.of(sample.texts.strings(), sample.labels),
+    )
+    return _assessed(model, sample, *rehearsal, calibrate, accuracy) if rehearsal else model
+
+
+def _assessed(
+    model: Model, sample: Sample, rows: np.ndarray, margins: np.ndarray, calibrate: bool,
+    accuracy: float | None,
+) -> Model:  # fmt: skip
+    truth, answered = sample.labels[rows], None
+    if calibrate:
+        counts = counts_of(sample.texts, model.tokeniser)
+        terms = [counts.terms[column] for column in np.unique(counts.matrix.indices)]
+        familiar = familiarity(counts, shared_terms(sample.texts, model.tokeniser))[rows]
+        assurance = Assurance.of(margins, truth, sample.single_label, terms, familiar, accuracy)
+        model = replace(model, assurance=assurance)
+        if assurance.promise:
+            answered = assurance.verdict(margins, margins, familiar).answered
+    if len(rows) < FEWEST_TEXTS:
+        return model
+    card = Scorecard(margins, truth, sample.categories, sample.single_label, rows, held_out=True)
+    expected = {"rows": len(rows), **card.figures(answered), "classes": card.classes()}
+    return replace(model, expected=expected)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN, Comparison
-from termkernel.evaluation.inference import Estimate
 from termkernel.reporting.findings import at_sizes
 
 SIZES = ("20", "100", "250", "500", "1000", "1880", "5100")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN, Comparison
-from termkernel.evaluation.inference import Estimate
 from termkernel.reporting.results import Results
 
 # With fewer test documents than this, a category's F moves in big steps.

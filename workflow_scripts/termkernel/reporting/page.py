@@ -1,21 +1,18 @@
 """report.html: one file that holds its data, styles and scripts."""
 
 import json
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import BySize
 from termkernel.evaluation.diagnosis import RECALLS
-from termkernel.evaluation.inference import Estimate
 from termkernel.reporting.claims import judge_claims
 from termkernel.reporting.findings import cautions, findings, leads, listed, signed, spoken
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
+from termkernel.reporting.templating import render
 
-TEMPLATES = Path(__file__).with_name("templates")
 MEASURE_NAMES = {
     "macro_f1": "Macro F",
     "micro_f1": "Micro F",
@@ -34,23 +31,10 @@ def render_page(
 ) -> str:
     """`shown` goes to the templates as it is."""
     comparison = results.comparison
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {
-        "listed": listed,
-        "thousands": "{:,}".format,
-        "score": "{:.3f}".format,
-        "signed": signed,
-        "spoken": spoken,
-    }
     fair = departures == [] and results.overview["verified"]
-    return environment.get_template("report.html").render(
+    return render(
+        "report.html",
+        {"listed": listed, "signed": signed, "spoken": spoken},
         results=results,
         corpus=results.overview,
         baseline=comparison.baseline,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import linalg, sparse
@@ -82,12 +82,23 @@ def solve(gram: np.ndarray, targets: np.ndarray, noise: np.ndarray) -> np.ndarra
     return linalg.cho_solve(factor, targets.astype(gram.dtype), check_finite=False)
 
 
-def leave_one_out(
-    gram: np.ndarray, targets: np.ndarray, noise: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return α, and Yᵢ - αᵢ / Aᵢᵢ: each row's decisions had it been left out. `gram` is used up."""
+class Solution(NamedTuple):
+    dual: np.ndarray
+    held_out: np.ndarray  # Yᵢ - αᵢ / Aᵢᵢ: each row's decisions had it been left out
+    root: np.ndarray  # its lower triangle is R, where A = (K + diag(noise))⁻¹ = RᵀR
+
+    def own_parts(self, places: np.ndarray, kernels: np.ndarray) -> np.ndarray:
+        """For each row of `kernels`, what its decisions lose when the example at its place goes."""
+        columns = self.root[:, places] * (np.c_[: len(self.root)] >= places)
+        multiply = linalg.get_blas_funcs("trmm", [self.root])
+        products = np.einsum("ij,ij->j", multiply(1, self.root, kernels.T, lower=True), columns)
+        return self.dual[places] * np.c_[products / np.einsum("ij,ij->j", columns, columns)]
+
+
+def leave_one_out(gram: np.ndarray, targets: np.ndarray, noise: np.ndarray) -> Solution:
+    """`gram` is used up."""
     dual, factor = solve(gram, targets, noise), gram.T
     invert = linalg.get_lapack_funcs("trtri", [factor])
-    inverse = invert(factor, lower=True, overwrite_c=True)[0]
-    diagonal = [inverse[row:, row] @ inverse[row:, row] for row in range(len(inverse))]
-    return dual, targets - dual / np.c_[diagonal]
+    root = invert(factor, lower=True, overwrite_c=True)[0]
+    diagonal = [root[row:, row] @ root[row:, row] for row in range(len(root))]
+    return Solution(dual, targets - dual / np.c_[diagonal], root)

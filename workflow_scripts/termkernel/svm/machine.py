@@ -31,7 +31,11 @@ class KernelMachine:
     kernel_of: np.ndarray  # per category
     coefficients: np.ndarray  # categories × support vectors
     intercepts: np.ndarray
-    held_out: np.ndarray | None = None  # the training rows' decisions, where they come for free
+    # Where they come for free: the held-out decisions of every training row, and those of the
+    # sample's `rehearsed` rows as new texts. They are the `witness`'s, if there is one.
+    held_out: np.ndarray | None = None
+    rehearsal: np.ndarray | None = None
+    witness: "KernelMachine | None" = None  # this one without the steps that reuse a row's label
 
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         self._check(matrices)
@@ -65,6 +69,7 @@ class KernelMachine:
             "kernel_of": self.kernel_of,
             "coefficients": self.coefficients,
             "intercepts": self.intercepts,
+            "witness": self.witness and self.witness.stored(),
         }
 
     @cached_property
@@ -88,7 +93,9 @@ class KernelMachine:
             raise ValueError("The SVM's arrays do not fit together.")
 
 
-def restore(blocks: list[dict[str, Any]], **arrays: np.ndarray) -> KernelMachine:
+def restore(blocks: list[dict[str, Any]], witness: Any = None, **arrays: Any) -> KernelMachine:
     kept = [Block(b["support"], b["weights"], bool(b["normalize"]), b["share"]) for b in blocks]
     names = ("sigmas", "kernel_of", "coefficients", "intercepts")
-    return KernelMachine(kept, *(arrays[name] for name in names))
+    return KernelMachine(
+        kept, **{name: arrays[name] for name in names}, witness=witness and restore(**witness)
+    )

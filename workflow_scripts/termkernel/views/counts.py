@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.progress import progress
+from termkernel.svm.blocks import number_rows
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 
@@ -23,6 +24,13 @@ class Counts(NamedTuple):
 def counts_of(texts: Texts, tokeniser: Tokeniser) -> Counts:
     whole = texts.once(tokeniser, lambda: count_terms(texts.collection, tokeniser, texts.verbose))
     return whole._replace(matrix=whole.matrix[texts.rows])
+
+
+def shared_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
+    """Mark the terms that at least two different texts have."""
+    matrix, terms, _ = counts_of(texts, tokeniser)
+    distinct = matrix[np.unique(number_rows(matrix), return_index=True)[1]]
+    return np.bincount(distinct.indices, minlength=len(terms)) > 1
 
 
 def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = False) -> Counts:

@@ -7,7 +7,9 @@ import numpy as np
 import regex
 
 from termkernel.settings.method import View
+from termkernel.views.counts import counts_of, shared_terms
 from termkernel.views.texts import FittedView, Texts, fit_view
+from termkernel.views.tokeniser import Tokeniser
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,25 @@ class Sample:
     pool: Texts  # every text that a view may be fitted on
     unlabelled: Texts  # those that the learner or the threshold asks for
     pooled: dict[str, FittedView] = field(default_factory=dict)  # fitted on the pool, by name
+    # The rows whose held-out decisions, as new texts, a learner should give if that is cheap.
+    rehearsed: np.ndarray = field(default_factory=lambda: np.arange(0))
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, texts=self.texts.take(rows), labels=self.labels[rows])
+        texts, labels = self.texts.take(rows), self.labels[rows]
+        return replace(self, texts=texts, labels=labels, rehearsed=self.rehearsed[:0])
+
+    def as_new(self, view: View) -> Texts:
+        """The rehearsed texts without the terms that the view knows only from them.
+
+        A new text's unknown terms drop out, which makes the rest of it weigh more.
+        """
+        texts, among = self.texts.take(self.rehearsed), self.pool if view.pooled else self.texts
+        alone = texts.beside(texts.strings())
+        for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
+            counts = alone.made[tokeniser] = counts_of(texts, tokeniser)
+            counts.matrix.data *= shared_terms(among, tokeniser)[counts.matrix.indices]
+            counts.matrix.eliminate_zeros()
+        return alone
 
     @property
     def with_unlabelled(self) -> Texts:

@@ -1,0 +1,89 @@
+"""`termkernel evaluate` and `termkernel estimate`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from termkernel.cli.new_data import inputs_of, open_texts, read_labelled, say
+from termkernel.corpus.rows import Choices
+from termkernel.model.batches import Judge
+from termkernel.model.evaluation import estimate_shares, evaluate
+from termkernel.model.file import load_model
+from termkernel.reporting.sentences import (
+    evaluation_findings,
+    evaluation_warnings,
+    figure,
+    taken_for,
+)
+from termkernel.reporting.templating import render, was_rendered
+from termkernel.storage.atomic import write_text
+from termkernel.storage.replacing import check_replaceable, check_writable
+
+PAGE = "evaluation.html"
+MOST_CLASSES = 15
+
+
+def evaluate_file(
+    model_file: Path, source: Path, choices: Choices, as_json: bool, page: Path | None, threads: int
+) -> None:
+    if page:
+        inputs, kind = inputs_of(model_file, source, page), "a page from `termkernel evaluate`"
+        other = "Give --report another name"
+        check_replaceable(page, inputs, kind, lambda path: was_rendered(PAGE, path), other)
+        check_writable(page)
+    model = load_model(model_file)
+    documents, notes = read_labelled(model, source, choices)
+    found = evaluate(Judge(model, threads), documents)
+    found["warnings"], findings = list(evaluation_warnings(found)), list(evaluation_findings(found))
+    say(notes, found["warnings"])
+    if as_json:
+        print(json.dumps(found, indent=2))
+    else:
+        print(
+            f"{found['rows']:,} labelled rows; 95% intervals.", *findings, *_tables(found), sep="\n"
+        )
+    if page:
+        names = {"model": model_file.name, "data": notes.name}
+        write_text(page, render(PAGE, {"figure": figure}, found=found, findings=findings, **names))
+        say([f"Wrote {page}."])
+
+
+def estimate_file(
+    model_file: Path, source: Path | None, choices: Choices, as_json: bool, threads: int
+) -> None:
+    judge = Judge(model := load_model(model_file), threads)
+    model.assured("An estimate")  # before any reading
+    with open_texts(model, source, choices) as (table, rows):
+        shares, warnings = estimate_shares(judge, (text for _, text in rows))
+    if as_json:
+        keys = ("share", "low", "high")
+        found = {name: dict(zip(keys, each, strict=False)) for name, each in shares.items()}
+        print(json.dumps(found, indent=2))
+    else:
+        print(" Share  95% interval      Class")
+        for name, (share, low, high, _) in shares.items():
+            print(f"{share:6.1%}  {low:6.1%} to {high:6.1%}  {name}")
+    assumption = (
+        f"The shares of {judge.tally['judged']:,} text(s), corrected for the model's errors. They "
+        "hold only if the labelled rows are a random sample of the same texts."
+    )
+    if empty := judge.tally["empty"]:
+        table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
+    say([*table.notes, assumption], warnings)
+
+
+def _tables(found: dict[str, Any]) -> Iterator[str]:
+    yield "\n    F  Precision  Recall    Rows  Class, weakest first: what it is taken for"
+    for each in found["classes"][:MOST_CLASSES]:
+        numbers = f"{each['f1']:.3f}{each['precision']:11.3f}{each['recall']:8.3f}{each['rows']:8,}"
+        yield f"{numbers}  {': '.join(filter(None, (each['class'], taken_for(each))))}"
+    if more := len(found["classes"][MOST_CLASSES:]):
+        yield f"... and {more:,} more, which --report and --json list."
+    if found["calibration"]:
+        yield "\nProbability    Rows  Accuracy"
+        for each in found["calibration"]["bins"][::-1]:
+            yield f"{each['probability']:11.3f}{each['rows']:8,}  {figure(each['accuracy'])}"
+    yield f"\n{'Probability' if found['calibration'] else 'Score':>11} from  Answered  Accuracy"
+    for each in found["answering"]:
+        yield f"{each['cut']:16.3f}{each['answered']:10.0%}  {figure(each['accuracy'])}"

@@ -1,0 +1,126 @@
+"""One model's scores on labelled rows, with intervals: what `fit` expects, and `evaluate` finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from termkernel.confidence.inference import Estimate, Evidence
+from termkernel.confidence.jackknife import Jackknife
+from termkernel.confidence.proportions import proportion
+from termkernel.decision import assign
+from termkernel.measures import tally
+
+# Held-out rows train each other's models, so their errors come in pairs.
+WORTH_OF_HELD_OUT = 0.5
+BINS = 10
+MOST_CONFUSIONS = 3
+Figure = dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    decisions: np.ndarray
+    truth: np.ndarray
+    categories: Sequence[str]
+    single_label: bool
+    groups: np.ndarray  # one number for the copies of a text
+    held_out: bool = False  # the rows are the model's own
+
+    @cached_property
+    def chosen(self) -> np.ndarray:
+        return assign(self.decisions, self.single_label)
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return (self.chosen == self.truth).all(axis=1)
+
+    def figures(self, answered: np.ndarray | None = None) -> dict[str, Figure]:
+        found = {"accuracy": self.share(self.right), **self._averages()}
+        if answered is not None:
+            found["answered"] = self.share(answered)
+            found["answered_accuracy"] = self.share(self.right, among=answered)
+        return found
+
+    def share(self, marks: np.ndarray, among: Any = slice(None)) -> Figure:
+        trials = len(np.unique(self.groups[among])) * self._worth
+        return _figure(proportion(marks[among], trials) if trials else None)
+
+    def classes(self) -> list[dict[str, Any]]:
+        """Those that some row has, weakest first, with what they are taken for when missed."""
+        counted = tally(self.decisions, self.truth, self.single_label)
+        scores, false = counted.per_category(), self.chosen & ~self.truth
+
+        def described(column: int) -> dict[str, Any]:
+            instead = false[self.truth[:, column] & ~self.chosen[:, column]].sum(axis=0)
+            commonest = np.argsort(-instead, kind="stable")[:MOST_CONFUSIONS]
+            return {
+                "class": self.categories[column],
+                "rows": int(counted.positives[column]),
+                **{name: float(scores[name][column]) for name in ("f1", "precision", "recall")},
+                "taken_for": {self.categories[c]: int(instead[c]) for c in commonest if instead[c]},
+            }
+
+        order = np.lexsort((-counted.positives, scores["f1"]))
+        return [described(column) for column in order if counted.positives[column]]
+
+    def reliability(self, chances: np.ndarray) -> dict[str, Any]:
+        """Probability against accuracy in equal bins, and the mean gap between them."""
+        bin_of = np.minimum((chances * BINS).astype(int), BINS - 1)
+        bins = [
+            {
+                "rows": int(inside.sum()),
+                "probability": float(chances[inside].mean()),
+                "accuracy": self.share(self.right, inside),
+            }
+            for inside in (bin_of == each for each in np.unique(bin_of))
+        ]
+        gaps = np.abs(np.bincount(bin_of, chances - self.right))
+        return {"error": float(gaps.sum() / len(chances)), "bins": bins}
+
+    def answering(self, sureness: np.ndarray) -> list[dict[str, Any]]:
+        """The accuracy of the surest tenth of the rows, of the surest two tenths, and so on."""
+        cuts = np.unique(np.quantile(sureness, np.arange(BINS) / BINS, method="lower"))
+        return [
+            {
+                "cut": float(cut),
+                "answered": float((sureness >= cut).mean()),
+                "accuracy": self.share(self.right, sureness >= cut),
+            }
+            for cut in cuts[::-1]
+        ]
+
+    @property
+    def _worth(self) -> float:
+        return WORTH_OF_HELD_OUT if self.held_out else 1
+
+    def _averages(self) -> dict[str, Figure]:
+        jackknife = Jackknife.deal(self.truth, self.single_label, self.groups, seed=0)
+        pseudo = jackknife.pseudo_values(self.decisions[None])
+        evidence, averages = Evidence(len(np.unique(self.groups)), one_model=True), {}
+        for name in ("macro_f1", *["micro_f1"] * (not self.single_label)):
+            value, _, high, _ = evidence.estimate(pseudo[name])
+            reach = 1 if high is None else (high - value) / np.sqrt(self._worth)
+            if self.held_out and name == "macro_f1" and self.truth.any():
+                value = self._expected_macro_f()
+            averages[name] = _figure(Estimate(value, max(value - reach, 0), min(value + reach, 1)))
+        return averages
+
+    def _expected_macro_f(self) -> float:
+        """A class that the sample shows k times is judged with k - 1 examples.
+
+        Weighting it by k over the count that was to be expected makes up for that. Those expected
+        counts follow a gamma law, whose shape is fitted by moments.
+        """
+        counted = tally(self.decisions, self.truth, self.single_label)
+        shown = counted.positives > 0
+        counts, f = counted.positives[shown], counted.per_category()["f1"][shown]
+        shape = counts.mean() ** 2 / max(counts.var() - counts.mean(), 1e-6)
+        return float(np.average(f, weights=counts / (counts + max(shape, 1) - 1)))
+
+
+def _figure(estimate: Estimate | None) -> Figure:
+    values = (estimate or (None,) * 3)[:3]
+    return dict(zip(("value", "low", "high"), values, strict=True))

@@ -1,0 +1,99 @@
+"""A model's scores and promise in plain words, for the terminal and the page alike."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from termkernel.confidence.inference import FEWEST_TEXTS
+from termkernel.confidence.promise import RISK, percent, unkept
+from termkernel.confidence.scorecard import Figure
+from termkernel.model.model import Model
+from termkernel.tables.notes import listed
+
+WEAKEST = 3
+
+
+def figure(found: Figure, form: str = ".3f") -> str:
+    if found["value"] is None:
+        return "–"
+    return f"{found['value']:{form}} ({found['low']:{form}} to {found['high']:{form}})"
+
+
+def taken_for(described: dict[str, Any]) -> str:
+    return ", ".join(f"{name} ({count:,})" for name, count in described["taken_for"].items())
+
+
+def scores(found: dict[str, Any], single_label: bool) -> str:
+    accuracy, macro = figure(found["accuracy"]), figure(found["macro_f1"])
+    if single_label:
+        return f"accuracy {accuracy} and macro F {macro}"
+    micro = figure(found["micro_f1"])
+    return f"macro F {macro}, micro F {micro}, and accuracy {accuracy} for whole sets of labels"
+
+
+def expectations(model: Model) -> Iterator[str]:
+    """What `fit` ends with."""
+    expected, promise = model.expected, model.promise
+    if expected:
+        yield (
+            f"Expect {scores(expected, model.single_label)}. These are 95% intervals from "
+            f"{expected['rows']:,} held-out texts, for new ones from the same source."
+        )
+        if weak := [each for each in expected["classes"][:WEAKEST] if each["f1"] < 1]:
+            yield "The weakest classes:"
+        for each in weak:
+            instead = f", taken for {taken_for(each)}" if each["taken_for"] else ""
+            yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
+    else:
+        yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
+    if promise and promise.cut is None:
+        yield unkept(promise)
+    elif promise:
+        share = f"about {expected['answered']['value']:.0%} of the texts" if expected else "texts"
+        yield (
+            f"It will answer {share}, those with a probability from {promise.cut:.3f}. With "
+            f"{percent(1 - RISK)} confidence, at least {percent(promise.accuracy)} of its answers "
+            "are right. This assumes that the labels are right, and a random sample of the texts "
+            "to come."
+        )
+
+
+def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
+    yield f"{found['method']} has {scores(found, found['single_label'])}."
+    if found["promised"] and found["answered"]["value"]:
+        accuracy, promised = found["answered_accuracy"], found["promised"]
+        kept = (
+            "keeps" if accuracy["value"] >= promised
+            else "is within chance of" if accuracy["high"] >= promised
+            else "breaks"
+        )  # fmt: skip
+        yield (
+            f"It answers {figure(found['answered'], '.1%')} of the rows, with accuracy "
+            f"{figure(accuracy)}, which {kept} the promised {percent(promised)}."
+        )
+    elif found["promised"]:
+        yield f"It answers no row: none is sure enough for {percent(found['promised'])} accuracy."
+    if calibration := found["calibration"]:
+        error = calibration["error"]
+        yield f"Its probabilities are off by {error:.3f} on average (the calibration error)."
+    else:
+        yield "It has no probabilities. For those, fit it again with --calibrate."
+
+
+def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
+    if lacking := found["unknown_classes"]:
+        fate = "count as mistakes" if found["single_label"] else "are left out of the scores"
+        yield (
+            f"the model lacks the class(es) {listed(lacking, 10)}. Their "
+            f"{sum(lacking.values()):,} label(s) {fate}."
+        )
+    if found["trained_on"]:
+        rest = found["unseen_accuracy"]
+        yield (
+            f"the model was trained on {found['trained_on']:,} of these {found['rows']:,} rows, "
+            "which flatters it."
+            + f" On the others its accuracy is {figure(rest)}."
+            * (rest["value"] is not None)
+        )
+    elif found["trained_on"] is None:
+        yield "this model does not record its training texts: make sure that none is in this file."
+    yield from found["warnings"]
