@@ -6,7 +6,8 @@ sample_sizes: auto      # Reuters: [20, 100, 250, 500, 1000, 1880, 5100]; yours:
 methods: auto           # Reuters: [T, CW, EW, TS]; yours: those, HYBRID, LINEAR and AUTO
 repeats: 5              # seeded samples per size
 seed: 0                 # decides the samples, hold-outs and folds
-sampling: auto          # balanced (Reuters): categories take turns; proportional (yours): at random
+sampling: auto          # balanced (Reuters): categories take turns; proportional (yours): at random;
+                        # active: each method chooses its own, as AUTO-active does beside AUTO
 outdir: results         # holds the results and every intermediate file
 
 svm:
@@ -29,13 +30,14 @@ corpus:
   pool: auto            # draw from the categorised training documents (Reuters), or all (yours)
   test_documents: all   # score all of them, or only the categorised ones
 
-  # Your own texts; see docs/data.md.
-  path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, or a folder per class; null is Reuters
+  # Your own texts, in place of Reuters; see docs/data.md.
+  path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, a folder per class, or a list of them
   text: []              # the column or columns with the text; empty finds an obvious name
   label: []             # the column with the labels, or several 0/1 columns
   test: null            # a second file with the test documents
   split_column: null    # or a column that says train or test
   id_column: null       # a column that names the documents; null uses row numbers
+  group_column: null    # a column, such as the customer, whose rows stay on one side of each split
   separator: null       # what stands between several labels in one cell
   encoding: null        # null detects it
   sheet: null           # of an xlsx file

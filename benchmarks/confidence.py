@@ -59,11 +59,13 @@ def held_back_scores(model: Model, card: Scorecard, verdict: Verdict) -> dict[st
 
     rectifier, rows = model.assured("").rectifier, len(card.truth)
     assert rectifier
-    shares = rectifier.shares(verdict.probabilities.sum(axis=0), rows, np.zeros(1), rows)
+    shares = rectifier.shares(verdict.probabilities.sum(axis=0), rows, rows)
     _, low, high, _ = np.array(shares, float).T
     truth = card.truth[:, np.isin(card.categories, model.categories)].mean(axis=0)
     counts = (rectifier.labelled * rectifier.rows).round().astype(int)
-    alone = [binomtest(count, rectifier.rows).proportion_ci(method="wilson") for count in counts]
+    alone = [
+        binomtest(count, int(rectifier.rows)).proportion_ci(method="wilson") for count in counts
+    ]
     scores["shares covered"] = ((low <= truth) & (truth <= high)).mean()
     return scores | {"width ratio": (high - low).sum() / np.ptp(alone, axis=1).sum()}
 

@@ -1,5 +1,6 @@
 # Names that the rules share.
 
+from termkernel.experiment.samples import rung_below
 from termkernel.settings.definitions import METHOD_NAME
 from termkernel.workflow.resources import Training, growing
 
@@ -7,6 +8,7 @@ OUT = plan.outdir
 WORK = OUT / "work"
 LOGS = OUT / "logs"
 BENCHMARKS = WORK / "benchmarks"
+training = Training(plan)
 
 
 wildcard_constraints:
@@ -40,14 +42,33 @@ def corpus_for(tokenisers=()):
     return [rules.partition.output.design, rules.parse.output.documents, *counts]
 
 
-def needed_by_method(wildcards):
-    """The files that differ from one method to the next."""
-    method = plan.methods[wildcards.method]
-    cell = {"method": wildcards.method, "size": wildcards.size}
-    pooled = sorted({view.name for view in method.views if view.pooled})
+def samples_of(method, size):
+    source = rules.choose if plan.chooses(method, size) else rules.split
+    return expand(source.output, method=method, size=size)
+
+
+def needed_to_fit(method, size):
+    """The files that differ from one method to the next, with the embeddings of one size."""
+    defined = plan.methods[method]
+    pooled = sorted({view.name for view in defined.views if view.pooled})
+    embeddings = expand(rules.embed.output, method=method, size=size)
     return {
-        "corpus": corpus_for(method.tokenisers),
-        "weights": expand(rules.weights.output, **cell) if method.views[0].has_terms else [],
+        "corpus": corpus_for(defined.tokenisers),
         "views": expand(rules.decompose.output, view=pooled),
-        "embeddings": expand(rules.embed.output, **cell) if method.needs_embeddings else [],
+        "embeddings": embeddings if defined.needs_embeddings else [],
+    }
+
+
+def needed_to_train(wildcards):
+    weighted = wildcards.method in weighted_methods()
+    return needed_to_fit(**wildcards) | {
+        "samples": samples_of(**wildcards),
+        "weights": expand(rules.weights.output, **wildcards) if weighted else [],
+    }
+
+
+def needed_to_choose(wildcards):
+    earlier = rung_below(int(wildcards.size))
+    return needed_to_fit(wildcards.method, "all") | {
+        "earlier": samples_of(wildcards.method, earlier) if earlier else []
     }

@@ -43,7 +43,7 @@ rule embed:
     """Embed one cell's documents; a text that any cell has embedded is read back."""
     input:
         corpus=corpus_for(),
-        samples=rules.split.output.samples,
+        samples=lambda wildcards: samples_of(**wildcards),
         encoder=rules.fetch_encoder.output.encoder,
     output:
         embeddings=WORK / "embeddings/{method}/{size}.npz",

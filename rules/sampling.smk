@@ -41,7 +41,28 @@ rule split:
         job("draw_samples", "design", "samples")
 
 
+rule choose:
+    """Let a method add one batch of its own choosing to each of its samples."""
+    input:
+        unpack(needed_to_choose),
+    output:
+        samples=OUT / "samples/{method}/{size}.json",
+    log:
+        LOGS / "choose/{method}/{size}.log",
+    benchmark:
+        BENCHMARKS / "choose/{method}/{size}.tsv"
+    conda:
+        "../envs/termkernel.yaml"
+    resources:
+        mem_mb=training.mem_mb,
+        runtime=training.runtime,
+    params:
+        param(plan.choose),
+    shell:
+        job("choose_samples", "corpus earlier views embeddings", "samples")
+
+
 rule split_all:
     """Stop after the samples."""
     input:
-        expand(rules.split.output, size=plan.sizes),
+        sorted({file for m in plan.methods for s in plan.sizes for file in samples_of(m, s)}),

@@ -31,10 +31,7 @@ rule aggregate:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary(
-            "aggregate_scores",
-            unlabelled_text={m.name: m.unlabelled_text for m in plan.methods.values()},
-        ),
+        plan.summary("aggregate_scores", **plan.marks),
     shell:
         job("aggregate_scores", "scores overview", "metrics summary notes")
 

@@ -1,13 +1,11 @@
 # One job per method and size in each stage; it covers every repeat and category.
 
-training = Training(plan)
-
 
 rule weights:
     """Compute M from each sample."""
     input:
         corpus=lambda wildcards: corpus_for(plan.methods[wildcards.method].views[0].tokenisers),
-        samples=rules.split.output.samples,
+        samples=lambda wildcards: samples_of(**wildcards),
     output:
         weights=OUT / "weights/{method}/{size}.npz",
     log:
@@ -28,8 +26,7 @@ rule weights:
 rule train:
     """Train on each sample and decide the test documents."""
     input:
-        unpack(needed_by_method),
-        samples=rules.split.output.samples,
+        unpack(needed_to_train),
     output:
         decisions=OUT / "decisions/{method}/{size}.npz",
     log:

@@ -116,6 +116,6 @@ class Project:
         return [job for log in logs for job in jobs_in(log.read_text(), finished_only=True)]
 
     def results(self, outdir="results"):
-        names = ("*.csv", "*.md", "*.tex", "*.png", "samples/*", "weights/*/*")
+        names = ("*.csv", "*.md", "*.tex", "*.png", "samples/**/*.json", "weights/*/*")
         files = (path for name in names for path in (self.folder / outdir).glob(name))
         return {str(path.relative_to(self.folder / outdir)): path.read_bytes() for path in files}

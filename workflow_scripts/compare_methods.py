@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from termkernel.corpus.duplicates import duplicate_groups
+from termkernel.corpus.strata import linked
 from termkernel.evaluation.comparison import compare, write_comparisons, write_intervals
 from termkernel.experiment.cell_files import cell_of
 from termkernel.experiment.prepared import read_prepared
@@ -18,7 +19,7 @@ def main(
     seed: int,
 ) -> None:
     experiment, texts = read_prepared(corpus)
-    groups = duplicate_groups(texts.collection)
+    groups = linked(duplicate_groups(texts.collection), experiment.groups)
     files = {cell_of(path): path for path in decisions}
     comparison = compare(files, experiment, groups[experiment.test_rows], baseline, seed)
     write_intervals(intervals, comparison)

@@ -11,14 +11,12 @@ import numpy as np
 from termkernel.decision import constant_decisions
 from termkernel.experiment.cell_files import Decisions
 from termkernel.experiment.design import Design
-from termkernel.experiment.prepared import read_prepared, read_view
+from termkernel.experiment.prepared import read_prepared, sample_of
 from termkernel.experiment.samples import Draw, read_samples
 from termkernel.model.estimator import fit_model
-from termkernel.settings.method import Method, View
+from termkernel.settings.method import Method
 from termkernel.storage.arrays import write_arrays
-from termkernel.storage.tree import read_tree
 from termkernel.svm.blocks import Resources
-from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import Texts
 
 
@@ -33,13 +31,9 @@ def main(
     threads: int,
     cache_size: float,
 ) -> None:
-    (experiment, texts), resources = read_prepared(corpus, threads), Resources(threads, cache_size)
-    if embeddings:
-        rows, names, vectors = read_tree(embeddings)
-        strings = [*texts.take(rows).strings(), *names]
-        texts.made["embeddings"] = dict(zip(strings, vectors, strict=True))
-    draws = read_samples(samples, experiment)
-    defined = Method(views=tuple(View(**view) for view in method.pop("views")), **method)
+    experiment, texts = read_prepared(corpus, threads, embeddings)
+    draws, resources = read_samples(samples, experiment), Resources(threads, cache_size)
+    defined = Method.of(**method)
     result = train_cell(defined, experiment, draws, texts, resources, weights, views)
     write_arrays(decisions, result._asdict())
 
@@ -57,13 +51,7 @@ def train_cell(
         partition, labels = design.partitions[draw.partition], design.labels[draw.rows]
         current = (draw.partition, draw.rows.tobytes())
         if current != previous:  # repeats of the whole training split are one and the same model
-            previous, pool = current, partition.readable
-            extra = unlabelled_rows(method.unlabelled_source, draw.rows, pool, partition.test)
-            sample = Sample(
-                texts.take(draw.rows), labels, design.categories, design.single_label,
-                texts.take(pool), texts.take(extra),
-                pooled={path.stem: read_view(path, draw.partition) for path in views},
-            )  # fmt: skip
+            previous, sample = current, sample_of(method, design, draw, texts, views)
             first_weights = np.load(weights)[f"weights_{number}"] if weights else None
             model = fit_model(method, sample, resources, first_weights)
             decisions = model.decide(texts.take(partition.test))

@@ -80,7 +80,7 @@ def test_predict_keeps_rows_order_and_columns_across_batches(fitted, folder, mon
         )
     result = command("predict m in.csv -o out.csv")
     rows = read_csv(folder / "out.csv")
-    assert list(rows[0]) == ["n", "BODY", "predicted", "score"]
+    assert list(rows[0]) == ["n", "BODY", "predicted", "score", "probability"]
     assert [row["n"] for row in rows] == ["007", "-1", "x", "NA"]
     assert [row["predicted"] for row in rows] == ["delivery", "", "billing", "account"]
     assert rows[2]["BODY"] == "'=cmd() wrong\ninvoice"

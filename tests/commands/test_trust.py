@@ -95,12 +95,12 @@ def test_own_columns_stay_and_earlier_predictions_are_replaced(suffix, folder):
 
 
 def test_unsure_and_unlike_rows_are_blank_and_counted(folder):
-    texts = ["My parcel is lost", "Qwrtz xkcd", "My invoice for the parcel and my password", ""]
+    texts = ["My parcel is lost", "Qwrtz xkcd", "It is not my", ""]
     pd.DataFrame({"id": range(4), "body": texts}).to_csv("new.csv", index=False)
-    command("fit train.csv --label team -o strict --accuracy 0.9")
+    command("fit train.csv --label team -o strict --accuracy 0.84")
     done = command("predict strict new.csv")
     assert [row["predicted"] for row in rows_of(done)] == ["delivery", "", "", ""]
-    assert "Answered 1 of 3 row(s). Left blank for a person: 1 too unsure for 90%" in done.stderr
+    assert "Answered 1 of 3 row(s). Left blank for a person: 1 too unsure for 84%" in done.stderr
     assert "and 1 unlike the training texts" in done.stderr
 
     done = command("predict mute test.csv")
@@ -202,6 +202,14 @@ def test_estimate_gives_shares_and_knows_its_own_rows():
     assert re.search(r"\d% to +\d+\.\d%  billing", command("estimate router test.csv").stdout)
     skewed = "".join(f"My parcel {n} is lost\n" for n in range(40))
     assert "do not look like a random sample" in command("estimate router", input=skewed).stderr
+
+
+def test_more_copies_of_a_text_with_mixed_labels_leave_doubt():
+    copies = pd.DataFrame({"body": "please call me", "queue": ["billing", "faults"] * 10})
+    pd.concat([TRAIN, copies]).to_csv("copies.csv", index=False)
+    command("fit copies.csv -o m")
+    found = json.loads(command("estimate m --json", input="please call me\n" * 200).stdout)
+    assert [*found["billing"].values()] == pytest.approx([0.5, 0.3, 0.7], abs=0.03)
 
 
 def test_a_model_of_the_first_release_is_evaluated_and_else_to_be_fitted_again():

@@ -29,9 +29,10 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert not (folder / "results" / "reproduction.csv").exists()
     predicted = [row["predicted"] for row in read_csv(folder / "labelled.csv")]
     assert predicted[:4] == ["delivery", "billing", "account", "faults"]
-    for line in ("It will answer about", "probability,p_account", "promised 90%", "95% interval  "):
+    for line in ("It will answer about", "probability,p_account", "promised 80%", "95% interval  "):
         assert line in said
     assert "['account', None]" in said
+    assert "Wrote 15 unsure and 5 random row(s)" in said
     assert "How much can be automated?" in (folder / "march.html").read_text()
 
     # An edited file is other data: the run is redone, and its winner no longer counts.

@@ -17,7 +17,7 @@ from termkernel import TermKernelError, TextClassifier
 from termkernel.confidence.calibration import calibrate
 from termkernel.confidence.prevalence import Rectifier
 from termkernel.confidence.promise import promise
-from termkernel.confidence.proportions import proportion
+from termkernel.confidence.proportions import proportion, worth_of
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.decision import CERTAIN
 from termkernel.learners import mix
@@ -88,12 +88,12 @@ def test_a_proportion_has_the_exact_interval(trials, share):
     assert found[1:3] == pytest.approx(tuple(binomtest(hits, trials).proportion_ci()), abs=1e-6)
 
 
-def test_a_promise_takes_45_right_answers_and_never_parts_equals():
-    assert promise(0.95, np.full(44, 0.9), np.ones(44, bool)).cut is None  # 0.95^44 > 0.1
-    assert promise(0.95, np.full(45, 0.9), np.ones(45, bool)).cut == 0.9
+def test_a_promise_takes_60_right_answers_and_never_parts_equals():
+    assert promise(0.95, np.full(59, 0.9), np.ones(59, bool)).cut is None  # 0.95^(0.75 × 59) > 0.1
+    assert promise(0.95, np.full(60, 0.9), np.ones(60, bool)).cut == 0.9
     refused = promise(0.95, np.full(100, 0.9), np.arange(100) < 80)
     assert refused.cut is None
-    assert refused.attainable == pytest.approx(binomtest(80, 100).proportion_ci(0.8).low)
+    assert refused.attainable == pytest.approx(binomtest(60, 75).proportion_ci(0.8).low)
 
 
 @pytest.mark.parametrize(("lowest", "highest", "answers"), [(0.85, 1, True), (0.94, 0.949, False)])
@@ -104,7 +104,7 @@ def test_a_promise_is_broken_one_time_in_ten_at_most(lowest, highest, answers):
         cuts.append(promise(0.95, chances, rng.random(750) < chances).cut)
     made = np.array([cut for cut in cuts if cut])
     assert ((made + highest) / 2 < 0.95).sum() <= 0.12 * len(cuts)
-    assert (len(made) > 0.7 * len(cuts)) == answers
+    assert (len(made) > 0.5 * len(cuts)) == answers
 
 
 def test_a_scorecard_agrees_with_scikit_learn():
@@ -139,13 +139,34 @@ def test_expected_scores_cover_those_on_new_rows(classes):
     assert np.mean(covered, axis=0).min() >= 0.9
 
 
+def test_a_rare_class_without_a_mistake_still_leaves_doubt():
+    truth = np.eye(2, dtype=bool)[1 * (np.arange(200) < 2)]
+    card = Scorecard(1.0 * truth, truth, "ab", True, np.arange(200), held_out=True)
+    assert card.figures()["macro_f1"]["low"] < 0.6
+    assert card.never_answered(~truth[:, 1]) == ["b"]
+
+
+def test_rows_that_go_together_are_worth_fewer_trials():
+    marks, groups = np.repeat(np.arange(40) % 4 > 0, 5), np.repeat(np.arange(40), 5)
+    assert worth_of(marks, groups) == pytest.approx(1 / 5)
+    assert worth_of(np.random.default_rng(0).permutation(marks), groups) > 0.7
+    assert worth_of(marks, np.arange(200)) == 1
+
+
+def test_a_repeated_text_with_mixed_labels_is_not_answered():
+    mixed, agreed = "my parcel is lost again", "my invoice is wrong again"
+    labels = [*QUEUES, *["delivery"] * 20, *["billing"] * 30]
+    model = TextClassifier(accuracy=0.75).fit([*TEXTS, *[mixed] * 30, *[agreed] * 20], labels)
+    assert model.answer([mixed, agreed] * 30)[:2] == [None, "billing"]
+
+
 def test_shares_are_corrected_and_their_intervals_cover_and_are_narrower():
     rng, covered, widths, alarms = np.random.default_rng(0), [], [], []
     for _ in range(300):
         true = softmax(rng.normal([0, -1, -3], 3, (3200, 3)), axis=1)
         labels, skewed = drawn(rng, true), softmax(np.log(true) + np.array([1.5, 0, 0]), axis=1)
         rectifier, sums = Rectifier.of(skewed[:200], labels[:200]), skewed[200:].sum(axis=0)
-        _, low, high, _ = np.array(rectifier.shares(sums, 3000, np.zeros(3), 3000), float).T
+        _, low, high, _ = np.array(rectifier.shares(sums, 3000, 3000), float).T
         actual = labels[200:].mean(axis=0)
         assert sums[0] / 3000 > actual[0] + 0.05
         covered.append((low <= actual) & (actual <= high))

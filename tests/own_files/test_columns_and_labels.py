@@ -128,7 +128,8 @@ def test_many_small_classes_are_not_ids(labelled):
 def test_test_file_shares_the_class_names(save):
     test = save('{"Label": "A", "Text": "r"}\n{"Text": "s"}\n', "test.jsonl")
     corpus = read_corpus(save("text,label\np,a\nq,b\nr,a\n"), test=test)
-    assert corpus.documents[3:] == [("test:1", "r", ("a",), "test"), ("test:2", "s", (), "unused")]
+    tested = [document[:4] for document in corpus.documents[3:]]
+    assert tested == [("test:1", "r", ("a",), "test"), ("test:2", "s", (), "unused")]
     assert "test.jsonl: test documents without a label, not used: 1 (row 2)" in notes(corpus)
 
 

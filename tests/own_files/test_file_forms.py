@@ -269,7 +269,7 @@ def test_folder_per_class(save, tmp_path):
     save(bytes(range(256)), "mail/ham/blob")
     (tmp_path / "mail/ham/loop").symlink_to(tmp_path / "mail")
     corpus = read_corpus(tmp_path / "mail")
-    assert corpus.documents == [
+    assert [document[:4] for document in corpus.documents] == [
         ("ham/1.txt", "hello", ("ham",), "train"),
         ("new.txt", "loose", (), "unlabelled"),
         ("spam/1.txt", "café", ("spam",), "train"),
@@ -286,7 +286,7 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
     with pytest.raises(TermKernelError, match="--test"):
         read_corpus(tmp_path / "data")
     corpus = read_corpus(tmp_path / "data/train", test=tmp_path / "data/test")
-    assert corpus.documents[-1] == ("test:a/1", "words", ("a",), "test")
+    assert corpus.documents[-1][:4] == ("test:a/1", "words", ("a",), "test")
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ Label = Annotated[list[str] | None, reading("The labels. Repeat it for 0/1 colum
 Test = Annotated[str | None, reading("A second file with the test documents.", "DATA")]
 SplitColumn = Annotated[str | None, reading("A column that says train or test.")]
 IdColumn = Annotated[str | None, reading("A column that names the documents.")]
+GroupColumn = Annotated[str | None, reading("A column whose rows belong together: a customer.")]
 Separator = Annotated[str | None, reading("What stands between labels in one cell.", "TEXT")]
 Encoding = Annotated[str | None, reading("If it is not detected correctly.", "NAME")]
 Sheet = Annotated[str | None, reading("The sheet of an xlsx file.", "NAME")]
@@ -44,9 +45,19 @@ NoHeader = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
-NewData = Annotated[str, Argument(metavar="[DATA]", help="- is standard input.")]
+Data = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="DATA...", help="Tables, or a folder per class. Later labels correct earlier."
+    ),
+]
+NewData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help="- is standard input.")]
+MethodName = Annotated[str, Option(metavar="NAME")]
+ConfigFile = Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")]
+SheetFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The sheet to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
-CORPUS_FLAGS = "text label test split_column id_column separator encoding sheet quote no_header"
+CORPUS_FLAGS = """text label test split_column id_column group_column separator encoding sheet quote
+no_header"""
 
 
 def given(**flags: Any) -> dict[str, Any]:
@@ -64,8 +75,13 @@ def choices(context: typer.Context) -> Any:
     return Choices(**corpus_flags(context))
 
 
-def path_of(name: str) -> Path | None:
-    return None if name == "-" else Path(name)
+def sources(data: list[str] | None) -> list[Path]:
+    return [] if list(data or "-") == ["-"] else list(map(Path, data or ()))
+
+
+def as_settings(context: typer.Context, data: list[str] | None, **more: Any) -> dict[str, Any]:
+    path = data and (list(data) if data[1:] else data[0])
+    return {**given(**more), "corpus": {**given(path=path), **corpus_flags(context)}}
 
 
 def listed(words: str | None) -> list[str] | None:
@@ -97,18 +113,20 @@ def run(
     context: typer.Context,
     words: Annotated[
         list[str] | None,
-        Argument(metavar="[DATA]", help="A table, or a folder per class. Without it: Reuters."),
+        Argument(metavar="[DATA]...", help="Tables, or a folder per class. Without it: Reuters."),
     ] = None,
     methods: Annotated[str | None, Option(metavar="T,EW,...", help="The methods.")] = None,
     sizes: Annotated[str | None, Option(metavar="50,all,...", help="The sample sizes.")] = None,
     repeats: Annotated[int | None, Option(help="Samples per size.")] = None,
     seed: Annotated[int | None, Option(help="Decides the samples and folds.")] = None,
+    sampling: Annotated[str | None, Option(metavar="balanced|proportional|active")] = None,
     outdir: Annotated[str | None, Option(metavar="FOLDER", show_default="results")] = None,
     text: Text = None,
     label: Label = None,
     test: Test = None,
     split_column: SplitColumn = None,
     id_column: IdColumn = None,
+    group_column: GroupColumn = None,
     separator: Separator = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -127,6 +145,7 @@ def run(
         sample_sizes=listed(sizes),
         repeats=repeats,
         seed=seed,
+        sampling=sampling,
         outdir=outdir,
     )
     own_flags = [flag for param in context.command.params for flag in param.opts if flag[0] == "-"]
@@ -149,16 +168,14 @@ def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("config.yaml")
 def fit(
     context: typer.Context,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
-    data: Annotated[
-        str | None, Argument(metavar="DATA", help="A table, or a folder per class.")
-    ] = None,
+    data: Data = None,
     method: Annotated[
         str | None, Option(metavar="NAME", show_default="the best of an earlier run, or AUTO")
     ] = None,
     outdir: Annotated[
         str | None, Option(metavar="FOLDER", help="That run's folder.", show_default="results")
     ] = None,
-    configfile: Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")] = None,
+    configfile: ConfigFile = None,
     accuracy: Annotated[
         float | None, Option(metavar="0.95", help="Answer only as many rows as stay this accurate.")
     ] = None,
@@ -171,6 +188,7 @@ def fit(
     test: Test = None,
     split_column: SplitColumn = None,
     id_column: IdColumn = None,
+    group_column: GroupColumn = None,
     separator: Separator = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -180,7 +198,7 @@ def fit(
     """Train one model on all the labelled rows, and say what to expect of it."""
     from termkernel.cli.fit import fit_file
 
-    flags = {**given(outdir=outdir), "corpus": {**given(path=data), **corpus_flags(context)}}
+    flags = as_settings(context, data, outdir=outdir)
     fit_file(output, method, configfile, flags, cores(threads), calibrate, accuracy)
 
 
@@ -188,7 +206,7 @@ def fit(
 def predict(
     context: typer.Context,
     model: ModelFile,
-    data: NewData = "-",
+    data: NewData = None,
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE", help="- is CSV on standard output.")
     ] = "-",
@@ -214,8 +232,8 @@ def predict(
 
     predict_file(
         model,
-        path_of(data),
-        path_of(output),
+        sources(data),
+        None if output == "-" else Path(output),
         choices(context),
         top_k=top_k,
         min_score=min_score,
@@ -229,9 +247,7 @@ def predict(
 def evaluate(
     context: typer.Context,
     model: ModelFile,
-    data: Annotated[
-        Path, Argument(metavar="DATA", help="A labelled table, or a folder per class.")
-    ],
+    data: Data = None,
     as_json: AsJson = False,
     report: Annotated[
         Path | None, Option("--report", "-o", metavar="PAGE.html", help="Also write a page.")
@@ -239,6 +255,8 @@ def evaluate(
     threads: Threads = None,
     text: Text = None,
     label: Label = None,
+    id_column: IdColumn = None,
+    group_column: GroupColumn = None,
     separator: Separator = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -248,14 +266,14 @@ def evaluate(
     """Score a saved model on labelled rows."""
     from termkernel.cli.evaluate import evaluate_file
 
-    evaluate_file(model, data, choices(context), as_json, report, cores(threads))
+    evaluate_file(model, sources(data), choices(context), as_json, report, cores(threads))
 
 
 @app.command()
 def estimate(
     context: typer.Context,
     model: ModelFile,
-    data: NewData = "-",
+    data: NewData = None,
     as_json: AsJson = False,
     threads: Threads = None,
     text: Text = None,
@@ -270,7 +288,67 @@ def estimate(
     """
     from termkernel.cli.evaluate import estimate_file
 
-    estimate_file(model, path_of(data), choices(context), as_json, cores(threads))
+    estimate_file(model, sources(data), choices(context), as_json, cores(threads))
+
+
+@app.command()
+def suggest(
+    context: typer.Context,
+    output: SheetFile,
+    data: Data = None,
+    count: Annotated[int, Option("--number", "-n", min=0, help="How many rows to choose.")] = 50,
+    random: Annotated[
+        int, Option(min=0, metavar="N", help="Add N random rows, on which the scores can rest.")
+    ] = 0,
+    find: Annotated[
+        str | None, Option(metavar="CLASS", help="Choose the rows likeliest to be of this class.")
+    ] = None,
+    method: MethodName = "AUTO",
+    seed: Annotated[int | None, Option(help="Decides the random rows.")] = None,
+    configfile: ConfigFile = None,
+    threads: Threads = None,
+    text: Text = None,
+    label: Label = None,
+    id_column: IdColumn = None,
+    group_column: GroupColumn = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
+) -> None:
+    """Choose the unlabelled rows to label next, and write them to a sheet to fill in."""
+    from termkernel.cli.suggest import suggest_rows
+
+    flags = as_settings(context, data, seed=seed)
+    suggest_rows(output, method, configfile, flags, cores(threads), count, random, find)
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    output: SheetFile,
+    data: Data = None,
+    count: Annotated[
+        int | None, Option("--number", "-n", min=1, show_default="every doubtful row")
+    ] = None,
+    method: MethodName = "AUTO",
+    configfile: ConfigFile = None,
+    threads: Threads = None,
+    text: Text = None,
+    label: Label = None,
+    id_column: IdColumn = None,
+    group_column: GroupColumn = None,
+    separator: Separator = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    quote: Quote = None,
+    no_header: NoHeader = False,
+) -> None:
+    """List the rows whose labels are likeliest to be wrong, in a sheet to correct."""
+    from termkernel.cli.check import check_labels
+
+    check_labels(output, method, configfile, as_settings(context, data), cores(threads), count)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from termkernel.cli.new_data import inputs_of, open_texts, read_labelled, say
+from termkernel.cli.new_data import Sources, files_in, open_texts, read_labelled, say
 from termkernel.corpus.rows import Choices
 from termkernel.model.batches import Judge
 from termkernel.model.evaluation import estimate_shares, evaluate
@@ -25,18 +25,23 @@ MOST_CLASSES = 15
 
 
 def evaluate_file(
-    model_file: Path, source: Path, choices: Choices, as_json: bool, page: Path | None, threads: int
+    model_file: Path,
+    sources: Sources,
+    choices: Choices,
+    as_json: bool,
+    page: Path | None,
+    threads: int,
 ) -> None:
     if page:
-        inputs, kind = inputs_of(model_file, source, page), "a page from `termkernel evaluate`"
+        inputs, kind = files_in([model_file, *sources], page), "a page from `termkernel evaluate`"
         other = "Give --report another name"
         check_replaceable(page, inputs, kind, lambda path: was_rendered(PAGE, path), other)
         check_writable(page)
     model = load_model(model_file)
-    documents, notes = read_labelled(model, source, choices)
+    documents, files = read_labelled(model, sources, choices)
     found = evaluate(Judge(model, threads), documents)
     found["warnings"], findings = list(evaluation_warnings(found)), list(evaluation_findings(found))
-    say(notes, found["warnings"])
+    say(files.notes, found["warnings"])
     if as_json:
         print(json.dumps(found, indent=2))
     else:
@@ -44,17 +49,17 @@ def evaluate_file(
             f"{found['rows']:,} labelled rows; 95% intervals.", *findings, *_tables(found), sep="\n"
         )
     if page:
-        names = {"model": model_file.name, "data": notes.name}
+        names = {"model": model_file.name, "data": files.name}
         write_text(page, render(PAGE, {"figure": figure}, found=found, findings=findings, **names))
         say([f"Wrote {page}."])
 
 
 def estimate_file(
-    model_file: Path, source: Path | None, choices: Choices, as_json: bool, threads: int
+    model_file: Path, sources: Sources, choices: Choices, as_json: bool, threads: int
 ) -> None:
     judge = Judge(model := load_model(model_file), threads)
     model.assured("An estimate")  # before any reading
-    with open_texts(model, source, choices) as (table, rows):
+    with open_texts(model, sources, choices) as (table, rows):
         shares, warnings = estimate_shares(judge, (text for _, text in rows))
     if as_json:
         keys = ("share", "low", "high")

@@ -67,7 +67,7 @@ def fit_file(
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
     if name == DEFAULT_METHOD:
         print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
-    print(*expectations(model), sep="\n")
+    print(*expectations(model, int(sum(~sample.fair))), sep="\n")
 
 
 def _with_settings_of(

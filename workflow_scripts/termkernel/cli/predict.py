@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from termkernel.cli.new_data import inputs_of, open_texts, say
+from termkernel.cli.new_data import Sources, files_in, open_texts, say
 from termkernel.confidence.promise import Promise, percent, unkept
 from termkernel.corpus.columns import USUAL_NAMES
 from termkernel.corpus.rows import Choices
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import Judge
 from termkernel.model.file import load_model
-from termkernel.model.labelling import Labeller, ends_with_predictions
+from termkernel.model.predictions import Labeller, ends_with_predictions
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
 from termkernel.tables.opening import open_table
@@ -23,7 +23,7 @@ from termkernel.tables.writing import write_table
 
 def predict_file(
     model_file: Path,
-    source: Path | None,
+    sources: Sources,
     target: Path | None,
     choices: Choices,
     *,
@@ -34,13 +34,16 @@ def predict_file(
     threads: int,
 ) -> None:
     if target:
-        inputs, other = inputs_of(model_file, source, target), "Give -o another name"
+        inputs, other = (
+            files_in([model_file, *(sources or [Path("/dev/stdin")])], target),
+            "Give -o another name",
+        )
         check_replaceable(target, inputs, "a table of predictions", _holds_predictions, other)
         check_writable(target)
     judge = Judge(model := load_model(model_file), threads)
     labeller = Labeller(judge, top_k, min_score, probabilities)
     quiet = not target and sys.stdout.isatty()
-    with open_texts(model, source, choices, raw, quiet) as (table, rows):
+    with open_texts(model, sources, choices, raw, quiet) as (table, rows):
         added = labeller.new_columns(table.columns)
         escaped = write_table(target, table, added, labeller.label(rows), raw)
 

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from termkernel.confidence.calibration import Calibration, calibrate, chance_of
+from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.prevalence import Rectifier
 from termkernel.confidence.promise import Promise, promise
+from termkernel.confidence.proportions import worth_of
 from termkernel.decision import assign
 from termkernel.views.counts import Counts
 
@@ -24,7 +26,7 @@ class Verdict(NamedTuple):
     chances: np.ndarray  # that the prediction is right
     unlike: np.ndarray
     answered: np.ndarray  # every text, if nothing was promised
-    low: np.ndarray  # whether its familiarity, and its chance, is low for a training text
+    low: np.ndarray  # whether its familiarity, and its chance, is low for a new text
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,20 @@ class Assurance:
     @classmethod
     def of(
         cls, margins: np.ndarray, truth: np.ndarray, single_label: bool, terms: list[str],
-        familiarities: np.ndarray, accuracy: float | None,
+        familiarities: np.ndarray, accuracy: float | None, fair: np.ndarray, groups: np.ndarray,
     ) -> Self:  # fmt: skip
-        """From held-out rows, each a different text."""
+        """From held-out rows, each a different text. Only `fair` ones stand for new texts."""
         calibration, chosen = calibrate(margins, truth, single_label), assign(margins, single_label)
         probabilities = calibration.probabilities(margins, margins, single_label)
         chances, right = chance_of(chosen, probabilities, single_label), (chosen == truth).all(1)
-        rectifier = Rectifier.of(probabilities, truth)
-        made = cls(single_label, calibration, terms, np.c_[familiarities, chances], rectifier)
+        fair = fair & (fair.all() or fair.sum() >= FEWEST_TEXTS)
+        worth = worth_of(right[fair], groups[fair])
+        rectifier = Rectifier.of(probabilities[fair], truth[fair], worth)
+        made = cls(single_label, calibration, terms, np.c_[familiarities, chances][fair], rectifier)
         if accuracy is None:
             return made
-        alike = ~made.verdict(margins, margins, familiarities).unlike
-        return replace(made, promise=promise(accuracy, chances[alike], right[alike]))
+        alike = fair & ~made.verdict(margins, margins, familiarities).unlike
+        return replace(made, promise=promise(accuracy, chances[alike], right[alike], worth))
 
     def familiarities(self, counts: Counts) -> np.ndarray:
         known = np.array([term in self._known for term in counts.terms], bool)
@@ -70,6 +74,17 @@ class Assurance:
         return Verdict(
             probabilities, chances, unlike, answered, np.c_[familiarities, chances] < low
         )
+
+    def with_repeats(
+        self, verdict: Verdict, decisions: np.ndarray, repeats: np.ndarray, labels: np.ndarray
+    ) -> Verdict:
+        """Held-out rows say nothing of texts that were trained on, but their mean `labels` do."""
+        verdict.low[repeats] = False
+        if self.promise:
+            chosen = assign(decisions[repeats], self.single_label)
+            agreement = chance_of(chosen, labels, self.single_label)
+            verdict.answered[repeats] &= agreement >= self.promise.accuracy
+        return verdict
 
     def drift(self, lows: np.ndarray, rows: int) -> str | None:
         """A warning, from the sums of the verdicts' `low` over the rows of a file."""

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from termkernel.confidence.inference import Estimate, Evidence
+from termkernel.confidence.inference import UNSEEN_ERROR, Estimate, Evidence
 from termkernel.confidence.jackknife import Jackknife
-from termkernel.confidence.proportions import proportion
+from termkernel.confidence.proportions import proportion, worth_of
 from termkernel.decision import assign
 from termkernel.measures import tally
 
@@ -26,7 +27,7 @@ class Scorecard:
     truth: np.ndarray
     categories: Sequence[str]
     single_label: bool
-    groups: np.ndarray  # one number for the copies of a text
+    groups: np.ndarray  # one number for the rows that go together, as copies of a text do
     held_out: bool = False  # the rows are the model's own
 
     @cached_property
@@ -45,8 +46,9 @@ class Scorecard:
         return found
 
     def share(self, marks: np.ndarray, among: Any = slice(None)) -> Figure:
-        trials = len(np.unique(self.groups[among])) * self._worth
-        return _figure(proportion(marks[among], trials) if trials else None)
+        marks = marks[among]
+        trials = len(marks) * self._worth * worth_of(marks, self.groups[among])
+        return _figure(proportion(marks, trials) if trials else None)
 
     def classes(self) -> list[dict[str, Any]]:
         """Those that some row has, weakest first, with what they are taken for when missed."""
@@ -102,11 +104,22 @@ class Scorecard:
         evidence, averages = Evidence(len(np.unique(self.groups)), one_model=True), {}
         for name in ("macro_f1", *["micro_f1"] * (not self.single_label)):
             value, _, high, _ = evidence.estimate(pseudo[name])
-            reach = 1 if high is None else (high - value) / np.sqrt(self._worth)
+            reach = 1 if high is None else max(high - value, self._least_reach(name))
+            reach /= np.sqrt(self._worth)
             if self.held_out and name == "macro_f1" and self.truth.any():
                 value = self._expected_macro_f()
             averages[name] = _figure(Estimate(value, max(value - reach, 0), min(value + reach, 1)))
         return averages
+
+    def _least_reach(self, name: str) -> float:
+        """A rare class whose few rows are all right, or all wrong, shows the jackknife nothing."""
+        counts = self.truth.sum(axis=0)
+        counts = counts[counts > 0] if name == "macro_f1" else counts.sum(keepdims=True)
+        return 2 * float(np.linalg.norm(UNSEEN_ERROR / (counts + 2))) / max(len(counts), 1)
+
+    def never_answered(self, answered: np.ndarray) -> list[str]:
+        found = (self.chosen & self.truth)[answered].any(axis=0)
+        return list(compress(self.categories, self.truth.any(axis=0) & ~found))
 
     def _expected_macro_f(self) -> float:
         """A class that the sample shows k times is judged with k - 1 examples.

@@ -1,7 +1,8 @@
 """Which columns hold the text and the labels."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
 from termkernel.storage.spreadsheet import restored
@@ -23,6 +24,26 @@ _LABEL_NAMES = [
 ]
 USUAL_NAMES = (set().union(*_TEXT_NAMES), set().union(*_LABEL_NAMES))
 LABEL_SETTING = "--label (corpus.label)"
+
+
+class MissingColumnError(TermKernelError):
+    pass
+
+
+def names_as_before(
+    table: Table, named: Sequence[str], before: Sequence[str], find: Callable[[Sequence[str]], Any]
+) -> Sequence[str]:
+    """Those named, or those of a model or an earlier file; for one, an obvious name will do."""
+    before = [name for name in before if name.isdigit() or not table.headless]
+    try:
+        find(named or before)
+    except TermKernelError:
+        if named or len(before) != 1:
+            raise
+        (column,) = find(())
+        table.notes.add(f"no column is named '{before[0]}', so '{table.columns[column]}' is read")
+        return ()
+    return named or before
 
 
 def find_text_columns(table: Table, names: Sequence[str]) -> list[int]:
@@ -57,7 +78,7 @@ def find_column(table: Table, name: str, setting: str) -> int:
         )
     if not found:
         hint = suggest(name, table.columns)
-        raise TermKernelError(
+        raise MissingColumnError(
             f"{table.name} has no column '{name}' for {setting}. {_inventory(table)}"
             + (f" {hint}" if hint.endswith("?") else "")
         )
@@ -92,7 +113,8 @@ def _find_columns(
         return found
     rivals = listed(table.columns[index] for index in found)
     cause = f"any of {rivals} could be the {role}" if found else f"no column is clearly the {role}"
-    raise TermKernelError(f"{table.name}: {cause}. Choose with {setting}. {_inventory(table)}")
+    error = TermKernelError if found else MissingColumnError
+    raise error(f"{table.name}: {cause}. Choose with {setting}. {_inventory(table)}")
 
 
 def _longest(table: Table) -> int:

@@ -17,6 +17,18 @@ class Document(NamedTuple):
     text: str
     labels: tuple[str, ...]
     part: Part
+    group: str = ""  # the documents of one group stay on one side of every split
+    picked: str = ""  # how `suggest` came to it,
+    batch: int = 0  # and when
+
+    @property
+    def labelled(self) -> bool:
+        return self.part in ("train", "test")
+
+    @property
+    def chosen(self) -> bool:
+        """A row that a model chose is no part of a random sample."""
+        return self.picked not in ("", "random")
 
 
 @dataclass(frozen=True)
@@ -42,14 +54,17 @@ class Corpus:
 
 def write_corpus(corpus: Corpus, documents: Path, description: Path) -> None:
     with atomic_path(documents) as scratch, scratch.open("w", encoding="utf-8") as lines:
-        lines.writelines(json.dumps(document._asdict()) + "\n" for document in corpus.documents)
+        for document in corpus.documents:
+            fields = document._asdict().items()
+            filled = {key: value for key, value in fields if value or key in Document._fields[:4]}
+            lines.write(json.dumps(filled) + "\n")
     write_json(description, asdict(corpus.description))
 
 
 def read_documents(path: Path) -> list[Document]:
     with path.open(encoding="utf-8") as lines:
         rows = map(json.loads, lines)
-        return [Document(row["id"], row["text"], tuple(row["labels"]), row["part"]) for row in rows]
+        return [Document(**row | {"labels": tuple(row["labels"])}) for row in rows]
 
 
 def read_description(path: Path) -> Description:

@@ -8,19 +8,24 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.corpus.documents import Document
+from termkernel.corpus.near_duplicates import sketches
+from termkernel.corpus.strata import linked
 
 
 class Seen(NamedTuple):
     """The texts that a model was trained on."""
 
     fingerprints: np.ndarray  # ascending
+    copies: np.ndarray
     labels: sparse.csr_array  # for each, the mean over its copies
+    sketches: sparse.csr_array
 
     @classmethod
-    def of(cls, texts: Iterable[str], labels: np.ndarray) -> Self:
-        prints, place, copies = np.unique(_fingerprints(texts), False, True, True)
+    def of(cls, texts: Sequence[str], labels: np.ndarray) -> Self:
+        prints, first, place, copies = np.unique(_fingerprints(texts), True, True, True)
         means = sparse.csr_array((1 / copies[place], (place, np.arange(len(place)))))
-        return cls(prints, means @ sparse.csr_array(labels))
+        distinct = (texts[row] for row in first)
+        return cls(prints, copies, means @ sparse.csr_array(labels), sketches(distinct))
 
     def places(self, texts: Iterable[str]) -> np.ndarray:
         """Each text's place in the arrays, or -1."""
@@ -35,13 +40,27 @@ def duplicate_groups(texts: Iterable[str]) -> np.ndarray:
     return np.array([numbers.setdefault(k, len(numbers)) for k in _fingerprints(texts)], int)
 
 
+def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
+    """A number for each value of the group column, and for each row without one."""
+    if not any(document.group for document in documents):
+        return None
+    numbers: dict[str | int, int] = {}
+    keys = (document.group or place for place, document in enumerate(documents))
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def inseparable(documents: Sequence[Document]) -> np.ndarray:
+    """One number for the documents that no split may part: copies, and those of one group."""
+    return linked(duplicate_groups(d.text for d in documents), named_groups(documents))
+
+
 def _fingerprints(texts: Iterable[str]) -> np.ndarray:
     keys = (" ".join(text.casefold().split()).encode(errors="surrogatepass") for text in texts)
     return np.frombuffer(b"".join(blake2b(key, digest_size=8).digest() for key in keys), "<u8")
 
 
 def conflict_warnings(documents: Sequence[Document]) -> list[str]:
-    labelled = [document for document in documents if document.part in ("train", "test")]
+    labelled = [document for document in documents if document.labelled]
     first, conflicts = dict[int, Document](), dict[int, str]()
     for group, document in zip(duplicate_groups(d.text for d in labelled), labelled, strict=True):
         if first.setdefault(group, document).labels != document.labels:

@@ -15,7 +15,7 @@ LabelsByRow = Mapping[int, tuple[str, ...]]
 
 _SEPARATOR_SETTING = "--separator (corpus.separator)"
 _USUAL_MARKS, _RARE_MARKS = "|;,", "#\n"
-_ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
+ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
 _FEWEST_TO_JUDGE = 8
 
 
@@ -30,7 +30,7 @@ def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: st
     if len(values) < _FEWEST_TO_JUDGE:
         return
     words, column = _mean_words(values), table.columns[index]
-    suspect = words > 6 or _ID_NAME.fullmatch(folded(column))
+    suspect = words > 6 or ID_NAME.fullmatch(folded(column))
     if len(set(values)) / len(values) > (0.5 if suspect else 0.9):
         raise TermKernelError(
             f"{table.name}: '{column}' looks like {'free text' if words > 2 else 'an ID column'}, "

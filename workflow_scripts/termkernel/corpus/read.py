@@ -1,41 +1,56 @@
-"""A user's table or folder as a corpus."""
+"""A user's tables or folders as a corpus."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.classes import class_names
-from termkernel.corpus.columns import LABEL_SETTING, find_label_columns, find_text_columns
-from termkernel.corpus.documents import Corpus, Description, Document, Part
-from termkernel.corpus.fingerprint import corpus_files
-from termkernel.corpus.rows import Choices, folder_documents, table_documents
+from termkernel.corpus.columns import LABEL_SETTING
+from termkernel.corpus.documents import Corpus, Description, Document
+from termkernel.corpus.files import Files, read_files
+from termkernel.corpus.rows import Choices
 from termkernel.errors import TermKernelError
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
-from termkernel.tables.opening import open_table
-from termkernel.tables.table import tidy
+
+Paths = Path | str | Sequence[Path | str]
 
 
-def read_corpus(path: Path | str, test: Path | str | None = None, **given: Any) -> Corpus:
+def read_corpus(path: Paths, test: Path | str | None = None, **given: Any) -> Corpus:
     """Read with the `Choices` given. The notes say what was merged, skipped or assumed."""
-    path, choices = Path(path).expanduser(), Choices(**given)
-    if choices.split_column and (test or path.is_dir()):
+    corpus = read_any(path, test, Choices(**given), labelled=True)[0]
+    _check_two_classes(corpus)
+    return corpus
+
+
+def read_any(
+    path: Paths, test: Path | str | None, choices: Choices, labelled: bool
+) -> tuple[Corpus, Files]:
+    """The corpus, whose first documents are the files' records. It may have few labels or none."""
+    paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
+    if choices.split_column and (folder := next(filter(Path.is_dir, paths), None) or test):
         raise TermKernelError(
             "Give either --test (corpus.test) or --split-column (corpus.split_column), not both."
             if test
-            else f"{path} is a folder, so it has no split column. Use --test (corpus.test)."
+            else f"{folder} is a folder, so it has no split column. Use --test (corpus.test)."
         )
-    documents, columns, notes = _read(path, choices, "train")
-    name, said = notes.name, list(notes)
+    files = last = read_files(paths, choices, "train", labelled)
+    name, said, documents = files.name, files.notes, files.documents
+    if labelled and not any(doc.part == "train" and doc.labels for doc in documents):
+        raise TermKernelError(
+            f"{name} has no training documents with both a text and a label."
+            + " Put the text files into one folder for each class." * paths[0].is_dir()
+        )
     if test:
-        tested, _, notes = _read(Path(test).expanduser(), choices, "test")
-        documents += [document._replace(id=f"test:{document.id}") for document in tested]
-        said += notes
+        last = read_files([Path(test).expanduser()], choices, "test", labelled=True)
+        documents += [document._replace(id=f"test:{document.id}") for document in last.documents]
+        said += last.notes
         if len({document.id for document in documents}) < len(documents):
-            raise TermKernelError(f"{name}: IDs that begin with 'test:' clash with {notes.name}.")
-    if (test or choices.split_column) and all(document.part != "test" for document in documents):
-        raise TermKernelError(f"{notes.name} has no test documents with both a text and a label.")
+            raise TermKernelError(f"{name}: IDs that begin with 'test:' clash with {last.name}.")
+    if labelled and (test or choices.split_column) and all(d.part != "test" for d in documents):
+        raise TermKernelError(f"{last.name} has no test documents with both a text and a label.")
 
     notes = Notes(name)
     names = class_names((each for document in documents for each in document.labels), notes)
@@ -53,28 +68,7 @@ def read_corpus(path: Path | str, test: Path | str | None = None, **given: Any) 
     description = Description(
         name, None, None, _checksum(documents), counts == {1}, notes=[*said, *notes]
     )
-    return Corpus(documents, description, *columns)
-
-
-def _read(
-    path: Path, choices: Choices, side: Part
-) -> tuple[list[Document], list[list[str]], Notes]:
-    """Return the documents, the names of the text and label columns, and the notes."""
-    corpus_files(path)  # refuses a huge corpus before any of it is parsed
-    with open_table(path, choices.reading) as table:
-        if path.is_dir():
-            documents, columns = folder_documents(table, side), []
-        else:
-            documents = table_documents(table, choices, side)
-            text = find_text_columns(table, choices.text)
-            label = find_label_columns(table, choices.label, text)
-            columns = [[tidy(table.columns[index]) for index in each] for each in (text, label)]
-    if side == "train" and not any(doc.part == "train" and doc.labels for doc in documents):
-        raise TermKernelError(
-            f"{table.name} has no training documents with both a text and a label."
-            + " Put the text files into one folder for each class." * path.is_dir()
-        )
-    return documents, columns, table.notes
+    return Corpus(documents, description, files.text_columns, files.label_columns), files
 
 
 def _check_classes(name: str, documents: list[Document]) -> None:
@@ -84,7 +78,11 @@ def _check_classes(name: str, documents: list[Document]) -> None:
             f"{name} has {count:,} classes, more than the limit of {limits.MAX_CLASSES:,}. "
             f"Check {LABEL_SETTING}, or merge rare classes."
         )
-    kinds = {document.labels for document in documents if document.part == "train"}
+
+
+def _check_two_classes(corpus: Corpus) -> None:
+    name = corpus.description.name
+    kinds = {document.labels for document in corpus.documents if document.part == "train"}
     if len(kinds) == 1:
         raise TermKernelError(
             f"{name} has only one class to train on: every labelled document is "
@@ -96,5 +94,6 @@ def _checksum(documents: list[Document]) -> str:
     """Leave out the IDs, which a title or an empty row would shift."""
     digest = hashlib.sha256()
     for document in documents:
-        digest.update(json.dumps([document.text, document.labels, document.part]).encode())
+        fields = [document.text, document.labels, document.part, *filter(None, [document.group])]
+        digest.update(json.dumps(fields).encode())
     return digest.hexdigest()

@@ -4,16 +4,27 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from termkernel.corpus.answers import Entry, apply_answers, find_answers
+from termkernel.corpus.classes import class_key
 from termkernel.corpus.columns import (
+    LABEL_SETTING,
     USUAL_NAMES,
+    columns_named,
     find_column,
-    find_label_columns,
     find_text_columns,
     join_text,
 )
 from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.label_checks import check_are_classes, check_not_joined
 from termkernel.corpus.labels import Labels, read_labels
+from termkernel.corpus.records import (
+    BATCH,
+    CHECK_COLUMNS,
+    PICKED,
+    SUGGEST_COLUMNS,
+    Layout,
+    Record,
+    is_sheet,
+)
 from termkernel.errors import TermKernelError
 from termkernel.progress import progress
 from termkernel.tables import limits
@@ -22,6 +33,7 @@ from termkernel.tables.table import Reading, Row, Table, folded, tidy
 
 _SPLIT_SETTING = "--split-column (corpus.split_column)"
 _ID_SETTING = "--id-column (corpus.id_column)"
+_GROUP_SETTING = "--group-column (corpus.group_column)"
 _SIDES: dict[str, Part] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _VALIDATION = {"dev", "val", "valid", "validation"}
 
@@ -33,6 +45,7 @@ class Choices(NamedTuple):
     label: Sequence[str] = ()
     split_column: str | None = None
     id_column: str | None = None
+    group_column: str | None = None
     separator: str | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -45,63 +58,66 @@ class Choices(NamedTuple):
         return Reading(*form, named=[*self.text, *self.label], usual=USUAL_NAMES)
 
 
-def table_documents(table: Table, choices: Choices, side: Part) -> list[Document]:
-    if table.plain:
-        raise TermKernelError(
-            f"{table.name} is plain text with no labels. If its lines hold columns, set "
-            "--no-header and choose them by number, as in --text 1 --label 2."
-        )
-    text = find_text_columns(table, choices.text)
-    label = find_label_columns(table, choices.label, text)
+def table_records(layout: Layout, choices: Choices, side: Part, whole: bool) -> list[Record]:
+    """Only a `whole` corpus shows whether a column holds classes: a part may have one of each."""
+    table, text, label = layout.table, list(layout.text), list(layout.label)
     split = _optional_column(table, choices.split_column, _SPLIT_SETTING)
     key = _optional_column(table, choices.id_column, _ID_SETTING)
+    group = _optional_column(table, choices.group_column, _GROUP_SETTING)
+    picked, batch = ([*columns_named(table, [name]), None][0] for name in (PICKED, BATCH))
 
     texts = [
         pair for pair in _texts(table, text) if not _repeats_header(table, pair[0], text + label)
     ]
     rows = [row for row, _ in texts]
-    labels = read_labels(table, rows, label, choices.separator)
+    labels = read_labels(table, rows, label, choices.separator) if label else [None] * len(rows)
     entries = [Entry(*pair, each) for pair, each in zip(texts, labels, strict=True)]
-    if (answers := find_answers(table, rows, text + label)) is not None:
+    answers = find_answers(table, rows, text + label) if label and not is_sheet(table) else None
+    if answers is not None:
         entries = apply_answers(table, entries, answers)
-    _note_columns(table, text, label, {split, key, answers})
+    _note_columns(table, text, label, {split, key, group, answers})
 
-    documents, ids = [], dict[str, int]()
+    def cell(row: Row, index: int | None) -> str:
+        return "" if index is None else class_key(tidy(row.cells[index]))
+
+    records, ids = [], dict[str, int]()
     for row, content, names in entries:
         if content:
             row_side = side if split is None else _side(table, row, split, names)
-            part = _part(row_side, names, row.number, table.notes)
+            part = _part(row_side, names, row.number, table.notes if label else Notes(""))
             name = str(row.number) if key is None else _unique_id(table, row, key, ids)
-            documents.append(Document(name, content, tuple(map(tidy, names or ())), part))
+            number = int(digits) if (digits := cell(row, batch)).isdecimal() else 0
+            more = cell(row, group), cell(row, picked), number
+            document = Document(name, content, tuple(map(tidy, names or ())), part, *more)
+            records.append(Record(document, row, layout))
         else:
             kind = "unlabelled" if names is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
     labelled = {row.number: names for row, content, names in entries if content and names}
-    if len(label) == 1 and side == "train":  # a small test file may have one row of each class
+    if len(label) == 1 and whole and not is_sheet(table):
         check_are_classes(table, label[0], labelled, choices.separator)
     if len(label) == 1 and not choices.separator:
         check_not_joined(table, labelled)
-    return documents
+    return records
 
 
-def folder_documents(table: Table, side: Part) -> list[Document]:
+def folder_records(table: Table, side: Part) -> list[Record]:
     table.notes.add("each folder is a class")
-    documents = []
-    for (_, (file, _)), content in _texts(table, find_text_columns(table, ())):
-        folder, nested, _ = file.partition("/")
+    records, layout = [], Layout(table, find_text_columns(table, ()), ())
+    for row, content in _texts(table, list(layout.text)):
+        folder, nested, _ = (file := row.cells[0]).partition("/")
         labels = (tidy(folder),) if nested else None
         if content:
-            documents.append(
-                Document(file, content, labels or (), _part(side, labels, file, table.notes))
-            )
+            document = Document(file, content, labels or (), _part(side, labels, file, table.notes))
+            records.append(Record(document, row, layout, {("0", "label"): labels and labels[0]}))
         else:
             table.notes.count("files with no text, skipped", file)
-    if {"train", "test"} <= {folded(label) for each in documents for label in each.labels}:
+    if {"train", "test"} <= {folded(label) for each in records for label in each.document.labels}:
         raise TermKernelError(
             f"{table.name} has the folders train and test, which would become classes. Give the "
             "first as the corpus and the second as --test (corpus.test)."
         )
-    return documents
+    return records
 
 
 def _texts(table: Table, indices: list[int]) -> Iterator[tuple[Row, str]]:
@@ -126,10 +142,12 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
 
 def _note_columns(table: Table, text: list[int], label: list[int], others: set[int | None]) -> None:
     names = list(map(tidy, table.columns))
-    unused = [name for i, name in enumerate(names) if name and i not in {*text, *label, *others}]
+    own = {*SUGGEST_COLUMNS, *CHECK_COLUMNS, ""}
+    unused = [n for i, n in enumerate(names) if n not in own and i not in {*text, *label, *others}]
+    labels = f"labels from {listed(names[index] for index in label)}"
     table.notes.add(
         f"text from {listed(names[index] for index in text)}; "
-        f"labels from {listed(names[index] for index in label)}"
+        + (labels if label else f"no labels, unless {LABEL_SETTING} names their column")
         + (f"; not used: {listed(unused, 10)}" if unused else "")
     )
     if "split" in map(folded, unused):

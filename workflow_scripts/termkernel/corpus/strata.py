@@ -5,6 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 
+def linked(groups: np.ndarray, others: np.ndarray | None) -> np.ndarray:
+    """Number the documents so that two with the same number in either list have the same."""
+    if others is None:
+        return groups
+    from scipy.sparse import coo_array, csgraph
+
+    size = groups.max() + others.max() + 2
+    links = coo_array((np.ones(len(groups)), (groups, groups.max() + 1 + others)), (size, size))
+    return csgraph.connected_components(links, directed=False)[1][groups]
+
+
 def deal(
     labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], rng: np.random.Generator
 ) -> np.ndarray:

@@ -57,7 +57,7 @@ def read_summary(path: Path) -> pd.DataFrame:
 
 
 def untrained_warnings(scores: pd.DataFrame) -> list[str]:
-    """Every method has the same samples, so one of them is counted."""
+    """Methods share their samples, unless they chose them, so the first one's are counted."""
     by_size = scores[scores.method == scores.method[0]].groupby("size", sort=False).untrained
     counts = [f"{u.sum()} of {u.size} at size {size}" for size, u in by_size if u.any()]
     warning = (

@@ -38,6 +38,7 @@ class Design:
     scheme: str  # "test", "validation" or "folds"
     folds: int
     partitions: list[Partition]
+    groups: np.ndarray | None = None  # per document, from the group column
 
     def partitions_of(self, repeat: int) -> range:
         first = repeat * self.folds if self.scheme == "folds" else 0

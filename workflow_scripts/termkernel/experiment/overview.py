@@ -1,6 +1,7 @@
 """What a reader must be told about a design: its counts, and what could mislead."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings, duplicate_groups
+from termkernel.corpus.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
 from termkernel.experiment.design import Design
 from termkernel.tables.notes import listed
 
@@ -92,11 +94,32 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
             "Each training document has one label, so one is predicted, but these test documents "
             f"have none or several: {listed(odd, 8)}."
         )
-    if design.scheme == "test":
-        groups = duplicate_groups(document.text for document in corpus.documents)
-        partition = design.partitions[0]
-        if leaked := int(np.isin(groups[partition.test], groups[partition.train]).sum()):
-            warnings.append(
-                f"{leaked:,} test document(s) repeat a training text, which flatters every score."
-            )
-    return warnings
+    if chosen := sum(document.chosen for document in corpus.documents if document.labelled):
+        warnings.append(
+            f"{chosen:,} labelled row(s) were chosen by `suggest`. They are no random sample, so "
+            "scores on them say little of new texts."
+        )
+    return [*warnings, *_leaks(corpus, design)]
+
+
+def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
+    train, _, _, test = design.partitions[0]
+    texts = [document.text for document in corpus.documents]
+    copies, tested = duplicate_groups(texts), "test document(s)"
+    tested += " of the first fold" * (design.scheme == "folds")
+    if (leaked := np.isin(copies[test], copies[train])).any():
+        yield f"{leaked.sum():,} {tested} repeat a training text, which flatters every score."
+    pairs = near_pairs(*(sketches(texts[row] for row in rows) for rows in (test, train)))
+    pairs = pairs[~leaked[pairs[:, 0]]]
+    if (near := len(np.unique(pairs[:, 0]))) >= WORTH_A_WARNING * len(test):
+        example = f"{design.ids[test[pairs[0, 0]]]} and {design.ids[train[pairs[0, 1]]]}"
+        yield (
+            f"{near:,} of {len(test):,} {tested} are near-duplicates of a training text, such as "
+            f"the documents {example}. That flatters every score, unless new texts are as alike."
+        )
+    groups = design.groups
+    if groups is not None and (shared := np.isin(groups[test], groups[train])).any():
+        yield (
+            f"{shared.sum():,} {tested} share a group with a training document, since your own "
+            "split parts those groups. Leave out the split, and whole groups are held out."
+        )

@@ -6,7 +6,7 @@ import numpy as np
 
 from termkernel.corpus.categories import choose_categories, label_matrix
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import duplicate_groups
+from termkernel.corpus.duplicates import inseparable, named_groups
 from termkernel.corpus.strata import deal
 from termkernel.errors import TermKernelError
 from termkernel.experiment.design import Design, Partition
@@ -42,7 +42,7 @@ def make_design(
     categorised = labels.sum(axis=1) > 0
 
     def held_out() -> Iterator[np.ndarray]:
-        groups = duplicate_groups(corpus.documents[row].text for row in train)
+        groups = inseparable([corpus.documents[row] for row in train])
         if scheme == "validation":
             shares = [1 - validation_share, validation_share]
             yield deal(labels[train], groups, shares, np.random.default_rng([seed, 1])) == 1
@@ -68,6 +68,7 @@ def make_design(
         scheme=scheme,
         folds=folds if scheme == "folds" else 1,
         partitions=partitions,
+        groups=named_groups(corpus.documents),
     )
     _check(design, len(train))
     return design
@@ -78,8 +79,8 @@ def _check(design: Design, labelled: int) -> None:
         raise TermKernelError(
             "evaluation.scheme: the corpus has no test documents. Use validation or folds."
             if design.scheme == "test"
-            else f"{labelled} labelled documents, less duplicates, are too few to hold any out "
-            f"for {design.scheme}. Label more, or lower evaluation.folds."
+            else f"{labelled} labelled documents, less duplicates and groups, are too few to hold "
+            f"any out for {design.scheme}. Label more, or lower evaluation.folds."
         )
     if not design.labels[design.test_rows].any():
         raise TermKernelError("No test document has any of the training documents' categories.")

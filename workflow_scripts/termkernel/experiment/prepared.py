@@ -10,9 +10,12 @@ from scipy import sparse
 
 from termkernel.corpus.documents import read_documents
 from termkernel.experiment.design import Design, read_design
+from termkernel.experiment.samples import Draw
+from termkernel.settings.method import Method
 from termkernel.storage.arrays import read_header, write_arrays
-from termkernel.storage.tree import flatten, rebuild
+from termkernel.storage.tree import flatten, read_tree, rebuild
 from termkernel.views.counts import Counts
+from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import FittedView, Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
@@ -24,7 +27,9 @@ def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> Non
     write_arrays(target, {**arrays, "format": b"csr", "_is_array": np.True_}, header)
 
 
-def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Texts]:
+def read_prepared(
+    corpus: Sequence[Path], threads: int = 1, embeddings: Path | None = None
+) -> tuple[Design, Texts]:
     """From the files of the design, the documents, and any number of term counts."""
     design, documents, counts = read_design(corpus[0]), corpus[1], corpus[2:]
     texts = Texts(
@@ -34,7 +39,25 @@ def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Tex
         header = read_header(path)
         tokeniser = Tokeniser.of(**header["tokeniser"])
         texts.made[tokeniser] = Counts(sparse.load_npz(path), header["terms"], tokeniser)
+    if embeddings:
+        rows, names, vectors = read_tree(embeddings)
+        strings = [*texts.take(rows).strings(), *names]
+        texts.made["embeddings"] = dict(zip(strings, vectors, strict=True))
     return design, texts
+
+
+def sample_of(
+    method: Method, design: Design, draw: Draw, texts: Texts, views: Sequence[Path]
+) -> Sample:
+    """All that a method may see of one draw. `views` are files of earlier jobs."""
+    partition, rows = design.partitions[draw.partition], draw.rows
+    extra = unlabelled_rows(method.unlabelled_source, rows, partition.readable, partition.test)
+    return Sample(
+        texts.take(rows), design.labels[rows], design.categories, design.single_label,
+        texts.take(partition.readable), texts.take(extra),
+        pooled={path.stem: _read_view(path, draw.partition) for path in views},
+        groups=None if design.groups is None else design.groups[rows],
+    )  # fmt: skip
 
 
 def write_views(target: Path, views: Iterable[FittedView]) -> None:
@@ -51,6 +74,6 @@ def write_views(target: Path, views: Iterable[FittedView]) -> None:
     write_arrays(target, members())
 
 
-def read_view(path: Path, partition: int) -> FittedView:
+def _read_view(path: Path, partition: int) -> FittedView:
     with np.load(path) as arrays:
         return restore_view(**rebuild(json.loads(arrays[f"view_{partition}"].item()), arrays))

@@ -62,6 +62,20 @@ def size_ladder(pool: int, categories: int) -> list[int | str]:
     return [*rungs, "all"]
 
 
+def next_rung(size: int) -> int:
+    """Chosen samples grow by 10 documents up to 60, and then by about a quarter."""
+    steps = (100, 125, 150, 200, 250, 300, 400, 500, 600, 800)
+    rungs = [10, 20, 30, 40, 50, 60, 80, *(s * 10**power for power in range(6) for s in steps)]
+    return next(rung for rung in rungs if rung > size)
+
+
+def rung_below(size: int) -> int:
+    rung = 0
+    while next_rung(rung) < size:
+        rung = next_rung(rung)
+    return rung
+
+
 def check_size(size: int | str, pool: int) -> None:
     if isinstance(size, int) and size > pool:
         raise TermKernelError(

@@ -112,7 +112,7 @@ class _Training:
         scales, offsets = margins = Margins(
             margins.scales * (constants == 0), np.where(constants, constants, margins.offsets)
         )
-        differs = len(rehearsal) and not np.array_equal(plain, dual)
+        differs = not np.array_equal(plain, dual)
         return replace(
             self.final.machine(dual * scales, offsets),
             held_out=margins(held_out),

@@ -109,6 +109,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         model = train_model(
             method, sample, settings, calibrate=self.calibrate, accuracy=self.accuracy
         )
+        if self.calibrate and not model.expected:
+            warnings.warn("Too few texts to hold out: the probabilities are guesses.", stacklevel=2)
         if model.promise and model.promise.cut is None:
             warnings.warn(unkept(model.promise), stacklevel=2)
         self._model = replace(model, classes=classes, indicator=given.indicator)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termkernel.corpus.strata import deal
+from termkernel.corpus.strata import deal, linked
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
 from termkernel.measures import tally
@@ -60,7 +60,7 @@ def copies_of(method: Method, sample: Sample) -> np.ndarray:
 
 
 def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
-    groups = copies_of(method, sample)
+    groups = linked(copies_of(method, sample), sample.groups)
     return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
 
 

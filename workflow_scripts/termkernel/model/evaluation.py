@@ -11,7 +11,8 @@ from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.categories import label_matrix
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import duplicate_groups
+from termkernel.corpus.duplicates import inseparable
+from termkernel.corpus.near_duplicates import near_pairs, sketches
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import Judge
@@ -27,9 +28,16 @@ def evaluate(judge: Judge, documents: Sequence[Document]) -> dict[str, Any]:
     classes = [*model.categories, *(lacking if model.single_label else ())]
     decisions, scores, _, verdict = judge.whole(texts)
     never = np.full((len(texts), len(classes) - len(model.categories)), -2 * CERTAIN)
-    truth, groups = label_matrix(labels, classes), duplicate_groups(texts)
+    truth, groups = label_matrix(labels, classes), inseparable(documents)
     card = Scorecard(np.c_[decisions, never], truth, classes, model.single_label, groups)
-    seen = None if model.seen is None else model.seen.places(texts) >= 0
+    overlap = dict.fromkeys(["trained_on", "near_duplicates", "unseen_accuracy"])
+    if model.seen:
+        seen = model.seen.places(texts) >= 0
+        near = np.isin(
+            np.arange(len(texts)), near_pairs(sketches(texts), model.seen.sketches)[:, 0]
+        )
+        overlap["trained_on"], overlap["near_duplicates"] = int(seen.sum()), int(sum(near & ~seen))
+        overlap["unseen_accuracy"] = card.share(card.right, among=~(seen | near))
     return {
         "method": model.method,
         "single_label": model.single_label,
@@ -40,8 +48,7 @@ def evaluate(judge: Judge, documents: Sequence[Document]) -> dict[str, Any]:
         "calibration": verdict and card.reliability(verdict.chances),
         "answering": card.answering(verdict.chances if verdict else scores),
         "unknown_classes": dict(lacking.most_common()),
-        "trained_on": None if seen is None else int(seen.sum()),
-        "unseen_accuracy": None if seen is None else card.share(card.right, among=~seen),
+        **overlap,
         "warnings": judge.warnings,
     }
 
@@ -52,26 +59,29 @@ def estimate_shares(judge: Judge, texts: Iterable[str]) -> tuple[dict[str, Estim
     rectifier = model.assured("An estimate").rectifier
     if rectifier is None or model.seen is None:
         raise TermKernelError(
-            f"An estimate needs at least {FEWEST_TEXTS} different labelled texts that are a random "
-            "sample. Label more, and fit again."
+            f"An estimate needs at least {FEWEST_TEXTS} different labelled texts that no model "
+            "chose. Label random rows (suggest --random), and fit again."
         )
-    (sums, known), new = np.zeros((2, len(model.categories))), 0
+    seen, sums = model.seen, np.zeros(len(model.categories))
+    repeats = np.zeros(len(seen.copies))
     for batch, (*_, verdict) in judge.in_batches(enumerate(texts)):
         assert verdict
         places = model.seen.places(text for _, text in batch if text)
-        known += model.seen.labels[places[places >= 0]].sum(axis=0)
+        np.add.at(repeats, places[places >= 0], 1)
         sums += verdict.probabilities[places < 0].sum(axis=0)
-        new += int((places < 0).sum())
     if not (total := judge.tally["judged"]):
         raise TermKernelError("No row has a text, so there are no shares to estimate.")
-    warnings = judge.warnings
+    new, warnings = total - int(repeats.sum()), judge.warnings
+    more = (repeats - seen.copies).clip(0)  # these are not the labelled rows themselves
+    doubt = (more + more**2 / seen.copies) @ (seen.labels - seen.labels**2)
+    found = rectifier.shares(sums, new, total, repeats @ seen.labels, doubt)
     if new and (shifted := np.flatnonzero(rectifier.shifted(sums, new))).size:
         warnings.append(
             "the labelled rows do not look like a random sample of these texts: the model sees "
             f"{listed((model.categories[column] for column in shifted), 5)} at another rate in "
             "them. The shares then lean towards the labelled rows', and the intervals do not hold."
         )
-    shares = zip(model.categories, rectifier.shares(sums, new, known, total), strict=True)
+    shares = zip(model.categories, found, strict=True)
     return dict(sorted(shares, key=lambda pair: -pair[1].value)), warnings
 
 

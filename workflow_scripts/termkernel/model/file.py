@@ -10,8 +10,6 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from termkernel import __version__
 from termkernel.confidence.assurance import Assurance
 from termkernel.corpus.duplicates import Seen
@@ -105,7 +103,9 @@ def _fits_together(model: Model) -> bool:
     judged = model.judge(Texts.of(["a"])).decisions[0]
     per_category: list[Any] = [judged, model.thresholds, model.marking_words]
     if model.seen:
-        per_category.append(model.seen.labels.T @ np.ones(len(model.seen.fingerprints)))
+        if len({part.shape[0] for part in model.seen}) > 1:
+            return False
+        per_category.append(model.seen.labels.sum(axis=0))
     if assurance := model.assurance:
         if assurance.usual.shape[1:] != (2,):
             return False

@@ -53,14 +53,20 @@ class Model:
     def decide(self, texts: Texts) -> np.ndarray:
         return self._decided(self.machine, self._matrices(texts), texts.threads)
 
+    def margins(self, matrices: list[Matrix], threads: int) -> np.ndarray:
+        """The values that probabilities are made of."""
+        return self._decided(self._witness or self.machine, matrices, threads)
+
     def judge(self, texts: Texts) -> Judgement:
         matrices, verdict = self._matrices(texts), None
-        decisions = margins = self._decided(self.machine, matrices, texts.threads)
-        if self.assurance:
-            if witness := getattr(self.machine, "witness", None):
-                margins = self._decided(witness, matrices, texts.threads)
+        decisions = self._decided(self.machine, matrices, texts.threads)
+        if self.assurance and self.seen:
+            margins = self.margins(matrices, texts.threads) if self._witness else decisions
             familiarities = self.assurance.familiarities(counts_of(texts, self.tokeniser))
+            places = self.seen.places(texts.strings())
             verdict = self.assurance.verdict(decisions, margins, familiarities)
+            labels = self.seen.labels[places[places >= 0]].toarray()
+            verdict = self.assurance.with_repeats(verdict, decisions, places >= 0, labels)
         scores = decisions.max(axis=1) if self.single_label else np.abs(decisions).min(axis=1)
         known = sum((abs(matrix).sum(axis=1) for matrix in matrices), np.zeros(len(scores))) > 0
         return Judgement(decisions, scores, known, verdict)
@@ -72,6 +78,10 @@ class Model:
                 "again, with --calibrate (in Python, calibrate=True)."
             )
         return self.assurance
+
+    @property
+    def _witness(self) -> Machine | None:
+        return getattr(self.machine, "witness", None)
 
     def _matrices(self, texts: Texts) -> list[Matrix]:
         return [view.transform(texts) for view in self.views if len(texts.rows)]

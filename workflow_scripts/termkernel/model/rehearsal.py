@@ -33,12 +33,13 @@ def fit_and_rehearse(
     fold_of = deal_folds(method, sample, 10 if len(sample.labels) <= MOST_FOR_TEN_FOLDS else 5)
     distinct = np.unique(copies_of(method, sample), return_index=True)[1]
     shuffled = np.random.default_rng(0).permutation(distinct)
-    rows = shuffled[np.argsort(fold_of[shuffled], kind="stable")[:MOST_ROWS]]
+    rows = shuffled[np.lexsort((fold_of[shuffled], ~sample.fair[shuffled]))[:MOST_ROWS]]
     sample = replace(sample, rehearsed=rows)
     model = fit_model(method, sample, resources)
-    if (margins := getattr(model.machine, "rehearsal", None)) is not None:
+    margins = getattr(model.machine, "rehearsal", None)
+    if margins is not None and sample.groups is None:  # it leaves out texts, not groups
         return model, Rehearsal(rows, margins - model.thresholds)
-    if len(rows) >= FEWEST_TEXTS:
+    if len(rows) >= FEWEST_TEXTS and fold_of.any():
         try:
             quiet = resources._replace(verbose=False)
             return model, Rehearsal(rows, _by_folds(method, sample, quiet, fold_of))
@@ -56,7 +57,5 @@ def _by_folds(
         model = fit_model(method, sample.take(fold_of != fold), resources)
         pairs = zip(model.views, as_new, strict=True)
         matrices = [view.transform(texts.take(folds == fold)) for view, texts in pairs]
-        margins[folds == fold] = (
-            model.machine.decide(matrices, resources.threads) - model.thresholds
-        )
+        margins[folds == fold] = model.margins(matrices, resources.threads)
     return margins

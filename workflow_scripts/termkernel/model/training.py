@@ -10,7 +10,7 @@ from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.categories import choose_categories, label_matrix
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import Seen
+from termkernel.corpus.duplicates import Seen, named_groups
 from termkernel.model.estimator import fit_model
 from termkernel.model.explanation import marking_words
 from termkernel.model.model import Model
@@ -28,10 +28,10 @@ DEFAULT_METHOD = "AUTO"
 
 def whole_sample(
     method: Method, documents: Sequence[Document], settings: Settings, single_label: bool,
-    threads: int, categories: Sequence[str] = (),
+    threads: int, categories: Sequence[str] = (), with_unlabelled: bool = False,
 ) -> Sample:  # fmt: skip
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
-    parts = ("train", "test", *["unlabelled"] * bool(method.unlabelled_text))
+    parts = ("train", "test", *["unlabelled"] * bool(method.unlabelled_text or with_unlabelled))
     documents = [document for document in documents if document.part in parts]
     everything = Texts.of([document.text for document in documents], threads, verbose=True)
     for tokeniser in {Tokeniser.of(**options) for options in method.tokenisers}:
@@ -40,13 +40,19 @@ def whole_sample(
     is_labelled = np.array([document.part != "unlabelled" for document in documents])
     rows, others = everything.rows[is_labelled], everything.rows[~is_labelled]
     labelled, wanted = [documents[row] for row in rows], settings.corpus.categories
-    names = list(categories) or choose_categories(labelled, "all" if wanted == "auto" else wanted)
+    names = list(categories)
+    if not names and any(document.labels for document in labelled):
+        names = choose_categories(labelled, "all" if wanted == "auto" else wanted)
     labels = label_matrix([document.labels for document in labelled], names)
     single_label = single_label and bool((labels.sum(axis=1) == 1).all())
     extra = everything.take(
         unlabelled_rows(method.unlabelled_source, rows, everything.rows, others)
     )
-    return Sample(everything.take(rows), labels, names, single_label, everything, extra)
+    return Sample(
+        everything.take(rows), labels, names, single_label, everything, extra,
+        groups=named_groups(labelled),
+        chosen=np.array([document.chosen for document in labelled], bool),
+    )  # fmt: skip
 
 
 def train_model(
@@ -75,17 +81,24 @@ def _assessed(
     model: Model, sample: Sample, rows: np.ndarray, margins: np.ndarray, calibrate: bool,
     accuracy: float | None,
 ) -> Model:  # fmt: skip
-    truth, answered = sample.labels[rows], None
+    truth, fair, answered = sample.labels[rows], sample.fair[rows], None
+    groups = rows if sample.groups is None else sample.groups[rows]
     if calibrate:
         counts = counts_of(sample.texts, model.tokeniser)
         terms = [counts.terms[column] for column in np.unique(counts.matrix.indices)]
         familiar = familiarity(counts, shared_terms(sample.texts, model.tokeniser))[rows]
-        assurance = Assurance.of(margins, truth, sample.single_label, terms, familiar, accuracy)
+        assurance = Assurance.of(
+            margins, truth, sample.single_label, terms, familiar, accuracy, fair, groups
+        )
         model = replace(model, assurance=assurance)
         if assurance.promise:
-            answered = assurance.verdict(margins, margins, familiar).answered
-    if len(rows) < FEWEST_TEXTS:
+            answered = assurance.verdict(margins, margins, familiar).answered[fair]
+    if fair.sum() < FEWEST_TEXTS:
         return model
-    card = Scorecard(margins, truth, sample.categories, sample.single_label, rows, held_out=True)
-    expected = {"rows": len(rows), **card.figures(answered), "classes": card.classes()}
+    card = Scorecard(
+        margins[fair], truth[fair], sample.categories, sample.single_label, groups[fair], True
+    )
+    expected = {"rows": int(fair.sum()), **card.figures(answered), "classes": card.classes()}
+    if answered is not None:
+        expected["never_answered"] = card.never_answered(answered)
     return replace(model, expected=expected)

@@ -53,7 +53,12 @@ def cautions(results: Results) -> list[str]:
         f"{rare} categor{'y has' if rare == 1 else 'ies have'} fewer than {FEWEST_POSITIVES} test "
         "documents, so the macro means and their intervals are rough."
     )
-    return [*results.comparison.cautions, *[rough] * bool(rare)]
+    alone = (
+        "The labels were chosen. To see how many that saves, leave `sampling` as it was, and run "
+        "each method beside its twin, such as AUTO and AUTO-active."
+    )
+    unpaired = bool(results.active) and not any(results.active.values())
+    return [*results.comparison.cautions, *[rough] * bool(rare), *[alone] * unpaired]
 
 
 def listed(words: Iterable[str]) -> str:

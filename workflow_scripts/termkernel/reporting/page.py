@@ -11,6 +11,7 @@ from termkernel.reporting.findings import cautions, findings, leads, listed, sig
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
+from termkernel.reporting.savings import in_a_sentence, savings
 from termkernel.reporting.templating import render
 
 MEASURE_NAMES = {
@@ -31,6 +32,7 @@ def render_page(
 ) -> str:
     """`shown` goes to the templates as it is."""
     comparison = results.comparison
+    saved = savings(results)
     fair = departures == [] and results.overview["verified"]
     return render(
         "report.html",
@@ -38,7 +40,8 @@ def render_page(
         results=results,
         corpus=results.overview,
         baseline=comparison.baseline,
-        findings=findings(results),
+        findings=[*findings(results), *(in_a_sentence(results, *pair) for pair in saved.items())],
+        savings=saved,
         cautions=[*cautions(results), *results.warnings],
         mixes={name: each["mix"] for name, each in details["methods"].items() if each["mix"]},
         leads=leads(comparison),

@@ -1,7 +1,7 @@
 """A run's results, as every table, plot and page reads them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +24,8 @@ class Results:
     overview: dict[str, Any]
     warnings: list[str]
     unlabelled_text: dict[str, str | None]  # per method: "pool", "test" or None
+    # The methods that chose their labels, each with its twin that did not, if it was run.
+    active: dict[str, str | None] = field(default_factory=dict)
 
     @classmethod
     def read(cls, summary: Path, statistics: Path, notes: Path) -> Self:

@@ -6,6 +6,7 @@ from typing import Any
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.promise import RISK, percent, unkept
 from termkernel.confidence.scorecard import Figure
+from termkernel.corpus.near_duplicates import WORTH_A_WARNING
 from termkernel.model.model import Model
 from termkernel.tables.notes import listed
 
@@ -30,14 +31,16 @@ def scores(found: dict[str, Any], single_label: bool) -> str:
     return f"macro F {macro}, micro F {micro}, and accuracy {accuracy} for whole sets of labels"
 
 
-def expectations(model: Model) -> Iterator[str]:
-    """What `fit` ends with."""
+def expectations(model: Model, chosen: int) -> Iterator[str]:
+    """What `fit` ends with. So many of the labelled rows were `chosen` by a model."""
     expected, promise = model.expected, model.promise
     if expected:
         yield (
             f"Expect {scores(expected, model.single_label)}. These are 95% intervals from "
             f"{expected['rows']:,} held-out texts, for new ones from the same source."
         )
+        if chosen:
+            yield f"The {chosen:,} row(s) that a model chose train it, but are no fair test of it."
         if weak := [each for each in expected["classes"][:WEAKEST] if each["f1"] < 1]:
             yield "The weakest classes:"
         for each in weak:
@@ -45,6 +48,8 @@ def expectations(model: Model) -> Iterator[str]:
             yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
     else:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
+        if chosen:
+            yield "Rows that a model chose do not count. `suggest --random 100` adds random ones."
     if promise and promise.cut is None:
         yield unkept(promise)
     elif promise:
@@ -55,6 +60,8 @@ def expectations(model: Model) -> Iterator[str]:
             "are right. This assumes that the labels are right, and a random sample of the texts "
             "to come."
         )
+        if expected and (never := expected["never_answered"]):
+            yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
 
 
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
@@ -71,7 +78,7 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
             f"{figure(accuracy)}, which {kept} the promised {percent(promised)}."
         )
     elif found["promised"]:
-        yield f"It answers no row: none is sure enough for {percent(found['promised'])} accuracy."
+        yield f"It answers no row: its labels cannot vouch for {percent(found['promised'])} on any."
     if calibration := found["calibration"]:
         error = calibration["error"]
         yield f"Its probabilities are off by {error:.3f} on average (the calibration error)."
@@ -86,13 +93,14 @@ def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
             f"the model lacks the class(es) {listed(lacking, 10)}. Their "
             f"{sum(lacking.values()):,} label(s) {fate}."
         )
-    if found["trained_on"]:
+    near = found["near_duplicates"] or 0
+    if found["trained_on"] or near >= WORTH_A_WARNING * found["rows"]:
         rest = found["unseen_accuracy"]
         yield (
-            f"the model was trained on {found['trained_on']:,} of these {found['rows']:,} rows, "
-            "which flatters it."
-            + f" On the others its accuracy is {figure(rest)}."
-            * (rest["value"] is not None)
+            f"the model was trained on {found['trained_on']:,} of these {found['rows']:,} rows"
+            + f", and on near-duplicates of {near:,} more" * bool(near)
+            + ", which are no test of it."
+            + f" On the others its accuracy is {figure(rest)}." * (rest["value"] is not None)
         )
     elif found["trained_on"] is None:
         yield "this model does not record its training texts: make sure that none is in this file."

@@ -18,6 +18,7 @@ from termkernel.weighting.registry import find_scorer
 
 # A name becomes a folder and a column heading.
 METHOD_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+ACTIVE = "-active"
 WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
 FIRST_VIEW = SharedKeys.model_fields.keys() - KERNEL
 
@@ -33,8 +34,16 @@ def check_definitions(settings: Settings) -> None:
         define_method(name, settings)
 
 
+def twin_of(name: str, settings: Settings) -> str | None:
+    """X-active, unless a definition has that name, is X with labels of its own choosing."""
+    defined = name in (settings.definitions or {})
+    return name.removesuffix(ACTIVE) if name.endswith(ACTIVE) and not defined else None
+
+
 def define_method(name: str, settings: Settings) -> Method:
     """A user's definition under a name from the catalogue changes only the keys it has."""
+    if twin := twin_of(name, settings):
+        return replace(define_method(twin, settings), name=name)
     known = merge(catalogue(), settings.definitions or {})
     if name not in known:
         raise TermKernelError(f"methods: unknown method '{name}'. {suggest(name, known)}")

@@ -1,7 +1,7 @@
 """A method with nothing left open, as training and the workflow's jobs read it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 # Enough to estimate a share to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
@@ -56,6 +56,11 @@ class Method:
     parameters: dict[str, Any]  # the learner's own
     threshold: float | str
     tune: dict[str, Any] | None
+
+    @classmethod
+    def of(cls, views: list[dict[str, Any]], **fields: Any) -> Self:
+        """From a job's param."""
+        return cls(views=tuple(View(**view) for view in views), **fields)
 
     @property
     def learner_module(self) -> str:

@@ -45,20 +45,24 @@ class CorpusSettings(Section):
     conda_fallback: Flag = True
     verify: Flag = True
 
-    path: Text | None = None
+    path: Annotated[Text | Annotated[list[Text], Filled] | None, expecting("a path or a list")] = (
+        None
+    )
     text: Texts = []
     label: Texts = []
     test: Text | None = None
     split_column: Text | None = None
     id_column: Text | None = None
+    group_column: Text | None = None
     separator: Annotated[str, Filled] | None = None
     encoding: Text | None = None
     sheet: Text | None = None
     quote: Text | None = None
     no_header: Flag = False
 
-    def data_paths(self) -> list[Path]:
-        return [Path(path).expanduser() for path in (self.path, self.test) if path]
+    def data_paths(self, test: bool = True) -> list[Path]:
+        paths = self.path if isinstance(self.path, list) else [self.path]
+        return [Path(path).expanduser() for path in (*paths, test and self.test) if path]
 
     def own_files(self) -> dict[str, Any]:
         """The arguments of `read_corpus`."""
@@ -123,7 +127,7 @@ class Settings(Section):
     ] = "auto"
     repeats: Count = 5
     seed: Whole = 0
-    sampling: Annotated[str, one_of("auto", "balanced", "proportional")] = "auto"
+    sampling: Annotated[str, one_of("auto", "balanced", "proportional", "active")] = "auto"
     outdir: Annotated[str, Field(pattern=r"^[^{}\n]+$"), expecting("a path without braces")] = (
         "results"
     )

@@ -6,11 +6,14 @@ import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time, timedelta
 from pathlib import Path
+from typing import Any
 from xml.sax.saxutils import escape
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment
 from openpyxl.utils import column_index_from_string, get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from termkernel.errors import TermKernelError
 from termkernel.tables.table import SheetOrigin, cell_text
@@ -24,15 +27,51 @@ _CELL = re.compile(r"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.DOTALL)
 _PLACE = re.compile(r"""\br=["']([A-Z]*)(\d+)""")
 
 
-def write_workbook(target: Path, rows: Iterable[Sequence[object]]) -> None:
+def write_workbook(
+    target: Path,
+    rows: Iterable[Sequence[object]],
+    offers: Mapping[int, Sequence[str]] | None = None,
+) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
+    if offers is None:
+        _fill(sheet, rows)
+    else:
+        _lay_out(sheet, rows := list(rows))
+        for column, values in offers.items():
+            _offer(book, sheet, column, values, len(rows))
+        _fill(sheet, rows, Alignment(wrap_text=True, vertical="top"))
+    book.save(target)
 
+
+def _lay_out(sheet: Any, rows: list[Sequence[object]]) -> None:
+    sheet.freeze_panes = "A2"
+    for number, cells in enumerate(zip(*rows, strict=True), 1):
+        longest = max(len(cell_text(cell)) for cell in cells)
+        sheet.column_dimensions[get_column_letter(number)].width = min(max(longest + 2, 18), 70)
+
+
+def _offer(book: Workbook, sheet: Any, column: int, values: Sequence[str], rows: int) -> None:
+    """A menu that still takes any other value. A list in the rule itself could not be long."""
+    if values:
+        hidden = book.create_sheet(f"classes_{column + 1}")
+        hidden.sheet_state = "hidden"
+        _fill(hidden, ([value] for value in values))
+        letter, source = get_column_letter(column + 1), f"{hidden.title}!$A$1:$A${len(values)}"
+        menu = DataValidation(
+            "list", source, allow_blank=True, sqref=f"{letter}2:{letter}{max(rows, 2)}"
+        )
+        sheet.data_validations.append(menu)
+
+
+def _fill(sheet: Any, rows: Iterable[Sequence[object]], alignment: Alignment | None = None) -> None:
     def stored(value: object) -> object:
         if _is_native(value):
             return value
         cell = WriteOnlyCell(sheet, _escaped(value))
         cell.data_type = "s"  # never a formula
+        if alignment:
+            cell.alignment = alignment
         return cell if cell.value else None
 
     try:
@@ -42,7 +81,6 @@ def write_workbook(target: Path, rows: Iterable[Sequence[object]]) -> None:
             sheet.append(list(map(stored, cells)))
     finally:
         sheet.close()
-    book.save(target)
 
 
 def extend_workbook(

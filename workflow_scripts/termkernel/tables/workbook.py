@@ -42,7 +42,8 @@ def open_workbook(path: Path, reading: Reading) -> Iterator[Table]:
             members = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
         with closing(reader.wb) as book:
             sheet = _choose_sheet(book.worksheets, reading, path.name)
-            if others := [each.title for each in book.worksheets if each is not sheet]:
+            shown = (each for each in book.worksheets if each.sheet_state == "visible")
+            if others := [each.title for each in shown if each is not sheet]:
                 notes.add(
                     f"read the sheet '{sheet.title}', not {listed(others)}; "
                     "--sheet (corpus.sheet) chooses"

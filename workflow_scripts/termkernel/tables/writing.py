@@ -21,10 +21,12 @@ Results = Iterable[tuple[Row, Sequence[object]]]  # each row of a table, and its
 
 
 def write_table(
-    target: Path | None, table: Table, added: Mapping[str, type], results: Results, raw: bool
-) -> int:
+    target: Path | None, table: Table, added: Mapping[str, type], results: Results, raw: bool,
+    offers: Mapping[int, Sequence[str]] | None = None,
+) -> int:  # fmt: skip
     """Write a file that appears whole or not at all, or (for None) CSV on standard output.
 
+    With `offers`, a new workbook is one to fill in: these columns' cells offer these values.
     Return how many cells were escaped, lest a spreadsheet run them.
     """
     header, origin = [*table.columns, *added], table.origin
@@ -36,9 +38,7 @@ def write_table(
             return _write_delimited(stream, Dialect(), chain([header], rows), raw)
         finally:
             stream.detach()
-    if (suffix := target.suffix.lower()) not in SUFFIXES:
-        raise TermKernelError(f"{target}: the name must end in one of {', '.join(SUFFIXES)}.")
-
+    suffix = check_suffix(target)
     with atomic_path(target) as scratch:
         if suffix in (".csv", ".tsv"):
             dialect = _dialect(table, suffix)
@@ -59,8 +59,14 @@ def write_table(
                 by_row = {row.number: cells for row, cells in results}
                 sheets.extend_workbook(origin, scratch, {origin.header: list(added), **by_row})
             else:
-                sheets.write_workbook(scratch, chain([header], rows))
+                sheets.write_workbook(scratch, chain([header], rows), offers)
     return 0
+
+
+def check_suffix(target: Path) -> str:
+    if (suffix := target.suffix.lower()) not in SUFFIXES:
+        raise TermKernelError(f"{target}: the name must end in one of {', '.join(SUFFIXES)}.")
+    return suffix
 
 
 def _dialect(table: Table, suffix: str) -> Dialect:

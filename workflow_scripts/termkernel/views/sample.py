@@ -1,7 +1,7 @@
 """All that a method may learn from. No test label has a place here."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import regex
@@ -21,12 +21,20 @@ class Sample:
     pool: Texts  # every text that a view may be fitted on
     unlabelled: Texts  # those that the learner or the threshold asks for
     pooled: dict[str, FittedView] = field(default_factory=dict)  # fitted on the pool, by name
+    groups: np.ndarray | None = None  # one number for the rows that no fold may part
+    chosen: np.ndarray | None = None  # marks the rows that a model chose
     # The rows whose held-out decisions, as new texts, a learner should give if that is cheap.
     rehearsed: np.ndarray = field(default_factory=lambda: np.arange(0))
 
     def take(self, rows: np.ndarray) -> Self:
-        texts, labels = self.texts.take(rows), self.labels[rows]
-        return replace(self, texts=texts, labels=labels, rehearsed=self.rehearsed[:0])
+        per_row = {"labels": self.labels, "groups": self.groups, "chosen": self.chosen}
+        taken: dict[str, Any] = {k: v[rows] for k, v in per_row.items() if v is not None}
+        return replace(self, texts=self.texts.take(rows), rehearsed=self.rehearsed[:0], **taken)
+
+    @property
+    def fair(self) -> np.ndarray:
+        """Marks the rows that may be a random sample."""
+        return np.ones(len(self.labels), bool) if self.chosen is None else ~self.chosen
 
     def as_new(self, view: View) -> Texts:
         """The rehearsed texts without the terms that the view knows only from them.

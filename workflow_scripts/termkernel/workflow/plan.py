@@ -15,8 +15,9 @@ from typing import Any
 from termkernel import __version__
 from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
+from termkernel.experiment.samples import rung_below
 from termkernel.settings.automatic import complete, departures_from_study, fill
-from termkernel.settings.definitions import check_definitions, define_method
+from termkernel.settings.definitions import check_definitions, define_method, twin_of
 from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings
 from termkernel.storage.digest import digest
@@ -46,6 +47,8 @@ class Plan:
         settings = complete(settings)
         check_definitions(settings)
         self.methods = {name: define_method(name, settings) for name in settings.methods}
+        self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
+        self.active = list(self.methods if settings.sampling == "active" else self._twins)
         views = [view for method in self.methods.values() for view in method.views]
         self.pooled = {view.name: view for view in views if view.pooled}
         self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
@@ -78,6 +81,7 @@ class Plan:
         record = str(self._source_record)
         return {
             "download_reuters": {**sources, "named": self._named_copy, "record": record},
+            "choose_samples": {"cache_size": self.settings.svm.cache_size},
             "train_models": {"cache_size": self.settings.svm.cache_size},
         }
 
@@ -107,6 +111,16 @@ class Plan:
         settings["size"] = size if size == "all" else int(size)
         return job("draw_samples", settings, [self.partition()])
 
+    def chooses(self, method: str, size: object) -> bool:
+        return method in self.active and size != "all"
+
+    @cache  # noqa: B019 (the plan lives as long as the process)
+    def choose(self, method: str, size: str) -> str:
+        defined, earlier = self.methods[method], rung_below(int(size))
+        settings = self.settings.model_dump(include={"repeats", "seed"}) | {"size": int(size)}
+        start = self.choose(method, str(earlier)) if earlier else self.partition()
+        return self._fitting("choose_samples", defined, "all", settings, [start])
+
     def decompose(self, view: str) -> str:
         pooled = self.pooled[view]
         settings = {"kind": pooled.kind, "options": pooled.options}
@@ -125,25 +139,20 @@ class Plan:
         store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
         settings = {"max_tokens": tokens, "store": store, "unlabelled": source}
         settings["class_names"] = self.methods[method].parameters.get("class_names", False)
-        return job("embed_documents", settings, [self.split(size)])
+        return job("embed_documents", settings, [self._samples(method, size)])
 
     def weights(self, method: str, size: str) -> str:
         view = self.methods[method].views[0]
-        after = [*self._counted(view), self.split(size), _weighting_code(view)]
+        after = [*self._counted(view), self._samples(method, size), _weighting_code(view)]
         settings = {"kind": view.kind, "options": view.options, "weighting": view.weighting}
         return job("compute_weights", {**settings, "pooled": view.pooled}, after, [view.module])
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def train(self, method: str, size: str) -> str:
-        defined = self.methods[method]
-        after = [*self._counted(defined), self.split(size), *map(_weighting_code, defined.views)]
-        after += [self.decompose(view.name) for view in defined.views if view.pooled]
+        defined, after = self.methods[method], [self._samples(method, size)]
         if defined.views[0].has_terms:
             after.append(self.weights(method, size))
-        if defined.needs_embeddings:
-            after.append(self.embed(method, size))
-        modules = [defined.learner_module, *(view.module for view in defined.views)]
-        return job("train_models", {"method": asdict(defined)}, after, modules)
+        return self._fitting("train_models", defined, size, {}, after)
 
     def evaluate(self, method: str, size: str) -> str:
         return job("evaluate_decisions", {}, [self.train(method, size)])
@@ -151,6 +160,18 @@ class Plan:
     def summary(self, script: str, **settings: Any) -> Callable[[Any], str]:
         """The param of a rule that follows every cell."""
         return lambda wildcards: job(script, settings, self._cells)
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        """What the methods had beyond their samples' labels."""
+        drawn = self.methods.keys() - self.active
+        return {
+            "unlabelled_text": {
+                name: method.unlabelled_text or ("pool" if name in self.active else None)
+                for name, method in self.methods.items()
+            },
+            "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
+        }
 
     @property
     def departures(self) -> list[str] | None:
@@ -179,6 +200,20 @@ class Plan:
     @cached_property
     def _cells(self) -> list[str]:
         return [self.evaluate(name, str(size)) for name in self.methods for size in self.sizes]
+
+    def _samples(self, method: str, size: str) -> str:
+        return self.choose(method, size) if self.chooses(method, size) else self.split(size)
+
+    def _fitting(
+        self, script: str, method: Method, embedded: str, settings: dict[str, Any], after: list[str]
+    ) -> str:
+        """A job that fits a method, with the embeddings of one size."""
+        after = [*after, *self._counted(method), *map(_weighting_code, method.views)]
+        after += [self.decompose(view.name) for view in method.views if view.pooled]
+        if method.needs_embeddings:
+            after.append(self.embed(method.name, embedded))
+        modules = [method.learner_module, *(view.module for view in method.views)]
+        return job(script, {"method": asdict(method), **settings}, after, modules)
 
     def _counted(self, user: Method | View) -> list[str]:
         return [self.count(digest(tokeniser)) for tokeniser in user.tokenisers]

@@ -1,0 +1,169 @@
+"""What choosing and checking are worth: labelling.py FOLDER {choose,check,find,speed}
+
+choose: from 50 random labels to 500 in batches of 50, against random labels, on a pool of 2,500.
+check:  the share of 38 flipped labels, among 750, that the 38 most doubted rows hold.
+find:   the work saved at 95% recall on screen_ace, from one row of each kind, in batches of 20.
+speed:  `suggest` on 1,000 labelled and 100,000 unlabelled rows, made of short texts' halves.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from corpora import as_sample, read
+from joblib import Parallel, delayed
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.svm import LinearSVC
+
+from termkernel.decision import CERTAIN
+from termkernel.labelling.checking import doubts
+from termkernel.labelling.choosing import choose
+from termkernel.labelling.finding import likeliest
+from termkernel.measures import tally
+from termkernel.model.estimator import fit_model
+from termkernel.model.model import Model
+from termkernel.settings.definitions import define_method
+from termkernel.settings.load import load_settings
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Resources
+from termkernel.views.sample import Sample
+
+CORPORA = ["agnews", "clinc150", "hwu64", "trec", "tweet_emotion"]
+POOL, TESTED = 2500, 1500
+CHOSEN_SIZES, RANDOM_SIZES = range(50, 501, 50), [50, 100, 200, 300, 450, 700, 1100, 1700]
+FIRST_COMPARED = 2  # at 150 labels, two thirds have been chosen
+Row = dict[str, object]
+
+
+def revealed(whole: Sample, rows: np.ndarray) -> Sample:
+    """These rows with the classes that they show, and the rest of the pool as unlabelled text."""
+    sample, others = whole.take(rows), whole.texts.take(np.setdiff1d(whole.pool.rows, rows))
+    shown = np.array(sample.labels.any(axis=0))
+    names = list(compress(whole.categories, shown))
+    return replace(sample, labels=sample.labels[:, shown], categories=names, unlabelled=others)
+
+
+def choosing(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
+    whole = as_sample(read(folder / "train.csv")[:POOL], read(folder / "test.csv")[:TESTED])
+    tested = whole.take(np.arange(POOL, len(whole.labels)))
+
+    def macro_f(model: Model) -> float:
+        decisions = np.full(tested.labels.shape, -CERTAIN)
+        decisions[:, np.isin(whole.categories, model.categories)] = model.decide(tested.texts)
+        return float(tally(decisions, tested.labels, True).averages(True)["macro_f1"])
+
+    def chosen(method: Method, rng: np.random.Generator) -> Iterator[float]:
+        rows = rng.permutation(POOL)[: CHOSEN_SIZES[0]]
+        for _ in CHOSEN_SIZES:
+            yield macro_f(model := fit_model(method, sample := revealed(whole, rows), Resources()))
+            batch = choose(method, sample, model, sample.unlabelled.rows, CHOSEN_SIZES.step, rng)
+            rows = np.r_[rows, batch]
+
+    def random(method: Method, rng: np.random.Generator) -> list[float]:
+        order = rng.permutation(POOL)
+        samples = (revealed(whole, order[:size]) for size in RANDOM_SIZES)
+        return [macro_f(fit_model(method, sample, Resources())) for sample in samples]
+
+    for method in methods:
+        ours, theirs = (
+            np.mean(
+                [[*curve(method, np.random.default_rng(seed))] for seed in range(draws)], axis=0
+            )
+            for curve in (chosen, random)
+        )
+        needed = np.exp(np.interp(ours, np.maximum.accumulate(theirs), np.log(RANDOM_SIZES)))
+        ratio = np.exp(np.log(needed / CHOSEN_SIZES)[FIRST_COMPARED:].mean())
+        at_300 = {"chosen 300": ours[CHOSEN_SIZES.index(300)], "random 300": theirs[3]}
+        yield {"method": method.name, "ratio": ratio, **at_300}
+
+
+def checking(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
+    pool = read(folder / "train.csv")[:POOL]
+    whole, flipped = as_sample(pool, pool[:0]), 38
+    for method in methods:
+        for rng in map(np.random.default_rng, range(100, 100 + draws)):
+            sample = revealed(whole, rng.permutation(POOL)[:750])
+            alone = {"pool": sample.texts, "unlabelled": sample.texts.take(np.arange(0))}
+            classes, count = sample.labels.argmax(axis=1), len(sample.categories)
+            classes[:flipped] += rng.integers(1, count, flipped)
+            labels = np.eye(count, dtype=bool)[classes % count]
+            sample = replace(sample, labels=labels, pooled={}, **alone)  # type: ignore[arg-type]
+            own = doubts(method, sample, fit_model(method, sample, Resources())).own
+            yield {"method": method.name, "found": np.mean(np.argsort(own)[:flipped] < flipped)}
+
+
+def finding(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
+    table = read(folder / "all.csv")
+    whole, wanted = as_sample(table, table[:0]), table.label.value_counts().idxmin()
+    relevant = (table.label == wanted).to_numpy()
+    vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(table.text)
+
+    def ranked(method: Method | None, rows: np.ndarray, unread: np.ndarray) -> np.ndarray:
+        if method:
+            return likeliest(method, whole.take(rows), wanted, unread)
+        svm = LinearSVC(class_weight="balanced").fit(vectors[rows], relevant[rows])
+        return unread[np.argsort(-svm.decision_function(vectors[unread]))]
+
+    for method in [None, *methods]:
+        for rng in map(np.random.default_rng, range(100, 100 + draws)):
+            rows = np.array([rng.choice(np.flatnonzero(relevant == kind)) for kind in (1, 0)])
+            while relevant[rows].sum() < (enough := np.ceil(0.95 * relevant.sum())):
+                rows = np.r_[rows, ranked(method, rows, np.setdiff1d(whole.pool.rows, rows))[:20]]
+            screened = 1 + np.searchsorted(np.cumsum(relevant[rows]), enough)
+            name = method.name if method else "balanced LinearSVC"
+            yield {"method": name, "work saved": 0.95 - screened / len(table)}
+
+
+def speed(folder: Path) -> None:
+    table, rng = read(folder / "clinc150" / "train.csv"), np.random.default_rng(0)
+    words = table.text.str.split().to_numpy()
+    pairs = words[rng.integers(len(words), size=(100_000, 2))]
+    texts = [" ".join([*one[: len(one) // 2 + 1], *two[len(two) // 2 :]]) for one, two in pairs]
+    with tempfile.TemporaryDirectory() as work:
+        pd.concat([table[:1000], pd.DataFrame({"text": texts})]).to_csv(
+            f"{work}/a.csv", index=False
+        )
+        for flags in ([], ["--find", table.label.iloc[0]]):
+            started, line = time.perf_counter(), "-m termkernel suggest a.csv -o b.xlsx"
+            subprocess.run([sys.executable, *line.split(), *flags], cwd=work, check=True)
+            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
+            print(*flags, f"{time.perf_counter() - started:.0f} s, {peak:.1f} GB at most")
+
+
+def main() -> None:
+    tasks = {"choose": choosing, "check": checking, "find": finding}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("task", choices=[*tasks, "speed"])
+    parser.add_argument("--corpora", nargs="+", default=CORPORA)
+    parser.add_argument("--methods", nargs="+", default=["AUTO", "AUTO-EMBED"])
+    parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    if options.task == "speed":
+        return speed(options.folder)
+    methods = [define_method(name, load_settings({})) for name in options.methods]
+
+    def measure(corpus: str) -> pd.DataFrame:
+        rows = tasks[options.task](options.folder / corpus, methods, options.draws)
+        return pd.DataFrame(rows).assign(corpus=corpus)
+
+    corpora = ["screen_ace"] if options.task == "find" else options.corpora
+    results = pd.concat(Parallel(options.jobs)(map(delayed(measure), corpora)))
+    table = results.groupby(["method", "corpus"]).mean()
+    for part in (table, table.groupby("method").mean()):
+        print(part.to_string(float_format="{:.3f}".format))
+    return None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""What `suggest` and `check` share: the user's rows in, and a sheet of some of them out."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from termkernel.cli.new_data import files_in
+from termkernel.corpus.documents import Corpus
+from termkernel.corpus.files import SHEET_READING, Files
+from termkernel.corpus.read import read_any
+from termkernel.corpus.records import SOURCE, Key, columns_of
+from termkernel.corpus.rows import Choices
+from termkernel.errors import TermKernelError
+from termkernel.settings.definitions import define_method
+from termkernel.settings.load import gather_settings
+from termkernel.settings.method import Method
+from termkernel.settings.schema import Settings
+from termkernel.storage.replacing import check_replaceable, check_writable
+from termkernel.storage.spreadsheet import Dialect
+from termkernel.tables.notes import Notes
+from termkernel.tables.opening import open_table
+from termkernel.tables.table import Row, Table, folded
+from termkernel.tables.writing import check_suffix, write_table
+
+LABEL: Key = ("0", "label")
+
+
+class Data(NamedTuple):
+    settings: Settings
+    method: Method
+    corpus: Corpus
+    files: Files
+
+    @classmethod
+    def read(cls, name: str, configfile: Path | None, flags: Any, labelled: bool) -> Self:
+        settings = gather_settings([configfile] if configfile else [], flags)
+        if not settings.corpus.path:
+            raise TermKernelError("Name the data: the file with your texts, and any sheets.")
+        method, given = define_method(name, settings), settings.corpus.own_files()
+        path, _ = given.pop("path"), given.pop("test")
+        corpus, files = read_any(path, None, Choices(**given), labelled)
+        count = sum(document.labelled for document in corpus.documents)
+        print(
+            f"Read {files.name}: {count:,} rows with a label, and "
+            f"{len(corpus.documents) - count:,} without.",
+            *corpus.description.notes,
+            sep="\n",
+            flush=True,
+        )
+        return cls(settings, method, corpus, files)
+
+    @property
+    def columns(self) -> dict[Key, str]:
+        """The user's, with a label column if there was none."""
+        columns = columns_of(self.files.layouts)
+        if LABEL not in columns:
+            names = self.settings.corpus.label or ["label"]
+            columns |= {(str(place), "label"): name for place, name in enumerate(names)}
+        return columns
+
+    def check_target(
+        self, target: Path, added: Sequence[str], untouched: Callable[[list[Any], Row], bool]
+    ) -> None:
+        """An earlier sheet is replaced only if each row's label cells are `untouched`."""
+        labels = [folded(name) for key, name in self.columns.items() if key[1] == "label"]
+
+        def is_unused(path: Path) -> bool:
+            with suppress(TermKernelError, ValueError), open_table(path, SHEET_READING) as table:
+                names = list(map(folded, table.columns))
+                places = list(map(names.index, labels))
+                return names[-len(added) :] == list(added) and all(
+                    untouched([row.cells[place] for place in places], row) for row in table.rows
+                )
+            return False
+
+        inputs = files_in(self.settings.corpus.data_paths(), target)
+        kind = "a sheet of this command that nobody has filled in"
+        check_suffix(target)
+        check_replaceable(target, inputs, kind, is_unused, "Give -o another name")
+        check_writable(target)
+
+    def write(
+        self, target: Path, added: Mapping[str, type], rows: Mapping[int, Sequence[object]],
+        blank: bool,
+    ) -> None:  # fmt: skip
+        """`rows` has the added cells, but for the last, of some documents by their places."""
+        columns, records = self.columns, self.files.records
+        labels = [key for key in columns if key[1] == "label"]
+        classes = sorted({name for document in self.corpus.documents for name in document.labels})
+        offers = {[*columns].index(key): ["0", "1"] if labels[1:] else classes for key in labels}
+        origin = self.files.layouts[0].table.origin
+        dialect = origin._replace(quote='"') if isinstance(origin, Dialect) else None
+        table = Table(
+            self.files.layouts[0].table.name,
+            [*columns.values()],
+            iter(()),
+            Notes(""),
+            origin=dialect,
+        )
+
+        def own(place: int) -> Row:
+            cells = records[place].cells | dict.fromkeys(labels if blank else ())
+            return Row(place, [*map(cells.get, columns)])
+
+        results = ((own(place), [*cells, records[place].place]) for place, cells in rows.items())
+        write_table(target, table, {**added, SOURCE: str}, results, False, offers)
+
+
+def label_text(names: Sequence[str], separator: str | None) -> str:
+    """As the label column would take it."""
+    joinable = names and separator and separator.lower() != "none" and "\\" not in separator
+    if len(names) == 1 or joinable:
+        return (separator or "").join(names)
+    return json.dumps(list(names), ensure_ascii=False)

@@ -1,0 +1,34 @@
+"""Samples that a method grows by its own suggestions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from termkernel.experiment.design import Design
+from termkernel.experiment.samples import Draw, next_rung
+from termkernel.labelling.choosing import choose, has_two_classes
+from termkernel.model.estimator import fit_model
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Resources
+from termkernel.views.sample import Sample
+
+
+def grown(
+    method: Method, design: Design, draw: Draw, sample: Sample, seed: int, resources: Resources
+) -> Draw:
+    """Add the next batch to a draw, from its `sample`: no other label is read.
+
+    Every training document is a candidate, since the pool may have been chosen by labels.
+    """
+    # Which categories there are, and their order, would also tell of the hidden labels.
+    shown = sorted(np.flatnonzero(sample.labels.any(axis=0)), key=sample.categories.__getitem__)
+    names = [sample.categories[column] for column in shown]
+    sample = replace(sample, labels=sample.labels[:, shown], categories=names)
+    model = fit_model(method, sample, resources) if has_two_classes(sample.labels) else None
+    candidates, size = (
+        np.setdiff1d(design.partitions[draw.partition].train, draw.order),
+        len(draw.order),
+    )
+    rng = np.random.default_rng([seed, 5, draw.repeat, draw.partition, size])
+    batch = choose(method, sample, model, candidates, next_rung(size) - size, rng)
+    return draw._replace(order=np.r_[draw.order, batch])
