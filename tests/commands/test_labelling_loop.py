@@ -11,7 +11,7 @@ import pytest
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier
-from termkernel.cli import suggest
+from termkernel.cli import sheets, suggest
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TRUTH = dict(zip(TICKETS.body, TICKETS.queue, strict=True))
@@ -21,6 +21,7 @@ OURS = ["model_guess", "picked_as", "picked_in_batch", "from_row"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sheets, "cache_folder", lambda: tmp_path / "cache")
     TICKETS.assign(queue=TICKETS.queue[:24]).to_csv("t.csv", index=False)
     return tmp_path
 
@@ -67,11 +68,14 @@ def test_twice_round_the_loop_through_xlsx(folder):
     assert last > first
     assert (folder / "t.csv").read_bytes() == before
 
-    assert json.loads(command("evaluate m t.csv one.xlsx --json").stdout)["rows"] == 39
+    found = json.loads(command("evaluate m t.csv one.xlsx --json").stdout)
+    assert (found["rows"], found["chosen"]) == (39, 15)
+    command("check t.csv one.xlsx two.xlsx -o suspects.csv")
+    assert "unsure" in set(pd.read_csv("suspects.csv").picked_as)
     assert "The shares of 120 text(s)" in command("estimate m t.csv one.xlsx").stderr
     rows = rows_of(command("predict m t.csv one.xlsx"))
     assert (len(rows), sum(bool(row["queue"]) for row in rows)) == (120, 39)
-    assert list(rows[0]) == [*TICKETS, "predicted", "score", "probability"]
+    assert list(rows[0]) == [*TICKETS, *OURS[1:3], "predicted", "score", "probability"]
 
 
 def test_a_start_without_labels_claims_nothing_until_there_are_random_rows():
@@ -103,6 +107,16 @@ def test_any_start_gives_a_sheet_that_reads_back(kind, folder):
     assert "fill an earlier file's row: 8" in command(f"fit {kind} next.csv -o m").stdout
 
 
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "xlsx", "parquet"])
+def test_a_sheet_of_any_format_adds_no_rows(suffix):
+    TICKETS.assign(queue=TICKETS.queue[:24], body=TICKETS.body + " à bientôt, chère équipe").to_csv(
+        "t.csv", index=False, encoding="cp1252"
+    )
+    command(f"suggest t.csv --method T -n 4 -o next.{suffix}")
+    assert "and 96 without" in command(f"fit t.csv next.{suffix} --method T -o m").stdout
+    assert suffix != "csv" or Path("next.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+
+
 def test_no_duplicates_are_suggested_and_a_small_pool_is_given_whole():
     loud, longer = TICKETS.body.str.upper(), TICKETS.body + " please"
     copies = pd.DataFrame({"body": [*loud[:30], *longer[:30]]})
@@ -120,7 +134,8 @@ def test_only_an_empty_sheet_is_replaced(name, folder):
     first = read(name)
     command(line)
     assert read(name).equals(first)
-    for edited in (first.assign(queue=["billing", None, None]), first.assign(note="x"), TICKETS):
+    filled = first.assign(queue=["billing", None, None])
+    for edited in (filled, first.assign(model_guess="x"), first.assign(note="x"), TICKETS):
         getattr(edited, write)(name, index=False)
         before = (folder / name).read_bytes()
         with pytest.raises(TermKernelError, match="would be lost"):
@@ -136,6 +151,7 @@ def test_only_an_empty_sheet_is_replaced(name, folder):
         ("suggest t.csv -n 0 -o next.csv", "at least one row"),
         ("suggest t.csv -n 5000 -o next.csv", "at most 2,000"),
         ("suggest t.csv --find biling -o next.csv", "Did you mean 'billing'"),
+        ("suggest t.csv --label queu -o next.csv", "Did you mean 'queue'"),
         ("suggest all.csv -o next.csv", "Every text has a label"),
         ("suggest -o next.csv", "Name the data"),
         ("check all.csv -o t.csv", "would be lost"),

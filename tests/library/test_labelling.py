@@ -160,10 +160,13 @@ def test_only_random_rows_bound_what_a_screening_has_left():
         labels = [("yes",)] * finds + [("no",)] * (count - finds)
         return [Document("", "", each, "train", "", picked, batch) for each in labels]
 
-    unread = [Document("", "", (), "unlabelled")] * 1000
+    unread = [Document("", str(n or ""), (), "unlabelled") for n in range(1001)]  # one is a copy
     screened = [*rows(20, 9, "likely", 1), *rows(20, 2, "likely", 2), *rows(20, 0, "likely", 3)]
     said = " ".join(progress_of([*unread, *screened], "yes"))
     assert "9 of 20, 2 of 20, 0 of 20. None in the last 20 rows. That does not say" in said
     said = " ".join(progress_of([*unread, *screened, *rows(300, 1, "random", 4)], "yes"))
     most = np.ceil(binomtest(1, 300).proportion_ci(0.9).high * 1300) - 1
     assert f"at most {most:.0f} of the 1,000 unread rows" in said
+    skipped = unread[1]._replace(picked="random", batch=4)
+    said = " ".join(progress_of([skipped, *rows(300, 1, "random", 4)], "yes"))
+    assert "label the last 1 random row(s) too" in said

@@ -33,6 +33,24 @@ def labels(corpus):
         (["text,label / p,x / p,x / p,", "text,label / p,y"], "p=x p=x p=y"),
         (["id,text,label / 1,p,x / 2,q,y", "id,text,label / 3,p,y"], "p=x q=y p=y"),
         (["id,text,label / 01,p,x / 02,p,x", "id;text;label / 2;p;y"], "p=x p=y"),
+        (["id,text,label / 1001,p,x / 1002,p,x", "id;text;label / 1.002;p;y"], "p=x p=y"),
+        (["t,text,label / T-1,p,x / T-2,q,x", "t,text,label / T-9,p,y"], "p=x q=x p=y"),
+        (
+            [
+                "text,label / p,x / q,",
+                f'text,label,{SHEET} / q,,,,,"a.csv, row 3" / q,y,,,,"a.csv, row 3"',
+            ],
+            "p=x q=y",
+        ),
+        (
+            [
+                "text,label / p,x / what now ?,",
+                f'text,label,{SHEET} / what now?,y,,,,"a.csv, row 3"',
+            ],
+            "p=x what now ?=y",
+        ),
+        (["text,label / p,x / q,", f'text,label,{SHEET} / r,y,,,,"a.csv, row 3"'], "p=x q= r=y"),
+        (["text,label / p,x / q,y", "text,label,label_was,from_row / q,X,x,"], "p=x q=y"),
         (["n,text,label / 1,p,x / 2,p,x", "text,n,label / p,2.0,y"], "p=x p=y"),
         (["day,text,label / 1 May,p,x / 2 May,q,x", "day,text,label / 02-May,q,y"], "p=x q=y"),
         (["text,label / p,x / p,x", f'text,label,{SHEET} / p,y,,,,"a.csv, row 3"'], "p=x p=y"),
@@ -58,6 +76,19 @@ def test_an_id_column_decides_alone_and_a_row_keeps_its_side(read):
     )
     corpus = read(*files, id_column="k", split_column="set")
     assert (labels(corpus), corpus.documents[2].part) == ("p=x q=y r=y", "test")
+
+
+def test_pasted_sheets_may_repeat_an_id_and_lose_its_zeros(read):
+    sheet = f"k,text,label,{SHEET} / 2,q,,,random,1, / 2,q,y,,unsure,2,"
+    corpus = read("k,text,label / 01,p,x / 02,q,", sheet, id_column="k")
+    assert (labels(corpus), corpus.documents[1].picked) == ("p=x q=y", "random")
+
+
+def test_a_sheet_needs_its_label_column_and_unlabelled_text_no_group(read):
+    first = "text,label,who / p,x,ann / q,y,bo"
+    assert labels(read(first, "text / r", group_column="who")) == "p=x q=y r="
+    with pytest.raises(TermKernelError, match="no column is clearly the label"):
+        read(first, f"text,mine,{SHEET} / q,x,,,,")
 
 
 def test_a_sheet_says_how_its_rows_were_picked_and_has_a_header_whatever_the_flags(read):

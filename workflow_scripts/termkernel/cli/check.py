@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.cli.sheets import Data, label_text
-from termkernel.corpus.records import CHECK_COLUMNS
+from termkernel.corpus.records import CHECK_COLUMNS, as_one_cell
 from termkernel.errors import TermKernelError
 from termkernel.labelling.checking import MOST_AT_ONCE, conflicts, confusions, doubts
 from termkernel.labelling.choosing import has_two_classes
@@ -15,7 +15,6 @@ from termkernel.model.estimator import fit_model
 from termkernel.model.training import whole_sample
 from termkernel.svm.blocks import Resources
 from termkernel.tables.notes import shortened
-from termkernel.tables.table import cell_text, tidy
 
 SHOWN = 5
 LONGEST_EVIDENCE = 120
@@ -25,10 +24,7 @@ def check_labels(
     output: Path, name: str, configfile: Path | None, flags: dict[str, Any], threads: int,
     count: int | None,
 ) -> None:  # fmt: skip
-    data = Data.read(name, configfile, flags, labelled=True)
-    data.check_target(
-        output, CHECK_COLUMNS, lambda cells, row: _as_one(cells) == tidy(row.cells[-2])
-    )
+    data = Data.read(output, name, configfile, flags, labelled=True)
     places = [place for place, document in enumerate(data.corpus.documents) if document.labelled]
     documents, method = [data.corpus.documents[place] for place in places], data.method
     single, separator = data.corpus.description.single_label, data.settings.corpus.separator
@@ -37,10 +33,8 @@ def check_labels(
         raise TermKernelError("Every labelled row has the same class, so none contradicts another.")
     some = sample.take(np.sort(np.random.default_rng(0).permutation(len(labels))[:MOST_AT_ONCE]))
     model = fit_model(method, some, Resources(threads)) if method.learns_shares else None
-    (own, likelier, similar), twins = (
-        doubts(method, sample, model),
-        conflicts(sample.texts.strings(), labels),
-    )
+    own, likelier, similar = doubts(method, sample, model)
+    twins = conflicts(sample.texts.strings(), labels)
     doubted, alone = (likelier != labels).any(axis=1), labels @ (labels.sum(axis=0) == 1)
     records = [data.files.records[place] for place in places]
 
@@ -60,7 +54,7 @@ def check_labels(
         reasons = [conflict(row)] if row in twins else []
         reasons += ["no other row has its class"] * bool(alone[row])
         reasons += [f"the other rows give its label {own[row]:.1%}"] * bool(doubted[row])
-        was = _as_one([records[row].cells.get(key) for key in data.columns if key[1] == "label"])
+        was = as_one_cell(documents[row].labels)
         near = "\n".join(evidence(other) for other in similar[row] if other >= 0)
         return [named(likelier[row]) if doubted[row] else None, "; ".join(reasons), near, was]
 
@@ -87,7 +81,3 @@ def check_labels(
         f"Wrote {len(listed[:count]):,} row(s) to {output}, the most doubtful first; further down, "
         "most are the model's own mistakes. Correct the labels there, and give it as the last DATA."
     )
-
-
-def _as_one(cells: list[Any]) -> str:
-    return tidy(" ".join(map(tidy, map(cell_text, cells))))

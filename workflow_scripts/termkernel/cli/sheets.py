@@ -1,27 +1,29 @@
 """What `suggest` and `check` share: the user's rows in, and a sheet of some of them out."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from termkernel.cli.new_data import files_in
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.files import SHEET_READING, Files
+from termkernel.corpus.files import Files
 from termkernel.corpus.read import read_any
-from termkernel.corpus.records import SOURCE, Key, columns_of
+from termkernel.corpus.records import BATCH, PICKED, SOURCE, Key, columns_of
 from termkernel.corpus.rows import Choices
 from termkernel.errors import TermKernelError
 from termkernel.settings.definitions import define_method
 from termkernel.settings.load import gather_settings
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
+from termkernel.storage.atomic import write_text
+from termkernel.storage.cache import cache_folder
+from termkernel.storage.digest import content_digest
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.storage.spreadsheet import Dialect
 from termkernel.tables.notes import Notes
-from termkernel.tables.opening import open_table
-from termkernel.tables.table import Row, Table, folded
+from termkernel.tables.table import Row, Table
 from termkernel.tables.writing import check_suffix, write_table
 
 LABEL: Key = ("0", "label")
@@ -34,10 +36,16 @@ class Data(NamedTuple):
     files: Files
 
     @classmethod
-    def read(cls, name: str, configfile: Path | None, flags: Any, labelled: bool) -> Self:
+    def read(
+        cls, target: Path, name: str, configfile: Path | None, flags: Any, labelled: bool
+    ) -> Self:
         settings = gather_settings([configfile] if configfile else [], flags)
         if not settings.corpus.path:
             raise TermKernelError("Name the data: the file with your texts, and any sheets.")
+        inputs, kind = files_in(settings.corpus.data_paths(), target), "an untouched sheet"
+        check_suffix(target)
+        check_replaceable(target, inputs, kind, lambda p: _mark(p).exists(), "Give -o another name")
+        check_writable(target)
         method, given = define_method(name, settings), settings.corpus.own_files()
         path, _ = given.pop("path"), given.pop("test")
         corpus, files = read_any(path, None, Choices(**given), labelled)
@@ -51,47 +59,27 @@ class Data(NamedTuple):
         )
         return cls(settings, method, corpus, files)
 
-    @property
-    def columns(self) -> dict[Key, str]:
+    def _columns(self, added: Collection[str]) -> dict[Key, str]:
         """The user's, with a label column if there was none."""
-        columns = columns_of(self.files.layouts)
+        columns = columns_of(self.files.layouts, [n for n in (PICKED, BATCH) if n not in added])
         if LABEL not in columns:
             names = self.settings.corpus.label or ["label"]
             columns |= {(str(place), "label"): name for place, name in enumerate(names)}
         return columns
-
-    def check_target(
-        self, target: Path, added: Sequence[str], untouched: Callable[[list[Any], Row], bool]
-    ) -> None:
-        """An earlier sheet is replaced only if each row's label cells are `untouched`."""
-        labels = [folded(name) for key, name in self.columns.items() if key[1] == "label"]
-
-        def is_unused(path: Path) -> bool:
-            with suppress(TermKernelError, ValueError), open_table(path, SHEET_READING) as table:
-                names = list(map(folded, table.columns))
-                places = list(map(names.index, labels))
-                return names[-len(added) :] == list(added) and all(
-                    untouched([row.cells[place] for place in places], row) for row in table.rows
-                )
-            return False
-
-        inputs = files_in(self.settings.corpus.data_paths(), target)
-        kind = "a sheet of this command that nobody has filled in"
-        check_suffix(target)
-        check_replaceable(target, inputs, kind, is_unused, "Give -o another name")
-        check_writable(target)
 
     def write(
         self, target: Path, added: Mapping[str, type], rows: Mapping[int, Sequence[object]],
         blank: bool,
     ) -> None:  # fmt: skip
         """`rows` has the added cells, but for the last, of some documents by their places."""
-        columns, records = self.columns, self.files.records
+        columns, records = self._columns(added), self.files.records
         labels = [key for key in columns if key[1] == "label"]
         classes = sorted({name for document in self.corpus.documents for name in document.labels})
         offers = {[*columns].index(key): ["0", "1"] if labels[1:] else classes for key in labels}
         origin = self.files.layouts[0].table.origin
         dialect = origin._replace(quote='"') if isinstance(origin, Dialect) else None
+        if dialect and not dialect.encoding.startswith("utf"):  # Excel knows UTF-8 only by its mark
+            dialect = dialect._replace(encoding="utf-8-sig")
         table = Table(
             self.files.layouts[0].table.name,
             [*columns.values()],
@@ -106,6 +94,13 @@ class Data(NamedTuple):
 
         results = ((own(place), [*cells, records[place].place]) for place, cells in rows.items())
         write_table(target, table, {**added, SOURCE: str}, results, False, offers)
+        with suppress(OSError):
+            write_text(_mark(target), "")
+
+
+def _mark(sheet: Path) -> Path:
+    """A person may write anywhere in a sheet, so only its very bytes show that nobody has."""
+    return cache_folder() / "sheets" / content_digest([("", sheet)])
 
 
 def label_text(names: Sequence[str], separator: str | None) -> str:

@@ -24,7 +24,6 @@ from termkernel.model.training import train_model, whole_sample
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.definitions import define_method
 from termkernel.settings.method import Method
-from termkernel.tables.table import is_blank
 from termkernel.views.sample import Sample
 
 MOST_ROWS = 2000
@@ -39,8 +38,7 @@ def suggest_rows(
         raise TermKernelError(
             f"Ask for at least one row, and at most {MOST_ROWS:,} with each flag."
         )
-    data = Data.read(name, configfile, flags, labelled=False)
-    data.check_target(output, SUGGEST_COLUMNS, lambda cells, _: all(map(is_blank, cells)))
+    data = Data.read(output, name, configfile, flags, labelled=False)
     documents, method = data.corpus.documents, data.method
     labelled = np.flatnonzero([document.labelled for document in documents])
     wanted = find and _known_class(find, documents)

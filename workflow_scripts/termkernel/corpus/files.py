@@ -7,7 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from termkernel.corpus.columns import (
+    USUAL_NAMES,
     MissingColumnError,
+    columns_named,
     find_label_columns,
     find_text_columns,
     names_as_before,
@@ -99,7 +101,7 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
     try:
         label = find(names_as_before(table, choices.label, before.label_columns, find))
     except MissingColumnError:
-        if labelled:
+        if labelled or is_sheet(table) or (choices.label and columns_named(table, USUAL_NAMES[1])):
             raise
         label = []
     return Layout(table, text, label)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.tables.table import Row, Table, folded, tidy
 
@@ -61,11 +62,16 @@ def is_sheet(table: Table) -> bool:
     return SOURCE in names and bool(names & {PICKED, LABEL_WAS})
 
 
-def columns_of(layouts: Sequence[Layout]) -> dict[Key, str]:
-    """The users' columns of all the files, each with the name that it first had."""
-    columns: dict[Key, str] = {}
+def as_one_cell(labels: Sequence[str]) -> str:
+    """The same for every spelling and order."""
+    return class_key(" | ".join(sorted(map(class_key, labels))))
+
+
+def columns_of(layouts: Sequence[Layout], kept: Sequence[str] = (PICKED, BATCH)) -> dict[Key, str]:
+    """The users' columns of all the files, each with its first name, and then these of ours."""
+    ours, columns = {*SUGGEST_COLUMNS, *CHECK_COLUMNS}, dict[Key, str]()
     for layout in layouts:
         for key, name in zip(layout.keys, layout.table.columns, strict=True):
-            if key[0] not in {*SUGGEST_COLUMNS, *CHECK_COLUMNS}:
+            if key[0] in kept or key[0] not in ours:
                 columns.setdefault(key, name)
-    return columns
+    return dict(sorted(columns.items(), key=lambda column: column[0][0] in ours))

@@ -61,9 +61,10 @@ class Choices(NamedTuple):
 def table_records(layout: Layout, choices: Choices, side: Part, whole: bool) -> list[Record]:
     """Only a `whole` corpus shows whether a column holds classes: a part may have one of each."""
     table, text, label = layout.table, list(layout.text), list(layout.label)
+    sheet = is_sheet(table)
     split = _optional_column(table, choices.split_column, _SPLIT_SETTING)
     key = _optional_column(table, choices.id_column, _ID_SETTING)
-    group = _optional_column(table, choices.group_column, _GROUP_SETTING)
+    group = _optional_column(table, choices.group_column if label else None, _GROUP_SETTING)
     picked, batch = ([*columns_named(table, [name]), None][0] for name in (PICKED, BATCH))
 
     texts = [
@@ -72,7 +73,7 @@ def table_records(layout: Layout, choices: Choices, side: Part, whole: bool) -> 
     rows = [row for row, _ in texts]
     labels = read_labels(table, rows, label, choices.separator) if label else [None] * len(rows)
     entries = [Entry(*pair, each) for pair, each in zip(texts, labels, strict=True)]
-    answers = find_answers(table, rows, text + label) if label and not is_sheet(table) else None
+    answers = find_answers(table, rows, text + label) if label and not sheet else None
     if answers is not None:
         entries = apply_answers(table, entries, answers)
     _note_columns(table, text, label, {split, key, group, answers})
@@ -85,6 +86,8 @@ def table_records(layout: Layout, choices: Choices, side: Part, whole: bool) -> 
         if content:
             row_side = side if split is None else _side(table, row, split, names)
             part = _part(row_side, names, row.number, table.notes if label else Notes(""))
+            if sheet:  # sheets that were pasted together may repeat a row
+                ids.clear()
             name = str(row.number) if key is None else _unique_id(table, row, key, ids)
             number = int(digits) if (digits := cell(row, batch)).isdecimal() else 0
             more = cell(row, group), cell(row, picked), number
@@ -94,7 +97,7 @@ def table_records(layout: Layout, choices: Choices, side: Part, whole: bool) -> 
             kind = "unlabelled" if names is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
     labelled = {row.number: names for row, content, names in entries if content and names}
-    if len(label) == 1 and whole and not is_sheet(table):
+    if len(label) == 1 and whole and not sheet:
         check_are_classes(table, label[0], labelled, choices.separator)
     if len(label) == 1 and not choices.separator:
         check_not_joined(table, labelled)

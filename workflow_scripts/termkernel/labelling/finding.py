@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from termkernel.confidence.proportions import lower_bound
 from termkernel.corpus.documents import Document
+from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.labelling.choosing import MOST_CANDIDATES, MOST_LABELLED
 from termkernel.labelling.similarity import SMOOTHING, similarity
 from termkernel.settings.method import Method
@@ -35,7 +37,9 @@ def likeliest(method: Method, sample: Sample, category: str, candidates: np.ndar
 def progress_of(documents: Sequence[Document], category: str) -> Iterator[str]:
     """Only a random sample of the unread rows bounds what is left in them."""
     labelled = [document for document in documents if document.labelled]
-    unread = sum(document.part == "unlabelled" for document in documents)
+    groups = duplicate_groups(document.text for document in documents)
+    known = np.isin(groups, groups[[document.labelled for document in documents]])
+    unread = sum(document.part == "unlabelled" for document in compress(documents, ~known))
 
     def finds(rows: Sequence[Document]) -> int:
         return sum(category in document.labels for document in rows)
@@ -52,7 +56,7 @@ def progress_of(documents: Sequence[Document], category: str) -> Iterator[str]:
             + f" None in the last {since:,} rows."
             * bool(since)
         )
-    if not (drawn := [document for document in labelled if document.picked == "random"]):
+    if not (drawn := [document for document in documents if document.picked == "random"]):
         yield (
             f"That does not say how many of the {unread:,} unread rows are {category!r}. "
             "For a bound, label a batch from --random N."
@@ -60,6 +64,9 @@ def progress_of(documents: Sequence[Document], category: str) -> Iterator[str]:
         return
     last = max(document.batch for document in drawn)
     drawn, later = [d for d in drawn if d.batch == last], [d for d in labelled if d.batch >= last]
+    if blank := sum(not document.labelled for document in drawn):
+        yield f"For a bound on what is left, label the last {blank:,} random row(s) too."
+        return
     rate = 1 - lower_bound(len(drawn) - finds(drawn), len(drawn), 0.05)
     most = int(np.clip(np.ceil(rate * (unread + len(later))) - finds(later), 0, unread))
     yield (

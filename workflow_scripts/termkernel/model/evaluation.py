@@ -49,6 +49,7 @@ def evaluate(judge: Judge, documents: Sequence[Document]) -> dict[str, Any]:
         "answering": card.answering(verdict.chances if verdict else scores),
         "unknown_classes": dict(lacking.most_common()),
         **overlap,
+        "chosen": sum(document.chosen for document in documents),
         "warnings": judge.warnings,
     }
 

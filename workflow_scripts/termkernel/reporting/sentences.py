@@ -104,4 +104,6 @@ def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
         )
     elif found["trained_on"] is None:
         yield "this model does not record its training texts: make sure that none is in this file."
+    if found["chosen"]:
+        yield f"{found['chosen']:,} row(s) were chosen by `suggest`, and are no random sample."
     yield from found["warnings"]

@@ -11,7 +11,7 @@ from termkernel.tables.notes import Notes
 from termkernel.tables.table import Row, Table, cell_text
 
 _BATCH_ROWS = 10_000
-_TYPES = {str: "string", float: "double"}
+_TYPES = {str: "string", int: "int64", float: "double"}
 
 
 def _import_pyarrow() -> Any:
