@@ -14,9 +14,11 @@ GROUP_LIMITS = (
 )
 
 
-def require_memory(classes: int, count: int, of: str, advice: str) -> None:
+def require_memory(
+    classes: int, count: int, of: str, advice: str, each: int = BYTES_PER_PAIR
+) -> None:
     """Check that there is room to learn a number for each class and each of `count` things."""
-    needed = BYTES_PER_PAIR * classes * count
+    needed = each * classes * count
     if needed > ALWAYS_FITS and needed > (available := _available()):
         raise TermKernelError(
             f"{classes:,} classes with {count:,} {of} need about {needed / 1e9:.1f} GB of memory, "
