@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 
 from termkernel.corpus.strata import deal
 from termkernel.decision import assign, constant_decisions
-from termkernel.memory import require_memory
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Machine, Resources, number_rows
 from termkernel.svm.kernel import Layout
@@ -21,7 +20,6 @@ from termkernel.views.sample import Sample
 MOST_FOR_SHARES = 1000
 MOST_FOR_GUESSING = 5000
 MOST_AT_ONCE = 16_000  # their kernel takes 1 GB
-PAIR = 80  # bytes at the peak, for each class and row
 FOLDS = 5
 # Each choice with its cost, in units of the loss: the evidence that it takes.
 WEIGHTED_SHARES = {0.0: 0, 0.15: 0.5, 0.3: 1, 0.5: 2}
@@ -61,7 +59,6 @@ class _Training:
     def __init__(self, blocks: list[Block], sample: Sample, resources: Resources) -> None:
         self.sample, self.verbose, labels = sample, resources.verbose, sample.labels
         self.rows = np.arange(blocks[0].matrix.shape[0])
-        require_memory(labels.shape[1], len(self.rows), "documents", "or train on a sample", PAIR)
         ends = np.cumsum([len(labels), len(sample.unlabelled.rows), len(sample.rehearsed)])
         labelled, self.unlabelled, self.rehearsed, self.name_rows = np.split(self.rows, ends)
 

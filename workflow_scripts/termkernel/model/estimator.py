@@ -15,6 +15,7 @@ from termkernel.corpus.strata import deal, linked
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
 from termkernel.measures import tally
+from termkernel.memory import require_memory
 from termkernel.model.model import Model
 from termkernel.model.thresholds import adaptive_thresholds, best_threshold
 from termkernel.settings.method import Method
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 # A cut this far out lies next to the constant decision of a fold without positives.
 LARGEST_SHIFT = CERTAIN / 4
+BYTES_PER_CLASS_AND_ROW = 80  # at the peak of learning the shares
 
 
 def fit_model(
@@ -69,6 +71,9 @@ def _fit_as_defined(
 ) -> Model:
     labels, texts = sample.labels, sample.with_unlabelled if method.transductive else sample.texts
     names = sample.names if method.parameters.get("class_names") else None
+    if method.learns_shares:
+        rows, advice = len(texts.rows) + len(sample.rehearsed), "or train on a sample"
+        require_memory(labels.shape[1], rows, "documents", advice, BYTES_PER_CLASS_AND_ROW)
     views, blocks = [], list[Block]()
     for view in method.views:  # one by one, so that an M that would not fit is refused early
         views.append(fitted := sample.fitted(view))
