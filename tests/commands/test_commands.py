@@ -61,7 +61,7 @@ def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):
         ("predict m new.csv -o new.csv/t.csv", "cannot be written"),
         ("predict tickets.csv new.csv", "not a termkernel model"),
         ("predict m new.csv -o new.csv", "is the input itself"),
-        ("run tickets.csv new.csv", "A test set goes after --test"),
+        ("run tickets.csv --methods T EW", "EW does not exist. Lists take commas"),
         ("run tickets.csv --method EW", "Did you mean '--methods'"),
         ("explain nothing", "cannot be read"),
     ],

@@ -134,7 +134,9 @@ def test_the_scheme_follows_the_data():
 
 
 def test_too_few_documents_or_no_test_set_is_explained():
-    with pytest.raises(TermKernelError, match="3 labelled documents, less duplicates, are too few"):
+    with pytest.raises(
+        TermKernelError, match="3 labelled documents, less duplicates and groups, are too few"
+    ):
         design_of(corpus_of("aab"), scheme="folds")
     with pytest.raises(TermKernelError, match="no test documents"):
         design_of(corpus_of("aab"))

@@ -62,6 +62,7 @@ def test_a_run_resumes_after_every_stage(finished, tmp_path, interrupt):
     assert len(project.finished()) == len(set(project.finished()))
 
 
+@pytest.mark.slow
 def test_a_live_lock_is_respected_and_a_dead_one_names_its_cure(tmp_path):
     project = Project.create(tmp_path)
     with running_until(project, "parse") as process:
