@@ -21,7 +21,7 @@ def test_a_decision_does_not_depend_on_other_test_texts_or_any_test_label(tmp_pa
     for name in ("first", "second"):
         flags = f"--test {name}.csv --outdir {name} --sizes 30 --methods {','.join(METHODS)}"
         said = termkernel(tmp_path, "run", "train.csv", "train_all", *flags.split()).stdout
-    assert "have none or several: test:2," in said
+    assert "have none or several: 'test:2'," in said
     for method in METHODS:
         first, second = (
             np.load(tmp_path / name / "decisions" / method / "30.npz")["values"][:, :10]
