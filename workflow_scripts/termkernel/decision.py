@@ -16,3 +16,10 @@ def assign(decisions: np.ndarray, single_label: bool) -> np.ndarray:
     if single_label:
         return decisions.argmax(axis=-1)[..., None] == np.arange(decisions.shape[-1])
     return decisions > 0
+
+
+def sureness(decisions: np.ndarray, single_label: bool) -> np.ndarray:
+    """The gap between the two best categories, or with several labels the smallest margin."""
+    if single_label:
+        return np.ptp(np.sort(decisions)[:, -2:], axis=1)
+    return np.abs(decisions).min(axis=1)

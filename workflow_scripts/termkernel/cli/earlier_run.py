@@ -36,4 +36,4 @@ def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any
 
 
 def _labelled(documents: Iterable[Document]) -> list[tuple[str, tuple[str, ...]]]:
-    return sorted((d.text, d.labels) for d in documents if d.part in ("train", "test"))
+    return sorted((d.text, d.labels) for d in documents if d.labelled)

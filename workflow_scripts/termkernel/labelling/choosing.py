@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg
 from threadpoolctl import threadpool_limits
 
+from termkernel.decision import sureness
 from termkernel.labelling.similarity import similarity
 from termkernel.model.model import Model
 from termkernel.settings.method import Method
@@ -34,7 +35,7 @@ def choose(
     candidates = rng.permutation(candidates)[: max(MOST_CANDIDATES, count)]
     if model:
         decisions = model.decide(replace(sample.texts, rows=candidates))
-        candidates = candidates[np.argsort(_sureness(decisions, model.single_label), kind="stable")]
+        candidates = candidates[np.argsort(sureness(decisions, model.single_label), kind="stable")]
     unsure = max(int(UNSURE_PART * len(candidates)), min(3 * count, MOST_CANDIDATES), count)
     shortlist = candidates[:unsure]
     labelled = sample.take(rng.permutation(len(sample.labels))[:MOST_LABELLED])
@@ -42,12 +43,6 @@ def choose(
         kernel = similarity(method, labelled, shortlist, model)
         covariance = _left_unknown(kernel, len(labelled.labels), len(shortlist))
         return shortlist[_most_telling(covariance, min(count, len(shortlist)))]
-
-
-def _sureness(decisions: np.ndarray, single_label: bool) -> np.ndarray:
-    if single_label:
-        return np.ptp(np.sort(decisions)[:, -2:], axis=1)
-    return np.abs(decisions).min(axis=1)
 
 
 def _left_unknown(kernel: Mixture, labelled: int, others: int) -> np.ndarray:

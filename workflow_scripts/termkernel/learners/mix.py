@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from termkernel.corpus.strata import deal
-from termkernel.decision import assign, constant_decisions
+from termkernel.decision import assign, constant_decisions, sureness
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Machine, Resources, number_rows
 from termkernel.svm.kernel import Layout
@@ -190,10 +190,7 @@ class _Training:
 def _surest(rows: np.ndarray, margins: np.ndarray, single_label: bool) -> Examples:
     """Self-training takes the same part of each class's guesses, so that none is crowded out."""
     guesses = assign(margins, single_label)
-    sureness = (
-        np.ptp(np.sort(margins)[:, -2:], axis=1) if single_label else np.abs(margins).min(axis=1)
-    )
-    order = np.argsort(-sureness, kind="stable")
+    order = np.argsort(-sureness(margins, single_label), kind="stable")
     classes = np.where(guesses.any(axis=1), margins.argmax(axis=1), -1)[order]
     ranked = (order[classes == each] for each in np.unique(classes))
     sure = np.concatenate([members[: int(SUREST * len(members))] for members in ranked])

@@ -31,13 +31,13 @@ def whole_sample(
     threads: int, categories: Sequence[str] = (), with_unlabelled: bool = False,
 ) -> Sample:  # fmt: skip
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
-    parts = ("train", "test", *["unlabelled"] * bool(method.unlabelled_text or with_unlabelled))
-    documents = [document for document in documents if document.part in parts]
+    wants_more = method.unlabelled_text or with_unlabelled
+    documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
     everything = Texts.of([document.text for document in documents], threads, verbose=True)
     for tokeniser in {Tokeniser.of(**options) for options in method.tokenisers}:
         counts_of(everything, tokeniser.pinned(everything.collection))  # views take it from here
 
-    is_labelled = np.array([document.part != "unlabelled" for document in documents])
+    is_labelled = np.array([document.labelled for document in documents])
     rows, others = everything.rows[is_labelled], everything.rows[~is_labelled]
     labelled, wanted = [documents[row] for row in rows], settings.corpus.categories
     names = list(categories)
