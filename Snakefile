@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 from termkernel.workflow.run import Run
 
 experiment = Run(workflow, config)
-plan = experiment.plan
+suite = experiment.suite
 shell.prefix(experiment.shell_prefix)
 
 
@@ -21,12 +21,14 @@ include: "rules/sampling.smk"
 include: "rules/representations.smk"
 include: "rules/training.smk"
 include: "rules/summaries.smk"
+include: "rules/across.smk"
 
 
 rule all:
     default_target: True
     input:
-        SUMMARIES,
+        suite.everywhere(lambda plan: files(plan, SUMMARIES)),
+        rules.summarise.output if suite.several else [],
 
 
 experiment.check()

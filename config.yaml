@@ -3,6 +3,7 @@
 # `auto` has one meaning on Reuters and another on your own texts (corpus.path).
 
 sample_sizes: auto      # Reuters: [20, 100, 250, 500, 1000, 1880, 5100]; yours: a ladder up to `all`
+                        # 5-shot is five labels of each class
 methods: auto           # Reuters: [T, CW, EW, TS]; yours: those, HYBRID, LINEAR and AUTO
 repeats: 5              # seeded samples per size
 seed: 0                 # decides the samples, hold-outs and folds
@@ -24,8 +25,11 @@ definitions:
   CW-phi: {weighting: phi}                # M = 1 + χ²/N
   # TS-500: {base: TS, keep: 500}
   # MINE: {weighting: "my_scores.py:score", form: one_plus}
+  # OWN: {estimator: "mine.py:build"}     # returns a scikit-learn estimator that takes raw texts
 
 corpus:
+  name: null            # a public corpus, such as trec, in place of Reuters; with `path`, its title
+  mirror: https://raw.githubusercontent.com  # or a folder; TERMKERNEL_MIRROR overrides it
   categories: auto      # a number of the largest (Reuters: 10), a list of names, or all (yours)
   pool: auto            # draw from the categorised training documents (Reuters), or all (yours)
   test_documents: all   # score all of them, or only the categorised ones
@@ -54,6 +58,12 @@ corpus:
     - https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz
     - https://archive.ics.uci.edu/static/public/137/reuters+21578+text+categorization+collection.zip
     - http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz
+
+# Several corpora in one experiment, each with the keys of `corpus`; see docs/corpora.md.
+corpora:
+  # reuters: {}
+  # trec: {name: trec}
+  # tickets: {path: tickets.csv, text: body, label: queue}
 
 tokeniser:
   name: auto            # study (Reuters): English words; general (yours): any script, with digits

@@ -1,30 +1,29 @@
 # From a source to documents and their term counts.
 
-if plan.on_reuters:
 
-    rule download:
-        """Get Reuters-21578."""
-        input:
-            plan.ownership.marker,
-        output:
-            source=WORK / "source.zip",
-        log:
-            LOGS / "download.log",
-        benchmark:
-            BENCHMARKS / "download.tsv"
-        localrule: True
-        conda:
-            "../envs/termkernel.yaml"
-        params:
-            param(plan.download),
-        shell:
-            job("download_reuters", "", "source")
+rule download:
+    """Get Reuters-21578 or another public corpus."""
+    input:
+        per_corpus(lambda plan: plan.ownership.marker),
+    output:
+        source=WORK / "source.zip",
+    log:
+        LOGS / "download.log",
+    benchmark:
+        BENCHMARKS / "download.tsv"
+    localrule: True
+    conda:
+        "../envs/termkernel.yaml"
+    params:
+        per_corpus(Plan.download),
+    shell:
+        job("", "source")
 
 
 rule parse:
-    """Read Reuters, or the user's table or folder, into documents."""
+    """Read a public corpus, or the user's table or folder, into documents."""
     input:
-        source=rules.download.output.source if plan.on_reuters else plan.ownership.marker,
+        unpack(per_corpus(needed_to_parse)),
     output:
         documents=WORK / "documents.jsonl",
         description=WORK / "description.json",
@@ -36,9 +35,9 @@ rule parse:
     conda:
         "../envs/termkernel.yaml"
     params:
-        param(plan.parse),
+        per_corpus(Plan.parse),
     shell:
-        job(plan.parser, "source" * plan.on_reuters, "documents description")
+        job("source", "documents description")
 
 
 rule count:
@@ -57,9 +56,9 @@ rule count:
         mem_mb=growing(500, 15),
         runtime=growing(5, 0.02),
     params:
-        param(plan.count),
+        per_corpus(Plan.count),
     shell:
-        job("count_terms", "documents", "counts")
+        job("documents", "counts")
 
 
 use rule count as count_more with:
@@ -70,4 +69,4 @@ use rule count as count_more with:
     benchmark:
         BENCHMARKS / "count/{tokeniser}.tsv"
     params:
-        param(plan.count),
+        per_corpus(Plan.count),

@@ -1,74 +1,86 @@
-# Names that the rules share.
+# Names that the rules share. A function that takes a plan is about one corpus.
 
 from termkernel.experiment.samples import rung_below
 from termkernel.settings.definitions import METHOD_NAME
+from termkernel.workflow.plan import Plan
 from termkernel.workflow.resources import Training, growing
 
-OUT = plan.outdir
+OUT = suite.pattern
 WORK = OUT / "work"
 LOGS = OUT / "logs"
 BENCHMARKS = WORK / "benchmarks"
-training = Training(plan)
+per_corpus = suite.per_corpus
+training = Training(suite)
 
 
 wildcard_constraints:
+    corpus=suite.names,
     method=METHOD_NAME,
-    size=r"\d+|all",
+    size=r"\d+|\d+-shot|all",
 
 
-def param(make):
-    return lambda wildcards: make(**wildcards)
-
-
-def job(script, inputs, outputs, threads=False):
-    """The command that hands these named files to a script's `main`."""
+def job(inputs, outputs, threads=False):
+    """The command that hands these named files to the `main` of the param's script."""
     sides = {"input": inputs.split(), "output": outputs.split()}
     flags = [f"--{name} {{{side}.{name}:q}}" for side in sides for name in sides[side]]
-    return " ".join(
-        [f"job {script} {{log:q}} {{params:q}}", *flags, "--threads {threads}" * threads]
-    )
+    return " ".join(["job {log:q} {params:q}", *flags, "--threads {threads}" * threads])
 
 
-def every_cell(pattern, methods=plan.methods):
-    return expand(pattern, method=list(methods), size=plan.sizes)
+def files(plan, patterns, **wildcards):
+    return expand(list(map(str, patterns)), corpus=plan.name, **wildcards)
 
 
-def weighted_methods():
-    return [name for name, method in plan.methods.items() if method.views[0].has_terms]
+def every_cell(patterns, methods=lambda plan: plan.methods, sizes=slice(None)):
+    return lambda plan: files(plan, patterns, method=list(methods(plan)), size=plan.sizes[sizes])
 
 
-def corpus_for(tokenisers=()):
+def corpus_for(plan, tokenisers=()):
     counts = sorted({WORK / plan.counts_file(tokeniser) for tokeniser in tokenisers})
-    return [rules.partition.output.design, rules.parse.output.documents, *counts]
+    return files(plan, [rules.partition.output.design, rules.parse.output.documents, *counts])
 
 
-def samples_of(method, size):
+def samples_of(plan, method, size):
     source = rules.choose if plan.chooses(method, size) else rules.split
-    return expand(source.output, method=method, size=size)
+    return files(plan, source.output, method=method, size=size)
 
 
-def needed_to_fit(method, size):
+def every_sample(plan):
+    cells = ((method, size) for method in plan.methods for size in plan.sizes)
+    return sorted({file for cell in cells for file in samples_of(plan, *cell)})
+
+
+def needed_to_parse(plan):
+    source = [] if plan.settings.corpus.path else files(plan, rules.download.output)
+    return {"source": source, "marker": [] if source else plan.ownership.marker}
+
+
+def needed_to_weigh(plan, method, size):
+    tokenisers = plan.methods[method].views[0].tokenisers
+    return {"corpus": corpus_for(plan, tokenisers), "samples": samples_of(plan, method, size)}
+
+
+def needed_to_fit(plan, method, size):
     """The files that differ from one method to the next, with the embeddings of one size."""
     defined = plan.methods[method]
     pooled = sorted({view.name for view in defined.views if view.pooled})
-    embeddings = expand(rules.embed.output, method=method, size=size)
+    embeddings = files(plan, rules.embed.output, method=method, size=size)
     return {
-        "corpus": corpus_for(defined.tokenisers),
-        "views": expand(rules.decompose.output, view=pooled),
+        "corpus": corpus_for(plan, defined.tokenisers),
+        "views": files(plan, rules.decompose.output, view=pooled),
         "embeddings": embeddings if defined.needs_embeddings else [],
     }
 
 
-def needed_to_train(wildcards):
-    weighted = wildcards.method in weighted_methods()
-    return needed_to_fit(**wildcards) | {
-        "samples": samples_of(**wildcards),
-        "weights": expand(rules.weights.output, **wildcards) if weighted else [],
+def needed_to_train(plan, method, size):
+    weights = files(plan, rules.weights.output, method=method, size=size)
+    return needed_to_fit(plan, method, size) | {
+        "samples": samples_of(plan, method, size),
+        "weights": weights if method in plan.weighted else [],
     }
 
 
-def needed_to_choose(wildcards):
-    earlier = rung_below(int(wildcards.size))
-    return needed_to_fit(wildcards.method, "all") | {
-        "earlier": samples_of(wildcards.method, earlier) if earlier else []
+def needed_to_choose(plan, method, size):
+    earlier = rung_below(int(size))
+    return needed_to_fit(plan, method, "all") | {
+        "earlier": samples_of(plan, method, earlier) if earlier else []
     }

@@ -4,7 +4,7 @@
 rule decompose:
     """Fit a view, such as LSI, on the training split's texts."""
     input:
-        corpus=lambda wildcards: corpus_for(plan.pooled[wildcards.view].tokenisers),
+        corpus=per_corpus(lambda plan, view: corpus_for(plan, plan.pooled[view].tokenisers)),
     output:
         views=WORK / "views/{view}.npz",
     log:
@@ -17,33 +17,33 @@ rule decompose:
         mem_mb=growing(700, 60, ".npz"),
         runtime=growing(10, 0.5, ".npz"),
     params:
-        param(plan.decompose),
+        per_corpus(Plan.decompose),
     shell:
-        job("decompose_pool", "corpus", "views")
+        job("corpus", "views")
 
 
 rule fetch_encoder:
-    """Get the sentence encoder."""
+    """Get the sentence encoder, once for all corpora."""
     output:
-        encoder=WORK / "encoder/source.json",
+        encoder=suite.outdir / "work/encoder/source.json",
     log:
-        LOGS / "fetch_encoder.log",
+        suite.outdir / "logs/fetch_encoder.log",
     benchmark:
-        BENCHMARKS / "fetch_encoder.tsv"
+        suite.outdir / "work/benchmarks/fetch_encoder.tsv"
     localrule: True
     conda:
         "../envs/embed.yaml"
     params:
-        param(plan.fetch_encoder),
+        lambda wildcards: suite.first.fetch_encoder(),
     shell:
-        job("fetch_encoder", "", "encoder")
+        job("", "encoder")
 
 
 rule embed:
     """Embed one cell's documents; a text that any cell has embedded is read back."""
     input:
-        corpus=corpus_for(),
-        samples=lambda wildcards: samples_of(**wildcards),
+        corpus=per_corpus(lambda plan, **cell: corpus_for(plan)),
+        samples=per_corpus(samples_of),
         encoder=rules.fetch_encoder.output.encoder,
     output:
         embeddings=WORK / "embeddings/{method}/{size}.npz",
@@ -58,13 +58,13 @@ rule embed:
         mem_mb=growing(1500, 6),
         runtime=growing(10, 0.5),
     params:
-        param(plan.embed),
+        per_corpus(Plan.embed),
     shell:
-        job("embed_documents", "corpus samples encoder", "embeddings", threads=True)
+        job("corpus samples encoder", "embeddings", threads=True)
 
 
 rule represent_all:
     """Stop after the decompositions and embeddings."""
     input:
-        expand(rules.decompose.output, view=list(plan.pooled)),
-        every_cell(rules.embed.output, plan.embedding),
+        suite.everywhere(lambda plan: files(plan, rules.decompose.output, view=list(plan.pooled))),
+        suite.everywhere(every_cell(rules.embed.output, lambda plan: plan.embedding)),

@@ -17,9 +17,9 @@ rule partition:
     conda:
         "../envs/termkernel.yaml"
     params:
-        param(plan.partition),
+        per_corpus(Plan.partition),
     shell:
-        job("partition_corpus", "documents description", "design overview")
+        job("documents description", "design overview")
 
 
 rule split:
@@ -36,15 +36,15 @@ rule split:
     conda:
         "../envs/termkernel.yaml"
     params:
-        param(plan.split),
+        per_corpus(Plan.split),
     shell:
-        job("draw_samples", "design", "samples")
+        job("design", "samples")
 
 
 rule choose:
     """Let a method add one batch of its own choosing to each of its samples."""
     input:
-        unpack(needed_to_choose),
+        unpack(per_corpus(needed_to_choose)),
     output:
         samples=OUT / "samples/{method}/{size}.json",
     log:
@@ -57,12 +57,12 @@ rule choose:
         mem_mb=training.mem_mb,
         runtime=training.runtime,
     params:
-        param(plan.choose),
+        per_corpus(Plan.choose),
     shell:
-        job("choose_samples", "corpus earlier views embeddings", "samples")
+        job("corpus earlier views embeddings", "samples")
 
 
 rule split_all:
     """Stop after the samples."""
     input:
-        sorted({file for m in plan.methods for s in plan.sizes for file in samples_of(m, s)}),
+        suite.everywhere(every_sample),

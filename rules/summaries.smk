@@ -5,19 +5,24 @@ report: "captions/workflow.rst"
 
 
 # A result that `snakemake --report` includes; its caption has the same stem.
-shown = lambda name, category: report(
-    OUT / name, caption=f"captions/{Path(name).stem}.rst", category=category
+shown = lambda name, category, folder=OUT: report(
+    folder / name,
+    caption=f"captions/{Path(name).stem}.rst",
+    category=category,
+    subcategory="{corpus}" if folder != suite.outdir else None,
 )
 # Memory for the corpus and a single file of decisions.
 one_cell_at_a_time = lambda wildcards, input, attempt: growing(500, 6)(
-    wildcards, [rules.parse.output.documents, input.decisions[0]], attempt
+    wildcards, [input.corpus[1], input.decisions[0]], attempt
 )
+LARGEST = slice(-1, None)
+ON_REUTERS = all(plan.settings.corpus.is_reuters for plan in suite.plans.values())
 
 
 rule aggregate:
     """Gather every cell's scores."""
     input:
-        scores=every_cell(rules.evaluate.output),
+        scores=rules.evaluate.output.scores,
         overview=rules.partition.output.overview,
     output:
         metrics=shown("metrics.csv", "Tables"),
@@ -31,16 +36,16 @@ rule aggregate:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary("aggregate_scores", **plan.marks),
+        per_corpus(Plan.aggregate),
     shell:
-        job("aggregate_scores", "scores overview", "metrics summary notes")
+        job("scores overview", "metrics summary notes")
 
 
 rule compare:
     """Put an interval on every score, and compare the methods in pairs."""
     input:
-        corpus=corpus_for(),
-        decisions=every_cell(rules.train.output),
+        corpus=per_corpus(corpus_for),
+        decisions=per_corpus(every_cell(rules.train.output)),
     output:
         intervals=shown("intervals.csv", "Comparisons"),
         comparisons=shown("comparisons.csv", "Comparisons"),
@@ -55,11 +60,9 @@ rule compare:
         mem_mb=one_cell_at_a_time,
         runtime=growing(5, 0.002),
     params:
-        plan.summary(
-            "compare_methods", baseline=plan.settings.evaluation.baseline, seed=plan.settings.seed
-        ),
+        per_corpus(Plan.compare),
     shell:
-        job("compare_methods", "corpus decisions", "intervals comparisons statistics")
+        job("corpus decisions", "intervals comparisons statistics")
 
 
 RESULTS = [
@@ -76,7 +79,7 @@ rule table:
     output:
         csv=shown("table.csv", "Tables"),
         texts=[OUT / "table.md", shown("table.tex", "Tables"), WORK / "table.txt"],
-        reproduction=shown("reproduction.csv", "Tables") if plan.on_reuters else [],
+        reproduction=shown("reproduction.csv", "Tables") if ON_REUTERS else [],
     log:
         LOGS / "table.log",
     benchmark:
@@ -85,9 +88,9 @@ rule table:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary("write_tables"),
+        per_corpus(Plan.table),
     shell:
-        job("write_tables", "results", "csv texts reproduction")
+        job("results", "csv texts")
 
 
 rule plot:
@@ -108,21 +111,16 @@ rule plot:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary(
-            "plot_curves",
-            dpi=plan.settings.plot.dpi,
-            width=plan.settings.plot.width,
-            published=plan.settings.plot.published and plan.departures == [],
-        ),
+        per_corpus(Plan.plot),
     shell:
-        job("plot_curves", "results", "figures")
+        job("results", "figures")
 
 
 rule provenance:
     """Record the settings, corpus and versions."""
     input:
         overview=rules.partition.output.overview,
-        encoder=rules.fetch_encoder.output.encoder if plan.embedding else [],
+        encoder=rules.fetch_encoder.output.encoder if suite.first.embedding else [],
     output:
         provenance=shown("provenance.json", "Report"),
     log:
@@ -133,21 +131,20 @@ rule provenance:
     conda:
         "../envs/termkernel.yaml"
     params:
-        plan.summary("record_provenance", **plan.resolved),
+        per_corpus(Plan.provenance),
     shell:
-        job("record_provenance", "overview encoder", "provenance")
+        job("overview encoder", "provenance")
 
 
 rule report:
     """Write the report."""
     input:
-        documents=rules.parse.output.documents,
-        design=rules.partition.output.design,
+        corpus=per_corpus(corpus_for),
         results=RESULTS,
         provenance=rules.provenance.output.provenance,
-        scores=every_cell(rules.evaluate.output),
-        decisions=expand(rules.train.output, method=list(plan.methods), size=plan.sizes[-1]),
-        weights=expand(rules.weights.output, method=weighted_methods(), size=plan.sizes[-1]),
+        scores=rules.evaluate.output.scores,
+        decisions=per_corpus(every_cell(rules.train.output, sizes=LARGEST)),
+        weights=per_corpus(every_cell(rules.weights.output, lambda plan: plan.weighted, LARGEST)),
     output:
         html=shown("report.html", "Report"),
         efficiency=shown("labels_needed.csv", "Comparisons"),
@@ -161,25 +158,19 @@ rule report:
         mem_mb=one_cell_at_a_time,
         runtime=growing(5, 0.005),
     params:
-        plan.summary(
-            "write_report",
-            departures=plan.departures,
-            texts=plan.settings.report.texts,
-            target_f=plan.settings.report.target_f,
-        ),
+        per_corpus(Plan.report),
     shell:
         job(
-            "write_report",
-            "documents design results provenance scores decisions weights",
+            "corpus results provenance scores decisions weights",
             "html efficiency",
         )
 
 
 SUMMARIES = [
-    rules.aggregate.output,
-    rules.compare.output,
-    rules.table.output,
-    rules.plot.output,
-    rules.provenance.output,
-    rules.report.output,
+    *rules.aggregate.output,
+    *rules.compare.output,
+    *rules.table.output,
+    *rules.plot.output,
+    *rules.provenance.output,
+    *rules.report.output,
 ]

@@ -1,11 +1,10 @@
-# One job per method and size in each stage; it covers every repeat and category.
+# A job of weights or train is one method and size, with every repeat and category.
 
 
 rule weights:
     """Compute M from each sample."""
     input:
-        corpus=lambda wildcards: corpus_for(plan.methods[wildcards.method].views[0].tokenisers),
-        samples=lambda wildcards: samples_of(**wildcards),
+        unpack(per_corpus(needed_to_weigh)),
     output:
         weights=OUT / "weights/{method}/{size}.npz",
     log:
@@ -18,15 +17,15 @@ rule weights:
         mem_mb=growing(500, 40, ".npz"),
         runtime=growing(5, 0.05),
     params:
-        param(plan.weights),
+        per_corpus(Plan.weights),
     shell:
-        job("compute_weights", "corpus samples", "weights")
+        job("corpus samples", "weights")
 
 
 rule train:
     """Train on each sample and decide the test documents."""
     input:
-        unpack(needed_to_train),
+        unpack(per_corpus(needed_to_train)),
     output:
         decisions=OUT / "decisions/{method}/{size}.npz",
     log:
@@ -40,10 +39,9 @@ rule train:
         mem_mb=training.mem_mb,
         runtime=training.runtime,
     params:
-        param(plan.train),
+        per_corpus(Plan.train),
     shell:
         job(
-            "train_models",
             "corpus samples weights views embeddings",
             "decisions",
             threads=True,
@@ -51,38 +49,38 @@ rule train:
 
 
 rule evaluate:
-    """Score the decisions."""
+    """Count every cell's hits and misses."""
     input:
         design=rules.partition.output.design,
-        decisions=rules.train.output.decisions,
+        decisions=per_corpus(every_cell(rules.train.output)),
     output:
-        scores=WORK / "scores/{method}/{size}.npz",
+        scores=WORK / "scores.npz",
     log:
-        LOGS / "evaluate/{method}/{size}.log",
+        LOGS / "evaluate.log",
     benchmark:
-        BENCHMARKS / "evaluate/{method}/{size}.tsv"
+        BENCHMARKS / "evaluate.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        param(plan.evaluate),
+        per_corpus(Plan.evaluate),
     shell:
-        job("evaluate_decisions", "design decisions", "scores")
+        job("design decisions", "scores")
 
 
 rule weights_all:
     """Stop after the weights."""
     input:
-        every_cell(rules.weights.output, weighted_methods()),
+        suite.everywhere(every_cell(rules.weights.output, lambda plan: plan.weighted)),
 
 
 rule train_all:
     """Stop after training."""
     input:
-        every_cell(rules.train.output),
+        suite.everywhere(every_cell(rules.train.output)),
 
 
 rule evaluate_all:
     """Stop after scoring."""
     input:
-        every_cell(rules.evaluate.output),
+        suite.everywhere(lambda plan: files(plan, rules.evaluate.output)),

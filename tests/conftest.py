@@ -25,15 +25,24 @@ def reuters_path():
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, worker_id):
-    """The small experiment, run once for all workers. Tests must leave it as it is."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base if worker_id == "master" else base.parent) / "finished"
-    with FileLock(f"{folder}.lock"):
-        if not (folder / "terminal.txt").exists():
-            done = Project.create(folder).run()
-            (folder / "terminal.txt").write_text(done.stderr + done.stdout)
-    return Project(folder)
+def run_once(tmp_path_factory, worker_id):
+    """Run an experiment once for all workers. Tests must leave it as it is."""
+
+    def run(name, create):
+        base = tmp_path_factory.getbasetemp()
+        folder = (base if worker_id == "master" else base.parent) / name
+        with FileLock(f"{folder}.lock"):
+            if not (folder / "terminal.txt").exists():
+                done = create(folder).run()
+                (folder / "terminal.txt").write_text(done.stderr + done.stdout)
+        return Project(folder)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def finished(run_once):
+    return run_once("finished", Project.create)
 
 
 @pytest.fixture

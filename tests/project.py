@@ -58,7 +58,7 @@ def jobs_in(log, finished_only=False):
     names = []
     for rule, body in re.findall(r"^(?:local)?rule (\w+):\n((?: +.*\n)+)", log, re.MULTILINE):
         number = re.search(r"jobid: (\d+)", body)[1]
-        wildcards = re.findall(r"=([^,\s]+)", "".join(re.findall(r"wildcards: (.*)", body)))
+        wildcards = re.findall(r"=([^,]+)", "".join(re.findall(r"wildcards: (.*)", body)))
         if rule != "all" and (number in finished or not finished_only):
             names.append(" ".join([rule, *wildcards]))
     return names
@@ -105,6 +105,12 @@ class Project:
     def run(self, *words, cores=2, check=True):
         return checked(
             self.command(*words, cores=cores), self.folder, environment(**self.variables), check
+        )
+
+    def run_on_slurm(self):
+        quick = "--slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1"
+        termkernel(
+            self.folder, *f"run --profile slurm --slurm-status-command squeue {quick}".split()
         )
 
     def planned(self, *words):

@@ -5,15 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.evaluation import scores as tables
+from termkernel.experiment.overview import renamed
 from termkernel.storage.atomic import write_json
 from termkernel.storage.spreadsheet import write_frame
 
 
 def main(
-    scores: list[Path], overview: Path, metrics: Path, summary: Path, notes: Path, **more: Any
+    scores: Path,
+    overview: Path,
+    metrics: Path,
+    summary: Path,
+    notes: Path,
+    title: str | None,
+    **more: Any,
 ) -> None:
     frame, design = tables.read_scores(scores), json.loads(overview.read_bytes())
     write_frame(metrics, frame[tables.METRICS])
     write_frame(summary, tables.summarise(frame, design["single_label"]).reset_index())
     warnings = [*design["warnings"], *tables.untrained_warnings(frame)]
-    write_json(notes, {"overview": design, "warnings": warnings, **more})
+    write_json(notes, {"overview": renamed(design, title), "warnings": warnings, **more})

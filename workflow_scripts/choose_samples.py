@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from termkernel.experiment.active import grown
-from termkernel.experiment.prepared import read_prepared, sample_of
-from termkernel.experiment.samples import Draw, read_samples, write_samples
+from termkernel.experiment.active import chosen_samples
+from termkernel.experiment.prepared import read_prepared, read_views
+from termkernel.experiment.samples import read_samples, write_samples
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 
@@ -24,11 +22,10 @@ def main(
     seed: int,
     cache_size: float,
 ) -> None:
-    (design, texts), defined = read_prepared(corpus, 1, embeddings), Method.of(**method)
-    empty = [Draw(r, p, np.arange(0)) for r in range(repeats) for p in design.partitions_of(r)]
-    draws = []
-    for draw in read_samples(earlier, design) if earlier else empty:
-        sample = sample_of(defined, design, draw, texts, views)
-        larger = grown(defined, design, draw, sample, seed, Resources(1, cache_size))
-        draws.append(larger._replace(order=larger.order[:size]))
+    design, texts = read_prepared(corpus, 1, embeddings)
+    before = read_samples(earlier, design) if earlier else None
+    draws = chosen_samples(
+        Method.of(**method), design, texts, read_views(views), before, size, repeats, seed,
+        Resources(1, cache_size),
+    )  # fmt: skip
     write_samples(samples, design, draws)

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from termkernel.corpus.duplicates import duplicate_groups
-from termkernel.corpus.strata import linked
-from termkernel.evaluation.comparison import compare, write_comparisons, write_intervals
-from termkernel.experiment.cell_files import cell_of
+from termkernel.evaluation.comparison import compare, difference_table, interval_table
+from termkernel.experiment.cell_files import cell_of, read_decisions
 from termkernel.experiment.prepared import read_prepared
+from termkernel.storage.spreadsheet import write_frame
 
 
 def main(
@@ -18,10 +17,9 @@ def main(
     baseline: str,
     seed: int,
 ) -> None:
-    experiment, texts = read_prepared(corpus)
-    groups = linked(duplicate_groups(texts.collection), experiment.groups)
-    files = {cell_of(path): path for path in decisions}
-    comparison = compare(files, experiment, groups[experiment.test_rows], baseline, seed)
-    write_intervals(intervals, comparison)
-    write_comparisons(comparisons, comparison)
+    design, texts = read_prepared(corpus)
+    cells = ((cell_of(path), read_decisions(path)) for path in decisions)
+    comparison = compare(cells, design, texts.collection, baseline, seed)
+    write_frame(intervals, interval_table(comparison))
+    write_frame(comparisons, difference_table(comparison))
     comparison.write(statistics)

@@ -1,7 +1,7 @@
-"""Runs one rule's script: job.py SCRIPT LOG PARAM [--name VALUE ...] ...
+"""Runs one rule's script: job.py LOG PARAM [--name VALUE ...] ...
 
-The script's `main` gets the param's settings and the named values as keyword arguments. Both output
-streams go to the log; messages and progress bars for the user also reach the terminal.
+The param names the script, whose `main` gets its settings and the named values that it takes. Both
+output streams go to the log; messages and progress bars for the user also reach the terminal.
 """
 
 import gc
@@ -48,7 +48,7 @@ def named_values(words: list[str], types: dict[str, Any]) -> dict[str, Any]:
     """Read `--name VALUE ...` groups as the script's annotations ask: list, number or path."""
     groups: dict[str, list[str]] = {}
     for word in words:
-        if word.startswith("--") and word[2:] in types:
+        if word.startswith("--") and word[2:].isidentifier():
             values = groups[word[2:]] = []
         else:
             values.append(word)
@@ -58,19 +58,20 @@ def named_values(words: list[str], types: dict[str, Any]) -> dict[str, Any]:
             return list(map(Path, values))
         return (int if kind is int else Path)(values[0]) if values else None
 
-    return {name: convert(values, types[name]) for name, values in groups.items()}
+    return {name: convert(values, types[name]) for name, values in groups.items() if name in types}
 
 
-def main(script: str, log_path: str, param: str, *words: str) -> int:
+def main(log_path: str, param: str, *words: str) -> int:
     log = open_log(log_path)
     import_library()
     from termkernel.errors import TermKernelError
 
     try:
-        run = importlib.import_module(script).main
-        untracked = json.loads(os.environ.get("TERMKERNEL_UNTRACKED", "{}")).get(script, {})
+        job, handed = json.loads(param), json.loads(os.environ.get("TERMKERNEL_UNTRACKED", "{}"))
+        run = importlib.import_module(job["script"]).main
+        untracked = handed.get(job["script"]) or handed.get(log_path, {})
         values = named_values(list(words), get_type_hints(run))
-        run(**json.loads(param)["settings"], **untracked, **values)
+        run(**job["settings"], **untracked, **values)
     except TermKernelError as error:
         print(f"Error: {error}", file=log)
         return 1

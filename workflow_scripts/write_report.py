@@ -17,11 +17,10 @@ from termkernel.views.tokeniser import Tokeniser
 
 
 def main(
-    documents: Path,
-    design: Path,
+    corpus: list[Path],
     results: list[Path],
     provenance: Path,
-    scores: list[Path],
+    scores: Path,
     decisions: list[Path],
     weights: list[Path],
     html: Path,
@@ -42,8 +41,8 @@ def main(
 
     cells = read_scores(scores)
     details = gather_details(
-        read_design(design),
-        read_documents(documents),
+        read_design(corpus[0]),
+        read_documents(corpus[1]),
         Tokeniser.of(**record["config"]["tokeniser"]),
         cells,
         decisions={cell_of(path)[0]: path for path in decisions},

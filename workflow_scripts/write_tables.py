@@ -11,12 +11,12 @@ from termkernel.workflow.outputs import begins_as_result
 FORMATS = {".md": tables.as_markdown, ".tex": tables.as_latex, ".txt": tables.as_text}
 
 
-def main(results: list[Path], csv: Path, texts: list[Path], reproduction: Path | None) -> None:
+def main(results: list[Path], csv: Path, texts: list[Path]) -> None:
     run = Results.read(*results)
     write_frame(csv, run.table().reset_index())
     for path in texts:
         write_text(path, FORMATS[path.suffix](run))
-    if reproduction:
-        write_frame(reproduction, tables.reproduction(run))
+    if run.overview["edition"]:
+        write_frame(csv.with_name("reproduction.csv"), tables.reproduction(run))
     elif begins_as_result(csv.parent, "reproduction.csv"):  # an earlier run's would mislead
         csv.with_name("reproduction.csv").unlink()

@@ -14,6 +14,7 @@ from synthetic import write_sgml_corpus
 from termkernel import TermKernelError
 from termkernel.corpus.reuters.parse import parse_source
 from termkernel.corpus.reuters.sources import obtain
+from termkernel.experiment.cells import train_cell
 from termkernel.experiment.partition import make_design
 from termkernel.experiment.samples import draw_samples
 from termkernel.model.thresholds import adaptive_thresholds, best_threshold
@@ -24,7 +25,6 @@ from termkernel.views.counts import count_terms
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 from tiny_encoder import write_tiny_encoder
-from train_models import train_cell
 
 VARIANTS = {
     "TUNED": {"base": "EW", "tune": {"C": [0.01, 10], "sigma_factor": [1, 2], "threshold": True}},

@@ -52,9 +52,12 @@ class Outdir:
         for method in self.skills:
             for size in self.sizes:
                 self._decide(design, method, size)
+        evaluate_decisions.main(
+            decisions=self._cells("decisions"), **self._files("design.npz scores.npz")
+        )
         aggregate_scores.main(
-            self._cells("scores"),
-            **self._files("overview.json metrics.csv summary.csv notes.json"),
+            title=None,
+            **self._files("scores.npz overview.json metrics.csv summary.csv notes.json"),
             unlabelled_text={name: "pool" if name == "LSI" else None for name in self.skills},
         )
         config = complete(Settings()).model_dump()
@@ -80,7 +83,7 @@ class Outdir:
         names = {"csv": "csv", "markdown": "md", "latex": "tex", "text": "txt"}
         outputs = {key: self.path / f"table.{suffix}" for key, suffix in names.items()}
         csv, *texts = outputs.values()
-        write_tables.main(**self.results(), csv=csv, texts=texts, reproduction=None)
+        write_tables.main(**self.results(), csv=csv, texts=texts)
         return {key: path.read_text(encoding="utf-8") for key, path in outputs.items()}
 
     def plot(self, width=3.4):
@@ -97,8 +100,8 @@ class Outdir:
     def report(self, texts=True, target_f=None, departures=None):
         write_report.main(
             **self.results(),
-            **self._files("documents.jsonl design.npz provenance.json"),
-            scores=self._cells("scores"),
+            corpus=[*self._files("design.npz documents.jsonl").values()],
+            **self._files("scores.npz provenance.json"),
             decisions=self._cells("decisions", self.sizes[-1:]),
             weights=[path for path in self._cells("weights", self.sizes[-1:]) if path.exists()],
             html=self.path / "report.html",
@@ -136,9 +139,6 @@ class Outdir:
         )
         file = Path(method, f"{size}.npz")
         write_arrays(self.path / "decisions" / file, decisions._asdict())
-        evaluate_decisions.main(
-            self.path / "design.npz", self.path / "decisions" / file, self.path / "scores" / file
-        )
         special = {"T": [[1, 1, 1]], "TS": [[1, 0, 1]]}
         weights = special.get(method, [np.roll([9, 4, 1], row) for row in range(truth.shape[1])])
         if method != "LSI":

@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from synthetic import write_sgml_corpus
-from termkernel.corpus.reuters import download, editions, nltk_folders
+from termkernel.corpus import download
+from termkernel.corpus.reuters import editions, nltk_folders
 from termkernel.corpus.reuters.sources import obtain
 
 APTEMOD_FILES = {

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from termkernel.corpus.reuters import archives, download
+from termkernel.corpus import download
 from termkernel.corpus.reuters.bundle import read_bundle
 from termkernel.errors import TermKernelError
 
@@ -97,7 +97,7 @@ def test_an_interrupted_write_leaves_nothing(get, mirror, archive, cache, monkey
 
 
 def test_the_size_of_a_download_is_bounded(mirror, monkeypatch):
-    monkeypatch.setattr(archives, "MOST_BYTES", 1000)
+    monkeypatch.setattr(download, "MOST_BYTES", 1000)
     with pytest.raises(TermKernelError, match="too much"):
         download.download(mirror.url(bytes(1001)))
 

@@ -43,7 +43,7 @@ def test_a_run_sets_chosen_beside_random_labels_and_goes_on_from_its_last_batch(
 
     assert project.planned() == set()
     project.configure(sample_sizes=[15, 30, 50])
-    cells = {f"{r} {m} 50" for r in ("weights", "train", "evaluate") for m in ("EW", "EW-active")}
+    cells = {f"{r} {m} 50" for r in ("weights", "train") for m in ("EW", "EW-active")}
     batches = {"split 50", "choose EW-active 40", "choose EW-active 50"}
     assert project.planned() == cells | batches | SUMMARIES
     project.configure(sample_sizes=[15, 30], svm={"C": 1})

@@ -1,13 +1,14 @@
 """The examples in the docs, apart from the tutorial, which has a test of its own."""
 
 import re
+import shutil
 
 import pytest
 import yaml
 
 from project import CHECKOUT
 from termkernel.settings.load import load_settings, read_yaml
-from termkernel.workflow.plan import Plan
+from termkernel.workflow.suite import Suite
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 
@@ -30,12 +31,23 @@ def test_the_example_that_reads_results(finished, monkeypatch, capsys):
     assert capsys.readouterr().out.startswith("earn [")
 
 
+def test_the_notebook_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    plugin, program = blocks("corpora.md", "python")
+    (tmp_path / "mine.py").write_text(plugin)
+    shutil.copy(CHECKOUT / "examples/tickets.csv", tmp_path)
+    exec(program, {})
+    assert "tickets     5-shot" in capsys.readouterr().out
+    assert len(Suite(load_settings(yaml.safe_load(*blocks("corpora.md", "yaml")))).plans) == 3
+
+
 def test_the_example_configs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my_scores.py").write_text(*blocks("methods.md", "python"))
     shipped = map(read_yaml, CHECKOUT.glob("configs/*.yaml"))
     for config in (*map(yaml.safe_load, blocks("methods.md", "yaml")), *shipped):
-        assert list(Plan(load_settings(config)).methods) == config["methods"]
+        assert list(Suite(load_settings(config)).first.methods) == config["methods"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -15,7 +15,7 @@ STAGES = [
     "split/*",
     "weights/*/*",
     "train/*/*",
-    "evaluate/*/*",
+    "evaluate",
     "aggregate",
     "plot",
 ]

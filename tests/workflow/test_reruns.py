@@ -9,11 +9,11 @@ from project import SMALL
 from synthetic import write_sgml_corpus
 from tiny_encoder import write_tiny_encoder
 
-SUMMARIES = {"aggregate", "compare", "table", "plot", "report", "provenance"}
+SUMMARIES = {"evaluate", "aggregate", "compare", "table", "plot", "report", "provenance"}
 SPLITS = {"split 20", "split 60"}
 
 
-def cells(rules="weights train evaluate", methods=("CW", "EW"), sizes=(20, 60)):
+def cells(rules="weights train", methods=("CW", "EW"), sizes=(20, 60)):
     return {f"{r} {m} {s}" for r in rules.split() for m in methods for s in sizes} | SUMMARIES
 
 
@@ -64,14 +64,14 @@ CHANGES = {
     "a new size": (setting(sample_sizes=[20, 40, 60]), {"split 40"} | cells(sizes=[40])),
     "a new method": (setting(methods=["CW", "EW", "T"]), cells(methods=["T"])),
     "a method's weighting": (setting(definitions={"CW": {"pool": "max"}}), cells(methods=["CW"])),
-    "a method's cost": (setting(definitions={"CW": {"C": 1}}), cells("train evaluate", ["CW"])),
+    "a method's cost": (setting(definitions={"CW": {"C": 1}}), cells("train", ["CW"])),
     "a weighting's code": (
         edit("weighting/scores/entropy.py", "(1 - entropy)", "(2 - entropy)"),
         cells(methods=["EW"]),
     ),
     "repeats": (setting(repeats=2), SPLITS | cells()),
     "seed": (setting(seed=1), SPLITS | cells()),
-    "svm.C": (setting(svm={"C": 1}), cells("train evaluate")),
+    "svm.C": (setting(svm={"C": 1}), cells("train")),
     "the tokeniser": (setting(tokeniser={"word_ngrams": 2}), {"count"} | cells()),
     "a plot setting": (setting(plot={"dpi": 72}), {"plot", "provenance", "report"}),
     "plotting code": (
@@ -80,15 +80,15 @@ CHANGES = {
     ),
     "shared code": (
         edit("svm/training.py", "TOLERANCE = 1e-3", "TOLERANCE = 0.5"),
-        cells("train evaluate"),
+        cells("train"),
     ),
-    "Numba's version": (upgrade_numba, cells("train evaluate")),
+    "Numba's version": (upgrade_numba, cells("train")),
     "the corpus's content": (lambda p: write_sgml_corpus(p.folder / "corpus", seed=1), EVERYTHING),
     "lost records": (lambda project: shutil.rmtree(project.folder / ".snakemake"), EVERYTHING),
     "code behind a deleted file": (change_weights_after_deleting_them, cells(methods=["EW"])),
     "a deleted file that is needed": (
         change_cost_after_deleting_samples,
-        {"split 20", "weights CW 20", "weights EW 20"} | cells("train evaluate"),
+        {"split 20", "weights CW 20", "weights EW 20"} | cells("train"),
     ),
 }
 # Each chain goes from early stages to late ones, so that no change hides an earlier one's result.
@@ -172,5 +172,5 @@ def test_decompositions_and_embeddings_are_shared_stages(project):
     project.run("evaluate_all")
     assert project.finished().count("decompose lsi-100") == 1
     write_tiny_encoder(project.folder / "encoder", seed=1)
-    expected = cells("embed train evaluate", ["HYBRID-EMBED"], [20]) | {"fetch_encoder"}
+    expected = cells("embed train", ["HYBRID-EMBED"], [20]) | {"fetch_encoder"}
     assert project.planned() == expected

@@ -1,9 +1,10 @@
 import os
+import re
 import subprocess
 
 import pytest
 
-from project import Project, termkernel
+from project import Project
 
 # Never a real cluster that happens to be in reach.
 pytestmark = [
@@ -16,16 +17,10 @@ pytestmark = [
 
 def test_slurm_gives_the_local_results(finished, tmp_path):
     project = Project.create(tmp_path)
-    quick = [
-        "--slurm-init-seconds-before-status-checks",
-        "1",
-        "--seconds-between-status-checks",
-        "1",
-    ]
-    termkernel(tmp_path, "run", "--profile", "slurm", "--slurm-status-command", "squeue", *quick)
+    project.run_on_slurm()
     assert project.results() == finished.results()
 
     listing = ["squeue", "--noheader", "--states=COMPLETED", "--format=%k"]
     submitted = subprocess.check_output(listing, text=True)
-    assert submitted.count("rule_train") == 4
+    assert len(re.findall("rule_train_wildcards_[CE]W", submitted)) == 4
     assert "rule_download" not in submitted

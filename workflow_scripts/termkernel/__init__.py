@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from termkernel.errors import TermKernelError
     from termkernel.model.classifier import TextClassifier
+    from termkernel.notebook.compare import compare
     from termkernel.svm.classifier import TermKernelSVC, TransductiveSVC
     from termkernel.weighting.transformer import TermWeighter
 
 __version__ = "0.1.0"
-__all__ = ["TermKernelError", "TermKernelSVC", "TermWeighter", "TextClassifier", "TransductiveSVC"]
+__all__ = [
+    "TermKernelError",
+    "TermKernelSVC",
+    "TermWeighter",
+    "TextClassifier",
+    "TransductiveSVC",
+    "compare",
+]
 
 # Imported on first use: scikit-learn takes seconds to load, and most jobs never need it.
 _MODULE_OF = {
@@ -19,6 +27,7 @@ _MODULE_OF = {
     "TermWeighter": "weighting.transformer",
     "TextClassifier": "model.classifier",
     "TransductiveSVC": "svm.classifier",
+    "compare": "notebook.compare",
 }
 
 

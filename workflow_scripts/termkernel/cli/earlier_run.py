@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.documents import Corpus, Document, read_description, read_documents
+from termkernel.views.strings import NEEDS_PICKLE
 
 METHOD_SECTIONS = ("definitions", "svm", "tokeniser", "encoder")
 
@@ -31,6 +32,11 @@ def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any
     if set(summary.index.unique("method")) != provenance["methods"].keys():
         return None
     scores = summary.macro_f1_mean[summary.documents == summary.documents.max()]
+    own = [name for name, method in provenance["methods"].items() if method["learner"] == "own"]
+    if (best := scores.idxmax()[0]) in own:
+        print(f"{best} did best in {outdir}/, and is passed over. {NEEDS_PICKLE}")
+    if (scores := scores.drop(own, level="method")).empty:
+        return None
     config = {key: provenance["config"][key] for key in METHOD_SECTIONS}
     return scores.idxmax()[0], scores.max(), config
 

@@ -23,6 +23,7 @@ from termkernel.settings.load import gather_settings, load_settings, read_settin
 from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
+from termkernel.views.strings import NEEDS_PICKLE
 
 
 def fit_file(
@@ -36,8 +37,8 @@ def fit_file(
     data = settings.corpus.data_paths()
     check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
     check_writable(output)
-    if name:
-        define_method(name, settings)  # refuse it before any reading
+    if name and define_method(name, settings).estimator:  # refuse it before any reading
+        raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
     corpus = read_corpus(**settings.corpus.own_files())
     _say_what_was_read(corpus)

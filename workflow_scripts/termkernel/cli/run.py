@@ -49,6 +49,8 @@ def run_workflow(
 
     # As the last entries of --config, our flags win, and reach cluster jobs too.
     flags = {**settings, **({"corpus": corpus} if corpus else {})}
+    if data:
+        flags["corpora"] = None
     try:
         parser, arguments = cli.parse_args([*words, *defaults])
         arguments.config = [*(arguments.config or ()), *starmap(_entry, flags.items())]

@@ -1,19 +1,21 @@
 """Every interval and paired comparison of a run, and their files."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from termkernel.confidence.inference import Estimate, Evidence, holm
 from termkernel.confidence.jackknife import Jackknife
-from termkernel.experiment.cell_files import Cell, read_decisions
+from termkernel.corpus.duplicates import duplicate_groups
+from termkernel.corpus.strata import linked
+from termkernel.experiment.cell_files import Cell, Decisions
 from termkernel.experiment.design import Design
 from termkernel.storage.atomic import write_json
-from termkernel.storage.spreadsheet import DIGITS, write_csv
 
 MAIN = "macro_f1"
 BySize = dict[str, dict[str, Estimate]]  # size → method → estimate
@@ -46,18 +48,19 @@ class Comparison:
 
 
 def compare(
-    files: Mapping[Cell, Path], design: Design, groups: np.ndarray, baseline: str, seed: int
-) -> Comparison:
-    """`groups` numbers the test documents, with one number for copies of a text."""
-    methods, sizes = (list(dict.fromkeys(names)) for names in zip(*files, strict=True))
+    cells: Iterable[tuple[Cell, Decisions]], design: Design, texts: Iterable[str], baseline: str,
+    seed: int,
+) -> Comparison:  # fmt: skip
+    """Copies among the corpus's `texts` count once."""
+    groups = linked(duplicate_groups(texts), design.groups)[design.test_rows]
     jackknife = Jackknife.deal(design.labels[design.test_rows], design.single_label, groups, seed)
     pseudo, evidence, cautions = {}, {}, []
-    for (method, size), path in files.items():
-        decisions = read_decisions(path)
+    for (method, size), decisions in cells:
         pseudo[method, size] = jackknife.pseudo_values(decisions.values)
         evidence[size] = _evidence(design, len(np.unique(groups)), decisions.documents)
         cautions += _cautions(evidence[size], size, len(decisions.values))
         del decisions  # or two files would be in memory at once
+    methods, sizes = (list(dict.fromkeys(names)) for names in zip(*pseudo, strict=True))
 
     def scores(measure: str) -> BySize:
         return {
@@ -115,24 +118,22 @@ def _score(estimate: Estimate) -> Estimate:
     return Estimate(value, max(low, 0.0), min(high, 1.0))
 
 
-def write_intervals(target: Path, comparison: Comparison) -> None:
+def interval_table(comparison: Comparison) -> pd.DataFrame:
     rows = (
-        [method, size, measure, *_rounded(estimate)]
+        [method, size, measure, *estimate[:3]]
         for measure, by_size in comparison.scores.items()
         for size, estimates in by_size.items()
         for method, estimate in estimates.items()
     )
-    write_csv(target, ["method", "size", "measure", "mean", "low", "high"], rows)
+    return pd.DataFrame(rows, columns=["method", "size", "measure", "mean", "low", "high"])
 
 
-def write_comparisons(target: Path, comparison: Comparison) -> None:
+def difference_table(comparison: Comparison) -> pd.DataFrame:
     rows = (
-        [method, comparison.baseline, size, *_rounded(e), e.p_value and float(f"{e.p_value:.4g}")]
+        [method, comparison.baseline, size, *estimate]
         for size, estimates in comparison.differences[MAIN].items()
-        for method, e in estimates.items()
+        for method, estimate in estimates.items()
     )
-    write_csv(target, ["method", "baseline", "size", "difference", "low", "high", "p_value"], rows)
-
-
-def _rounded(estimate: Estimate) -> list[float | None]:
-    return [None if x is None else round(x, DIGITS) for x in estimate[:3]]
+    return pd.DataFrame(
+        rows, columns=["method", "baseline", "size", "difference", *Estimate._fields[1:]]
+    )

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from termkernel.errors import TermKernelError
-from termkernel.experiment.cell_files import cell_of
 from termkernel.measures import Tally
+from termkernel.storage.tree import read_tree
 from termkernel.tables.opening import open_table
 from termkernel.tables.table import Reading
 
@@ -17,15 +17,13 @@ MEASURES = ["precision", "recall", "f1", "break_even"]
 METRICS = [*CELL, "repeat", "category", "tp", "fp", "fn", "tn", *MEASURES]
 
 
-def read_scores(files: Iterable[Path]) -> pd.DataFrame:
+def read_scores(file: Path) -> pd.DataFrame:
+    return gather_scores(read_tree(file))
+
+
+def gather_scores(cells: Iterable[dict[str, Any]]) -> pd.DataFrame:
     """A row for each method, size, repeat and category."""
-
-    def read(path: Path) -> pd.DataFrame:
-        with np.load(path) as arrays:
-            cell = dict(zip(CELL, cell_of(path), strict=True))
-            return pd.DataFrame(cell | {name: arrays[name][()] for name in arrays})
-
-    scores = pd.concat(map(read, files), ignore_index=True)
+    scores = pd.concat(map(pd.DataFrame, cells), ignore_index=True)
     tp, fp, fn = scores.hits, scores.calls - scores.hits, scores.positives - scores.hits
     counts = {"tp": tp, "fp": fp, "fn": fn, "tn": scores.tested - tp - fp - fn}
     return scores.assign(**counts, **_tally(scores).per_category())

@@ -5,12 +5,27 @@ from dataclasses import replace
 import numpy as np
 
 from termkernel.experiment.design import Design
+from termkernel.experiment.prepared import Pooled, sample_of
 from termkernel.experiment.samples import Draw, next_rung
 from termkernel.labelling.choosing import choose, has_two_classes
 from termkernel.model.estimator import fit_model
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 from termkernel.views.sample import Sample
+from termkernel.views.texts import Texts
+
+
+def chosen_samples(
+    method: Method, design: Design, texts: Texts, pooled: Pooled, earlier: list[Draw] | None,
+    size: int, repeats: int, seed: int, resources: Resources,
+) -> list[Draw]:  # fmt: skip
+    """`earlier` are the samples of the rung below this size, if there is one."""
+    empty = [Draw(r, p, np.arange(0)) for r in range(repeats) for p in design.partitions_of(r)]
+    larger = (
+        grown(method, design, draw, sample_of(method, design, draw, texts, pooled), seed, resources)
+        for draw in earlier or empty
+    )
+    return [draw._replace(order=draw.order[:size]) for draw in larger]
 
 
 def grown(

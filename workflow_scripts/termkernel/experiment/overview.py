@@ -41,12 +41,20 @@ def describe_design(corpus: Corpus, design: Design) -> dict[str, Any]:
     }
     return {
         **overview,
-        "caption": _caption(overview),
+        "caption": caption(overview),
         "warnings": _warnings(corpus, design, overview),
     }
 
 
-def _caption(overview: dict[str, Any]) -> str:
+def renamed(overview: dict[str, Any], name: str | None) -> dict[str, Any]:
+    """Under the user's name for the corpus, if there is one."""
+    if name and overview["edition"]:  # Reuters' terms ask that it be named
+        name = None if name.casefold() == "reuters" else f"{name} ({overview['name']})"
+    named = overview | {"name": name or overview["name"]}
+    return named | {"caption": caption(named)}
+
+
+def caption(overview: dict[str, Any]) -> str:
     source = [overview["name"]]
     if edition := overview["edition"]:
         source += [EDITIONS[edition] + ("" if overview["verified"] else " (altered)")]

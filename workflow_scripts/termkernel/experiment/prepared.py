@@ -1,7 +1,8 @@
 """The files of what is made once for many cells: term counts, and views fitted on the pool."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from termkernel.views.counts import Counts
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import FittedView, Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
+
+Pooled = Callable[[int], dict[str, FittedView]]  # a partition's views, fitted on its pool
 
 
 def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> None:
@@ -46,16 +49,14 @@ def read_prepared(
     return design, texts
 
 
-def sample_of(
-    method: Method, design: Design, draw: Draw, texts: Texts, views: Sequence[Path]
-) -> Sample:
-    """All that a method may see of one draw. `views` are files of earlier jobs."""
+def sample_of(method: Method, design: Design, draw: Draw, texts: Texts, pooled: Pooled) -> Sample:
+    """All that a method may see of one draw."""
     partition, rows = design.partitions[draw.partition], draw.rows
     extra = unlabelled_rows(method.unlabelled_source, rows, partition.readable, partition.test)
     return Sample(
         texts.take(rows), design.labels[rows], design.categories, design.single_label,
         texts.take(partition.readable), texts.take(extra),
-        pooled={path.stem: _read_view(path, draw.partition) for path in views},
+        pooled=pooled(draw.partition),
         groups=None if design.groups is None else design.groups[rows],
     )  # fmt: skip
 
@@ -72,6 +73,10 @@ def write_views(target: Path, views: Iterable[FittedView]) -> None:
             written.update(arrays)
 
     write_arrays(target, members())
+
+
+def read_views(files: Sequence[Path]) -> Pooled:
+    return lru_cache(1)(lambda partition: {f.stem: _read_view(f, partition) for f in files})
 
 
 def _read_view(path: Path, partition: int) -> FittedView:

@@ -25,14 +25,17 @@ class Draw(NamedTuple):
         return np.sort(self.order)
 
 
-def balanced_order(labels: np.ndarray, rng: np.random.Generator) -> Iterator[int]:
+def balanced_order(
+    labels: np.ndarray, rng: np.random.Generator, rounds: int | None = None
+) -> Iterator[int]:
     """Categories take turns to draw an unused document; those without one form a last category."""
     members = np.column_stack([labels, ~labels.any(axis=1)])
-    turns = deque([iter(rng.permutation(np.flatnonzero(column)).tolist()) for column in members.T])
+    shuffled = [rng.permutation(np.flatnonzero(column)).tolist() for column in members.T]
     used: set[int] = set()
+    turns = deque(islice((d for d in each if d not in used), rounds) for each in shuffled)
     while turns:
         category = turns.popleft()
-        if (document := next((d for d in category if d not in used), None)) is not None:
+        if (document := next(category, None)) is not None:
             used.add(document)
             turns.append(category)
             yield document
@@ -51,6 +54,11 @@ def proportional_order(labels: np.ndarray, rng: np.random.Generator) -> Iterator
 
 ORDERS = {"balanced": balanced_order, "proportional": proportional_order}
 MOST_RUNGS = 6
+
+
+def shots(size: int | str) -> int | None:
+    """The labels per class, if the size is given so."""
+    return int(str(size).removesuffix("-shot")) if str(size).endswith("-shot") else None
 
 
 def size_ladder(pool: int, categories: int) -> list[int | str]:
@@ -94,10 +102,12 @@ def draw_samples(
         for fold, number in enumerate(design.partitions_of(repeat)):
             partition = design.partitions[number]
             rows = partition.train
+            labels = design.labels[partition.pool]
+            rng = np.random.default_rng([seed, 3, repeat, fold])
             if isinstance(size, int):
-                rng = np.random.default_rng([seed, 3, repeat, fold])
-                order = ORDERS[sampling](design.labels[partition.pool], rng)
-                rows = partition.pool[list(islice(order, size))]
+                rows = partition.pool[list(islice(ORDERS[sampling](labels, rng), size))]
+            elif shots(size):
+                rows = partition.pool[list(balanced_order(labels, rng, shots(size)))]
             draws.append(Draw(repeat, number, rows))
     return draws
 

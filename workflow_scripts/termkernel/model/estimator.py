@@ -91,7 +91,7 @@ def _fit_as_defined(
             weights = weigh(np.arange(len(labels))) if weigh else np.ones((1, matrix.shape[1]))
         kernel = view.normalize, view.share, view.sigma_factor, view.sigma
         blocks.append(Block(matrix, weights, *kernel, getattr(fitted, "trust", 1), weigh))
-    if not any(abs(block.matrix).sum() for block in blocks):
+    if not any(block.matrix.astype(bool).sum() for block in blocks):
         raise TermKernelError(
             "The training documents hold no terms: check the texts and the tokeniser settings."
         )

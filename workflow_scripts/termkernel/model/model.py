@@ -68,7 +68,9 @@ class Model:
             labels = self.seen.labels[places[places >= 0]].toarray()
             verdict = self.assurance.with_repeats(verdict, decisions, places >= 0, labels)
         scores = decisions.max(axis=1) if self.single_label else np.abs(decisions).min(axis=1)
-        known = sum((abs(matrix).sum(axis=1) for matrix in matrices), np.zeros(len(scores))) > 0
+        known = (
+            sum((matrix.astype(bool).sum(axis=1) for matrix in matrices), np.zeros(len(scores))) > 0
+        )
         return Judgement(decisions, scores, known, verdict)
 
     def assured(self, purpose: str) -> Assurance:

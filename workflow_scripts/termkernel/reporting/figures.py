@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,14 @@ def save(draw: Callable[[float], Figure], png: Path, pdf: Path, dpi: int, width:
         (pdf, width, {"format": "pdf", "metadata": {"CreationDate": None}}),
     ]
     for target, inches, options in formats:
-        size = 7 if inches < NARROW else 9
-        sizes = {"font.size": size, "lines.linewidth": size / 6.5, "lines.markersize": size / 2}
-        with style.context(["default", STYLE, sizes]), atomic_path(target) as scratch:
+        with styled(inches), atomic_path(target) as scratch:
             draw(inches).savefig(scratch, **options)
+
+
+def styled(inches: float) -> AbstractContextManager[None]:
+    size = 7 if inches < NARROW else 9
+    sizes = {"font.size": size, "lines.linewidth": size / 6.5, "lines.markersize": size / 2}
+    return style.context(["default", STYLE, sizes])
 
 
 def annotated_figure(width: float, height: float, notes: Sequence[str]) -> Figure:

@@ -1,7 +1,7 @@
 """The study's table as CSV, Markdown and LaTeX, and its comparison with the published one."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -23,9 +23,19 @@ def grid(results: Results, measure: str = "macro_f1") -> list[list[str]]:
     return [list(table.columns), *table.to_numpy().tolist()]
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+def aligned(rows: Sequence[Sequence[str]], left: int = 0) -> list[list[str]]:
+    """The first `left` columns hold names."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [[cell.rjust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
+    return [
+        [f"{cell:{'<' if place < left else '>'}{widths[place]}}" for place, cell in enumerate(row)]
+        for row in rows
+    ]
+
+
+def wrapped(sentences: Iterable[str]) -> list[str]:
+    return [
+        line for s in sentences for line in textwrap.wrap(s, TERMINAL_WIDTH, subsequent_indent="  ")
+    ]
 
 
 def title(results: Results, measure: str = "Macro F") -> str:
@@ -40,54 +50,66 @@ def as_text(results: Results) -> str:
     for measure, name in measures.items():
         lines += [title(results, name), *map("  ".join, aligned(grid(results, measure))), ""]
     lines += [*results.footnotes, *(f"Warning: {warning}" for warning in results.warnings), ""]
-    for sentence in [*findings(results), *cautions(results)]:
-        lines += textwrap.wrap(sentence, TERMINAL_WIDTH, subsequent_indent="  ")
-    return "\n".join([*lines, ""])
+    return "\n".join([*lines, *wrapped([*findings(results), *cautions(results)]), ""])
 
 
 def as_markdown(results: Results) -> str:
-    header, *rows = aligned([list(map(markdown, row)) for row in grid(results)])
-    rule = ["-" * (len(cell) - 1) + ":" for cell in header]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     notes = [" ".join([title(results), *results.footnotes]), *results.warnings]
+    return markdown_table(grid(results), notes)
+
+
+def markdown_table(cells: list[list[str]], notes: Iterable[str], left: int = 0) -> str:
+    header, *rows = aligned([list(map(markdown, row)) for row in cells], left)
+    rule = ["-" * (len(cell) - 1) + ":-"[place < left] for place, cell in enumerate(header)]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     return "\n\n".join([table, *map(markdown, notes)]) + "\n"
 
 
 def as_latex(results: Results) -> str:
     """Methods go down the page when there are too many to go across."""
-    comparison = results.comparison
     cells = [["SampleSize", *(latex(results.label(method)) for method in results.methods)]]
-    for size, *scores in grid(results)[1:]:
-        differences, best = comparison.differences[MAIN][size], max(scores)
-        row = [size]
-        for method, score in zip(results.methods, scores, strict=True):
-            mark = LATEX_MARKS[differences[method].sign] if method in differences else ""
-            row.append((rf"\textbf{{{score}}}" if score == best else score) + mark)
-        cells.append(row)
+    cells += [[size, *latex_scores(results, size)] for size in results.sizes]
     turned = len(results.methods) > max(MOST_LATEX_COLUMNS, len(results.sizes))
-    lines = list(zip(*cells, strict=True)) if turned else cells
-    header, *rows = (" & ".join(line) + r" \\" for line in lines)
+    header, *rows = list(zip(*cells, strict=True)) if turned else cells
+    notes = map(latex, [*results.comparison.cautions, *results.footnotes])
+    caption = [latex(title(results)), *latex_key(results, "at its size"), *notes]
+    return latex_table([[header], rows], "l" if turned else "r", caption)
 
-    key = [latex(title(results))]
-    if len(results.methods) > 1:
-        key.append(
-            r"Bold: the best at its size. $\uparrow$ and $\downarrow$: significantly better and "
-            rf"worse than {latex(results.label(comparison.baseline))} ($p < 0.05$, Holm-corrected)."
-        )
-    caption = " ".join([*key, *map(latex, [*comparison.cautions, *results.footnotes])])
+
+def latex_scores(results: Results, size: str) -> list[str]:
+    scores = results.table().loc[size].map("{:.3f}".format)
+    signs = {m: each.sign for m, each in results.comparison.differences[MAIN][size].items()}
+    return [
+        (rf"\textbf{{{score}}}" if score == scores.max() else score)
+        + LATEX_MARKS[signs.get(method, 0)]
+        for method, score in scores.items()
+    ]
+
+
+def latex_key(results: Results, where: str) -> list[str]:
+    baseline = latex(results.label(results.comparison.baseline))
+    key = (
+        rf"Bold: the best {where}. $\uparrow$ and $\downarrow$: significantly better and worse "
+        rf"than {baseline} ($p < 0.05$, Holm-corrected)."
+    )
+    return [key] * (len(results.methods) > 1)
+
+
+def latex_table(parts: Sequence[Sequence[Sequence[str]]], first: str, caption: list[str]) -> str:
+    """A rule stands between the `parts`. `first` aligns the first column."""
+    columns = len(parts[0][0]) - 1
+    bodies = ("\n".join(" & ".join(row) + r" \\" for row in part) for part in parts if part)
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}.",
             r"\begin{table}",
-            r"\centering" + r"\small" * (len(lines[0]) - 1 > MOST_LATEX_COLUMNS),
-            rf"\begin{{tabular}}{{{'l' if turned else 'r'}{'r' * (len(lines[0]) - 1)}}}",
+            r"\centering" + r"\small" * (columns > MOST_LATEX_COLUMNS),
+            rf"\begin{{tabular}}{{{first}{'r' * columns}}}",
             r"\toprule",
-            header,
-            r"\midrule",
-            *rows,
+            "\n\\midrule\n".join(bodies),
             r"\bottomrule",
             r"\end{tabular}",
-            rf"\caption{{{caption}}}",
+            rf"\caption{{{' '.join(caption)}}}",
             r"\end{table}",
             "",
         ]

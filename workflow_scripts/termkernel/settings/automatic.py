@@ -1,4 +1,4 @@
-"""What `auto` means, on Reuters and on the user's own texts."""
+"""What `auto` means, on Reuters and on other texts."""
 
 from typing import Any
 
@@ -54,7 +54,7 @@ def complete(settings: Settings) -> Settings:
     if not settings.corpus.path:
         for key in (key for key, value in settings.corpus.own_files().items() if value):
             raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
-    settings = fill(settings, OWN_TEXTS if settings.corpus.path else REUTERS)
+    settings = fill(settings, REUTERS if settings.corpus.is_reuters else OWN_TEXTS)
     methods, baseline = list(dict.fromkeys(settings.methods)), settings.evaluation.baseline
     if baseline == "auto":
         baseline = "T" if "T" in methods else methods[0]

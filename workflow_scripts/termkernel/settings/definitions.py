@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
+from termkernel.plugins import existing_file
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.keys import KERNEL, LEARNERS, VIEWS, Definition, SharedKeys, ViewKeys
 from termkernel.settings.load import merge, read_yaml, validate
@@ -54,6 +55,8 @@ def define_method(name: str, settings: Settings) -> Method:
     shipped, own = catalogue().get(name, {}), known[name] or {}
     given = {key for key, value in own.items() if value not in (None, shipped.get(key))}
     try:
+        if definition.estimator:
+            return _own(name, definition, settings)
         return _complete(name, definition, given, settings)
     except TermKernelError as error:
         raise TermKernelError(f"definitions.{name}: {error}") from None
@@ -70,6 +73,28 @@ def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dic
     if base in (name, *heirs):
         raise TermKernelError(f"definitions.{name}.base: {base} ends up as its own base.")
     return merge(_inherit(base, known, (name, *heirs)), known[name])
+
+
+def _own(name: str, definition: Definition, settings: Settings) -> Method:
+    """Its file is not run here: that is slow, and a fault in it must stop only its own jobs."""
+    for key in sorted(definition.model_fields_set - {"estimator", "base"}):
+        raise TermKernelError(f"{key} has no effect beside estimator, also if a base gives it.")
+    if isinstance(definition.estimator, str):
+        existing_file(definition.estimator, "estimator")
+    texts = View(
+        "strings",
+        "the texts",
+        "strings",
+        {},
+        "sample",
+        {"weighting": "none"},
+        False,
+        1.0,
+        1.0,
+        "scale",
+    )
+    tokeniser = complete_tokeniser(settings.tokeniser)
+    return Method(name, (texts,), tokeniser, "own", {"estimator": definition.estimator}, 0.0, None)
 
 
 def _complete(name: str, definition: Definition, given: set[str], settings: Settings) -> Method:

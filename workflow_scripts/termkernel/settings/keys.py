@@ -99,6 +99,7 @@ def _named(view: Any) -> Any:
 
 class Definition(SharedKeys):
     base: Text | None = None
+    estimator: Annotated[Text | Callable[[], Any] | None, expecting("file.py:function")] = None
     views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
     representation: Annotated[str, one_of(*TERMS, "lsi", "embedding")] = "auto"
     extra_kernels: list[ExtraKernel] = []

@@ -1,5 +1,6 @@
 """The kinds of value that settings take, each with the words that an error uses for it."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -85,6 +86,17 @@ def _number_as_written(value: Any) -> Any:
     return value
 
 
+def _per_class(value: Any) -> str:
+    if not (
+        found := re.fullmatch(
+            r"([1-9][0-9]*)[ /_-]*(shots?|(per[ _-]?)?class)", str(value).strip(), re.I
+        )
+    ):
+        raise ValueError
+    return f"{found[1]}-shot"
+
+
+Shots = Annotated[str, BeforeValidator(_per_class)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0), expecting("a whole number")]
 Count = Annotated[Whole, Field(ge=1), expecting("a whole number of at least 1")]
 Folds = Annotated[Whole, Field(ge=2), expecting("a whole number of at least 2")]

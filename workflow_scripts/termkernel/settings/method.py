@@ -75,6 +75,11 @@ class Method:
         return any("encoder" in view.options for view in self.views)
 
     @property
+    def estimator(self) -> Any:
+        """The user's own, as file.py:function or a function; None for any other method."""
+        return self.parameters.get("estimator")
+
+    @property
     def learns_shares(self) -> bool:
         return self.learner == "mix"
 

@@ -1,5 +1,6 @@
 """Every setting and its default. config.yaml spells out the same, with comments."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from termkernel.settings.kinds import (
     Positive,
     Section,
     Share,
+    Shots,
     Sigma,
     Text,
     Texts,
@@ -26,11 +28,14 @@ OFFICIAL_URLS = (
     "https://archive.ics.uci.edu/static/public/137/reuters+21578+text+categorization+collection.zip",
     "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
 )
+REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578")
 Auto = Literal["auto"]
 Filled = Field(min_length=1)
 
 
 class CorpusSettings(Section):
+    name: Text | None = None
+    mirror: Text = "https://raw.githubusercontent.com"
     categories: Annotated[
         Literal["auto", "all"] | Count | Annotated[list[Text], Filled],
         expecting("auto, all, a number or a list of names", "auto", "all"),
@@ -59,6 +64,18 @@ class CorpusSettings(Section):
     sheet: Text | None = None
     quote: Text | None = None
     no_header: Flag = False
+
+    @property
+    def is_reuters(self) -> bool:
+        return not self.path and (self.name or "reuters").casefold() in REUTERS_NAMES
+
+    @property
+    def reuters_in_use(self) -> str | None:
+        return os.environ.get("TERMKERNEL_REUTERS") or self.reuters
+
+    @property
+    def mirror_in_use(self) -> str:
+        return os.environ.get("TERMKERNEL_MIRROR") or self.mirror
 
     def data_paths(self, test: bool = True) -> list[Path]:
         paths = self.path if isinstance(self.path, list) else [self.path]
@@ -118,8 +135,10 @@ class ReportSettings(Section):
 
 class Settings(Section):
     sample_sizes: Annotated[
-        Auto | Annotated[list[Count | Literal["all"]], Filled],
-        expecting("auto or a list of whole numbers and all, such as [20, 100, all]", "auto"),
+        Auto | Annotated[list[Count | Literal["all"] | Shots], Filled],
+        expecting(
+            "auto or a list of whole numbers and all, such as [20, 100, all] or [5-shot]", "auto"
+        ),
     ] = "auto"
     methods: Annotated[
         Auto | Annotated[list[Text], Filled],
@@ -134,6 +153,7 @@ class Settings(Section):
     svm: SvmSettings = SvmSettings()
     definitions: Annotated[dict[Text, Any] | None, expecting("a section of methods")] = {}
     corpus: CorpusSettings = CorpusSettings()
+    corpora: dict[Text, CorpusSettings] | None = None
     tokeniser: TokeniserSettings = TokeniserSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     encoder: EncoderSettings = EncoderSettings()

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -62,6 +63,19 @@ def write_csv(target: Path, header: Sequence[str], rows: Iterable[Sequence[objec
 
 def write_frame(target: Path, frame: Any) -> None:
     """A DataFrame's own `to_csv` would leave formulas live."""
-    rows = frame.itertuples(index=False)
-    rounded = ([round(x, DIGITS) if isinstance(x, float) else x for x in row] for row in rows)
-    write_csv(target, list(frame.columns), rounded)
+
+    def written(column: str, cell: Any) -> Any:
+        if not isinstance(cell, float):
+            return cell
+        return (
+            None
+            if isnan(cell)
+            else float(f"{cell:.4g}")
+            if column == "p_value"
+            else round(cell, DIGITS)
+        )
+
+    header = list(frame.columns)
+    write_csv(
+        target, header, (list(map(written, header, row)) for row in frame.itertuples(index=False))
+    )

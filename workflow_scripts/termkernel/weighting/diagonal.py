@@ -10,8 +10,9 @@ from scipy import sparse
 
 from termkernel.errors import TermKernelError
 from termkernel.memory import require_memory
+from termkernel.plugins import plugin_file
 from termkernel.weighting.contingency import count_documents, ratio
-from termkernel.weighting.registry import find_scorer, plugin_file
+from termkernel.weighting.registry import find_scorer
 
 CELLS_AT_ONCE = 2_000_000
 FORMS = ("one_plus", "relative", "product", "plain", "select")

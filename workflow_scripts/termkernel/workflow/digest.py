@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import metadata
 from importlib.util import decode_source
+from itertools import product
 from pathlib import Path
 
 from termkernel.home import LIBRARY, SCRIPTS
@@ -26,6 +27,7 @@ DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "tokenizers": "tokenizers",
 }
+PUBLIC_ESTIMATORS = ("termkernel.model.classifier", "termkernel.svm.classifier")
 
 
 @cache
@@ -48,27 +50,39 @@ def code_digest(script: str | None, *modules: str) -> str:
     `modules` are those it imports by name at run time. No path enters the digest.
     """
     first = [*([SCRIPTS / f"{script}.py"] if script else []), *_files_of(modules)]
-    files = _reached(first, _files_of)
-    imported = {name.partition(".")[0] for file in files for name in _dependencies(file)[0]}
+    files = _reached(first, lambda names, importer: _files_of(names))
+    imported = _packages(files)
     versions = {name: version(DISTRIBUTIONS[name]) for name in imported & DISTRIBUTIONS.keys()}
     return digest([sorted(map(file_digest, files)), versions])
 
 
+@cache
 def plugin_digest(plugin: Path) -> str:
-    """Cover a user's file, and the modules beside it that it reaches."""
-    files = _reached(
-        [plugin], lambda names: (plugin.parent / f"{n.replace('.', '/')}.py" for n in names)
-    )
-    return digest(sorted(map(file_digest, files)))
+    """Cover a user's file, the modules beside it that it reaches, and the libraries they import."""
+
+    def beside(names: Iterable[str], importer: Path) -> Iterator[Path]:
+        for folder, name in product({plugin.parent, importer.parent}, names):
+            path = folder.joinpath(*name.split("."))
+            yield from (Path(f"{path}.py"), path / "__init__.py")
+
+    files = _reached([plugin], beside)
+    imported = _packages(files)
+    versions = {name: version(DISTRIBUTIONS.get(name, name)) for name in imported if name}
+    ours = LIBRARY.name in imported and code_digest(None, *PUBLIC_ESTIMATORS)
+    return digest([sorted(map(file_digest, files)), versions, ours])
 
 
-def _reached(pending: list[Path], find: Callable[[list[str]], Iterable[Path]]) -> set[Path]:
+def _packages(files: Iterable[Path]) -> set[str]:
+    return {name.partition(".")[0] for file in files for name in _dependencies(file)[0]}
+
+
+def _reached(pending: list[Path], find: Callable[[list[str], Path], Iterable[Path]]) -> set[Path]:
     files = set[Path]()
     while pending:
         if (file := pending.pop()) not in files and file.is_file():
             files.add(file)
             imported, data = _dependencies(file)
-            pending += [*find(imported), *data]
+            pending += [*find(imported, file), *data]
     return files
 
 
@@ -85,13 +99,17 @@ def _dependencies(file: Path) -> tuple[list[str], list[Path]]:
     """Return what a module imports, and the data files that it finds with `with_name`."""
     if file.suffix != ".py":
         return [], []
-    source = decode_source(file.read_bytes())
+    try:
+        body = ast.parse(source := decode_source(file.read_bytes()), file).body
+    except (SyntaxError, ValueError):  # a user's file, whose own jobs will say so
+        return [], []
     imported = []
-    for node in _statements(ast.parse(source, file).body):
+    for node in _statements(body):
         if isinstance(node, ast.Import):
             imported += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            imported += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module or ""
+            imported += [module, *(f"{module}.{alias.name}" for alias in node.names)]
     named = map(file.with_name, re.findall(r'__file__\)\.with_name\("([^"]+)"\)', source))
     return imported, [item for path in named for item in (path, *path.rglob("*")) if item.is_file()]
 

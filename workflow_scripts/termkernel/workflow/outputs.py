@@ -12,14 +12,16 @@ from termkernel.storage.replacing import check_replaceable
 
 # How each result begins, also after a spreadsheet has saved it again.
 _BEGINNINGS = {
-    "table.csv": r"SampleSize\b",
+    "table.csv": r"(Corpus\W+)?SampleSize\b",
+    "ranks.csv": r"size\W+method\W+mean_rank",
+    "wins.csv": r"size\W+method\W+rival",
     "metrics.csv": r"method\W+size\W+repeat\W+category",
     "summary.csv": r"method\W+size\W+documents\W+repeats",
     "intervals.csv": r"method\W+size\W+measure\W+mean",
     "comparisons.csv": r"method\W+baseline\W+size\W+difference",
     "labels_needed.csv": r"method\W+target_f\W+relation",
     "reproduction.csv": r"method\W+size\W+published\W+measured",
-    "table.md": r"SampleSize \|",
+    "table.md": r"(Corpus +\| +)?SampleSize +\|",
     "table.tex": r"Needs \\usepackage\{booktabs\}",
     "provenance.json": r'format_version": \d+,\s+"corpus"',
     "report.html": r"(?s:.*)termkernel report</title>",
@@ -39,21 +41,31 @@ def begins_as_result(outdir: Path, name: str) -> bool:
 
 
 class Outputs:
-    """The files in `outdir` that the rules may write, as they are before a run."""
+    """The files that the rules may write, as they are before a run.
 
-    def __init__(self, outdir: Path, patterns: Iterable[Any]) -> None:
-        self._outdir = outdir
+    `folders` are the outdir, and then those of its corpora.
+    """
+
+    def __init__(self, folders: Sequence[Path], patterns: Iterable[Any]) -> None:
+        self._folders = folders
         found = [file for pattern in patterns for file in _matching(pattern)]
-        self._files = [*found, *filter(Path.exists, [outdir / "work" / "token"])]
+        unruled = (
+            folder / name for folder in folders for name in ("work/token", "work/content.json")
+        )
+        self._files = [*found, *filter(Path.exists, unruled)]
         self._modes = {file: stat.S_IMODE(file.stat().st_mode) for file in self._files}
 
     def check(self, inputs: Sequence[Path]) -> None:
         """A file that cannot be told by its beginning counts as ours if a run has been here."""
-        ours = {name for name in _BEGINNINGS if begins_as_result(self._outdir, name)}
+        ours = {
+            f / name for f in self._folders for name in _BEGINNINGS if begins_as_result(f, name)
+        }
 
         def is_earlier(file: Path) -> bool:
-            name = file.relative_to(self._outdir).as_posix()
-            return name in ours if name in _BEGINNINGS else bool(ours)
+            folder = next(filter(file.is_relative_to, reversed(self._folders)))
+            if file.relative_to(folder).as_posix() in _BEGINNINGS:
+                return file in ours
+            return any(each.is_relative_to(folder) for each in ours)
 
         for file in self._files:
             other = "Choose another --outdir (outdir)"

@@ -5,8 +5,7 @@ an intermediate file that has been deleted, whose own param Snakemake no longer 
 """
 
 import json
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,74 +14,71 @@ from typing import Any
 from termkernel import __version__
 from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
+from termkernel.experiment.grid import Grid
+from termkernel.experiment.partition import design_arguments
 from termkernel.experiment.samples import rung_below
-from termkernel.settings.automatic import complete, departures_from_study, fill
-from termkernel.settings.definitions import check_definitions, define_method, twin_of
+from termkernel.plugins import existing_file, plugin_file
 from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings
+from termkernel.storage.atomic import write_json
 from termkernel.storage.digest import digest
-from termkernel.views.encoder_files import find_encoder, require_extra
+from termkernel.views.encoder_files import find_encoder
 from termkernel.weighting import registry
-from termkernel.workflow import survey
 from termkernel.workflow.digest import code_digest, plugin_digest, version
 from termkernel.workflow.ownership import Ownership
+from termkernel.workflow.survey import survey
 
 
 def job(
     script: str, settings: dict[str, Any], after: Sequence[object] = (), modules: Sequence[str] = ()
 ) -> str:
-    fields = {"settings": settings, "code": code_digest(script, *modules), "after": digest(after)}
+    code = code_digest(script, *modules)
+    fields = {"script": script, "settings": settings, "code": code, "after": digest(after)}
     return json.dumps(fields, sort_keys=True)
 
 
 def _weighting_code(view: View) -> str:
-    plugin = registry.plugin_file(name := view.weighting["weighting"])
+    plugin = plugin_file(name := view.weighting["weighting"])
     return plugin_digest(plugin) if plugin else code_digest(None, registry.module_name(name))
 
 
-class Plan:
+class Plan(Grid):
     """The methods named after rules take that rule's wildcards and return its param."""
 
-    def __init__(self, settings: Settings) -> None:
-        settings = complete(settings)
-        check_definitions(settings)
-        self.methods = {name: define_method(name, settings) for name in settings.methods}
-        self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
-        self.active = list(self.methods if settings.sampling == "active" else self._twins)
+    def __init__(self, settings: Settings, name: str = "", in_job: bool = False) -> None:
+        """A cluster job parses the Snakefile again, and takes the run's word for the corpus."""
+        self.outdir, self._in_job = Path(settings.outdir).expanduser(), in_job
+        self._corpus = settings.corpus
+        super().__init__(settings, lambda complete: survey(complete, self.content), name)
         views = [view for method in self.methods.values() for view in method.views]
         self.pooled = {view.name: view for view in views if view.pooled}
+        self.weighted = [name for name, method in self.methods.items() if method.views[0].has_terms]
         self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
-        self.embedding = [name for name, method in self.methods.items() if method.needs_embeddings]
-        if self.embedding:
-            require_extra()
-
-        self.on_reuters = not settings.corpus.path
-        self.parser = "parse_reuters" if self.on_reuters else "parse_own_corpus"
-        self.overview: dict[str, Any] = {}
-        if not self.on_reuters:
-            self._content = list(map(fingerprint, settings.corpus.data_paths()))
-            self.overview = survey.survey(settings, self._content)
-            scheme = {"scheme": self.overview["scheme"]}
-            settings = fill(
-                settings, {"sample_sizes": self.overview["ladder"], "evaluation": scheme}
-            )
-        sizes: list[Any] = list(set(settings.sample_sizes))
-        self.sizes = [*sorted(size for size in sizes if size != "all"), *{"all"} & set(sizes)]
-        self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
-        self.outdir = Path(settings.outdir).expanduser()
         self.ownership = Ownership(self.outdir)
+        self.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
+
+    @cached_property
+    def content(self) -> list[str]:
+        """Digests of the user's files, or of a named copy of Reuters."""
+        if self._in_job and self._content_record.exists():
+            return json.loads(self._content_record.read_bytes())
+        if self._corpus.is_reuters and (named := self._corpus.reuters_in_use):
+            return [copies.fingerprint(Path(named).expanduser())]
+        return list(map(fingerprint, self._corpus.data_paths()))
+
+    def start(self) -> None:
+        self.ownership.renew()
+        write_json(self._content_record, self.content)
 
     @property
     def untracked(self) -> dict[str, dict[str, Any]]:
-        """Per script, the settings that cannot change its result."""
-        sources = self.settings.corpus.model_dump(
-            include={"edition", "split", "urls", "conda_fallback"}
-        )
-        record = str(self._source_record)
+        """By a job's script or its log: the settings that cannot change its result."""
+        sources = self._corpus.model_dump(include={"edition", "split", "urls", "conda_fallback"})
+        sources |= {"named": self._corpus.reuters_in_use, "record": str(self._source_record)}
+        mirror, cache_size = self._corpus.mirror_in_use, self.settings.svm.cache_size
         return {
-            "download_reuters": {**sources, "named": self._named_copy, "record": record},
-            "choose_samples": {"cache_size": self.settings.svm.cache_size},
-            "train_models": {"cache_size": self.settings.svm.cache_size},
+            str(self.outdir / "logs/download.log"): {"mirror": mirror} if self.public else sources,
+            **{script: {"cache_size": cache_size} for script in ("choose_samples", "train_models")},
         }
 
     def counts_file(self, tokeniser: dict[str, Any]) -> str:
@@ -90,29 +86,31 @@ class Plan:
         return "counts.npz" if usual else f"counts/{digest(tokeniser)}.npz"
 
     def download(self) -> str:
-        settings = {"request": self._request, "verify": self.settings.corpus.verify}
-        return job("download_reuters", settings)
+        if self.public:
+            return job("download_public", {"entry": {k: self.public[k] for k in ("at", "files")}})
+        return job("download_reuters", {"request": self._request, "verify": self._corpus.verify})
 
+    @cache  # noqa: B019 (the plan lives as long as the process)
     def parse(self) -> str:
-        if self.on_reuters:
-            return job(self.parser, {"split": self.settings.corpus.split}, [self.download()])
-        return job(self.parser, {"files": self.settings.corpus.own_files()}, self._content)
+        if self._corpus.path:
+            return job("parse_own_corpus", {"files": self._corpus.own_files()}, self.content)
+        if self.public:
+            settings = {"name": str(self._corpus.name).casefold(), "entry": self.public}
+            return job("parse_public", settings, [self.download()])
+        return job("parse_reuters", {"split": self._corpus.split}, [self.download()])
 
     def count(self, tokeniser: str = "") -> str:
         options = self._tokenisers.get(tokeniser, self.settings.tokeniser.model_dump())
         return job("count_terms", {"tokeniser": options}, [self.parse()])
 
     def partition(self) -> str:
-        arguments = survey.design_arguments(self.settings, self.settings.evaluation.scheme)
+        arguments = design_arguments(self.settings, self.settings.evaluation.scheme)
         return job("partition_corpus", {"arguments": arguments}, [self.parse()])
 
     def split(self, size: str) -> str:
         settings = self.settings.model_dump(include={"sampling", "repeats", "seed"})
-        settings["size"] = size if size == "all" else int(size)
+        settings["size"] = int(size) if size.isdigit() else size
         return job("draw_samples", settings, [self.partition()])
-
-    def chooses(self, method: str, size: object) -> bool:
-        return method in self.active and size != "all"
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def choose(self, method: str, size: str) -> str:
@@ -154,52 +152,42 @@ class Plan:
             after.append(self.weights(method, size))
         return self._fitting("train_models", defined, size, {}, after)
 
-    def evaluate(self, method: str, size: str) -> str:
-        return job("evaluate_decisions", {}, [self.train(method, size)])
+    def evaluate(self) -> str:
+        return job("evaluate_decisions", {}, self._cells)
 
-    def summary(self, script: str, **settings: Any) -> Callable[[Any], str]:
-        """The param of a rule that follows every cell."""
-        return lambda wildcards: job(script, settings, self._cells)
+    def aggregate(self) -> str:
+        return job("aggregate_scores", {"title": self.title, **self.marks}, [self.evaluate()])
 
-    @property
-    def marks(self) -> dict[str, Any]:
-        """What the methods had beyond their samples' labels."""
-        drawn = self.methods.keys() - self.active
-        return {
-            "unlabelled_text": {
-                name: method.unlabelled_text or ("pool" if name in self.active else None)
-                for name, method in self.methods.items()
-            },
-            "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
-        }
+    def compare(self) -> str:
+        settings = {"baseline": self.settings.evaluation.baseline, "seed": self.settings.seed}
+        return job("compare_methods", settings, self._cells)
 
-    @property
-    def departures(self) -> list[str] | None:
-        """How a run on Reuters differs from the study's protocol; None on another corpus."""
-        if not self.on_reuters:
-            return None
-        shipped = self.settings.model_copy(update={"definitions": {}})
-        changed = (
-            f"definitions.{name}"
-            for name, method in self.methods.items()
-            if name in ("T", "CW", "EW", "TS") and method != define_method(name, shipped)
-        )
-        return [*departures_from_study(self.settings), *changed]
+    def table(self) -> str:
+        return job("write_tables", {}, [self.aggregate(), self.compare()])
 
-    @property
-    def resolved(self) -> dict[str, Any]:
+    def plot(self) -> str:
+        look = self.settings.plot
+        settings = look.model_dump() | {"published": look.published and self.departures == []}
+        return job("plot_curves", settings, [self.aggregate(), self.compare()])
+
+    def provenance(self) -> str:
         """The settings that decide the results, and the methods in full."""
-        untracked = {"reuters", "urls", "conda_fallback", "edition"}
-        config = self.settings.model_dump(exclude={"corpus": untracked, "svm": {"cache_size"}})
-        return {
-            "config": config,
+        untracked = {"reuters", "urls", "conda_fallback", "edition", "mirror"}
+        left_out: Any = {"corpus": untracked, "svm": {"cache_size"}, "corpora": True}
+        settings = {
+            "config": self.settings.model_dump(exclude=left_out),
             "methods": {name: asdict(method) for name, method in self.methods.items()},
             "launched_with": {"termkernel": __version__, "snakemake": version("snakemake")},
         }
+        return job("record_provenance", settings, self._cells)
+
+    def report(self) -> str:
+        settings = {"departures": self.departures, **self.settings.report.model_dump()}
+        return job("write_report", settings, [self.aggregate(), self.compare()])
 
     @cached_property
     def _cells(self) -> list[str]:
-        return [self.evaluate(name, str(size)) for name in self.methods for size in self.sizes]
+        return [self.train(name, str(size)) for name in self.methods for size in self.sizes]
 
     def _samples(self, method: str, size: str) -> str:
         return self.choose(method, size) if self.chooses(method, size) else self.split(size)
@@ -210,6 +198,8 @@ class Plan:
         """A job that fits a method, with the embeddings of one size."""
         after = [*after, *self._counted(method), *map(_weighting_code, method.views)]
         after += [self.decompose(view.name) for view in method.views if view.pooled]
+        if method.estimator:
+            after.append(plugin_digest(existing_file(method.estimator, "estimator")))
         if method.needs_embeddings:
             after.append(self.embed(method.name, embedded))
         modules = [method.learner_module, *(view.module for view in method.views)]
@@ -227,8 +217,8 @@ class Plan:
         return source and digest([source.sha256(), source.prompt, source.pooling])
 
     @property
-    def _named_copy(self) -> str | None:
-        return os.environ.get("TERMKERNEL_REUTERS") or self.settings.corpus.reuters
+    def _content_record(self) -> Path:
+        return self.outdir / "work" / "content.json"
 
     @property
     def _source_record(self) -> Path:
@@ -237,8 +227,7 @@ class Plan:
     @cached_property
     def _request(self) -> dict[str, Any]:
         """What is asked of `download`; an earlier request stands as long as its answer will do."""
-        edition, named = self.settings.corpus.edition, self._named_copy
-        content = copies.fingerprint(Path(named).expanduser()) if named else None
+        edition, content = self._corpus.edition, next(iter(self.content), None)
         if self._source_record.exists():
             record = json.loads(self._source_record.read_bytes())
             earlier = record["request"]

@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.errors import TermKernelError
-from termkernel.experiment.samples import check_size
+from termkernel.experiment.overview import renamed
 from termkernel.home import PACKAGED, SCRIPTS
 from termkernel.progress import tolerate_any_text
 from termkernel.settings.load import gather_settings
 from termkernel.storage.replacing import check_writable
 from termkernel.workflow.lock import OutdirLock
 from termkernel.workflow.outputs import Outputs
-from termkernel.workflow.plan import Plan
+from termkernel.workflow.suite import Suite
 from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
 
 RESULTS = ("report.html", "learning_curve.png", "table.csv", "summary.csv", "provenance.json")
+ACROSS = ("report.html", "critical_difference.png", "table.csv", "ranks.csv", "wins.csv")
 # Flags that would harm a live run, and for which Snakemake calls no hook.
 WITHOUT_HOOK = ("--unl", "--delete-", "--cleanup-")
 
@@ -43,12 +44,12 @@ class Run:
         with plain_errors():
             # Snakemake has merged these into `config`, but its reading lets a repeated key pass.
             self._configfiles = list(map(Path, workflow.config_settings.configfiles))
-            self.plan = Plan(gather_settings(self._configfiles, config))
-            self.plan.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
-            for size in self.plan.sizes if self.plan.overview else ():
-                check_size(size, self.plan.overview["pool_documents"])
-            self._lock = OutdirLock(self.plan.outdir)
-        os.environ["TERMKERNEL_UNTRACKED"] = json.dumps(self.plan.untracked)
+            settings = gather_settings(self._configfiles, config)
+            self.suite = Suite(settings, in_job=not workflow.is_main_process)
+        self._plans = list(self.suite.plans.values())
+        self._folders = [*dict.fromkeys([self.suite.outdir, *(p.outdir for p in self._plans)])]
+        self._locks = list(map(OutdirLock, self._folders))
+        os.environ["TERMKERNEL_UNTRACKED"] = json.dumps(self.suite.untracked)
 
     @property
     def shell_prefix(self) -> str:
@@ -65,12 +66,14 @@ class Run:
         """Once the rules are known: stop if a file would be lost."""
         if not self._workflow.is_main_process:
             return
+        self._spell_out_stages()
         patterns = (file for rule in self._workflow.rules for file in rule.products())
-        self._outputs, output = Outputs(self.plan.outdir, patterns), self._workflow.output_settings
+        self._outputs, output = Outputs(self._folders, patterns), self._workflow.output_settings
+        data = (path for plan in self._plans for path in plan.settings.corpus.data_paths())
         with plain_errors():
-            self._outputs.check([*self.plan.settings.corpus.data_paths(), *self._configfiles])
+            self._outputs.check([*data, *self._configfiles])
             if any(word.startswith(WITHOUT_HOOK) for word in sys.argv):
-                self._lock.acquire()
+                self._acquire_locks()
         if output.dryrun:
             self._say_what_was_read()
         else:
@@ -78,10 +81,12 @@ class Run:
 
     def start(self) -> None:
         with plain_errors():
-            check_writable(self.plan.outdir / "work" / "token")
-            self._lock.acquire()
+            for folder in self._folders:
+                check_writable(folder / "work" / "token")
+            self._acquire_locks()
         self._say_what_was_read()
-        self.plan.ownership.renew()
+        for plan in self._plans:
+            plan.start()
 
     def finish(self, logs: list[str], succeeded: bool) -> None:
         self._terminal.close()
@@ -92,15 +97,37 @@ class Run:
 
     def show_results(self) -> None:
         """Show the table only if it was among the targets; otherwise it may be out of date."""
-        table = self.plan.outdir / "work" / "table.txt"
-        if table.exists() and any(job.rule.name == "table" for job in self._workflow.dag.jobs):
-            files = (name for name in RESULTS if (self.plan.outdir / name).exists())
+        outdir, rule = self.suite.outdir, "summarise" if self.suite.several else "table"
+        table = outdir / "work" / "table.txt"
+        if table.exists() and any(job.rule.name == rule for job in self._workflow.dag.jobs):
+            names = ACROSS if self.suite.several else RESULTS
+            files = (name for name in names if (outdir / name).exists())
+            more = "a folder for each corpus" if self.suite.several else "more"
             print(f"\n{table.read_text(encoding='utf-8')}")
-            print(f"In {self.plan.outdir}/: {', '.join(files)} and more.", flush=True)
+            print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
+
+    def _spell_out_stages(self) -> None:
+        """Snakemake takes no rule with a wildcard as a target, so ask for every corpus's files."""
+        stages = {
+            rule.name: rule for rule in self._workflow.rules if rule.wildcard_names == {"corpus"}
+        }
+        asked = self._workflow.dag_settings
+        for stage in set(asked.targets if asked else ()) & stages.keys():
+            plans = (p for p in self._plans if stage != "download" or not p.settings.corpus.path)
+            files = {
+                file.replace("{corpus}", p.name) for p in plans for file in stages[stage].output
+            }
+            files |= {"summarise"} if stage in ("table", "plot", "report") else set()
+            asked.targets = set(asked.targets) - {stage} | files or {stage}
+
+    def _acquire_locks(self) -> None:
+        for lock in self._locks:
+            lock.acquire()
 
     def _say_what_was_read(self) -> None:
-        if self.plan.overview:
-            print(opening(self.plan.overview), flush=True)
+        for plan in self._plans:
+            if plan.overview:
+                print(opening(renamed(plan.overview, plan.title)), flush=True)
 
     def _when_idle(self) -> None:
         self._say_what_was_read()
@@ -110,8 +137,8 @@ class Run:
     def _when_locked(self) -> None:
         unlock = shlex.join([*sys.orig_argv, "--unlock"])
         with plain_errors():
-            self._lock.acquire()
+            self._acquire_locks()
             raise TermKernelError(
-                f"A run that was killed left {self.plan.outdir} locked. If none of its cluster "
+                f"A run that was killed left {self.suite.outdir} locked. If none of its cluster "
                 f"jobs is still running, clear the lock with:\n  {unlock}"
             )

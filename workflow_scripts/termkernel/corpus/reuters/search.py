@@ -2,15 +2,14 @@
 
 import logging
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from termkernel.corpus.download import download, without_password
 from termkernel.corpus.reuters import conda_forge
 from termkernel.corpus.reuters.bundle import write_bundle
-from termkernel.corpus.reuters.download import download
 from termkernel.corpus.reuters.editions import TITLES, Content, Edition
 from termkernel.corpus.reuters.nltk_folders import nltk_copies
 from termkernel.corpus.reuters.reading import check_content, read_archive, read_copy
@@ -42,7 +41,7 @@ class Search:
         if not urls:
             self.failures.append("official edition: corpus.urls is empty")
         for url in urls:
-            shown = _without_password(url)
+            shown = without_password(url)
             log.info("Downloading Reuters-21578 from %s", shown)
             if content := self._attempt(shown, partial(self._download, url)):
                 return content
@@ -102,7 +101,3 @@ class Search:
 
 def _read(path: Path, edition: Edition, verify: bool) -> Content:
     return check_content(read_copy(path), edition, verify)
-
-
-def _without_password(url: str) -> str:
-    return re.sub(r"//[^/]*@", "//", url, count=1)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import sys
 from typing import Any
 
@@ -10,7 +11,6 @@ import requests
 import tenacity
 from tqdm import tqdm
 
-from termkernel.corpus.reuters.archives import check_size
 from termkernel.errors import TermKernelError
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ CONNECT_SECONDS = 4.0
 SILENCE_SECONDS = 20.0
 RETRY_PAUSES = (1.0, 3.0)
 RETRYING = "The download failed (%s); trying again."
-USUAL_BYTES = 8_000_000
+USUAL_BYTES, MOST_BYTES = 8_000_000, 256_000_000
 BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
 
 
@@ -29,7 +29,10 @@ class _PassingFault(TermKernelError):
 
 class _BoundedBuffer(io.BytesIO):
     def write(self, chunk: Any) -> int:
-        check_size(self.tell() + len(chunk))
+        if self.tell() + len(chunk) > MOST_BYTES:
+            raise TermKernelError(
+                f"it holds more than {MOST_BYTES // 10**6} MB, too much for the corpus"
+            )
         return super().write(chunk)
 
 
@@ -45,6 +48,10 @@ def download(url: str) -> bytes:
     return retrying(_download_once, url)
 
 
+def without_password(url: str) -> str:
+    return re.sub(r"//[^/]*@", "//", url, count=1)
+
+
 def _download_once(url: str) -> bytes:
     received = _BoundedBuffer()
     try:
@@ -58,7 +65,7 @@ def _download_once(url: str) -> bytes:
 def _stream(url: str, received: io.BytesIO) -> None:
     # pooch needs a bar with some total; it sets the true one when the server has answered.
     with tqdm(
-        desc="Reuters-21578",
+        desc="Downloading",
         total=USUAL_BYTES,
         unit="B",
         unit_scale=True,

@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.multiclass import OneVsRestClassifier, OutputCodeClassifier
+from sklearn.multioutput import MultiOutputClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC, LinearSVC
+
+from command_line import command
+from project import CHECKOUT
+from termkernel import TermKernelError, TextClassifier
+
+TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv").sample(frac=1, random_state=0)
+TEXTS, NEW = list(TICKETS.body[:80]), list(TICKETS.body[80:])
+QUEUES = TICKETS.queue[:80].to_numpy(str)
+TAGS = np.c_[QUEUES == "billing", [len(text) > 45 for text in TEXTS], QUEUES < "c"].astype(int)
+FOREST = RandomForestClassifier(5, random_state=0)
+STRICT = FixedThresholdClassifier(LogisticRegression(), threshold=0.27)
+
+
+def own(estimator):
+    return TextClassifier("MINE", {"definitions": {"MINE": {"estimator": lambda: estimator}}})
+
+
+@pytest.mark.parametrize(
+    ("last", "labels"),
+    [
+        (LinearSVC(random_state=0), QUEUES),
+        (MultinomialNB(), QUEUES),
+        (SVC(decision_function_shape="ovo"), QUEUES),
+        (OutputCodeClassifier(RidgeClassifier(), random_state=0), QUEUES),
+        (FOREST, QUEUES),
+        (STRICT, np.where(QUEUES == "billing", "yes", "no")),
+        (FOREST, TAGS),
+        (OneVsRestClassifier(MultinomialNB()), TAGS),
+        (MultiOutputClassifier(LogisticRegression()), TAGS),
+        (RidgeClassifier(), TAGS),
+    ],
+    ids=lambda each: type(each).__name__,
+)
+def test_its_own_predictions_stand(last, labels):
+    pipeline = make_pipeline(TfidfVectorizer(), last)
+    expected = clone(pipeline).fit(TEXTS, labels).predict(NEW)
+    assert len(np.unique(expected)) > 1
+    assert np.array_equal(own(pipeline).fit(TEXTS, labels).predict(NEW), expected)
+
+
+def test_a_binary_estimator_takes_each_label_in_turn_and_ranks_by_its_margins():
+    pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    expected = [clone(pipeline).fit(TEXTS, tag).decision_function(NEW) for tag in TAGS.T]
+    assert np.allclose(own(pipeline).fit(TEXTS, TAGS).decision_function(NEW).T, expected, atol=1e-4)
+
+
+def test_an_unseeded_estimator_gives_the_same_twice():
+    model = own(make_pipeline(TfidfVectorizer(), SGDClassifier()))
+    assert np.array_equal(*(model.fit(TEXTS, QUEUES).decision_function(NEW) for _ in range(2)))
+
+
+def test_it_is_not_stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(TermKernelError, match="without pickle"):
+        own(make_pipeline(TfidfVectorizer(), LinearSVC())).fit(TEXTS, QUEUES).save("model")
+    (tmp_path / "mine.py").touch()
+    (tmp_path / "config.yaml").write_text("definitions: {MINE: {estimator: 'mine.py:build'}}")
+    with pytest.raises(TermKernelError, match=r"MINE: .* without pickle"):
+        command("fit unread.csv --method MINE -o model")
+    assert not (tmp_path / "model").exists()

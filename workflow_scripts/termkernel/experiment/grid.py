@@ -1,0 +1,119 @@
+"""The cells of one corpus: which methods are trained at which sizes."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from termkernel.errors import TermKernelError
+from termkernel.experiment.samples import check_size, shots, size_ladder
+from termkernel.settings.automatic import complete, departures_from_study, fill
+from termkernel.settings.corpora import public_entry
+from termkernel.settings.definitions import check_definitions, define_method, twin_of
+from termkernel.settings.schema import Settings
+from termkernel.views.encoder_files import require_extra
+
+REUTERS_TRAINING_DOCUMENTS = {"ModApte": 9603, "ModLewis": 13_625, "ModHayes": 20_856}
+REUTERS_CATEGORIES = 120
+
+
+class Extent(NamedTuple):
+    training: int
+    pool: int  # of a corpus that is yet to be fetched: at most
+    categories: int
+    scheme: str
+    folds: int
+
+
+class Grid:
+    """`survey` gives the overview of the user's own texts. `name` is for one corpus of several."""
+
+    def __init__(
+        self, settings: Settings, survey: Callable[[Settings], dict[str, Any]], name: str = ""
+    ) -> None:
+        self.name, self.public = name, public_entry(settings.corpus)
+        own_name = settings.corpus.name if settings.corpus.path else None
+        self.title = own_name or name or None  # in place of the name of its file or source
+        settings = complete(settings)
+        check_definitions(settings)
+        self.methods = {name: define_method(name, settings) for name in settings.methods}
+        self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
+        self.active = list(self.methods if settings.sampling == "active" else self._twins)
+        self.embedding = [name for name, method in self.methods.items() if method.needs_embeddings]
+        if self.embedding:
+            require_extra()
+
+        self.overview = survey(settings) if settings.corpus.path else {}
+        self.extent = _surveyed(self.overview) if self.overview else self._announced(settings)
+        ladder = size_ladder(self.extent.pool, self.extent.categories)
+        settings = fill(
+            settings, {"sample_sizes": ladder, "evaluation": {"scheme": self.extent.scheme}}
+        )
+        wanted = sorted(set(settings.sample_sizes), key=self._rank)
+        fitting = [size for size in wanted if isinstance(size, str) or size <= self.extent.pool]
+        self.sizes = fitting if name and fitting else wanted
+        self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
+        self._check_sizes()
+
+    def documents(self, size: int | str) -> int:
+        """At most so many are in a sample."""
+        if each := shots(size):
+            return min(each * self.extent.categories, self.extent.pool)
+        return self.extent.training if size == "all" else int(size)
+
+    def chooses(self, method: str, size: object) -> bool:
+        return method in self.active and size != "all"
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        """What the methods had beyond their samples' labels."""
+        drawn = self.methods.keys() - self.active
+        return {
+            "unlabelled_text": {
+                name: method.unlabelled_text or ("pool" if name in self.active else None)
+                for name, method in self.methods.items()
+            },
+            "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
+        }
+
+    @property
+    def departures(self) -> list[str] | None:
+        """How a run on Reuters differs from the study's protocol; None on another corpus."""
+        if not self.settings.corpus.is_reuters:
+            return None
+        shipped = self.settings.model_copy(update={"definitions": {}})
+        changed = (
+            f"definitions.{name}"
+            for name, method in self.methods.items()
+            if name in ("T", "CW", "EW", "TS") and method != define_method(name, shipped)
+        )
+        return [*departures_from_study(self.settings), *changed]
+
+    def _rank(self, size: int | str) -> tuple[bool, int, int]:
+        return size == "all", self.documents(size), shots(size) or 0
+
+    def _check_sizes(self) -> None:
+        for size in self.sizes:
+            if self.overview:
+                check_size(size, self.extent.pool)
+            if self.active and shots(size):
+                raise TermKernelError(
+                    f"sample_sizes: {self.active[0]} chooses its documents without knowing their "
+                    f"classes, so it cannot take {size}. Give numbers of documents."
+                )
+
+    def _announced(self, settings: Settings) -> Extent:
+        reuters = REUTERS_TRAINING_DOCUMENTS[settings.corpus.split], REUTERS_CATEGORIES
+        training, categories = self.public["extent"] if self.public else reuters
+        if (wanted := settings.corpus.categories) != "all":
+            categories = wanted if isinstance(wanted, int) else len(wanted)
+        how = settings.evaluation
+        held_out = {"validation": how.validation_share, "folds": 1 / how.folds}.get(how.scheme, 0)
+        folds, scheme = (
+            how.folds if how.scheme == "folds" else 1,
+            how.scheme.replace("auto", "test"),
+        )
+        return Extent(training, round(training * (1 - held_out)), categories, scheme, folds)
+
+
+def _surveyed(overview: dict[str, Any]) -> Extent:
+    counts = overview["training_documents"], overview["pool_documents"], len(overview["categories"])
+    return Extent(*counts, overview["scheme"], overview["folds"])

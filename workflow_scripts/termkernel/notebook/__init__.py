@@ -1,0 +1,1 @@
+"""The experiment without files, for a notebook."""

@@ -1,0 +1,103 @@
+"""One corpus's experiment in this process: the workflow's stages, without their files."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from termkernel.corpus import public
+from termkernel.corpus.documents import Corpus
+from termkernel.corpus.read import read_corpus
+from termkernel.corpus.reuters.parse import parse_source
+from termkernel.corpus.reuters.sources import obtain
+from termkernel.evaluation.comparison import compare
+from termkernel.evaluation.counting import count_cell
+from termkernel.evaluation.scores import gather_scores, summarise, untrained_warnings
+from termkernel.experiment.active import chosen_samples
+from termkernel.experiment.cell_files import Cell, Decisions
+from termkernel.experiment.cells import train_cell
+from termkernel.experiment.design import Design
+from termkernel.experiment.grid import Grid
+from termkernel.experiment.overview import describe_design, renamed
+from termkernel.experiment.partition import design_for
+from termkernel.experiment.samples import Draw, draw_samples, rung_below
+from termkernel.progress import progress
+from termkernel.reporting.results import Results
+from termkernel.settings.schema import Settings
+from termkernel.svm.blocks import Resources
+from termkernel.views.texts import Texts
+
+
+class Experiment:
+    """Making one checks the settings and reads the corpus; `run` trains."""
+
+    def __init__(self, settings: Settings, name: str) -> None:
+        self.grid = Grid(settings, self._survey, name)
+        if not self.grid.overview:
+            self._prepare(self._fetched(), self.grid.settings)
+
+    def run(self, threads: int) -> Results:
+        settings, design, counts = self.grid.settings, self.design, []
+
+        def counted() -> Iterator[tuple[Cell, Decisions]]:
+            for cell, decisions in self._trained(threads):
+                counts.append(count_cell(design, cell, decisions))
+                yield cell, decisions
+
+        comparison = compare(
+            counted(), design, self.texts, settings.evaluation.baseline, settings.seed
+        )
+        scores = gather_scores(counts)
+        warnings = [*self.overview["warnings"], *untrained_warnings(scores)]
+        summary, overview = (
+            summarise(scores, design.single_label),
+            renamed(self.overview, self.grid.title),
+        )
+        return Results(summary, comparison, overview, warnings, **self.grid.marks)
+
+    def _trained(self, threads: int) -> Iterator[tuple[Cell, Decisions]]:
+        grid, design, texts = self.grid, self.design, Texts.of(self.texts, threads)
+        repeats, seed = grid.settings.repeats, grid.settings.seed
+        resources = Resources(threads, grid.settings.svm.cache_size)
+        pooled = defaultdict[int, dict[str, Any]](dict).__getitem__
+
+        @cache
+        def chosen(name: str, size: int) -> list[Draw]:
+            earlier = chosen(name, below) if (below := rung_below(size)) else None
+            return chosen_samples(
+                grid.methods[name], design, texts, pooled, earlier, size, repeats, seed, resources
+            )
+
+        for name, size in progress(list(product(grid.methods, grid.sizes)), grid.name):
+            if grid.chooses(name, size):
+                draws = chosen(name, size)
+            else:
+                draws = draw_samples(design, size, grid.settings.sampling, repeats, seed)
+            yield (
+                (name, str(size)),
+                train_cell(grid.methods[name], design, draws, texts, resources, pooled),
+            )
+
+    def _survey(self, settings: Settings) -> dict[str, Any]:
+        self._prepare(read_corpus(**settings.corpus.own_files()), settings)
+        return self.overview
+
+    def _prepare(self, corpus: Corpus, settings: Settings) -> None:
+        self.design: Design = design_for(corpus, settings)
+        self.overview = describe_design(corpus, self.design)
+        self.texts = ["" if d.part == "unused" else d.text for d in corpus.documents]
+
+    def _fetched(self) -> Corpus:
+        given, entry = self.grid.settings.corpus, self.grid.public
+        if entry:
+            return public.parse(
+                str(given.name).casefold(), entry, public.fetch(entry, given.mirror_in_use)
+            )
+        copy = Path(given.reuters_in_use).expanduser() if given.reuters_in_use else None
+        how = given.model_dump(include={"edition", "split", "urls", "verify", "conda_fallback"})
+        with tempfile.TemporaryDirectory() as folder:
+            obtain(source := Path(folder, "source.zip"), named=copy, began_with=None, **how)
+            return parse_source(source, given.split)

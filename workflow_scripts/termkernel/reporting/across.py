@@ -1,0 +1,127 @@
+"""Several corpora's results side by side, as tables and in sentences."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from termkernel.confidence.inference import LEVEL
+from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
+from termkernel.reporting.findings import at_sizes, listed, spoken
+from termkernel.reporting.results import Results
+from termkernel.storage.spreadsheet import DIGITS
+
+WINS = [
+    "size",
+    "method",
+    "rival",
+    "wins",
+    "ties",
+    "losses",
+    "significant_wins",
+    "significant_losses",
+]
+
+
+@dataclass(frozen=True)
+class Across:
+    runs: dict[str, Results]  # by the corpus's name; all have the same methods
+
+    @property
+    def first(self) -> Results:
+        return next(iter(self.runs.values()))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Macro F by corpus and size. Ranks and ties are those of the figures that are written."""
+        tables = {name: run.table() for name, run in self.runs.items()}
+        return (
+            pd.concat(tables, names=["Corpus"])
+            .map(lambda f: round(f, DIGITS))
+            .rename_axis(columns=None)
+        )
+
+    @cached_property
+    def sizes(self) -> list[str]:
+        """Smallest first, by the typical number of documents."""
+        documents = pd.concat(run.table("documents").iloc[:, 0] for run in self.runs.values())
+        typical = documents.groupby(level=0, sort=False).median()
+        return sorted(typical.index, key=lambda size: (size == "all", typical[size]))
+
+    def at(self, size: str) -> pd.DataFrame:
+        return self.table.xs(size, level="SampleSize")
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        """Each size by itself: two sizes of one corpus are no independent evidence."""
+        shared = [size for size in self.sizes if len(self.at(size)) > 1]
+        return {size: rank(self.at(size)) for size in shared}
+
+    def ranks(self) -> pd.DataFrame:
+        rows = (
+            [size, method, mean, *ranking[1:]]
+            for size, ranking in self.rankings.items()
+            for method, mean in ranking.ranks.items()
+        )
+        return pd.DataFrame(rows, columns=["size", "method", "mean_rank", *Ranking._fields[1:]])
+
+    def wins(self) -> pd.DataFrame:
+        def record(size: str, method: str, rival: str) -> list[object]:
+            scores = self.at(size)
+            ahead = np.sign(scores[method] - scores[rival]).tolist()
+            sure = [self.runs[n].comparison.against[rival][size][method].sign for n in scores.index]
+            return [size, method, rival, *map(ahead.count, (1, 0, -1)), *map(sure.count, (1, -1))]
+
+        pairs = list(permutations(self.first.methods, 2))
+        return pd.DataFrame(
+            [record(size, *pair) for size in self.rankings for pair in pairs], columns=WINS
+        )
+
+    @property
+    def footnotes(self) -> list[str]:
+        return self.first.footnotes[1:]
+
+    def findings(self) -> list[str]:
+        if len(self.first.methods) == 1:
+            return []
+        return [self._finding(size, ranking) for size, ranking in self.rankings.items()]
+
+    def cautions(self) -> list[str]:
+        methods, found = len(self.first.methods), []
+        if not self.rankings:
+            found.append("No two corpora share a size, so nothing is ranked.")
+        few = [size for size, ranking in self.rankings.items() if ranking.p_value is None]
+        if few and methods > 1:
+            found.append(
+                f"Too few corpora for a test {at_sizes(few, list(self.rankings))}: it takes "
+                f"{fewest_corpora(methods)}. The ranks describe these corpora alone."
+            )
+        for name, run in self.runs.items():
+            if lacking := [size for size in self.sizes if size not in run.sizes]:
+                found.append(f"{name} was not run {at_sizes(lacking, self.sizes)}.")
+        checksums = [run.overview["checksum"] for run in self.runs.values()]
+        if twins := [
+            n for n, own in zip(self.runs, checksums, strict=True) if checksums.count(own) > 1
+        ]:
+            found.append(
+                f"{listed(twins)} hold the same documents, so they are no independent evidence."
+            )
+        return found
+
+    def _finding(self, size: str, ranking: Ranking) -> str:
+        label, ranks = self.first.label, ranking.ranks
+        best = list(ranks.index[ranks == ranks.iloc[0]])
+        lead = (
+            f"At size {spoken(size)}, {listed(map(label, best))} rank{'s' * (len(best) == 1)} best "
+            f"on {ranking.corpora} corpora (mean rank {ranks.iloc[0]:.2f})"
+        )
+        if ranking.p_value is None:
+            return f"{lead}."
+        if ranking.p_value >= LEVEL:
+            return f"{lead}, but the order could be chance (p = {ranking.p_value:.3f})."
+        behind = [label(method) for method in ranks.index if method not in ranking.groups[0]]
+        if not behind:
+            return f"{lead}. The methods differ, but no pair of them significantly."
+        return f"{lead}, significantly ahead of {listed(behind)}."

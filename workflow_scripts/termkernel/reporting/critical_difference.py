@@ -1,0 +1,62 @@
+"""The figure of mean ranks over corpora, with the methods joined that cannot be told apart."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from termkernel.evaluation.ranking import Ranking
+from termkernel.reporting.across import Across
+from termkernel.reporting.figures import NARROW, annotated_figure
+from termkernel.reporting.findings import spoken
+from termkernel.reporting.palette import looks
+
+KEY = (
+    "Mean rank by macro F; 1 is the best. A thick line joins methods that do not differ at 5% "
+    "(Friedman's test, then Nemenyi's). CD is the critical difference."
+)
+
+
+def draw_critical_differences(across: Across, width: float) -> Figure:
+    rankings, notes = across.rankings, [*across.cautions(), *across.footnotes]
+    if not rankings or len(across.first.methods) == 1:
+        return annotated_figure(width, 0.1, ["There is nothing to rank.", *notes])
+    rows = [_top(ranking) + (len(ranking.ranks) + 1) // 2 + 3.5 for ranking in rankings.values()]
+    figure = annotated_figure(width, sum(rows) * (0.13 if width < NARROW else 0.2), [KEY, *notes])
+    panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
+    for axes, (size, ranking) in zip(panels, rankings.items(), strict=True):
+        untested = ", too few for a test" * (ranking.p_value is None)
+        axes.set_title(f"Size {spoken(size)}, {ranking.corpora} corpora{untested}", loc="center")
+        _panel(axes, ranking, across)
+    return figure
+
+
+def _joined(ranking: Ranking) -> list[list[str]]:
+    return [group for group in ranking.groups if group[1:] and ranking.p_value is not None]
+
+
+def _top(ranking: Ranking) -> float:
+    """In rows below the axis: where the names begin."""
+    return 1 + 0.45 * len(_joined(ranking))
+
+
+def _panel(axes: Axes, ranking: Ranking, across: Across) -> None:
+    ranks, count, look = ranking.ranks, len(ranking.ranks), looks(across.first.methods)
+    half, margin = (count + 1) // 2, 0.04 * (count - 1)
+    for place, (method, mean) in enumerate(ranks.items()):
+        left = place < half
+        x, y = 1 - margin if left else count + margin, _top(ranking) + min(place, count - 1 - place)
+        axes.plot([mean, mean, x], [0, y, y], color=look[method].colour, clip_on=False)
+        name = across.first.label(method)
+        text = f"{name}  {mean:.2f} " if left else f" {mean:.2f}  {name}"
+        axes.text(x, y, text, ha="right" if left else "left", va="center")
+    for row, group in enumerate(_joined(ranking), 1):
+        ends = [ranks[group[0]] - margin / 3, ranks[group[-1]] + margin / 3]
+        axes.plot(ends, [0.45 * row] * 2, color="0.25", linewidth=3, solid_capstyle="butt")
+    bottom = _top(ranking) + half
+    if critical := ranking.critical_difference:
+        axes.plot([1, min(1 + critical, count)], [bottom] * 2, "|-", color="0.4", clip_on=False)
+        axes.text(1 - margin, bottom, f"CD  {critical:.2f} ", ha="right", va="center", color="0.4")
+    axes.set(xlim=(1 - margin, count + margin), ylim=(bottom + 0.5, 0), yticks=[])
+    axes.set_xticks(range(1, count + 1, 1 + count // 12))
+    axes.xaxis.tick_top()
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines.top.set(visible=True, bounds=(1, count))

@@ -1,0 +1,83 @@
+"""The public corpora, and the settings of each corpus in an experiment with several."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from termkernel.errors import TermKernelError, suggest
+from termkernel.settings.automatic import OWN_TEXTS, fill
+from termkernel.settings.load import load_settings, read_yaml
+from termkernel.settings.schema import CorpusSettings, Settings
+
+# A name becomes a folder beside the results across corpora.
+CORPUS_NAME = r"\w([\w .+-]*[\w+-])?"
+RESERVED = r"work|logs|.*\.(csv|md|tex|png|pdf|html)"
+
+
+@cache
+def public_corpora() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("corpora.yaml"))
+
+
+def public_entry(corpus: CorpusSettings) -> dict[str, Any] | None:
+    """None for Reuters and for the user's own texts."""
+    if corpus.path or corpus.is_reuters:
+        return None
+    if (name := str(corpus.name).casefold()) not in public_corpora():
+        choices = suggest(name, ["reuters", *public_corpora()])
+        raise TermKernelError(
+            f"corpus.name: '{corpus.name}' has no path, and is no public corpus. {choices}"
+        )
+    return public_corpora()[name]
+
+
+def each_corpus(settings: Settings) -> dict[str, Settings]:
+    """The settings that each corpus would have alone. A lone `corpus` has the name ""."""
+    if not settings.corpora:
+        return {"": settings}
+    for key in settings.corpus.model_dump(include={"path", "test", "name"}, exclude_none=True):
+        raise TermKernelError(f"corpus.{key} and corpora are both given. Move it into corpora.")
+    # All get the same methods, which must not change when a corpus is added.
+    shared = fill(settings, {"methods": OWN_TEXTS["methods"]}).model_dump(exclude={"corpora"})
+    each: dict[str, Settings] = {}
+    for name, corpus in settings.corpora.items():
+        with naming(name):
+            _check_name(name, list(each))
+            given = {"name": name if corpus.path else _meant(name, corpus)} | corpus.given()
+            reading = {} if corpus.path else CorpusSettings().own_files()
+            outdir = str(Path(settings.outdir, name))
+            each[name] = load_settings(shared, {"outdir": outdir, "corpus": reading | given})
+    return each
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which of several corpora an error is about."""
+    try:
+        yield
+    except TermKernelError as error:
+        if not name:
+            raise
+        inside = re.sub(r"^corpus\.", ".", str(error))
+        raise TermKernelError(f"corpora.{name}{': ' * (inside == str(error))}{inside}") from None
+
+
+def _check_name(name: str, earlier: list[str]) -> None:
+    if not re.fullmatch(CORPUS_NAME, name) or len(name) > 60:
+        raise TermKernelError("a name has up to 60 letters, digits, spaces and _ . + -")
+    if re.fullmatch(RESERVED, name, re.IGNORECASE) or name.casefold() in map(str.casefold, earlier):
+        raise TermKernelError("its folder would have the name of another result. Rename it.")
+
+
+def _meant(name: str, corpus: CorpusSettings) -> str | None:
+    """`trec: {}` is trec. Any other entry without a source is Reuters, unless it is a slip."""
+    if corpus.name or name.casefold() in public_corpora():
+        return corpus.name or name
+    alike = [known for known in public_corpora() if abs(len(known) - len(name)) <= 1]
+    for near in difflib.get_close_matches(name.casefold(), alike, 1, 0.7):
+        raise TermKernelError(f"it has neither a name nor a path. Did you mean {{name: {near}}}?")
+    return None
