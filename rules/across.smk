@@ -26,3 +26,12 @@ if suite.several:
             suite.summarise,
         shell:
             job("results", "csv texts figures")
+
+    # A rule with a wildcard cannot be a target.
+    for stage in "parse count partition aggregate compare table plot provenance report".split():
+
+        rule:
+            name:
+                f"{stage}_all"
+            input:
+                suite.everywhere(lambda plan: files(plan, getattr(rules, stage).output)),

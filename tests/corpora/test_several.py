@@ -102,7 +102,9 @@ def test_an_edited_corpus_reruns_its_own_jobs(project):
     file = project.folder / "tickets.csv"
     file.write_text(file.read_text().replace("parcel", "packet"))
     assert project.planned() == jobs(NAMES[1], ["parse", "count", "partition"])
-    assert project.planned("partition") == {f"{rule} {NAMES[1]}" for rule in ("parse", "partition")}
+    assert project.planned("partition_all") - {"partition_all"} == {
+        f"{rule} {NAMES[1]}" for rule in ("parse", "partition")
+    }
 
 
 def test_an_edited_estimator_reruns_its_own_jobs(project):
@@ -159,7 +161,7 @@ def test_python_gives_the_workflows_numbers(several, monkeypatch):
     for name in ("ranks", "wins"):
         agree(getattr(found, name), name)
     for name in ("summary", "intervals", "comparisons"):
-        agree(getattr(found, name).set_index("Corpus").loc["news"], f"news/{name}")
+        agree(getattr(found, name).set_index("Corpus").loc["news"].dropna(axis=1), f"news/{name}")
     assert len(found.figure.axes) == 2
 
 

@@ -5,12 +5,14 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from tqdm import tqdm
-
 
 def progress(
     items: Iterable[Any] | None, description: str, total: int | None = None, wanted: bool = True
-) -> tqdm:
+) -> Any:
+    if items is not None and not (wanted and sys.stderr.isatty()):
+        return items
+    from tqdm import tqdm  # it takes longer to load than a prediction
+
     disable = None if wanted else True
     return tqdm(items, description, total, False, sys.stderr, disable=disable, delay=1, unit="")
 

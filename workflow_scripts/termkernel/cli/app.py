@@ -1,5 +1,7 @@
 """The subcommands and their flags."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -368,6 +370,10 @@ def explain(
 
 
 def main() -> None:
+    gc.set_threshold(
+        100_000
+    )  # collecting while the libraries load takes a fifth of a short command
+    atexit.register(gc.freeze)
     tolerate_any_text()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:

@@ -69,7 +69,8 @@ def _entry(key: str, value: Any) -> str:
 
 def _is_stage(word: str) -> bool:
     rules = b"".join(map(Path.read_bytes, [HOME / "Snakefile", *HOME.glob("rules/*.smk")]))
-    return word in re.findall(r"rule (\w+):", rules.decode()) and not Path(word).exists()
+    names = re.findall(r"rule (\w+):", rules.decode())
+    return (word in names or word.removesuffix("_all") in names) and not Path(word).exists()
 
 
 def _with_packaged_profile(words: list[str]) -> list[str]:

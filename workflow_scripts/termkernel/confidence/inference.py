@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy
 
 LEVEL = 0.05
 FEWEST_REPEATS = 3
@@ -56,8 +56,8 @@ class Evidence:
         variance = samples + documents
         freedom = variance**2 / (samples**2 / max(repeats - 1, 1) + documents**2 / (blocks - 1))
         error = np.sqrt(variance)
-        reach = float(stdtrit(freedom, 1 - LEVEL / 2) * error)
-        p_value = float(2 * stdtr(freedom, -abs(value) / error))
+        reach = float(scipy.special.stdtrit(freedom, 1 - LEVEL / 2) * error)
+        p_value = float(2 * scipy.special.stdtr(freedom, -abs(value) / error))
         return Estimate(value, value - reach, value + reach, p_value)
 
     def _variances(self, pseudo: np.ndarray) -> tuple[float, float]:

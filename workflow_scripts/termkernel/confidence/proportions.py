@@ -3,13 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from termkernel.confidence.inference import LEVEL, Estimate
 
 
 def lower_bound(hits: Any, trials: Any, risk: float) -> np.ndarray:
-    return np.where(hits > 0, betaincinv(np.maximum(hits, 1e-9), trials - hits + 1, risk), 0)
+    return np.where(
+        hits > 0, scipy.special.betaincinv(np.maximum(hits, 1e-9), trials - hits + 1, risk), 0
+    )
 
 
 def worth_of(marks: np.ndarray, groups: np.ndarray) -> float:

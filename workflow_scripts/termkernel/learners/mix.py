@@ -12,7 +12,7 @@ from termkernel.decision import assign, constant_decisions, sureness
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Machine, Resources, number_rows
 from termkernel.svm.kernel import Layout
-from termkernel.svm.least_squares import Mixture, leave_one_out, solve
+from termkernel.svm.least_squares import Mixture, held_out_at_end, leave_one_out, solve
 from termkernel.svm.margins import Margins, at_best_cuts, balanced
 from termkernel.svm.shares import learn_shares
 from termkernel.views.sample import Sample
@@ -20,6 +20,7 @@ from termkernel.views.sample import Sample
 MOST_FOR_SHARES = 1000
 MOST_FOR_GUESSING = 5000
 MOST_AT_ONCE = 16_000  # their kernel takes 1 GB
+MOST_IN_DOUBLE = 500  # single precision is twice as quick
 FOLDS = 5
 # Each choice with its cost, in units of the loss: the evidence that it takes.
 WEIGHTED_SHARES = {0.0: 0, 0.15: 0.5, 0.3: 1, 0.5: 2}
@@ -44,8 +45,8 @@ class Examples:
     def solved(self, mixture: Mixture) -> np.ndarray:
         return solve(mixture.gram(self.rows, self.rows), self.targets, self.noise)
 
-    def held_out(self, gram: np.ndarray) -> np.ndarray:
-        return leave_one_out(gram, self.targets, self.noise).held_out
+    def held_out(self, gram: np.ndarray, last: int) -> np.ndarray:
+        return held_out_at_end(gram, self.targets, self.noise, last)
 
 
 def fit(blocks: list[Block], sample: Sample, resources: Resources, **_: Any) -> Machine:
@@ -71,7 +72,8 @@ class _Training:
         some = self.order[:MOST_FOR_SHARES]
 
         layout = Layout([block._replace(matrix=block.matrix[first[some]]) for block in blocks])
-        mixture = Mixture(blocks, np.array(layout.sigmas(0, len(some))), resources.threads)
+        dtype = np.float32 if len(first) + len(self.unlabelled) > MOST_IN_DOUBLE else np.float64
+        mixture = Mixture(blocks, layout.sigmas(len(some))[0], resources.threads, dtype)
         # Weights that have seen a row's label would carry it into that row's leave-one-out.
         usual = np.array([b.share * b.trust * (b.reweigh is None) for b in blocks])
         alone = np.eye(len(blocks))[usual > 0]
@@ -81,7 +83,9 @@ class _Training:
         )
         self.examples = Examples(first, targets, noise / copies)
         self.plain = mixture.with_shares(shares @ alone)
-        self.final = self._with_weighted_views(self.examples[some], np.tensordot(shares, grams, 1))
+        self.final = self._with_weighted_views(
+            self.examples[some], np.tensordot(shares.astype(dtype), grams, 1)
+        )
         self.names = self._names(self.examples[some], noise)
 
     def machine(self) -> Machine:
@@ -157,14 +161,13 @@ class _Training:
         for judged in (fold_of == fold for fold in np.unique(fold_of)):
             others = np.flatnonzero(~np.isin(self.example_of, self.example_of[some.rows[judged]]))
             refitted = [b._replace(weights=b.reweigh(others)) if b.reweigh else b for b in blocks]
-            gram = (
-                replace(self.plain, blocks=refitted)
-                .with_shares(weighted)
-                .gram(some.rows, some.rows)
-            )
+            order, count = np.argsort(judged, kind="stable"), judged.sum()
+            ordered, before = some[order], plain[order][:, order]
+            marked = replace(self.plain, blocks=refitted).with_shares(weighted)
+            change = marked.gram(ordered.rows, ordered.rows) - before
             for share in losses:
-                decisions = some.held_out((1 - share) * plain + share * gram)
-                losses[share] += self.loss(decisions[judged], some.targets[judged])[0]
+                decisions = ordered.held_out(before + share * change, count)
+                losses[share] += self.loss(decisions, ordered.targets[-count:])[0]
         share = min(losses, key=losses.__getitem__)
         shares = (1 - share) * np.array([block.share for block in blocks]) + share * weighted
         return self.plain.with_shares(shares) if share else self.plain
@@ -178,12 +181,12 @@ class _Training:
             return Examples(rows, targets, np.full(len(rows), noise))
 
         def loss(strength: float) -> float:
-            decisions = (some + names(strength)).held_out(gram.copy())[: len(some.rows)]
+            decisions = (names(strength) + some).held_out(gram.copy(), len(some.rows))
             return self.loss(decisions, some.targets)[0] + NAME_STRENGTHS[strength]
 
         if not len(rows):
             return names(0)
-        gram = self.plain.gram(*[np.r_[some.rows, rows]] * 2)
+        gram = self.plain.gram(*[np.r_[rows, some.rows]] * 2)
         return names(min(NAME_STRENGTHS, key=loss))
 
 

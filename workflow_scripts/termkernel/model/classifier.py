@@ -235,9 +235,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         chosen = assign(decisions, model.single_label)
         if model.indicator:
             return chosen.astype(int)
-        labels = [list(compress(model.classes, row)) for row in chosen]
-        return [label for (label,) in labels] if model.single_label else labels
+        if model.single_label:
+            return [model.classes[best] for best in chosen.argmax(axis=1).tolist()]
+        return [list(compress(model.classes, row)) for row in chosen]
 
     def _by_class(self, decisions: np.ndarray) -> np.ndarray:
-        column_of = {name: column for column, name in enumerate(self._model.categories)}
-        return decisions[:, [column_of[str(label)] for label in self._model.classes]]
+        return decisions[:, self._model.class_columns]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,11 @@ class Model:
     @property
     def promise(self) -> Promise | None:
         return self.assurance.promise if self.assurance else None
+
+    @cached_property
+    def class_columns(self) -> np.ndarray:
+        column_of = {name: column for column, name in enumerate(self.categories)}
+        return np.array([column_of[str(label)] for label in self.classes])
 
     def decide(self, texts: Texts) -> np.ndarray:
         return self._decided(self.machine, self._matrices(texts), texts.threads)

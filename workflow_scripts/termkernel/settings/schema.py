@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import Stemmer
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from termkernel.settings.kinds import (
     Count,
@@ -133,6 +133,14 @@ class ReportSettings(Section):
     target_f: Share | None = None
 
 
+def _section_of_corpora(given: Any) -> Any:
+    if given in (None, "null"):  # --config hands over text
+        return None
+    if not isinstance(given, dict):
+        raise ValueError(f"{given!r} should be a section, such as {{trec: {{}}, sst2: {{}}}}.")
+    return given
+
+
 class Settings(Section):
     sample_sizes: Annotated[
         Auto | Annotated[list[Count | Literal["all"] | Shots], Filled],
@@ -153,7 +161,7 @@ class Settings(Section):
     svm: SvmSettings = SvmSettings()
     definitions: Annotated[dict[Text, Any] | None, expecting("a section of methods")] = {}
     corpus: CorpusSettings = CorpusSettings()
-    corpora: dict[Text, CorpusSettings] | None = None
+    corpora: Annotated[dict[Text, CorpusSettings] | None, BeforeValidator(_section_of_corpora)] = None
     tokeniser: TokeniserSettings = TokeniserSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     encoder: EncoderSettings = EncoderSettings()

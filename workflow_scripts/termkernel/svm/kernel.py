@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
-from termkernel.svm.blocks import Block, row_for
+from termkernel.svm.blocks import Block, Matrix
 from termkernel.svm.loops import Index, Kernel, Placement, Rows
 
 # A term in more than this share of the documents is cheaper as a dense line than as postings.
@@ -16,7 +17,7 @@ DENSE_SHARE = 0.1
 class Layout:
     """Some documents for the compiled loops: the sparse blocks side by side, and the dense ones.
 
-    A `kernel` is a row of the blocks' weights, and its `sigmas` are per block.
+    A kernel is a row of the blocks' weights, and `sigmas` are kernels × blocks.
     """
 
     def __init__(self, blocks: Sequence[Block]) -> None:
@@ -24,10 +25,10 @@ class Layout:
         self._is_dense = np.array([not sparse.issparse(block.matrix) for block in blocks])
         matrices = [block.matrix for block in blocks]
         terms = [*filter(sparse.issparse, matrices)] or [sparse.csr_array(nothing)]
-        self._sparse = sparse.hstack(terms, format="csr")
+        self._sparse = sparse.hstack(terms, format="csr") if terms[1:] else terms[0]
         self._dense = np.hstack([nothing, *(m for m in matrices if not sparse.issparse(m))])
         self._lengths = [  # without BLAS, in whose rounding one document would affect another
-            np.einsum("dc,rc->rd", x**2, m**2) if dense else (x**2 @ (m**2).T).T
+            np.einsum("dc,rc->rd", x**2, m**2) if dense else _sparse_lengths(x, m)
             for (x, m, *_), dense in zip(blocks, self._is_dense, strict=True)
         ]
 
@@ -40,7 +41,7 @@ class Layout:
     def by_row(self) -> Rows:
         # Unsigned indices spare the compiled loops a test for negative ones.
         starts, columns = self._sparse.indptr.astype(np.int64), self._sparse.indices
-        values, dense = self._sparse.data.copy(), np.ascontiguousarray(self._dense)
+        values, dense = self._sparse.data.astype(float), np.ascontiguousarray(self._dense)
         return Rows(starts, columns.astype(np.uint32), values, dense)
 
     def by_column(self, common: np.ndarray) -> Index:
@@ -49,37 +50,54 @@ class Layout:
         line_of[common] = np.arange(len(common))
         return Index(
             line_of,
-            np.ascontiguousarray(columns[:, common].T.toarray()),
+            np.ascontiguousarray(columns[:, common].T.toarray(), float),
             columns.indptr.astype(np.uint64),
             columns.indices.astype(np.uint32),
-            columns.data,
+            columns.data.astype(float, copy=False),
             np.ascontiguousarray(self._dense.T),
         )
 
-    def formula(self, kernel: int, sigmas: np.ndarray) -> Kernel:
-        diagonals = [row_for(kernel, block.weights) for block in self._blocks]
-        widths = np.array(list(map(len, diagonals)), np.int64)
-        factors = (np.concatenate(diagonals) / np.repeat(sigmas, widths)) ** 2
-        dense = np.repeat(self._is_dense, widths)
+    def formulas(self, sigmas: np.ndarray) -> Kernel:
+        """Every kernel's, with the kernels on the first axis of the factors."""
+        widths = np.array([block.weights.shape[1] for block in self._blocks], np.int64)
+        factors = [(block.weights / sigmas[:, [n]]) ** 2 for n, block in enumerate(self._blocks)]
+
+        def side_by_side(kept: np.ndarray) -> np.ndarray:
+            return np.ascontiguousarray(np.hstack([sigmas[:, :0], *compress(factors, kept)]))
+
         ends, dense_ends = np.cumsum(widths * ~self._is_dense), np.cumsum(widths * self._is_dense)
         shares = np.array([block.share for block in self._blocks], np.float64)
-        return Kernel(shares, ends, factors[~dense], dense_ends, factors[dense])
+        return Kernel(
+            shares, ends, side_by_side(~self._is_dense), dense_ends, side_by_side(self._is_dense)
+        )
 
-    def place(self, kernel: int, sigmas: np.ndarray) -> Placement:
-        squared, scales = self._scaled(kernel)
-        return Placement(scales, squared / (2 * sigmas[:, None] ** 2))
+    def places(self, sigmas: np.ndarray) -> Placement:
+        """Every kernel's, with the kernels on the first axis."""
+        squared, scales = self._scaled()
+        return Placement(scales, squared / (2 * sigmas[:, :, None] ** 2))
 
-    def sigmas(self, kernel: int, documents: int) -> list[float]:
+    def sigmas(self, documents: int) -> np.ndarray:
         """Where σ is "scale", it is the root mean square of ‖Mx‖ in the first documents, or 1."""
-        means = self._scaled(kernel)[0][:, :documents].mean(axis=1)
-        return [
-            block.sigma_factor
-            * (np.sqrt(mean or 1) if block.sigma == "scale" else float(block.sigma))
-            for block, mean in zip(self._blocks, means, strict=True)
-        ]
+        means = self._scaled()[0][:, :, :documents].mean(axis=2)
+        sigmas = np.sqrt(np.where(means > 0, means, 1))
+        for column, block in zip(sigmas.T, self._blocks, strict=True):
+            column[:] = block.sigma_factor * (
+                column if block.sigma == "scale" else float(block.sigma)
+            )
+        return sigmas
 
-    def _scaled(self, kernel: int) -> tuple[np.ndarray, np.ndarray]:
-        """Per block and document: ‖Mx‖² after normalising, and the scale that does that."""
-        squared = np.array([row_for(kernel, lengths) for lengths in self._lengths])
+    def _scaled(self) -> tuple[np.ndarray, np.ndarray]:
+        """Per kernel, block and document: ‖Mx‖² after normalising, and the scale that does that."""
+        squared = np.ascontiguousarray(np.stack(np.broadcast_arrays(*self._lengths), axis=1))
         scaled = (squared > 0) & [[block.normalize] for block in self._blocks]
         return np.where(scaled, 1, squared), np.where(scaled, squared, 1) ** -0.5
+
+
+def _sparse_lengths(matrix: Matrix, weights: np.ndarray) -> np.ndarray:
+    """A few documents need only a few of the weights."""
+    if matrix.nnz < matrix.shape[1]:
+        weights, columns = weights[:, matrix.indices], np.arange(matrix.nnz)
+    else:
+        columns = matrix.indices
+    shape = matrix.shape[0], weights.shape[1]
+    return (sparse.csr_array((matrix.data**2, columns, matrix.indptr), shape) @ (weights**2).T).T

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
-from termkernel.svm.blocks import Block, Matrix
-from termkernel.svm.machine import KernelMachine, run_in_threads
+from termkernel.svm.blocks import Block
+from termkernel.svm.gram import Columns
+from termkernel.svm.machine import KernelMachine
 
 MOST_CELLS_IN_DOUBLE = 30_000_000
-ROWS_AT_ONCE = 256
-DENSE_SHARE, MOST_DENSE_COLUMNS = 0.04, 6000
+LEAST_SINGLE_NOISE = 5e-4  # below it, rounding could make the kernel indefinite
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Mixture:
     blocks: Sequence[Block]  # each with a single M
     sigmas: np.ndarray
     threads: int = 1
+    dtype: Any = np.float64
 
     def with_shares(self, shares: np.ndarray) -> Self:
         pairs = zip(self.blocks, shares.tolist(), strict=True)
@@ -29,12 +30,13 @@ class Mixture:
 
     def gram(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         large = len(rows) * len(columns) > MOST_CELLS_IN_DOUBLE
-        gram = np.ones((len(rows), len(columns)), np.float32 if large else np.float64)
-        for block, sigma in zip(self.blocks, self.sigmas, strict=True):
-            if block.share and gram.size:
-                x, y = (_scaled(block, each, sigma).astype(gram.dtype) for each in (rows, columns))
-                _add_kernel(gram, x, y, block.share, self.threads)
-        return gram
+        dtype = np.float32 if large else self.dtype
+        if not (len(rows) and len(columns)):
+            return np.ones((len(rows), len(columns)), dtype)
+        used = [(b, sigma) for b, sigma in zip(self.blocks, self.sigmas, strict=True) if b.share]
+        blocks, sigmas = zip(*used, strict=True)
+        fixed = Columns([b._replace(matrix=b.matrix[columns]) for b in blocks], sigmas, dtype)
+        return fixed.gram([block.matrix[rows] for block in blocks], self.threads, constant=1)
 
     def machine(self, dual: np.ndarray, offsets: np.ndarray) -> KernelMachine:
         """The machine for K · `dual` + `offsets`, where `dual` is all rows × categories."""
@@ -42,42 +44,21 @@ class Mixture:
         blocks = [
             block._replace(matrix=block.matrix[support], reweigh=None) for block in self.blocks
         ]
-        coefficients, kernel_of = dual[support].T.copy(), np.zeros(dual.shape[1], int)
-        intercepts = dual.sum(axis=0) + offsets
+        coefficients, kernel_of = (
+            dual[support].T.astype(self.dtype, "C"),
+            np.zeros(dual.shape[1], int),
+        )
+        intercepts = coefficients.sum(axis=1, dtype=float) + offsets
         return KernelMachine(blocks, self.sigmas[None], kernel_of, coefficients, intercepts)
 
 
-def _scaled(block: Block, rows: np.ndarray, sigma: float) -> Matrix:
-    """Return Mx/σ."""
-    vectors = block.matrix[rows] @ sparse.diags_array(block.weights[0])
-    lengths = np.sqrt((vectors**2).sum(axis=1)) * block.normalize
-    return sparse.diags_array(1 / sigma / np.where(lengths > 0, lengths, 1)) @ vectors
-
-
-def _add_kernel(gram: np.ndarray, x: Matrix, y: Matrix, share: float, threads: int) -> None:
-    """A whole matrix is far quicker by BLAS than row by row, but for the rare terms."""
-    x_offsets, y_offsets = ((each**2).sum(axis=1) / 2 for each in (x, y))
-    common = np.ones(y.shape[1], bool)
-    if is_sparse := sparse.issparse(y):
-        common = np.bincount(y.indices, minlength=y.shape[1]) > DENSE_SHARE * y.shape[0]
-        common[np.cumsum(common) > MOST_DENSE_COLUMNS] = False
-        rare = y[:, ~common].T.tocsr()
-    dense = y[:, common].toarray().T if is_sparse else y.T
-
-    def add(start: int) -> None:
-        rows = slice(start, start + ROWS_AT_ONCE)
-        dots = (x[rows][:, common].toarray() if is_sparse else x[rows]) @ dense
-        if is_sparse:
-            dots += (x[rows][:, ~common] @ rare).toarray()
-        dots -= x_offsets[rows, None] + y_offsets
-        gram[rows] += share * np.exp(dots, out=dots)
-
-    run_in_threads(add, range(0, len(gram), ROWS_AT_ONCE), threads)
+def floored(noise: np.ndarray, dtype: Any) -> np.ndarray:
+    return np.maximum(noise, LEAST_SINGLE_NOISE * (dtype == np.float32))
 
 
 def solve(gram: np.ndarray, targets: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Return α = (K + diag(noise))⁻¹ Y. The Cholesky factor takes the place of `gram`."""
-    gram[np.diag_indices_from(gram)] += noise
+    gram[np.diag_indices_from(gram)] += floored(noise, gram.dtype)
     factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
     return linalg.cho_solve(factor, targets.astype(gram.dtype), check_finite=False)
 
@@ -89,10 +70,27 @@ class Solution(NamedTuple):
 
     def own_parts(self, places: np.ndarray, kernels: np.ndarray) -> np.ndarray:
         """For each row of `kernels`, what its decisions lose when the example at its place goes."""
-        columns = self.root[:, places] * (np.c_[: len(self.root)] >= places)
+        columns = self.root[:, places]
+        for column, place in zip(columns.T, places, strict=True):
+            column[:place] = 0
         multiply = linalg.get_blas_funcs("trmm", [self.root])
         products = np.einsum("ij,ij->j", multiply(1, self.root, kernels.T, lower=True), columns)
         return self.dual[places] * np.c_[products / np.einsum("ij,ij->j", columns, columns)]
+
+
+def held_out_at_end(
+    gram: np.ndarray, targets: np.ndarray, noise: np.ndarray, count: int
+) -> np.ndarray:
+    """Leave-one-out for the last rows alone, which needs only the end of the factor."""
+    gram[np.diag_indices_from(gram)] += floored(noise, gram.dtype)
+    factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)[0]
+    half = linalg.solve_triangular(
+        factor, targets.astype(gram.dtype), lower=True, check_finite=False
+    )
+    root = np.tril(
+        linalg.get_lapack_funcs("trtri", [factor])(factor[-count:, -count:], lower=True)[0]
+    )
+    return targets[-count:] - root.T @ half[-count:] / np.c_[(root**2).sum(axis=0)]
 
 
 def leave_one_out(gram: np.ndarray, targets: np.ndarray, noise: np.ndarray) -> Solution:

@@ -1,6 +1,6 @@
-"""The compiled inner loops: one kernel row, SMO steps, and sums of rows.
+"""The compiled inner loops: one kernel row, SMO steps, sums of rows, and whole kernel matrices.
 
-They share a file because Numba's cache only notices edits to the file of the function it holds.
+They share a file because the cache only notices edits to the file of the loop that it holds.
 Loops over documents are free of branches and calls, so that they become vector instructions.
 """
 
@@ -59,12 +59,28 @@ class Pairs(NamedTuple):
     target_placement: Placement
 
 
+class Fixed(NamedTuple):
+    """One block's targets under one M, in the precision of the result."""
+
+    terms: Index
+    panels: np.ndarray  # the dense block times M²/σ², by `in_panels`
+    factors: np.ndarray
+    dense_factors: np.ndarray
+    scales: np.ndarray
+    offsets: np.ndarray
+    share: float
+    sigma: float
+    normalize: int
+
+
 class RowCache(NamedTuple):
     rows: np.ndarray
     slot_of: np.ndarray  # per document, or -1
     owner: np.ndarray  # per slot, or -1
     last_used: np.ndarray  # per slot
     counters: np.ndarray  # the clock, and the number of slots filled
+    dots: np.ndarray  # scratch space, per document
+    penalties: np.ndarray  # the same, twice
 
 
 LOG2_E = math.log2(math.e)
@@ -72,6 +88,9 @@ LN_2 = math.log(2)
 # Adding this rounds to a whole number, which lands in the low bits with the exponent's bias.
 ROUNDER = 1.5 * 2.0**52 + 1023
 TAYLOR = tuple(1 / math.factorial(power) for power in range(12))
+SINGLE = tuple(map(np.float32, (-80, LOG2_E, LN_2, 1.5 * 2.0**23 + 127, *TAYLOR[:8])))
+LANES = 32
+DEPTH_AT_ONCE = 128  # of a panel: that much stays in the nearest cache
 LEAST_CURVATURE = 1e-12  # identical documents have none; libsvm uses the same floor
 INDEX_BITS = 2**26 - 1
 MAX_DOCUMENTS = INDEX_BITS
@@ -94,17 +113,31 @@ def _exp(x: float) -> float:
 
 
 @compiled
-def _add_products(pairs: Pairs, first: int, last: int, dots: np.ndarray) -> None:
+def _exp_single(x: Any) -> Any:
+    least, log2_e, ln_2, rounder, c0, c1, c2, c3, c4, c5, c6, c7 = SINGLE
+    x = max(x, least)
+    rounded = x * log2_e + rounder
+    r = x - (rounded - rounder) * ln_2
+    power_of_two = np.int32(np.float32(rounded).view(np.int32) << 23).view(np.float32)
+    return (
+        c0 + r * (c1 + r * (c2 + r * (c3 + r * (c4 + r * (c5 + r * (c6 + r * c7))))))
+    ) * power_of_two
+
+
+@compiled
+def _add_products(
+    queries: Rows, first: int, last: int, factors: np.ndarray, targets: Index, dots: np.ndarray
+) -> None:
     """Add the weighted products of the query entries first..last with every target."""
-    columns, values, factors = pairs.queries.columns, pairs.queries.values, pairs.kernel.factors
-    line_of, lines, starts, documents, postings, _ = pairs.targets
+    columns, values, real = queries.columns, queries.values, dots.dtype.type
+    line_of, lines, starts, documents, postings, _ = targets
     # Dense lines wait in a queue and are added four to a pass over `dots`.
     waiting = 0
     l0 = l1 = l2 = l3 = 0
-    f0 = f1 = f2 = f3 = 0.0
+    f0 = f1 = f2 = f3 = real(0)
     for entry in range(first, last):
         column = columns[entry]
-        factor = factors[column] * values[entry]
+        factor = real(factors[column] * values[entry])
         if factor == 0:
             continue
         if line_of[column] < 0:
@@ -117,7 +150,7 @@ def _add_products(pairs: Pairs, first: int, last: int, dots: np.ndarray) -> None
         if waiting == 4:
             _add_lines(lines[l0], lines[l1], lines[l2], lines[l3], f0, f1, f2, f3, dots)
             waiting = 0
-            f0 = f1 = f2 = f3 = 0.0
+            f0 = f1 = f2 = f3 = real(0)
     if waiting:
         _add_lines(lines[l0], lines[l1], lines[l2], lines[l3], f0, f1, f2, f3, dots)
 
@@ -158,7 +191,7 @@ def kernel_row(pairs: Pairs, query: int, dots: np.ndarray, row: np.ndarray) -> N
             continue
         for t in range(len(dots)):
             dots[t] = 0
-        _add_products(pairs, first, last, dots)
+        _add_products(pairs.queries, first, last, pairs.kernel.factors, pairs.targets, dots)
         first, ends = last, pairs.kernel.dense_ends
         _add_dense(pairs, query, ends[block - 1] if block else 0, ends[block], dots)
 
@@ -172,8 +205,8 @@ def kernel_row(pairs: Pairs, query: int, dots: np.ndarray, row: np.ndarray) -> N
 
 
 @compiled
-def cached_row(pairs: Pairs, cache: RowCache, query: int, dots: np.ndarray) -> np.ndarray:
-    """Return a kernel row, evicting the least recently used one if it has to be computed."""
+def slot_of_row(pairs: Pairs, cache: RowCache, query: int) -> int:
+    """Return a kernel row's slot, evicting the least recently used one if it has to be computed."""
     slot = cache.slot_of[query]
     if slot < 0:
         if cache.counters[1] < len(cache.rows):
@@ -185,12 +218,12 @@ def cached_row(pairs: Pairs, cache: RowCache, query: int, dots: np.ndarray) -> n
                 if cache.last_used[candidate] < cache.last_used[slot]:
                     slot = candidate
             cache.slot_of[cache.owner[slot]] = -1
-        kernel_row(pairs, query, dots, cache.rows[slot])
+        kernel_row(pairs, query, cache.dots, cache.rows[slot])
         cache.slot_of[query] = slot
         cache.owner[slot] = query
     cache.counters[0] += 1
     cache.last_used[slot] = cache.counters[0]
-    return cache.rows[slot]
+    return slot
 
 
 @compiled
@@ -213,10 +246,8 @@ def smo_steps(
     Pairs are chosen by the second-order rule of Fan, Chen and Lin (2005), as in libsvm.
     """
     n = len(residuals)
-    dots = np.empty(n)
     # Residuals plus these penalties hide the documents that are stuck at a bound.
-    cannot_rise = np.empty(n, np.float32)
-    cannot_fall = np.empty(n, np.float32)
+    cannot_rise, cannot_fall = cache.penalties[0], cache.penalties[1]
     rising = 0
     for t in range(n):
         cannot_rise[t] = 0 if coefficients[t] < upper[t] else -np.inf
@@ -226,7 +257,7 @@ def smo_steps(
 
     for _ in range(steps):
         top = residuals[rising] + cannot_rise[rising]
-        rising_row = cached_row(pairs, cache, rising, dots)
+        rising_row = cache.rows[slot_of_row(pairs, cache, rising)]
         best = 0
         violations = 0
         for t in range(n):
@@ -236,7 +267,7 @@ def smo_steps(
         if violations == 0:
             return True
         falling = best & INDEX_BITS
-        falling_row = cached_row(pairs, cache, falling, dots)
+        falling_row = cache.rows[slot_of_row(pairs, cache, falling)]
 
         bottom = residuals[falling]
         room_above = upper[rising] - coefficients[rising]
@@ -263,19 +294,88 @@ def smo_steps(
 
 
 @compiled
-def add_rows(pairs: Pairs, coefficients: np.ndarray, sums: np.ndarray) -> None:
-    """sums += coefficients · K, for machines × queries and machines × targets arrays."""
-    dots = np.empty(sums.shape[1])
-    row = np.empty(sums.shape[1])
-    for query in range(coefficients.shape[1]):
-        computed = False
-        for machine in range(len(coefficients)):
-            coefficient = coefficients[machine, query]
-            if coefficient == 0:
-                continue
-            if not computed:
+def add_rows(
+    all_pairs: Pairs, kernel_of: np.ndarray, coefficients: np.ndarray, sums: np.ndarray,
+    dots: np.ndarray, row: np.ndarray,
+) -> None:  # fmt: skip
+    """sums += coefficients · K for each category, whose kernel is the first axis in `all_pairs`."""
+    formulas, queries, here, targets, there = all_pairs
+    for category, k in enumerate(kernel_of):
+        shares, ends, factors, dense_ends, dense_factors = formulas
+        pairs = Pairs(
+            Kernel(shares, ends, factors[k], dense_ends, dense_factors[k]),
+            queries,
+            Placement(here.scales[k], here.offsets[k]),
+            targets,
+            Placement(there.scales[k], there.offsets[k]),
+        )
+        total = sums[category]
+        for query, coefficient in enumerate(coefficients[category]):
+            if coefficient != 0:
                 kernel_row(pairs, query, dots, row)
-                computed = True
-            total = sums[machine]
-            for t in range(len(row)):
-                total[t] += coefficient * row[t]
+                for t in range(len(row)):
+                    total[t] += coefficient * row[t]
+
+
+# compiler.py makes vector instructions of these three.
+@compiled
+def _load(line: np.ndarray) -> np.ndarray:
+    return line[:LANES].copy()
+
+
+@compiled
+def _store(line: np.ndarray, vector: np.ndarray) -> None:
+    line[:LANES] = vector
+
+
+@compiled
+def _add_scaled(total: np.ndarray, factor: float, vector: np.ndarray) -> np.ndarray:
+    return total + factor * vector
+
+
+@compiled
+def multiply(left: np.ndarray, panels: np.ndarray, sums: np.ndarray) -> None:
+    """sums += left · panels. Unlike BLAS, it rounds a row alike whatever rows are beside it."""
+    last = len(sums) - 1
+    for first in range(0, panels.shape[1], DEPTH_AT_ONCE):
+        for number in range(len(panels)):
+            panel, lane = panels[number], number * LANES
+            for a in range(0, len(sums), 4):
+                b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+                xa, xb, xc, xd = left[a, first:], left[b, first:], left[c, first:], left[d, first:]
+                sa, sb = _load(sums[a, lane:]), _load(sums[b, lane:])
+                sc, sd = _load(sums[c, lane:]), _load(sums[d, lane:])
+                lines = panel[first : first + DEPTH_AT_ONCE]
+                for k in range(len(lines)):
+                    line = _load(lines[k])
+                    sa, sb = _add_scaled(sa, xa[k], line), _add_scaled(sb, xb[k], line)
+                    sc, sd = _add_scaled(sc, xc[k], line), _add_scaled(sd, xd[k], line)
+                _store(sums[a, lane:], sa)
+                _store(sums[b, lane:], sb)
+                _store(sums[c, lane:], sc)
+                _store(sums[d, lane:], sd)
+
+
+@compiled
+def add_kernel(fixed: Fixed, queries: Rows, start: int, dots: np.ndarray, gram: np.ndarray) -> None:
+    """Add one block's kernel to `gram`, for the queries from `start`. `dots` is scratch space."""
+    scales, offsets, real = fixed.scales, fixed.offsets, gram.dtype.type
+    for query in range(len(gram)):
+        products = dots[query]
+        for t in range(len(products)):
+            products[t] = 0
+    multiply(queries.dense[start:], fixed.panels, dots)
+    for query in range(len(gram)):
+        squared, row, products = 0.0, gram[query], dots[query, : len(scales)]
+        for column, value in enumerate(queries.dense[start + query]):
+            squared += fixed.dense_factors[column] * value * value
+        if len(queries.starts):
+            first, last = queries.starts[start + query], queries.starts[start + query + 1]
+            _add_products(queries, first, last, fixed.factors, fixed.terms, products)
+            for entry in range(first, last):
+                squared += fixed.factors[queries.columns[entry]] * queries.values[entry] ** 2
+        length = math.sqrt(squared) * fixed.sigma if fixed.normalize and squared > 0 else 1.0
+        share, scale, offset = real(fixed.share), real(1 / length), real(squared / length**2 / 2)
+        for t in range(len(products)):
+            power = min(scale * scales[t] * products[t] - (offset + offsets[t]), real(0))
+            row[t] += share * (real(_exp_single(power)) if row.itemsize == 4 else real(_exp(power)))

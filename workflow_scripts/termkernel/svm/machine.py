@@ -1,7 +1,6 @@
 """Trained SVMs, one per category, and their decision values."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,21 +9,18 @@ import numpy as np
 from scipy.sparse import issparse
 
 from termkernel.svm.blocks import Block, Matrix
+from termkernel.svm.gram import Columns, in_panels, run_in_threads
 from termkernel.svm.kernel import Layout
 from termkernel.svm.loops import Pairs, add_rows
 
 DOCUMENTS_AT_ONCE = 4096
-
-
-def run_in_threads(task: Callable[..., None], items: Iterable[object], threads: int) -> None:
-    """A single thread is the main one, which Ctrl-C reaches at once."""
-    with ThreadPoolExecutor(threads) as pool:
-        list(map(task, items) if threads == 1 else pool.map(task, items))
+Part = Callable[[list[Matrix], int], np.ndarray]  # from some blocks' matrices, and the threads
 
 
 @dataclass(frozen=True)
 class KernelMachine:
-    """Categories with the same M share one kernel, whose rows are then computed once."""
+    """It is prepared on its first use, and threads may share it. The coefficients' type is the
+    precision of the kernels that all categories share."""
 
     blocks: Sequence[Block]  # of the documents that any category rests on
     sigmas: np.ndarray  # kernels × blocks
@@ -38,25 +34,12 @@ class KernelMachine:
     witness: "KernelMachine | None" = None  # this one without the steps that reuse a row's label
 
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
-        self._check(matrices)
-        support, documents = self._support, matrices[0].shape[0]
-        decisions = np.empty((documents, len(self.intercepts)))
-        size = min(DOCUMENTS_AT_ONCE, max(1, -(-documents // threads)))
-
-        def decide_part(start: int) -> None:
-            rows, views = slice(start, start + size), zip(self.blocks, matrices, strict=True)
-            part = Layout([block._replace(matrix=matrix[rows]) for block, matrix in views])
-            index = part.by_column(support.common_columns)  # fixed, so that sums keep their order
-            for kernel, sigmas in enumerate(self.sigmas):
-                members, formula = self.kernel_of == kernel, support.formula(kernel, sigmas)
-                here, there = support.place(kernel, sigmas), part.place(kernel, sigmas)
-                sums = np.zeros((members.sum(), there.scales.shape[1]))
-                pairs = Pairs(formula, support.by_row, here, index, there)
-                add_rows(pairs, self.coefficients[members], sums)
-                decisions[rows, members] = sums.T
-
-        run_in_threads(decide_part, range(0, documents, size), threads)
-        return decisions + self.intercepts
+        if [(matrix.shape[1], issparse(matrix)) for matrix in matrices] != self._form:
+            raise ValueError("The SVM's arrays do not fit the views.")
+        decisions = np.tile(self.intercepts, (matrices[0].shape[0], 1))
+        for places, part in self._parts:
+            decisions += part([matrices[place] for place in places], threads)
+        return decisions
 
     def stored(self) -> dict[str, Any]:
         return {
@@ -72,11 +55,60 @@ class KernelMachine:
             "witness": self.witness and self.witness.stored(),
         }
 
-    @cached_property
-    def _support(self) -> Layout:
-        return Layout(self.blocks)
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_parts"}
 
-    def _check(self, matrices: Sequence[Matrix]) -> None:
+    @cached_property
+    def _form(self) -> list[tuple[int, bool]]:
+        return [(block.matrix.shape[1], issparse(block.matrix)) for block in self.blocks]
+
+    @cached_property
+    def _parts(self) -> list[tuple[list[int], Part]]:
+        """The sum over the blocks that every category shares, and that over the others."""
+        self._check()
+        alike = [
+            len(b.weights) == 1 and not np.ptp(s)
+            for b, s in zip(self.blocks, self.sigmas.T, strict=True)
+        ]
+        shared, own = (np.flatnonzero(np.equal(alike, kind)).tolist() for kind in (True, False))
+        makers = (shared, self._shared), (own, self._per_category)
+        return [
+            (places, make([self.blocks[place] for place in places], self.sigmas[:, places]))
+            for places, make in makers
+            if places and self.coefficients.size
+        ]
+
+    def _shared(self, blocks: list[Block], sigmas: np.ndarray) -> Part:
+        dtype = np.float32 if self.coefficients.dtype == np.float32 else np.float64
+        support, weights = Columns(blocks, sigmas[0], dtype), in_panels(self.coefficients.T, dtype)
+        categories = len(self.intercepts)
+        return lambda matrices, threads: support.times(matrices, weights, threads)[:, :categories]
+
+    def _per_category(self, blocks: list[Block], sigmas: np.ndarray) -> Part:
+        """Each category visits only its own support vectors."""
+        support = Layout(blocks)
+        fixed = support.formulas(sigmas), support.by_row, support.places(sigmas)
+        common = support.common_columns  # the same for every part, so that sums keep their order
+        machines = self.kernel_of.astype(np.int64), np.ascontiguousarray(self.coefficients, float)
+
+        def decide(matrices: list[Matrix], threads: int) -> np.ndarray:
+            sums = np.empty((documents := matrices[0].shape[0], len(machines[0])))
+            size = min(DOCUMENTS_AT_ONCE, max(1, -(-documents // threads)))
+
+            def decide_part(start: int) -> None:
+                rows, views = slice(start, start + size), zip(blocks, matrices, strict=True)
+                part = Layout([block._replace(matrix=matrix[rows]) for block, matrix in views])
+                totals = np.zeros(sums[rows].shape[::-1])
+                pairs = Pairs(*fixed, part.by_column(common), part.places(sigmas))
+                add_rows(pairs, *machines, totals, *np.empty((2, len(totals.T))))
+                sums[rows] = totals.T
+
+            run_in_threads(decide_part, range(0, documents, size), min(threads, max(documents, 1)))
+            return sums
+
+        return decide
+
+    def _check(self) -> None:
         """Compiled code checks no bounds, so arrays that came from a file must fit together."""
         (categories, vectors), kernels = self.coefficients.shape, len(self.sigmas)
         if not (
@@ -84,10 +116,9 @@ class KernelMachine:
             and set(self.kernel_of) == set(range(kernels))
             and self.sigmas.shape == (kernels, len(self.blocks))
             and all(
-                block.matrix.shape == (vectors, matrix.shape[1])
-                and block.weights.shape in ((1, matrix.shape[1]), (kernels, matrix.shape[1]))
-                and issparse(block.matrix) == issparse(matrix)
-                for block, matrix in zip(self.blocks, matrices, strict=True)
+                matrix.shape[0] == vectors
+                and weights.shape in ((1, matrix.shape[1]), (kernels, matrix.shape[1]))
+                for matrix, weights, *_ in self.blocks
             )
         ):
             raise ValueError("The SVM's arrays do not fit together.")

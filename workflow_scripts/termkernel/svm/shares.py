@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, optimize, special
 
+from termkernel.svm.least_squares import floored
+
 USUAL_NOISE = 0.05
 USUAL_SHARPNESS = 8.0
 STEPS = 10
@@ -39,7 +41,6 @@ def learn_shares(
     little. A row that stands for several `copies` of a text has that much less noise.
     """
     start = np.r_[np.log([*usual, USUAL_NOISE, USUAL_SHARPNESS]), 0.5]
-    # The noise has a floor, which keeps even a single-precision kernel positive definite.
     bounds = [(value - 4, value + 4) for value in start]
     found = optimize.minimize(
         objective, start, (start, grams, targets, copies, single_label), "L-BFGS-B", jac=True,
@@ -54,13 +55,20 @@ def objective(
 ) -> tuple[float, np.ndarray]:  # fmt: skip
     """The loss with its prior, and the gradient, by dA = -A dK A."""
     shares, noise, loss = _unpacked(point, single_label)
-    inverse = linalg.inv(np.tensordot(shares, grams, 1) + np.diag(noise / copies))
-    dual, diagonal = inverse @ targets, np.diag(inverse)[:, None]
+    real = grams.dtype
+    inverse = _inverse(np.tensordot(shares.astype(real), grams, 1), floored(noise / copies, real))
+    dual, diagonal = inverse @ targets.astype(real), np.diag(inverse)[:, None]
     decisions = targets - dual / diagonal
     value, by_logits = loss(decisions, targets)
-    pull = loss.sharpness * by_logits / diagonal
-    by_gram = inverse @ pull @ dual.T - (inverse * (pull * dual / diagonal).sum(axis=1)) @ inverse
-    by_share = np.tensordot(grams, by_gram, 2)
+    pull = (loss.sharpness * by_logits / diagonal).astype(real)
+    # Rows that pull one way, and those that pull the other: two symmetric products cost half.
+    strengths = (pull * dual / diagonal).sum(axis=1)
+    scaled = inverse * np.sqrt(np.abs(strengths))[:, None]
+    up, down = scaled[strengths > 0], scaled[strengths < 0]
+    by_gram = inverse @ pull @ dual.T
+    by_gram -= up.T @ up
+    by_gram += down.T @ down
+    by_share = np.einsum("vij,ij->vi", grams, by_gram).sum(axis=1, dtype=float)
     gradient = np.r_[
         shares * (by_share - shares @ by_share),
         noise * (np.diag(by_gram) / copies).sum(),
@@ -68,6 +76,15 @@ def objective(
         -loss.sharpness * by_logits.sum(),
     ]
     return value + ((point - start) ** 2).sum() / 2, gradient + point - start
+
+
+def _inverse(gram: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    gram[np.diag_indices_from(gram)] += noise
+    factor = linalg.cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    lower = linalg.get_lapack_funcs("potri", [factor])(factor, lower=True, overwrite_c=True)[0]
+    inverse = lower.T + lower
+    np.fill_diagonal(inverse, lower.diagonal())
+    return inverse
 
 
 def _unpacked(point: np.ndarray, single_label: bool) -> tuple[np.ndarray, float, Loss]:

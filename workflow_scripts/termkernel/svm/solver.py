@@ -23,6 +23,8 @@ def new_cache(documents: int, megabytes: float, C: float) -> RowCache:
         owner=np.full(slots, -1),
         last_used=np.zeros(slots, np.int64),
         counters=np.zeros(2, np.int64),
+        dots=np.empty(documents),
+        penalties=np.empty((2, documents), np.float32),
     )
 
 

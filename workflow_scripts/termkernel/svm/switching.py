@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from termkernel.svm.blocks import Block, Resources
-from termkernel.svm.loops import Pairs, RowCache, cached_row
+from termkernel.svm.loops import Pairs, RowCache, slot_of_row
 from termkernel.svm.machine import KernelMachine
 from termkernel.svm.solver import Dual
 from termkernel.svm.training import TOLERANCE, Solution, train_machine
@@ -99,11 +99,12 @@ class LabelSearch:
         # The solver's own error must not count as a gain, or a pair could swap back and forth.
         least = 2 + 10 * self.tolerance
         swaps = [[i, j] for i, j in zip(*sides, strict=False) if slacks[i] + slacks[j] > least]
-        scratch = np.empty(len(slacks))
         for pair in swaps:
             changes = dual.coefficients[pair[::-1]] - dual.coefficients[pair]
             for document, change in zip(pair, changes, strict=True):
-                dual.residuals -= change * cached_row(dual.pairs, dual.cache, document, scratch)
+                dual.residuals -= (
+                    change * dual.cache.rows[slot_of_row(dual.pairs, dual.cache, document)]
+                )
             dual.residuals[pair] -= 2 * dual.signs[pair]
             for values in (dual.signs, dual.costs, dual.coefficients):
                 values[pair] = values[pair[::-1]]

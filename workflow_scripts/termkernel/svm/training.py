@@ -9,9 +9,10 @@ from termkernel.decision import constant_decisions
 from termkernel.memory import require_memory
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Resources
+from termkernel.svm.gram import run_in_threads
 from termkernel.svm.kernel import Layout
-from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, RowCache
-from termkernel.svm.machine import KernelMachine, run_in_threads
+from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, Placement, RowCache
+from termkernel.svm.machine import KernelMachine
 from termkernel.svm.solver import Dual, clear_cache, new_cache
 
 TOLERANCE = 1e-3  # libsvm's
@@ -45,7 +46,10 @@ def train_machine(
     blocks, kernel_of = _distinct_kernels(blocks, categories)
     layout = Layout(blocks)
     rows, index = layout.by_row, layout.by_column(layout.common_columns)
-    sigmas = np.array([layout.sigmas(k, len(labels)) for k in np.unique(kernel_of)], np.float64)
+    sigmas = layout.sigmas(len(labels))
+    formulas, places = layout.formulas(sigmas), layout.places(sigmas)
+    if not all(np.isfinite(part).all() for part in (places.offsets, *formulas)):
+        raise ValueError("‖Mx‖²/σ² overflows: rescale the data or the weights.")
 
     coefficients = np.zeros((categories, documents))
     intercepts = constant_decisions(labels)
@@ -58,10 +62,10 @@ def train_machine(
             worker.cache, worker.kernel = new_cache(documents, megabytes, C), None
         if worker.kernel != (kernel := kernel_of[category]):
             clear_cache(worker.cache)
-            placement = layout.place(kernel, sigmas[kernel])
-            formula = layout.formula(kernel, sigmas[kernel])
-            if not all(np.isfinite(part).all() for part in (placement.offsets, *formula)):
-                raise ValueError("‖Mx‖²/σ² overflows: rescale the data or the weights.")
+            placement = Placement(*(each[kernel] for each in places))
+            formula = formulas._replace(
+                factors=formulas.factors[kernel], dense_factors=formulas.dense_factors[kernel]
+            )
             worker.kernel, worker.pairs = kernel, Pairs(formula, rows, placement, index, placement)
         coefficients[category], intercepts[category] = solve(worker.pairs, worker.cache, category)
         bar.update()

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ from termkernel.svm.blocks import number_rows
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 
+MOST_KNOWN_RUNS = 1 << 18
+
 
 class Counts(NamedTuple):
     matrix: sparse.csr_array
@@ -23,7 +25,7 @@ class Counts(NamedTuple):
 
 def counts_of(texts: Texts, tokeniser: Tokeniser) -> Counts:
     whole = texts.once(tokeniser, lambda: count_terms(texts.collection, tokeniser, texts.verbose))
-    return whole._replace(matrix=whole.matrix[texts.rows])
+    return whole if texts.is_whole else whole._replace(matrix=whole.matrix[texts.rows])
 
 
 def shared_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
@@ -35,15 +37,43 @@ def shared_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
 
 def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = False) -> Counts:
     column_of: dict[str, int] = defaultdict(count().__next__)
+    known: dict[str, bytes] = {}  # the columns of a run's character n-grams
+
+    def columns_of(terms: list[str]) -> bytes:
+        return array("i", list(map(column_of.__getitem__, terms))).tobytes()
+
+    def of_run(run: str) -> bytes:
+        found = columns_of(tokeniser.character_ngrams(run))
+        return known.setdefault(run, found) if len(known) < MOST_KNOWN_RUNS else found
+
     columns, starts = array("i"), [0]
+    has_words = tokeniser.word_ngrams or tokeniser.punctuation
     for text in progress(texts, "Counting terms", wanted=verbose):
-        columns.extend(map(column_of.__getitem__, tokeniser.terms(text)))
+        if has_words:
+            columns.extend(map(column_of.__getitem__, tokeniser.word_terms(text)))
+        if tokeniser.char_ngrams:
+            columns.frombytes(
+                b"".join([known.get(run) or of_run(run) for run in tokeniser.runs(text)])
+            )
         starts.append(len(columns))
-    terms, ones = sorted(column_of), np.ones(len(columns), np.int32)
-    place_of = np.argsort([column_of[term] for term in terms]).astype(np.int32)
-    matrix = sparse.csr_array((ones, place_of[columns], starts), (len(starts) - 1, len(terms)))
+    terms = sorted(column_of)
+    place_of = np.empty(len(terms), np.int32)
+    place_of[list(map(column_of.__getitem__, terms))] = np.arange(len(terms))
+    return Counts(
+        _counted(place_of[np.frombuffer(columns, np.intc)], starts, len(terms)), terms, tokeniser
+    )
+
+
+def _counted(columns: np.ndarray, starts: list[int], width: int) -> sparse.csr_array:
+    """NumPy sorts several times as quickly as SciPy would."""
+    for start, end in pairwise(starts):
+        columns[start:end].sort()
+    matrix = sparse.csr_array(
+        (np.ones_like(columns), columns, np.array(starts, np.int32 if starts[-1] < 2**31 else int)),
+        (len(starts) - 1, width),
+    )
     matrix.sum_duplicates()
-    return Counts(matrix, terms, tokeniser)
+    return matrix
 
 
 def readable_words(texts: Iterable[str], tokeniser: Tokeniser, terms: Sequence[str]) -> list[str]:

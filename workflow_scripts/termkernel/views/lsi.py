@@ -1,6 +1,7 @@
 """The view `lsi`: tf-idf vectors projected on their top singular vectors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from termkernel.views.texts import Texts
 # Up to this many documents, a dense eigendecomposition is quicker than an iterative one.
 MOST_FOR_DENSE = 1000
 RANK_TOLERANCE = 1e-6
+TOLERANCE = 1e-8  # the axes are kept in single precision
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,14 @@ class Projection:
     axes: np.ndarray  # terms × dimensions, orthonormal
 
     def transform(self, texts: Texts) -> np.ndarray:
-        return self.vectors.transform(texts) @ self.axes
+        return self.vectors.transform(texts) @ self._axes
 
     def stored(self) -> dict[str, Any]:
         return {**self.vectors.stored(), "kind": "lsi", "axes": self.axes}
+
+    @cached_property
+    def _axes(self) -> np.ndarray:
+        return self.axes.astype(np.float64)  # or every product would convert them
 
 
 def fit(
@@ -40,23 +46,21 @@ def restore(axes: np.ndarray, **vectors: Any) -> Projection:
 
 
 def _top_axes(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
-    from scipy.sparse.linalg import svds
+    from scipy.sparse.linalg import LinearOperator, eigsh
 
-    smaller = min(matrix.shape)
+    wide = matrix.shape[0] <= matrix.shape[1]
+    short = matrix if wide else matrix.T.tocsr()
+    size, tall = short.shape[0], short.T.tocsr()
     with threadpool_limits(1):  # threads would change the rounding
-        if smaller > max(MOST_FOR_DENSE, 2 * dimensions):
-            _, values, rows = svds(
-                matrix, dimensions, v0=np.random.default_rng(0).normal(size=smaller)
-            )
-            axes = rows.T
+        if size > max(MOST_FOR_DENSE, 2 * dimensions):
+            product = LinearOperator((size, size), lambda x: short @ (tall @ x), dtype=float)
+            start = np.random.default_rng(0).normal(size=size)
+            squares, axes = eigsh(product, dimensions, v0=start, tol=TOLERANCE)
         else:
-            wide = matrix.shape[0] == smaller
-            squares, axes = np.linalg.eigh(
-                (matrix @ matrix.T if wide else matrix.T @ matrix).toarray()
-            )
-            values, axes = np.sqrt(squares[-dimensions:].clip(0)), axes[:, -dimensions:]
-            if wide:
-                axes = matrix.T @ axes / np.where(values > 0, values, 1)
+            squares, axes = np.linalg.eigh((short @ tall).toarray())
+    values, axes = np.sqrt(squares[-dimensions:].clip(0)), axes[:, -dimensions:]
+    if wide:
+        axes = tall @ axes / np.where(values > 0, values, 1)
     order = np.argsort(-values, kind="stable")
     rank = np.count_nonzero(values > RANK_TOLERANCE * values.max())
     return np.ascontiguousarray(axes[:, order[: max(rank, 1)]])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy import sparse
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
+
+MOST_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -22,19 +25,28 @@ class TermVectors:
     idf: np.ndarray
 
     def transform(self, texts: Texts) -> sparse.csr_array:
+        """Several views may rest on the same vectors, so a batch keeps its own."""
+        if texts.is_whole and len(texts.rows) <= MOST_KEPT:
+            return texts.once(self._identity, lambda: self._vectors(texts))
+        return self._vectors(texts)
+
+    def _vectors(self, texts: Texts) -> sparse.csr_array:
         counts, terms, _ = counts_of(texts, self.tokeniser)
-        columns = np.array([self._column_of.get(term, -1) for term in terms], np.int32)
-        known = counts[:, np.flatnonzero(columns >= 0)]
-        parts = known.data.astype(np.float64), columns[columns >= 0][known.indices], known.indptr
-        vectors = sparse.csr_array(parts, (known.shape[0], len(self.terms)))
-        vectors.sort_indices()
+        places = np.fromiter(map(self._column_of.get, terms, repeat(-1)), np.int32, len(terms))
+        columns = places.take(counts.indices)
+        known = np.flatnonzero(columns >= 0)
+        columns, values = columns.take(known), counts.data.take(known).astype(np.float64)
+        starts = known.searchsorted(counts.indptr).astype(counts.indptr.dtype)
         if self.representation == "binary":
-            vectors.data[:] = 1
+            values[:] = 1
         elif self.representation != "tf":
-            vectors.data = 1 + np.log(vectors.data)
+            values = 1 + np.log(values)
         if self.representation == "tfidf":
-            vectors.data *= self.idf[vectors.indices]
-            vectors.data /= np.repeat(np.sqrt((vectors**2).sum(axis=1)), np.diff(vectors.indptr))
+            values *= self.idf.take(columns)
+            filled = (sizes := starts[1:] - starts[:-1]) > 0
+            values /= np.sqrt(np.add.reduceat(values**2, starts[:-1][filled])).repeat(sizes[filled])
+        vectors = sparse.csr_array((values, columns, starts), (len(starts) - 1, len(self.terms)))
+        vectors.sort_indices()
         return vectors
 
     def stored(self) -> dict[str, Any]:
@@ -45,6 +57,10 @@ class TermVectors:
             "terms": "\n".join(self.terms).encode(errors="surrogatepass"),
             "idf": self.idf,
         }
+
+    @cached_property
+    def _identity(self) -> tuple[object, ...]:
+        return self.tokeniser, self.representation, hash((*self.terms, self.idf.tobytes()))
 
     @cached_property
     def _column_of(self) -> dict[str, int]:

@@ -29,7 +29,12 @@ class Texts:
 
     @classmethod
     def of(cls, texts: Sequence[str], threads: int = 1, verbose: bool = False) -> Self:
-        return cls(lambda: texts, np.arange(len(texts)), threads, verbose)
+        rows = np.arange(len(texts))
+        return cls(lambda: texts, rows, threads, verbose, {"rows": rows})
+
+    @property
+    def is_whole(self) -> bool:
+        return self.rows is self.made.get("rows")
 
     @property
     def collection(self) -> Sequence[str]:

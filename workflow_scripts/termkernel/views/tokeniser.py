@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
@@ -26,7 +26,7 @@ _GENERAL_WORD = {
     revision: (regex.compile(_WORD + more, regex.VERSION1), re.compile("[a-z0-9]+" + more))
     for revision, more in ((1, ""), (2, f"|{_EMOTICON}"))
 }
-_GENERAL_RUN = regex.compile(rf"{_LETTER}+")
+_GENERAL_RUN = regex.compile(rf"{_LETTER}+"), re.compile("[A-Za-z0-9]+")
 _PUNCTUATION = re.compile("[?!¿¡؟]")
 _SIMPLE_WORD = {"study": re.compile(r"[^\W\d_]{2,}"), "scikit-learn": re.compile(r"\w\w+")}
 LONGEST_CACHED = 20
@@ -62,20 +62,38 @@ class Tokeniser:
         general = _GENERAL_WORD[self.revision][text.isascii()]
         words = _SIMPLE_WORD.get(self.name, general).findall(text)
         stop_words = self._stop_words  # no word holds a dash, and :-) is :)
+        if not (
+            stop_words or "-" in text or len(text) > LONGEST_WORD < max(map(len, ["", *words]))
+        ):
+            return words
         return [word[:LONGEST_WORD].replace("-", "") for word in words if word not in stop_words]
 
     def terms(self, text: str) -> list[str]:
+        runs = self.runs(text) if self.char_ngrams else ()
+        return self.word_terms(text) + [x for run in runs for x in self.character_ngrams(run)]
+
+    def word_terms(self, text: str) -> list[str]:
         words = self.words(text) if self.word_ngrams else []
         stems = words if self.stemmer == "none" else list(map(self.stem, words))
         terms = list(stems)
         for length in range(2, self.word_ngrams + 1):
-            terms += map(" ".join, zip(*(stems[start:] for start in range(length)), strict=False))
+            terms += map(" ".join, zip(*[stems[start:] for start in range(length)], strict=False))
         if self.punctuation:
             terms += _PUNCTUATION.findall(self._fold(text))
-        for run in self._padded_runs(text) if self.char_ngrams else ():
-            cut = _cached_ngrams if len(run) <= LONGEST_CACHED else _character_ngrams
-            terms += cut(run, self.char_ngrams)
         return terms
+
+    def runs(self, text: str) -> list[str]:
+        """The stretches of a text that no character n-gram crosses."""
+        text = self._fold(text)
+        return (
+            text.split()
+            if self.name == "scikit-learn"
+            else _GENERAL_RUN[text.isascii()].findall(text)
+        )
+
+    def character_ngrams(self, run: str) -> list[str]:
+        cut = _cached_ngrams if len(run) <= LONGEST_CACHED else _character_ngrams
+        return cut(f" {run} " if self.name == "scikit-learn" else f"_{run}_", self.char_ngrams)
 
     @cached_property
     def stem(self) -> Callable[[str], str]:
@@ -113,11 +131,6 @@ class Tokeniser:
     def _stems_may_change(self) -> bool:
         return self.stemmer not in ("none", "porter")  # Porter's algorithm is frozen
 
-    def _padded_runs(self, text: str) -> list[str]:
-        if self.name == "scikit-learn":
-            return [f" {run} " for run in self._fold(text).split()]
-        return [f"_{run}_" for run in _GENERAL_RUN.findall(self._fold(text))]
-
     def _fold(self, text: str) -> str:
         turkish = self.revision > 1 and self.stemmer == "turkish"
         if self.name == "scikit-learn" or (text.isascii() and not turkish):
@@ -138,10 +151,15 @@ class Tokeniser:
 
 
 def _character_ngrams(padded: str, lengths: tuple[int, ...]) -> list[str]:
-    starts = ((start, n) for n in lengths for start in range(len(padded) - n + 1))
-    return [CHARACTER_MARK + padded[start : start + n] for start, n in starts]
+    cuts = _cached_cuts if len(padded) <= LONGEST_CACHED else _cuts
+    return [CHARACTER_MARK + padded[cut] for cut in cuts(len(padded), lengths)]
 
 
+def _cuts(size: int, lengths: tuple[int, ...]) -> list[slice]:
+    return [slice(start, start + n) for n in lengths for start in range(size - n + 1)]
+
+
+_cached_cuts = cache(_cuts)
 _cached_ngrams = lru_cache(maxsize=2**15)(_character_ngrams)
 
 

@@ -66,7 +66,6 @@ class Run:
         """Once the rules are known: stop if a file would be lost."""
         if not self._workflow.is_main_process:
             return
-        self._spell_out_stages()
         patterns = (file for rule in self._workflow.rules for file in rule.products())
         self._outputs, output = Outputs(self._folders, patterns), self._workflow.output_settings
         data = (path for plan in self._plans for path in plan.settings.corpus.data_paths())
@@ -105,20 +104,6 @@ class Run:
             more = "a folder for each corpus" if self.suite.several else "more"
             print(f"\n{table.read_text(encoding='utf-8')}")
             print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
-
-    def _spell_out_stages(self) -> None:
-        """Snakemake takes no rule with a wildcard as a target, so ask for every corpus's files."""
-        stages = {
-            rule.name: rule for rule in self._workflow.rules if rule.wildcard_names == {"corpus"}
-        }
-        asked = self._workflow.dag_settings
-        for stage in set(asked.targets if asked else ()) & stages.keys():
-            plans = (p for p in self._plans if stage != "download" or not p.settings.corpus.path)
-            files = {
-                file.replace("{corpus}", p.name) for p in plans for file in stages[stage].output
-            }
-            files |= {"summarise"} if stage in ("table", "plot", "report") else set()
-            asked.targets = set(asked.targets) - {stage} | files or {stage}
 
     def _acquire_locks(self) -> None:
         for lock in self._locks:
