@@ -29,7 +29,7 @@ def test_imports_point_only_up_the_list():
 
 
 def test_no_module_uses_anothers_private_names():
-    libraries = {"_replace", "_asdict", "_fields", "_exit", "_cache"}
+    libraries = {"_replace", "_asdict", "_fields", "_make", "_exit"}
     for path in MODULES:
         imported = [alias.name for node in nodes(path, ast.ImportFrom) for alias in node.names]
         assert [name for name in imported if re.match("_[^_]", name)] == [], path
@@ -45,4 +45,6 @@ def test_predicting_imports_neither_scikit_learn_nor_pandas(model):
     command.append("--top-k=1")
     done = subprocess.run(command, input="my parcel is lost\n", capture_output=True, text=True)
     assert "delivery" in done.stdout
-    assert re.findall(r"\| +(numpy|sklearn|pandas)$", done.stderr, re.MULTILINE) == ["numpy"]
+    assert re.findall(r"\| +(numpy|sklearn|pandas|scipy.special)$", done.stderr, re.MULTILINE) == [
+        "numpy"
+    ]

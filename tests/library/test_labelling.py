@@ -65,7 +65,7 @@ def test_hidden_labels_cannot_change_a_choice(name):
     texts = Texts.of([document.text for document in DOCUMENTS])
 
     def step(design, draw):
-        sample = sample_of(method, design, draw, texts, [])
+        sample = sample_of(method, design, draw, texts, lambda partition: {})
         return grown(method, design, draw, sample, 0, Resources())
 
     draw = Draw(0, 0, np.arange(0))

@@ -7,6 +7,8 @@ import yaml
 
 from project import SMALL
 from synthetic import write_sgml_corpus
+from termkernel.settings.load import gather_settings
+from termkernel.workflow.plan import Plan
 from tiny_encoder import write_tiny_encoder
 
 SUMMARIES = {"evaluate", "aggregate", "compare", "table", "plot", "report", "provenance"}
@@ -174,3 +176,12 @@ def test_decompositions_and_embeddings_are_shared_stages(project):
     write_tiny_encoder(project.folder / "encoder", seed=1)
     expected = cells("embed train", ["HYBRID-EMBED"], [20]) | {"fetch_encoder"}
     assert project.planned() == expected
+
+
+def test_a_cluster_job_does_not_read_the_corpus_again(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    monkeypatch.delenv("TERMKERNEL_REUTERS", raising=False)
+    settings = gather_settings([])
+    param = Plan(settings).train("CW", "20")
+    shutil.rmtree("corpus")
+    assert Plan(settings, in_job=True).train("CW", "20") == param

@@ -43,7 +43,7 @@ class Examples:
         return Examples(*map(np.concatenate, pairs))
 
     def solved(self, mixture: Mixture) -> np.ndarray:
-        return solve(mixture.gram(self.rows, self.rows), self.targets, self.noise)
+        return solve(mixture.triangle(self.rows), self.targets, self.noise)
 
     def held_out(self, gram: np.ndarray, last: int) -> np.ndarray:
         return held_out_at_end(gram, self.targets, self.noise, last)
@@ -126,7 +126,7 @@ class _Training:
         """The plain and the final α; the plain decisions: held out, rehearsed and unlabelled."""
         examples, classes = self.examples[part] + self.names, self.sample.labels.shape[1]
         rows, (plain, final) = examples.rows, np.zeros((2, len(self.rows), classes))
-        solution = leave_one_out(self.plain.gram(rows, rows), examples.targets, examples.noise)
+        solution = leave_one_out(self.plain.triangle(rows), examples.targets, examples.noise)
         held_out, place_of = np.zeros_like(self.examples.targets), np.full(len(self.order), -1)
         held_out[part], place_of[part] = solution.held_out[: len(part)], np.arange(len(part))
         kernels = self.plain.gram(self.rehearsed, rows)

@@ -161,7 +161,9 @@ class Settings(Section):
     svm: SvmSettings = SvmSettings()
     definitions: Annotated[dict[Text, Any] | None, expecting("a section of methods")] = {}
     corpus: CorpusSettings = CorpusSettings()
-    corpora: Annotated[dict[Text, CorpusSettings] | None, BeforeValidator(_section_of_corpora)] = None
+    corpora: Annotated[dict[Text, CorpusSettings] | None, BeforeValidator(_section_of_corpora)] = (
+        None
+    )
     tokeniser: TokeniserSettings = TokeniserSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     encoder: EncoderSettings = EncoderSettings()

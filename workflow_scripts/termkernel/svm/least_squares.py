@@ -12,6 +12,7 @@ from termkernel.svm.gram import Columns
 from termkernel.svm.machine import KernelMachine
 
 MOST_CELLS_IN_DOUBLE = 30_000_000
+COLUMNS_AT_ONCE = 2048
 LEAST_SINGLE_NOISE = 5e-4  # below it, rounding could make the kernel indefinite
 
 
@@ -37,6 +38,16 @@ class Mixture:
         blocks, sigmas = zip(*used, strict=True)
         fixed = Columns([b._replace(matrix=b.matrix[columns]) for b in blocks], sigmas, dtype)
         return fixed.gram([block.matrix[rows] for block in blocks], self.threads, constant=1)
+
+    def triangle(self, rows: np.ndarray) -> np.ndarray:
+        """Their kernel matrix, with little more than the upper half that `solve` reads."""
+        large = len(rows) ** 2 > MOST_CELLS_IN_DOUBLE
+        narrow = replace(self, dtype=np.float32 if large else self.dtype)
+        gram = np.zeros((len(rows), len(rows)), narrow.dtype)
+        for start in range(0, len(rows), COLUMNS_AT_ONCE):
+            end = start + COLUMNS_AT_ONCE
+            gram[:end, start:end] = narrow.gram(rows[:end], rows[start:end])
+        return gram
 
     def machine(self, dual: np.ndarray, offsets: np.ndarray) -> KernelMachine:
         """The machine for K · `dual` + `offsets`, where `dual` is all rows × categories."""

@@ -30,9 +30,13 @@ def counts_of(texts: Texts, tokeniser: Tokeniser) -> Counts:
 
 def shared_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
     """Mark the terms that at least two different texts have."""
-    matrix, terms, _ = counts_of(texts, tokeniser)
-    distinct = matrix[np.unique(number_rows(matrix), return_index=True)[1]]
-    return np.bincount(distinct.indices, minlength=len(terms)) > 1
+
+    def find() -> np.ndarray:
+        matrix, terms, _ = counts_of(texts, tokeniser)
+        distinct = matrix[np.unique(number_rows(matrix), return_index=True)[1]]
+        return np.bincount(distinct.indices, minlength=len(terms)) > 1
+
+    return texts.once(("shared", tokeniser, texts.rows.tobytes()), find)
 
 
 def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = False) -> Counts:
