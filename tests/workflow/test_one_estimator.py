@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from command_line import command
+from command_line import command, rows_of
 from project import CHECKOUT, Project, checked, environment, termkernel
 from termkernel import TextClassifier
 from tiny_encoder import write_tiny_encoder
@@ -52,7 +52,12 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
             columns = [model.classes_.index(name) for name in cell["categories"]]
             decisions = model.decision_function(texts)[:, columns].astype("f4")
             assert np.array_equal(decisions, cell["values"][0]), method
+            chances = cell["chances"]
         if method == "AUTO-EMBED":
+            given = [
+                float(row["probability"]) for row in rows_of(command("predict model test.csv"))
+            ]
+            assert np.allclose(given, chances, atol=1e-5)
             mix = command("explain model").stdout.splitlines()[-1].removeprefix(method)
             assert "parts of words (" in mix
             assert mix in (tmp_path / "007/report.html").read_text()

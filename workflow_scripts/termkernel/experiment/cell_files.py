@@ -20,6 +20,8 @@ class Decisions(NamedTuple):
     seconds: float  # to train and decide, over all repeats
     views: np.ndarray = np.empty(0, str)  # in plain words, if the method learns their shares
     shares: np.ndarray = np.empty((0, 0))  # samples × views
+    # Per test document, if the method has probabilities: that the first repeat is right about it.
+    chances: np.ndarray = np.empty(0)
 
 
 def cell_of(path: Path) -> Cell:

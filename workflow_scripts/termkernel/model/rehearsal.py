@@ -27,7 +27,7 @@ class Rehearsal(NamedTuple):
 
 
 def fit_and_rehearse(
-    method: Method, sample: Sample, resources: Resources
+    method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
 ) -> tuple[Model, Rehearsal]:
     """Of many rows, those of the first folds are taken, so that the other folds need no model."""
     fold_of = deal_folds(method, sample, 10 if len(sample.labels) <= MOST_FOR_TEN_FOLDS else 5)
@@ -35,7 +35,7 @@ def fit_and_rehearse(
     shuffled = np.random.default_rng(0).permutation(distinct)
     rows = shuffled[np.lexsort((fold_of[shuffled], ~sample.fair[shuffled]))[:MOST_ROWS]]
     sample = replace(sample, rehearsed=rows)
-    model = fit_model(method, sample, resources)
+    model = fit_model(method, sample, resources, first_weights)
     margins = getattr(model.machine, "rehearsal", None)
     if margins is not None and sample.groups is None:  # it leaves out texts, not groups
         return model, Rehearsal(rows, margins - model.thresholds)
