@@ -91,5 +91,5 @@ plot:
   width: 3.4            # of the PDFs, in inches: one column of a paper
 
 report:
-  texts: true           # show misclassified documents' text
+  texts: true           # false keeps every word of the documents out of the pages
   target_f: null        # the macro F for "labels needed"; null takes the baseline's best

@@ -51,4 +51,4 @@ def main(
     )
     seconds = cells.pivot_table("seconds", "size", "method", "first", sort=False).to_dict("list")
     shown = {"target_f": target, "needs": needs, "seconds": seconds, "provenance": record}
-    write_text(html, render_page(run, details, departures, **shown))
+    write_text(html, render_page(run, details, departures, with_texts=texts, **shown))

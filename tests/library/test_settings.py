@@ -6,6 +6,7 @@ from termkernel.errors import TermKernelError
 from termkernel.home import HOME
 from termkernel.settings.automatic import complete, departures_from_study
 from termkernel.settings.definitions import catalogue, check_definitions, define_method
+from termkernel.settings.describing import describe
 from termkernel.settings.keys import LEARNERS, VIEWS, Definition, ViewKeys
 from termkernel.settings.load import load_settings, read_settings, read_yaml
 from termkernel.settings.schema import Settings
@@ -208,3 +209,15 @@ def test_broken_yaml_names_its_line(tmp_path):
     (tmp_path / "c.yaml").write_text("svm:\n\tC: 1\n")
     with pytest.raises(TermKernelError, match="line 2 is not valid YAML"):
         read_yaml(tmp_path / "c.yaml")
+
+
+def test_each_method_has_a_sentence_of_its_own_definition():
+    def sentence(name, **settings):
+        return describe(define_method(name, load_settings(settings)), chooses=False)
+
+    assert all(sentence(name).endswith(".") and ". " not in sentence(name) for name in catalogue())
+    assert (
+        len({sentence(name) for name in ("T", "CW", "EW", "TS", "AUTO", "AUTO-EMBED", "LINEAR")})
+        == 7
+    )
+    assert "the best 500 words" in sentence("TS", definitions={"TS": {"keep": 500}})

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy import special
 
 import aggregate_scores
 import compare_methods
@@ -57,6 +58,7 @@ class Outdir:
         )
         aggregate_scores.main(
             title=None,
+            descriptions={name: f"All about {name}." for name in self.skills},
             **self._files("scores.npz overview.json metrics.csv summary.csv notes.json"),
             unlabelled_text={name: "pool" if name == "LSI" else None for name in self.skills},
         )
@@ -129,6 +131,8 @@ class Outdir:
         models = 1 if size == "all" and self.scheme == "test" else self.repeats
         gap = self.skills[method] * (1 + self.sizes.index(size) / len(self.sizes))
         values = rng.standard_normal((models, *truth.shape), "f4") + gap * (truth - 0.5)
+        chances = special.softmax(gap * values[0], axis=1).max(axis=1).repeat(self.copies)
+        learned = {"views": ["words", "topics"], "shares": [[0.3, 0.7]], "chances": chances}
         decisions = Decisions(
             ids=np.array(design.ids)[design.test_rows],
             categories=np.array(design.categories),
@@ -136,11 +140,12 @@ class Outdir:
             untrained=np.zeros((self.repeats, truth.shape[1]), bool),
             documents=design.pool_size if size == "all" else int(size),
             seconds=1.5,
+            **learned if method == "AUTO" else {},
         )
         file = Path(method, f"{size}.npz")
         write_arrays(self.path / "decisions" / file, decisions._asdict())
-        special = {"T": [[1, 1, 1]], "TS": [[1, 0, 1]]}
-        weights = special.get(method, [np.roll([9, 4, 1], row) for row in range(truth.shape[1])])
+        fixed = {"T": [[1, 1, 1]], "TS": [[1, 0, 1]]}
+        weights = fixed.get(method, [np.roll([9, 4, 1], row) for row in range(truth.shape[1])])
         if method != "LSI":
             draws = [(TERMS, np.array(weights, float))]
             write_weights(self.path / "weights" / file, design.categories, draws)

@@ -1,23 +1,55 @@
+"""The pages in real browsers."""
+
 import csv
+import itertools
+import re
+import subprocess
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+import summarise_corpora
+from command_line import command
+from project import CHECKOUT
 from reporting.fabricated import HOSTILE, Outdir
+from termkernel.reporting import wording
+from termkernel.reporting.templating import TEMPLATES
+
+LONG_NAMES = tuple(f"recommendation_of_a_long_name_{number}" for number in range(64))
+SIZES = ("20", "30", "40", "50", "60", "70", "all")
 
 
 @pytest.fixture(scope="module")
-def browser(program):
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, program):
     path = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    return playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def either(request, playwright, program):
+    if request.param == "chromium":
+        return request.getfixturevalue("browser")
+    path = program("firefox-esr", "firefox")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    skills = {"AUTO": 3} | {f"A-LONG-METHOD-NAME-{number}": 1 + number / 9 for number in range(9)}
+    return Outdir(tmp_path_factory.mktemp("large"), skills, SIZES, LONG_NAMES, repeats=3).report()
 
 
 @contextmanager
-def opened(browser, report, width=1200):
+def opened(browser, report, width=1200, **options):
     """Whatever is done on the page, it must stay silent, offline and within the window."""
-    page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, has_touch=True)
+    page = browser.new_page(viewport={"width": width, "height": 800}, **options)
     page.set_default_timeout(10_000)
     trouble, requests = [], []
     for event in ("console", "pageerror"):
@@ -28,8 +60,12 @@ def opened(browser, report, width=1200):
     yield page
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert trouble == []
-    assert requests == [report.as_uri()]
+    assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
     page.close()
+
+
+def column(page, table, number):
+    return page.locator(f"{table} > :nth-child({number}):visible").all_inner_texts()
 
 
 def drawn(page, chart):
@@ -37,14 +73,14 @@ def drawn(page, chart):
     return set(groups.evaluate_all("groups => groups.map(group => group.dataset.method)"))
 
 
-def test_switching_metric_and_method(browser, outdir):
+def test_switching_metric_and_method(either, outdir):
     summary = csv.DictReader((outdir.path / "summary.csv").read_text().splitlines())
     ew = next(row for row in summary if (row["method"], row["size"]) == ("EW", "20"))
-    with opened(browser, outdir.report()) as page:
+    with opened(either, outdir.report()) as page:
         for name in ("micro_f1", "macro_precision", "macro_recall", "macro_break_even", "macro_f1"):
             label = name.replace("_", " ", 1).replace("_", "-").capitalize().replace("f1", "F")
             page.select_option("#measure", label=label)
-            page.hover("#curve-chart svg", position={"x": 80, "y": 150})
+            page.hover("#curve-chart svg.chart", position={"x": 80, "y": 150})
             tooltip = page.inner_text("#tooltip")
             assert f"{label} with 20 labels" in tooltip
             assert f"EW\t{float(ew[f'{name}_mean']):.3f}" in tooltip
@@ -54,51 +90,213 @@ def test_switching_metric_and_method(browser, outdir):
         for chart in ("#curve-chart", "#category-chart", "#precision-chart"):
             assert drawn(page, chart) == {"T", "TS", "LSI†"}
         assert drawn(page, "#differences") == {"TS", "LSI†"}
-        page.locator("#differences [data-method=TS]").first.hover()
-        assert "Holm-corrected\t< 0.001" in page.inner_text("#tooltip")
+        assert page.locator("#differences [data-method=TS]").first.inner_text().endswith("< 0.001")
 
 
-def test_categories_terms_and_mistakes(browser, outdir):
-    with opened(browser, outdir.report()) as page:
+def test_every_table_follows_the_switches_or_says_that_it_does_not(either, outdir):
+    summary = csv.DictReader((outdir.path / "summary.csv").read_text().splitlines())
+    others = [row for row in summary if row["method"] != "EW" and row["size"] == "20"]
+    best = max(float(row["micro_f1_mean"]) for row in others)
+    with opened(either, outdir.report()) as page:
+        assert column(page, "#leads tbody tr", 2) == ["EW"] * 3
+        assert column(page, "#leads tbody tr", 5) == ["Yes, over every other"] * 3
+        page.select_option("#measure", label="Micro F")
+        page.click("#methods button:has-text('EW')")
+        assert column(page, "#leads tbody tr", 3)[0].startswith(f"{best:.3f}")
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        for table in page.locator("table:visible").all():
+            assert "EW" not in table.inner_text()
+        assert column(page, "#seconds tbody tr", 1) == ["T", "TS", "LSI†"]
+        for fixed in ("#findings", "figure:has(#needs)", "#automation", "#classes"):
+            assert "whatever the" in page.inner_text(fixed)
+        assert "All about EW." in page.inner_text("#about")
+
+
+@pytest.mark.parametrize("leave", ["for another page", "by reloading"])
+def test_menus_and_content_agree_after_leaving(either, outdir, leave):
+    def seen():
+        menus = [page.input_value(menu) for menu in ("#measure", "#inspected", "#category")]
+        return menus, page.inner_text("main")
+
+    with opened(either, outdir.report()) as page:
+        first = seen()
+        page.select_option("#measure", label="Micro F")
+        page.select_option("#inspected", label="TS")
+        page.select_option("#category", label="__proto__")
+        page.click("#methods button:has-text('LSI')")
+        page.click("nav >> text=This run")
+        chosen = seen()
+        assert page.inner_text("#class h3") == "__proto__ with TS"
+        if leave == "by reloading":
+            page.reload()
+        else:
+            page.goto((outdir.path / "notes.json").as_uri().replace("notes.json", ""))
+            page.evaluate("history.back()")
+        page.wait_for_selector("#class")
+        assert seen() == chosen != first
+
+
+def test_classes_come_weakest_first_sort_and_show_examples(either, outdir):
+    with opened(either, outdir.report()) as page:
         assert HOSTILE in page.inner_text("h1")
-        assert page.locator(".term span").first.inner_text() == HOSTILE
-        page.click("#category-table button:has-text('__proto__')")
-        assert page.locator(".term span").first.inner_text() == "harvest"
+        scores = column(page, "tr.class", 2)
+        assert scores == sorted(scores)
+        assert page.inner_text("#class h3") == f"{column(page, 'tr.class', 1)[0]} with EW"
+        page.click("#class-table thead button:text-is('F')")
+        assert column(page, "tr.class", 2) == scores[::-1]
 
-        notes = {"T": "the same weight", "LSI†": "no terms", "TS": "keeps 2 of 3 terms"}
-        for method, note in notes.items():
-            page.select_option("#inspected", label=method)
-            assert note in page.inner_text("#terms")
+        page.select_option("#category", label=HOSTILE)
+        assert page.locator("#terms .term span").first.inner_text() == HOSTILE
+        page.click("tr.class button:has-text('__proto__')")
+        assert page.locator("#terms .term span").first.inner_text() == "harvest"
+        page.select_option("#inspected", label="TS")
+        assert "keeps 2 of 3 terms" in page.inner_text("#terms")
         alarms = page.locator("#false-alarms .mistake").all_inner_texts()
-        scores = [float(text.split("score ")[1].split()[0]) for text in alarms]
-        assert len(scores) == 4
-        assert scores == sorted(scores, reverse=True)
-        assert all("predicted __proto__" in text and text.endswith(HOSTILE) for text in alarms)
-        assert "labelled __proto__" in page.inner_text("#misses")
+        margins = [float(text.split("score ")[1]) for text in alarms]
+        assert len(margins) == 4
+        assert margins == sorted(margins, reverse=True)
+        assert all(HOSTILE in text and "labelled __proto__" not in text for text in alarms)
+        assert re.search(r"Taken for 7\s\d+\n[^·]*· labelled __proto__", page.inner_text("#misses"))
         cells = page.locator("#confusion-matrix td").all_inner_texts()
         assert (len(cells), sum(int(cell or 0) for cell in cells)) == (9, 300)
 
 
-def test_many_methods_and_categories_on_a_phone(browser, tmp_path):
-    skills = {f"METHOD-{number}": 1 + number / 9 for number in range(15)}
-    categories = tuple(f"a category with the long name {number}" for number in range(90))
-    run = Outdir(tmp_path, skills, ("20", "all"), categories, documents=179, repeats=3)
-    with opened(browser, run.report(), width=360) as page:
-        assert drawn(page, "#curve-chart") == {f"METHOD-{n}" for n in (0, *range(9, 15))}
-        page.tap("#curve-chart svg")
+def test_learned_shares_calibration_and_automation(browser, large):
+    with opened(browser, large) as page:
+        assert page.locator(".mix .term").all_inner_texts() == ["topics\n70%", "words\n30%"]
+        assert re.search(r"AUTO is right on \d+\.\d% of all", page.inner_text("#findings"))
+        assert "Are the probabilities of AUTO right?" in page.inner_text("#automation")
+        page.select_option("#automation select", index=1)
+        assert "NAME-0 has no probabilities" in page.inner_text("#automation")
+        assert "NAME-0" in page.inner_text("#class-title")
+
+
+def test_nothing_is_cut_off_on_a_phone(browser, large):
+    outside = """each => each.filter(e => {
+        const box = e.getBoundingClientRect();
+        return box.left < 0 || box.right > innerWidth || e.scrollWidth > e.clientWidth + 1;
+    }).map(e => e.textContent)"""
+    with opened(browser, large, width=390, has_touch=True) as page:
+        page.tap("#curve-chart svg.chart")
         assert page.is_visible("#tooltip")
+        assert len(drawn(page, "#curve-chart")) == 7
         page.tap("text=Show all")
         assert not page.is_visible("#tooltip")
-        assert drawn(page, "#curve-chart") == set(skills)
-        page.select_option("#category", index=89)  # its one document is a training document
-        assert "No test document" in page.inner_text("#precision-chart")
+        assert sorted(column(page, "tr.class", 1)) == sorted(LONG_NAMES)
+        names = "#methods button, .legend span, tr.class > *, #leads td, .panels :is(th, td)"
+        assert page.locator(names).evaluate_all(outside) == []
         page.click("text=Hide all")
         assert "Switch on" in page.inner_text("#curve-chart")
 
 
-def test_one_method_size_and_repeat(browser, tmp_path):
-    run = Outdir(tmp_path, {"EW": 1}, ("20",), single_label=False, repeats=1)
+def test_the_keyboard_crosses_the_page_in_a_few_keys_and_stays_in_view(browser, large):
+    in_view = """() => {
+        const focus = document.activeElement, box = focus.getClientRects()[0];
+        const top = document.elementFromPoint(box.left + 2, box.top + 2);
+        return focus.contains(top) && getComputedStyle(focus).outlineStyle !== "none";
+    }"""
+    with opened(browser, large) as page:
+        for presses in itertools.count():
+            page.keyboard.press("Tab")
+            assert page.evaluate(in_view)
+            if page.evaluate("document.activeElement.closest('#run') !== null"):
+                break
+            assert presses < 25
+        page.locator("tr.class button").first.focus()
+        for key in ["End", *["ArrowUp"] * 40]:
+            page.keyboard.press(key)
+            assert page.evaluate(in_view)
+        page.keyboard.press("Enter")
+        name = column(page, "tr.class", 1)[-41]
+        assert page.inner_text("#class h3") == f"{name} with AUTO"
+        assert page.evaluate("document.activeElement.textContent") == name
+        assert page.evaluate(in_view)
+
+
+def test_print_loses_nothing(browser, large, program, tmp_path):
+    with opened(browser, large, width=1600) as page:
+        page.click("text=Show all")
+        page.pdf(path=tmp_path / "report.pdf", format="A4")
+        assert page.locator("details[open]").count() == 0
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        edges = "each => each.map(e => e.getBoundingClientRect().right - document.body.getBoundingClientRect().left)"
+        assert (
+            max(page.locator("table:visible, svg:visible").evaluate_all(edges))
+            < 182 / 25.4 * 96 + 1
+        )
+        headings = set(page.locator(":is(h2, h3, h4, summary):visible").all_inner_texts())
+    text = subprocess.check_output(
+        [program("pdftotext"), "-layout", tmp_path / "report.pdf", "-"], text=True
+    )
+    assert "all (300)" in text
+    for number in range(64):  # in the list of classes, and in both parts of the table by method
+        assert len(re.findall(rf"(?<![\d.-]){number}\s+\d\.\d{{3}}|name_{number}\b", text)) >= 3
+    for sheet in text.split("\f")[:-1]:
+        assert sheet.strip().splitlines()[-1].strip() not in headings
+
+
+def test_the_page_rounds_as_python_does(browser):
+    values = [-0.0004, 0.0004, 0.0625, 0.1875, -0.3125, 0.8155, 0.04999, 0.05, 0.0009, 1]
+    script = (TEMPLATES / "elements.js").read_text(encoding="utf-8")
+    page = browser.new_page()
+    found = page.evaluate(
+        f"values => {{{script}; return values.map(x => [signed(x), pValue(x)])}}", values
+    )
+    assert found == [[wording.signed(x), wording.p_value(x)] for x in values]
+
+
+def test_one_method_size_and_repeat_and_a_class_without_test_documents(browser, tmp_path):
+    run = Outdir(
+        tmp_path, {"EW": 1}, ("20",), LONG_NAMES[:30], single_label=False, repeats=1, documents=59
+    )
     with opened(browser, run.report(texts=False)) as page:
         assert drawn(page, "#curve-chart") == {"EW"}
-        assert page.locator("#confusions").count() == 0
-        assert "null" not in page.inner_text("#misses")
+        assert not re.search("null|undefined|NaN", page.inner_text("main"))
+        assert column(page, "tr.class", 2)[-1] == "–"
+        page.select_option("#category", label=LONG_NAMES[29])
+        assert "No test document" in page.inner_text("#precision-chart")
+
+
+def test_the_page_of_evaluate(either, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = (CHECKOUT / "examples/tickets.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "old.csv").write_text("".join(lines[:31]))
+    (tmp_path / "new.csv").write_text("".join(lines[:1] + lines[31:]))
+    command("fit old.csv -o model")
+    command("evaluate model new.csv -o page.html")
+    with opened(either, tmp_path / "page.html") as page:
+        assert column(page, "tr.class", 2) == sorted(column(page, "tr.class", 2))
+        page.locator("tr.class button").last.click()
+        assert page.inner_text("#class h3") == f"{column(page, 'tr.class', 1)[-1]} with AUTO"
+        quoted = page.locator(".mistake p").first.inner_text()
+    assert quoted in "".join(lines[31:])
+    command("evaluate model new.csv -o flag.html --no-texts")
+    (tmp_path / "config.yaml").write_text("report: {texts: false}")
+    command("evaluate model new.csv -o setting.html")
+    for name in ("flag.html", "setting.html"):
+        assert not re.search(r'"text":"', (tmp_path / name).read_text())
+    assert re.search(r'"text":"', (tmp_path / "page.html").read_text())
+
+
+def test_the_page_across_corpora_leads_to_each_report(either, tmp_path):
+    names = [f"corpus é {number}" for number in range(5)]
+    runs = [
+        Outdir(tmp_path / name, {"T": 1, "EW": 3, "TS": 0.1}, ("20",), name=name, documents=90 + n)
+        for n, name in enumerate(names)
+    ]
+    files = ["t.csv", "r.csv", "w.csv"], ["report.html"], ["figure.png", "figure.pdf"]
+    results = [file for run in runs for file in run.results()["results"]]
+    summarise_corpora.main(
+        results, *([tmp_path / f for f in fs] for fs in files), names, dpi=50, width=3
+    )
+    runs[3].report()
+    with opened(either, tmp_path / "report.html", width=500) as page:
+        assert (
+            "EW ranks best on 5 corpora (mean rank 1.00), significantly ahead of TS."
+            in page.inner_text("#findings")
+        )
+        assert page.evaluate("document.querySelector('img').naturalWidth") > 0
+        page.click(f"#scores >> text={names[3]}")
+        page.wait_for_selector("#class")
+        assert names[3] in page.inner_text("h1")

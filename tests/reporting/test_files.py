@@ -44,8 +44,9 @@ def test_users_text_stays_text(outdir):
 
 
 def test_texts_can_be_left_out(outdir):
-    assert b"confidential" in outdir.report().read_bytes()
-    assert b"confidential" not in outdir.report(texts=False).read_bytes()
+    for word in (b"confidential", b"harvest"):  # of a text, and of a list of terms
+        assert word in outdir.report().read_bytes()
+        assert word not in outdir.report(texts=False).read_bytes()
 
 
 def test_labels_needed_csv(outdir):

@@ -3,15 +3,18 @@ import csv
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import confusion_matrix
 
 from reporting.fabricated import Outdir
 from termkernel.confidence.inference import Estimate, Evidence, holm
 from termkernel.confidence.jackknife import Jackknife
 from termkernel.decision import CERTAIN
 from termkernel.evaluation.comparison import Comparison
-from termkernel.evaluation.diagnosis import RECALLS, confusions, precision_at_recalls
+from termkernel.evaluation.diagnosis import RECALLS, precision_at_recalls
 from termkernel.evaluation.efficiency import labels_needed
 from termkernel.measures import tally
+from termkernel.reporting.mistakes import mistakes
+from termkernel.reporting.wording import p_value, signed
 
 PLENTY = Evidence(texts=10**9)
 
@@ -156,7 +159,35 @@ def test_precision_at_recalls_equals_trying_every_threshold():
     assert precision_at_recalls(values, positive) == pytest.approx(expected)
 
 
-def test_a_class_that_is_no_category_has_its_own_row():
-    truth = np.array([[1, 0], [1, 0], [0, 1], [0, 0]], bool)
-    values = np.array([[2, 1], [-2, -1], [0, 1], [1, 0]])
-    assert confusions(values, truth) == [[0, 0, 1], [0, 1, 1], [1, 1, 1], [2, 0, 1]]
+def test_mistakes_agree_with_scikit_learns_confusion_matrix():
+    rng = np.random.default_rng(0)
+    values, actual = rng.normal(size=(200, 6)), rng.integers(6, size=200)
+    expected = confusion_matrix(actual, values.argmax(axis=1)) * ~np.eye(6, dtype=bool)
+    for place, found in enumerate(mistakes(values, np.eye(6, dtype=bool)[actual], True)):
+        counts = {each["taken_for"]: each["count"] for each in found["confusions"]}
+        assert [counts.get(other, 0) for other in range(6)] == expected[place].tolist()
+        assert (found["missed"], found["alarms"]) == (
+            expected[place].sum(),
+            expected[:, place].sum(),
+        )
+        first = found["confusions"][0]
+        rows = np.flatnonzero((actual == place) & (values.argmax(axis=1) == first["taken_for"]))
+        assert first["examples"][0]["row"] == rows[values[rows, place].argmin()]
+
+
+def test_a_missed_label_may_be_taken_for_none():
+    values, truth = np.array([[-1, -1], [-1, 1], [-1, 1]]), np.array([[1, 0], [1, 0], [1, 1]], bool)
+    confusions = mistakes(values, truth, False)[0]["confusions"]
+    assert [(each["taken_for"], each["count"]) for each in confusions] == [(None, 2), (1, 1)]
+
+
+def test_rounding_never_contradicts_the_words_beside_it():
+    assert [signed(x) for x in (-0.0004, 0.0004, -0.0006, 0.0006)] == [
+        "0.000",
+        "0.000",
+        "−0.001",
+        "+0.001",
+    ]
+    assert [p_value(p) for p in (0.04999, 0.05, 1e-9)] == ["0.049", "0.050", "< 0.001"]
+    assert str(labels_needed([10, 100], [0.5, 0.8156], 0.8164)) == "about 100"
+    assert str(labels_needed([10, 100], [0.5, 0.8154], 0.8164)) == "not reached with 100"

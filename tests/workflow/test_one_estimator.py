@@ -60,7 +60,8 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
             assert np.allclose(given, chances, atol=1e-5)
             mix = command("explain model").stdout.splitlines()[-1].removeprefix(method)
             assert "parts of words (" in mix
-            assert mix in (tmp_path / "007/report.html").read_text()
+            for view, share in re.findall(r"(?:by|,) ([a-z ]+) \((\d+%)\)", mix):
+                assert f"{view}</span><small>{share}" in (tmp_path / "007/report.html").read_text()
             with zipfile.ZipFile("model") as archive:
                 view = json.loads(archive.read("header.json"))["model"]["views"][-1]
             recorded = json.loads((tmp_path / "007/provenance.json").read_bytes())["encoder"]

@@ -18,6 +18,11 @@ def assign(decisions: np.ndarray, single_label: bool) -> np.ndarray:
     return decisions > 0
 
 
+def best_margin(decisions: np.ndarray, single_label: bool) -> np.ndarray:
+    """A prediction's score: the best class's margin, or that of the least sure yes or no."""
+    return decisions.max(axis=1) if single_label else np.abs(decisions).min(axis=1)
+
+
 def sureness(decisions: np.ndarray, single_label: bool) -> np.ndarray:
     """The gap between the two best categories, or with several labels the smallest margin."""
     if single_label:

@@ -255,6 +255,7 @@ def evaluate(
     report: Annotated[
         Path | None, Option("--report", "-o", metavar="PAGE.html", help="Also write a page.")
     ] = None,
+    texts: Annotated[bool, Option(help="Whether the page quotes the rows that are wrong.")] = True,
     threads: Threads = None,
     text: Text = None,
     label: Label = None,
@@ -269,7 +270,7 @@ def evaluate(
     """Score a saved model on labelled rows."""
     from termkernel.cli.evaluate import evaluate_file
 
-    evaluate_file(model, sources(data), choices(context), as_json, report, cores(threads))
+    evaluate_file(model, sources(data), choices(context), as_json, report, texts, cores(threads))
 
 
 @app.command()

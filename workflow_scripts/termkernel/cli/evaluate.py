@@ -7,20 +7,22 @@ from typing import Any
 
 from termkernel.cli.new_data import Sources, files_in, open_texts, read_labelled, say
 from termkernel.corpus.rows import Choices
+from termkernel.errors import TermKernelError
 from termkernel.model.batches import Judge
 from termkernel.model.evaluation import estimate_shares, evaluate
 from termkernel.model.file import load_model
+from termkernel.reporting.evaluation_page import PAGE, render_evaluation
 from termkernel.reporting.sentences import (
     evaluation_findings,
     evaluation_warnings,
-    figure,
     taken_for,
 )
-from termkernel.reporting.templating import render, was_rendered
+from termkernel.reporting.templating import was_rendered
+from termkernel.reporting.wording import figure
+from termkernel.settings.load import gather_settings
 from termkernel.storage.atomic import write_text
 from termkernel.storage.replacing import check_replaceable, check_writable
 
-PAGE = "evaluation.html"
 MOST_CLASSES = 15
 
 
@@ -30,6 +32,7 @@ def evaluate_file(
     choices: Choices,
     as_json: bool,
     page: Path | None,
+    texts: bool,
     threads: int,
 ) -> None:
     if page:
@@ -39,7 +42,7 @@ def evaluate_file(
         check_writable(page)
     model = load_model(model_file)
     documents, files = read_labelled(model, sources, choices)
-    found = evaluate(Judge(model, threads), documents)
+    found, card = evaluate(Judge(model, threads), documents)
     found["warnings"], findings = list(evaluation_warnings(found)), list(evaluation_findings(found))
     say(files.notes, found["warnings"])
     if as_json:
@@ -49,9 +52,16 @@ def evaluate_file(
             f"{found['rows']:,} labelled rows; 95% intervals.", *findings, *_tables(found), sep="\n"
         )
     if page:
-        names = {"model": model_file.name, "data": files.name}
-        write_text(page, render(PAGE, {"figure": figure}, found=found, findings=findings, **names))
+        shown = {"model": model_file.name, "source": files.name, "findings": findings}
+        write_text(page, render_evaluation(found, card, documents, texts and _may_quote(), **shown))
         say([f"Wrote {page}."])
+
+
+def _may_quote() -> bool:
+    try:
+        return gather_settings([]).report.texts
+    except TermKernelError:  # the folder's config.yaml may be another program's
+        return True
 
 
 def estimate_file(
@@ -91,4 +101,4 @@ def _tables(found: dict[str, Any]) -> Iterator[str]:
             yield f"{each['probability']:11.3f}{each['rows']:8,}  {figure(each['accuracy'])}"
     yield f"\n{'Probability' if found['calibration'] else 'Score':>11} from  Answered  Accuracy"
     for each in found["answering"]:
-        yield f"{each['cut']:16.3f}{each['answered']:10.0%}  {figure(each['accuracy'])}"
+        yield f"{each['cut']:z16.3f}{each['answered']:10.0%}  {figure(each['accuracy'])}"

@@ -1,4 +1,4 @@
-"""Where a model goes wrong: precision against recall, its worst mistakes, and confusions."""
+"""Where a model goes wrong: precision against recall, and its worst mistakes."""
 
 import numpy as np
 
@@ -14,13 +14,5 @@ def precision_at_recalls(values: np.ndarray, positive: np.ndarray) -> np.ndarray
     return best[-needed]
 
 
-def most_confident(confidence: np.ndarray, wrong: np.ndarray, most: int) -> np.ndarray:
-    rows = np.flatnonzero(wrong)
-    return rows[np.argsort(-confidence[rows], kind="stable")[:most]]
-
-
-def confusions(values: np.ndarray, truth: np.ndarray) -> list[list[int]]:
-    """Each true and predicted class with its count. One more stands for "no category"."""
-    actual = np.where(truth.any(axis=1), truth.argmax(axis=1), truth.shape[1])
-    pairs = np.column_stack([actual, values.argmax(axis=1)])
-    return np.column_stack(np.unique(pairs, axis=0, return_counts=True)).tolist()
+def most_confident(confidence: np.ndarray, most: int) -> np.ndarray:
+    return np.argsort(-confidence, kind="stable")[:most]

@@ -13,12 +13,16 @@ class Need(NamedTuple):
 
 
 def labels_needed(documents: Sequence[float], scores: Sequence[float], target: float) -> Need:
-    """Find where the curve, drawn on a logarithmic axis, first reaches the target."""
-    after = next((place for place, score in enumerate(scores) if score >= target), None)
+    """Find where the curve, drawn on a logarithmic axis, first reaches the target.
+
+    A score that reads the same as the target, to three decimals, has reached it.
+    """
+    reached = (place for place, score in enumerate(scores) if round(score, 3) >= round(target, 3))
+    after = next(reached, None)
     if after is None:
         return Need(round(documents[-1]), "not reached with")
     if after == 0:
         return Need(round(documents[0]), "at most")
     before = after - 1
-    way = (target - scores[before]) / (scores[after] - scores[before])
+    way = min((target - scores[before]) / (scores[after] - scores[before]), 1)
     return Need(round(documents[before] ** (1 - way) * documents[after] ** way), "about")

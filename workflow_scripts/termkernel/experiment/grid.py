@@ -8,6 +8,7 @@ from termkernel.experiment.samples import check_size, shots, size_ladder
 from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.corpora import public_entry
 from termkernel.settings.definitions import check_definitions, define_method, twin_of
+from termkernel.settings.describing import describe
 from termkernel.settings.schema import Settings
 from termkernel.views.encoder_files import require_extra
 
@@ -64,13 +65,14 @@ class Grid:
 
     @property
     def marks(self) -> dict[str, Any]:
-        """What the methods had beyond their samples' labels."""
+        """What the methods are, and what they had beyond their samples' labels."""
         drawn = self.methods.keys() - self.active
         return {
             "unlabelled_text": {
                 name: method.unlabelled_text or ("pool" if name in self.active else None)
                 for name, method in self.methods.items()
             },
+            "descriptions": {n: describe(m, n in self.active) for n, m in self.methods.items()},
             "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
         }
 

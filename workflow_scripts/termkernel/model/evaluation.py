@@ -19,7 +19,7 @@ from termkernel.model.batches import Judge
 from termkernel.tables.notes import listed
 
 
-def evaluate(judge: Judge, documents: Sequence[Document]) -> dict[str, Any]:
+def evaluate(judge: Judge, documents: Sequence[Document]) -> tuple[dict[str, Any], Scorecard]:
     """docs/confidence.md lists the keys."""
     model, texts = judge.model, [document.text for document in documents]
     labels = _as_spelled_in(model.categories, documents)
@@ -51,7 +51,7 @@ def evaluate(judge: Judge, documents: Sequence[Document]) -> dict[str, Any]:
         **overlap,
         "chosen": sum(document.chosen for document in documents),
         "warnings": judge.warnings,
-    }
+    }, card
 
 
 def estimate_shares(judge: Judge, texts: Iterable[str]) -> tuple[dict[str, Estimate], list[str]]:

@@ -10,6 +10,7 @@ import numpy as np
 from termkernel.confidence.assurance import Assurance, Verdict
 from termkernel.confidence.promise import Promise
 from termkernel.corpus.duplicates import Seen
+from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
 from termkernel.svm.blocks import Machine, Matrix
 from termkernel.views.counts import counts_of
@@ -21,7 +22,7 @@ class Judgement(NamedTuple):
     """Each array has a row per text."""
 
     decisions: np.ndarray
-    scores: np.ndarray  # the best class's margin; with several labels, the least sure yes or no
+    scores: np.ndarray
     known: np.ndarray  # whether any view sees something in it
     verdict: Verdict | None  # if the model has probabilities
 
@@ -73,7 +74,7 @@ class Model:
             verdict = self.assurance.verdict(decisions, margins, familiarities)
             labels = self.seen.labels[places[places >= 0]].toarray()
             verdict = self.assurance.with_repeats(verdict, decisions, places >= 0, labels)
-        scores = decisions.max(axis=1) if self.single_label else np.abs(decisions).min(axis=1)
+        scores = best_margin(decisions, self.single_label)
         known = (
             sum((matrix.astype(bool).sum(axis=1) for matrix in matrices), np.zeros(len(scores))) > 0
         )

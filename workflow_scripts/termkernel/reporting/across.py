@@ -9,8 +9,9 @@ import pandas as pd
 
 from termkernel.confidence.inference import LEVEL
 from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
-from termkernel.reporting.findings import at_sizes, listed, spoken
+from termkernel.reporting.findings import at_sizes
 from termkernel.reporting.results import Results
+from termkernel.reporting.wording import listed, p_value, spoken
 from termkernel.storage.spreadsheet import DIGITS
 
 WINS = [
@@ -120,7 +121,7 @@ class Across:
         if ranking.p_value is None:
             return f"{lead}."
         if ranking.p_value >= LEVEL:
-            return f"{lead}, but the order could be chance (p = {ranking.p_value:.3f})."
+            return f"{lead}, but the order could be chance (p = {p_value(ranking.p_value)})."
         behind = [label(method) for method in ranks.index if method not in ranking.groups[0]]
         if not behind:
             return f"{lead}. The methods differ, but no pair of them significantly."

@@ -1,11 +1,25 @@
 """The page across corpora, which links to each one's report."""
 
+from functools import partial
+
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.across import Across
-from termkernel.reporting.across_tables import footer, key
+from termkernel.reporting.across_tables import footer
+from termkernel.reporting.critical_difference import draw_critical_differences
+from termkernel.reporting.figures import SCREEN_WIDTH, as_data_address
 from termkernel.reporting.templating import render
+
+PHONE_WIDTH = 3.2  # inches
 
 
 def render_across(across: Across) -> str:
-    footers = {size: footer(across, size) for size in across.sizes}
-    return render("corpora.html", {}, across=across, footers=footers, key=key(across), main=MAIN)
+    draw = partial(draw_critical_differences, across, with_notes=False)
+    return render(
+        "corpora.html",
+        across=across,
+        results=across.first,
+        footers={size: footer(across, size) for size in across.sizes},
+        wins=across.wins().set_index(["size", "method", "rival"]).to_dict("index"),
+        figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
+        main=MAIN,
+    )

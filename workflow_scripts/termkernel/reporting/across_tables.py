@@ -3,7 +3,6 @@
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.across import Across
 from termkernel.reporting.escaping import latex
-from termkernel.reporting.findings import spoken
 from termkernel.reporting.tables import (
     aligned,
     latex_key,
@@ -13,6 +12,7 @@ from termkernel.reporting.tables import (
     title,
     wrapped,
 )
+from termkernel.reporting.wording import spoken
 
 RECORD = "Wins/ties/losses"
 

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from termkernel.evaluation.ranking import Ranking
 from termkernel.reporting.across import Across
 from termkernel.reporting.figures import NARROW, annotated_figure
-from termkernel.reporting.findings import spoken
 from termkernel.reporting.palette import looks
+from termkernel.reporting.wording import spoken
 
 KEY = (
     "Mean rank by macro F; 1 is the best. A thick line joins methods that do not differ at 5% "
@@ -15,12 +15,14 @@ KEY = (
 )
 
 
-def draw_critical_differences(across: Across, width: float) -> Figure:
+def draw_critical_differences(across: Across, width: float, with_notes: bool = True) -> Figure:
     rankings, notes = across.rankings, [*across.cautions(), *across.footnotes]
     if not rankings or len(across.first.methods) == 1:
-        return annotated_figure(width, 0.1, ["There is nothing to rank.", *notes])
+        return annotated_figure(width, 0.1, ["There is nothing to rank.", *notes * with_notes])
     rows = [_top(ranking) + (len(ranking.ranks) + 1) // 2 + 3.5 for ranking in rankings.values()]
-    figure = annotated_figure(width, sum(rows) * (0.13 if width < NARROW else 0.2), [KEY, *notes])
+    figure = annotated_figure(
+        width, sum(rows) * (0.13 if width < NARROW else 0.2), [KEY, *notes] * with_notes
+    )
     panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
     for axes, (size, ranking) in zip(panels, rankings.items(), strict=True):
         untested = ", too few for a test" * (ranking.p_value is None)

@@ -1,4 +1,4 @@
-"""The report's view of each category, from the models of the largest size."""
+"""The report's view of each method and category, from the models of the largest size."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.documents import Document
-from termkernel.decision import CERTAIN, assign
-from termkernel.evaluation.diagnosis import confusions, most_confident, precision_at_recalls
+from termkernel.corpus.duplicates import inseparable
+from termkernel.decision import best_margin
+from termkernel.evaluation.diagnosis import precision_at_recalls
 from termkernel.evaluation.scores import MEASURES
 from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import Design
-from termkernel.model.explanation import describe_mix
+from termkernel.reporting.mistakes import excerpts, mistakes
 from termkernel.views.counts import readable_words
 from termkernel.views.tokeniser import Tokeniser
 
 MOST_TERMS = 15
-MOST_MISTAKES = 4
-LONGEST_EXCERPT = 280
 TEXTS_FOR_SPELLING = 20_000
 DIGITS = 3
 
@@ -33,19 +33,28 @@ def gather_details(
     weights: Mapping[str, Path],
     with_texts: bool,
 ) -> dict[str, Any]:
-    """`decisions` and `weights` are by method. A document is quoted once, by its test row."""
-    truth = design.labels[design.test_rows]
+    """`decisions` and `weights` are by method. Without texts, no word of a document is in it."""
+    truth, single = design.labels[design.test_rows], design.single_label
+    tested = [corpus[row] for row in design.test_rows]
+    groups, mixes, automation = inseparable(tested), {}, {}
 
     def describe(method: str) -> dict[str, Any]:
         cell = read_decisions(decisions[method])
-        values, mix = cell.values, pd.DataFrame(cell.shares, columns=cell.views).mean()
+        first, has_chances = cell.values[0], len(cell.chances) > 0
+        card = Scorecard(first, truth, design.categories, single, groups)
+        automation[method] = {
+            "answering": card.answering(
+                cell.chances if has_chances else best_margin(first, single)
+            ),
+            "calibration": card.reliability(cell.chances) if has_chances else None,
+        }
+        if len(cell.views):
+            mixes[method] = dict(zip(cell.views.tolist(), cell.shares.mean(axis=0), strict=True))
         return {
-            "mix": describe_mix(mix.to_dict()) if len(mix) else None,
             "curves": category_curves(scores[scores.method == method]),
-            "precisions": precision_curves(values, truth),
-            "mistakes": mistakes(values[0], truth, design.single_label),
-            "confusions": confusions(values[0], truth) if design.single_label else None,
-            "favoured": favoured_terms(weights[method]) if method in weights else [],
+            "precisions": precision_curves(cell.values, truth),
+            "mistakes": mistakes(first, truth, single),
+            "favoured": favoured_terms(weights[method]) if with_texts and method in weights else [],
         }
 
     methods = {method: describe(method) for method in decisions}
@@ -55,15 +64,9 @@ def gather_details(
     word_of = dict(zip(terms, readable_words(texts, tokeniser, terms), strict=True))
     for ranking in rankings:
         ranking["terms"] = [word_of[term] for term in ranking["terms"]]
-    quoted = {
-        mistake["row"]
-        for method in methods.values()
-        for category in method["mistakes"]
-        for kind in category.values()
-        for mistake in kind["worst"]
-    }
-    documents = {row: excerpt(corpus[design.test_rows[row]], with_texts) for row in sorted(quoted)}
-    return {"methods": methods, "documents": documents}
+    classes = (each for method in methods.values() for each in method["mistakes"])
+    documents = excerpts(classes, tested, with_texts)
+    return {"methods": methods, "documents": documents, "mixes": mixes, "automation": automation}
 
 
 def category_curves(scores: pd.DataFrame) -> dict[str, Any]:
@@ -81,30 +84,6 @@ def precision_curves(values: np.ndarray, truth: np.ndarray) -> list[list[float] 
 
     columns = zip(np.moveaxis(values, 2, 0), truth.T, strict=True)
     return [curve(repeats, positive) if positive.any() else None for repeats, positive in columns]
-
-
-def mistakes(values: np.ndarray, truth: np.ndarray, single_label: bool) -> list[dict[str, Any]]:
-    """Per category, how many of each kind one repeat made, and the worst by test row."""
-
-    def describe(column: np.ndarray, wrong: np.ndarray, sign: int) -> dict[str, Any]:
-        worst = [
-            {
-                "row": int(row),
-                "score": round(float(column[row]), 2) if abs(column[row]) < CERTAIN else None,
-                "predicted": np.flatnonzero(predicted[row]).tolist(),
-            }
-            for row in most_confident(sign * column, wrong, MOST_MISTAKES)
-        ]
-        return {"count": int(wrong.sum()), "worst": worst}
-
-    predicted = assign(values, single_label)
-    return [
-        {
-            "false_alarms": describe(column, called & ~positive, 1),
-            "misses": describe(column, ~called & positive, -1),
-        }
-        for column, called, positive in zip(values.T, predicted.T, truth.T, strict=True)
-    ]
 
 
 def favoured_terms(weights: Path) -> list[dict[str, Any]]:
@@ -126,10 +105,3 @@ def favoured_terms(weights: Path) -> list[dict[str, Any]]:
             }
         )
     return favoured
-
-
-def excerpt(document: Document, with_text: bool) -> dict[str, Any]:
-    text = " ".join(document.text.split())
-    if len(text) > LONGEST_EXCERPT:
-        text = text[:LONGEST_EXCERPT].rstrip() + "…"
-    return {"id": document.id, "labels": document.labels, "text": text if with_text else None}

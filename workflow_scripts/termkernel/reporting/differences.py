@@ -7,9 +7,9 @@ from matplotlib.ticker import MaxNLocator
 
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.figures import NARROW, annotated_figure
-from termkernel.reporting.findings import spoken
 from termkernel.reporting.palette import looks
 from termkernel.reporting.results import Results
+from termkernel.reporting.wording import spoken
 
 KEY = (
     "Bars are 95% intervals, and each panel has its own scale. "

@@ -1,5 +1,7 @@
 """What the figures share: their style, their footnotes, and how they are saved."""
 
+import base64
+import io
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -16,6 +18,7 @@ NARROW = 5.0  # below this, panels go under one another and the type is smaller
 STYLE: Any = {
     "text.parse_math": False,  # a user's $ is a dollar sign
     "pdf.fonttype": 42,
+    "svg.hashsalt": "",  # or each run would give other bytes
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "0.4",
@@ -38,6 +41,13 @@ def save(draw: Callable[[float], Figure], png: Path, pdf: Path, dpi: int, width:
     for target, inches, options in formats:
         with styled(inches), atomic_path(target) as scratch:
             draw(inches).savefig(scratch, **options)
+
+
+def as_data_address(draw: Callable[[float], Figure], inches: float) -> str:
+    """The figure as an image inside a page."""
+    with styled(inches):
+        draw(inches).savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
 def styled(inches: float) -> AbstractContextManager[None]:

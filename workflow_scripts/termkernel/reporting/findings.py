@@ -7,6 +7,7 @@ from typing import NamedTuple
 from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.reporting.results import Results
+from termkernel.reporting.wording import listed, score, signed, spoken
 
 # With fewer test documents than this, a category's F moves in big steps.
 FEWEST_POSITIVES = 10
@@ -18,7 +19,6 @@ class Lead(NamedTuple):
     size: str
     method: str
     score: Estimate
-    over_baseline: Estimate | None  # None if it is the baseline
     rivals: list[str] | None  # those it does not significantly beat; None if nothing can be told
 
 
@@ -30,9 +30,8 @@ def leads(comparison: Comparison) -> list[Lead]:
             scores, key=lambda m: (-round(scores[m].value, 9), m != comparison.baseline)
         )
         rivals = [other for other in others if not comparison.against[best][size][other].sign]
-        over_baseline = comparison.differences[MAIN][size].get(best)
         testable = scores[best].low is not None
-        found.append(Lead(size, best, scores[best], over_baseline, rivals if testable else None))
+        found.append(Lead(size, best, scores[best], rivals if testable else None))
     return found
 
 
@@ -61,19 +60,6 @@ def cautions(results: Results) -> list[str]:
     return [*results.comparison.cautions, *[rough] * bool(rare), *[alone] * unpaired]
 
 
-def listed(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def spoken(size: str) -> str:
-    return "“all”" if size == "all" else size
-
-
-def signed(value: float) -> str:
-    return f"{value:+.3f}".replace("-", "−")
-
-
 def at_sizes(chosen: Iterable[str], sizes: list[str]) -> str:
     """Such as "at sizes 20 to 250 and 1000"."""
     wanted, spans = set(chosen), []
@@ -88,13 +74,17 @@ def at_sizes(chosen: Iterable[str], sizes: list[str]) -> str:
 
 def _winners(results: Results, by_size: list[Lead]) -> str:
     if len(results.methods) == 1:
-        size, method, score, *_ = by_size[-1]
-        return f"{results.label(method)} has a macro F of {score.value:.3f} at size {spoken(size)}."
+        size, method, best, *_ = by_size[-1]
+        return (
+            f"{results.label(method)} has a macro F of {score(best.value)} at size {spoken(size)}."
+        )
     won: dict[str, list[str]] = {}
     for lead in by_size:
         won.setdefault(results.label(lead.method), []).append(lead.size)
     parts = (f"{label} {at_sizes(sizes, results.sizes)}" for label, sizes in won.items())
-    return f"Best macro F: {'; '.join(parts)}."
+    size, method, best, _ = by_size[-1]
+    last = f"{results.label(method)} has {score(best.value)} at size {spoken(size)}"
+    return f"Best macro F: {'; '.join(parts)}. {last}."
 
 
 def _certainty(by_size: list[Lead]) -> str:
@@ -134,7 +124,12 @@ def _trend(results: Results, method: str) -> str | None:
     if before == last:
         return None
     step = f"from {before:,.0f} to {last:,.0f} labels, {results.label(method)}"
-    step += f" {'loses' if gain.value < 0 else 'gains'} {abs(gain.value):.3f}"
+    change = score(abs(gain.value))
+    step += (
+        " changes by less than 0.001"
+        if change == score(0)
+        else f" {'loses' if gain.value < 0 else 'gains'} {change}"
+    )
     if gain.low is None or gain.high is None:
         return f"Whether the curve is still rising cannot be tested: {step}."
     verdict = {1: "is still rising", 0: "shows no significant rise at its end", -1: "is falling"}

@@ -7,12 +7,14 @@ from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import BySize
 from termkernel.evaluation.diagnosis import RECALLS
 from termkernel.reporting.claims import judge_claims
-from termkernel.reporting.findings import cautions, findings, leads, listed, signed, spoken
+from termkernel.reporting.findings import cautions, findings, leads
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
 from termkernel.reporting.savings import in_a_sentence, savings
+from termkernel.reporting.sentences import WEAKEST, automatable
 from termkernel.reporting.templating import render
+from termkernel.reporting.wording import listed, score, spoken
 
 MEASURE_NAMES = {
     "macro_f1": "Macro F",
@@ -33,18 +35,27 @@ def render_page(
     """`shown` goes to the templates as it is."""
     comparison = results.comparison
     saved = savings(results)
+    best = leads(comparison)[-1].method
+    automation = {
+        method: each | {"sentence": automatable(results.label(method), each["answering"])}
+        for method, each in details["automation"].items()
+    }
     fair = departures == [] and results.overview["verified"]
     return render(
         "report.html",
-        {"listed": listed, "signed": signed, "spoken": spoken},
         results=results,
         corpus=results.overview,
         baseline=comparison.baseline,
-        findings=[*findings(results), *(in_a_sentence(results, *pair) for pair in saved.items())],
+        findings=[
+            *findings(results),
+            *(in_a_sentence(results, *pair) for pair in saved.items()),
+            automation[best]["sentence"],
+            *_weakest(results, best, details["methods"][best]["curves"]["f1"]),
+        ],
         savings=saved,
         cautions=[*cautions(results), *results.warnings],
-        mixes={name: each["mix"] for name, each in details["methods"].items() if each["mix"]},
-        leads=leads(comparison),
+        mixes=details["mixes"],
+        automation=automation,
         departures=departures,
         published={
             cell: f for cell, f in PUBLISHED.items() if fair and cell in results.summary.index
@@ -54,6 +65,17 @@ def render_page(
         data=_chart_data(results, details),
         **shown,
     )
+
+
+def _weakest(results: Results, method: str, curves: list[list[float]]) -> list[str]:
+    pairs = zip(curves, results.overview["categories"], strict=True)
+    ranked = sorted(
+        (curve[-1], -each["test"], each["name"]) for curve, each in pairs if each["test"]
+    )
+    weak = [
+        f"{name} (F {score(f)})" for f, _, name in ranked[: min(WEAKEST, len(ranked) - 1)] if f < 1
+    ]
+    return [f"{results.label(method)} is weakest on {listed(weak)}."] if weak else []
 
 
 def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
@@ -68,6 +90,11 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     def series(table: dict[str, BySize], method: str) -> dict[str, list[Any]]:
         return {key: [_fields(row.get(method)) for row in table[key].values()] for key in measures}
 
+    def beats(method: str) -> list[list[int]]:
+        """Per size, the methods whose macro F is significantly below this one's."""
+        sizes = comparison.against[method].values()
+        return [[results.methods.index(m) for m, e in size.items() if e.sign < 0] for size in sizes]
+
     documents = results.column(baseline, "documents")
     return {
         "sizes": [
@@ -76,7 +103,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
         ],
         "measures": [{"key": key, "name": name} for key, name in measures.items()],
         "categories": results.overview["categories"],
-        "folds": results.overview["scheme"] == "folds",
+        "single_label": results.overview["single_label"],
         "recalls": RECALLS.round(3).tolist(),
         "baseline": results.methods.index(baseline),
         "best": results.methods.index(by_size[-1].method),
@@ -88,6 +115,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
                 **look._asdict(),
                 "scores": series(comparison.scores, method),
                 "differences": series(comparison.differences, method),
+                "beats": beats(method),
                 **details["methods"][method],
             }
             for method, look in looks(results.methods).items()

@@ -26,6 +26,7 @@ class Results:
     unlabelled_text: dict[str, str | None]  # per method: "pool", "test" or None
     # The methods that chose their labels, each with its twin that did not, if it was run.
     active: dict[str, str | None] = field(default_factory=dict)
+    descriptions: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, summary: Path, statistics: Path, notes: Path) -> Self:

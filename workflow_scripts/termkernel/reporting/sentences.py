@@ -5,18 +5,12 @@ from typing import Any
 
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.promise import RISK, percent, unkept
-from termkernel.confidence.scorecard import Figure
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING
 from termkernel.model.model import Model
+from termkernel.reporting.wording import figure
 from termkernel.tables.notes import listed
 
 WEAKEST = 3
-
-
-def figure(found: Figure, form: str = ".3f") -> str:
-    if found["value"] is None:
-        return "–"
-    return f"{found['value']:{form}} ({found['low']:{form}} to {found['high']:{form}})"
 
 
 def taken_for(described: dict[str, Any]) -> str:
@@ -62,6 +56,20 @@ def expectations(model: Model, chosen: int) -> Iterator[str]:
         )
         if expected and (never := expected["never_answered"]):
             yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
+
+
+def automatable(method: str, answering: list[dict[str, Any]]) -> str:
+    """The most that a model answers at each of some accuracies."""
+    overall, parts, most = answering[-1]["accuracy"]["value"], [], 0.0
+    for wanted in (0.99, 0.95, 0.9):
+        shares = [
+            each["answered"] for each in answering if each["accuracy"]["value"] >= wanted > overall
+        ]
+        if max(shares, default=0) > most:
+            parts.append(f"at least {wanted:.0%} on its surest {(most := max(shares)):.0%}")
+    if not parts and overall < 0.9:
+        parts = ["below 90% even on its surest texts"]
+    return ", ".join([f"{method} is right on {overall:.1%} of all texts", *parts[::-1]]) + "."
 
 
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:

@@ -1,15 +1,19 @@
 """Filling the pages' templates."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from termkernel.reporting.wording import capitalised, figure, listed, p_value, score, signed, spoken
+
 TEMPLATES = Path(__file__).with_name("templates")
+FILTERS: dict[str, Any] = {"thousands": "{:,}".format} | {
+    each.__name__: each for each in (capitalised, figure, listed, p_value, score, signed, spoken)
+}
 
 
-def render(template: str, filters: Mapping[str, Callable[..., str]], **shown: Any) -> str:
+def render(template: str, **shown: Any) -> str:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -18,7 +22,7 @@ def render(template: str, filters: Mapping[str, Callable[..., str]], **shown: An
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {"thousands": "{:,}".format, "score": "{:.3f}".format, **filters}
+    environment.filters |= FILTERS
     return environment.get_template(template).render(template=template, **shown)
 
 

@@ -1,4 +1,4 @@
-// Line charts and interval panels, drawn at their container's width so that type keeps its size.
+// Line charts, drawn at their container's width so that type keeps its size, and interval panels.
 
 const MARKERS = {
   o: "M-3.5,0a3.5,3.5 0 1,0 7,0a3.5,3.5 0 1,0 -7,0",
@@ -42,7 +42,7 @@ function roundTicks(low, high, most) {
   const digits = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, place) => {
-    const at = (first + place) * step;
+    const at = (first + place) * step + 0;
     return { at, text: at.toFixed(digits).replace("-", "−") };
   });
 }
@@ -58,6 +58,33 @@ function spaced(ticks, x) {
   });
 }
 
+const tooltip = $("#tooltip");
+
+function showTooltip(event, title, rows) {
+  const lines = rows.map(([name, ...cells]) => html("tr", {}, html("td", { class: "text" }, name), cells.map((content) => cell(content))));
+  fill("#tooltip", html("h4", {}, title), html("table", {}, lines));
+  tooltip.hidden = false;
+  tooltip.style.left = 0; // so that the window's edge does not squeeze it while it is measured
+  const { width, height } = tooltip.getBoundingClientRect();
+  const right = event.clientX + 14;
+  const left = right + width < innerWidth - 20 ? right : event.clientX - 14 - width;
+  tooltip.style.left = `${Math.max(4, left)}px`;
+  tooltip.style.top = `${Math.max(4, Math.min(event.clientY + 14, innerHeight - height - 4))}px`;
+}
+
+// A finger leaves as soon as it lifts, so its tooltip stays until the next touch or scroll.
+const pointing = (show, hide) => ({
+  onpointermove: show,
+  onpointerdown: show,
+  onpointerleave(event) {
+    hide();
+    if (event.pointerType !== "touch") tooltip.hidden = true;
+  },
+});
+for (const type of ["pointerdown", "pointercancel"]) {
+  addEventListener(type, () => (tooltip.hidden = true), { capture: true });
+}
+
 /** `stops` are the places on the x axis; each series has a method and an estimate per stop. */
 function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = true }) {
   if (!series.length) return fill(selector, note("Switch on a method above."));
@@ -68,7 +95,7 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
   const x = scale(stops[0].at, stops.at(-1).at, left + 12, right - overhang);
   const y = scale(low, high, bottom, top);
 
-  function draw({ method, points }) {
+  function curve({ method, points }) {
     const along = (key) =>
       points.flatMap((p, place) => (p[key] == null ? [] : [[x(stops[place].at), y(p[key])]]));
     const band = [...along("low"), ...along("high").reverse()];
@@ -97,8 +124,9 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
 
   const events = pointing(point, () => cursor.setAttribute("visibility", "hidden"));
   const middle = (top + bottom) / 2;
-  fill(selector, svg("svg",
-    { class: "chart", width, height, role: "img", "aria-label": `${yTitle} by ${xTitle}`, ...events },
+  const legend = series.map(({ method }) => html("span", {}, swatch(method), "\u00a0", method.label));
+  fill(selector, html("div", { class: "legend" }, legend), svg("svg",
+    { class: "chart", width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yTitle} by ${xTitle}`, ...events },
     roundTicks(low, high, 8).map(({ at, text }) =>
       [line("grid", left, y(at), right, y(at)), label(left - 5, y(at), "end", text)]),
     line("axis", left, bottom, right, bottom),
@@ -106,41 +134,21 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
       [line("axis", x(at), bottom, x(at), bottom + 4), label(x(at), bottom + 14, "middle", text)]),
     label((left + right) / 2, height - 9, "middle", xTitle),
     label(7, middle, "middle", yTitle, { transform: `rotate(-90 7 ${middle})` }),
-    series.map(draw),
+    series.map(curve),
     cursor));
 }
 
-/** One row per method: its name, its interval against a zero line, and its value. */
-function intervalPanel(rows, title, width) {
-  const [pitch, longest] = [20, 14];
-  const names = rows.map(({ method: { label } }) =>
-    label.length > longest ? `${label.slice(0, longest - 1)}…` : label);
-  const left = Math.max(...names.map((name) => name.length)) * CHARACTER_WIDTH + 14;
-  const bottom = rows.length * pitch;
+/** One row per method: its interval against a zero line, its value and its p-value. */
+function intervalPanel(title, rows) {
   const [low, high] = extent([0, ...rows.flatMap(({ estimate: e }) => [e.value, e.low, e.high])]);
-  const x = scale(low, high, left, width - 58);
-
-  function draw({ method, estimate }, place) {
-    const y = (place + 0.5) * pitch;
-    const p = estimate.p_value;
-    const facts = p == null ? [["Too little data to tell"]] : [
-      ["95% interval", interval(estimate, signed)],
-      ["p, Holm-corrected", p < 0.001 ? "< 0.001" : score(p)],
-    ];
-    const point = (event) =>
-      showTooltip(event, `${method.label}, ${title}: ${signed(estimate.value)}`, facts);
-    return svg("g", { "data-method": method.label, ...pointing(point) },
-      svg("rect", { y: y - pitch / 2, width, height: pitch, fill: "transparent" }),
-      line("grid", left, y, width - 58, y),
-      label(0, y, "start", names[place]),
-      p != null && stroke({ ...method, dashes: [] }, [[x(estimate.low), y], [x(estimate.high), y]]),
-      marker(method, x(estimate.value), y, estimate.sign !== 0),
-      label(width, y, "end", signed(estimate.value), estimate.sign ? { class: "strong" } : {}));
-  }
-
-  return svg("svg", { class: "chart", width, height: bottom + 20, role: "img", "aria-label": title },
-    line("axis", x(0), 0, x(0), bottom),
-    spaced(roundTicks(low, high, width - left < 190 ? 3 : 5), x).map(({ at, text }) =>
-      [line("axis", x(at), bottom, x(at), bottom + 3), label(x(at), bottom + 12, "middle", text)]),
-    rows.map(draw));
+  const x = (value) => `${scale(low, high, 0, 100)(value)}%`;
+  const row = ({ method, estimate }) => html("tr", { "data-method": method.label },
+    heading(method.label),
+    html("td", { class: "bar" }, svg("svg", { role: "img", "aria-label": interval(estimate, signed) || "No interval" },
+      line("axis", x(0), 0, x(0), "100%"),
+      estimate.low != null && svg("line", { x1: x(estimate.low), x2: x(estimate.high), y1: 11, y2: 11, stroke: method.colour, "stroke-width": 2 }),
+      svg("svg", { x: x(estimate.value) }, marker(method, 0, 11, estimate.sign !== 0)))),
+    html("td", estimate.sign ? { class: "strong" } : {}, signed(estimate.value)),
+    cell(estimate.p_value == null ? "–" : pValue(estimate.p_value)));
+  return table([html("th", { class: "text", colspan: 2 }, title), ["Gain", "p"].map((text) => html("th", {}, text))], rows.map(row));
 }

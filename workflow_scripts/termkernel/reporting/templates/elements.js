@@ -1,6 +1,7 @@
 // Making elements. A string only ever becomes a text node, so users' text cannot become markup.
 
 const $ = (selector) => document.querySelector(selector);
+const $$ = (selector) => [...document.querySelectorAll(selector)];
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function furnish(element, attributes, children) {
@@ -19,40 +20,47 @@ const svg = (tag, attributes = {}, ...children) =>
 const fill = (selector, ...children) => $(selector).replaceChildren(...present(children));
 
 const note = (text) => html("p", { class: "note" }, text);
-const clipped = (text) => html("span", { class: "name", title: text }, text);
-const heading = (content) => html("th", { class: "text" }, content);
-const table = (corner, columns, rows) =>
-  html("table", {}, html("tr", {}, heading(corner), columns.map((c) => html("th", {}, c))), rows);
+/** A name is never cut short. It breaks, if it must, between its parts. */
+const named = (text) =>
+  html("bdi", {}, text.split(/(?<=[_/.:])/).map((part, place) => [place > 0 && html("wbr"), part]));
+const heading = (...content) => html("th", { class: "text" }, content);
+const cell = (...content) => html("td", {}, content);
+const table = (header, rows, attributes = {}) =>
+  html("table", attributes, html("thead", {}, html("tr", {}, header)), html("tbody", {}, rows));
 
-const score = (value) => value.toFixed(3);
-const signed = (value) => (value < 0 ? "−" : "+") + score(Math.abs(value));
+/** Paper cannot scroll, so there a wide table comes in several parts. */
+function wideTable(corner, columns, rows, most) {
+  const step = printing ? most : Infinity;
+  const parts = [];
+  for (let first = 0; first < columns.length; first += step) {
+    const some = (cells) => cells.slice(first, first + step);
+    parts.push(html("div", { class: "scroll" }, table(
+      [heading(corner), some(columns).map((column) => html("th", { class: "prose" }, column))],
+      rows.map(([name, cells]) => html("tr", {}, heading(named(name)), some(cells))))));
+  }
+  return parts;
+}
+
+/** A group of buttons is one stop for Tab, and the arrow keys move within it. */
+function roving(group, current = 0) {
+  const buttons = [...group.querySelectorAll("button")];
+  const stopAt = (place) => buttons.forEach((button, other) => (button.tabIndex = other === place ? 0 : -1));
+  stopAt(Math.max(current, 0));
+  group.addEventListener("focusin", ({ target }) => buttons.includes(target) && stopAt(buttons.indexOf(target)));
+  group.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity }[event.key];
+    if (!step || event.altKey || event.metaKey || !buttons.includes(event.target)) return;
+    event.preventDefault();
+    buttons[Math.max(0, Math.min(buttons.indexOf(event.target) + step, buttons.length - 1))].focus();
+  });
+  return group;
+}
+
+// As in wording.py. A value halfway between two goes to the even one, as it does there.
+const halfway = (value) => (value * 16) % 1 === 0 && Math.abs(value * 16) % 4 === 1;
+const rounded = (value) => Number((halfway(value) ? value * (1 - 1e-9) : value).toFixed(3));
+const score = (value) => (rounded(value) + 0).toFixed(3).replace("-", "−");
+const signed = (value) => (rounded(value) > 0 ? "+" : "") + score(value);
+const pValue = (p) => (p < 0.001 ? "< 0.001" : score(p < 0.05 ? Math.min(p, 0.049) : p));
 const thousands = (count) => count.toLocaleString("en");
 const interval = ({ low, high }, form) => (low == null ? "" : `${form(low)} to ${form(high)}`);
-
-const tooltip = $("#tooltip");
-
-function showTooltip(event, title, rows) {
-  const lines = rows.map((cells) =>
-    html("tr", {}, cells.map((cell, place) => html("td", place ? {} : { class: "text" }, cell))));
-  fill("#tooltip", html("h4", {}, title), html("table", {}, lines));
-  tooltip.hidden = false;
-  tooltip.style.left = 0; // so that the window's edge does not squeeze it while it is measured
-  const { width, height } = tooltip.getBoundingClientRect();
-  const right = event.clientX + 14;
-  const left = right + width < innerWidth - 20 ? right : event.clientX - 14 - width;
-  tooltip.style.left = `${Math.max(4, left)}px`;
-  tooltip.style.top = `${Math.max(4, Math.min(event.clientY + 14, innerHeight - height - 4))}px`;
-}
-
-// A finger leaves as soon as it lifts, so its tooltip stays until the next touch or scroll.
-const pointing = (show, hide = () => {}) => ({
-  onpointermove: show,
-  onpointerdown: show,
-  onpointerleave(event) {
-    hide();
-    if (event.pointerType !== "touch") tooltip.hidden = true;
-  },
-});
-for (const type of ["pointerdown", "pointercancel"]) {
-  addEventListener(type, () => (tooltip.hidden = true), { capture: true });
-}

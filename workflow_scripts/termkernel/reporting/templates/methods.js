@@ -1,0 +1,102 @@
+// The parts of a run's report that follow the metric and the methods that are switched on.
+
+const MOST_RIVALS_NAMED = 4;
+
+const shownMethods = () => data.methods.filter((_, place) => state.shown[place]);
+const measure = () => data.measures[state.measure];
+const baseline = data.methods[data.baseline];
+const noMethod = () => note("Switch on a method above.");
+const withInterval = (estimate, form) => cell(form(estimate.value), " ", html("small", {}, interval(estimate, form)));
+const sizeStops = data.sizes.map(({ name, documents }) => ({
+  at: Math.log(documents),
+  text: name === "all" ? `all (${documents})` : name,
+  title: `with ${thousands(documents)} labels`,
+}));
+
+/** A single class has no averaging and no accuracy. */
+function classMeasure() {
+  const key = measure().key.replace(/^m[ai]cro_/, "").replace("accuracy", "f1");
+  const names = { f1: "F", precision: "Precision", recall: "Recall", break_even: "Break-even" };
+  return { key, name: names[key] };
+}
+
+function drawLeads() {
+  const [{ key, name }, methods] = [measure(), shownMethods()];
+  if (!methods.length) return fill("#leads", noMethod());
+  const [compared, tested] = [data.methods.length > 1, methods.length > 1 && key === "macro_f1"];
+
+  function verdict(best, size) {
+    if (best.scores[key][size].low == null) return "Cannot be told";
+    const rivals = methods.filter((other) => other !== best && !best.beats[size].includes(data.methods.indexOf(other)));
+    if (!rivals.length) return [html("b", { class: "good" }, "Yes"), ", over every other"];
+    const names = rivals.map((rival) => rival.label);
+    if (names.length > MOST_RIVALS_NAMED) names.splice(3, Infinity, `${names.length - 3} more`);
+    return `Not proven over ${new Intl.ListFormat("en-GB").format(names)}`;
+  }
+
+  const rows = data.sizes.map((size, place) => {
+    const value = (method) => method.scores[key][place].value;
+    const [best] = [...methods].sort((a, b) => value(b) - value(a) || (b === baseline) - (a === baseline));
+    return html("tr", {},
+      html("th", {}, size.name),
+      html("td", { class: "text" }, html("b", {}, best.label)),
+      withInterval(best.scores[key][place], score),
+      compared && (best === baseline ? cell("–") : withInterval(best.differences[key][place], signed)),
+      tested && html("td", { class: "text" }, verdict(best, place)));
+  });
+  const header = [html("th", {}, "Size"), heading("Best"), html("th", {}, name), compared && html("th", { class: "prose" }, `Over ${baseline.label}`), tested && heading("Is the lead real?")];
+  const hidden = data.methods.length - methods.length;
+  fill("#leads", html("figure", {},
+    html("h3", {}, `The best method at each size, by ${name.replace(/^\w/, (first) => first.toLowerCase())}`),
+    table(header, rows),
+    note(["Grey figures are 95% intervals.", hidden && ` ${hidden} of the ${data.methods.length} methods ${hidden > 1 ? "are" : "is"} switched off.`, methods.length > 1 && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
+}
+
+function drawDifferences() {
+  if (data.methods.length === 1) return;
+  const [{ key, name }, others] = [measure(), shownMethods().filter((method) => method !== baseline)];
+  fill("#differences-title", `${name}: the difference from ${baseline.label}`);
+  fill("#differences", !others.length ? note("Switch on another method above.") : data.sizes.map((size, place) =>
+    html("figure", {}, intervalPanel(`Size ${size.spoken}`, others.map((method) => ({ method, estimate: method.differences[key][place] }))))));
+  fill("#difference-table", bySize(name, others, (method) => method.differences[key].map((each) => withInterval(each, signed))));
+}
+
+const bySize = (corner, methods, cells) =>
+  wideTable(corner, data.sizes.map((size) => size.name), methods.map((method) => [method.label, cells(method)]), 5);
+
+function drawCurves() {
+  const { key, name } = measure();
+  const series = shownMethods().map((method) => ({ method, points: method.scores[key] }));
+  const height = $("main").clientWidth < 720 ? 320 : 400;
+  lineChart("#curve-chart", { stops: sizeStops, series, xTitle: "Labelled documents", yTitle: name, height });
+  fill("#score-table", bySize(name, shownMethods(), (method) => method.scores[key].map((each) => withInterval(each, score))));
+}
+
+function drawClassesByMethod(order) {
+  const [{ key, name }, methods] = [classMeasure(), shownMethods()];
+  const rows = order.filter((place) => data.categories[place].test).map((place) => {
+    const values = methods.map((method) => method.curves[key][place].at(-1));
+    const best = Math.max(...values);
+    return [data.categories[place].name, values.map((value) => html("td", value && value === best ? { class: "strong" } : {}, score(value)))];
+  });
+  fill("#by-method", wideTable(`${name} at size ${data.sizes.at(-1).spoken}`, methods.map((method) => method.label), rows, 7));
+}
+
+function drawClassCharts(place) {
+  if (!data.categories[place].test) {
+    return ["#category-chart", "#precision-chart"].forEach((chart) => fill(chart, note("No test document has this class.")));
+  }
+  const { key, name } = classMeasure();
+  const seriesOf = (values) => shownMethods().map((method) =>
+    ({ method, points: values(method)[place].map((value) => ({ value })) }));
+  lineChart("#category-chart", {
+    stops: sizeStops, series: seriesOf((method) => method.curves[key]),
+    xTitle: "Labelled documents", yTitle: name, height: 240,
+  });
+  const stops = data.recalls.map((at, place) =>
+    ({ at, text: place % 8 ? "" : at.toFixed(1), title: `at recall ${score(at)}` }));
+  lineChart("#precision-chart", {
+    stops, series: seriesOf((method) => method.precisions),
+    xTitle: "Recall", yTitle: "Precision", height: 240, markers: false,
+  });
+}

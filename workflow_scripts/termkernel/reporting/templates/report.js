@@ -1,0 +1,87 @@
+// A run's report: its switches, and the model that is looked into.
+
+Object.assign(state, { measure: 0, inspected: data.best, shown: data.methods.map((method) => method.shown) });
+
+function inspectedModel() {
+  const { label, curves, mistakes, favoured } = data.methods[state.inspected];
+  const scores = data.categories.map((_, place) =>
+    Object.fromEntries(Object.entries(curves).map(([key, values]) => [key, values[place].at(-1)])));
+  return { label, scores, mistakes, favoured };
+}
+
+function weightedTerms({ label, favoured }, place) {
+  if (!favoured.length) return null;
+  const shared = favoured.length < data.categories.length;
+  const { terms, weights, least, kept, vocabulary } = favoured[shared ? 0 : place];
+  const all = `${thousands(vocabulary)} terms`;
+  if (kept === vocabulary) return null;
+  if (kept != null) return note(`${label} keeps ${thousands(kept)} of ${all}, all with one weight.`);
+  const share = scale(least, weights[0], 0, 100);
+  return html("figure", {},
+    html("h4", {}, `The terms that ${label} weights most`),
+    note(`Of ${all}${shared ? ", for all classes alike" : ""}. A term may speak for or against.`),
+    html("div", { class: "terms" }, terms.map((term, rank) =>
+      html("div", { class: "term", style: `--share: ${share(weights[rank])}%` },
+        html("span", {}, term), html("small", {}, weights[rank])))));
+}
+
+function drawModel() {
+  const model = inspectedModel();
+  const chart = (title, id) => html("figure", {}, html("h4", {}, title), html("div", { id }));
+  drawClasses(model, (place) => [
+    html("div", { class: "columns" },
+      chart(["Learning curves of ", className(place)], "category-chart"),
+      chart(`Precision and recall at size ${data.sizes.at(-1).spoken}`, "precision-chart")),
+    html("div", { id: "terms" }, weightedTerms(model, place)),
+  ]);
+  const open = openClass(model);
+  if (open >= 0) drawClassCharts(open);
+  drawClassesByMethod(classOrder(model, state.sort, state.reversed));
+  $("#category").value = open;
+  for (const part of $$("[data-inspected]")) part.hidden = Number(part.dataset.inspected) !== state.inspected;
+}
+
+function menu(selector, key, options) {
+  for (const select of $$(selector)) {
+    const onchange = () => choose({ [key]: Number(select.value) });
+    furnish(select, { onchange }, options.map(([value, name]) => html("option", { value }, name)));
+    drawings.push(() => (select.value = state[key]));
+  }
+}
+
+function highlight(label) {
+  for (const group of $$("[data-method]")) {
+    group.classList.toggle("faded", Boolean(label) && group.dataset.method !== label);
+  }
+}
+
+const chips = data.methods.map((method, place) =>
+  html("button", {
+    onclick: () => choose({ shown: state.shown.map((shown, other) => shown !== (other === place)) }),
+    onpointerenter: (event) => event.pointerType === "mouse" && state.shown[place] && highlight(method.label),
+    onpointerleave: () => highlight(null),
+  }, swatch(method), method.label));
+const everyMethod = html("button", {
+  class: "screen",
+  onclick: () => choose({ shown: state.shown.map(() => state.shown.includes(false)) }),
+});
+
+function drawSwitches() {
+  chips.forEach((chip, place) => chip.setAttribute("aria-pressed", state.shown[place]));
+  everyMethod.textContent = state.shown.includes(false) ? "Show all" : "Hide all";
+  for (const part of $$("[data-of]")) part.hidden = !state.shown[part.dataset.of];
+  // They stay in view only if they leave room, and then nothing is scrolled to under them.
+  const height = $("#switches").offsetHeight;
+  const stays = $("#switches").classList.toggle("stays", height < innerHeight / 6);
+  document.documentElement.style.scrollPaddingTop = `${(stays ? height : 0) + 12}px`;
+}
+
+const byName = [...data.categories.entries()].map(([place, { name }]) => [place, name]);
+byName.sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }));
+menu("#measure", "measure", data.measures.map(({ name }, place) => [place, name]));
+menu(".inspected", "inspected", data.methods.map(({ label }, place) => [place, label]));
+menu("#category", "category", [[-1, "(none)"], ...byName]);
+$("#category").after(html("button", { class: "screen", onclick: () => $(".chosen button")?.focus() || $(".chosen")?.scrollIntoView() }, "Go to it"));
+fill("#methods", chips, data.methods.length > 4 && everyMethod);
+roving($("#methods"));
+drawings.push(drawSwitches, drawLeads, drawDifferences, drawCurves, drawModel);

@@ -1,0 +1,44 @@
+// What the reader has chosen, and when the page is drawn from it. Nothing else holds a choice.
+
+const json = $("#data").textContent;
+const data = JSON.parse(json);
+const state = {};
+const drawings = [];
+let printing = false;
+
+/** Redrawing replaces elements, so the focus goes back to the one with the same key. */
+function draw() {
+  const key = document.activeElement?.dataset.key;
+  for (const drawing of drawings) drawing();
+  if (key) $(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+}
+
+// The history entry keeps the state for Back, unless the page has been written anew since.
+const remember = () => history.replaceState({ of: json.length, state }, "");
+
+function choose(changes) {
+  Object.assign(state, changes);
+  remember();
+  draw();
+}
+
+/** Paper is narrower than most windows, and has nothing to unfold. */
+function prepareForPrint(wanted) {
+  document.body.classList.toggle("printing", (printing = wanted));
+  for (const details of $$(wanted ? "details:not([open], .screen)" : "details.unfolded")) {
+    details.classList.toggle("unfolded", (details.open = wanted));
+  }
+  draw();
+}
+
+function start() {
+  if (history.state?.of === json.length) Object.assign(state, history.state.state);
+  addEventListener("hashchange", remember);
+  addEventListener("beforeprint", () => prepareForPrint(true));
+  addEventListener("afterprint", () => prepareForPrint(false));
+  draw();
+  let width = $("main").clientWidth;
+  addEventListener("resize", () => {
+    if (!printing && width !== (width = $("main").clientWidth)) draw();
+  });
+}

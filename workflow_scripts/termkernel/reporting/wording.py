@@ -1,0 +1,40 @@
+"""How every page and sentence writes numbers and lists. elements.js rounds alike."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from termkernel.confidence.inference import LEVEL
+
+
+def score(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return "+" * (round(value, 3) > 0) + score(value)
+
+
+def p_value(value: float) -> str:
+    """Rounding must not carry it across the level of significance."""
+    if value < 0.001:
+        return "< 0.001"
+    return score(min(value, LEVEL - 0.001) if value < LEVEL else value)
+
+
+def figure(found: Mapping[str, Any], form: str = ".3f") -> str:
+    if found["value"] is None:
+        return "–"
+    return f"{found['value']:{form}} ({found['low']:{form}} to {found['high']:{form}})"
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def spoken(size: str) -> str:
+    return "“all”" if size == "all" else size
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
