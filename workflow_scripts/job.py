@@ -4,7 +4,6 @@ The param names the script, whose `main` gets its settings and the named values 
 output streams go to the log; messages and progress bars for the user also reach the terminal.
 """
 
-import gc
 import importlib
 import importlib.util
 import json
@@ -65,7 +64,9 @@ def main(log_path: str, param: str, *words: str) -> int:
     log = open_log(log_path)
     import_library()
     from termkernel.errors import TermKernelError
+    from termkernel.startup import start_quickly
 
+    start_quickly()
     try:
         job, handed = json.loads(param), json.loads(os.environ.get("TERMKERNEL_UNTRACKED", "{}"))
         run = importlib.import_module(job["script"]).main
@@ -86,10 +87,7 @@ def main(log_path: str, param: str, *words: str) -> int:
 
 
 if __name__ == "__main__":
-    # Most jobs are short. Collecting garbage while the libraries load, and tidying them up at exit,
-    # would take a third of their time. Every output is closed by then.
-    gc.set_threshold(1_000_000)
     status = main(*sys.argv[1:])
     sys.stdout.flush()
     sys.stderr.flush()
-    os._exit(status)
+    os._exit(status)  # every output is closed, and tidying the libraries up would only take time

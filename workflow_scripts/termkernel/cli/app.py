@@ -14,6 +14,7 @@ from typer import Argument, Option
 from termkernel import __version__
 from termkernel.errors import TermKernelError
 from termkernel.progress import tolerate_any_text
+from termkernel.startup import start_quickly
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -371,10 +372,8 @@ def explain(
 
 
 def main() -> None:
-    gc.set_threshold(
-        100_000
-    )  # collecting while the libraries load takes a fifth of a short command
-    atexit.register(gc.freeze)
+    start_quickly()
+    atexit.register(gc.freeze)  # nothing needs tidying up at the end
     tolerate_any_text()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:

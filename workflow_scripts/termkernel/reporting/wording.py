@@ -11,7 +11,7 @@ def score(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    return "+" * (round(value, 3) > 0) + score(value)
+    return f"+{score(value)}" if round(value, 3) > 0 else score(value)
 
 
 def p_value(value: float) -> str:

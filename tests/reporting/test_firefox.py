@@ -1,0 +1,58 @@
+"""Loading and the controls in Firefox, which Playwright cannot drive as Debian builds it."""
+
+import pytest
+from marionette_driver import By, Keys, Wait
+from marionette_driver.marionette import Marionette
+
+from command_line import command
+from project import CHECKOUT
+
+
+@pytest.fixture(scope="module")
+def firefox(program, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("firefox")
+    client = Marionette(
+        bin=program("firefox-esr", "firefox"), headless=True, port=0, workspace=str(folder),
+        gecko_log=str(folder / "log"),
+    )  # fmt: skip
+    client.start_session()
+    yield client
+    client.cleanup()
+
+
+def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
+    def find(selector):
+        return Wait(firefox).until(lambda _: firefox.find_elements(By.CSS_SELECTOR, selector))
+
+    def click(selector, text):
+        (element,) = (each for each in find(selector) if each.text == text)
+        element.click()
+
+    def seen():
+        return [each.get_property("value") for each in find("select")], find("main")[0].text
+
+    firefox.navigate(outdir.report().as_uri())
+    assert len(find("#curve-chart [data-method]")) == 4
+    click("#measure option", "Micro F")
+    click("#methods button", "EW")
+    click("#inspected option", "TS")
+    click("#class-table thead button", "Class")
+    click("tr.class button", "__proto__")
+    assert len(find("#curve-chart [data-method]")) == 3
+    assert "by micro F" in find("#leads")[0].text
+    assert "EW" not in find("#leads")[0].text
+    find("tr.class button")[0].send_keys(Keys.DOWN, Keys.ENTER)
+    assert find("#class h3")[0].text == f"{find('tr.class button')[1].text} with TS"
+    chosen = seen()
+
+    tickets, model = CHECKOUT / "examples/tickets.csv", tmp_path / "model"
+    command("fit --method T -o", model, tickets)
+    command("evaluate -o", tmp_path / "page.html", model, tickets)
+    firefox.navigate((tmp_path / "page.html").as_uri())
+    click("tr.class button", "faults")
+    assert find("#class h3")[0].text == "faults with T"
+
+    firefox.go_back()
+    assert seen() == chosen
+    firefox.refresh()
+    assert seen() == chosen
