@@ -18,6 +18,7 @@ OPTIONS: dict[str, Any] = {
     "fastmath": {"contract"},
     "error_model": "numpy",
     "_nrt": False,
+    "forceinline": True,  # a call would copy every array's description
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
