@@ -43,6 +43,17 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert {"parse", "train AUTO all", "train LINEAR 10"} <= Project(folder).planned()
 
 
+@pytest.mark.slow
+def test_the_readmes_commands_give_a_model(tmp_path):
+    shutil.copytree(CHECKOUT / "examples", tmp_path, dirs_exist_ok=True)
+    script = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "README.md").read_text("utf-8"), re.DOTALL)[
+        1
+    ]
+    path = f"{Path(sys.executable).parent}:{environment()['PATH']}"
+    checked(["bash", "-ec", script], tmp_path, environment(PATH=path))
+    assert read_csv(tmp_path / "labelled.csv")[0]["predicted"] == "delivery"
+
+
 def test_run_refuses_an_impossible_size_before_any_job(tmp_path):
     data = CHECKOUT / "examples" / "tickets.csv"
     refused = termkernel(tmp_path, "run", "--cores", "1", data, "--sizes", "50,500", check=False)

@@ -1,12 +1,14 @@
 """The real experiment, against a separate implementation of the protocol."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.sparse import load_npz
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from oracles import kernels, libsvm_decisions
-from project import Project, read_csv
+from project import CHECKOUT, Project, read_csv
 from termkernel import TermKernelSVC
 from termkernel.experiment.design import read_design
 from termkernel.experiment.samples import read_samples
@@ -25,6 +27,13 @@ EXPECTED = {
 }
 
 
+def readme_table():
+    rows = re.findall(
+        r"^\| (\d+) \| (.*) \|$", (CHECKOUT / "README.md").read_text("utf-8"), re.MULTILINE
+    )
+    return {size: scores.split(" | ") for size, scores in rows}
+
+
 @pytest.mark.slow
 def test_the_default_run(reuters_path, tmp_path):
     project = Project(tmp_path)
@@ -35,6 +44,9 @@ def test_the_default_run(reuters_path, tmp_path):
     for size, (expected, tolerance) in EXPECTED.items():
         assert list(map(float, table[size].values())) == pytest.approx(expected, abs=tolerance)
     assert len(read_csv(tmp_path / "results" / "reproduction.csv")) == 28
+    assert list(readme_table()) == list(table)
+    for size, row in readme_table().items():
+        assert [f"{float(score):.3f}" for score in table[size].values()] == row
 
 
 def test_one_size_matches_the_expected_figures_and_libsvm(reuters_path, tmp_path):
@@ -44,6 +56,8 @@ def test_one_size_matches_the_expected_figures_and_libsvm(reuters_path, tmp_path
     (row,) = read_csv(results / "table.csv")
     expected, tolerance = EXPECTED[row.pop("SampleSize")]
     assert list(map(float, row.values())) == pytest.approx(expected, abs=tolerance)
+
+    assert [f"{float(score):.3f}" for score in row.values()] == readme_table()["250"]
 
     design, counts = (
         read_design(results / "work/design.npz"),

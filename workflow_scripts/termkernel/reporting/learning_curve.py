@@ -90,6 +90,6 @@ def _tick_labels(sizes: list[str], documents: np.ndarray) -> list[str]:
     labels, places, last = [], np.log(documents), np.inf
     for size, count, place in zip(sizes[::-1], documents[::-1], places[::-1], strict=True):
         fits = last - place >= np.ptp(places) * 0.025 * len(f"{count:.0f}")
-        labels.append((f"{count:.0f}\n(all)" if size == "all" else size) if fits else "")
+        labels.append((size if size.isdigit() else f"{count:.0f}\n({size})") if fits else "")
         last = place if fits else last
     return labels[::-1]

@@ -39,6 +39,7 @@ def mistakes(values: np.ndarray, truth: np.ndarray, single_label: bool) -> list[
         )
         counts = instead[missed].sum(axis=0)
         others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+        each = EXAMPLES_OF_EACH if others[1:] else FALSE_ALARMS
         confusions = [
             {
                 "taken_for": other if other < truth.shape[1] else None,
@@ -46,7 +47,7 @@ def mistakes(values: np.ndarray, truth: np.ndarray, single_label: bool) -> list[
                 "examples": examples(
                     missed[instead[missed, other]],
                     -1,
-                    EXAMPLES_OF_EACH * (place < CONFUSIONS_WITH_EXAMPLES),
+                    each * (place < CONFUSIONS_WITH_EXAMPLES),
                 ),
             }
             for place, other in enumerate(others)

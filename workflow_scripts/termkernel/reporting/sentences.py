@@ -60,16 +60,18 @@ def expectations(model: Model, chosen: int) -> Iterator[str]:
 
 def automatable(method: str, answering: list[dict[str, Any]]) -> str:
     """The most that a model answers at each of some accuracies."""
-    overall, parts, most = answering[-1]["accuracy"]["value"], [], 0.0
-    for wanted in (0.99, 0.95, 0.9):
-        shares = [
-            each["answered"] for each in answering if each["accuracy"]["value"] >= wanted > overall
-        ]
-        if max(shares, default=0) > most:
-            parts.append(f"at least {wanted:.0%} on its surest {(most := max(shares)):.0%}")
+    overall, most = answering[-1]["accuracy"]["value"], dict[float, float]()
+    for wanted in (0.9, 0.95, 0.99):
+        if shares := [
+            x["answered"] for x in answering if x["accuracy"]["value"] >= wanted > overall
+        ]:
+            most[max(shares)] = wanted
+    parts = [
+        f"its surest {share:.0%} are at least {wanted:.0%} right" for share, wanted in most.items()
+    ]
     if not parts and overall < 0.9:
-        parts = ["below 90% even on its surest texts"]
-    return ", ".join([f"{method} is right on {overall:.1%} of all texts", *parts[::-1]]) + "."
+        parts = ["not even its surest tenth are 90% right"]
+    return "; ".join([f"{method} is right on {overall:.1%} of all texts", *parts]) + "."
 
 
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:

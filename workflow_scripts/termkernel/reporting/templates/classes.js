@@ -31,19 +31,20 @@ function drawClasses(model, more = () => []) {
   const header = Object.entries(CLASS_COLUMNS).map(([key, title]) => {
     const sorted = key === state.sort;
     const onclick = () => choose({ sort: key, reversed: sorted && !state.reversed });
+    // Paper repeats the header on each sheet, but not its buttons.
     const direction = sorted ? { "aria-sort": state.reversed ? "descending" : "ascending" } : {};
-    return html("th", { ...minor(key), ...direction }, html("button", { "data-key": `sort-${key}`, onclick }, title));
+    return html("th", { ...minor(key), ...direction }, printing ? title : html("button", { "data-key": `sort-${key}`, onclick }, title));
   });
 
   function row(place) {
-    const [{ test }, { confusions }] = [data.categories[place], model.mistakes[place]];
+    const { test } = data.categories[place];
     const button = { "data-key": `class-${place}`, "aria-expanded": place === open, onclick: () => showClass(place === open ? -1 : place, place) };
     return [
       html("tr", { class: place === open ? "class chosen" : "class" },
         heading(html("button", button, className(place))),
         ["f1", "precision", "recall"].map((key) => html("td", minor(key), test ? score(model.scores[place][key]) : "–")),
         cell(thousands(test)),
-        html("td", { class: "text" }, commas(confusions.slice(0, 3).map(counted)), confusions.length > 3 && ", …")),
+        html("td", { class: "text" }, takenFor(model.mistakes[place]))),
       place === open && html("tr", { id: "class" }, html("td", { colspan: 6, class: "text" }, classDetails(model, place), more(place))),
     ];
   }
@@ -55,6 +56,12 @@ function drawClasses(model, more = () => []) {
   roving($("#class-table thead"), Object.keys(CLASS_COLUMNS).indexOf(state.sort));
   roving($("#class-table tbody"), order.indexOf(open));
   fill("#confusions", data.single_label && data.categories.length <= MOST_IN_MATRIX ? confusionMatrix(model) : commonestConfusions(model));
+}
+
+function takenFor({ confusions, alarms }) {
+  if (!confusions.length) return alarms > 0 && html("small", {}, `none missed; ${thousands(alarms)} wrongly given it`);
+  const most = $("main").clientWidth < 600 ? 1 : 3;
+  return [commas(confusions.slice(0, most).map(counted)), confusions.length > most && ",\u00a0…"];
 }
 
 /** Closing a class above would pull the chosen row away from under the pointer. */

@@ -9,7 +9,7 @@ const noMethod = () => note("Switch on a method above.");
 const withInterval = (estimate, form) => cell(form(estimate.value), " ", html("small", {}, interval(estimate, form)));
 const sizeStops = data.sizes.map(({ name, documents }) => ({
   at: Math.log(documents),
-  text: name === "all" ? `all (${documents})` : name,
+  text: Number(name) ? name : `${name} (${documents})`,
   title: `with ${thousands(documents)} labels`,
 }));
 
