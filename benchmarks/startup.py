@@ -47,13 +47,14 @@ def measure(checkout: Path) -> dict[str, float]:
     def termkernel(line: str) -> tuple[float, float, float, bytes]:
         return python("-m", "termkernel", *line.split())
 
-    first = termkernel(FIRST_RUN)
+    first, second = termkernel(FIRST_RUN), termkernel(f"{FIRST_RUN} --outdir second")
     termkernel("fit few.csv -o model")
     one = min(termkernel("predict model one.csv") for _ in range(7))
     encoded = python("-c", ENCODING)
     return {
         "first run, processor s": first[1],
         "first run, GB": first[2],
+        "the same with compiled loops, processor s": second[1],
         "one text by the command, s": one[0],
         "one text by the command, GB": one[2],
         "encoded texts/s": float(encoded[3]),
