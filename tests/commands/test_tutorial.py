@@ -16,8 +16,8 @@ def test_the_tutorial_runs_as_written(tmp_path):
     variables = environment()
     variables["PATH"] = f"{Path(sys.executable).parent}:{variables['PATH']}"
     script = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
-    said = checked(["bash", "-ec", script], folder, variables).stdout
     folder /= "examples"
+    said = checked(["bash", "-ec", script], folder, variables).stdout
     for program in re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL):
         said += checked([sys.executable, "-c", program], folder, variables).stdout
 
@@ -32,6 +32,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     for line in ("It will answer about", "probability,p_account", "promised 80%", "95% interval  "):
         assert line in said
     assert "['account', None]" in said
+    assert read_csv(folder / "suspects.csv")[0]["ticket"] == "1001"
     assert "Wrote 15 unsure and 5 random row(s)" in said
     assert "How much can be automated?" in (folder / "march.html").read_text()
 

@@ -5,7 +5,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
-from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, KFold
 from sklearn.multiclass import OneVsRestClassifier, OutputCodeClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import MultinomialNB
@@ -15,6 +15,7 @@ from sklearn.svm import SVC, LinearSVC
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
+from termkernel.plugins import load_plugin
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv").sample(frac=1, random_state=0)
 TEXTS, NEW = list(TICKETS.body[:80]), list(TICKETS.body[80:])
@@ -57,8 +58,20 @@ def test_a_binary_estimator_takes_each_label_in_turn_and_ranks_by_its_margins():
     assert np.allclose(own(pipeline).fit(TEXTS, TAGS).decision_function(NEW).T, expected, atol=1e-4)
 
 
+def test_each_file_gets_the_modules_beside_it(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "its_helper.py").write_text(f"def build():\n    return '{name}'")
+        (tmp_path / name / "mine.py").write_text("from its_helper import build")
+    assert [load_plugin(f"{tmp_path}/{n}/mine.py:build", "estimator")() for n in "aba"] == list(
+        "aba"
+    )
+
+
 def test_an_unseeded_estimator_gives_the_same_twice():
-    model = own(make_pipeline(TfidfVectorizer(), SGDClassifier()))
+    grid = {"sgdclassifier": [SGDClassifier(), SGDClassifier(alpha=0.01)]}
+    pipeline = make_pipeline(TfidfVectorizer(), SGDClassifier())
+    model = own(GridSearchCV(pipeline, grid, cv=KFold(2, shuffle=True)))
     assert np.array_equal(*(model.fit(TEXTS, QUEUES).decision_function(NEW) for _ in range(2)))
 
 

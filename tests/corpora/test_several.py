@@ -27,7 +27,7 @@ def build():
 """
 TICKETS = {"path": "tickets.csv", "text": "body", "label": "queue"}
 SETTINGS = {
-    "corpora": {"news": {}, "R-and-D tickets": TICKETS},
+    "corpora": {"news": {"name": "reuters"}, "R-and-D tickets": TICKETS},
     "methods": ["CW", "MINE"],
     "sample_sizes": ["3-shot", 60],
     "definitions": {"MINE": {"estimator": "mine.py:build"}},
@@ -179,6 +179,25 @@ def test_python_chooses_labels_and_pools_views_as_the_workflow_does(project, mon
     assert np.array_equal(found.table[methods], pd.read_csv("one/table.csv")[methods])
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_python_takes_corpora_in_every_form(tmp_path):
+    frame = pd.read_csv(CHECKOUT / "examples/tickets.csv")
+    for name, part in (("train", frame[:80]), ("test", frame[80:])):
+        part.to_csv(tmp_path / f"{name}.csv", index=False)
+    frame["month"], frame["raw"] = pd.period_range("2020-01", periods=120, freq="M"), b"\xff"
+    forms = [
+        (frame[:80], frame[80:]),
+        (tmp_path / "train.csv", tmp_path / "test.csv"),
+        {"path": frame[:80].astype({"queue": "category"}), "test": frame[80:], "text": "body"},
+    ]
+    tables = [termkernel.compare(form, "T", sample_sizes=[20]).table for form in forms]
+    assert list(tables[0].SampleSize) == ["20"]
+    assert tables[0].equals(tables[1])
+    assert tables[0].equals(tables[2])
+    with pytest.raises(ValueError, match="SGDClassifier, on the raw texts of corpus 1 at size 20"):
+        termkernel.compare(forms[0], SGDClassifier(), [20])
+
+
 def test_sizes_per_class_are_nested_and_as_full_as_the_class_allows():
     labels = np.eye(3, dtype=bool)[[0] * 9 + [1] * 5 + [2] * 2]
     few, more = (list(balanced_order(labels, np.random.default_rng(0), k)) for k in (2, 4))
@@ -200,14 +219,15 @@ def test_each_corpus_has_the_sizes_that_fit_it_in_order(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"corpora": {"trek": {}}}, "corpora.trek: it has neither.*name: trec"),
+        ({"corpora": {"imdb": {}}}, "corpora.imdb: it needs a path, or .* trec"),
+        ({"definitions": {"T": {"estimator": "a.py:f"}}}, "has this name"),
         ({"corpora": {"a": {"name": "sst"}}}, "corpora.a.name: .*Did you mean 'sst2'"),
         ({"corpora": {"a": {"pth": "x"}}}, "corpora.a.pth: unknown setting"),
         ({"corpora": {"a": {"path": "none.csv"}}}, "corpora.a: .*none.csv"),
         ({"corpora": {"trec": {"text": "body"}}}, "corpora.trec.text: needs"),
         ({"corpora": {"../up": {}}}, "a name has"),
         ({"corpora": {"work": {}}}, "another result"),
-        ({"corpora": {"a": {}, "A": {}}}, "another result"),
+        ({"corpora": {"trec": {}, "TREC": {}}}, "another result"),
         ({"corpora": {"a": {}}, "corpus": {"path": "x"}}, "both given"),
         ({"methods": ["T-active"], "sample_sizes": ["5-shot"]}, "cannot take 5-shot"),
         ({"sample_sizes": ["0-shot"]}, "sample_sizes"),

@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 from project import CHECKOUT, checked, environment
 from termkernel import TextClassifier
 from termkernel.learners import mix
+from termkernel.storage.tree import rebuild
 from termkernel.svm import least_squares
 from termkernel.svm.blocks import Block
 from termkernel.svm.gram import Columns, in_panels
@@ -71,6 +72,12 @@ def test_threads_share_a_model_and_a_text_alone_gets_the_same(method, tmp_path, 
         with ThreadPoolExecutor(8) as pool:
             alone = list(pool.map(shared.decision_function, ([text] for text in TICKETS.body)))
         assert np.array_equal(np.vstack(alone), together)
+
+
+def test_a_stored_matrix_whose_rows_leave_its_arrays_is_refused():
+    arrays = {"data": np.empty(0), "indices": np.empty(0, int), "indptr": np.array([0, 10**7, 0])}
+    with pytest.raises(ValueError, match="overlap"):
+        rebuild({"csr": [{"array": name} for name in arrays], "shape": [2, 3]}, arrays)
 
 
 def test_cached_code_needs_no_numba_and_a_faulty_cache_only_costs_time(tmp_path):

@@ -4,13 +4,16 @@ import logging
 import runpy
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
 
 log = logging.getLogger(__name__)
+
+_IMPORTED: dict[str, Path] = {}  # the user's modules, each with its folder
 
 
 def plugin_file(name: str) -> Path | None:
@@ -27,12 +30,32 @@ def existing_file(name: str, of: str) -> Path:
     return file
 
 
+@contextmanager
+def _beside(folder: Path) -> Iterator[None]:
+    """Let a file import the modules beside it, and not those of the same name beside another."""
+    for name in [name for name, origin in _IMPORTED.items() if origin != folder]:
+        sys.modules.pop(name, None)
+        del _IMPORTED[name]
+    before = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))  # its functions may import later
+        for name in set(sys.modules) - before:
+            top = folder / name.partition(".")[0]
+            origin = Path(getattr(sys.modules[name], "__file__", None) or "")
+            if origin == top.with_suffix(".py") or origin.is_relative_to(top):
+                _IMPORTED[name] = folder
+
+
 def load_plugin(name: str, of: str) -> Callable[..., Any]:
     file, function = existing_file(name, of), name.rpartition(":")[2]
-    if (folder := str(file.resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # for the modules beside it
     try:
-        namespace = runpy.run_path(str(file))
+        with _beside(file.resolve().parent):
+            namespace = runpy.run_path(str(file))
     except Exception as error:
         log.debug("%s cannot be loaded.", file, exc_info=True)
         frames = traceback.extract_tb(error.__traceback__)

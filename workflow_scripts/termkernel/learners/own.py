@@ -1,6 +1,7 @@
 """The user's scikit-learn estimator. `predict` gives the labels, and its scores rank the texts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,18 +58,29 @@ def fit(
         tasks = [(labels[:, trainable].astype(int), trainable)]
     else:
         tasks = [(labels[:, column].astype(int), np.array([column])) for column in trainable]
-    fitted = [(_seeded_copy(built), columns) for _, columns in tasks]
-    for (copy, _), (targets, _) in zip(fitted, tasks, strict=True):
-        copy.fit(texts, targets)
+    with _seeded():
+        fitted = [(clone(built, safe=False), columns) for _, columns in tasks]
+        for (copy, _), (targets, _) in zip(fitted, tasks, strict=True):
+            _with_seeds(copy).fit(texts, targets)
     return OwnMachine(fitted, constants, names if sample.single_label else None)
 
 
-def _seeded_copy(estimator: Any) -> Any:
-    """A rerun must give the same result."""
-    copy = clone(estimator, safe=False)
-    given = copy.get_params() if hasattr(copy, "set_params") else {}
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """Splitters and the candidates of a grid draw from NumPy's global generator."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(0)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
+
+
+def _with_seeds(estimator: Any) -> Any:
+    """These reach other processes too."""
+    given = estimator.get_params() if hasattr(estimator, "set_params") else {}
     seeds = {key: 0 for key, seed in given.items() if key.endswith("random_state") and seed is None}
-    return copy.set_params(**seeds) if seeds else copy
+    return estimator.set_params(**seeds) if seeds else estimator
 
 
 def _takes_matrix(estimator: Any) -> bool:

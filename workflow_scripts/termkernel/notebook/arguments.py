@@ -1,11 +1,13 @@
 """From what a notebook holds to settings."""
 
+import json
 import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -31,10 +33,13 @@ def corpus_settings(corpora: Any, scratch: Path) -> dict[str, Any]:
         )
         file.parent.mkdir(exist_ok=True)
         # Missing labels turn whole numbers into floats, and 1.0 would be another name than 1.
-        source.convert_dtypes().to_json(file, orient="records", lines=True, date_format="iso")
+        cells = source.rename(columns=str).convert_dtypes().astype(object)
+        rows = cells.where(cells.notna(), None).to_dict("records")
+        file.write_text("".join(json.dumps(row, default=_plain) + "\n" for row in rows))
         return str(file)
 
-    named = _named(corpora, "corpora", _corpus_name)
+    alone = isinstance(corpora, Mapping) and corpora.keys() & {"path", "name"}
+    named = _named([corpora] if alone else corpora, "corpora", _corpus_name)
     return {
         name: {key: saved(value, name, key) for key, value in _as_settings(corpus).items()}
         for name, corpus in named.items()
@@ -53,7 +58,7 @@ def _named(given: Any, what: str, name_of: Any) -> dict[str, Any]:
     if isinstance(given, Mapping):
         pairs = [(str(name), each) for name, each in given.items()]
     else:
-        several = isinstance(given, list | tuple) and not _is_pair(given)
+        several = isinstance(given, list | tuple) and not (what == "corpora" and _is_pair(given))
         pairs = [
             (name_of(each, place), each)
             for place, each in enumerate(given if several else [given], 1)
@@ -67,12 +72,20 @@ def _named(given: Any, what: str, name_of: Any) -> dict[str, Any]:
     return dict(pairs)
 
 
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, np.ndarray | np.number | np.bool_):
+        return cell.tolist()
+    return list(cell) if isinstance(cell, set | frozenset) else str(cell)
+
+
+def _is_public(corpus: Any) -> bool:
+    return isinstance(corpus, str) and corpus in (*REUTERS_NAMES, *public_corpora())
+
+
 def _is_pair(corpus: Any) -> bool:
-    return (
-        isinstance(corpus, tuple)
-        and len(corpus) == 2
-        and all(isinstance(x, pd.DataFrame) for x in corpus)
-    )
+    """Of the training and the test documents."""
+    two = isinstance(corpus, tuple) and len(corpus) == 2
+    return two and not any(isinstance(each, Mapping | tuple) or _is_public(each) for each in corpus)
 
 
 def _corpus_name(corpus: Any, place: int) -> str:
@@ -91,10 +104,9 @@ def _method_name(method: Any, place: int) -> str:
 def _as_settings(corpus: Any) -> Mapping[str, Any]:
     if isinstance(corpus, Mapping):
         return corpus
-    if isinstance(corpus, tuple) and len(corpus) == 2:
+    if _is_pair(corpus):
         return {"path": corpus[0], "test": corpus[1]}
-    public = isinstance(corpus, str) and corpus in (*REUTERS_NAMES, *public_corpora())
-    return {"name" if public else "path": corpus}
+    return {"name" if _is_public(corpus) else "path": corpus}
 
 
 def _definition(method: Any) -> Mapping[str, Any]:

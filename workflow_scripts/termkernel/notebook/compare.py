@@ -73,6 +73,7 @@ def compare(
       Corpus SampleSize    T   EW
     0   news     2-shot  1.0  1.0
     """
+    sizes = settings.pop("sample_sizes", sizes)
     listed = (
         sizes
         if isinstance(sizes, str) and sizes == "auto"

@@ -76,10 +76,12 @@ class Experiment:
                 draws = chosen(name, size)
             else:
                 draws = draw_samples(design, size, grid.settings.sampling, repeats, seed)
-            yield (
-                (name, str(size)),
-                train_cell(grid.methods[name], design, draws, texts, resources, pooled),
-            )
+            try:
+                cell = train_cell(grid.methods[name], design, draws, texts, resources, pooled)
+            except Exception as error:
+                error.add_note(f"That was {name}, on the raw texts of {grid.name} at size {size}.")
+                raise
+            yield (name, str(size)), cell
 
     def _survey(self, settings: Settings) -> dict[str, Any]:
         self._prepare(read_corpus(**settings.corpus.own_files()), settings)

@@ -84,7 +84,7 @@ def _winners(results: Results, by_size: list[Lead]) -> str:
     parts = (f"{label} {at_sizes(sizes, results.sizes)}" for label, sizes in won.items())
     size, method, best, _ = by_size[-1]
     last = f"{results.label(method)} has {score(best.value)} at size {spoken(size)}"
-    return f"Best macro F: {'; '.join(parts)}. {last}."
+    return f"{last}. Best macro F: {'; '.join(parts)}."
 
 
 def _certainty(by_size: list[Lead]) -> str:

@@ -49,7 +49,7 @@ def render_page(
         findings=[
             *findings(results),
             *(in_a_sentence(results, *pair) for pair in saved.items()),
-            automation[best]["sentence"],
+            "In the first repeat, " * (results.repeats > 1) + automation[best]["sentence"],
             *_weakest(results, best, details["methods"][best]["curves"]["f1"]),
         ],
         savings=saved,

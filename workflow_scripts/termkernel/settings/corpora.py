@@ -1,6 +1,5 @@
 """The public corpora, and the settings of each corpus in an experiment with several."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +42,8 @@ def each_corpus(settings: Settings) -> dict[str, Settings]:
         raise TermKernelError(f"corpus.{key} and corpora are both given. Move it into corpora.")
     # All get the same methods, which must not change when a corpus is added.
     shared = fill(settings, {"methods": OWN_TEXTS["methods"]}).model_dump(exclude={"corpora"})
+    if "Corpus" in shared["methods"]:
+        raise TermKernelError("methods: the table has a column Corpus already. Rename that method.")
     each: dict[str, Settings] = {}
     for name, corpus in settings.corpora.items():
         with naming(name):
@@ -74,10 +75,10 @@ def _check_name(name: str, earlier: list[str]) -> None:
 
 
 def _meant(name: str, corpus: CorpusSettings) -> str | None:
-    """`trec: {}` is trec. Any other entry without a source is Reuters, unless it is a slip."""
+    """`trec: {}` is trec. Reuters must be asked for too, or its scores would get another's name."""
     if corpus.name or name.casefold() in public_corpora():
         return corpus.name or name
-    alike = [known for known in public_corpora() if abs(len(known) - len(name)) <= 1]
-    for near in difflib.get_close_matches(name.casefold(), alike, 1, 0.7):
-        raise TermKernelError(f"it has neither a name nor a path. Did you mean {{name: {near}}}?")
-    return None
+    if "reuters" in name.casefold() or corpus.model_fields_set & {"split", "edition", "reuters"}:
+        return None
+    known = ", ".join(["reuters", *public_corpora()])
+    raise TermKernelError(f"it needs a path, or the name of a public corpus: {known}.")

@@ -77,6 +77,8 @@ def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dic
 
 def _own(name: str, definition: Definition, settings: Settings) -> Method:
     """Its file is not run here: that is slow, and a fault in it must stop only its own jobs."""
+    if name in catalogue():
+        raise TermKernelError("a method that comes with termkernel has this name. Choose another.")
     for key in sorted(definition.model_fields_set - {"estimator", "base"}):
         raise TermKernelError(f"{key} has no effect beside estimator, also if a base gives it.")
     if isinstance(definition.estimator, str):

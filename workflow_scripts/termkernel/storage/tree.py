@@ -44,6 +44,8 @@ def rebuild(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
         case {"csr": pieces, "shape": shape}:
             matrix = sparse.csr_array(tuple(rebuild(pieces, arrays)), shape=tuple(shape))
             matrix.check_format()
+            if (np.diff(matrix.indptr) < 0).any():  # SciPy does not check that of an empty matrix
+                raise ValueError("The rows of a sparse matrix overlap.")
             return matrix
         case {"array": name}:
             return arrays[name]
