@@ -1,7 +1,6 @@
 """From a corpus to a design: its own test set, a validation split, or repeated folds."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from termkernel.corpus.duplicates import inseparable, named_groups
 from termkernel.corpus.strata import deal
 from termkernel.errors import TermKernelError
 from termkernel.experiment.design import Design, Partition
-from termkernel.settings.schema import Settings
 
 # Below this, one hold-out is too noisy to tell methods apart.
 FEWEST_FOR_HOLD_OUT = 2000
@@ -22,25 +20,6 @@ def choose_scheme(corpus: Corpus) -> str:
     if "test" in parts:
         return "test"
     return "validation" if parts.count("train") >= FEWEST_FOR_HOLD_OUT else "folds"
-
-
-def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
-    """Only the settings that the scheme reads, so that no other reruns the partition."""
-    schemes: dict[str, dict[str, Any]] = {
-        "test": {},
-        "validation": {"validation_share": settings.evaluation.validation_share},
-        "folds": {"folds": settings.evaluation.folds, "repeats": settings.repeats},
-    }
-    random = schemes[scheme]
-    chosen = settings.corpus.model_dump(include={"categories", "pool", "test_documents"})
-    return {**chosen, "scheme": scheme, **random, **({"seed": settings.seed} if random else {})}
-
-
-def design_for(corpus: Corpus, settings: Settings) -> Design:
-    scheme = settings.evaluation.scheme
-    return make_design(
-        corpus, **design_arguments(settings, choose_scheme(corpus) if scheme == "auto" else scheme)
-    )
 
 
 def make_design(

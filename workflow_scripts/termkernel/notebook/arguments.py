@@ -26,11 +26,8 @@ def corpus_settings(corpora: Any, scratch: Path) -> dict[str, Any]:
             return os.fspath(source) if isinstance(source, os.PathLike) else source
         if source.columns.has_duplicates:
             raise TermKernelError(f"corpora.{name}: two columns have the same name.")
-        file = (
-            scratch
-            / str(list(named).index(name))
-            / f"DataFrame{key.removeprefix('path').replace('test', ' of tests')}.jsonl"
-        )
+        title = key.replace("path", "DataFrame").replace("test", "test DataFrame")
+        file = scratch / str(list(named).index(name)) / f"{title}.jsonl"
         file.parent.mkdir(exist_ok=True)
         # Missing labels turn whole numbers into floats, and 1.0 would be another name than 1.
         cells = source.rename(columns=str).convert_dtypes().astype(object)

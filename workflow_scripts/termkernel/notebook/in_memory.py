@@ -22,8 +22,8 @@ from termkernel.experiment.cells import train_cell
 from termkernel.experiment.design import Design
 from termkernel.experiment.grid import Grid
 from termkernel.experiment.overview import describe_design, renamed
-from termkernel.experiment.partition import design_for
 from termkernel.experiment.samples import Draw, draw_samples, rung_below
+from termkernel.experiment.scheme import design_for
 from termkernel.progress import progress
 from termkernel.reporting.results import Results
 from termkernel.settings.schema import Settings

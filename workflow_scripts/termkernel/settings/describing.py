@@ -32,11 +32,8 @@ def describe(method: Method, chooses: bool) -> str:
         sentence = f"Your own estimator{f', {method.estimator}' * named}"
     else:
         *others, last = dict.fromkeys(_view(view, method) for view in method.views)
-        views = (
-            f"{', '.join(others)}{',' * (len(others) > 1 or ',' in ''.join(others))} and {last}"
-            if others
-            else last
-        )
+        both = ", and " if "," in ", ".join(others) else " and "
+        views = both.join(filter(None, [", ".join(others), last]))
         usual = f"The learner {method.learner} on the texts' {{views}}"
         sentence = LEARNERS.get(method.learner, usual).replace("{views}", views)
     extras = {

@@ -15,8 +15,8 @@ from termkernel import __version__
 from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
 from termkernel.experiment.grid import Grid
-from termkernel.experiment.partition import design_arguments
 from termkernel.experiment.samples import rung_below
+from termkernel.experiment.scheme import design_arguments
 from termkernel.plugins import existing_file, plugin_file
 from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings

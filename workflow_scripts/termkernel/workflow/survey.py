@@ -22,7 +22,7 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 def _look(settings: Settings) -> dict[str, Any]:
     from termkernel.corpus.read import read_corpus
     from termkernel.experiment.overview import describe_design
-    from termkernel.experiment.partition import design_for
+    from termkernel.experiment.scheme import design_for
 
     corpus = read_corpus(**settings.corpus.own_files())
     return describe_design(corpus, design_for(corpus, settings))

@@ -1,0 +1,27 @@
+"""From the settings to a design. The job that makes one does not load the settings."""
+
+from typing import Any
+
+from termkernel.corpus.documents import Corpus
+from termkernel.experiment.design import Design
+from termkernel.experiment.partition import choose_scheme, make_design
+from termkernel.settings.schema import Settings
+
+
+def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
+    """Only the settings that the scheme reads, so that no other reruns the partition."""
+    schemes: dict[str, dict[str, Any]] = {
+        "test": {},
+        "validation": {"validation_share": settings.evaluation.validation_share},
+        "folds": {"folds": settings.evaluation.folds, "repeats": settings.repeats},
+    }
+    random = schemes[scheme]
+    chosen = settings.corpus.model_dump(include={"categories", "pool", "test_documents"})
+    return {**chosen, "scheme": scheme, **random, **({"seed": settings.seed} if random else {})}
+
+
+def design_for(corpus: Corpus, settings: Settings) -> Design:
+    scheme = settings.evaluation.scheme
+    return make_design(
+        corpus, **design_arguments(settings, choose_scheme(corpus) if scheme == "auto" else scheme)
+    )
