@@ -48,3 +48,11 @@ def test_predicting_imports_neither_scikit_learn_nor_pandas(model):
     assert re.findall(r"\| +(numpy|sklearn|pandas|scipy.special)$", done.stderr, re.MULTILINE) == [
         "numpy"
     ]
+
+
+def test_no_job_imports_what_the_conda_environment_lacks():
+    scripts = [path.stem for path in LIBRARY.parent.glob("*.py")]
+    learners = [f"termkernel.learners.{path.stem}" for path in LIBRARY.glob("learners/[a-z]*.py")]
+    program = f"import sys, {', '.join(scripts + learners)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=LIBRARY.parent, text=True)
+    assert {"pydantic", "yaml", "snakemake", "typer"} & set(loaded.split()) == set()
