@@ -201,6 +201,7 @@ def test_the_keyboard_crosses_the_page_in_a_few_keys_and_stays_in_view(browser, 
         assert page.evaluate(in_view)
 
 
+@pytest.mark.slow
 def test_print_loses_nothing(browser, large, program, tmp_path):
     with opened(browser, large, width=1600) as page:
         page.click("text=Show all")

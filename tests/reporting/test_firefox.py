@@ -20,6 +20,7 @@ def firefox(program, tmp_path_factory):
     client.cleanup()
 
 
+@pytest.mark.slow
 def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
     def find(selector):
         return Wait(firefox).until(lambda _: firefox.find_elements(By.CSS_SELECTOR, selector))

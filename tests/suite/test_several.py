@@ -114,6 +114,7 @@ def test_an_edited_estimator_reruns_its_own_jobs(project):
     assert project.planned() == set().union(*(jobs(name, methods=["MINE"]) for name in NAMES))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["def build(:", "def build():\n    return 1 // 0"])
 def test_a_failing_estimator_stops_only_its_own_jobs(project, fault):
     (project.folder / "mine.py").write_text(fault)

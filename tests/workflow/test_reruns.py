@@ -134,6 +134,7 @@ def test_cores_threads_and_other_outdirs_change_nothing(project):
     assert project.planned() == set()
 
 
+@pytest.mark.slow
 def test_an_older_copy_of_the_outdir_is_not_trusted(project):
     results, older = project.folder / "results", project.folder / "older"
     shutil.copytree(results, older)

@@ -55,15 +55,22 @@ function highlight(label) {
   }
 }
 
+/** A method that is switched off is not looked into either: the best of the others takes its place. */
+function show(shown) {
+  const final = (place) => data.methods[place].scores.macro_f1.at(-1).value;
+  const [best] = [...shown.keys()].filter((place) => shown[place]).sort((a, b) => final(b) - final(a));
+  choose({ shown, inspected: shown[state.inspected] ? state.inspected : best ?? state.inspected });
+}
+
 const chips = data.methods.map((method, place) =>
   html("button", {
-    onclick: () => choose({ shown: state.shown.map((shown, other) => shown !== (other === place)) }),
+    onclick: () => show(state.shown.map((shown, other) => shown !== (other === place))),
     onpointerenter: (event) => event.pointerType === "mouse" && state.shown[place] && highlight(method.label),
     onpointerleave: () => highlight(null),
   }, swatch(method), method.label));
 const everyMethod = html("button", {
   class: "screen",
-  onclick: () => choose({ shown: state.shown.map(() => state.shown.includes(false)) }),
+  onclick: () => show(state.shown.map(() => state.shown.includes(false))),
 });
 
 function drawSwitches() {
