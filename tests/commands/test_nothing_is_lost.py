@@ -159,9 +159,8 @@ def test_a_damaged_or_full_cache_of_compiled_code_stops_nothing(folder, tmp_path
 
     expected = predict("prlimit", "--fsize=1000")
     assert predict() == expected
-    for suffix in ("nbc", "nbi"):
-        files = list(tmp_path.glob(f"cache/**/*.{suffix}"))
-        assert files
-        for file in files:
-            file.write_bytes(file.read_bytes()[:20])
-        assert predict() == expected
+    files = [file for file in tmp_path.glob("cache/loops/*") if not file.suffix]
+    assert files
+    for file in files:
+        file.write_bytes(file.read_bytes()[:20])
+    assert predict() == expected

@@ -16,7 +16,7 @@ repeats: 3
 evaluation: {scheme: validation, baseline: EW}
 corpus: {path: [a.csv, b.csv], group_column: who}
 """
-SUMMARIES = {"aggregate", "compare", "table", "plot", "report", "provenance"}
+SUMMARIES = {"evaluate", "aggregate", "compare", "table", "plot", "report", "provenance"}
 
 
 @pytest.fixture
