@@ -30,7 +30,7 @@ def main(
         {name: Results.read(*results[3 * n : 3 * n + 3]) for n, name in enumerate(names)}
     )
     for path, frame in zip(
-        csv, (across.table.reset_index(), across.ranks(), across.wins()), strict=True
+        csv, (across.table.reset_index(), across.ranks(), across.wins), strict=True
     ):
         write_frame(path, frame)
     for path in texts:

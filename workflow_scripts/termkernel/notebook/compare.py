@@ -108,7 +108,7 @@ def _gathered(across: Across) -> Compared:
     return Compared(
         across.table.reset_index(),
         across.ranks(),
-        across.wins(),
+        across.wins,
         stacked(lambda run: run.summary.reset_index()),
         stacked(lambda run: interval_table(run.comparison)),
         stacked(lambda run: difference_table(run.comparison)),

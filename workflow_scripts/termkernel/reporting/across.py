@@ -68,6 +68,7 @@ class Across:
         )
         return pd.DataFrame(rows, columns=["size", "method", "mean_rank", *Ranking._fields[1:]])
 
+    @cached_property
     def wins(self) -> pd.DataFrame:
         def record(size: str, method: str, rival: str) -> list[object]:
             scores = self.at(size)

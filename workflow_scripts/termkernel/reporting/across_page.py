@@ -19,7 +19,7 @@ def render_across(across: Across) -> str:
         across=across,
         results=across.first,
         footers={size: footer(across, size) for size in across.sizes},
-        wins=across.wins().set_index(["size", "method", "rival"]).to_dict("index"),
+        wins=across.wins.set_index(["size", "method", "rival"]).to_dict("index"),
         figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
         main=MAIN,
     )

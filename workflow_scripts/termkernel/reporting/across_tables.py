@@ -22,7 +22,7 @@ def footer(across: Across, size: str) -> list[list[str]]:
     run, baseline = across.first, across.first.comparison.baseline
     if size not in across.rankings or len(run.methods) == 1:
         return []
-    wins = across.wins().set_index(["size", "rival", "method"]).sort_index().loc[size, baseline]
+    wins = across.wins.set_index(["size", "rival", "method"]).sort_index().loc[size, baseline]
     records = wins[["wins", "ties", "losses"]].astype(str).agg("/".join, axis="columns")
     return [
         ["Mean", size, *map("{:.3f}".format, across.at(size).mean())],

@@ -30,8 +30,7 @@ class Mixture:
         return replace(self, blocks=[block._replace(share=share) for block, share in pairs])
 
     def gram(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        large = len(rows) * len(columns) > MOST_CELLS_IN_DOUBLE
-        dtype = np.float32 if large else self.dtype
+        dtype = self._precision(len(rows) * len(columns))
         if not (len(rows) and len(columns)):
             return np.ones((len(rows), len(columns)), dtype)
         used = [(b, sigma) for b, sigma in zip(self.blocks, self.sigmas, strict=True) if b.share]
@@ -41,8 +40,7 @@ class Mixture:
 
     def triangle(self, rows: np.ndarray) -> np.ndarray:
         """Their kernel matrix, with little more than the upper half that `solve` reads."""
-        large = len(rows) ** 2 > MOST_CELLS_IN_DOUBLE
-        narrow = replace(self, dtype=np.float32 if large else self.dtype)
+        narrow = replace(self, dtype=self._precision(len(rows) ** 2))
         gram = np.zeros((len(rows), len(rows)), narrow.dtype)
         for start in range(0, len(rows), COLUMNS_AT_ONCE):
             end = start + COLUMNS_AT_ONCE
@@ -62,15 +60,22 @@ class Mixture:
         intercepts = coefficients.sum(axis=1, dtype=float) + offsets
         return KernelMachine(blocks, self.sigmas[None], kernel_of, coefficients, intercepts)
 
+    def _precision(self, cells: int) -> Any:
+        return np.float32 if cells > MOST_CELLS_IN_DOUBLE else self.dtype
 
-def floored(noise: np.ndarray, dtype: Any) -> np.ndarray:
-    return np.maximum(noise, LEAST_SINGLE_NOISE * (dtype == np.float32))
+
+def factorised(gram: np.ndarray, noise: np.ndarray, clean: bool = False) -> np.ndarray:
+    """The Cholesky factor of K + diag(noise), in place of `gram`. `clean` zeroes its upper half."""
+    gram[np.diag_indices_from(gram)] += np.maximum(
+        noise, LEAST_SINGLE_NOISE * (gram.dtype == np.float32)
+    )
+    how = {"lower": True, "overwrite_a": True, "check_finite": False}
+    return linalg.cholesky(gram.T, **how) if clean else linalg.cho_factor(gram.T, **how)[0]
 
 
 def solve(gram: np.ndarray, targets: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Return α = (K + diag(noise))⁻¹ Y. The Cholesky factor takes the place of `gram`."""
-    gram[np.diag_indices_from(gram)] += floored(noise, gram.dtype)
-    factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    factor = factorised(gram, noise), True
     return linalg.cho_solve(factor, targets.astype(gram.dtype), check_finite=False)
 
 
@@ -93,8 +98,7 @@ def held_out_at_end(
     gram: np.ndarray, targets: np.ndarray, noise: np.ndarray, count: int
 ) -> np.ndarray:
     """Leave-one-out for the last rows alone, which needs only the end of the factor."""
-    gram[np.diag_indices_from(gram)] += floored(noise, gram.dtype)
-    factor = linalg.cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)[0]
+    factor = factorised(gram, noise)
     half = linalg.solve_triangular(
         factor, targets.astype(gram.dtype), lower=True, check_finite=False
     )

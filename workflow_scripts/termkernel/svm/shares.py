@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, optimize, special
 
-from termkernel.svm.least_squares import floored
+from termkernel.svm.least_squares import factorised
 
 USUAL_NOISE = 0.05
 USUAL_SHARPNESS = 8.0
@@ -56,7 +56,7 @@ def objective(
     """The loss with its prior, and the gradient, by dA = -A dK A."""
     shares, noise, loss = _unpacked(point, single_label)
     real = grams.dtype
-    inverse = _inverse(np.tensordot(shares.astype(real), grams, 1), floored(noise / copies, real))
+    inverse = _inverse(np.tensordot(shares.astype(real), grams, 1), noise / copies)
     dual, diagonal = inverse @ targets.astype(real), np.diag(inverse)[:, None]
     decisions = targets - dual / diagonal
     value, by_logits = loss(decisions, targets)
@@ -79,8 +79,7 @@ def objective(
 
 
 def _inverse(gram: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    gram[np.diag_indices_from(gram)] += noise
-    factor = linalg.cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    factor = factorised(gram, noise, clean=True)
     lower = linalg.get_lapack_funcs("potri", [factor])(factor, lower=True, overwrite_c=True)[0]
     inverse = lower.T + lower
     np.fill_diagonal(inverse, lower.diagonal())
