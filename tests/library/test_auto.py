@@ -20,6 +20,7 @@ from command_line import command
 from project import CHECKOUT
 from termkernel import TextClassifier
 from termkernel.learners import mix
+from termkernel.model import rehearsal
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import Mixture, leave_one_out
 from termkernel.svm.shares import learn_shares, objective
@@ -63,6 +64,7 @@ def test_the_mixture_is_its_formula_and_the_machine_agrees():
     expected += 0.3 * rbf_kernel(dense, gamma=1 / 8)
     assert mixture.gram(rows, rows[::2]) == pytest.approx(expected[:, ::2])
     dual = rng.normal(size=(300, 2))
+    assert mixture.decide(rows[::2], rows, dual) == pytest.approx(expected[::2] @ dual)
     decisions = mixture.machine(dual, np.zeros(2)).decide([terms, dense])
     assert decisions == pytest.approx(expected @ dual)
 
@@ -81,7 +83,7 @@ def test_the_gradient_is_right_and_the_telling_view_wins(single_label):
 
 def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatch):
     """Copies, the weighted view, the encoder, the names and self-training are all in use."""
-    monkeypatch.setattr(mix, "WEIGHTED_SHARES", {0.5: 0})
+    monkeypatch.setattr(mix, "WEIGHTED_SHARES", {0.5: -np.inf})
 
     def held_out(labels):
         texts, labels = [*TEXTS[:96], *map(str.upper, TEXTS[:96])], np.tile(labels, 2)
@@ -92,6 +94,52 @@ def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatc
     shuffled = [held_out(np.random.default_rng(seed).permutation(QUEUES[:96])) for seed in range(6)]
     assert np.mean(shuffled) == pytest.approx(0.25, abs=0.06)
     assert held_out(QUEUES[:96]) > 0.7
+
+
+def sift_sooner(monkeypatch):
+    monkeypatch.setattr(mix, "MANY", 400)
+    monkeypatch.setattr(mix, "MOST_FOR_SHARES", 150)
+    monkeypatch.setattr(rehearsal, "MOST_ROWS", 500)
+
+
+def topics(count, seed):
+    """Eight words a text, most of them from its class's own ten."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(12, size=count)
+    own = 10 * labels[:, None] + rng.integers(10, size=(count, 8))
+    words = np.where(rng.random((count, 8)) < 0.45, own, rng.integers(120, size=(count, 8)))
+    spelt = list(map("".join, np.random.default_rng(0).choice(list("bcdfgkmnprt"), (120, 5))))
+    return [" ".join(spelt[word] for word in row) for row in words], labels
+
+
+def vectors_kept(model):
+    return model._model.machine.coefficients.shape[1]
+
+
+@pytest.mark.parametrize("at_once", [9999, 400])
+def test_sifting_drops_known_texts_and_keeps_the_accuracy_and_its_estimate(at_once, monkeypatch):
+    (texts, labels), (new, truth) = topics(1200, 1), topics(2000, 2)
+    monkeypatch.setattr(mix, "MOST_AT_ONCE", at_once)
+    whole = TextClassifier().fit(texts, labels)
+    sift_sooner(monkeypatch)
+    sifted = TextClassifier().fit(texts, labels)
+    assert vectors_kept(sifted) < 0.8 * vectors_kept(whole)
+    assert (right := sifted.score(new, truth)) > whole.score(new, truth) - 0.015
+    assert sifted.expected_["accuracy"]["low"] < right < sifted.expected_["accuracy"]["high"]
+    assert accuracy(sifted, sifted.held_out_decisions(), labels) == pytest.approx(right, abs=0.04)
+
+
+def test_sifting_keeps_what_it_cannot_foresee(monkeypatch):
+    sift_sooner(monkeypatch)
+    texts, labels = topics(900, 1)
+    shuffled = np.random.default_rng(0).permutation(labels)
+    model = TextClassifier().fit(texts, shuffled)
+    assert vectors_kept(model) == 900
+    assert model.expected_["accuracy"]["value"] == pytest.approx(1 / 12, abs=0.04)
+
+    rare = ["zebra quagga one", "zebra quagga two", "zebra quagga three"]
+    model = TextClassifier().fit([*texts, *rare], [*labels, 99, 99, 99])
+    assert model.predict(["zebra quagga"]) == [99]
 
 
 def test_parts_are_averaged_and_threads_change_nothing(monkeypatch):

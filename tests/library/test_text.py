@@ -107,6 +107,8 @@ def test_lsi_projects_on_the_top_singular_vectors(shape, most_for_dense, monkeyp
     assert np.abs(projected) == pytest.approx(np.abs(expected), abs=1e-5)
 
 
-def test_lsi_is_capped_at_the_rank():
-    texts = random_texts(3, 40)[0].take([0, 1, 2, 0, 1, 2])
-    assert lsi.fit(texts, GENERAL, 100).transform(texts).shape == (6, 3)
+@pytest.mark.parametrize("most_for_dense", [0, 1000])
+def test_lsi_is_capped_at_the_rank(most_for_dense, monkeypatch):
+    monkeypatch.setattr(lsi, "MOST_FOR_DENSE", most_for_dense)
+    texts = random_texts(3, 80)[0].take([0, 1, 2] * 20)
+    assert lsi.fit(texts, GENERAL, 8).transform(texts).shape == (60, 3)

@@ -18,15 +18,17 @@ from termkernel.svm.shares import learn_shares
 from termkernel.views.sample import Sample
 
 MOST_FOR_SHARES = 1000
-MOST_FOR_GUESSING = 5000
+MANY = 5000  # beyond this, examples are sifted and none is guessed
 MOST_AT_ONCE = 16_000  # their kernel takes 1 GB
 MOST_IN_DOUBLE = 500  # single precision is twice as quick
 FOLDS = 5
 # Each choice with its cost, in units of the loss: the evidence that it takes.
-WEIGHTED_SHARES = {0.0: 0, 0.15: 0.5, 0.3: 1, 0.5: 2}
+WEIGHTED_SHARES = {0.15: 0.5, 0.3: 1, 0.5: 2}
 NAME_STRENGTHS = {1.0: 0, 0.0: 0.1, 2.0: 0.1, 3.0: 0.5, 4.0: 1.1}
 SUREST = 0.6  # the part of each class's guesses that self-training uses
 GUESS_NOISE = 0.5
+KNOWN = 0.999  # an example that others give this probability has little to teach
+SIFTINGS = 5
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,6 @@ class Examples:
 
     def solved(self, mixture: Mixture) -> np.ndarray:
         return solve(mixture.triangle(self.rows), self.targets, self.noise)
-
-    def held_out(self, gram: np.ndarray, last: int) -> np.ndarray:
-        return held_out_at_end(gram, self.targets, self.noise, last)
 
 
 def fit(blocks: list[Block], sample: Sample, resources: Resources, **_: Any) -> Machine:
@@ -90,24 +89,25 @@ class _Training:
 
     def machine(self) -> Machine:
         """Too many examples for one kernel matrix are solved in parts, which are averaged."""
-        labels, count = self.sample.labels, -(-len(self.order) // MOST_AT_ONCE)
-        parts = np.array_split(self.order, count)
+        kept, of_known = self._sifted()
+        labels, count = self.sample.labels, -(-len(kept) // MOST_AT_ONCE)
+        parts = [kept[start::count] for start in range(count)]  # the later ones are harder
         solved = map(self._solved, progress(parts, "Solving", wanted=self.verbose))
         sums = reduce(lambda these, those: tuple(map(np.add, these, those)), solved)
         plain, dual, held_out, rehearsal, unlabelled = (each / count for each in sums)
-        held_out = count * held_out[self.example_of]  # each row is held out of its own part
+        held_out = (count * held_out + of_known)[self.example_of]  # a row is in one part or none
         margins = self._margins(held_out, unlabelled)
         # Labels that stand alone and are mostly called in error would only be called more often.
         called = margins(held_out) > 0
         sound = self.sample.single_label or 2 * (called & labels).sum() >= called.sum()
-        if sound and len(unlabelled) and len(self.order) <= MOST_FOR_GUESSING:
+        if sound and len(unlabelled) and len(self.order) <= MANY:
             examples = self.examples[self.order] + self.names
             if self.final is not self.plain:
-                unlabelled = self.final.gram(self.unlabelled, examples.rows) @ dual[examples.rows]
+                unlabelled = self.final.decide(self.unlabelled, examples.rows, dual[examples.rows])
             examples += _surest(self.unlabelled, margins(unlabelled), self.sample.single_label)
             dual[examples.rows] = own = examples.solved(self.final)
             if self.sample.single_label:
-                unlabelled = self.final.gram(self.unlabelled, examples.rows) @ own
+                unlabelled = self.final.decide(self.unlabelled, examples.rows, own)
                 margins = self._margins(held_out, unlabelled)
 
         constants = constant_decisions(labels)
@@ -121,6 +121,26 @@ class _Training:
             rehearsal=margins(rehearsal),
             witness=self.plain.machine(plain * scales, offsets) if differs else None,
         )
+
+    def _sifted(self) -> tuple[np.ndarray, np.ndarray]:
+        """Go through many examples in growing batches, and drop those that are known already.
+
+        Return the others, and the decisions for the dropped ones, which are held out of it all.
+        """
+        of_known = np.zeros_like(self.examples.targets)
+        if len(self.order) <= MANY:
+            return self.order, of_known
+        # A judge drops its own neighbours, and then fares too badly when it is left out.
+        no_judge = np.isin(self.order, self.example_of[self.sample.rehearsed])
+        order = self.order[np.argsort(no_judge, kind="stable")]
+        starts = np.geomspace(MOST_FOR_SHARES, len(order), SIFTINGS, endpoint=False).round()
+        kept, *batches = np.split(order, np.unique(starts.astype(int).clip(max=sum(~no_judge))))
+        for batch in progress(batches, "Sifting", wanted=self.verbose):
+            judges, judged = self.examples[kept[:MANY]], self.examples[batch]
+            decisions = self.plain.decide(judged.rows, judges.rows, judges.solved(self.plain))
+            known = self.loss(decisions, judged.targets)[0] < -np.log(KNOWN)
+            kept, of_known[batch[known]] = np.r_[kept, batch[~known]], decisions[known]
+        return kept, of_known
 
     def _solved(self, part: np.ndarray) -> tuple[np.ndarray, ...]:
         """The plain and the final α; the plain decisions: held out, rehearsed and unlabelled."""
@@ -137,7 +157,7 @@ class _Training:
         plain[rows] = solution.dual
         del solution, kernels  # or two kernel matrices would be in memory at once
         final[rows] = plain[rows] if self.final is self.plain else examples.solved(self.final)
-        unlabelled = self.plain.gram(self.unlabelled, rows) @ plain[rows]
+        unlabelled = self.plain.decide(self.unlabelled, rows, plain[rows])
         return plain, final, held_out, rehearsal, unlabelled
 
     def _margins(self, held_out: np.ndarray, unlabelled: np.ndarray) -> Margins:
@@ -157,18 +177,25 @@ class _Training:
         if not (weighted.any() and fold_of.any()):
             return self.plain
         weighted /= weighted.sum()
-        losses = dict(WEIGHTED_SHARES)
+        folds = []
         for judged in (fold_of == fold for fold in np.unique(fold_of)):
             others = np.flatnonzero(~np.isin(self.example_of, self.example_of[some.rows[judged]]))
             refitted = [b._replace(weights=b.reweigh(others)) if b.reweigh else b for b in blocks]
-            order, count = np.argsort(judged, kind="stable"), judged.sum()
-            ordered, before = some[order], plain[order][:, order]
+            order = np.argsort(judged, kind="stable")
+            ordered, before = some[order], plain.take(order, 0).take(order, 1)
             marked = replace(self.plain, blocks=refitted).with_shares(weighted)
             change = marked.gram(ordered.rows, ordered.rows) - before
-            for share in losses:
-                decisions = ordered.held_out(before + share * change, count)
-                losses[share] += self.loss(decisions, ordered.targets[-count:])[0]
-        share = min(losses, key=losses.__getitem__)
+            folds.append((ordered, before, change, judged.sum()))
+
+        share, least = 0.0, self._held_out_loss(some, plain.copy(), len(some.rows))
+        for more, cost in WEIGHTED_SHARES.items():
+            loss = cost + sum(
+                self._held_out_loss(ordered, before + more * change, count)
+                for ordered, before, change, count in folds
+            )
+            if loss >= least:
+                break
+            share, least = more, loss
         shares = (1 - share) * np.array([block.share for block in blocks]) + share * weighted
         return self.plain.with_shares(shares) if share else self.plain
 
@@ -181,13 +208,17 @@ class _Training:
             return Examples(rows, targets, np.full(len(rows), noise))
 
         def loss(strength: float) -> float:
-            decisions = (names(strength) + some).held_out(gram.copy(), len(some.rows))
-            return self.loss(decisions, some.targets)[0] + NAME_STRENGTHS[strength]
+            found = self._held_out_loss(names(strength) + some, gram.copy(), len(some.rows))
+            return found + NAME_STRENGTHS[strength]
 
         if not len(rows):
             return names(0)
         gram = self.plain.gram(*[np.r_[rows, some.rows]] * 2)
         return names(min(NAME_STRENGTHS, key=loss))
+
+    def _held_out_loss(self, examples: Examples, gram: np.ndarray, last: int) -> float:
+        decisions = held_out_at_end(gram, examples.targets, examples.noise, last)
+        return self.loss(decisions, examples.targets[-last:])[0].sum()
 
 
 def _surest(rows: np.ndarray, margins: np.ndarray, single_label: bool) -> Examples:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import linalg
 
-from termkernel.svm.blocks import Block
-from termkernel.svm.gram import Columns
+from termkernel.svm.blocks import Block, Matrix
+from termkernel.svm.gram import Columns, in_panels
 from termkernel.svm.machine import KernelMachine
 
 MOST_CELLS_IN_DOUBLE = 30_000_000
@@ -33,10 +33,16 @@ class Mixture:
         dtype = self._precision(len(rows) * len(columns))
         if not (len(rows) and len(columns)):
             return np.ones((len(rows), len(columns)), dtype)
-        used = [(b, sigma) for b, sigma in zip(self.blocks, self.sigmas, strict=True) if b.share]
-        blocks, sigmas = zip(*used, strict=True)
-        fixed = Columns([b._replace(matrix=b.matrix[columns]) for b in blocks], sigmas, dtype)
-        return fixed.gram([block.matrix[rows] for block in blocks], self.threads, constant=1)
+        fixed, queries = self._between(rows, columns, dtype)
+        return fixed.gram(queries, self.threads, constant=1)
+
+    def decide(self, rows: np.ndarray, columns: np.ndarray, dual: np.ndarray) -> np.ndarray:
+        """`gram(rows, columns) @ dual`, without the whole of that matrix in memory."""
+        if not len(rows):
+            return dual[:0]
+        fixed, queries = self._between(rows, columns, self.dtype)
+        sums = fixed.times(queries, in_panels(dual, self.dtype), self.threads)
+        return sums[:, : dual.shape[1]] + dual.sum(axis=0, dtype=float)
 
     def triangle(self, rows: np.ndarray) -> np.ndarray:
         """Their kernel matrix, with little more than the upper half that `solve` reads."""
@@ -59,6 +65,14 @@ class Mixture:
         )
         intercepts = coefficients.sum(axis=1, dtype=float) + offsets
         return KernelMachine(blocks, self.sigmas[None], kernel_of, coefficients, intercepts)
+
+    def _between(
+        self, rows: np.ndarray, columns: np.ndarray, dtype: Any
+    ) -> tuple[Columns, list[Matrix]]:
+        used = [(b, sigma) for b, sigma in zip(self.blocks, self.sigmas, strict=True) if b.share]
+        blocks, sigmas = zip(*used, strict=True)
+        fixed = Columns([b._replace(matrix=b.matrix[columns]) for b in blocks], sigmas, dtype)
+        return fixed, [block.matrix[rows] for block in blocks]
 
     def _precision(self, cells: int) -> Any:
         return np.float32 if cells > MOST_CELLS_IN_DOUBLE else self.dtype

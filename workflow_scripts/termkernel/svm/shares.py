@@ -19,13 +19,14 @@ class Loss(NamedTuple):
     sharpness: float = USUAL_SHARPNESS
     centre: float = 0.5
 
-    def __call__(self, decisions: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return the loss, and its gradient by the logits."""
+    def __call__(self, decisions: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's loss, and the gradient by the logits."""
         logits = self.sharpness * (decisions - self.centre)
         if self.single_label:
             logs = special.log_softmax(logits, axis=1)
-            return -(logs * targets).sum(), np.exp(logs) - targets
-        return (np.logaddexp(0, logits) - logits * targets).sum(), special.expit(logits) - targets
+            return -(logs * targets).sum(axis=1), np.exp(logs) - targets
+        losses = np.logaddexp(0, logits) - logits * targets
+        return losses.sum(axis=1), special.expit(logits) - targets
 
 
 def learn_shares(
@@ -59,7 +60,7 @@ def objective(
     inverse = _inverse(np.tensordot(shares.astype(real), grams, 1), noise / copies)
     dual, diagonal = inverse @ targets.astype(real), np.diag(inverse)[:, None]
     decisions = targets - dual / diagonal
-    value, by_logits = loss(decisions, targets)
+    losses, by_logits = loss(decisions, targets)
     pull = (loss.sharpness * by_logits / diagonal).astype(real)
     # Rows that pull one way, and those that pull the other: two symmetric products cost half.
     strengths = (pull * dual / diagonal).sum(axis=1)
@@ -75,7 +76,7 @@ def objective(
         loss.sharpness * (by_logits * (decisions - loss.centre)).sum(),
         -loss.sharpness * by_logits.sum(),
     ]
-    return value + ((point - start) ** 2).sum() / 2, gradient + point - start
+    return losses.sum() + ((point - start) ** 2).sum() / 2, gradient + point - start
 
 
 def _inverse(gram: np.ndarray, noise: np.ndarray) -> np.ndarray:

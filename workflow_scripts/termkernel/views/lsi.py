@@ -13,8 +13,7 @@ from termkernel.views.texts import Texts
 
 # Up to this many documents, a dense eigendecomposition is quicker than an iterative one.
 MOST_FOR_DENSE = 1000
-RANK_TOLERANCE = 1e-6
-TOLERANCE = 1e-8  # the axes are kept in single precision
+TOLERANCE = 1e-5  # single precision allows little more, and is over twice as quick
 
 
 @dataclass(frozen=True)
@@ -49,18 +48,19 @@ def _top_axes(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     wide = matrix.shape[0] <= matrix.shape[1]
-    short = matrix if wide else matrix.T.tocsr()
-    size, tall = short.shape[0], short.T.tocsr()
+    dense = (size := min(matrix.shape)) <= max(MOST_FOR_DENSE, 2 * dimensions)
+    real, rounding = (np.float64, 1e-12) if dense else (np.float32, 1e-6)
+    short = (matrix if wide else matrix.T.tocsr()).astype(real)
+    tall = short.T.tocsr()
     with threadpool_limits(1):  # threads would change the rounding
-        if size > max(MOST_FOR_DENSE, 2 * dimensions):
-            product = LinearOperator((size, size), lambda x: short @ (tall @ x), dtype=float)
-            start = np.random.default_rng(0).normal(size=size)
-            squares, axes = eigsh(product, dimensions, v0=start, tol=TOLERANCE)
-        else:
+        if dense:
             squares, axes = np.linalg.eigh((short @ tall).toarray())
-    values, axes = np.sqrt(squares[-dimensions:].clip(0)), axes[:, -dimensions:]
-    if wide:
-        axes = tall @ axes / np.where(values > 0, values, 1)
-    order = np.argsort(-values, kind="stable")
-    rank = np.count_nonzero(values > RANK_TOLERANCE * values.max())
-    return np.ascontiguousarray(axes[:, order[: max(rank, 1)]])
+        else:
+            product = LinearOperator((size, size), lambda x: short @ (tall @ x), dtype=real)
+            start = np.random.default_rng(0).normal(size=size).astype(real)
+            squares, axes = eigsh(product, dimensions, v0=start, tol=TOLERANCE)
+    rank = np.count_nonzero(squares > rounding * squares.max())
+    top = np.argsort(-squares, kind="stable")[: min(max(rank, 1), dimensions)]
+    if not wide:
+        return np.ascontiguousarray(axes[:, top])
+    return tall @ (axes[:, top] / np.sqrt(np.where(squares > 0, squares, 1)[top]))
