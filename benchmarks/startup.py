@@ -29,6 +29,7 @@ def measure(checkout: Path) -> dict[str, float]:
     for file in Path().glob("*.csv"):
         (folder / file.name).symlink_to(file.resolve())
     own = {"PYTHONPATH": str(checkout / "workflow_scripts"), "TERMKERNEL_CACHE": "cache"}
+    own["PYTHONDONTWRITEBYTECODE"] = ""  # or every job would compile the library's source
 
     def python(*words: str) -> tuple[float, float, float, bytes]:
         """Seconds, processor seconds, the largest process's peak in GB, and the output."""

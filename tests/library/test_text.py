@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -41,7 +43,8 @@ def tokeniser(**settings):
     ],
 )
 def test_terms(settings, text, terms):
-    assert "|".join(tokeniser(**settings).terms(text)) == terms
+    counts, found, _ = count_terms([text], tokeniser(**settings))
+    assert dict(zip(found, counts.toarray()[0], strict=True)) == Counter(terms.split("|"))
 
 
 def test_the_stop_list_is_scikit_learns_less_interest():
@@ -51,7 +54,7 @@ def test_the_stop_list_is_scikit_learns_less_interest():
 
 @given(st.text(st.characters(codec="ascii")) | st.text(":;=-'()/dP "))
 def test_the_quick_path_for_ascii_gives_the_same_words(text):
-    assert tokeniser().terms(text + " é") == [*tokeniser().terms(text), "é"]
+    assert tokeniser().word_terms(text + " é") == [*tokeniser().word_terms(text), "é"]
 
 
 @given(st.lists(st.text("abc é", max_size=30), min_size=1).map(lambda texts: [*texts, "ab"]))

@@ -107,6 +107,12 @@ def test_an_edited_corpus_reruns_its_own_jobs(project):
     }
 
 
+def test_a_stage_without_its_ending_is_told_the_targets_name(project):
+    refused = project.run("table", check=False)
+    assert refused.returncode
+    assert "Its target ends in _all" in refused.stderr
+
+
 def test_an_edited_estimator_reruns_its_own_jobs(project):
     (project.folder / "mine.py").write_text(
         MINE.replace("SGDClassifier()", "SGDClassifier(alpha=1)")

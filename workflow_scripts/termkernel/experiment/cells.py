@@ -64,8 +64,8 @@ def _with_chances(
     model: Model, labels: np.ndarray, rehearsal: Rehearsal, tested: Texts
 ) -> tuple[np.ndarray, np.ndarray]:
     """The decisions, and the `probability` that a model from `fit` would give each."""
-    single, matrices = model.single_label, [view.transform(tested) for view in model.views]
-    decisions, margins = model.decide(tested), model.margins(matrices, tested.threads)
+    single = model.single_label
+    decisions, margins = model.decisions_and_margins(model.matrices(tested), tested.threads)
     calibration = calibrate(rehearsal.margins, labels[rehearsal.rows], single)
     probabilities = calibration.probabilities(margins, decisions, single)
     return decisions, chance_of(assign(decisions, single), probabilities, single)

@@ -57,18 +57,26 @@ class Model:
         column_of = {name: column for column, name in enumerate(self.categories)}
         return np.array([column_of[str(label)] for label in self.classes])
 
+    def matrices(self, texts: Texts) -> list[Matrix]:
+        return [view.transform(texts) for view in self.views if len(texts.rows)]
+
     def decide(self, texts: Texts) -> np.ndarray:
-        return self._decided(self.machine, self._matrices(texts), texts.threads)
+        return self._decided(self.machine, self.matrices(texts), texts.threads)
 
     def margins(self, matrices: list[Matrix], threads: int) -> np.ndarray:
         """The values that probabilities are made of."""
         return self._decided(self._witness or self.machine, matrices, threads)
 
+    def decisions_and_margins(
+        self, matrices: list[Matrix], threads: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        decisions = self._decided(self.machine, matrices, threads)
+        return decisions, self.margins(matrices, threads) if self._witness else decisions
+
     def judge(self, texts: Texts) -> Judgement:
-        matrices, verdict = self._matrices(texts), None
-        decisions = self._decided(self.machine, matrices, texts.threads)
+        matrices, verdict = self.matrices(texts), None
+        decisions, margins = self.decisions_and_margins(matrices, texts.threads)
         if self.assurance and self.seen:
-            margins = self.margins(matrices, texts.threads) if self._witness else decisions
             familiarities = self.assurance.familiarities(counts_of(texts, self.tokeniser))
             places = self.seen.places(texts.strings())
             verdict = self.assurance.verdict(decisions, margins, familiarities)
@@ -91,9 +99,6 @@ class Model:
     @property
     def _witness(self) -> Machine | None:
         return getattr(self.machine, "witness", None)
-
-    def _matrices(self, texts: Texts) -> list[Matrix]:
-        return [view.transform(texts) for view in self.views if len(texts.rows)]
 
     def _decided(self, machine: Machine, matrices: list[Matrix], threads: int) -> np.ndarray:
         if not matrices:

@@ -18,7 +18,7 @@ def write_tree(target: Path, value: Any, compress: bool = True) -> None:
 
 def read_tree(path: Path) -> Any:
     with np.load(path, allow_pickle=False) as arrays:
-        return rebuild(read_header(path), arrays)
+        return rebuild(read_header(path), dict(arrays))  # each is unpacked only once
 
 
 def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:

@@ -68,10 +68,6 @@ class Tokeniser:
             return words
         return [word[:LONGEST_WORD].replace("-", "") for word in words if word not in stop_words]
 
-    def terms(self, text: str) -> list[str]:
-        runs = self.runs(text) if self.char_ngrams else ()
-        return self.word_terms(text) + [x for run in runs for x in self.character_ngrams(run)]
-
     def word_terms(self, text: str) -> list[str]:
         words = self.words(text) if self.word_ngrams else []
         stems = words if self.stemmer == "none" else list(map(self.stem, words))

@@ -29,7 +29,7 @@ class Terminal(logging.Filter):
     def attach(self, condensed: bool) -> None:
         for handler in logging.getLogger("snakemake.logging").handlers:
             if handler.name == "DefaultStreamHandler":
-                handler.addFilter(self._watch_lock)
+                handler.addFilter(self._watch_refusals)
                 handler.addFilter(self if condensed else logging.Filter())
         previous = signal.getsignal(signal.SIGINT)
         if callable(previous) and threading.current_thread() is threading.main_thread():
@@ -55,9 +55,14 @@ class Terminal(logging.Filter):
         if self._bar is not None:
             self._bar.close()
 
-    def _watch_lock(self, record: logging.LogRecord) -> bool:
+    def _watch_refusals(self, record: logging.LogRecord) -> bool:
         if getattr(record, "exception", None) == "LockException":
             self._when_locked()
+        if "Target rules may not contain wildcards" in str(record.msg):
+            sys.exit(
+                f"{ERROR_MARK}That stage has a job for each corpus, method or size. Its target "
+                "ends in _all, as in train_all."
+            )
         return True
 
     def _interrupt(self, previous: Callable[..., object], *details: object) -> None:
