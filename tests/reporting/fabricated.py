@@ -17,6 +17,7 @@ from termkernel.corpus.documents import Corpus, Description, Document, write_cor
 from termkernel.experiment.cell_files import Decisions, write_weights
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
+from termkernel.reporting.results import Results
 from termkernel.settings.automatic import complete
 from termkernel.settings.schema import Settings
 from termkernel.storage.arrays import write_arrays
@@ -138,7 +139,7 @@ class Outdir:
             categories=np.array(design.categories),
             values=values.astype("f4").repeat(self.copies, 1).repeat(self.repeats // models, 0),
             untrained=np.zeros((self.repeats, truth.shape[1]), bool),
-            documents=design.pool_size if size == "all" else int(size),
+            documents=design.pool_size if size == "all" else int(size.removesuffix("-shot")),
             seconds=1.5,
             **learned if method == "AUTO" else {},
         )
@@ -149,6 +150,9 @@ class Outdir:
         if method != "LSI":
             draws = [(TERMS, np.array(weights, float))]
             write_weights(self.path / "weights" / file, design.categories, draws)
+
+    def read(self):
+        return Results.read(*self.results()["results"])
 
     def results(self):
         return {"results": [*self._files("summary.csv statistics.json notes.json").values()]}

@@ -155,7 +155,7 @@ def test_learned_shares_calibration_and_automation(browser, large):
         assert re.search(r"AUTO is right on \d+\.\d% of all", page.inner_text("#findings"))
         assert "Are the probabilities of AUTO right?" in page.inner_text("#automation")
         page.select_option("#automation select", index=1)
-        assert "NAME-0 has no probabilities" in page.inner_text("#automation")
+        assert "are measured for A-LONG-METHOD-NAME-0" in page.inner_text("#automation")
         assert "NAME-0" in page.inner_text("#class-title")
 
 
@@ -269,6 +269,15 @@ def test_the_page_of_evaluate(browser, tmp_path, monkeypatch):
     assert re.search(r'"text":"', (tmp_path / "page.html").read_text())
 
 
+def test_one_repeat_of_useless_methods_promises_no_intervals_and_no_negative_f(browser, tmp_path):
+    run = Outdir(tmp_path, {"T": -30, "EW": -30}, ("2-shot", "5-shot"), repeats=1)
+    with opened(browser, run.report()) as page:
+        assert "interval" not in page.inner_text("#best") + page.inner_text("#curves")
+        assert "−" not in "".join(page.locator("#curve-chart text").all_text_contents())
+        assert "2-shot is 2 of each class" in page.inner_text("header")
+        assert not re.search("(?i)balanced|proportional", page.inner_text("#run"))
+
+
 def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
     names = [f"corpus é {number}" for number in range(5)]
     runs = [
@@ -283,7 +292,7 @@ def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
     runs[3].report()
     with opened(browser, tmp_path / "report.html", width=500) as page:
         assert (
-            "EW ranks best on 5 corpora (mean rank 1.00), significantly ahead of TS."
+            "EW has the best mean rank over 5 corpora (1.00), significantly ahead of TS."
             in page.inner_text("#findings")
         )
         assert page.evaluate("document.querySelector('img').naturalWidth") > 0

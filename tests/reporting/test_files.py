@@ -4,6 +4,8 @@ import subprocess
 import pytest
 
 from reporting.fabricated import HOSTILE, Outdir
+from termkernel.reporting.across import Across
+from termkernel.reporting.across_tables import as_latex
 from termkernel.reporting.escaping import latex
 from termkernel.reporting.learning_curve import draw_learning_curve
 from termkernel.reporting.results import Results
@@ -16,21 +18,41 @@ def test_latex_marks_the_best_and_the_significant(outdir):
     )
 
 
-@pytest.mark.parametrize(("methods", "sizes"), [(2, 2), (15, 7)])
-def test_latex_compiles_and_fits_the_page(tmp_path, program, methods, sizes):
-    characters = "".join(map(chr, range(1, 0x250))) + "–—‘’“”😀"
-    skills = {f"METHOD_{number}": 1 + number / 9 for number in range(methods)}
-    Outdir(tmp_path, skills, (*map(str, range(10, 10 * sizes, 10)), "all"), repeats=3).tables()
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}"
-        + "\n\n".join(latex(characters[start : start + 4]) for start in range(0, 600, 4))
-        + r"\end{document}",
+def typeset(program, folder, text):
+    (folder / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{text}\end{{document}}",
         encoding="utf-8",
     )
     command = [program("pdflatex"), "-interaction=nonstopmode", "-no-shell-escape", "paper"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    result = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
     assert result.returncode == 0, result.stdout
     assert "Overfull" not in result.stdout
+
+
+@pytest.mark.parametrize(("methods", "sizes"), [(2, 2), (6, 2), (15, 7)])
+def test_latex_compiles_and_fits_the_page(tmp_path, program, methods, sizes):
+    characters = "".join(map(chr, range(1, 0x250))) + "–—‘’“”😀"
+    skills = {f"METHOD_{number}": 1 + number / 9 for number in range(methods)}
+    run = Outdir(tmp_path, skills, (*map(str, range(10, 10 * sizes, 10)), "all"), repeats=3)
+    escaped = (latex(characters[start : start + 4]) for start in range(0, 600, 4))
+    typeset(program, tmp_path, "\n\n".join([run.tables()["latex"], *escaped]))
+
+
+@pytest.mark.parametrize(("more", "pieces"), [(0, 1), (8, 3)])
+def test_latex_across_corpora_fits_the_page_and_loses_no_score(tmp_path, program, more, pieces):
+    methods = ["T", "EW", "HYBRID", "LINEAR-CHAR", "AUTO", "EMBED-LINEAR", "AUTO-EMBED"]
+    methods += [f"M{number}" for number in range(more)]
+    run = Outdir(tmp_path, dict.fromkeys(methods, 1), ("20",), repeats=3).read()
+    text = as_latex(Across({"tweet_emotion": run, "数据": run}))
+    typeset(program, tmp_path, text)
+    rows = [line for line in text.splitlines() if line.startswith("tweet")]
+    assert len(rows) == pieces
+    assert re.findall(r"0\.\d+", " ".join(rows)) == [f"{f:.3f}" for f in run.table().iloc[0]]
+
+
+def test_the_curves_of_a_useless_method_have_no_negative_tick(tmp_path):
+    axes = draw_learning_curve(Outdir(tmp_path, {"T": -30}).read(), False, 6).axes[0]
+    assert min(tick for tick in axes.get_yticks() if tick >= axes.get_ylim()[0]) == 0
 
 
 def test_latex_keeps_what_it_can():

@@ -2,8 +2,11 @@ import pytest
 
 from reporting.fabricated import Outdir
 from termkernel.evaluation.comparison import Comparison
+from termkernel.reporting.across import Across
 from termkernel.reporting.claims import judge_claims
+from termkernel.reporting.critical_difference import rank_key
 from termkernel.reporting.findings import at_sizes
+from termkernel.reporting.wording import bound
 
 
 def said(run):
@@ -42,6 +45,38 @@ def test_a_falling_curve_and_rare_categories(tmp_path):
 )
 def test_at_sizes(chosen, expected):
     assert at_sizes(chosen, list("12345")) == expected
+
+
+def test_what_holds_nowhere_is_denied_at_any_size(tmp_path):
+    run = Outdir(tmp_path, {"T": 1, "EW": 2}, ("20", "50"), repeats=1)
+    assert "cannot be tested at any size" in said(run)
+    across = Across({"a": run.read(), "b": run.read()})
+    assert across.cautions()[0].startswith("Too few corpora for a test at any size")
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [(0, "0.000"), (0.0004, "+0.0004"), (-2e-5, "−0.00002"), (0.0126, "+0.013")]
+)
+def test_a_bound_shows_its_side_of_zero(value, shown):
+    assert bound(value) == shown
+
+
+def test_a_size_that_the_classes_cannot_fill_is_named(tmp_path):
+    run = Outdir(tmp_path, {"T": 1}, ("16-shot", "17-shot"), documents=100)
+    caution = "Size 17-shot is not full: 1 of 3 categories has fewer than 17 documents"
+    assert caution in said(run)
+    assert "16-shot is not full" not in said(run)
+    assert f"a: {caution}" in " ".join(Across({"a": run.read()}).cautions())
+
+
+@pytest.mark.parametrize(
+    ("methods", "corpora", "named"),
+    [("AB", 2, []), ("AB", 6, ["sign"]), ("ABC", 5, ["Nemenyi", "CD"])],
+)
+def test_the_key_to_the_ranks_names_only_the_test_that_was_made(tmp_path, methods, corpora, named):
+    run = Outdir(tmp_path, dict.fromkeys(methods, 30), ("20",), repeats=1).read()
+    key = rank_key(Across({str(number): run for number in range(corpora)}))
+    assert [word for word in ("sign", "Nemenyi", "CD") if word in key] == named
 
 
 def test_claims_are_judged_whatever_the_baseline(tmp_path):

@@ -1,7 +1,11 @@
+import importlib
+import pickle
+import random
+
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
@@ -16,6 +20,7 @@ from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
 from termkernel.plugins import load_plugin
+from termkernel.workflow import digest
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv").sample(frac=1, random_state=0)
 TEXTS, NEW = list(TICKETS.body[:80]), list(TICKETS.body[80:])
@@ -73,6 +78,50 @@ def test_an_unseeded_estimator_gives_the_same_twice():
     pipeline = make_pipeline(TfidfVectorizer(), SGDClassifier())
     model = own(GridSearchCV(pipeline, grid, cv=KFold(2, shuffle=True)))
     assert np.array_equal(*(model.fit(TEXTS, QUEUES).decision_function(NEW) for _ in range(2)))
+
+
+class Guesser(ClassifierMixin):
+    def fit(self, texts, labels):
+        self.favourites = random.choices(list(labels), k=20)
+
+    def predict(self, texts):
+        return [random.choice(self.favourites) for _ in texts]
+
+
+@pytest.mark.parametrize("labels", [QUEUES, TAGS], ids=["one", "several"])
+def test_a_bare_class_that_draws_from_pythons_generator_gives_the_same_twice(labels):
+    state, guesses = random.getstate(), own(Guesser()).fit(TEXTS, labels).predict(NEW)
+    assert random.getstate() == state
+    random.random()
+    assert len(np.unique(guesses)) > 1
+    assert np.array_equal(own(Guesser()).fit(TEXTS, labels).predict(NEW), guesses)
+
+
+def test_pickle_finds_what_the_file_defines_and_no_module_is_hidden(tmp_path):
+    for name in ("pickled", "tabnanny", "two.parts"):
+        for text in ("first", "again"):
+            (tmp_path / f"{name}.py").write_text(f"def build():\n    return '{text}'")
+            build = load_plugin(f"{tmp_path}/{name}.py:build", "estimator")
+            assert (pickle.loads(pickle.dumps(build)) if name == "pickled" else build)() == text
+    assert hasattr(importlib.import_module("tabnanny"), "check")
+
+
+@pytest.mark.parametrize("edited", ["a/__init__.py", "a/b/__init__.py", "a/b/c.py", "a/d.py"])
+def test_its_digest_covers_every_file_that_an_import_runs(tmp_path, edited):
+    files = {"mine.py": "import a.b.c", "a/b/c.py": "from ..d import x", "a/d.py": "x = 1"}
+    for folder, addition in (("before", ""), ("after", "\ny = 2")):
+        (tmp_path / folder / "a/b").mkdir(parents=True)
+        for name in (*files, "a/__init__.py", "a/b/__init__.py"):
+            (tmp_path / folder / name).write_text(files.get(name, "") + addition * (name == edited))
+    assert len({digest.plugin_digest(tmp_path / f / "mine.py") for f in ("before", "after")}) == 2
+
+
+def test_its_digest_covers_a_library_that_is_installed_under_another_name(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text("import yaml")
+    uncached, installed = digest.plugin_digest.__wrapped__, digest.version
+    before = uncached(tmp_path / "mine.py")
+    monkeypatch.setattr(digest, "version", lambda n: "99" if n == "PyYAML" else installed(n))
+    assert uncached(tmp_path / "mine.py") != before
 
 
 def test_it_is_not_stored(tmp_path, monkeypatch):

@@ -213,6 +213,13 @@ def test_sizes_per_class_are_nested_and_as_full_as_the_class_allows():
     assert more[:6] == few
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_size_that_no_corpus_fits_is_named():
+    tickets = TICKETS | {"path": str(CHECKOUT / "examples/tickets.csv")}
+    found = termkernel.compare({"a": tickets, "b": tickets}, ["T"], [20, 5000], repeats=1)
+    assert "No corpus is large enough for size 5000." in repr(found)
+
+
 def test_each_corpus_has_the_sizes_that_fit_it_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     sizes = ["all", 1000, "8 per class", 100]

@@ -1,12 +1,13 @@
 """Functions in a user's own file, named as `file.py:function`."""
 
 import logging
-import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
@@ -31,19 +32,24 @@ def existing_file(name: str, of: str) -> Path:
 
 
 @contextmanager
-def _beside(folder: Path) -> Iterator[None]:
-    """Let a file import the modules beside it, and not those of the same name beside another."""
+def _module(file: Path) -> Iterator[ModuleType]:
+    """A new one, which imports the modules beside it, and not their namesakes beside another."""
+    folder, module = file.parent, ModuleType(file.stem)
+    module.__file__ = str(file)
     for name in [name for name, origin in _IMPORTED.items() if origin != folder]:
         sys.modules.pop(name, None)
         del _IMPORTED[name]
     before = set(sys.modules)
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # its functions may import later
+    spec = find_spec(file.stem) if file.stem.isidentifier() else None
+    if spec and spec.origin == str(file):  # pickle looks there, unless another module has the name
+        module.__spec__, sys.modules[file.stem] = spec, module
     sys.path.insert(0, str(folder))
     try:
-        yield
+        yield module
     finally:
         sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # its functions may import later
         for name in set(sys.modules) - before:
             top = folder / name.partition(".")[0]
             origin = Path(getattr(sys.modules[name], "__file__", None) or "")
@@ -54,14 +60,14 @@ def _beside(folder: Path) -> Iterator[None]:
 def load_plugin(name: str, of: str) -> Callable[..., Any]:
     file, function = existing_file(name, of), name.rpartition(":")[2]
     try:
-        with _beside(file.resolve().parent):
-            namespace = runpy.run_path(str(file))
+        with _module(file.resolve()) as module:
+            exec(compile(file.read_bytes(), file, "exec"), vars(module))
     except Exception as error:
         log.debug("%s cannot be loaded.", file, exc_info=True)
         frames = traceback.extract_tb(error.__traceback__)
         line = "".join([f", line {f.lineno}" for f in frames if f.filename == str(file)][-1:])
         raise TermKernelError(f"{file}{line}: {type(error).__name__}: {error}") from error
-    functions = {name: item for name, item in namespace.items() if callable(item)}
+    functions = {name: item for name, item in vars(module).items() if callable(item)}
     if function not in functions:
         raise TermKernelError(
             f"{file} has no function '{function}'. {suggest(function, functions)}"

@@ -51,6 +51,7 @@ class Grid:
         wanted = sorted(set(settings.sample_sizes), key=self._rank)
         fitting = [size for size in wanted if isinstance(size, str) or size <= self.extent.pool]
         self.sizes = fitting if name and fitting else wanted
+        self.too_large = [str(size) for size in wanted if size not in self.sizes]
         self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
         self._check_sizes()
 

@@ -30,10 +30,11 @@ def describe_design(corpus: Corpus, design: Design) -> dict[str, Any]:
         "unlabelled_documents": len(first.unlabelled),
         "test_documents": len(design.test_rows),
         "categories": [
-            {"name": name, "training": int(training), "test": int(test)}
-            for name, training, test in zip(
+            {"name": name, "training": int(training), "pool": int(pool), "test": int(test)}
+            for name, training, pool, test in zip(
                 design.categories,
                 design.labels[trained].sum(axis=0),
+                np.min([design.labels[each.pool].sum(axis=0) for each in design.partitions], 0),
                 design.labels[design.test_rows].sum(axis=0),
                 strict=True,
             )

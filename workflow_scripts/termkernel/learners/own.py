@@ -1,5 +1,6 @@
 """The user's scikit-learn estimator. `predict` gives the labels, and its scores rank the texts."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,12 +20,26 @@ from termkernel.views.sample import Sample
 LEAD = 1e-4  # enough to survive single precision
 
 
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """Splitters, the candidates of a grid and users' own steps draw from the global generators."""
+    numpys, pythons = np.random.get_state(), random.getstate()  # noqa: NPY002
+    np.random.seed(0)  # noqa: NPY002
+    random.seed(0)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpys)  # noqa: NPY002
+        random.setstate(pythons)
+
+
 @dataclass
 class OwnMachine:
     fitted: list[tuple[Any, np.ndarray]]  # each estimator with the categories that it decides
     constants: np.ndarray
     names: np.ndarray | None  # of the categories, if they compete
 
+    @_seeded()
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         texts = matrices[0][:, 0].tolist()
         decisions = np.tile(self.constants, (len(texts), 1))
@@ -39,6 +54,7 @@ class OwnMachine:
         raise TypeError("Only pickle could store this.")
 
 
+@_seeded()
 def fit(
     blocks: list[Block], sample: Sample, resources: Resources, estimator: str | Callable[[], Any]
 ) -> Machine:
@@ -58,22 +74,10 @@ def fit(
         tasks = [(labels[:, trainable].astype(int), trainable)]
     else:
         tasks = [(labels[:, column].astype(int), np.array([column])) for column in trainable]
-    with _seeded():
-        fitted = [(clone(built, safe=False), columns) for _, columns in tasks]
-        for (copy, _), (targets, _) in zip(fitted, tasks, strict=True):
-            _with_seeds(copy).fit(texts, targets)
+    fitted = [(clone(built, safe=False), columns) for _, columns in tasks]
+    for (copy, _), (targets, _) in zip(fitted, tasks, strict=True):
+        _with_seeds(copy).fit(texts, targets)
     return OwnMachine(fitted, constants, names if sample.single_label else None)
-
-
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """Splitters and the candidates of a grid draw from NumPy's global generator."""
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(0)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
 
 
 def _with_seeds(estimator: Any) -> Any:
@@ -84,9 +88,10 @@ def _with_seeds(estimator: Any) -> Any:
 
 
 def _takes_matrix(estimator: Any) -> bool:
-    if not hasattr(estimator, "__sklearn_tags__"):
+    try:
+        tags = get_tags(estimator)
+    except AttributeError:  # it is no BaseEstimator
         return False
-    tags = get_tags(estimator)
     return tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
 
 

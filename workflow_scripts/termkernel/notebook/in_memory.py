@@ -56,7 +56,14 @@ class Experiment:
             summarise(scores, design.single_label),
             renamed(self.overview, self.grid.title),
         )
-        return Results(summary, comparison, overview, warnings, **self.grid.marks)
+        return Results(
+            summary,
+            comparison,
+            overview,
+            warnings,
+            too_large=self.grid.too_large,
+            **self.grid.marks,
+        )
 
     def _trained(self, threads: int) -> Iterator[tuple[Cell, Decisions]]:
         grid, design, texts = self.grid, self.design, Texts.of(self.texts, threads)

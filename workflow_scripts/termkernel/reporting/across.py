@@ -9,7 +9,7 @@ import pandas as pd
 
 from termkernel.confidence.inference import LEVEL
 from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
-from termkernel.reporting.findings import at_sizes
+from termkernel.reporting.findings import at_sizes, unfilled
 from termkernel.reporting.results import Results
 from termkernel.reporting.wording import listed, p_value, spoken
 from termkernel.storage.spreadsheet import DIGITS
@@ -97,10 +97,15 @@ class Across:
         few = [size for size, ranking in self.rankings.items() if ranking.p_value is None]
         if few and methods > 1:
             found.append(
-                f"Too few corpora for a test {at_sizes(few, list(self.rankings))}: it takes "
-                f"{fewest_corpora(methods)}. The ranks describe these corpora alone."
+                f"Too few corpora for a test {at_sizes(few, list(self.rankings), denied=True)}: "
+                f"it takes {fewest_corpora(methods)}. The ranks describe these corpora alone."
+            )
+        if unrun := [size for size in self.first.too_large if size not in self.sizes]:
+            found.append(
+                f"No corpus is large enough for size{'s' * (len(unrun) > 1)} {listed(unrun)}."
             )
         for name, run in self.runs.items():
+            found += [f"{name}: {caution}" for caution in unfilled(run)]
             if lacking := [size for size in self.sizes if size not in run.sizes]:
                 found.append(f"{name} was not run {at_sizes(lacking, self.sizes)}.")
         checksums = [run.overview["checksum"] for run in self.runs.values()]
@@ -116,8 +121,8 @@ class Across:
         label, ranks = self.first.label, ranking.ranks
         best = list(ranks.index[ranks == ranks.iloc[0]])
         lead = (
-            f"At size {spoken(size)}, {listed(map(label, best))} rank{'s' * (len(best) == 1)} best "
-            f"on {ranking.corpora} corpora (mean rank {ranks.iloc[0]:.2f})"
+            f"At size {spoken(size)}, {listed(map(label, best))} {'share' if best[1:] else 'has'} "
+            f"the best mean rank over {ranking.corpora} corpora ({ranks.iloc[0]:.2f})"
         )
         if ranking.p_value is None:
             return f"{lead}."

@@ -5,7 +5,7 @@ from functools import partial
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import footer
-from termkernel.reporting.critical_difference import draw_critical_differences
+from termkernel.reporting.critical_difference import draw_critical_differences, rank_key
 from termkernel.reporting.figures import SCREEN_WIDTH, as_data_address
 from termkernel.reporting.templating import render
 
@@ -21,5 +21,6 @@ def render_across(across: Across) -> str:
         footers={size: footer(across, size) for size in across.sizes},
         wins=across.wins.set_index(["size", "method", "rival"]).to_dict("index"),
         figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
+        rank_key=rank_key(across),
         main=MAIN,
     )

@@ -3,11 +3,11 @@
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.across import Across
 from termkernel.reporting.escaping import latex
+from termkernel.reporting.latex_table import latex_table
 from termkernel.reporting.tables import (
     aligned,
     latex_key,
     latex_scores,
-    latex_table,
     markdown_table,
     title,
     wrapped,

@@ -37,7 +37,8 @@ def judge_claims(comparison: Comparison) -> list[Judgement]:
             for size in tested
         }
         parts = [
-            f"{OUTCOMES[grade]} {at_sizes((s for s in tested if grades[s] == grade), run)}"
+            f"{OUTCOMES[grade]} "
+            + at_sizes((s for s in tested if grades[s] == grade), run, denied=grade == 1)
             for grade in sorted(set(grades.values()), reverse=True)
         ]
         evidence = f"{winner} is {'; '.join(parts)}."

@@ -9,10 +9,17 @@ from termkernel.reporting.figures import NARROW, annotated_figure
 from termkernel.reporting.palette import looks
 from termkernel.reporting.wording import spoken
 
-KEY = (
-    "Mean rank by macro F; 1 is the best. A thick line joins methods that do not differ at 5% "
-    "(Friedman's test, then Nemenyi's). CD is the critical difference."
-)
+
+def rank_key(across: Across) -> str:
+    """It explains only what is drawn."""
+    rankings, pair = across.rankings.values(), len(across.first.methods) == 2
+    test = "the sign test" if pair else "Friedman's test, then Nemenyi's"
+    joined = f" A thick line joins methods that do not differ at 5% ({test})."
+    return (
+        "Mean rank by macro F; 1 is the best."
+        + joined * any(map(_joined, rankings))
+        + " CD is the critical difference." * any(map(_critical, rankings))
+    )
 
 
 def draw_critical_differences(across: Across, width: float, with_notes: bool = True) -> Figure:
@@ -21,7 +28,9 @@ def draw_critical_differences(across: Across, width: float, with_notes: bool = T
         return annotated_figure(width, 0.1, ["There is nothing to rank.", *notes * with_notes])
     rows = [_top(ranking) + (len(ranking.ranks) + 1) // 2 + 3.5 for ranking in rankings.values()]
     figure = annotated_figure(
-        width, sum(rows) * (0.13 if width < NARROW else 0.2), [KEY, *notes] * with_notes
+        width,
+        sum(rows) * (0.13 if width < NARROW else 0.2),
+        [rank_key(across), *notes] * with_notes,
     )
     panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
     for axes, (size, ranking) in zip(panels, rankings.items(), strict=True):
@@ -33,6 +42,10 @@ def draw_critical_differences(across: Across, width: float, with_notes: bool = T
 
 def _joined(ranking: Ranking) -> list[list[str]]:
     return [group for group in ranking.groups if group[1:] and ranking.p_value is not None]
+
+
+def _critical(ranking: Ranking) -> float | None:
+    return ranking.critical_difference if len(ranking.ranks) > 2 else None
 
 
 def _top(ranking: Ranking) -> float:
@@ -54,7 +67,7 @@ def _panel(axes: Axes, ranking: Ranking, across: Across) -> None:
         ends = [ranks[group[0]] - margin / 3, ranks[group[-1]] + margin / 3]
         axes.plot(ends, [0.45 * row] * 2, color="0.25", linewidth=3, solid_capstyle="butt")
     bottom = _top(ranking) + half
-    if critical := ranking.critical_difference:
+    if critical := _critical(ranking):
         axes.plot([1, min(1 + critical, count)], [bottom] * 2, "|-", color="0.4", clip_on=False)
         axes.text(1 - margin, bottom, f"CD  {critical:.2f} ", ha="right", va="center", color="0.4")
     axes.set(xlim=(1 - margin, count + margin), ylim=(bottom + 0.5, 0), yticks=[])

@@ -1,13 +1,13 @@
 """What the numbers say, in sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import listed, score, signed, spoken
+from termkernel.reporting.wording import bound, listed, score, spoken
 
 # With fewer test documents than this, a category's F moves in big steps.
 FEWEST_POSITIVES = 10
@@ -57,14 +57,25 @@ def cautions(results: Results) -> list[str]:
         "each method beside its twin, such as AUTO and AUTO-active."
     )
     unpaired = bool(results.active) and not any(results.active.values())
-    return [*results.comparison.cautions, *[rough] * bool(rare), *[alone] * unpaired]
+    design = [*results.comparison.cautions, *unfilled(results)]
+    return [*design, *[rough] * bool(rare), *[alone] * unpaired]
 
 
-def at_sizes(chosen: Iterable[str], sizes: list[str]) -> str:
-    """Such as "at sizes 20 to 250 and 1000"."""
+def unfilled(results: Results) -> Iterator[str]:
+    categories = results.overview["categories"]
+    for size, each in results.shots.items():
+        if short := sum(row["pool"] < each for row in categories):
+            yield (
+                f"Size {size} is not full: {short} of {len(categories)} categories "
+                f"{'has' if short == 1 else 'have'} fewer than {each} documents to draw from."
+            )
+
+
+def at_sizes(chosen: Iterable[str], sizes: list[str], denied: bool = False) -> str:
+    """Such as "at sizes 20 to 250 and 1000". Something `denied` at all of them is so "at any"."""
     wanted, spans = set(chosen), []
     if len(wanted) == len(sizes) > 1:
-        return "at every size"
+        return f"at {'any' if denied else 'every'} size"
     for inside, group in groupby(sizes, wanted.__contains__):
         if inside:
             run = list(map(spoken, group))
@@ -97,7 +108,7 @@ def _certainty(by_size: list[Lead]) -> str:
         ("could be chance", unclear),
         ("cannot be tested", unknown),
     )
-    parts = [f"{verdict} {at_sizes(where, sizes)}" for verdict, where in verdicts if where]
+    parts = [f"{text} {at_sizes(at, sizes, denied=at is unknown)}" for text, at in verdicts if at]
     return f"The best method's lead over all the others {', and '.join(parts)}."
 
 
@@ -135,5 +146,5 @@ def _trend(results: Results, method: str) -> str | None:
     verdict = {1: "is still rising", 0: "shows no significant rise at its end", -1: "is falling"}
     return (
         f"The curve {verdict[gain.sign]}: {step} "
-        f"(95% interval of the change: {signed(gain.low)} to {signed(gain.high)})."
+        f"(95% interval of the change: {bound(gain.low)} to {bound(gain.high)})."
     )

@@ -78,7 +78,9 @@ def _panel(
         lines += axes.plot(x, mean, color=colour, dashes=dashes, marker=marker, label=label)
         theirs = [published.get((method, size), np.nan) for size in sizes]
         axes.plot(x, theirs, marker, color=colour, fillstyle="none", markeredgewidth=0.8)
-    axes.set(xscale="log", xlabel="Labelled documents")
+    limits = axes.get_ylim()
+    margin = 0.04 * np.ptp(limits)  # room for a marker at 0 or 1, but not for a tick beyond
+    axes.set(xscale="log", xlabel="Labelled documents", ylim=np.clip(limits, -margin, 1 + margin))
     axes.set_xticks(x, _tick_labels(sizes, x))
     axes.minorticks_off()
     axes.grid(axis="y")

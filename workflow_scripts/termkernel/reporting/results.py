@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from termkernel.evaluation.comparison import Comparison
+from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.evaluation.scores import read_summary
+from termkernel.experiment.samples import shots
 
 MARKS = {"pool": "†", "test": "‡"}
 MARK_NOTES = {
@@ -27,6 +28,7 @@ class Results:
     # The methods that chose their labels, each with its twin that did not, if it was run.
     active: dict[str, str | None] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
+    too_large: list[str] = field(default_factory=list)  # sizes that one corpus of several lacks
 
     @classmethod
     def read(cls, summary: Path, statistics: Path, notes: Path) -> Self:
@@ -41,6 +43,16 @@ class Results:
     @property
     def sizes(self) -> list[str]:
         return list(self.summary.index.unique("size"))
+
+    @property
+    def shots(self) -> dict[str, int]:
+        """The sizes that are given as labels per class."""
+        return {size: each for size in self.sizes if (each := shots(size))}
+
+    @property
+    def has_intervals(self) -> bool:
+        by_size = self.comparison.scores[MAIN].values()
+        return any(score.low is not None for scores in by_size for score in scores.values())
 
     def column(self, method: str, name: str = "macro_f1_mean") -> list[float]:
         return self.table(name)[method].tolist()

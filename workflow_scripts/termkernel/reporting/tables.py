@@ -8,6 +8,7 @@ import pandas as pd
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.escaping import latex, markdown
 from termkernel.reporting.findings import cautions, findings
+from termkernel.reporting.latex_table import latex_table
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
 
@@ -93,27 +94,6 @@ def latex_key(results: Results, where: str) -> list[str]:
         rf"than {baseline} ($p < 0.05$, Holm-corrected)."
     )
     return [key] * (len(results.methods) > 1)
-
-
-def latex_table(parts: Sequence[Sequence[Sequence[str]]], first: str, caption: list[str]) -> str:
-    """A rule stands between the `parts`. `first` aligns the first column."""
-    columns = len(parts[0][0]) - 1
-    bodies = ("\n".join(" & ".join(row) + r" \\" for row in part) for part in parts if part)
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs}.",
-            r"\begin{table}",
-            r"\centering" + r"\small" * (columns > MOST_LATEX_COLUMNS),
-            rf"\begin{{tabular}}{{{first}{'r' * columns}}}",
-            r"\toprule",
-            "\n\\midrule\n".join(bodies),
-            r"\bottomrule",
-            r"\end{tabular}",
-            rf"\caption{{{' '.join(caption)}}}",
-            r"\end{table}",
-            "",
-        ]
-    )
 
 
 def reproduction(results: Results) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """How every page and sentence writes numbers and lists. elements.js rounds alike."""
 
 from collections.abc import Iterable, Mapping
+from math import ceil, log10
 from typing import Any
 
 from termkernel.confidence.inference import LEVEL
@@ -12,6 +13,13 @@ def score(value: float) -> str:
 
 def signed(value: float) -> str:
     return f"+{score(value)}" if round(value, 3) > 0 else score(value)
+
+
+def bound(value: float) -> str:
+    """An interval that misses zero must not seem to touch it."""
+    if round(value, 3) or not value:
+        return signed(value)
+    return f"{value:+.{ceil(-log10(abs(value)))}f}".replace("-", "−")
 
 
 def p_value(value: float) -> str:

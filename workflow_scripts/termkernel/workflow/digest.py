@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import metadata
@@ -28,6 +29,8 @@ DISTRIBUTIONS = {
     "tokenizers": "tokenizers",
 }
 PUBLIC_ESTIMATORS = ("termkernel.model.classifier", "termkernel.svm.classifier")
+
+_installed = cache(metadata.packages_distributions)
 
 
 @cache
@@ -61,15 +64,24 @@ def plugin_digest(plugin: Path) -> str:
     """Cover a user's file, the modules beside it that it reaches, and the libraries they import."""
 
     def beside(names: Iterable[str], importer: Path) -> Iterator[Path]:
-        for folder, name in product({plugin.parent, importer.parent}, names):
-            path = folder.joinpath(*name.split("."))
-            yield from (Path(f"{path}.py"), path / "__init__.py")
+        """An import runs each package on its way, and a relative one may start from any above."""
+        above = [folder for folder in importer.parents if folder.is_relative_to(plugin.parent)]
+        for path, name in product(above, names):
+            for part in filter(None, name.split(".")):
+                path /= part
+                yield from (Path(f"{path}.py"), path / "__init__.py")
 
     files = _reached([plugin], beside)
-    imported = _packages(files)
-    versions = {name: version(DISTRIBUTIONS.get(name, name)) for name in imported if name}
+    imported = _packages(files) - sys.stdlib_module_names - {""}
+    versions = {name: version(name) for package in imported for name in _distributions(package)}
     ours = LIBRARY.name in imported and code_digest(None, *PUBLIC_ESTIMATORS)
     return digest([sorted(map(file_digest, files)), versions, ours])
+
+
+def _distributions(package: str) -> list[str]:
+    """Asking all that are installed is slow, and an editable one may not say what it holds."""
+    named = DISTRIBUTIONS.get(package, package)
+    return [named] if version(named) else _installed().get(package, [])
 
 
 def _packages(files: Iterable[Path]) -> set[str]:

@@ -156,7 +156,8 @@ class Plan(Grid):
         return job("evaluate_decisions", {}, self._cells)
 
     def aggregate(self) -> str:
-        return job("aggregate_scores", {"title": self.title, **self.marks}, [self.evaluate()])
+        settings = {"title": self.title, "too_large": self.too_large, **self.marks}
+        return job("aggregate_scores", settings, [self.evaluate()])
 
     def compare(self) -> str:
         settings = {"baseline": self.settings.evaluation.baseline, "seed": self.settings.seed}

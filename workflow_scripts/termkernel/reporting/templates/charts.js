@@ -90,7 +90,8 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
   if (!series.length) return fill(selector, note("Switch on a method above."));
   const width = $(selector).clientWidth;
   const [left, right, top, bottom] = [58, width - 6, 8, height - 42];
-  const [low, high] = extent(series.flatMap((s) => s.points.flatMap((p) => [p.value, p.low, p.high])));
+  const [low, high] = extent(series.flatMap((s) => s.points.flatMap((p) => [p.value, p.low, p.high])))
+    .map((end) => Math.min(Math.max(end, 0), 1));
   const overhang = Math.max(12, (stops.at(-1).text.length * CHARACTER_WIDTH) / 2 - 6);
   const x = scale(stops[0].at, stops.at(-1).at, left + 12, right - overhang);
   const y = scale(low, high, bottom, top);

@@ -49,7 +49,7 @@ function drawLeads() {
   fill("#leads", html("figure", {},
     html("h3", {}, `The best method at each size, by ${name.replace(/^\w/, (first) => first.toLowerCase())}`),
     table(header, rows),
-    note(["Grey figures are 95% intervals.", hidden && ` ${hidden} of the ${data.methods.length} methods ${hidden > 1 ? "are" : "is"} switched off.`, methods.length > 1 && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
+    note([baseline.scores[key].some(({ low }) => low != null) && "Grey figures are 95% intervals.", hidden && ` ${hidden} of the ${data.methods.length} methods ${hidden > 1 ? "are" : "is"} switched off.`, methods.length > 1 && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
 }
 
 function drawDifferences() {
