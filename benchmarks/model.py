@@ -95,6 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", default=["AUTO", "HYBRID", "T", "CW", "EW", "TS"])
     parser.add_argument("--labels", nargs="+", type=int, default=[1500, 15_000])
+    parser.add_argument("--runs", type=int, default=3, help="the median counts")
     options = parser.parse_args()
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     with (
@@ -102,11 +103,11 @@ def main() -> None:
         get_context("spawn").Pool(1, maxtasksperchild=1) as alone,
     ):
         for labels in options.labels:
-            rows = {}
-            for name in (PEER, *options.methods):
+            names, rows = [PEER, *options.methods] * options.runs, []
+            for name in names:  # in turns, so that a slow minute falls on all alike
                 task = name, labels, Path(folder, "model")
-                rows[name] = alone.apply(fitted, task) | alone.apply(predicted, task)
-            table = pd.DataFrame(rows).T
+                rows.append(alone.apply(fitted, task) | alone.apply(predicted, task))
+            table = pd.DataFrame(rows, names).groupby(level=0, sort=False).median()
             timed = table.filter(regex="fit, s|text")
             print(f"\n{labels:,} labels", table.round(3).to_string(), sep="\n")
             print(
