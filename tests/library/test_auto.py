@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, minimize
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
@@ -21,6 +21,7 @@ from project import CHECKOUT
 from termkernel import TextClassifier
 from termkernel.learners import mix
 from termkernel.model import rehearsal
+from termkernel.svm import shares
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import Mixture, leave_one_out
 from termkernel.svm.shares import learn_shares, objective
@@ -79,6 +80,26 @@ def test_the_gradient_is_right_and_the_telling_view_wins(single_label):
     numeric = approx_fprime(point, lambda x: objective(x, *rest)[0], 1e-7)
     assert objective(point, *rest)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
     assert learn_shares(grams, targets, copies, np.array([0.3, 0.7]), single_label)[0][0] > 0.5
+
+
+@pytest.mark.parametrize("single_label", [True, False])
+def test_a_few_steps_come_close_to_the_best_shares(single_label, monkeypatch):
+    rng, losses = np.random.default_rng(0), []
+    targets = np.eye(10)[np.arange(200) % 10]
+    views = [targets + rng.normal(0, spread, targets.shape) for spread in (0.3, 0.6, 3)]
+    given = np.array([rbf_kernel(view) + 1 for view in views]), targets, np.ones(200)
+
+    def recorded(*arguments):
+        found = objective(*arguments)
+        losses.append(found[0])
+        return found
+
+    monkeypatch.setattr(shares, "objective", recorded)
+    learn_shares(*given, np.ones(3) / 3, single_label)
+    start = np.r_[np.log([1 / 3] * 3 + [shares.USUAL_NOISE, shares.USUAL_SHARPNESS]), 0.5]
+    best = minimize(objective, start, (start, *given, single_label), jac=True).fun
+    assert len(losses) <= 10
+    assert min(losses) - best < 0.05 * (losses[0] - best)
 
 
 def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatch):

@@ -9,7 +9,8 @@ from termkernel.svm.least_squares import factorised
 
 USUAL_NOISE = 0.05
 USUAL_SHARPNESS = 8.0
-STEPS = 10
+STIFF = 0.2  # the loss bends far more with its sharpness and centre, so they take smaller steps
+STEPS = 6
 
 
 class Loss(NamedTuple):
@@ -42,12 +43,19 @@ def learn_shares(
     little. A row that stands for several `copies` of a text has that much less noise.
     """
     start = np.r_[np.log([*usual, USUAL_NOISE, USUAL_SHARPNESS]), 0.5]
-    bounds = [(value - 4, value + 4) for value in start]
+    scales, slopes = np.r_[np.ones(len(usual) + 1), STIFF, STIFF / USUAL_SHARPNESS], []
+
+    def scaled(step: np.ndarray) -> tuple[float, np.ndarray]:
+        """In units of the first slope, or the first step would go all the way to the bounds."""
+        value, slope = objective(start + step * scales, start, grams, targets, copies, single_label)
+        slopes.append(max(1.0, float(np.linalg.norm(slope * scales))))
+        return value / slopes[0], slope * scales / slopes[0]
+
     found = optimize.minimize(
-        objective, start, (start, grams, targets, copies, single_label), "L-BFGS-B", jac=True,
-        bounds=bounds, options={"maxiter": STEPS},
+        scaled, 0 * start, (), "L-BFGS-B", jac=True, bounds=np.c_[-4 / scales, 4 / scales],
+        options={"maxiter": STEPS},
     )  # fmt: skip
-    return _unpacked(found.x, single_label)
+    return _unpacked(start + found.x * scales, single_label)
 
 
 def objective(
