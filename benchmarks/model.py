@@ -95,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", default=["AUTO", "HYBRID", "T", "CW", "EW", "TS"])
     parser.add_argument("--labels", nargs="+", type=int, default=[1500, 15_000])
-    parser.add_argument("--runs", type=int, default=3, help="the median counts")
+    parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     options = parser.parse_args()
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     with (
@@ -107,7 +107,8 @@ def main() -> None:
             for name in names:  # in turns, so that a slow minute falls on all alike
                 task = name, labels, Path(folder, "model")
                 rows.append(alone.apply(fitted, task) | alone.apply(predicted, task))
-            table = pd.DataFrame(rows, names).groupby(level=0, sort=False).median()
+            runs = pd.DataFrame(rows, names).groupby(level=0, sort=False)
+            table = runs.min().assign(**runs.max().filter(regex="texts/s|GB"))
             timed = table.filter(regex="fit, s|text")
             print(f"\n{labels:,} labels", table.round(3).to_string(), sep="\n")
             print(

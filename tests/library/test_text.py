@@ -65,6 +65,16 @@ def test_counts_match_scikit_learn(texts):
     assert terms == oracle.get_feature_names_out().tolist()
 
 
+@given(st.lists(st.text("ab c", max_size=12), min_size=1, max_size=4))
+def test_matrices_that_skip_scipys_checks_pass_them(texts):
+    settings = complete_tokeniser(TokeniserSettings(name="general"))
+    view = term_view.fit(Texts.of(["a ab c"]), settings)
+    for matrix in (count_terms(texts, view.tokeniser).matrix, view.transform(Texts.of(texts))):
+        matrix.check_format(full_check=True)
+        assert matrix.has_canonical_format
+        assert matrix.shape[0] == len(texts)
+
+
 def test_stems_are_spelled_as_their_commonest_words():
     study = tokeniser(name="study")
     texts = ["companies company companies shipping"]

@@ -52,6 +52,7 @@ def test_what_holds_nowhere_is_denied_at_any_size(tmp_path):
     assert "cannot be tested at any size" in said(run)
     across = Across({"a": run.read(), "b": run.read()})
     assert across.cautions()[0].startswith("Too few corpora for a test at any size")
+    assert across.cautions()[1].endswith("to tell a lead within a and b.")
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,10 @@ class Across:
                 f"Too few corpora for a test {at_sizes(few, list(self.rankings), denied=True)}: "
                 f"it takes {fewest_corpora(methods)}. The ranks describe these corpora alone."
             )
+        if untested := [name for name, run in self.runs.items() if not run.has_intervals]:
+            found.append(
+                f"Too few repeats or test documents to tell a lead within {listed(untested)}."
+            )
         if unrun := [size for size in self.first.too_large if size not in self.sizes]:
             found.append(
                 f"No corpus is large enough for size{'s' * (len(unrun) > 1)} {listed(unrun)}."

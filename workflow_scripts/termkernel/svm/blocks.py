@@ -1,6 +1,8 @@
 """What solvers are given and what they return. Nothing here needs compiling."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -40,6 +42,19 @@ class Machine(Protocol):
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:
     return rows[category if len(rows) > 1 else 0]
+
+
+def as_csr(values: np.ndarray, columns: np.ndarray, starts: np.ndarray, width: int) -> Matrix:
+    """Without the constructor's checks, which would take a fifth of the time for one text."""
+    matrix = copy(_empty(len(starts) - 1, width))
+    matrix.data, matrix.indices = values, columns.astype(starts.dtype, copy=False)
+    matrix.indptr = starts
+    return matrix
+
+
+@lru_cache(maxsize=512)
+def _empty(*shape: int) -> Matrix:
+    return sparse.csr_array(shape)
 
 
 def number_rows(matrix: Matrix) -> np.ndarray:

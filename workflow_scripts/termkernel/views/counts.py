@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.progress import progress
-from termkernel.svm.blocks import number_rows
+from termkernel.svm.blocks import as_csr, number_rows
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 
@@ -72,10 +72,8 @@ def _counted(columns: np.ndarray, starts: list[int], width: int) -> sparse.csr_a
     """NumPy sorts several times as quickly as SciPy would."""
     for start, end in pairwise(starts):
         columns[start:end].sort()
-    matrix = sparse.csr_array(
-        (np.ones_like(columns), columns, np.array(starts, np.int32 if starts[-1] < 2**31 else int)),
-        (len(starts) - 1, width),
-    )
+    bounds = np.array(starts, np.int32 if starts[-1] < 2**31 else int)
+    matrix = as_csr(np.ones_like(columns), columns, bounds, width)
     matrix.sum_duplicates()
     return matrix
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from termkernel.svm.blocks import as_csr
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
@@ -45,7 +46,7 @@ class TermVectors:
             values *= self.idf.take(columns)
             filled = (sizes := starts[1:] - starts[:-1]) > 0
             values /= np.sqrt(np.add.reduceat(values**2, starts[:-1][filled])).repeat(sizes[filled])
-        vectors = sparse.csr_array((values, columns, starts), (len(starts) - 1, len(self.terms)))
+        vectors = as_csr(values, columns, starts, len(self.terms))
         vectors.sort_indices()
         return vectors
 
