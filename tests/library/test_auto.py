@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 from command_line import command
 from project import CHECKOUT
-from termkernel import TextClassifier
+from termkernel import TermKernelError, TextClassifier
 from termkernel.learners import mix
 from termkernel.model import rehearsal
 from termkernel.svm import shares
@@ -100,6 +100,18 @@ def test_a_few_steps_come_close_to_the_best_shares(single_label, monkeypatch):
     best = minimize(objective, start, (start, *given, single_label), jac=True).fun
     assert len(losses) <= 10
     assert min(losses) - best < 0.05 * (losses[0] - best)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("length", [0, 1e-300, 1e-42, 1e-30, 1e-20, 1e-10])
+def test_a_vanishing_vector_leaves_the_kernel_sound(dtype, length):
+    vectors, rows = np.random.default_rng(0).normal(size=(6, 3)), np.arange(6)
+    vectors[:2] *= length
+    block = Block(vectors, np.ones((1, 3)), normalize=True)
+    gram = Mixture([block], np.ones(1), dtype=dtype).gram(rows, rows)
+    units = vectors[2:] / np.linalg.norm(vectors[2:], axis=1, keepdims=True)
+    assert gram[2:, 2:] == pytest.approx(rbf_kernel(units, gamma=0.5) + 1, abs=1e-5)
+    assert ((gram > 1) & (gram <= 2)).all()
 
 
 def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatch):
@@ -233,3 +245,10 @@ def test_embed_linear_is_logistic_regression(labels, encoder):
     )
     found = TextClassifier("EMBED-LINEAR", encoder).fit(TEXTS, labels).decision_function(TEXTS)
     assert (found if oracle.ndim == 2 else found[:, 1]) == pytest.approx(oracle, abs=0.02)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_kernel_that_is_not_finite_is_refused():
+    extreme = {"learner": "mix", "views": [{"view": "words", "sigma_factor": 1e-200}]}
+    with pytest.raises(TermKernelError, match="not finite"):
+        TextClassifier("X", {"definitions": {"X": extreme}}).fit(TEXTS, QUEUES)

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from termkernel.corpus.strata import deal
 from termkernel.decision import assign, constant_decisions, sureness
+from termkernel.errors import TermKernelError
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Machine, Resources, number_rows
 from termkernel.svm.kernel import Layout
@@ -77,6 +78,8 @@ class _Training:
         usual = np.array([b.share * b.trust * (b.reweigh is None) for b in blocks])
         alone = np.eye(len(blocks))[usual > 0]
         grams = np.array([mixture.with_shares(one).gram(first[some], first[some]) for one in alone])
+        if not np.isfinite(grams).all():  # LAPACK would pass it on to every decision
+            raise TermKernelError("A kernel is not finite: are a view's weights or sigma extreme?")
         shares, noise, self.loss = learn_shares(
             grams, targets[some], copies[some], usual[usual > 0], sample.single_label
         )

@@ -89,7 +89,9 @@ def in_panels(matrix: np.ndarray, dtype: Any) -> np.ndarray:
 def _fixed(block: Block, sigma: float, dtype: Any) -> Fixed:
     layout, sigmas = Layout([block]), np.array([[sigma]])
     index, formula = layout.by_column(layout.common_columns), layout.formulas(sigmas)
-    scales, offsets = (each[0, 0].astype(dtype) for each in layout.places(sigmas))
+    scales, offsets = (each[0, 0] for each in layout.places(sigmas))
+    # LSI leaves mere rounding of a text that shares no term. Two such scales must not overflow.
+    most_scale = float(np.finfo(dtype).max) ** 0.5 / 2
     return Fixed(
         index._replace(
             lines=index.lines.astype(dtype),
@@ -99,8 +101,9 @@ def _fixed(block: Block, sigma: float, dtype: Any) -> Fixed:
         in_panels(index.dense * formula.dense_factors.T, dtype),
         formula.factors[0],
         formula.dense_factors[0],
-        scales,
-        offsets,
+        scales.clip(max=most_scale).astype(dtype),
+        offsets.astype(dtype),
+        most_scale,
         float(block.share),
         float(sigma),
         int(block.normalize),

@@ -68,6 +68,7 @@ class Fixed(NamedTuple):
     dense_factors: np.ndarray
     scales: np.ndarray
     offsets: np.ndarray
+    most_scale: float
     share: float
     sigma: float
     normalize: int
@@ -375,7 +376,8 @@ def add_kernel(fixed: Fixed, queries: Rows, start: int, dots: np.ndarray, gram: 
             for entry in range(first, last):
                 squared += fixed.factors[queries.columns[entry]] * queries.values[entry] ** 2
         length = math.sqrt(squared) * fixed.sigma if fixed.normalize and squared > 0 else 1.0
-        share, scale, offset = real(fixed.share), real(1 / length), real(squared / length**2 / 2)
+        share, offset = real(fixed.share), real(squared / length**2 / 2)
+        scale = real(min(1 / length, fixed.most_scale))
         for t in range(len(products)):
             power = min(scale * scales[t] * products[t] - (offset + offsets[t]), real(0))
             row[t] += share * (real(_exp_single(power)) if row.itemsize == 4 else real(_exp(power)))
