@@ -10,8 +10,9 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
 
+# Without bytecode, each of its hundreds of jobs would compile the library again.
 test: .venv/tests
-	$(PYTEST) -m "not slow"
+	PYTHONDONTWRITEBYTECODE= $(PYTEST) -m "not slow"
 
 test-slow: .venv/tests
 	$(PYTEST) -m slow

@@ -102,6 +102,7 @@ def test_run_stops_before_it_writes(folder, data, name):
     assert not Path("work").exists()
 
 
+@pytest.mark.slow
 def test_run_beside_the_users_files_and_then_fit(folder):
     own = [Path("reproduction.csv"), Path("samples/notes.json"), Path("default")]
     Path("samples").mkdir()

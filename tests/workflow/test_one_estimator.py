@@ -37,6 +37,7 @@ def write_tickets(folder):
     return table.text[80:]
 
 
+@pytest.mark.slow
 def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     texts, methods = write_tickets(tmp_path), [*DEFINITIONS, "AUTO-EMBED", "TSVM"]

@@ -154,6 +154,7 @@ def test_each_stage_has_a_target(project):
     assert project.planned("weights_all") == before | SPLITS | weights | {"count", "weights_all"}
 
 
+@pytest.mark.slow
 def test_editing_a_plugin_reruns_its_method_alone(project):
     (project.folder / "mine.py").write_text("from beside import score\n")
     plugin = project.folder / "beside.py"
@@ -167,6 +168,7 @@ def test_editing_a_plugin_reruns_its_method_alone(project):
     assert "beside.py" in (project.folder / "results/logs/weights/MINE/20.log").read_text()
 
 
+@pytest.mark.slow
 def test_decompositions_and_embeddings_are_shared_stages(project):
     write_tiny_encoder(project.folder / "encoder")
     project.configure(

@@ -111,6 +111,7 @@ def test_a_tiny_sample_gives_a_warning_and_no_nan(project):
         assert "nan" not in (project.folder / "results" / name).read_text()
 
 
+@pytest.mark.slow
 def test_the_outdir_keeps_its_edition(project):
     aptemod = project.folder / "aptemod"
     for part in ("training", "test"):
