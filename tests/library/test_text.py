@@ -115,9 +115,13 @@ def test_lsi_projects_on_the_top_singular_vectors(shape, most_for_dense, monkeyp
     monkeypatch.setattr(lsi, "MOST_FOR_DENSE", most_for_dense)
     texts, counts = random_texts(*shape)
     tfidf = TfidfTransformer(sublinear_tf=True).fit_transform(counts).toarray()
-    expected = tfidf @ np.linalg.svd(tfidf)[2][:5].T
+    _, values, axes = np.linalg.svd(tfidf)
+    # Davis and Kahan: an iterated axis is off by its residual over the gap to the next eigenvalue.
+    iterated = 1e-5 * (values[:5] ** 2 / -np.diff(values[:6] ** 2)).max()
+    assert iterated < 1e-3
     projected = lsi.fit(texts, GENERAL, 5).transform(texts)
-    assert np.abs(projected) == pytest.approx(np.abs(expected), abs=1e-5)
+    expected = pytest.approx(np.abs(tfidf @ axes[:5].T), abs=1e-6 if most_for_dense else iterated)
+    assert np.abs(projected) == expected
 
 
 @pytest.mark.parametrize("most_for_dense", [0, 1000])
