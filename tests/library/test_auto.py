@@ -135,14 +135,24 @@ def sift_sooner(monkeypatch):
     monkeypatch.setattr(rehearsal, "MOST_ROWS", 500)
 
 
-def topics(count, seed):
-    """Eight words a text, most of them from its class's own ten."""
-    rng = np.random.default_rng(seed)
-    labels = rng.integers(12, size=count)
+def topics(count, seed, classes=12, telling=0.45):
+    """Eight words a text, a `telling` share of them from its class's own ten."""
+    rng, terms = np.random.default_rng(seed), 10 * classes
+    labels = rng.integers(classes, size=count)
     own = 10 * labels[:, None] + rng.integers(10, size=(count, 8))
-    words = np.where(rng.random((count, 8)) < 0.45, own, rng.integers(120, size=(count, 8)))
-    spelt = list(map("".join, np.random.default_rng(0).choice(list("bcdfgkmnprt"), (120, 5))))
+    words = np.where(rng.random((count, 8)) < telling, own, rng.integers(terms, size=(count, 8)))
+    spelt = list(map("".join, np.random.default_rng(0).choice(list("bcdfgkmnprt"), (terms, 5))))
     return [" ".join(spelt[word] for word in row) for row in words], labels
+
+
+@pytest.mark.parametrize("telling", [0.35, 0])
+def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
+    gaps = []
+    for seed in range(25):
+        model = TextClassifier().fit(*topics(120, seed, 30, telling))
+        found = model.score(*topics(1000, 100 + seed, 30, telling))
+        gaps.append(model.expected_["accuracy"]["value"] - found)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.018)
 
 
 def vectors_kept(model):

@@ -114,14 +114,15 @@ class _Training:
                 margins = self._margins(held_out, unlabelled)
 
         constants = constant_decisions(labels)
-        scales, offsets = margins = Margins(
+        rehearsal = margins.left_out(rehearsal, labels[self.sample.rehearsed])
+        scales, offsets, _ = margins = Margins(
             margins.scales * (constants == 0), np.where(constants, constants, margins.offsets)
         )
         differs = not np.array_equal(plain, dual)
         return replace(
             self.final.machine(dual * scales, offsets),
             held_out=margins(held_out),
-            rehearsal=margins(rehearsal),
+            rehearsal=np.where(constants, constants, rehearsal),
             witness=self.plain.machine(plain * scales, offsets) if differs else None,
         )
 
@@ -166,7 +167,8 @@ class _Training:
     def _margins(self, held_out: np.ndarray, unlabelled: np.ndarray) -> Margins:
         labels = self.sample.labels
         if self.sample.single_label:
-            return balanced(held_out, labels, unlabelled)
+            examples = (self.examples + self.names).targets.sum(axis=0)
+            return balanced(held_out, labels, unlabelled, examples)
         return at_best_cuts(
             held_out, labels, unlabelled, 1 - len(labels) / len(self.sample.pool.rows)
         )

@@ -19,26 +19,39 @@ RISE = 0.7
 class Margins(NamedTuple):
     scales: np.ndarray  # per category
     offsets: np.ndarray
+    with_one_less: "Margins | None" = None  # what each would be with one example less
 
     def __call__(self, decisions: np.ndarray) -> np.ndarray:
         return decisions * self.scales + self.offsets
 
+    def left_out(self, decisions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """A row that is left out makes its class rarer, which would then have got more help."""
+        return np.where(labels, (self.with_one_less or self)(decisions), self(decisions))
 
-def balanced(held_out: np.ndarray, labels: np.ndarray, unlabelled: np.ndarray) -> Margins:
-    """For classes that compete: even out their spread, and take away a part of their mean."""
+
+def balanced(
+    held_out: np.ndarray, labels: np.ndarray, unlabelled: np.ndarray, examples: np.ndarray
+) -> Margins:
+    """For classes that compete: even out their spread, and take away a part of their mean.
+
+    A class's mean and variance grow with the number of its `examples`.
+    """
     both, trained = np.vstack([held_out, unlabelled]), labels.any(axis=0)
-    means, spreads = both.mean(axis=0), both.std(axis=0) + 0.005
+    means, deviations = both.mean(axis=0), both.std(axis=0)
 
-    def margins(pull: float, power: float) -> Margins:
-        scales = 2 * ((spreads[trained].mean() / spreads) ** power).clip(0.5, 3)
-        return Margins(scales, pull * (2 * means.mean() - scales * means) - 1)
+    def margins(pull: float, power: float, kept: np.ndarray | float = 1) -> Margins:
+        spreads, usual = deviations * np.sqrt(kept) + 0.005, (deviations + 0.005)[trained].mean()
+        scales = 2 * ((usual / spreads) ** power).clip(0.5, 3)
+        return Margins(scales, pull * (2 * means.mean() - scales * (means * kept)) - 1)
 
     def merit(choice: tuple[float, float]) -> float:
         called = assign(margins(*choice)(held_out), single_label=True)
         strayed = np.abs(np.subtract(choice, (PULLS[0], POWERS[0]))).sum()
         return _f(called, labels)[trained].mean() - COST_OF_STRAYING * strayed
 
-    return margins(*max(product(PULLS, POWERS), key=merit))
+    best = max(product(PULLS, POWERS), key=merit)
+    kept = np.where(examples > 1, 1 - 1 / examples.clip(1), 1)  # a lone example leaves no class
+    return margins(*best)._replace(with_one_less=margins(*best, kept))
 
 
 def at_best_cuts(
