@@ -69,6 +69,21 @@ def test_what_changed_is_noted(read):
     assert "b.csv: labels that correct an earlier file's row: 1 (row 3)." in notes
 
 
+@pytest.mark.parametrize(
+    ("later", "noted"),
+    [
+        (f"text,label,{SHEET} / r,,y,,,", True),
+        (f"text,label,{SHEET} / r,y,y,,, / s,,y,,,", False),
+        ("text,label,label_was,from_row / q,Y,y,", True),
+        ("text,label,label_was,from_row / q,x,y,", False),
+        ("text,label / s,", False),
+    ],
+)
+def test_a_sheet_that_nobody_filled_in_is_noted(read, later, noted):
+    notes = read("text,label / p,x / q,y / t,y / r,", later).description.notes
+    assert any("b.csv: this sheet has no new label" in note for note in notes) == noted
+
+
 def test_an_id_column_decides_alone_and_a_row_keeps_its_side(read):
     files = (
         "k,text,label,set / a,p,x,train / b,q,y,train / c,r,,test",

@@ -7,7 +7,16 @@ from difflib import SequenceMatcher
 
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.label_checks import ID_NAME
-from termkernel.corpus.records import BATCH, LABEL_WAS, PICKED, SOURCE, Key, Record, as_one_cell
+from termkernel.corpus.records import (
+    BATCH,
+    LABEL_WAS,
+    PICKED,
+    SOURCE,
+    Key,
+    Record,
+    as_one_cell,
+    is_sheet,
+)
 from termkernel.tables.table import folded, tidy
 
 LEAST_LIKENESS = 0.8  # of an edited text to its original
@@ -18,6 +27,9 @@ _CODE = re.compile(r"[a-z#_-]*\d*")  # such as 17 or T-17
 def merge(earlier: list[Record], later: Sequence[Record], by_id: bool) -> None:
     """Add `later` to `earlier`. docs/data.md says what the same row is."""
     finder = _Finder(earlier, later, by_id)
+    untouched = all(not record.document.labelled or _left_as_listed(record) for record in later)
+    if later and untouched and is_sheet(table := later[0].layout.table):
+        table.notes.add("this sheet has no new label. If you filled it in, save it and run again")
     for record in later:
         notes, number, new = record.layout.table.notes, record.row.number, record.document
         if (place := finder.same_row(record)) is None:
