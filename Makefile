@@ -3,16 +3,16 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt --editable
-PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
+# Without bytecode, each of the tests' hundreds of jobs would compile the library again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 .PHONY: run test test-slow lint
 
 run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
 
-# Without bytecode, each of its hundreds of jobs would compile the library again.
 test: .venv/tests
-	PYTHONDONTWRITEBYTECODE= $(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: .venv/tests
 	$(PYTEST) -m slow
@@ -24,9 +24,10 @@ lint: .venv/tests
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
+# The pip that comes with Python 3.11 takes minutes to choose among the wheels.
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv
 
 .venv/runs: pyproject.toml envs/constraints.txt | $(BIN)/python
 	$(INSTALL) .

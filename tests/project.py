@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+import forked_snakemake
 from synthetic import write_sgml_corpus
 from termkernel.settings.load import merge
 
@@ -43,7 +44,11 @@ def checked(command, folder, variables, check=True, **options):
     done = subprocess.run(
         command, cwd=folder, env=variables, capture_output=True, text=True, **options
     )
-    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return succeeded(done) if check else done
+
+
+def succeeded(done):
+    assert done.returncode == 0, done.stdout + done.stderr
     return done
 
 
@@ -103,9 +108,9 @@ class Project:
         return [sys.executable, "-m", "snakemake", *words, "-s", snakefile, "--cores", str(cores)]
 
     def run(self, *words, cores=2, check=True):
-        return checked(
-            self.command(*words, cores=cores), self.folder, environment(**self.variables), check
-        )
+        command = self.command(*words, cores=cores)
+        done = forked_snakemake.run(command, self.folder, environment(**self.variables))
+        return succeeded(done) if check else done
 
     def run_on_slurm(self):
         quick = "--slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1"

@@ -68,6 +68,7 @@ def test_a_model_that_does_not_name_its_stemmer_warns(tmp_path):
     assert said.startswith("Warning: The model does not say which PyStemmer")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["HYBRID", "LINEAR"])
 def test_what_would_not_fit_in_memory_is_refused(method, tmp_path):
     rows = (" ".join(f"w{n}x{k}" for k in range(8)) + f",c{n // 2}" for n in range(10_000))

@@ -145,6 +145,7 @@ def topics(count, seed, classes=12, telling=0.45):
     return [" ".join(spelt[word] for word in row) for row in words], labels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("telling", [0.35, 0])
 def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
     gaps = []

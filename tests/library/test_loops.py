@@ -80,6 +80,7 @@ def test_a_stored_matrix_whose_rows_leave_its_arrays_is_refused():
         rebuild({"csr": [{"array": name} for name in arrays], "shape": [2, 3]}, arrays)
 
 
+@pytest.mark.slow
 def test_cached_code_needs_no_numba_and_a_faulty_cache_only_costs_time(tmp_path):
     program = """import sys, numpy as np
 from termkernel.svm.loops import multiply

@@ -16,6 +16,8 @@ from reporting.fabricated import HOSTILE, Outdir
 from termkernel.reporting import wording
 from termkernel.reporting.templating import TEMPLATES
 
+pytestmark = pytest.mark.slow
+
 LONG_NAMES = tuple(f"recommendation_of_a_long_name_{number}" for number in range(64))
 SIZES = ("20", "30", "40", "50", "60", "70", "all")
 
@@ -201,7 +203,6 @@ def test_the_keyboard_crosses_the_page_in_a_few_keys_and_stays_in_view(browser, 
         assert page.evaluate(in_view)
 
 
-@pytest.mark.slow
 def test_print_loses_nothing(browser, large, program, tmp_path):
     with opened(browser, large, width=1600) as page:
         page.click("text=Show all")

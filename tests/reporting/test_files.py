@@ -79,6 +79,7 @@ def test_labels_needed_csv(outdir):
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.slow
 def test_identical_runs_give_identical_files(tmp_path):
     """The corpus's name would also stop a plot that took it for mathematics."""
 

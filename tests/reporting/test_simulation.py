@@ -5,6 +5,7 @@ import pytest
 from reporting.simulation import SCENARIOS, rates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "repeats_alone_mislead"),
     [

@@ -15,9 +15,10 @@ def test_the_wheel_runs_anywhere_and_writes_nothing_into_itself(finished, tmp_pa
         return checked(list(map(str, command)), folder, environment())
 
     run(sys.executable, "-m", "build", "--outdir", "dist", CHECKOUT)
-    run(sys.executable, "-m", "venv", "venv")
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
     (wheel,) = tmp_path.glob("dist/*.whl")
-    run("venv/bin/pip", "install", "--constraint", CHECKOUT / "envs" / "constraints.txt", wheel)
+    pip = [sys.executable, "-m", "pip", "--python", "venv"]
+    run(*pip, "install", "--constraint", CHECKOUT / "envs" / "constraints.txt", wheel)
     (package,) = tmp_path.glob("venv/lib/*/site-packages/termkernel")
     installed, command = snapshot(package), tmp_path / "venv" / "bin" / "termkernel"
 
