@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from project import Project
+from project import Project, checked, environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -33,7 +33,8 @@ def run_once(tmp_path_factory, worker_id):
         folder = (base if worker_id == "master" else base.parent) / name
         with FileLock(f"{folder}.lock"):
             if not (folder / "terminal.txt").exists():
-                done = create(folder).run()
+                # Not forked, so that reruns meet records made under another hash seed.
+                done = checked(create(folder).command(), folder, environment())
                 (folder / "terminal.txt").write_text(done.stderr + done.stdout)
         return Project(folder)
 

@@ -1,8 +1,8 @@
 import re
-import subprocess
 
 import pytest
 
+from project import checked, environment
 from reporting.fabricated import HOSTILE, Outdir
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import as_latex
@@ -24,8 +24,7 @@ def typeset(program, folder, text):
         encoding="utf-8",
     )
     command = [program("pdflatex"), "-interaction=nonstopmode", "-no-shell-escape", "paper"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
-    assert result.returncode == 0, result.stdout
+    result = checked(command, folder, environment(), errors="replace")
     assert "Overfull" not in result.stdout
 
 
