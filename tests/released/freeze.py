@@ -1,5 +1,6 @@
-"""Store what the installed termkernel writes, from invented data: freeze.py FOLDER
+"""Store what the installed termkernel writes, from invented data: freeze.py FOLDER [PART ...]
 
+The parts are models, sheets and corpora; without any, all are stored.
 Run it once for a release, into a new folder. A folder that has been released is never edited.
 """
 
@@ -9,9 +10,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+import openpyxl
 
 from termkernel import TextClassifier
 from tiny_encoder import write_tiny_encoder
@@ -41,6 +45,20 @@ evaluation: {scheme: folds, folds: 2, baseline: T}
 encoder: {model: encoder, max_tokens: 64}
 plot: {published: false, dpi: 30, width: 3.4}
 report: {texts: true, target_f: 0.5}
+"""
+CORPORA_CONFIG = """\
+sample_sizes: [2-shot, all]
+methods: [T, MINE, LINEAR]
+repeats: 3
+outdir: results
+definitions:
+  MINE: {base: EW, C: 2}
+corpus: {text: body, id_column: id}
+corpora:
+  queues: {path: tickets.csv, label: queue}
+  tags: {path: tickets.csv, label: tags}
+evaluation: {scheme: folds, folds: 2}
+plot: {dpi: 30}
 """
 # name: the method, the column of labels, and the tokeniser's settings
 MODELS = {
@@ -80,10 +98,21 @@ def write_data(folder):
     return [text for text, _ in (*tickets[40:46], *AWKWARD)] + ["İPTAL :(", "", "unheard"]
 
 
-def freeze(target, work):
-    def termkernel(*words):
-        subprocess.run([sys.executable, "-m", "termkernel", *words], cwd=work, check=True)
+def termkernel(*words):
+    subprocess.run([sys.executable, "-m", "termkernel", *words], check=True)
 
+
+def store_results(target, work):
+    for volatile in [*work.glob("results/**/logs"), *work.glob("results/**/work/benchmarks")]:
+        shutil.rmtree(volatile)
+    for lock in work.glob("results/**/run.lock"):
+        lock.unlink()
+    shutil.make_archive(str(target / "results"), "zip", work, "results")
+    for name in ("tickets.csv", "config.yaml"):
+        shutil.copy(work / name, target)
+
+
+def freeze_models(target, work):
     texts, expected = write_data(work), {}
     write_tiny_encoder(work / "encoder")
     for name, (method, label, tokeniser) in MODELS.items():
@@ -106,14 +135,59 @@ def freeze(target, work):
 
     termkernel("run")
     termkernel("predict", target / "terms.model", "tickets.csv", "-o", "predicted.csv")
-    for volatile in ("logs", "work/benchmarks"):
-        shutil.rmtree(work / "results" / volatile)
-    (work / "results" / "work" / "run.lock").unlink(missing_ok=True)
-    shutil.make_archive(str(target / "results"), "zip", work, "results")
-    for name in ("tickets.csv", "config.yaml", "predicted.csv"):
-        shutil.copy(work / name, target)
+    store_results(target, work)
+    shutil.copy(work / "predicted.csv", target)
 
+
+def freeze_corpora(target, work):
+    write_data(work)
+    (work / "config.yaml").write_text(CORPORA_CONFIG)
+    termkernel("run")
+    (target / "corpora").mkdir()
+    store_results(target / "corpora", work)
+
+
+def freeze_sheets(target, work):
+    """Each sheet as it was written, and with the example's own labels filled in by this script."""
+    with EXAMPLE.open(newline="") as lines:
+        tickets = list(csv.reader(lines))[1:61]
+    truth = {body: queue for _, body, queue in tickets}
+    rows = [["ticket", "opened", "body", "queue"]]
+    for place, (number, body, queue) in enumerate(tickets):
+        label = "faults" if place < 4 else queue  # some are wrong, for `check` to find
+        rows.append([number, f"2026-03-{1 + place % 28:02}", body, label if place < 36 else ""])
+    write_rows(work / "tickets.csv", rows)
+
+    for suffix in ("csv", "xlsx"):
+        termkernel(*f"suggest tickets.csv -n 6 --random 4 -o suggest.{suffix}".split())
+        fill_in(work / f"suggest.{suffix}", truth)
+        termkernel(*f"check tickets.csv suggest-filled.{suffix} -o check.{suffix}".split())
+        fill_in(work / f"check.{suffix}", truth)
+    shutil.copytree(work, target / "sheets")
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+def fill_in(sheet, truth):
+    filled = sheet.with_stem(f"{sheet.stem}-filled")
+    if sheet.suffix == ".csv":
+        with sheet.open(newline="", encoding="utf-8") as lines:
+            header, *rows = csv.reader(lines)
+        write_rows(filled, [header, *([*row[:3], truth[row[2]], *row[4:]] for row in rows)])
+        return
+    book = openpyxl.load_workbook(sheet)
+    for row in book.active.iter_rows(min_row=2):
+        row[3].value = truth[row[2].value]
+    book.save(filled)
+
+
+PARTS = {"models": freeze_models, "sheets": freeze_sheets, "corpora": freeze_corpora}
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        freeze(Path(sys.argv[1]).resolve(), Path(scratch))
+    folder = Path(sys.argv[1]).resolve()
+    for part in sys.argv[2:] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+            PARTS[part](folder, Path(scratch))
