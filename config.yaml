@@ -35,7 +35,7 @@ corpus:
   test_documents: all   # score all of them, or only the categorised ones
 
   # Your own texts, in place of Reuters; see docs/data.md.
-  path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, a folder per class, or a list of them
+  path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, RIS, a folder per class, or a list
   text: []              # the column or columns with the text; empty finds an obvious name
   label: []             # the column with the labels, or several 0/1 columns
   test: null            # a second file with the test documents
@@ -47,6 +47,8 @@ corpus:
   sheet: null           # of an xlsx file
   quote: null           # the sign around cells, or none; null is "
   no_header: false      # true if the first row is data; the columns are then 1, 2, ...
+  skip_rows: 0          # rows under the header that are no data, such as a survey's questions
+  unlabelled: []        # what stands for "no label", such as NA or -1
 
   # Reuters-21578; see docs/reuters.md.
   reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it

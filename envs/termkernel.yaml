@@ -3,7 +3,6 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
-  - chardet >=7.4,<8
   - filelock
   - jinja2 =3.1
   - matplotlib-base =3.11
@@ -17,6 +16,7 @@ dependencies:
   - pyarrow-core
   - libparquet
   - pystemmer =2.2
+  - python-dateutil
   - regex
   - requests =2
   - scikit-learn =1.9
@@ -26,4 +26,6 @@ dependencies:
   - tqdm =4
   - pip
   - pip:
+      - chardet ==7.7.0
       - clevercsv ==0.8.5
+      - rispy ==0.10.0

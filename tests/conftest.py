@@ -19,6 +19,17 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason="TERMKERNEL_REUTERS is not set"))
 
 
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="t.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return save
+
+
 @pytest.fixture(scope="session")
 def reuters_path():
     return Path(REAL_CORPUS).resolve()

@@ -11,7 +11,7 @@ import pytest
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier
-from termkernel.cli import sheets, suggest
+from termkernel.cli import suggest
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TRUTH = dict(zip(TICKETS.body, TICKETS.queue, strict=True))
@@ -21,7 +21,7 @@ OURS = ["model_guess", "picked_as", "picked_in_batch", "from_row"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sheets, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setenv("TERMKERNEL_CACHE", str(tmp_path / "cache"))
     TICKETS.assign(queue=TICKETS.queue[:24]).to_csv("t.csv", index=False)
     return tmp_path
 
@@ -72,10 +72,11 @@ def test_twice_round_the_loop_through_xlsx(folder):
     assert (found["rows"], found["chosen"]) == (39, 15)
     command("check t.csv one.xlsx two.xlsx -o suspects.csv")
     assert "unsure" in set(pd.read_csv("suspects.csv").picked_as)
-    assert "The shares of 120 text(s)" in command("estimate m t.csv one.xlsx").stderr
+    said = command("estimate m t.csv one.xlsx").stderr
+    assert re.search(r"The shares of 135 text(.|\n)*Warning: .*one.xlsx count again", said)
     rows = rows_of(command("predict m t.csv one.xlsx"))
-    assert (len(rows), sum(bool(row["queue"]) for row in rows)) == (120, 39)
-    assert list(rows[0]) == [*TICKETS, *OURS[1:3], "predicted", "score", "probability"]
+    assert (len(rows), sum(bool(row["queue"]) for row in rows)) == (135, 39)
+    assert list(rows[0]) == [*TICKETS, *OURS, "from_file", "predicted", "score", "probability"]
 
 
 def test_a_start_without_labels_claims_nothing_until_there_are_random_rows():

@@ -9,17 +9,6 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 
 @pytest.fixture
-def save(tmp_path):
-    def save(content, name="t.csv", encoding="utf-8"):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
-        return path
-
-    return save
-
-
-@pytest.fixture
 def save_workbook(tmp_path):
     def save_workbook(**sheets):
         book = openpyxl.Workbook()

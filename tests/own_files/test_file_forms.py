@@ -1,8 +1,10 @@
 """However a table was saved, it gives the same corpus."""
 
+import io
 import json
 import sys
 import unicodedata
+import zipfile
 
 import pytest
 
@@ -23,6 +25,12 @@ CLEAN = (
 
 def delimited(delimiter):
     return CLEAN.replace(", ", "\0").replace(",", delimiter).replace("\0", ", ")
+
+
+def zipped(member):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo(member), CLEAN)
+    return content.getvalue()
 
 
 def pairs(corpus):
@@ -149,6 +157,14 @@ def test_a_byte_order_mark_is_believed_and_wide_encodings_are_noted(save):
     corpus = read_corpus(save(CLEAN, encoding="utf-16"), encoding="cp1252")
     assert pairs(corpus) == ROWS
     assert "read as utf-16" in notes(corpus)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("quoted", ["<meta charset=windows-1251>", "<?xml encoding='koi8-r'?>"])
+def test_a_charset_that_a_cell_quotes_is_not_the_files(save, quoted, encoding):
+    text = f"{quoted} Le colis est arrivé après Noël et je suis très déçu"
+    corpus = read_corpus(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
+    assert corpus.documents[0].text == text
 
 
 def test_named_encoding(save):
@@ -296,13 +312,27 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
         ("t.jsonl", "\n", "t.jsonl is empty"),
         ("t.csv", 'text,label\na,x\n"b,y\nc,x\n', "t.csv, row 3: a quoted cell is not closed"),
         ("t.csv", "text,label\na,x\nb, and c,y\n", "t.csv, row 3: 'y' lies beyond"),
-        ("t.ris", "TY  - JOUR\nTI  - Late parcels\nER  - \n", "RIS format. Export it as CSV"),
+        ("t.ris", "TY  - JOUR\nTI  - Late parcels\n", "reference 1 does not end with"),
+        ("t.ris", "TY  - JOUR\nTI  - a\nTY  - JOUR\nER  - \n", "reference 1 does not end with"),
+        ("t.ris", "TY  - JOUR\nER  - \nTI  - a\nER  - \n", "reference 2 does not begin with"),
+        ("nlu.yml", "nlu:\n- intent: billing\n", "a YAML file. Convert it to CSV"),
+        ("t.json", '{\n "train": [\n  ["a", "b"]\n ]\n}', "one JSON document.*Convert it"),
+        ("t.json", '{"text": {"0": "a"}, "label": {"0": "b"}}', "one JSON document.*Convert it"),
+        ("t.json", '[["a", "b"]]', "one JSON document.*Convert it"),
+        ("t.dta", b"r\x02\x01\x00", "a Stata data set.*export delimited"),
+        ("t.rds", b"\x1f\x8b\x08", "an R data file.*write.csv"),
+        ("t.sav", b"$FL2@(#) SPSS", "an SPSS data set"),
+        ("t.feather", b"ARROW1\0\0", "Save it as Parquet"),
+        ("Inbox", "From a@example.org Mon Jan  5 10:00:00 2026\n", "an mbox mailbox.*eml"),
+        ("t.zip", zipped("t.csv"), "a zip archive. Unpack it"),
+        ("t.ods", zipped("content.xml"), "an OpenDocument file. Save it as xlsx"),
+        ("t.docx", zipped("word/document.xml"), "a Word document"),
         ("t.txt", "\ufeff\nPMID- 1\nTI  - Late parcels\n", "PubMed's format"),
         ("t.bib", "% Exported\n@Article{a, title={Late}}", "a BibTeX file"),
         ("t.arff", "% Tickets\n@RELATION tickets\n", "an ARFF file"),
         ("t.xml", '<?xml version="1.0"?><a/>', "an XML file"),
         ("t.jsonl", '{"text": "a"}\n{"text": \n', "t.jsonl, line 2: not valid JSON"),
-        ("t.json", '[{"text": "a"}]', "not a JSON object.*converts an array"),
+        ("t.json", '[{"text": "a"}]', "one JSON document.*converts an array"),
         ("t.txt", "one\ntwo\n", "plain text with no labels"),
         ("t.xlsx", b"PK\x03\x04cut short", "t.xlsx is damaged"),
         ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx or CSV"),

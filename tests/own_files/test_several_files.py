@@ -84,10 +84,10 @@ def test_a_sheet_that_nobody_filled_in_is_noted(read, later, noted):
     assert any("b.csv: this sheet has no new label" in note for note in notes) == noted
 
 
-def test_an_id_column_decides_alone_and_a_row_keeps_its_side(read):
+def test_an_id_column_outweighs_other_columns_and_a_row_keeps_its_side(read):
     files = (
         "k,text,label,set / a,p,x,train / b,q,y,train / c,r,,test",
-        "k,text,label,set / c,s,y,train",
+        "k,text,label,set / c,r,y,train",
     )
     corpus = read(*files, id_column="k", split_column="set")
     assert (labels(corpus), corpus.documents[2].part) == ("p=x q=y r=y", "test")

@@ -82,7 +82,7 @@ def test_workbook_cells_keep_their_types_and_hold_no_formula(tmp_path):
     ("rows", "limit"), [([["x" * 32_768]], "32,767 characters"), ([["a"]] * 3, "3 rows")]
 )
 def test_a_workbook_is_never_cut_short(tmp_path, monkeypatch, rows, limit):
-    monkeypatch.setattr(sheets, "_SHEET_ROWS", 3)
+    monkeypatch.setattr(sheets, "SHEET_ROWS", 3)
     with pytest.raises(TermKernelError, match=f"limit of {limit}"):
         write(tmp_path / "t.xlsx", ["text"], rows)
 

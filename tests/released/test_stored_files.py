@@ -5,11 +5,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from command_line import command
-from project import read_csv, termkernel
+from project import CHECKOUT, read_csv, termkernel
 from termkernel import TextClassifier
+from termkernel.corpus.read import read_corpus
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
@@ -50,6 +52,45 @@ def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
     largest = [row for row in read_csv(tmp_path / "results/summary.csv") if row["size"] == "all"]
     best = max(largest, key=lambda row: float(row["macro_f1_mean"]))["method"]
     assert f"Training {best}, the best in results/" in command("fit -o terms.model").stdout
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_filled_sheets_bring_each_label_to_its_row(suffix):
+    folder = Path(__file__).with_name("v2") / "sheets"
+    sheets = [folder / f"{name}-filled.{suffix}" for name in ("suggest", "check")]
+    suggested, checked = map(pd.read_csv if suffix == "csv" else pd.read_excel, sheets)
+    expected = pd.read_csv(folder / "tickets.csv", index_col="body").queue.fillna("").to_dict()
+    truth = pd.read_csv(CHECKOUT / "examples" / "tickets.csv", index_col="body").queue
+    corrected = expected | truth[[*suggested.body, *checked.body]].to_dict()
+    assert any(label and label != corrected[text] for text, label in expected.items())
+
+    corpus = read_corpus([folder / "tickets.csv", *sheets])
+    assert [(d.text, "".join(d.labels)) for d in corpus.documents] == list(corrected.items())
+    picked = {d.text: (d.picked, d.batch) for d in corpus.documents if d.picked}
+    assert picked == {row.body: (row.picked_as, 1) for row in suggested.itertuples()}
+    assert corpus.description.warnings == []
+
+    blank = [folder / f"suggest.{suffix}", folder / f"check.{suffix}"]
+    assert len(read_corpus([folder / "tickets.csv", *blank]).documents) == 60
+
+
+@pytest.mark.slow
+def test_the_config_of_several_corpora_runs_over_its_results(tmp_path):
+    shutil.copytree(Path(__file__).with_name("v2") / "corpora", tmp_path, dirs_exist_ok=True)
+    shutil.unpack_archive(tmp_path / "results.zip", tmp_path)
+    results = tmp_path / "results"
+    files = [*results.glob("*.*"), *results.glob("*/*.*")]
+    before = {path: pd.read_csv(path) for path in files if path.suffix == ".csv"}
+    fit = "fit tickets.csv --label queue --outdir results/queues --configfile one.yaml -o m"
+    (tmp_path / "one.yaml").write_text("corpora: null")
+    assert "Training MINE, the best in" in termkernel(tmp_path, *fit.split()).stdout
+
+    termkernel(tmp_path, "run")
+    assert [path for path in files if not path.exists()] == []
+    for path, table in before.items():
+        assert [name for name in pd.read_csv(path) if name in table] == list(table), path
+    table = results / "table.csv"
+    pd.testing.assert_frame_equal(pd.read_csv(table), before[table], atol=0.002)
 
 
 @pytest.mark.slow

@@ -46,6 +46,16 @@ NoHeader = Annotated[
         rich_help_panel="Reading the data",
     ),
 ]
+SkipRows = Annotated[
+    int | None,
+    Option(
+        min=0,
+        metavar="N",
+        help="Rows under the header that are no data, as in a survey.",
+        rich_help_panel="Reading the data",
+    ),
+]
+Unlabelled = Annotated[list[str] | None, reading('What stands for "no label": NA, -1.', "MARK")]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
 Data = Annotated[
@@ -60,7 +70,7 @@ ConfigFile = Annotated[Path | None, Option(help="Settings on top of ./config.yam
 SheetFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The sheet to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 CORPUS_FLAGS = """text label test split_column id_column group_column separator encoding sheet quote
-no_header"""
+no_header skip_rows unlabelled"""
 
 
 def given(**flags: Any) -> dict[str, Any]:
@@ -73,7 +83,7 @@ def corpus_flags(context: typer.Context) -> dict[str, Any]:
 
 
 def choices(context: typer.Context) -> Any:
-    from termkernel.corpus.rows import Choices
+    from termkernel.corpus.choices import Choices
 
     return Choices(**corpus_flags(context))
 
@@ -131,10 +141,12 @@ def run(
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
     separator: Separator = None,
+    unlabelled: Unlabelled = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """Compare the methods as the number of labels grows.
 
@@ -193,10 +205,12 @@ def fit(
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
     separator: Separator = None,
+    unlabelled: Unlabelled = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """Train one model on all the labelled rows, and say what to expect of it."""
     from termkernel.cli.fit import fit_file
@@ -230,6 +244,7 @@ def predict(
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """Add `predicted`, `score` (a margin) and, if the model has it, `probability` to a table."""
     from termkernel.cli.predict import predict_file
@@ -263,10 +278,12 @@ def evaluate(
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
     separator: Separator = None,
+    unlabelled: Unlabelled = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """Score a saved model on labelled rows."""
     from termkernel.cli.evaluate import evaluate_file
@@ -287,6 +304,7 @@ def estimate(
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """Estimate each class's share of unlabelled rows, corrected for the model's errors.
 
@@ -318,10 +336,12 @@ def suggest(
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
     separator: Separator = None,
+    unlabelled: Unlabelled = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """Choose the unlabelled rows to label next, and write them to a sheet to fill in."""
     from termkernel.cli.suggest import suggest_rows
@@ -346,10 +366,12 @@ def check(
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
     separator: Separator = None,
+    unlabelled: Unlabelled = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
     no_header: NoHeader = False,
+    skip_rows: SkipRows = None,
 ) -> None:
     """List the rows whose labels are likeliest to be wrong, in a sheet to correct."""
     from termkernel.cli.check import check_labels

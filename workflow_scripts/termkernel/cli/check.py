@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.cli.sheets import Data, label_text
-from termkernel.corpus.records import CHECK_COLUMNS, as_one_cell
+from termkernel.corpus.bookkeeping import CHECK_COLUMNS, as_one_cell
 from termkernel.errors import TermKernelError
 from termkernel.labelling.checking import MOST_AT_ONCE, conflicts, confusions, doubts
 from termkernel.labelling.choosing import has_two_classes

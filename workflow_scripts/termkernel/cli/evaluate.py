@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from termkernel.cli.new_data import Sources, files_in, open_texts, read_labelled, say
-from termkernel.corpus.rows import Choices
+from termkernel.cli.new_data import Sources, files_in, read_labelled, say
+from termkernel.corpus.choices import Choices
+from termkernel.corpus.streaming import open_texts
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import Judge
 from termkernel.model.evaluation import estimate_shares, evaluate
@@ -20,7 +21,7 @@ from termkernel.reporting.sentences import (
 from termkernel.reporting.templating import was_rendered
 from termkernel.reporting.wording import figure
 from termkernel.settings.load import gather_settings
-from termkernel.storage.atomic import write_text
+from termkernel.storage.edits import keeping_edits, kept_warnings
 from termkernel.storage.replacing import check_replaceable, check_writable
 
 MOST_CLASSES = 15
@@ -44,6 +45,7 @@ def evaluate_file(
     documents, files = read_labelled(model, sources, choices)
     found, card = evaluate(Judge(model, threads), documents)
     found["warnings"], findings = list(evaluation_warnings(found)), list(evaluation_findings(found))
+    found["warnings"] += files.warnings
     say(files.notes, found["warnings"])
     if as_json:
         print(json.dumps(found, indent=2))
@@ -53,8 +55,10 @@ def evaluate_file(
         )
     if page:
         shown = {"model": model_file.name, "source": files.name, "findings": findings}
-        write_text(page, render_evaluation(found, card, documents, texts and _may_quote(), **shown))
-        say([f"Wrote {page}."])
+        html = render_evaluation(found, card, documents, texts and _may_quote(), **shown)
+        with keeping_edits(page) as output:
+            output.scratch.write_text(html, encoding="utf-8", newline="\n")
+        say([f"Wrote {page}."], kept_warnings(page, output.kept))
 
 
 def _may_quote() -> bool:
@@ -69,8 +73,8 @@ def estimate_file(
 ) -> None:
     judge = Judge(model := load_model(model_file), threads)
     model.assured("An estimate")  # before any reading
-    with open_texts(model, sources, choices) as (table, rows):
-        shares, warnings = estimate_shares(judge, (text for _, text in rows))
+    with open_texts(sources, choices, model.text_columns) as stream:
+        shares, warnings = estimate_shares(judge, (text for _, text in stream.rows))
     if as_json:
         keys = ("share", "low", "high")
         found = {name: dict(zip(keys, each, strict=False)) for name, each in shares.items()}
@@ -84,8 +88,8 @@ def estimate_file(
         "hold only if the labelled rows are a random sample of the same texts."
     )
     if empty := judge.tally["empty"]:
-        table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
-    say([*table.notes, assumption], warnings)
+        stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
+    say([*stream.notes, assumption], [*stream.warnings, *warnings])
 
 
 def _tables(found: dict[str, Any]) -> Iterator[str]:

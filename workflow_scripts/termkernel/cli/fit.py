@@ -100,7 +100,7 @@ def _say_what_was_read(corpus: Corpus) -> None:
         *corpus.description.notes,
         sep="\n",
     )
-    warnings = conflict_warnings(corpus.documents)
+    warnings = [*corpus.description.warnings, *conflict_warnings(corpus.documents)]
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if rare := sum(size <= 2 for size in sizes.values()):

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from termkernel.cli.new_data import Sources, files_in, open_texts, say
+from termkernel.cli.new_data import Sources, files_in, say
 from termkernel.confidence.promise import Promise, percent, unkept
+from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import USUAL_NAMES
-from termkernel.corpus.rows import Choices
+from termkernel.corpus.streaming import open_texts
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import Judge
 from termkernel.model.file import load_model
 from termkernel.model.predictions import Labeller, ends_with_predictions
+from termkernel.storage.edits import kept_warnings, was_written_by_us
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
 from termkernel.tables.opening import open_table
@@ -43,11 +45,11 @@ def predict_file(
     judge = Judge(model := load_model(model_file), threads)
     labeller = Labeller(judge, top_k, min_score, probabilities)
     quiet = not target and sys.stdout.isatty()
-    with open_texts(model, sources, choices, raw, quiet) as (table, rows):
-        added = labeller.new_columns(table.columns)
-        escaped = write_table(target, table, added, labeller.label(rows), raw)
+    with open_texts(sources, choices, model.text_columns, raw, quiet) as stream:
+        added = labeller.new_columns(stream.table.columns)
+        escaped, kept = write_table(target, stream.table, added, labeller.label(stream.rows), raw)
 
-    tally, notes = judge.tally, list(table.notes)
+    tally, notes, warnings = judge.tally, stream.notes, [*stream.warnings, *judge.warnings]
     if renamed := [name for name in added if name.startswith("new_")]:
         notes.append(f"To keep your own columns, new ones are named {listed(renamed, 6)}.")
     if escaped:
@@ -67,7 +69,8 @@ def predict_file(
         notes.append(f"{below:,} row(s) score below {min_score:g} and are left open.")
     if target:
         notes.append(f"Wrote {tally['rows']:,} row(s) to {target}.")
-    say(notes, judge.warnings)
+        warnings += kept_warnings(target, kept)
+    say(notes, warnings)
 
 
 def _left_open(promise: Promise, tally: Counter[str], below_min_score: int) -> Iterator[str]:
@@ -82,7 +85,9 @@ def _left_open(promise: Promise, tally: Counter[str], below_min_score: int) -> I
 
 
 def _holds_predictions(path: Path) -> bool:
-    """Whether its last columns are ours. A column after them is somebody's work."""
+    """Whether we wrote it, or else its last columns are ours."""
+    if was_written_by_us(path):
+        return True
     for quote in "\"'":
         reading = Reading(quote=quote, named=["predicted", "score"], usual=USUAL_NAMES)
         with suppress(TermKernelError), open_table(path, reading) as table:

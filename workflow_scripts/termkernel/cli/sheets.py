@@ -2,31 +2,28 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from termkernel.cli.new_data import files_in
+from termkernel.corpus.bookkeeping import BATCH, PICKED, SOURCE
+from termkernel.corpus.choices import Choices
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.files import Files
+from termkernel.corpus.labels import are_tick_columns
 from termkernel.corpus.read import read_any
-from termkernel.corpus.records import BATCH, PICKED, SOURCE, Key, columns_of
-from termkernel.corpus.rows import Choices
+from termkernel.corpus.records import LABEL, Key, columns_of
 from termkernel.errors import TermKernelError
 from termkernel.settings.definitions import define_method
 from termkernel.settings.load import gather_settings
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
-from termkernel.storage.atomic import write_text
-from termkernel.storage.cache import cache_folder
-from termkernel.storage.digest import content_digest
+from termkernel.storage.edits import is_untouched, kept_warnings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.storage.spreadsheet import Dialect
 from termkernel.tables.notes import Notes
 from termkernel.tables.table import Row, Table
 from termkernel.tables.writing import check_suffix, write_table
-
-LABEL: Key = ("0", "label")
 
 
 class Data(NamedTuple):
@@ -44,7 +41,7 @@ class Data(NamedTuple):
             raise TermKernelError("Name the data: the file with your texts, and any sheets.")
         inputs, kind = files_in(settings.corpus.data_paths(), target), "an untouched sheet"
         check_suffix(target)
-        check_replaceable(target, inputs, kind, lambda p: _mark(p).exists(), "Give -o another name")
+        check_replaceable(target, inputs, kind, is_untouched, "Give -o another name")
         check_writable(target)
         method, given = define_method(name, settings), settings.corpus.own_files()
         path, _ = given.pop("path"), given.pop("test")
@@ -54,6 +51,7 @@ class Data(NamedTuple):
             f"Read {files.name}: {count:,} rows with a label, and "
             f"{len(corpus.documents) - count:,} without.",
             *corpus.description.notes,
+            *(f"Warning: {warning}" for warning in corpus.description.warnings),
             sep="\n",
             flush=True,
         )
@@ -64,7 +62,7 @@ class Data(NamedTuple):
         columns = columns_of(self.files.layouts, [n for n in (PICKED, BATCH) if n not in added])
         if LABEL not in columns:
             names = self.settings.corpus.label or ["label"]
-            columns |= {(str(place), "label"): name for place, name in enumerate(names)}
+            columns |= {LABEL._replace(position=n): name for n, name in enumerate(names)}
         return columns
 
     def write(
@@ -73,9 +71,8 @@ class Data(NamedTuple):
     ) -> None:  # fmt: skip
         """`rows` has the added cells, but for the last, of some documents by their places."""
         columns, records = self._columns(added), self.files.records
-        labels = [key for key in columns if key[1] == "label"]
+        labels = [key for key in columns if key.role == "label"]
         classes = sorted({name for document in self.corpus.documents for name in document.labels})
-        offers = {[*columns].index(key): ["0", "1"] if labels[1:] else classes for key in labels}
         origin = self.files.layouts[0].table.origin
         dialect = origin._replace(quote='"') if isinstance(origin, Dialect) else None
         if dialect and not dialect.encoding.startswith("utf"):  # Excel knows UTF-8 only by its mark
@@ -88,19 +85,22 @@ class Data(NamedTuple):
             origin=dialect,
         )
 
+        label_places = [[*columns].index(key) for key in labels]
+        offered = ["0", "1"] if are_tick_columns(table, label_places) else classes
+        offers = dict.fromkeys(label_places, offered)
+
         def own(place: int) -> Row:
-            cells = records[place].cells | dict.fromkeys(labels if blank else ())
+            cells = records[place].cells
+            if blank:
+                cells |= dict.fromkeys(labels)
+            elif self.files.class_names:  # the file has their numbers
+                cells[LABEL] = label_text(self.corpus.documents[place].labels, None)
             return Row(place, [*map(cells.get, columns)])
 
         results = ((own(place), [*cells, records[place].place]) for place, cells in rows.items())
-        write_table(target, table, {**added, SOURCE: str}, results, False, offers)
-        with suppress(OSError):
-            write_text(_mark(target), "")
-
-
-def _mark(sheet: Path) -> Path:
-    """A person may write anywhere in a sheet, so only its very bytes show that nobody has."""
-    return cache_folder() / "sheets" / content_digest([("", sheet)])
+        written = write_table(target, table, {**added, SOURCE: str}, results, False, offers)
+        for warning in kept_warnings(target, written.kept):
+            print(f"Warning: {warning}")
 
 
 def label_text(names: Sequence[str], separator: str | None) -> str:

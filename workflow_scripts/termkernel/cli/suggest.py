@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from termkernel.cli.sheets import Data, label_text
+from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.corpus.near_duplicates import near_pairs, sketches
-from termkernel.corpus.records import SUGGEST_COLUMNS
+from termkernel.corpus.records import Record
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError, suggest
 from termkernel.labelling.choosing import MOST_CANDIDATES, choose, has_two_classes
@@ -43,7 +44,8 @@ def suggest_rows(
     labelled = np.flatnonzero([document.labelled for document in documents])
     wanted = find and _known_class(find, documents)
     rng = np.random.default_rng([data.settings.seed, len(labelled)])
-    drawn, others = np.split(_open_rows(documents, labelled, rng), [random])
+    copies = _copies(data.files.records)
+    drawn, others = np.split(_open_rows(documents, copies, labelled, rng), [random])
 
     def sample_with(unlabelled: np.ndarray, method: Method = method) -> tuple[Sample, np.ndarray]:
         """The sample, and the places among the documents of its collection's rows."""
@@ -56,7 +58,7 @@ def suggest_rows(
         others = places[likeliest(quick, sample, wanted, sample.pool.rows[len(labelled) :])]
     others = others[:MOST_CANDIDATES]
     if not wanted:  # a screening must show every paper, however like another it is
-        others = _unlike_each_other(documents, np.r_[labelled, drawn], others)
+        others = _unlike_each_other(data.files.records, np.r_[labelled, drawn], others)
     sample, places = sample_with(np.r_[drawn, others])
     random_rows, candidates = np.split(sample.pool.rows[len(labelled) :], [len(drawn)])
     trainable = has_two_classes(sample.labels)
@@ -73,10 +75,20 @@ def suggest_rows(
     guesses = _guesses(model, sample, rows, data.settings.corpus.separator)
     kinds = [how] * len(chosen) + ["random"] * len(drawn)
     cells = {p: [*pair, batch] for p, *pair in zip(places[rows], guesses, kinds, strict=True)}
-    data.write(output, dict(zip(SUGGEST_COLUMNS, (str, str, int), strict=False)), cells, blank=True)
+    added: dict[str, type] = {GUESS: str, PICKED: str, BATCH: int}
+    twins = _twins(documents, labelled, places[rows], others) if wanted else {}
+    if twins:
+        added[TWIN] = str
+        for place, row in cells.items():
+            row.append(data.files.records[twins[place]].place if place in twins else None)
+    data.write(output, added, cells, blank=True)
 
-    said = progress_of(documents, wanted) if wanted else _standing(method, sample, model, len(rows))
-    print(*said, sep="\n")
+    if wanted:
+        print(*progress_of(documents, copies, wanted), sep="\n")
+    else:
+        print(*_standing(method, sample, model, len(rows)), sep="\n")
+    if twins:
+        print(f"{len(twins):,} row(s) are nearly the same as another, which `{TWIN}` names.")
     if len(rows) < count + random:
         print(f"Only {len(rows):,} unlabelled row(s) are no duplicate of another row.")
     parts = [f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds)]
@@ -98,11 +110,34 @@ def _known_class(name: str, documents: Sequence[Document]) -> str | None:
     return classes.get(class_key(name))
 
 
+def _copies(records: Sequence[Record]) -> np.ndarray:
+    """One number for the rows that need only one label between them."""
+    groups = duplicate_groups(record.document.text for record in records)
+    bare_titles = np.flatnonzero([record.is_bare_title for record in records])
+    groups[bare_titles] = len(records) + bare_titles
+    return groups
+
+
+def _twins(
+    documents: Sequence[Document], labelled: np.ndarray, batch: np.ndarray, others: np.ndarray
+) -> dict[int, int]:
+    """For each row of the batch that has one: a near-duplicate that is labelled or stands above."""
+    places = np.r_[labelled, batch, np.setdiff1d(others, batch)]  # these show what is boilerplate
+    marks = sketches(documents[place].text for place in places)
+    twins: dict[int, int] = {}
+    for row, twin in sorted(near_pairs(marks, marks).tolist()):
+        if twin < row and len(labelled) <= row < len(labelled) + len(batch):
+            twins.setdefault(places[row], places[twin])
+    return twins
+
+
 def _open_rows(
-    documents: Sequence[Document], labelled: np.ndarray, rng: np.random.Generator
+    documents: Sequence[Document],
+    groups: np.ndarray,
+    labelled: np.ndarray,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """The unlabelled rows in random order, without copies of each other or of labelled rows."""
-    groups = duplicate_groups(document.text for document in documents)
     rows = rng.permutation(
         np.flatnonzero([document.part == "unlabelled" for document in documents])
     )
@@ -115,12 +150,15 @@ def _open_rows(
 
 
 def _unlike_each_other(
-    documents: Sequence[Document], taken: np.ndarray, rows: np.ndarray
+    records: Sequence[Record], taken: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
     """Drop the near-duplicates of a row that is `taken` or comes earlier, if any other is left."""
-    marks = sketches(documents[place].text for place in np.r_[taken, rows])
+    marks = sketches(records[place].document.text for place in np.r_[taken, rows])
     row, twin = near_pairs(marks[len(taken) :], marks).T
-    left = np.delete(rows, row[twin < len(taken) + row])
+    repeats = [
+        each for each in row[twin < len(taken) + row] if not records[rows[each]].is_bare_title
+    ]
+    left = np.delete(rows, repeats)
     return left if len(left) else rows
 
 

@@ -2,17 +2,23 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
 from termkernel.storage.spreadsheet import restored
 from termkernel.tables.notes import listed
+from termkernel.tables.references import (
+    ABSTRACT_NAMES,
+    lacks_abstract,
+    reference_columns,
+)
 from termkernel.tables.table import Table, cell_text, folded
 
 # The first group with a match decides.
 _TEXT_NAMES = [
     {"text", "texts"},
-    {"abstract", "body", "comment", "content", "description", "document", "message", "review"}
+    {*ABSTRACT_NAMES, "body", "comment", "content", "description", "document", "message", "review"}
     | {"question", "sentence", "tweet", "utterance"},
     {"headline", "subject", "summary", "title"},
 ]
@@ -23,6 +29,7 @@ _LABEL_NAMES = [
     {"accept", "cats", "choice", "choices"},
 ]
 USUAL_NAMES = (set().union(*_TEXT_NAMES), set().union(*_LABEL_NAMES))
+TEXT_SETTING = "--text (corpus.text)"
 LABEL_SETTING = "--label (corpus.label)"
 
 
@@ -34,14 +41,15 @@ def names_as_before(
     table: Table, named: Sequence[str], before: Sequence[str], find: Callable[[Sequence[str]], Any]
 ) -> Sequence[str]:
     """Those named, or those of a model or an earlier file; for one, an obvious name will do."""
-    before = [name for name in before if name.isdigit() or not table.headless]
+    before = [name for name in dict.fromkeys(before) if name.isdigit() or not table.headless]
     try:
         find(named or before)
     except TermKernelError:
-        if named or len(before) != 1:
+        is_reference = len(before) == 2 and reference_columns(before)
+        if named or not (len(before) == 1 or (is_reference and reference_columns(table.columns))):
             raise
-        (column,) = find(())
-        table.notes.add(f"no column is named '{before[0]}', so '{table.columns[column]}' is read")
+        found = listed(table.columns[column] for column in find(()))
+        table.notes.add(f"no column is named {listed(before)}, so {found} is read")
         return ()
     return named or before
 
@@ -52,14 +60,29 @@ def find_text_columns(table: Table, names: Sequence[str]) -> list[int]:
         return [table.columns.index("text")]
     if table.headless and not names:
         return [_longest(table)]
-    return _find_columns(table, names, _TEXT_NAMES, "text")
+    reference = reference_columns(table.columns)
+    if reference and not names and not columns_named(table, _TEXT_NAMES[0]):
+        return list(reference)
+    if names:
+        return list(dict.fromkeys(find_column(table, name, TEXT_SETTING) for name in names))
+    found = _obvious_columns(table, _TEXT_NAMES)
+    if len(found) != 1:
+        raise _unclear(table, found, "text", TEXT_SETTING)
+    return found
 
 
 def find_label_columns(table: Table, names: Sequence[str], text: Sequence[int]) -> list[int]:
     others = [index for index in range(len(table.columns)) if index not in text]
     if table.headless and not names and len(others) == 1:
         return others
-    found = _find_columns(table, names, _LABEL_NAMES, "label")
+    if names:
+        # A name may stand for several columns: Jira gives each of a row's labels its own.
+        each = (index for name in names for index in _all_named(table, name, LABEL_SETTING))
+        found = list(dict.fromkeys(each))
+    else:
+        found = _obvious_columns(table, _LABEL_NAMES)
+        if len({folded(table.columns[index]) for index in found}) != 1:
+            raise _unclear(table, found, "label", LABEL_SETTING)
     if both := [table.columns[index] for index in found if index in text]:
         raise TermKernelError(
             f"{table.name}: {listed(both)} cannot be both the text and the label. "
@@ -69,24 +92,31 @@ def find_label_columns(table: Table, names: Sequence[str], text: Sequence[int]) 
 
 
 def find_column(table: Table, name: str, setting: str) -> int:
-    matches = columns_named(table, [folded(name)])
-    found = [index for index in matches if table.columns[index] == name] or matches
+    found = _all_named(table, name, setting)
     if len(found) > 1:
         raise TermKernelError(
             f"{table.name}: columns {' and '.join(str(index + 1) for index in found)} are "
-            f"each named '{name}'. Rename all but one."
-        )
-    if not found:
-        hint = suggest(name, table.columns)
-        raise MissingColumnError(
-            f"{table.name} has no column '{name}' for {setting}. {_inventory(table)}"
-            + (f" {hint}" if hint.endswith("?") else "")
+            f"each named '{name}'. Give each a name of its own, and choose with {setting}."
         )
     return found[0]
 
 
 def columns_named(table: Table, names: Collection[str]) -> list[int]:
     return [index for index, column in enumerate(table.columns) if folded(column) in names]
+
+
+def text_reader(table: Table, indices: Sequence[int]) -> Callable[[Sequence[object]], str]:
+    """Return the function from a row's cells to its text, less any placeholder for an abstract."""
+    reference = reference_columns(table.columns)
+    if reference is None or not set(reference) <= set(indices):
+        return partial(join_text, indices=indices)
+    without_abstract = [index for index in indices if index != reference.abstract]
+
+    def reference_text(cells: Sequence[object]) -> str:
+        is_missing = lacks_abstract(cells[reference.abstract])
+        return join_text(cells, without_abstract if is_missing else indices)
+
+    return reference_text
 
 
 def join_text(cells: Sequence[object], indices: Sequence[int]) -> str:
@@ -102,19 +132,27 @@ def _prose(cell: object) -> str:
     return restored(cell_text(cell)).strip()
 
 
-def _find_columns(
-    table: Table, names: Sequence[str], obvious: list[set[str]], role: str
-) -> list[int]:
-    setting = f"--{role} (corpus.{role})"
-    if names:
-        return list(dict.fromkeys(find_column(table, name, setting) for name in names))
-    found = next(filter(None, (columns_named(table, group) for group in obvious)), [])
-    if len(found) == 1:
-        return found
+def _all_named(table: Table, name: str, setting: str) -> list[int]:
+    matches = columns_named(table, [folded(name)])
+    if not matches:
+        hint = suggest(name, table.columns)
+        raise MissingColumnError(
+            f"{table.name} has no column '{name}' for {setting}. {_inventory(table)}"
+            + (f" {hint}" if hint.endswith("?") else "")
+        )
+    return [index for index in matches if table.columns[index] == name] or matches
+
+
+def _obvious_columns(table: Table, groups: list[set[str]]) -> list[int]:
+    return next(filter(None, (columns_named(table, names) for names in groups)), [])
+
+
+def _unclear(table: Table, found: list[int], role: str, setting: str) -> TermKernelError:
+    advice = f"Choose with {setting}. {_inventory(table)}"
+    if not found:
+        return MissingColumnError(f"{table.name}: no column is clearly the {role}. {advice}")
     rivals = listed(table.columns[index] for index in found)
-    cause = f"any of {rivals} could be the {role}" if found else f"no column is clearly the {role}"
-    error = TermKernelError if found else MissingColumnError
-    raise error(f"{table.name}: {cause}. Choose with {setting}. {_inventory(table)}")
+    return TermKernelError(f"{table.name}: any of {rivals} could be the {role}. {advice}")
 
 
 def _longest(table: Table) -> int:

@@ -42,6 +42,7 @@ class Description:
     single_label: bool  # every training document has exactly one label
     verified: bool = False  # the content is that of a known edition of Reuters
     notes: list[str] = field(default_factory=list)  # what reading merged, skipped or assumed
+    warnings: list[str] = field(default_factory=list)  # what it found that the user should look at
 
 
 @dataclass(frozen=True)

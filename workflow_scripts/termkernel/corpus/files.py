@@ -1,15 +1,18 @@
 """Reading several files as one, each with the columns of those before it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from termkernel.corpus.bookkeeping import BATCH, LABEL_WAS, PICKED, SOURCE, sheet_kind
+from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import (
     USUAL_NAMES,
     MissingColumnError,
     columns_named,
+    find_column,
     find_label_columns,
     find_text_columns,
     names_as_before,
@@ -17,19 +20,20 @@ from termkernel.corpus.columns import (
 from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.fingerprint import corpus_files
 from termkernel.corpus.merging import merge
-from termkernel.corpus.records import SOURCE, Layout, Record, is_sheet
-from termkernel.corpus.rows import Choices, folder_records, table_records
+from termkernel.corpus.records import Key, Layout, Record
+from termkernel.corpus.rows import GROUP_SETTING, folder_records, has_column, table_records
 from termkernel.errors import TermKernelError
 from termkernel.tables.opening import open_table
-from termkernel.tables.table import Reading, Table
+from termkernel.tables.table import Reading, Table, folded
 
-SHEET_READING = Reading(named=[SOURCE])
+SHEET_READING = Reading(expected=[SOURCE, PICKED, BATCH, LABEL_WAS])
 
 
 @dataclass
 class Files:
     text_columns: Sequence[str] = ()  # the first names that they had
     label_columns: Sequence[str] = ()
+    class_names: Sequence[str] = ()  # what the labels 0, 1, ... stand for, if a file says so
     records: list[Record] = field(default_factory=list)
     layouts: list[Layout] = field(default_factory=list)
 
@@ -42,6 +46,10 @@ class Files:
         return [note for layout in self.layouts for note in layout.table.notes]
 
     @property
+    def warnings(self) -> list[str]:
+        return [warning for layout in self.layouts for warning in layout.table.notes.warnings]
+
+    @property
     def documents(self) -> list[Document]:
         return [record.document for record in self.records]
 
@@ -51,42 +59,79 @@ def read_files(
 ) -> Files:
     """A single file must have labels if they are needed; one of several may have none."""
     files = before or Files()
-    for place, path in enumerate(paths):
-        corpus_files(path)  # refuses a huge corpus before any of it is parsed
-        if any(path.samefile(other) for other in paths[:place]):
-            raise TermKernelError(f"{path} is named twice.")
-        reading = reading_for(choices, [*files.text_columns, *files.label_columns])
-        with open_table(path, _unless_sheet(path, reading)) as table:
+    check_files(paths)
+    for path in paths:
+        reading = choices.reading([*files.text_columns, *files.label_columns])
+        with open_one_of(paths, path, reading) as table:
             if path.is_dir():
-                layout, records = Layout(table, [1], ()), folder_records(table, side)
+                layout = Layout(table, find_text_columns(table, ()))
+                records = folder_records(layout, side)
             else:
                 layout = _layout(table, choices, files, labelled and len(paths) == 1)
+                files.class_names = _class_names(layout) or files.class_names
                 whole = side == "train" and not files.label_columns
-                records = table_records(layout, choices, side, whole)
+                records = table_records(layout, choices, side, whole, files.class_names)
         if not table.plain:
             files.text_columns = files.text_columns or layout.names(layout.text)
             files.label_columns = files.label_columns or layout.names(layout.label)
-        files.layouts.append(layout)
-        if place:
-            merge(files.records, records, by_id=bool(choices.id_column))
+        if files.layouts:
+            merge(files.records, records, choices.id_column, choices.group_column)
         else:
             files.records = records
+        files.layouts.append(layout)
+    if choices.group_column:
+        _check_groups(files, choices.group_column)
     return files
 
 
-def reading_for(choices: Choices, before: Sequence[str]) -> Reading:
-    """Columns go by numbers in a table without a header, and by names in any other."""
-    expected = [name for name in before if name.isdigit() == choices.no_header]
-    return choices.reading._replace(expected=expected)
+def check_files(paths: Sequence[Path]) -> None:
+    """Refuse a missing, huge or repeated file before any is parsed."""
+    for position, path in enumerate(paths):
+        corpus_files(path)
+        if any(path.samefile(other) for other in paths[:position]):
+            raise TermKernelError(f"{path} is named twice.")
+
+
+@contextmanager
+def open_one_of(paths: Sequence[Path], path: Path, reading: Reading) -> Iterator[Table]:
+    """Open one of the files that are read together. Two of one name go by their whole paths."""
+    with open_table(path, _unless_sheet(path, reading)) as table:
+        if sum(other.name == path.name for other in paths) > 1:
+            table.notes.name = str(path)
+        yield replace(table, name=table.notes.name)
 
 
 def _unless_sheet(path: Path, reading: Reading) -> Reading:
     """What was said of the form of the user's files does not hold for a sheet that we wrote."""
-    if path.is_file() and (reading.encoding or reading.sheet or reading.quote or reading.no_header):
-        with suppress(TermKernelError), open_table(path, SHEET_READING) as table:
-            if is_sheet(table):
-                return SHEET_READING
+    form = reading.encoding, reading.sheet, reading.quote, reading.no_header, reading.skip_rows
+    if not path.is_file() or not any(form):
+        return reading
+    for tab in dict.fromkeys([reading.sheet, None]):  # ours lack the tab that --sheet names
+        as_sheet = SHEET_READING._replace(sheet=tab, keep_empty_rows=reading.keep_empty_rows)
+        with suppress(TermKernelError), open_table(path, as_sheet) as table:
+            return as_sheet if sheet_kind(table) else reading
     return reading
+
+
+def _class_names(layout: Layout) -> Sequence[str]:
+    table = layout.table
+    if len(layout.label) != 1 or table.columns[layout.label[0]] not in table.class_names:
+        return ()
+    table.notes.add("the classes' names are from the file's metadata, and -1 is no label")
+    return table.class_names[table.columns[layout.label[0]]]
+
+
+def _check_groups(files: Files, group_column: str) -> None:
+    """A row may get its group from any of the files, but a labelled row must get one."""
+    labelled = [layout.table for layout in files.layouts if layout.label]
+    if labelled and not any(has_column(layout.table, group_column) for layout in files.layouts):
+        find_column(labelled[0], group_column, GROUP_SETTING)  # raises the usual error
+    for record in files.records:
+        if not labelled or not record.document.labelled or record.document.group:
+            continue
+        if Key(folded(group_column)) not in record.cells:  # a blank cell is the user's choice
+            what = f"labelled rows to which no file gives a '{group_column}', each its own group"
+            record.layout.table.notes.count(what, record.row.number, warn=True)
 
 
 def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> Layout:
@@ -101,7 +146,11 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
     try:
         label = find(names_as_before(table, choices.label, before.label_columns, find))
     except MissingColumnError:
-        if labelled or is_sheet(table) or (choices.label and columns_named(table, USUAL_NAMES[1])):
+        if (
+            labelled
+            or sheet_kind(table)
+            or (choices.label and columns_named(table, USUAL_NAMES[1]))
+        ):
             raise
         label = []
     return Layout(table, text, label)

@@ -1,6 +1,7 @@
 """Recognising a label column that would give nonsense classes."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping
 from statistics import fmean
@@ -17,6 +18,8 @@ _SEPARATOR_SETTING = "--separator (corpus.separator)"
 _USUAL_MARKS, _RARE_MARKS = "|;,", "#\n"
 ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
 _FEWEST_TO_JUDGE = 8
+_USUAL_UNLABELLED_MARKS = {"na", "n/a", "<na>", "nan", "null", "\\n", "-1", "-99", "-999", "?", "."}
+_USUAL_UNLABELLED_MARKS |= {"unlabelled", "unlabeled"}
 
 
 def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: str | None) -> None:
@@ -47,13 +50,27 @@ def check_not_joined(table: Table, rows: LabelsByRow) -> None:
     number, label = next((n, x) for n, row in rows.items() for x in row if mark in class_key(x))
     if _is_joined(values, mark):
         raise TermKernelError(
-            f"{table.name}, row {number}: {listed([label])} looks like several labels. Set "
-            f"{_SEPARATOR_SETTING} to {mark!r} to split such cells, or to none to keep them whole."
+            f"{table.name}, row {number}: {listed([label])} looks like several labels. If each "
+            f"piece is a class, set {_SEPARATOR_SETTING} to {mark!r}. If the whole cell is one, "
+            "set it to none."
         )
     table.notes.add(
         f"labels such as {listed([label])} (row {number}) were kept whole; "
         f"{_SEPARATOR_SETTING} {mark!r} would split them"
     )
+
+
+def warn_of_unlabelled_marks(table: Table, rows: LabelsByRow) -> None:
+    """Programs write NA or -1 where a label is missing, but either can also be a real class."""
+    counts = Counter(label for labels in rows.values() for label in labels)
+    if set(map(class_key, counts)) == {"-1", "1"}:  # the two sides of a binary task
+        return
+    for label, count in counts.items():
+        if class_key(label) in _USUAL_UNLABELLED_MARKS:
+            table.notes.warn(
+                f"{listed([label])} is read as a class, of {count:,} row(s). If it means that a "
+                f"row has no label, set --unlabelled={shlex.quote(label)} (corpus.unlabelled)"
+            )
 
 
 def _keys(rows: LabelsByRow) -> list[str]:

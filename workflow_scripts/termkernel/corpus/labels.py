@@ -3,10 +3,11 @@
 import ast
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
+from termkernel.corpus import rayyan
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.columns import LABEL_SETTING
 from termkernel.errors import TermKernelError
@@ -14,7 +15,7 @@ from termkernel.storage.spreadsheet import restored
 from termkernel.tables import limits
 from termkernel.tables.lines import FASTTEXT_LABEL
 from termkernel.tables.notes import listed
-from termkernel.tables.table import Row, Table, cell_text, tidy
+from termkernel.tables.table import Row, Table, cell_text, folded, tidy
 
 # None is a row that nobody labelled; () is a row to which no label applies.
 Labels = tuple[str, ...] | None
@@ -28,19 +29,56 @@ _YES, _NO = {"1", "true", "yes", "y", "x"}, {"0", "false", "no", "n"}
 
 
 def read_labels(
-    table: Table, rows: Sequence[Row], columns: Sequence[int], separator: str | None
+    table: Table,
+    rows: Sequence[Row],
+    columns: Sequence[int],
+    separator: str | None,
+    unlabelled_marks: Collection[str] = (),
 ) -> list[Labels]:
     """Some forms show only in the column as a whole. Line breaks in a label stay, to be checked."""
-    cells = [[_cell(table, row, column) for column in columns] for row in rows]
-    if len(columns) > 1:
+    marks = {class_key(tidy(mark)) for mark in unlabelled_marks}
+    cells = {column: [_cell(table, row, column, marks) for row in rows] for column in columns}
+    if are_tick_columns(table, columns):
         names = [tidy(table.columns[column]) for column in columns]
-        return [_ticked(table, row, names, marks) for row, marks in zip(rows, cells, strict=True)]
+        by_row = zip(rows, zip(*cells.values(), strict=True), strict=True)
+        return [_ticked(table, row, names, ticks) for row, ticks in by_row]
+    by_column = [_column_labels(table, rows, c, cells[c], separator) for c in columns]
+    return list(map(_united, zip(*by_column, strict=True)))
 
+
+def are_tick_columns(table: Table, columns: Sequence[int]) -> bool:
+    """Columns of different names are a class each. Those of one name each hold a label."""
+    return len({folded(table.columns[column]) for column in columns}) > 1
+
+
+def with_class_names(labels: Labels, names: Sequence[str], numbers_only: bool) -> Labels:
+    """Replace the numbers of classes by their names. -1 is then the mark of no label."""
+
+    def name(label: str) -> str:
+        key = class_key(label)
+        is_number = key.isdecimal() and int(key) < len(names)
+        return names[int(key)] if is_number and (numbers_only or label not in names) else label
+
+    if labels is None or ([*map(class_key, labels)] == ["-1"] and "-1" not in names):
+        return None
+    return tuple(map(name, labels))
+
+
+def _united(each_column: Sequence[Labels]) -> Labels:
+    given = [labels for labels in each_column if labels is not None]
+    return tuple(label for labels in given for label in labels) if given else None
+
+
+def _column_labels(
+    table: Table, rows: Sequence[Row], column: int, cells: list[Any], separator: str | None
+) -> list[Labels]:
+    if rayyan.holds_decisions(cells):
+        return rayyan.read_decisions(table, rows, cells)
     separator = separator and separator.replace(r"\n", "\n").replace(r"\t", "\t")
     # "[urgent]" is a name, unless other cells hold several names in their brackets.
-    bare = any(len(_bare_items(cell, separator)) > 1 for (cell,) in cells if isinstance(cell, str))
+    bare = any(len(_bare_items(cell, separator)) > 1 for cell in cells if isinstance(cell, str))
     labels: list[Labels] = []
-    for row, (cell,) in zip(rows, cells, strict=True):
+    for row, cell in zip(rows, cells, strict=True):
         try:
             items = _items(_parsed(cell, separator, bare) if isinstance(cell, str) else cell)
         except (ValueError, SyntaxError, TypeError, RecursionError):
@@ -51,18 +89,20 @@ def read_labels(
         if any(len(item) > limits.MAX_LABEL_CHARACTERS for item in items or ()):
             raise TermKernelError(
                 f"{table.place(row)}: a label is longer than the limit of "
-                f"{limits.MAX_LABEL_CHARACTERS} characters, so '{table.columns[columns[0]]}' looks "
+                f"{limits.MAX_LABEL_CHARACTERS} characters, so '{table.columns[column]}' looks "
                 f"like free text. Choose another column with {LABEL_SETTING}."
             )
         labels.append(items)
     return _without_vectors(table, labels)
 
 
-def _cell(table: Table, row: Row, column: int) -> Any:
-    """Return a list, an object, a text, or None if the cell is blank or an error."""
+def _cell(table: Table, row: Row, column: int, unlabelled_marks: Collection[str]) -> Any:
+    """Return a list, an object, a text, or None if the cell is blank, an error or such a mark."""
     if isinstance(cell := row.cells[column], list | dict):
         return cell
     text = "\n".join(filter(None, map(tidy, restored(cell_text(cell)).splitlines())))
+    if unlabelled_marks and class_key(text) in unlabelled_marks:
+        return None
     if _ERROR.fullmatch(text):
         table.notes.count("error cells such as #N/A, read as empty", row.number)
         return None
@@ -87,10 +127,10 @@ def _parsed(text: str, separator: str | None, bare: bool) -> Any:
 
 
 def _bare_items(text: str, separator: str | None) -> list[str]:
-    """Split [billing, refund], or NumPy's [1. 0. 0.]."""
+    """Split [billing, refund], or NumPy's [1. 0. 0.] and [ True False]."""
     if not (inside := _BARE_LIST.fullmatch(text)):
         return []
-    if re.fullmatch(r"[\d.\s]+", inside[1]):
+    if re.fullmatch(r"([\d.\s]|True|False)+", inside[1]):
         return [number.rstrip(".") for number in inside[1].split()]
     return inside[1].split(separator) if separator else re.split("[,;|]", inside[1])
 
@@ -127,13 +167,15 @@ def _without_vectors(table: Table, labels: list[Labels]) -> list[Labels]:
     ]
 
 
-def _ticked(table: Table, row: Row, names: list[str], cells: list[Any]) -> Labels:
+def _ticked(table: Table, row: Row, names: list[str], cells: Sequence[Any]) -> Labels:
     marks = [class_key(tidy(cell)) for cell in cells]
     for name, mark in zip(names, marks, strict=True):
         if mark and mark not in _YES | _NO:
             raise TermKernelError(
                 f"{table.place(row)}: '{name}' holds {listed([mark])}. When {LABEL_SETTING} "
-                "names several columns, each must hold 0 or 1."
+                "names several columns, each is a class and must hold 0 or 1. If they are levels, "
+                "such as a category and a subcategory, join them in one column, or name just one. "
+                "If each holds one of a text's labels, give the columns the same name."
             )
     if any(marks) and not all(marks):
         table.notes.count("rows with some 0/1 cells blank, which were read as 0", row.number)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from termkernel.corpus.choices import Choices
 from termkernel.corpus.classes import class_names
 from termkernel.corpus.columns import LABEL_SETTING
 from termkernel.corpus.documents import Corpus, Description, Document
 from termkernel.corpus.files import Files, read_files
-from termkernel.corpus.rows import Choices
 from termkernel.errors import TermKernelError
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
@@ -37,16 +37,19 @@ def read_any(
             else f"{folder} is a folder, so it has no split column. Use --test (corpus.test)."
         )
     files = last = read_files(paths, choices, "train", labelled)
-    name, said, documents = files.name, files.notes, files.documents
+    name, documents = files.name, files.documents
+    said, warnings = files.notes, files.warnings
     if labelled and not any(doc.part == "train" and doc.labels for doc in documents):
+        advice = " Put the text files into one folder for each class." if paths[0].is_dir() else ""
         raise TermKernelError(
-            f"{name} has no training documents with both a text and a label."
-            + " Put the text files into one folder for each class." * paths[0].is_dir()
+            f"{name} has no training documents with both a text and a label.{advice}"
         )
     if test:
-        last = read_files([Path(test).expanduser()], choices, "test", labelled=True)
+        before = Files(class_names=files.class_names)
+        last = read_files([Path(test).expanduser()], choices, "test", labelled=True, before=before)
         documents += [document._replace(id=f"test:{document.id}") for document in last.documents]
         said += last.notes
+        warnings += last.warnings
         if len({document.id for document in documents}) < len(documents):
             raise TermKernelError(f"{name}: IDs that begin with 'test:' clash with {last.name}.")
     if labelled and (test or choices.split_column) and all(d.part != "test" for d in documents):
@@ -66,7 +69,13 @@ def read_any(
             "label. To mark a row as unlabelled instead, leave its label empty (null in JSON)"
         )
     description = Description(
-        name, None, None, _checksum(documents), counts == {1}, notes=[*said, *notes]
+        name,
+        None,
+        None,
+        _checksum(documents),
+        counts == {1},
+        notes=[*said, *notes],
+        warnings=warnings,
     )
     return Corpus(documents, description, files.text_columns, files.label_columns), files
 

@@ -1,4 +1,4 @@
-"""Documents with the rows that they came from, and the columns that our own sheets add."""
+"""Documents with the rows that they came from."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,15 +6,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from termkernel.corpus.classes import class_key
+from termkernel.corpus.bookkeeping import BATCH, OUR_COLUMNS, PICKED, SheetKind, sheet_kind
 from termkernel.corpus.documents import Document
+from termkernel.tables.references import ReferenceColumns, lacks_abstract, reference_columns
 from termkernel.tables.table import Row, Table, folded, tidy
 
-GUESS, PICKED, BATCH, SOURCE = "model_guess", "picked_as", "picked_in_batch", "from_row"
-SUGGEST_COLUMNS = (GUESS, PICKED, BATCH, SOURCE)
-LABEL_WAS = "label_was"
-CHECK_COLUMNS = ("likelier_label", "why_listed", "similar_rows", LABEL_WAS, SOURCE)
-Key = tuple[str, int | str]  # what a column has in common with the same column of another file
+
+class Key(NamedTuple):
+    """What a column has in common with the same column of another file.
+
+    The text and the labels go by their role, since files may name them differently.
+    """
+
+    name: str  # in lower case; empty for the text and the labels
+    position: int = 0  # among the columns of this name or role
+    role: str = ""  # "text", "label", or empty
+
+
+LABEL = Key("", 0, "label")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,22 +31,33 @@ class Layout:
     """A file, and where its text and labels are."""
 
     table: Table
-    text: Sequence[int]
-    label: Sequence[int]
+    text: Sequence[int] = ()
+    label: Sequence[int] = ()
 
     def names(self, indices: Sequence[int]) -> list[str]:
         return [tidy(self.table.columns[index]) for index in indices]
 
     @cached_property
+    def sheet(self) -> SheetKind | None:
+        return sheet_kind(self.table)
+
+    @cached_property
+    def reference(self) -> ReferenceColumns | None:
+        """Where the title and the abstract are, if they are the text."""
+        columns = reference_columns(self.table.columns)
+        return columns if columns and set(columns) <= set(self.text) else None
+
+    @cached_property
     def keys(self) -> list[Key]:
-        seen, keys = Counter[str](), list[Key]()
-        for name in map(folded, self.table.columns):
-            keys.append((name, seen[name]))
-            seen[name] += 1
-        for role, indices in (("text", self.text), ("label", self.label)):
-            keys = [
-                (str(indices.index(i)), role) if i in indices else k for i, k in enumerate(keys)
-            ]
+        seen, keys = Counter[str](), []
+        for index, name in enumerate(map(folded, self.table.columns)):
+            if index in self.text:
+                keys.append(Key("", self.text.index(index), "text"))
+            elif index in self.label:
+                keys.append(Key("", self.label.index(index), "label"))
+            else:
+                keys.append(Key(name, seen[name]))
+                seen[name] += 1
         return keys
 
 
@@ -46,6 +66,7 @@ class Record(NamedTuple):
     row: Row
     layout: Layout
     changes: Mapping[Key, Any] = {}  # the cells that a later file has filled or corrected
+    label_was: str | None = None  # in a sheet of `check`: the label when the row was listed
 
     @property
     def place(self) -> str:
@@ -55,23 +76,18 @@ class Record(NamedTuple):
     def cells(self) -> dict[Key, Any]:
         return {**dict(zip(self.layout.keys, self.row.cells, strict=True)), **self.changes}
 
-
-def is_sheet(table: Table) -> bool:
-    """Whether `suggest` or `check` wrote it."""
-    names = set(map(folded, table.columns))
-    return SOURCE in names and bool(names & {PICKED, LABEL_WAS})
-
-
-def as_one_cell(labels: Sequence[str]) -> str:
-    """The same for every spelling and order."""
-    return class_key(" | ".join(sorted(map(class_key, labels))))
+    @property
+    def is_bare_title(self) -> bool:
+        """A reference without an abstract. Two that are titled "Editorial" are no duplicates."""
+        reference = self.layout.reference
+        return reference is not None and lacks_abstract(self.row.cells[reference.abstract])
 
 
 def columns_of(layouts: Sequence[Layout], kept: Sequence[str] = (PICKED, BATCH)) -> dict[Key, str]:
     """The users' columns of all the files, each with its first name, and then these of ours."""
-    ours, columns = {*SUGGEST_COLUMNS, *CHECK_COLUMNS}, dict[Key, str]()
+    columns: dict[Key, str] = {}
     for layout in layouts:
         for key, name in zip(layout.keys, layout.table.columns, strict=True):
-            if key[0] in kept or key[0] not in ours:
+            if key.name in kept or key.name not in OUR_COLUMNS:
                 columns.setdefault(key, name)
-    return dict(sorted(columns.items(), key=lambda column: column[0][0] in ours))
+    return dict(sorted(columns.items(), key=lambda column: column[0].name in OUR_COLUMNS))

@@ -1,118 +1,159 @@
 """From the rows of one table, or the files of one folder, to documents."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from termkernel.corpus.answers import Entry, apply_answers, find_answers
-from termkernel.corpus.classes import class_key
-from termkernel.corpus.columns import (
-    LABEL_SETTING,
-    USUAL_NAMES,
-    columns_named,
-    find_column,
-    find_text_columns,
-    join_text,
-)
-from termkernel.corpus.documents import Document, Part
-from termkernel.corpus.label_checks import check_are_classes, check_not_joined
-from termkernel.corpus.labels import Labels, read_labels
-from termkernel.corpus.records import (
+from termkernel.corpus.bookkeeping import (
     BATCH,
-    CHECK_COLUMNS,
+    LABEL_WAS,
+    OUR_COLUMNS,
     PICKED,
-    SUGGEST_COLUMNS,
-    Layout,
-    Record,
-    is_sheet,
+    UNKNOWN_PICK,
+    as_one_cell,
+    warn_of_lost_columns,
 )
+from termkernel.corpus.choices import Choices
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.columns import LABEL_SETTING, columns_named, find_column, text_reader
+from termkernel.corpus.documents import Document, Part
+from termkernel.corpus.label_checks import (
+    check_are_classes,
+    check_not_joined,
+    warn_of_unlabelled_marks,
+)
+from termkernel.corpus.labels import Labels, are_tick_columns, read_labels, with_class_names
+from termkernel.corpus.records import LABEL, Layout, Record
 from termkernel.errors import TermKernelError
 from termkernel.progress import progress
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
-from termkernel.tables.table import Reading, Row, Table, folded, tidy
+from termkernel.tables.table import Row, Table, folded, tidy
 
 _SPLIT_SETTING = "--split-column (corpus.split_column)"
 _ID_SETTING = "--id-column (corpus.id_column)"
-_GROUP_SETTING = "--group-column (corpus.group_column)"
+GROUP_SETTING = "--group-column (corpus.group_column)"
 _SIDES: dict[str, Part] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _VALIDATION = {"dev", "val", "valid", "validation"}
 
 
-class Choices(NamedTuple):
-    """What the user said about the files."""
+def table_records(
+    layout: Layout, choices: Choices, side: Part, whole: bool, class_names: Sequence[str] = ()
+) -> list[Record]:
+    """Only a `whole` corpus shows whether a column holds classes: a part may have one of each.
 
-    text: Sequence[str] = ()
-    label: Sequence[str] = ()
-    split_column: str | None = None
-    id_column: str | None = None
-    group_column: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    quote: str | None = None
-    no_header: bool = False
-
-    @property
-    def reading(self) -> Reading:
-        form = (self.encoding, self.sheet, self.quote, self.no_header)
-        return Reading(*form, named=[*self.text, *self.label], usual=USUAL_NAMES)
-
-
-def table_records(layout: Layout, choices: Choices, side: Part, whole: bool) -> list[Record]:
-    """Only a `whole` corpus shows whether a column holds classes: a part may have one of each."""
-    table, text, label = layout.table, list(layout.text), list(layout.label)
-    sheet = is_sheet(table)
+    `class_names` are what the labels 0, 1, ... stand for, by this file or an earlier one.
+    """
+    table = layout.table
     split = _optional_column(table, choices.split_column, _SPLIT_SETTING)
     key = _optional_column(table, choices.id_column, _ID_SETTING)
-    group = _optional_column(table, choices.group_column if label else None, _GROUP_SETTING)
-    picked, batch = ([*columns_named(table, [name]), None][0] for name in (PICKED, BATCH))
-
-    texts = [
-        pair for pair in _texts(table, text) if not _repeats_header(table, pair[0], text + label)
-    ]
-    rows = [row for row, _ in texts]
-    labels = read_labels(table, rows, label, choices.separator) if label else [None] * len(rows)
-    entries = [Entry(*pair, each) for pair, each in zip(texts, labels, strict=True)]
-    answers = find_answers(table, rows, text + label) if label and not sheet else None
-    if answers is not None:
-        entries = apply_answers(table, entries, answers)
-    _note_columns(table, text, label, {split, key, group, answers})
-
-    def cell(row: Row, index: int | None) -> str:
-        return "" if index is None else class_key(tidy(row.cells[index]))
+    group = None
+    if has_column(table, choices.group_column):  # another file may give the rows their groups
+        group = _optional_column(table, choices.group_column, GROUP_SETTING)
+    entries, answers = _entries(layout, choices, class_names)
+    _note_columns(layout, {split, key, group, answers})
+    warn_of_lost_columns(table)
+    bookkeeping = _Bookkeeping(layout, class_names)
 
     records, ids = [], dict[str, int]()
-    for row, content, names in entries:
-        if content:
-            row_side = side if split is None else _side(table, row, split, names)
-            part = _part(row_side, names, row.number, table.notes if label else Notes(""))
-            if sheet:  # sheets that were pasted together may repeat a row
-                ids.clear()
-            name = str(row.number) if key is None else _unique_id(table, row, key, ids)
-            number = int(digits) if (digits := cell(row, batch)).isdecimal() else 0
-            more = cell(row, group), cell(row, picked), number
-            document = Document(name, content, tuple(map(tidy, names or ())), part, *more)
-            records.append(Record(document, row, layout))
-        else:
-            kind = "unlabelled" if names is None else "labelled"
+    for row, text, labels in entries:
+        if not text:
+            kind = "unlabelled" if labels is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
-    labelled = {row.number: names for row, content, names in entries if content and names}
-    if len(label) == 1 and whole and not sheet:
-        check_are_classes(table, label[0], labelled, choices.separator)
-    if len(label) == 1 and not choices.separator:
-        check_not_joined(table, labelled)
+            continue
+        if layout.sheet:  # sheets that were pasted together may repeat a row
+            ids.clear()
+        row_side = side if split is None else _side(table, row, split, labels)
+        document = Document(
+            id=str(row.number) if key is None else _unique_id(table, row, key, ids),
+            text=text,
+            labels=tuple(map(tidy, labels or ())),
+            part=_part(row_side, labels, row.number, table.notes if layout.label else Notes("")),
+            group=_cell_key(row, group),
+            picked=bookkeeping.picked(row),
+            batch=bookkeeping.batch(row),
+        )
+        records.append(Record(document, row, layout, label_was=bookkeeping.label_was(row)))
+    _check_labels(layout, entries, choices.separator, whole)
     return records
 
 
-def folder_records(table: Table, side: Part) -> list[Record]:
+def has_column(table: Table, name: str | None) -> bool:
+    return name is not None and bool(columns_named(table, [folded(name)]))
+
+
+class _Bookkeeping:
+    """Reads the columns that our own sheets add, as far as a table has them."""
+
+    def __init__(self, layout: Layout, class_names: Sequence[str]) -> None:
+        self._is_from_suggest, self._class_names = layout.sheet == "suggest", class_names
+        self._picked, self._batch, self._label_was = (
+            next(iter(columns_named(layout.table, [name])), None)
+            for name in (PICKED, BATCH, LABEL_WAS)
+        )
+
+    def picked(self, row: Row) -> str:
+        if picked := _cell_key(row, self._picked):
+            return picked
+        has_lost_column = self._is_from_suggest and self._picked is None
+        return UNKNOWN_PICK if has_lost_column or self.batch(row) else ""
+
+    def batch(self, row: Row) -> int:
+        digits = _cell_key(row, self._batch)
+        return int(digits) if digits.isdecimal() else 0
+
+    def label_was(self, row: Row) -> str | None:
+        if self._label_was is None:
+            return None
+        labels: Labels = tuple(_cell_key(row, self._label_was).split(" | "))
+        if self._class_names:
+            labels = with_class_names(labels, self._class_names, numbers_only=False)
+        return as_one_cell(labels or ())
+
+
+def _cell_key(row: Row, index: int | None) -> str:
+    return "" if index is None else class_key(tidy(row.cells[index]))
+
+
+def _entries(
+    layout: Layout, choices: Choices, class_names: Sequence[str]
+) -> tuple[list[Entry], int | None]:
+    """Return each row with its text and labels, and the column of Prodigy's answers, if any."""
+    table, used = layout.table, [*layout.text, *layout.label]
+    texts = [pair for pair in _texts(layout) if not _repeats_header(table, pair[0], used)]
+    if not layout.label:
+        return [Entry(row, text, None) for row, text in texts], None
+    rows = [row for row, _ in texts]
+    labels = read_labels(table, rows, layout.label, choices.separator, choices.unlabelled)
+    if class_names:
+        labels = [with_class_names(each, class_names, bool(table.class_names)) for each in labels]
+    entries = [Entry(*pair, each) for pair, each in zip(texts, labels, strict=True)]
+    answers = None if layout.sheet else find_answers(table, rows, used)
+    if answers is not None:
+        entries = apply_answers(table, entries, answers)
+    return entries, answers
+
+
+def _check_labels(layout: Layout, entries: list[Entry], separator: str | None, whole: bool) -> None:
+    table = layout.table
+    if not layout.label or are_tick_columns(table, layout.label):
+        return
+    labelled = {row.number: labels for row, text, labels in entries if text and labels}
+    if whole and not layout.sheet:
+        check_are_classes(table, layout.label[0], labelled, separator)
+    if not separator:
+        check_not_joined(table, labelled)
+    warn_of_unlabelled_marks(table, labelled)
+
+
+def folder_records(layout: Layout, side: Part) -> list[Record]:
+    table, records = layout.table, []
     table.notes.add("each folder is a class")
-    records, layout = [], Layout(table, find_text_columns(table, ()), ())
-    for row, content in _texts(table, list(layout.text)):
+    for row, content in _texts(layout):
         folder, nested, _ = (file := row.cells[0]).partition("/")
         labels = (tidy(folder),) if nested else None
         if content:
             document = Document(file, content, labels or (), _part(side, labels, file, table.notes))
-            records.append(Record(document, row, layout, {("0", "label"): labels and labels[0]}))
+            records.append(Record(document, row, layout, {LABEL: labels and labels[0]}))
         else:
             table.notes.count("files with no text, skipped", file)
     if {"train", "test"} <= {folded(label) for each in records for label in each.document.labels}:
@@ -123,10 +164,11 @@ def folder_records(table: Table, side: Part) -> list[Record]:
     return records
 
 
-def _texts(table: Table, indices: list[int]) -> Iterator[tuple[Row, str]]:
+def _texts(layout: Layout) -> Iterator[tuple[Row, str]]:
+    table, text_of = layout.table, text_reader(layout.table, layout.text)
     size = 0  # counted here too, since a compressed file's size says little
     for row in progress(table.rows, f"Reading {table.name}"):
-        text = join_text(row.cells, indices)
+        text = text_of(row.cells)
         if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
             raise limits.too_long(table.place(row))
         limits.check_corpus_size(table.name, size := size + len(text))
@@ -143,16 +185,18 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
     return None if name is None else find_column(table, name, setting)
 
 
-def _note_columns(table: Table, text: list[int], label: list[int], others: set[int | None]) -> None:
-    names = list(map(tidy, table.columns))
-    own = {*SUGGEST_COLUMNS, *CHECK_COLUMNS, ""}
-    unused = [n for i, n in enumerate(names) if n not in own and i not in {*text, *label, *others}]
-    labels = f"labels from {listed(names[index] for index in label)}"
-    table.notes.add(
-        f"text from {listed(names[index] for index in text)}; "
-        + (labels if label else f"no labels, unless {LABEL_SETTING} names their column")
-        + (f"; not used: {listed(unused, 10)}" if unused else "")
-    )
+def _note_columns(layout: Layout, others: set[int | None]) -> None:
+    table, used = layout.table, {*layout.text, *layout.label, *others}
+    names = layout.names([index for index in range(len(table.columns)) if index not in used])
+    unused = [name for name in names if name and name not in OUR_COLUMNS]
+    parts = [f"text from {listed(layout.names(layout.text))}"]
+    if layout.label:
+        parts.append(f"labels from {listed(layout.names(layout.label))}")
+    else:
+        parts.append(f"no labels, unless {LABEL_SETTING} names their column")
+    if unused:
+        parts.append(f"not used: {listed(unused, 10)}")
+    table.notes.add("; ".join(parts))
     if "split" in map(folded, unused):
         table.notes.add(f"to use the column 'split' as the test split, set {_SPLIT_SETTING}")
 

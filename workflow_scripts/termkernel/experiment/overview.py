@@ -72,7 +72,7 @@ def caption(overview: dict[str, Any]) -> str:
 
 
 def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[str]:
-    warnings = []
+    warnings = list(corpus.description.warnings)
     if absent := [row["name"] for row in overview["categories"] if row["test"] == 0]:
         warnings.append(
             f"Left out of the macro means, for want of test documents: {listed(absent, 8)}."

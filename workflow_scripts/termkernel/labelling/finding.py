@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 
 from termkernel.confidence.proportions import lower_bound
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.labelling.choosing import MOST_CANDIDATES, MOST_LABELLED
 from termkernel.labelling.similarity import SMOOTHING, similarity
 from termkernel.settings.method import Method
@@ -34,10 +33,9 @@ def likeliest(method: Method, sample: Sample, category: str, candidates: np.ndar
     return candidates[np.argsort(-scores, kind="stable")]
 
 
-def progress_of(documents: Sequence[Document], category: str) -> Iterator[str]:
+def progress_of(documents: Sequence[Document], groups: np.ndarray, category: str) -> Iterator[str]:
     """Only a random sample of the unread rows bounds what is left in them."""
     labelled = [document for document in documents if document.labelled]
-    groups = duplicate_groups(document.text for document in documents)
     known = np.isin(groups, groups[[document.labelled for document in documents]])
     unread = sum(document.part == "unlabelled" for document in compress(documents, ~known))
 

@@ -64,6 +64,8 @@ class CorpusSettings(Section):
     sheet: Text | None = None
     quote: Text | None = None
     no_header: Flag = False
+    skip_rows: Whole = 0
+    unlabelled: Texts = []
 
     @property
     def is_reuters(self) -> bool:

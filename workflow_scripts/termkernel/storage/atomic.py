@@ -1,10 +1,11 @@
 """Files that appear whole or not at all."""
 
+import glob
 import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -13,6 +14,7 @@ def atomic_path(target: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `target` if the block succeeds. Modes and links stay."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
+    _clear_abandoned_scratch(target)
     scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         if target.exists():
@@ -23,6 +25,25 @@ def atomic_path(target: Path) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _clear_abandoned_scratch(target: Path) -> None:
+    """A killed process cannot remove its own. Those of running processes stay."""
+    for scratch in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
+        process = scratch.name.removeprefix(f".{target.name}.").removesuffix(".part")
+        if process.isdecimal() and not _is_running(int(process)):
+            with suppress(OSError):
+                scratch.unlink()
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)  # signal 0 only asks
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:  # another user's
+        return True
+    return True
 
 
 def write_text(target: Path, text: str) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from typing import Any
 
 import chardet
@@ -11,6 +12,8 @@ from termkernel.errors import TermKernelError
 MARKED = ("utf-8-sig", "utf-16", "utf-32")  # these begin with a byte-order mark
 # The encoding is judged from this much, so that a table of any length can be streamed.
 FILE_WINDOW, PIPE_WINDOW = 1 << 24, 1 << 16
+# chardet obeys a <meta charset=...> that a cell merely quotes, so it is shown none.
+_DECLARATION = re.compile(rb"(?i)charset|coding")
 
 
 def decoded(stream: Any, encoding: str | None = None) -> io.TextIOWrapper:
@@ -18,7 +21,8 @@ def decoded(stream: Any, encoding: str | None = None) -> io.TextIOWrapper:
     window = FILE_WINDOW if stream.seekable() else PIPE_WINDOW
     buffered = io.BufferedReader(stream, window + 1)
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(buffered.peek(), encoding_era=era, max_bytes=window)["encoding"]
+    sample = _DECLARATION.sub(b"", buffered.peek())
+    found = chardet.detect(sample, encoding_era=era, max_bytes=window)["encoding"]
     found = codecs.lookup(found or "ascii").name.replace("ascii", "utf-8")
     try:
         return io.TextIOWrapper(

@@ -39,7 +39,8 @@ def delimited_table(
     origin = Dialect(
         delimiter if width > 1 else ",", options.get("quotechar", '"'), newline, encoding
     )
-    return headed_table(_records(lines, options, width, notes), reading, notes, origin)
+    from_r = line.strip() == delimiter.join(f'"{name}"' for name in header.cells)
+    return headed_table(_records(lines, options, width, notes), reading, notes, origin, from_r)
 
 
 def _header(sample: list[str], reading: Reading, **options: Any) -> Row:

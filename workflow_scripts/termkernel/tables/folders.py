@@ -1,19 +1,20 @@
-"""Folders of text files."""
+"""Folders of text files and mail."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from termkernel.storage.decoding import decoded
 from termkernel.tables import limits
 from termkernel.tables.lines import NotTextError, read_lines
+from termkernel.tables.mail import is_mail, mail_text
 from termkernel.tables.notes import Notes
 from termkernel.tables.table import Row, Table
 
 _SYSTEM_NAMES = {"__macosx", "desktop.ini", "thumbs.db"}
 # Text files may have any suffix or none, so it is the others that are listed.
 _NOT_TEXT = {".doc", ".docx", ".odt", ".pdf", ".ppt", ".pptx", ".rtf", ".xls", ".xlsx"}
-_NOT_TEXT |= {".gif", ".jpeg", ".jpg", ".png", ".mp3", ".mp4", ".gz", ".parquet", ".zip"}
+_NOT_TEXT |= {".gif", ".jpeg", ".jpg", ".png", ".mp3", ".mp4", ".msg", ".gz", ".parquet", ".zip"}
 
 
 def text_files(folder: Path, notes: Notes) -> Iterator[tuple[str, Path]]:
@@ -38,23 +39,37 @@ def text_files(folder: Path, notes: Notes) -> Iterator[tuple[str, Path]]:
 
 def folder_table(folder: Path, encoding: str | None) -> Table:
     notes = Notes(folder.resolve().name)
+    return _file_table(text_files(folder, notes), encoding, notes)
 
+
+def mail_table(message: Path, encoding: str | None) -> Table:
+    return _file_table([(message.name, message)], encoding, Notes(message.name))
+
+
+def _file_table(files: Iterable[tuple[str, Path]], encoding: str | None, notes: Notes) -> Table:
     def rows() -> Iterator[Row]:
-        for number, (name, path) in enumerate(text_files(folder, notes), 1):
-            text = io.StringIO(newline="")
-            with path.open("rb") as stream, decoded(stream, encoding) as file:
-                try:
-                    for line in read_lines(file, own := Notes(f"{notes.name}/{name}")):
-                        text.write(line)
-                        if text.tell() > limits.MAX_DOCUMENT_CHARACTERS:
-                            raise limits.too_long(own.name)
-                except NotTextError:
-                    if encoding:
-                        raise
-                    notes.count("files that are not text, skipped", name)
-                    continue
-            if any(own):
-                notes.count(f"files read as {file.encoding}, which --encoding overrides", name)
-            yield Row(number, [name, text.getvalue()])
+        for number, (name, path) in enumerate(files, 1):
+            if is_mail(path):
+                notes.count("messages, read as their subject and body", name)
+                yield Row(number, [name, mail_text(path, encoding)])
+                continue
+            try:
+                yield Row(number, [name, _plain_text(path, name, encoding, notes)])
+            except NotTextError:
+                if encoding:
+                    raise
+                notes.count("files that are not text, skipped", name)
 
     return Table(notes.name, ["file", "text"], rows(), notes, plain=True)
+
+
+def _plain_text(path: Path, name: str, encoding: str | None, notes: Notes) -> str:
+    text, own_notes = io.StringIO(newline=""), Notes(f"{notes.name}/{name}")
+    with path.open("rb") as stream, decoded(stream, encoding) as file:
+        for line in read_lines(file, own_notes):
+            text.write(line)
+            if text.tell() > limits.MAX_DOCUMENT_CHARACTERS:
+                raise limits.too_long(own_notes.name)
+    if any(own_notes):
+        notes.count(f"files read as {file.encoding}, which --encoding overrides", name)
+    return text.getvalue()

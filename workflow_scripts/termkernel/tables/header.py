@@ -6,6 +6,7 @@ from statistics import median_low
 
 from termkernel.errors import TermKernelError
 from termkernel.tables.notes import Notes, listed
+from termkernel.tables.subheaders import without_subheaders
 from termkernel.tables.table import Origin, Reading, Row, Table, cell_text, folded, is_blank
 
 HEAD_ROWS = 100  # the header is sought among this many rows
@@ -45,7 +46,10 @@ def find_header(head: Sequence[Row], reading: Reading) -> Row | None:
     return max(candidates, key=lambda row: (fitness(row.cells, reading), _filled(row) >= full))
 
 
-def headed_table(rows: Iterator[Row], reading: Reading, notes: Notes, origin: Origin) -> Table:
+def headed_table(
+    rows: Iterator[Row], reading: Reading, notes: Notes, origin: Origin, from_r: bool = False
+) -> Table:
+    """`from_r` says that the header is written as R writes one."""
     head = list(islice(rows, HEAD_ROWS))
     header = find_header(head, reading)
     if header is None:
@@ -55,10 +59,25 @@ def headed_table(rows: Iterator[Row], reading: Reading, notes: Notes, origin: Or
         if _filled(row):
             notes.count("rows above the header, skipped", row.number)
     columns, below = list(map(cell_text, header.cells)), chain(head[header.number :], rows)
+    if from_r and _has_row_names(len(columns), head[header.number :]):
+        notes.add("each row has one cell more than the header, so the first is R's row name")
+        columns.insert(0, "")
     kept = _one_column(below) if len(columns) == 1 else _without_empty(below, reading, notes)
-    fitted = (_fitted(row, len(columns), notes) for row in kept)
+    fitted: Iterator[Row] = (_fitted(row, len(columns), notes) for row in kept)
+    if header.number or reading.skip_rows:
+        fitted = without_subheaders(columns, fitted, reading.skip_rows, notes)
     headless = head if reading.no_header else ()
     return Table(notes.name, columns, fitted, notes, headless=headless, origin=origin)
+
+
+def _has_row_names(width: int, rows: Sequence[Row]) -> bool:
+    """R's write.table begins each row with a name of its own, and gives that column none."""
+    rows = [row for row in rows if _filled(row)]
+    if width < 2 or any(len(row.cells) != width + 1 for row in rows):
+        return False
+    if all(is_blank(row.cells[-1]) for row in rows):  # the lines only end with a delimiter
+        return False
+    return len({row.cells[0] for row in rows}) == len(rows)
 
 
 def _among(names: set[str], wanted: Sequence[str]) -> int:
@@ -96,12 +115,14 @@ def _fitted(row: Row, width: int, notes: Notes) -> Row:
     if len(row.cells) == width:
         return row
     if extra := [cell for cell in row.cells[width:] if not is_blank(cell)]:
-        single = any(cell_text(cell).lstrip().startswith("'") for cell in row.cells[:width])
+        advice = "Name its column, or quote the text that it belongs to."
+        if any(cell_text(cell).lstrip().startswith("'") for cell in row.cells[:width]):
+            advice += " If ' is the file's quote sign, set --quote \"'\" (corpus.quote)."
+        elif len(row.cells) == width + 1 and cell_text(row.cells[0]) == "1":
+            advice += " If the rows begin with R's row names, write them with row.names = FALSE."
         raise TermKernelError(
             f"{notes.name}, row {row.number}: {listed(extra, 1)} lies beyond the table's {width} "
-            "columns. Name its column, or quote the text that it belongs to."
-            + " If ' is the file's quote sign, set --quote \"'\" (corpus.quote)."
-            * single
+            f"columns. {advice}"
         )
     if len(row.cells) < width:
         notes.count("rows with fewer cells than the header, filled with blanks", row.number)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from termkernel.errors import TermKernelError
 from termkernel.tables.notes import Notes, listed
@@ -10,6 +10,34 @@ from termkernel.tables.table import Row, Table, whole_characters
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _decode = json.JSONDecoder(strict=False).decode  # allows a bare tab inside a string
+
+
+def refuse_json_document(sample: Sequence[str], name: str, named_json: bool) -> None:
+    """Refuse a file, of which `sample` has the first lines, that is one JSON value as a whole."""
+    lines = [line.strip() for line in sample if line.strip()]
+    if not lines:
+        return
+    is_array = lines[0].startswith("[")
+    spans_lines = lines[0].startswith("{") and lines[0].endswith(("{", "[", ","))
+    is_one_line = named_json and len(lines) == 1 and _holds_only_collections(lines[0])
+    if re.match(r"\[\s*\{", "".join(lines[:2])):
+        advice = "jq -c '.[]' converts an array of objects to that"
+    elif is_array or spans_lines or is_one_line:
+        advice = "Convert it to that or to CSV, with a text and its label in each row"
+    else:
+        return
+    raise TermKernelError(
+        f"{name} is one JSON document, not JSON Lines, which has an object on each line. {advice}."
+    )
+
+
+def _holds_only_collections(line: str) -> bool:
+    """As {"train": [...], "test": [...]} does, and what pandas writes by default."""
+    try:
+        value = _decode(line)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(value, dict) and all(isinstance(v, list | dict) for v in value.values())
 
 
 def json_table(survey: Iterable[str], lines: Iterable[str], notes: Notes) -> Table:
@@ -41,7 +69,7 @@ def _records(lines: Iterable[str], notes: Notes) -> Iterator[tuple[int, dict[str
         if not isinstance(record, dict):
             raise TermKernelError(
                 f"{notes.name}, line {number}: {fault}. JSON Lines has one whole object on each "
-                "line" + ("; jq -c '.[]' converts an array." if line.lstrip()[0] == "[" else ".")
+                "line."
             )
         if _ESCAPED_SURROGATE.search(line):
             text = json.dumps(record, ensure_ascii=False)

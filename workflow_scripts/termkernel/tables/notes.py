@@ -1,7 +1,7 @@
 """What reading merged, skipped or assumed, in short sentences."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 _EXAMPLES = 5
 
@@ -16,26 +16,47 @@ def shortened(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+@dataclass
+class _Note:
+    is_warning: bool
+    count: int = 0
+    places: list[str] = field(default_factory=list)  # the first few
+
+
 class Notes:
-    """The notes on one file. Memory stays constant however many rows they concern."""
+    """The notes on one file. Memory stays constant however many rows they concern.
+
+    Iterating gives the plain notes. `warnings` are those on which the user should act.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._counts: Counter[str] = Counter()
-        self._places: dict[str, list[str]] = {}
+        self._notes: dict[str, _Note] = {}
 
     def add(self, sentence: str) -> None:
-        self._places.setdefault(sentence, [])
+        self._notes.setdefault(sentence, _Note(is_warning=False))
 
-    def count(self, what: str, place: int | str) -> None:
+    def warn(self, sentence: str) -> None:
+        self._notes.setdefault(sentence, _Note(is_warning=True))
+
+    def count(self, what: str, place: int | str, *, warn: bool = False) -> None:
         """Count a row, given by its number, or a file, given by its name, under `what`."""
-        self._counts[what] += 1
-        if self._counts[what] <= _EXAMPLES:
-            shown = f"row {place}" if isinstance(place, int) else place
-            self._places.setdefault(what, []).append(shown)
+        note = self._notes.setdefault(what, _Note(warn))
+        note.count += 1
+        if note.count <= _EXAMPLES:
+            note.places.append(f"row {place}" if isinstance(place, int) else place)
 
     def __iter__(self) -> Iterator[str]:
-        for what, places in self._places.items():
-            count = self._counts[what]
-            examples = ", ".join(places) + (", ..." if count > len(places) else "")
-            yield f"{self.name}: {what}" + (f": {count:,} ({examples})." if count else ".")
+        return self._sentences(warnings=False)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._sentences(warnings=True))
+
+    def _sentences(self, warnings: bool) -> Iterator[str]:
+        for what, note in self._notes.items():
+            if note.is_warning != warnings:
+                continue
+            examples = ", ".join(note.places) + (", ..." if note.count > len(note.places) else "")
+            ending = f": {note.count:,} ({examples})." if note.count else "."
+            yield f"{self.name}: {what}{ending}"

@@ -12,27 +12,18 @@ from typing import BinaryIO
 from termkernel.errors import TermKernelError
 from termkernel.storage.decoding import decoded
 from termkernel.tables.delimited import DELIMITERS, delimited_table
-from termkernel.tables.folders import folder_table
+from termkernel.tables.folders import folder_table, mail_table
 from termkernel.tables.header import HEAD_ROWS, fitness
-from termkernel.tables.json_lines import json_table
+from termkernel.tables.json_lines import json_table, refuse_json_document
 from termkernel.tables.lines import FASTTEXT_LABEL, fasttext_table, plain_table, read_lines
+from termkernel.tables.mail import is_mail
 from termkernel.tables.notes import Notes
+from termkernel.tables.other_formats import refuse_other_formats
 from termkernel.tables.parquet import open_parquet
+from termkernel.tables.ris import is_ris, ris_table
 from termkernel.tables.table import Reading, Row, Table
 
 _SURVEYED_LINES = 1_000  # of JSON Lines from a pipe, to learn the keys
-_EXPORT = "Export it as CSV"
-_OTHER_FORMATS = {
-    rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as xlsx or CSV",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "compressed. Unpack it first",
-    rb"%PDF-": "a PDF. Save its text as a table or as text files",
-    rb"SQLite format": f"an SQLite database. {_EXPORT}",
-    rb"(?m)(.*\n){0,5}\W*TY  - ": f"a list of references in RIS format. {_EXPORT}",
-    rb"\W*PMID- ": f"a list of references in PubMed's format. {_EXPORT}",
-    rb"(?i)\W*(%.*\s+)*@(article|book|inproceedings|misc)\{": f"a BibTeX file. {_EXPORT}",
-    rb"(?i)\W*(%.*\s+)*@relation\s": f"an ARFF file. {_EXPORT}",
-    rb"\W*<\?xml": f"an XML file. {_EXPORT}",
-}
 
 
 @contextmanager
@@ -67,15 +58,15 @@ def _open(path: Path | None, reading: Reading, stack: ExitStack) -> Table:
         return folder_table(path, reading.encoding)
     stream = stack.enter_context(path.open("rb"))
     start = stream.peek()[:1000]  # more reliable than the suffix
+    refuse_other_formats(path, start)
+    if is_mail(path):
+        return mail_table(path, reading.encoding)
     if start.startswith(b"PK\x03\x04"):
         from termkernel.tables.workbook import open_workbook  # openpyxl is slow to import
 
         return stack.enter_context(open_workbook(path, reading))
     if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
         return stack.enter_context(open_parquet(path))
-    for signature, kind in _OTHER_FORMATS.items():
-        if re.match(signature, start):
-            raise TermKernelError(f"{path.name} is {kind}.")
     return _text_table(stream, path, reading, stack)
 
 
@@ -87,7 +78,10 @@ def _text_table(stream: BinaryIO, path: Path | None, reading: Reading, stack: Ex
     sample = list(islice(rest, _SURVEYED_LINES))
     lines, first = chain(sample, rest), next(filter(None, map(str.strip, sample)), "")
 
+    if suffix == ".ris" or is_ris(sample):
+        return ris_table(lines, notes)
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\s*\{\s*"', first):
+        refuse_json_document(sample, notes.name, named_json=suffix == ".json")
         if not (path and stream.seekable()):
             return json_table(sample, lines, notes)
         again = stack.enter_context(path.open(encoding=text.encoding, newline=""))

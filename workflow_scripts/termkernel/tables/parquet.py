@@ -1,5 +1,6 @@
 """Parquet files, through the optional pyarrow."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -44,7 +45,21 @@ def open_parquet(path: Path) -> Iterator[Table]:
         file = arrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
     with file:
         rows = (Row(number, list(cells)) for number, cells in enumerate(records(), 1))
-        yield Table(path.name, file.schema_arrow.names, rows, Notes(path.name), origin=path)
+        schema, notes = file.schema_arrow, Notes(path.name)
+        names = _class_names(schema.metadata or {})
+        yield Table(path.name, schema.names, rows, notes, origin=path, class_names=names)
+
+
+def _class_names(metadata: Mapping[bytes, bytes]) -> dict[str, list[str]]:
+    """Hugging Face's `datasets` stores classes as numbers, and their names in the metadata."""
+    found = {}
+    with suppress(LookupError, ValueError, TypeError, AttributeError):  # not that library's
+        for column, feature in json.loads(metadata[b"huggingface"])["info"]["features"].items():
+            # A list of labels is [feature] or {"feature": feature}, by the library's version.
+            item = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+            if item.get("_type") == "ClassLabel" and item.get("names"):
+                found[column] = list(map(str, item["names"]))
+    return found
 
 
 def _values(column: Any) -> list[object]:

@@ -2,8 +2,8 @@
 
 import json
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     sheet: str | None = None
     quote: str | None = None
     no_header: bool = False
+    skip_rows: int = 0  # under the header
     keep_empty_rows: bool = False
     named: Sequence[str] = ()  # columns that the header must have
     expected: Sequence[str] = ()  # columns that it is likely to have
@@ -35,6 +36,7 @@ class SheetOrigin(NamedTuple):
     workbook: Path
     member: str  # the sheet's file in the workbook's archive
     header: int  # its row, or 0
+    position: int  # among the workbook's sheets, from 0
 
 
 Origin = Dialect | SheetOrigin | Path | None
@@ -50,6 +52,8 @@ class Table:
     headless: Sequence[Row] = ()  # without a header, the first rows: all there is to go by
     # What it takes to hand the same file back with more columns; the path is a Parquet file's.
     origin: Origin = None
+    # For columns that hold the numbers of classes: the names that the file gives to 0, 1, ...
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def place(self, row: Row) -> str:
         return f"{self.name}, row {row.number}"

@@ -50,7 +50,10 @@ def open_workbook(path: Path, reading: Reading) -> Iterator[Table]:
                 )
             head = _head(sheet, path.name)
             header = find_header(head, reading)
-            origin = SheetOrigin(path, members[sheet.title], header.number if header else 0)
+            position = list(members).index(sheet.title)
+            origin = SheetOrigin(
+                path, members[sheet.title], header.number if header else 0, position
+            )
             width = max((len(row.cells) for row in head), default=0)
             yield headed_table(_rows(sheet, path.name, width), reading, notes, origin)
 

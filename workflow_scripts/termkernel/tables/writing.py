@@ -7,60 +7,73 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from termkernel.errors import TermKernelError
-from termkernel.storage.atomic import atomic_path
 from termkernel.storage.decoding import MARKED
+from termkernel.storage.edits import keeping_edits
 from termkernel.storage.spreadsheet import Dialect, RowWriter
 from termkernel.tables.parquet import extend_parquet, write_parquet
+from termkernel.tables.ris import write_ris
 from termkernel.tables.table import Row, SheetOrigin, Table, cell_text
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".ris")
 Results = Iterable[tuple[Row, Sequence[object]]]  # each row of a table, and its added cells
+Offers = Mapping[int, Sequence[str]]  # for some columns, the values that their cells offer
+
+
+class Written(NamedTuple):
+    escaped: int  # the cells that got an apostrophe, lest a spreadsheet run them
+    kept: Path | None = None  # the copy of an edited file that was replaced
 
 
 def write_table(
-    target: Path | None, table: Table, added: Mapping[str, type], results: Results, raw: bool,
-    offers: Mapping[int, Sequence[str]] | None = None,
-) -> int:  # fmt: skip
+    target: Path | None,
+    table: Table,
+    added: Mapping[str, type],
+    results: Results,
+    raw: bool,
+    offers: Offers | None = None,
+) -> Written:
     """Write a file that appears whole or not at all, or (for None) CSV on standard output.
 
-    With `offers`, a new workbook is one to fill in: these columns' cells offer these values.
-    Return how many cells were escaped, lest a spreadsheet run them.
+    With `offers`, a new workbook is laid out as one to fill in.
     """
-    header, origin = [*table.columns, *added], table.origin
+    header = [*table.columns, *added]
     rows: Iterator[Sequence[object]] = ([*row.cells, *cells] for row, cells in results)
     if target is None:
         sys.stdout.flush()
         stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
         try:
-            return _write_delimited(stream, Dialect(), chain([header], rows), raw)
+            return Written(_write_delimited(stream, Dialect(), chain([header], rows), raw))
         finally:
             stream.detach()
-    suffix = check_suffix(target)
-    with atomic_path(target) as scratch:
+    suffix, origin, escaped = check_suffix(target), table.origin, 0
+    with keeping_edits(target) as output:
         if suffix in (".csv", ".tsv"):
             dialect = _dialect(table, suffix)
-            with scratch.open("w", encoding=dialect.encoding, newline="") as file:
-                return _write_delimited(file, dialect, chain([header], rows), raw)
-        if suffix == ".jsonl":
-            _write_json_lines(scratch, _distinct(header), rows)
+            with output.scratch.open("w", encoding=dialect.encoding, newline="") as file:
+                escaped = _write_delimited(file, dialect, chain([header], rows), raw)
+        elif suffix == ".jsonl":
+            _write_json_lines(output.scratch, _distinct(header), rows)
+        elif suffix == ".ris":
+            write_ris(output.scratch, header, rows)
         elif suffix == ".parquet" and isinstance(origin, Path):
-            extend_parquet(origin, scratch, added, (cells for _, cells in results))
+            extend_parquet(origin, output.scratch, added, (cells for _, cells in results))
         elif suffix == ".parquet":
             own = [str if table.plain or isinstance(origin, Dialect) else None] * len(table.columns)
             kinds = zip(_distinct(header), [*own, *added.values()], strict=True)
-            write_parquet(scratch, dict(kinds), rows)
-        else:
-            from termkernel.tables import sheets  # openpyxl is slow to import
+            write_parquet(output.scratch, dict(kinds), rows)
+        elif isinstance(origin, SheetOrigin):
+            from termkernel.tables.extending import extend_workbook  # openpyxl is slow to import
 
-            if isinstance(origin, SheetOrigin) and origin.header:
-                by_row = {row.number: cells for row, cells in results}
-                sheets.extend_workbook(origin, scratch, {origin.header: list(added), **by_row})
-            else:
-                sheets.write_workbook(scratch, chain([header], rows), offers)
-    return 0
+            by_row = {row.number: cells for row, cells in results}
+            extend_workbook(table, output.scratch, list(added), by_row)
+        else:
+            from termkernel.tables.sheets import write_workbook
+
+            write_workbook(output.scratch, chain([header], rows), offers)
+    return Written(escaped, output.kept)
 
 
 def check_suffix(target: Path) -> str:

@@ -128,5 +128,23 @@ def _download(model: str, revision: str | None, patterns: list[str]) -> Path:
     except Exception as error:  # the Hub's client passes on its HTTP library's errors
         cause = str(error).strip().partition("\n")[0]
         raise TermKernelError(
-            f"encoder.model: '{model}' is no folder, and the Hugging Face Hub lacks it. {cause}"
+            f"encoder.model: '{model}' is no folder, and {_why_not_downloaded(error)} ({cause})"
         ) from None
+
+
+def _why_not_downloaded(error: Exception) -> str:
+    """Only the Hub's own answer shows that it lacks a model."""
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.GatedRepoError):
+        return "the Hugging Face Hub gives it only to those who log in and accept its terms."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return "the Hugging Face Hub lacks the revision of it that is needed."
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "the Hugging Face Hub lacks it, or keeps it private."
+    if isinstance(error, OSError) and error.filename:
+        return "it cannot be saved in Hugging Face's cache, which HF_HOME moves."
+    return (
+        "the Hugging Face Hub cannot be reached. Check the connection and HF_HUB_OFFLINE, or "
+        "name a folder with a copy of the model."
+    )

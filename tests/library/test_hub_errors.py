@@ -1,0 +1,45 @@
+"""Why an encoder could not be downloaded, against a Hub of our own on loopback."""
+
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from project import checked, environment
+
+pytest.importorskip("huggingface_hub")
+PROGRAM = "from termkernel.views.encoder_files import find_encoder; find_encoder('some/model')"
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((404, "RepoNotFound"), "lacks it"),
+        ((403, "GatedRepo"), "accept its terms"),
+        ((503, ""), "cannot be reached"),
+        (None, "cannot be reached"),
+    ],
+)
+def test_only_the_hubs_own_answer_says_that_it_lacks_a_model(tmp_path, answer, cause):
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if answer:  # else the connection is dropped
+                self.send_response(answer[0])
+                self.send_header("X-Error-Code", answer[1])
+                self.send_header("Content-Length", "0")
+                self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        variables = environment(
+            HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
+            HF_HOME=str(tmp_path),
+            HF_HUB_CACHE=str(tmp_path),
+            HF_HUB_OFFLINE="0",
+            no_proxy="127.0.0.1",
+        )
+        said = checked([sys.executable, "-c", PROGRAM], tmp_path, variables, check=False).stderr
+        hub.shutdown()
+    assert cause in said.splitlines()[-1]
+    assert ("lacks it" in said) == (cause == "lacks it")

@@ -1,0 +1,220 @@
+"""A label moves only to a row that is surely its own, and no row is lost."""
+
+import random
+from collections import Counter
+from datetime import datetime
+
+import pytest
+
+from termkernel import TermKernelError
+from termkernel.corpus.choices import Choices
+from termkernel.corpus.files import read_files
+from termkernel.corpus.read import read_corpus
+from termkernel.corpus.records import Key
+from tickets import as_csv
+
+OURS = ["model_guess", "picked_as", "picked_in_batch", "from_row"]
+KNOWN = [["late parcel", "delivery"], ["wrong invoice", "billing"]]
+
+
+@pytest.fixture
+def merged(save):
+    """Read a source with two labelled rows on top, and then a sheet of `suggest`."""
+
+    def merged(columns, source, sheet, **choices):
+        known = [[f"k{n}"] * len(columns) + row for n, row in enumerate(KNOWN)]
+        header = [*columns, "text", "label"]
+        listed = ([*row[:-1], "", "unsure", 1, f"t.csv, row {row[-1]}"] for row in sheet)
+        paths = [
+            save(as_csv([header, *known, *([*row, ""] for row in source)])),
+            save(as_csv([[*header, *OURS], *listed]), "sheet.csv"),
+        ]
+        corpus = read_corpus(paths, **choices)
+        return [(d.text, *d.labels) for d in corpus.documents[2:]], corpus.description.warnings
+
+    return merged
+
+
+@pytest.mark.parametrize("choices", [{}, {"id_column": "id"}])
+@pytest.mark.parametrize(
+    ("gone", "there"),
+    [("Form 7: wrong address", "Form 9: wrong price"), ("love it 😀", "love it 😡")],
+)
+def test_a_label_whose_text_is_gone_stays_with_that_text(merged, gone, there, choices):
+    rows, (warning,) = merged(["id"], [[1, there]], [[1, gone, "billing", 4]], **choices)
+    assert rows == [(there,), (gone, "billing")]
+    assert "another text, kept with their own text: 1 (row 2 against t.csv, row 4)" in warning
+
+
+@pytest.mark.parametrize("column", ["ticket", "customer"])
+@pytest.mark.parametrize("names", [(1, 2), ("ann", "bo")])
+def test_of_two_tickets_with_one_text_the_labelled_one_gets_it_after_a_swap(merged, column, names):
+    source = [[names[1], "help"], [names[0], "help"]]
+    assert merged([column], source, [[names[0], "help", "billing", 4]]) == (
+        [("help",), ("help", "billing")],
+        [],
+    )
+
+
+def test_a_twin_does_not_inherit_the_label_of_a_row_that_is_gone(merged):
+    rows, (warning,) = merged(["who"], [["bo", "help"]], [["ann", "help", "billing", 4]])
+    assert rows == [("help",), ("help", "billing")]
+    assert "but not their 'who'" in warning
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("007", "7"),
+        ("1002", "1,002"),
+        ("2.50", "2,5"),
+        ("0.123456789012", "0.123457"),
+        ("1234567890123456789", "1.23457E+18"),
+        ("1234567890123456789", "1234567890123450000"),
+        ("2026-01-05", "1/5/26"),
+        ("2026-01-05", "05.01.2026"),
+        ("2026-01-05T09:30:12Z", "1/5/2026 9:30"),
+        ("2026-01-05", datetime(2026, 1, 5)),
+        ("true", "TRUE"),
+        ("+44 20", "'+44 20"),
+        ("", "my remark"),
+    ],
+)
+def test_what_a_spreadsheet_does_to_a_cell_parts_no_rows(merged, before, after):
+    assert merged(["x"], [[before, "help"]], [[after, "help", "billing", 9]]) == (
+        [("help", "billing")],
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("1.5", "1.52"), ("2026-01-05", "2026-05-01"), ("1234567890123456789", "1234567890123456788")],
+)
+def test_values_that_only_look_alike_do(merged, one, other):
+    assert len(merged(["x"], [[one, "help"]], [[other, "help", "billing", 4]])[0]) == 2
+
+
+@pytest.mark.parametrize("garbled", ["cafÃ© â€“ ç‰¹", "café – ?", "CAFÉ–特"])
+def test_a_text_that_a_code_page_garbled_is_still_its_row(merged, garbled):
+    assert merged([], [["café – 特"]], [[garbled, "billing", 4]])[0] == [("café – 特", "billing")]
+
+
+def test_where_an_id_agrees_other_columns_may_have_changed_but_not_the_group(merged):
+    files = ["id", "state"], [[7, "closed", "help"]], [[7, "open", "help", "billing", 9]]
+    assert merged(*files)[0] == [("help", "billing")]
+    assert merged(*files, group_column="state")[0] == [("help",), ("help", "billing")]
+
+
+@pytest.mark.parametrize(
+    ("later", "cause"), [("1,ann,charged twice,a", "text"), ("1,cy,parcel late,a", "group")]
+)
+def test_the_same_id_with_another_text_or_group_stops_and_names_both_rows(save, later, cause):
+    first = save("id,who,text,label\n1,ann,parcel late,b\n2,bo,invoice wrong,a\n", "a.csv")
+    second = save(f"id,who,text,label\n{later}\n", "b.csv")
+    with pytest.raises(TermKernelError, match=f"a.csv, row 2 and b.csv, row 2 .* another {cause}"):
+        read_corpus([first, second], id_column="id", group_column="who")
+    assert len(read_corpus([first, second], group_column="who").documents) == 3
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_label_that_fits_two_customers_goes_to_neither(save, order):
+    texts = save("who,text\nann,help\nbo,help\ncy,late\n", "texts.csv")
+    labels = save("text,label\nhelp,a\nlate,b\n", "labels.csv")
+    corpus = read_corpus([texts, labels][::order], group_column="who")
+    found = Counter((d.group, d.text, *d.labels) for d in corpus.documents)
+    assert set(found) == {("ann", "help"), ("bo", "help"), ("", "help", "a"), ("cy", "late", "b")}
+    assert any("no file gives a 'who'" in warning for warning in corpus.description.warnings)
+
+
+def test_a_group_column_that_no_file_has_is_refused(save):
+    with pytest.raises(TermKernelError, match="no column 'who' for --group-column"):
+        read_corpus(save(as_csv([["text", "label"], *KNOWN])), group_column="who")
+
+
+def test_files_of_one_name_give_their_rows_different_names(save):
+    paths = [save(f"text,label\n{n}p,a\n{n}q,b\n", f"{n}/t.csv") for n in range(3)]
+    assert len({document.id for document in read_corpus(paths).documents}) == 6
+
+
+@pytest.mark.parametrize(("numbered", "rows"), [(True, 450), (False, 300)])
+def test_hundreds_of_rows_with_one_text(save, numbered, rows):
+    thanks = [[n if numbered else 0, "thanks", "ab"[n % 2]] for n in range(450)]
+    tables = ([["n", "text", "label"], *thanks[start : start + 300]] for start in (0, 150))
+    paths = [save(as_csv(table), f"{n}.csv") for n, table in enumerate(tables)]
+    assert len(read_corpus(paths).documents) == rows
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save, seed):
+    """Each ticket has labels of its own, so a label shows whether it is where it belongs."""
+    rng = random.Random(seed)
+    words = ["thanks", "help", "Form 7: wrong address", "Form 9: wrong address", "late", "lost"]
+    # IDs start again each month, and tickets differ in at least one of the three.
+    drawn = [(rng.randrange(1, 9), f"c{rng.randrange(4)}", rng.choice(words)) for _ in range(24)]
+    tickets = list(dict.fromkeys(drawn))
+    latest = {}
+
+    def labelled(ticket, chance):
+        if rng.random() > chance:
+            return [*ticket, ""]
+        latest[ticket] = f"t{tickets.index(ticket)}v{rng.randrange(3)}"
+        return [*ticket, latest[ticket]]
+
+    # The new export has lost some tickets, is in another order, and comes in parts.
+    exported = rng.sample(tickets, len(tickets) - rng.randrange(4))
+    cut = rng.randrange(1, len(exported))
+    header = ["id", "customer", "text", "label"]
+    tables = [[header[:3], *exported[:cut]], [header, *(labelled(t, 0.3) for t in exported[cut:])]]
+    for _ in range(rng.randrange(1, 4)):
+        some = rng.sample(tickets, rng.randrange(1, len(tickets)))
+        rows = [labelled(ticket, 0.8) for ticket in some]
+        if rng.random() < 0.5:  # a sheet from the old export, whose positions no longer hold
+            places = (f"0.csv, row {tickets.index(ticket) + 2}" for ticket in some)
+            rows = [[*row, "", "unsure", 1, at] for row, at in zip(rows, places, strict=True)]
+        tables.append([[*header, *OURS][: len(rows[0])], *rows])
+    paths = [
+        save(as_csv(rows, delimiter=rng.choice(",;\t")), f"{n}.csv")
+        for n, rows in enumerate(tables)
+    ]
+
+    choices = Choices(group_column="customer")
+    known = read_files(paths[:1], choices, "train", labelled=False)
+    known.label_columns = ["label"]  # so that a label for each ticket is not taken for an ID
+    records = read_files(paths[1:], choices, "train", labelled=False, before=known).records
+    found = [
+        ((int(r.cells[Key("id")]), r.document.group, r.document.text), "".join(r.document.labels))
+        for r in records
+    ]
+    given = {tuple(row[:3]) for table in tables for row in table[1:]}
+    assert sorted(found) == sorted((ticket, latest.get(ticket, "")) for ticket in given)
+    picked = {tuple(row[:3]) for table in tables for row in table[1:] if len(row) > 4}
+    assert {t for (t, _), r in zip(found, records, strict=True) if r.document.chosen} == picked
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_with_columns_missing_or_ids_renumbered_a_label_is_kept_or_the_run_stops(save, seed):
+    rng = random.Random(seed)
+    tickets = [(n, f"c{n}", rng.choice(["thanks", "help", f"text {n}"])) for n in range(1, 13)]
+    chosen, exported = rng.sample(tickets, 6), rng.sample(tickets, 12)
+    if renumbered := seed % 2:
+        exported = [(n, *ticket[1:]) for n, ticket in enumerate(exported, 1)]
+    kept = [0, 1, 2, 3] if renumbered else rng.choice([[2, 3], [0, 2, 3], [1, 2, 3]])
+    header = ["id", "customer", "text", "label"]
+    later = [header, *([*ticket, f"of {ticket[1]}"] for ticket in chosen)]
+    paths = [
+        save(as_csv([header[:3], *exported]), "export.csv"),
+        save(as_csv([row[index] for index in kept] for row in later), "labels.csv"),
+    ]
+    id_column = rng.choice([None, "id"]) if 0 in kept else None
+    if id_column and renumbered and not set(chosen) <= set(exported):
+        with pytest.raises(TermKernelError, match="have the same ID"):
+            read_corpus(paths, group_column="customer", id_column=id_column)
+        return
+    documents = read_corpus(paths, group_column="customer", id_column=id_column).documents
+    assert [(d.group, d.text) for d in documents[:12]] == [ticket[1:] for ticket in exported]
+    labelled = [d for d in documents if d.labelled]
+    assert sorted((d.labels[0], d.text) for d in labelled) == sorted(
+        (f"of {who}", text) for _, who, text in chosen
+    )
+    assert all(d.group in ("", d.labels[0].removeprefix("of ")) for d in labelled)

@@ -1,0 +1,52 @@
+"""The columns that `suggest` and `check` add to a sheet, and what they say of its rows."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from termkernel.corpus.classes import class_key
+from termkernel.tables.table import Table, folded
+
+GUESS, PICKED, BATCH, SOURCE = "model_guess", "picked_as", "picked_in_batch", "from_row"
+TWIN = "twin_of"
+LABEL_WAS = "label_was"
+SUGGEST_COLUMNS = (GUESS, PICKED, BATCH, SOURCE)
+CHECK_COLUMNS = ("likelier_label", "why_listed", "similar_rows", LABEL_WAS, SOURCE)
+OUR_COLUMNS = {*SUGGEST_COLUMNS, TWIN, *CHECK_COLUMNS}
+UNKNOWN_PICK = "unknown"  # it counts as chosen, which can only make the claims more cautious
+
+SheetKind = Literal["suggest", "check"]
+
+# For the columns that reading a sheet relies on: what follows from the loss of each.
+_NO_SOURCE = "a label whose row has a twin, or a garbled text, may stay apart from that row"
+_LOSSES: dict[SheetKind, dict[str, str]] = {
+    "suggest": {
+        PICKED: "its rows count as chosen by a model, and stay out of every claim",
+        BATCH: "its rows cannot be told from those of other batches",
+        SOURCE: _NO_SOURCE,
+    },
+    "check": {
+        LABEL_WAS: "each of its labels counts as a correction, also where it was left as it stood",
+        SOURCE: _NO_SOURCE,
+    },
+}
+
+
+def sheet_kind(table: Table) -> SheetKind | None:
+    """Which command wrote the table, going by what is left of its columns."""
+    ours = OUR_COLUMNS & set(map(folded, table.columns))
+    if (ours - {SOURCE}) & set(CHECK_COLUMNS):
+        return "check"
+    # Users' own tables may have a model's guess too.
+    return "suggest" if ours - {GUESS, TWIN} else None
+
+
+def warn_of_lost_columns(table: Table) -> None:
+    kind, names = sheet_kind(table), set(map(folded, table.columns))
+    for column, consequence in _LOSSES[kind].items() if kind else ():
+        if column not in names:
+            table.notes.warn(f"this sheet has lost its column '{column}', so {consequence}")
+
+
+def as_one_cell(labels: Sequence[str]) -> str:
+    """The form of `label_was`, which is the same for every spelling and order."""
+    return class_key(" | ".join(sorted(set(map(class_key, labels)))))

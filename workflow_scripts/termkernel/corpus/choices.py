@@ -1,0 +1,36 @@
+"""What the user said about the files: the reading flags, or the keys of `corpus`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from termkernel.corpus.columns import USUAL_NAMES
+from termkernel.tables.table import Reading
+
+
+class Choices(NamedTuple):
+    text: Sequence[str] = ()
+    label: Sequence[str] = ()
+    split_column: str | None = None
+    id_column: str | None = None
+    group_column: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    quote: str | None = None
+    no_header: bool = False
+    skip_rows: int = 0
+    unlabelled: Sequence[str] = ()  # the marks that stand for no label
+
+    def reading(self, expected: Sequence[str] = ()) -> Reading:
+        """`expected` are the columns of a model or an earlier file."""
+        return Reading(
+            encoding=self.encoding,
+            sheet=self.sheet,
+            quote=self.quote,
+            no_header=self.no_header,
+            skip_rows=self.skip_rows,
+            named=[*self.text, *self.label],
+            # Columns go by numbers in a table without a header, and by names in any other.
+            expected=[name for name in expected if name.isdigit() == self.no_header],
+            usual=USUAL_NAMES,
+        )

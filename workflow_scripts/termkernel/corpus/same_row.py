@@ -1,0 +1,296 @@
+"""The one rule for "the same row" in two files. docs/data.md gives it in a paragraph.
+
+Two rows are the same if they have the same text, and no column that both files have tells them
+apart. Where an ID agrees, columns other than the group may have changed. A position counts for
+nothing, since a new export moves the rows; it only chooses among rows that are alike in every cell.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from termkernel.corpus.bookkeeping import OUR_COLUMNS, SOURCE, as_one_cell
+from termkernel.corpus.label_checks import ID_NAME
+from termkernel.corpus.records import Key, Layout, Record
+from termkernel.corpus.round_trip import is_copy_of_text, is_same_value
+from termkernel.errors import TermKernelError
+from termkernel.tables.notes import listed
+from termkernel.tables.table import folded, is_blank, tidy
+
+# People write into these as they go, so a difference there says nothing. N1 is RIS's.
+REMARK_COLUMNS = {"note", "notes", "remark", "remarks", "n1"}
+# Among more rows with one text, only cells that agree to the letter are looked for.
+MOST_TWINS_TO_COMPARE = 100
+_CODE = re.compile(r"[a-z#_-]*\d+")  # such as 17 or T-17
+
+Values = tuple[str, ...]
+
+
+@dataclass
+class Match:
+    """What was found for one row of the later file."""
+
+    position: int | None = None  # of the same row among the earlier ones
+    lookalike: int | None = None  # otherwise, that of a row which it might be taken for
+    differs_in: str | None = None  # "text" or a column; None if the rows cannot be told apart
+
+
+@dataclass
+class _Claim:
+    """Later rows that agree in every shared cell, and the earlier rows that they could be."""
+
+    candidates: list[int]
+    rows: list[int] = field(default_factory=list)
+
+
+def find_same_rows(
+    earlier: Sequence[Record],
+    later: Sequence[Record],
+    id_column: str | None,
+    group_column: str | None,
+) -> list[Match]:
+    """Return a match for each of the `later` records, which are those of one file."""
+    if not earlier or not later:
+        return [Match() for _ in later]
+    return _Matcher(earlier, later, id_column, group_column).matches()
+
+
+class _Matcher:
+    def __init__(
+        self,
+        earlier: Sequence[Record],
+        later: Sequence[Record],
+        id_column: str | None,
+        group_column: str | None,
+    ) -> None:
+        self._earlier, self._later, self._layout = earlier, later, later[0].layout
+        self._id = Key(folded(id_column)) if id_column else None
+        self._group = Key(folded(group_column)) if group_column else None
+        layouts = dict.fromkeys(record.layout for record in earlier)
+        self._earlier_keys = list({key: None for each in layouts for key in _telling_keys(each)})
+        self._shared = [key for key in _telling_keys(self._layout) if key in self._earlier_keys]
+        self._id_keys = [self._id] if self._id else _id_columns(earlier, self._shared, self._group)
+
+        self._by_place = {record.place: position for position, record in enumerate(earlier)}
+        self._by_text: dict[str, list[int]] = defaultdict(list)
+        self._by_values: dict[tuple[str, Values], list[int]] = defaultdict(list)
+        self._by_id: dict[str, int] = {}
+        wanted = set(map(_text, later))
+        for position, record in enumerate(earlier):
+            if (text := _text(record)) in wanted:
+                self._by_text[text].append(position)
+                self._by_values[text, _values(record, self._shared)].append(position)
+            if self._id:
+                self._by_id[record.document.id] = position
+        self._matches = [Match() for _ in later]
+        self._taken: set[int] = set()
+
+    def matches(self) -> list[Match]:
+        claims: dict[tuple[str, Values], _Claim] = {}
+        for row, record in enumerate(self._later):
+            if (position := self._with_same_id(record)) is not None:
+                self._assign(row, position)
+                continue
+            identity = _text(record), _values(record, self._shared)
+            if identity not in claims:
+                claims[identity] = _Claim(self._by_values.get(identity) or self._agreeing(record))
+            claims[identity].rows.append(row)
+
+        rivals = self._count_rivals(list(claims.values()))
+        # Rows that agree to the letter choose first.
+        for identity, claim in sorted(claims.items(), key=lambda c: c[0] not in self._by_values):
+            is_contested = any(rivals[position] > 1 for position in claim.candidates)
+            if self._is_unambiguous(claim) and (identity in self._by_values or not is_contested):
+                self._pair_up(claim)
+        for record, match in zip(self._later, self._matches, strict=True):
+            if match.position is None:
+                self._explain(record, match)
+        return self._matches
+
+    def _with_same_id(self, record: Record) -> int | None:
+        """The user's own ID column decides, unless the text or the group contradicts it."""
+        name = record.document.id
+        if (position := self._by_id.get(name)) is None:
+            return None
+        other = self._earlier[position]
+        if not is_copy_of_text(record.document.text, other.document.text):
+            contradiction = "text"
+        elif self._group in self._differences(record, other):
+            contradiction = "group"
+        else:
+            return position
+        if self._layout.sheet:  # a sheet outlives the export that it was made from
+            return None
+        raise TermKernelError(
+            f"{other.place} and {record.place} have the same ID, {listed([name])}, but another "
+            f"{contradiction}. If each file numbers its own rows, leave out --id-column "
+            "(corpus.id_column). If they are one row, make them agree."
+        )
+
+    def _agreeing(self, record: Record) -> list[int]:
+        """The earlier rows that this one could be, allowing for what a spreadsheet does."""
+        twins = self._by_text.get(_text(record)) or self._garbled_source(record)
+        if len(twins) > MOST_TWINS_TO_COMPARE:
+            return []
+        differences = {twin: self._differences(record, self._earlier[twin]) for twin in twins}
+        if agreeing := [twin for twin in twins if not differences[twin]]:
+            return agreeing
+        if len(twins) != 1:
+            return []
+        cells = self._earlier[twins[0]].cells
+        has_id = any(key in self._shared and not is_blank(cells.get(key)) for key in self._id_keys)
+        decisive = {*self._id_keys, self._group}
+        return twins if has_id and decisive.isdisjoint(differences[twins[0]]) else []
+
+    def _garbled_source(self, record: Record) -> list[int]:
+        source = self._source(record)
+        if source is None:
+            return []
+        is_copy = is_copy_of_text(record.document.text, self._earlier[source].document.text)
+        return [source] if is_copy else []
+
+    def _source(self, record: Record) -> int | None:
+        """The row that now stands where a sheet's row came from."""
+        return self._by_place.get(tidy(record.cells.get(Key(SOURCE))))
+
+    def _differences(self, record: Record, other: Record) -> list[Key]:
+        ours, theirs, found = record.cells, other.cells, []
+        for key in self._shared:
+            if key not in theirs:
+                continue
+            values = tidy(ours[key]), tidy(theirs[key])
+            # People fill in and clear a sheet's cells.
+            may_be_blank = self._layout.sheet and key not in (*self._id_keys, self._group)
+            if not is_same_value(*values) and (all(values) or not may_be_blank):
+                found.append(key)
+        return found
+
+    def _count_rivals(self, claims: list[_Claim]) -> dict[int, int]:
+        """For each earlier row, how many different later rows could be it."""
+        rivals: dict[int, int] = defaultdict(int)
+        for claim in claims:
+            for position in claim.candidates:
+                rivals[position] += 1
+        return rivals
+
+    def _is_unambiguous(self, claim: _Claim) -> bool:
+        """Whether it makes no difference which of the later rows gets which of the earlier."""
+        candidates = [self._earlier[position] for position in claim.candidates]
+        kinds = {_values(record, self._earlier_keys) for record in candidates}
+        if len(kinds) != 1:
+            return False
+        own_keys = _telling_keys(self._layout)
+        if self._layout.sheet or len({_values(self._later[r], own_keys) for r in claim.rows}) == 1:
+            return True
+        # The later rows differ in a column of their own, so nothing may depend on their order.
+        unshared = [key for key in self._earlier_keys if key not in self._shared]
+        return not any(r.document.labelled or any(_values(r, unshared)) for r in candidates)
+
+    def _pair_up(self, claim: _Claim) -> None:
+        """Share out rows that are alike in every cell but the label."""
+        first_rows: dict[object, int] = {}
+        repeats = {row: first_rows.setdefault(self._origin(row), row) for row in claim.rows}
+        candidates = set(claim.candidates)
+        by_label: dict[str | None, deque[int]] = defaultdict(deque)
+        for position in claim.candidates:
+            by_label[_label(self._earlier[position])].append(position)
+
+        def first_free(label: str | None) -> int | None:
+            positions = by_label.get(label, deque())
+            while positions and positions[0] in self._taken:
+                positions.popleft()
+            return positions[0] if positions else None
+
+        def source(record: Record) -> int | None:
+            position = self._source(record)
+            return position if position in candidates and position not in self._taken else None
+
+        def unchanged_source(record: Record) -> int | None:
+            position = source(record)
+            if position is None or _label(self._earlier[position]) != _label_before(record):
+                return None
+            return position
+
+        def with_label_as_before(record: Record) -> int | None:
+            return first_free(_label_before(record))
+
+        def unlabelled(record: Record) -> int | None:
+            return first_free(None)
+
+        def any_if_all_agree(record: Record) -> int | None:
+            free = [position for position in map(first_free, by_label) if position is not None]
+            return free[0] if len(free) == 1 else None
+
+        for choose in (
+            unchanged_source,
+            with_label_as_before,
+            source,
+            unlabelled,
+            any_if_all_agree,
+        ):
+            for row in first_rows.values():
+                if self._matches[row].position is None:
+                    self._assign(row, choose(self._later[row]))
+        for row, first in repeats.items():
+            self._matches[row].position = self._matches[first].position
+
+    def _origin(self, row: int) -> object:
+        """Sheets that were pasted together may list one row twice."""
+        record = self._later[row]
+        return tidy(record.cells.get(Key(SOURCE))) or record.document.id
+
+    def _assign(self, row: int, position: int | None) -> None:
+        if position is not None:
+            self._matches[row].position = position
+            self._taken.add(position)
+
+    def _explain(self, record: Record, match: Match) -> None:
+        twins, source = self._by_text.get(_text(record)), self._source(record)
+        if not twins:
+            same_id = self._by_id.get(record.document.id)
+            match.lookalike = source if same_id is None else same_id
+            match.differs_in = "text"
+            return
+        compared = {twin: self._differences(record, self._earlier[twin]) for twin in twins[:5]}
+        match.lookalike = min(compared, key=lambda twin: len(compared[twin]))
+        if differences := compared[match.lookalike]:
+            match.differs_in = self._layout.table.columns[self._layout.keys.index(differences[0])]
+
+
+def _telling_keys(layout: Layout) -> list[Key]:
+    """The columns that can tell two rows with one text apart. An unnamed one is an index."""
+    ignored = {"", *OUR_COLUMNS, *REMARK_COLUMNS}
+    return [key for key in layout.keys if key.name not in ignored]
+
+
+def _id_columns(earlier: Sequence[Record], keys: list[Key], group: Key | None) -> list[Key]:
+    """Those with another value in each row of the first file, which are codes or named as IDs."""
+    layout, found = earlier[0].layout, []
+    rows = [record.row for record in earlier if record.layout is layout]
+    for key in keys:
+        if key in layout.keys and key != group:
+            index = layout.keys.index(key)
+            values = {folded(row.cells[index]) for row in rows}
+            looks_like_id = ID_NAME.fullmatch(key.name) or all(map(_CODE.fullmatch, values))
+            if len(values) == len(rows) and looks_like_id:
+                found.append(key)
+    return found
+
+
+def _text(record: Record) -> str:
+    return " ".join(record.document.text.split())
+
+
+def _values(record: Record, keys: Sequence[Key]) -> Values:
+    cells = record.cells if keys else {}
+    return tuple(tidy(cells.get(key)) for key in keys)
+
+
+def _label(record: Record) -> str | None:
+    return as_one_cell(record.document.labels) if record.document.labelled else None
+
+
+def _label_before(record: Record) -> str | None:
+    """The label that the earlier row has if nothing has happened to it since."""
+    return record.label_was if record.layout.sheet else _label(record)

@@ -1,0 +1,104 @@
+"""The rows to predict or count. They are never merged: as many come out as went in, in order."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from termkernel.corpus.bookkeeping import sheet_kind
+from termkernel.corpus.choices import Choices
+from termkernel.corpus.columns import find_text_columns, names_as_before, text_reader
+from termkernel.corpus.files import check_files, open_one_of
+from termkernel.corpus.records import Key, Layout
+from termkernel.errors import TermKernelError
+from termkernel.progress import progress
+from termkernel.storage.spreadsheet import Dialect
+from termkernel.tables.notes import Notes
+from termkernel.tables.opening import open_table
+from termkernel.tables.table import Reading, Row, Table
+
+FILE_COLUMN = "from_file"
+Rows = Iterator[tuple[Row, str]]  # each with its text
+
+
+@dataclass
+class TextStream:
+    table: Table  # its columns are those of the rows
+    rows: Rows
+    files: list[Table] = field(default_factory=list)  # if there are several: those read so far
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for table in (*self.files, self.table) for note in table.notes]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [each for table in (*self.files, self.table) for each in table.notes.warnings]
+
+
+@contextmanager
+def open_texts(
+    sources: Sequence[Path],
+    choices: Choices,
+    trained_on: Sequence[str],
+    keep_empty_rows: bool = False,
+    quiet: bool = False,
+) -> Iterator[TextStream]:
+    """Stream the files, or without any, standard input. `trained_on` are a model's text columns."""
+    if not sources and sys.stdin.isatty():
+        raise TermKernelError("Name the file with the texts, or pipe it in.")
+    reading = choices.reading(trained_on)._replace(keep_empty_rows=keep_empty_rows)
+    if len(sources) > 1:
+        yield _one_after_another(sources, reading, choices.text, trained_on)
+        return
+    opened = open_one_of(sources, sources[0], reading) if sources else open_table(None, reading)
+    with opened as table:
+        rows = _with_texts(table, choices.text, trained_on)
+        yield TextStream(table, progress(rows, "Rows", wanted=not quiet))
+
+
+def _with_texts(table: Table, named: Sequence[str], trained_on: Sequence[str]) -> Rows:
+    find = partial(find_text_columns, table)
+    text_of = text_reader(table, find(names_as_before(table, named, trained_on, find)))
+    return ((row, text_of(row.cells)) for row in table.rows)
+
+
+def _one_after_another(
+    sources: Sequence[Path], reading: Reading, named: Sequence[str], trained_on: Sequence[str]
+) -> TextStream:
+    """The table has every file's columns, and one for the file's name."""
+    check_files(sources)
+    columns: dict[Key, str] = {}
+    heads = []
+    for source in sources:  # the headers first, so that a fault shows before any output
+        with open_one_of(sources, source, reading) as table:
+            _with_texts(table, named, trained_on)
+            heads.append(table)
+        for key, name in zip(Layout(table).keys, table.columns, strict=True):
+            columns.setdefault(key, name)
+    file_column = FILE_COLUMN
+    while Key(file_column) in columns:
+        file_column = f"new_{file_column}"
+    files: list[Table] = []
+
+    def rows() -> Rows:
+        for source in sources:
+            with open_one_of(sources, source, reading) as table:
+                files.append(table)
+                keys = Layout(table).keys
+                for row, text in _with_texts(table, named, trained_on):
+                    cells = dict(zip(keys, row.cells, strict=True))
+                    yield Row(row.number, [*map(cells.get, columns), table.name]), text
+
+    notes = Notes(" + ".join(table.name for table in heads))
+    sheets = [table.name for table in heads if sheet_kind(table)]
+    if sheets and len(sheets) < len(heads):
+        notes.warn(
+            f"no rows are merged here, so those of {', '.join(sheets)} count again if they came "
+            "from another of these files. If so, leave the sheets out"
+        )
+    dialect = heads[0].origin if isinstance(heads[0].origin, Dialect) else None
+    whole = Table(notes.name, [*columns.values(), file_column], iter(()), notes, origin=dialect)
+    return TextStream(whole, rows(), files)
