@@ -179,6 +179,12 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
     assert any("has lost its column" in warning for warning in found["warnings"])
 
 
+def test_a_sheet_whose_header_was_made_pretty_is_still_one(save):
+    header = "Text,Label,Model Guess,Picked As,Picked In Batch,From Row"
+    corpus = read_corpus(["t.csv", save(f"{header}\n{OPEN[0][0]},billing,,unsure,3,\n", "s.csv")])
+    assert (corpus.documents[12][-2:], corpus.description.warnings) == (("unsure", 3), [])
+
+
 def test_a_sheet_of_check_that_has_lost_label_was_says_so(save):
     sheet = save("text,label,why_listed,from_row\nwrong invoice,delivery,,\n", "sheet.csv")
     (warning,) = read_corpus(["t.csv", sheet]).description.warnings

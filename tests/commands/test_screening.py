@@ -133,6 +133,7 @@ def test_ris_is_read_with_asreviews_labels(records):
         lambda text: text.replace("ASReview_relevant", "<p>ASReview_relevant</p>"),
         lambda text: text.replace("TI  -", "T1  -").replace("AB  -", "N2  -"),
         lambda text: text.replace("\nTY", "\n\ufeffTY"),
+        lambda text: text.replace("  - ", "\xa0 – "),
     ],
 )
 def test_ris_as_other_programs_write_it(save, records, change):

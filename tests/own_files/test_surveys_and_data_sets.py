@@ -43,7 +43,7 @@ def test_a_mark_for_no_label_is_a_class_with_a_warning_whose_advice_works(save, 
 
 def test_marks_in_a_config_in_any_spelling_and_among_ticks(save):
     save("corpus: {path: t.csv, unlabelled: [-1, NA], skip_rows: 1}", "config.yaml")
-    save("text,label\nThe text,The label\np,1\nq,0\nr,-1.0\ns,na\n")
+    save("text,label\nThe text,The label\np,1\nq,0\nr,−1.0\ns,na\n")
     assert "2 classes, and 2 without" in command("fit --method LINEAR -o m").stdout
     path = save("text,a,b\np,1,0\nq,0,1\nr,NA,NA\n")
     assert not read_corpus(path, label=["a", "b"], unlabelled=["NA"]).documents[2].labelled

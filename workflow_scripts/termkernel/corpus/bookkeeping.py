@@ -31,9 +31,15 @@ _LOSSES: dict[SheetKind, dict[str, str]] = {
 }
 
 
+def column_name(column: str) -> str:
+    """In lower case. One of ours is known also as "Picked As"."""
+    ours = folded(column).replace(" ", "_")
+    return ours if ours in OUR_COLUMNS else folded(column)
+
+
 def sheet_kind(table: Table) -> SheetKind | None:
     """Which command wrote the table, going by what is left of its columns."""
-    ours = OUR_COLUMNS & set(map(folded, table.columns))
+    ours = OUR_COLUMNS & set(map(column_name, table.columns))
     if (ours - {SOURCE}) & set(CHECK_COLUMNS):
         return "check"
     # Users' own tables may have a model's guess too.
@@ -41,7 +47,7 @@ def sheet_kind(table: Table) -> SheetKind | None:
 
 
 def warn_of_lost_columns(table: Table) -> None:
-    kind, names = sheet_kind(table), set(map(folded, table.columns))
+    kind, names = sheet_kind(table), set(map(column_name, table.columns))
     for column, consequence in _LOSSES[kind].items() if kind else ():
         if column not in names:
             table.notes.warn(f"this sheet has lost its column '{column}', so {consequence}")

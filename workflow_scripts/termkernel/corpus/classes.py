@@ -33,7 +33,7 @@ def class_names(labels: Iterable[str], notes: Notes) -> dict[str, str]:
 def class_key(label: str) -> str:
     """Return what the spellings of one class have in common."""
     key = re.sub(r"^\[([^\]]+)\]$", r"\1", unicodedata.normalize("NFKC", label).casefold())
-    key = key.rstrip(".") or key
+    key = key.replace("\N{MINUS SIGN}", "-").rstrip(".") or key
     return _whole_number(key) or key
 
 

@@ -6,10 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from termkernel.corpus.bookkeeping import BATCH, OUR_COLUMNS, PICKED, SheetKind, sheet_kind
+from termkernel.corpus.bookkeeping import (
+    BATCH,
+    OUR_COLUMNS,
+    PICKED,
+    SheetKind,
+    column_name,
+    sheet_kind,
+)
 from termkernel.corpus.documents import Document
 from termkernel.tables.references import ReferenceColumns, lacks_abstract, reference_columns
-from termkernel.tables.table import Row, Table, folded, tidy
+from termkernel.tables.table import Row, Table, tidy
 
 
 class Key(NamedTuple):
@@ -50,7 +57,7 @@ class Layout:
     @cached_property
     def keys(self) -> list[Key]:
         seen, keys = Counter[str](), []
-        for index, name in enumerate(map(folded, self.table.columns)):
+        for index, name in enumerate(map(column_name, self.table.columns)):
             if index in self.text:
                 keys.append(Key("", self.text.index(index), "text"))
             elif index in self.label:

@@ -10,6 +10,7 @@ from termkernel.corpus.bookkeeping import (
     PICKED,
     UNKNOWN_PICK,
     as_one_cell,
+    column_name,
     warn_of_lost_columns,
 )
 from termkernel.corpus.choices import Choices
@@ -22,7 +23,7 @@ from termkernel.corpus.label_checks import (
     warn_of_unlabelled_marks,
 )
 from termkernel.corpus.labels import Labels, are_tick_columns, read_labels, with_class_names
-from termkernel.corpus.records import LABEL, Layout, Record
+from termkernel.corpus.records import LABEL, Key, Layout, Record
 from termkernel.errors import TermKernelError
 from termkernel.progress import progress
 from termkernel.tables import limits
@@ -87,7 +88,7 @@ class _Bookkeeping:
     def __init__(self, layout: Layout, class_names: Sequence[str]) -> None:
         self._is_from_suggest, self._class_names = layout.sheet == "suggest", class_names
         self._picked, self._batch, self._label_was = (
-            next(iter(columns_named(layout.table, [name])), None)
+            layout.keys.index(Key(name)) if Key(name) in layout.keys else None
             for name in (PICKED, BATCH, LABEL_WAS)
         )
 
@@ -188,7 +189,7 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
 def _note_columns(layout: Layout, others: set[int | None]) -> None:
     table, used = layout.table, {*layout.text, *layout.label, *others}
     names = layout.names([index for index in range(len(table.columns)) if index not in used])
-    unused = [name for name in names if name and name not in OUR_COLUMNS]
+    unused = [name for name in names if name and column_name(name) not in OUR_COLUMNS]
     parts = [f"text from {listed(layout.names(layout.text))}"]
     if layout.label:
         parts.append(f"labels from {listed(layout.names(layout.label))}")

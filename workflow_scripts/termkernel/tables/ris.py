@@ -27,14 +27,14 @@ _NOT_SEEN = "ASReview_not_seen"
 # Zotero wraps each note in a paragraph.
 _DECISION_NOTE = re.compile(r"(?:<p>)?ASReview_(relevant|irrelevant)(?:</p>)?")
 _COLUMN_NOTE = re.compile(r"(?:<p>)?termkernel_(.+?):(?: (.*?))?(?:</p>)?")
-_TAGGED_LINE = re.compile(r"\ufeff?\s*([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)", re.DOTALL)
+_TAGGED_LINE = re.compile(r"\ufeff?\s*([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)", re.DOTALL)
 _LIST_TAGS = {"A1", "A2", "A3", "A4", "AU", "KW", "UR"}  # a line without a tag is the next item
 
 
 def is_ris(sample: Sequence[str]) -> bool:
     """Some databases write a few lines about themselves above the first reference."""
     lines = [line.strip() for line in sample[:40] if line.strip()]
-    return any(re.fullmatch(r"TY {1,2}- \w+", line) for line in lines[:6])
+    return any(re.fullmatch(r"TY\s{1,2}[-–]\s\w+", line) for line in lines[:6])
 
 
 def ris_table(lines: Iterable[str], notes: Notes) -> Table:
