@@ -16,12 +16,12 @@ from joblib import Parallel, delayed
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
-from termkernel.confidence.assurance import Verdict
+from termkernel.confidence.calibrator import Confidence
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.decision import CERTAIN
+from termkernel.methods.definitions import define_method
 from termkernel.model.model import Model
 from termkernel.model.training import train_model
-from termkernel.settings.definitions import define_method
 from termkernel.settings.load import load_settings
 from termkernel.views.sample import Sample
 
@@ -33,33 +33,39 @@ def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -
     """As `fit` would: it knows only the classes and the texts that it is given."""
     take, shown = whole.texts.take, whole.labels[rows].any(axis=0)
     sample = Sample(
-        take(rows), whole.labels[rows][:, shown], list(compress(whole.categories, shown)),
-        whole.single_label, take(np.r_[rows, unlabelled]), take(unlabelled),
-    )  # fmt: skip
+        take(rows),
+        whole.labels[rows][:, shown],
+        list(compress(whole.categories, shown)),
+        whole.single_label,
+        take(np.r_[rows, unlabelled]),
+        take(unlabelled),
+    )
     return train_model(define_method(name, SETTINGS), sample, SETTINGS, accuracy=PROMISED)
 
 
-def judged(model: Model, whole: Sample, rows: np.ndarray) -> tuple[Scorecard, Verdict]:
-    own, _, _, verdict = model.judge(whole.texts.take(rows))
+def predicted(model: Model, whole: Sample, rows: np.ndarray) -> tuple[Scorecard, Confidence]:
+    own, _, _, confidence = model.predict(whole.texts.take(rows))
     decisions = np.full(whole.labels[rows].shape, -CERTAIN)
     decisions[:, np.isin(whole.categories, model.categories)] = own
-    assert verdict
+    assert confidence
     card = Scorecard(decisions, whole.labels[rows], whole.categories, whole.single_label, rows)
-    return card, verdict
+    return card, confidence
 
 
-def held_back_scores(model: Model, card: Scorecard, verdict: Verdict) -> dict[str, float]:
+def held_back_scores(model: Model, card: Scorecard, confidence: Confidence) -> dict[str, float]:
     assert model.expected is not None
-    found, scores = card.figures(), {"error": card.reliability(verdict.chances)["error"]}
-    scores["answered"] = verdict.answered.mean()
-    scores["kept"] = not verdict.answered.any() or card.right[verdict.answered].mean() >= PROMISED
+    found, scores = card.figures(), {"error": card.reliability(confidence.of_prediction)["error"]}
+    scores["answered"] = confidence.is_answered.mean()
+    scores["kept"] = (
+        not confidence.is_answered.any() or card.is_right[confidence.is_answered].mean() >= PROMISED
+    )
     for name in ("accuracy", "macro_f1"):
         expected = model.expected[name]
         scores[f"{name} covered"] = expected["low"] <= found[name]["value"] <= expected["high"]
 
-    rectifier, rows = model.assured("").rectifier, len(card.truth)
+    rectifier, rows = model.require_calibrator("").rectifier, len(card.truth)
     assert rectifier
-    shares = rectifier.shares(verdict.probabilities.sum(axis=0), rows, rows)
+    shares = rectifier.prevalence(confidence.probabilities.sum(axis=0), rows, rows)
     _, low, high, _ = np.array(shares, float).T
     truth = card.truth[:, np.isin(card.categories, model.categories)].mean(axis=0)
     counts = (rectifier.labelled * rectifier.rows).round().astype(int)
@@ -80,10 +86,12 @@ def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]
         order = np.random.default_rng([options.seed, draw]).permutation(len(pool))
         rows, held_back = np.split(order, [options.labels])
         model = fitted(name, whole, rows, held_back[: UNLABELLED * (draw % 2)])
-        scores = held_back_scores(model, *judged(model, whole, held_back)) if held_back.size else {}
+        scores = (
+            held_back_scores(model, *predicted(model, whole, held_back)) if held_back.size else {}
+        )
         if split:
-            card, verdict = judged(model, whole, whole.texts.rows[len(pool) :])
-            scores["error on test"] = card.reliability(verdict.chances)["error"]
+            card, confidence = predicted(model, whole, whole.texts.rows[len(pool) :])
+            scores["error on test"] = card.reliability(confidence.of_prediction)["error"]
         results.append({"method": name, "corpus": corpus, **scores})
     return results
 
@@ -92,14 +100,15 @@ def outside_texts(folder: Path, name: str) -> str:
     train, test, outside = (read(folder / f"{n}.csv") for n in ("train_10", "test", "outside"))
     whole = as_sample(train, pd.concat([test, outside.assign(label=train.label[0])]))
     rows, others = np.split(whole.texts.rows, [len(train)])
-    _, scores, _, verdict = fitted(name, whole, rows, rows[:0]).judge(whole.texts.take(others))
-    assert verdict
+    _, scores, _, confidence = fitted(name, whole, rows, rows[:0]).predict(whole.texts.take(others))
+    assert confidence
     inside = np.arange(len(others)) < len(test)
+    by_probability = roc_auc_score(inside, confidence.of_prediction)
     return (
-        f"{folder.name}, {name}: AUROC {roc_auc_score(inside, verdict.chances):.3f} by probability "
+        f"{folder.name}, {name}: AUROC {by_probability:.3f} by probability "
         f"and {roc_auc_score(inside, scores):.3f} by score; it answers "
-        f"{verdict.answered[inside].mean():.0%} inside and "
-        f"{verdict.answered[~inside].mean():.0%} outside."
+        f"{confidence.is_answered[inside].mean():.0%} inside and "
+        f"{confidence.is_answered[~inside].mean():.0%} outside."
     )
 
 

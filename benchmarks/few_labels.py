@@ -19,8 +19,8 @@ from corpora import as_sample, read
 from joblib import Parallel, delayed
 
 from termkernel.measures import tally
-from termkernel.model.estimator import fit_model
-from termkernel.settings.definitions import define_method
+from termkernel.methods.definitions import define_method
+from termkernel.model.fitting import fit_model
 from termkernel.settings.load import gather_settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.sample import unlabelled_rows

@@ -25,13 +25,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from termkernel.decision import CERTAIN
-from termkernel.labelling.checking import doubts
-from termkernel.labelling.choosing import choose
-from termkernel.labelling.finding import likeliest
+from termkernel.labelling.active_learning import query
+from termkernel.labelling.label_noise import label_quality
+from termkernel.labelling.screening import rank_by_relevance
 from termkernel.measures import tally
-from termkernel.model.estimator import fit_model
+from termkernel.methods.definitions import define_method
+from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
-from termkernel.settings.definitions import define_method
 from termkernel.settings.load import load_settings
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
@@ -65,7 +65,7 @@ def choosing(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
         rows = rng.permutation(POOL)[: CHOSEN_SIZES[0]]
         for _ in CHOSEN_SIZES:
             yield macro_f(model := fit_model(method, sample := revealed(whole, rows), Resources()))
-            batch = choose(method, sample, model, sample.unlabelled.rows, CHOSEN_SIZES.step, rng)
+            batch = query(method, sample, model, sample.unlabelled.rows, CHOSEN_SIZES.step, rng)
             rows = np.r_[rows, batch]
 
     def random(method: Method, rng: np.random.Generator) -> list[float]:
@@ -97,7 +97,9 @@ def checking(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
             classes[:flipped] += rng.integers(1, count, flipped)
             labels = np.eye(count, dtype=bool)[classes % count]
             sample = replace(sample, labels=labels, pooled={}, **alone)  # type: ignore[arg-type]
-            own = doubts(method, sample, fit_model(method, sample, Resources())).own
+            own = label_quality(
+                method, sample, fit_model(method, sample, Resources())
+            ).self_confidence
             yield {"method": method.name, "found": np.mean(np.argsort(own)[:flipped] < flipped)}
 
 
@@ -109,7 +111,7 @@ def finding(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
 
     def ranked(method: Method | None, rows: np.ndarray, unread: np.ndarray) -> np.ndarray:
         if method:
-            return likeliest(method, whole.take(rows), wanted, unread)
+            return rank_by_relevance(method, whole.take(rows), wanted, unread)
         svm = LinearSVC(class_weight="balanced").fit(vectors[rows], relevant[rows])
         return unread[np.argsort(-svm.decision_function(vectors[unread]))]
 

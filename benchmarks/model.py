@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from termkernel import TextClassifier
+from termkernel import TermKernelClassifier
 from termkernel.corpus import public
 from termkernel.settings.corpora import public_corpora
 from termkernel.settings.schema import CorpusSettings
@@ -62,7 +62,7 @@ def fitted(name: str, labels: int, file: Path) -> dict[str, float]:
     import joblib
 
     texts, classes, _, _ = clinc150(labels)
-    model = peer() if name == PEER else TextClassifier(name)
+    model = peer() if name == PEER else TermKernelClassifier(name)
     model.fit(texts[:600], classes[:600]).predict(texts[:1])  # imports and compiling are no part
     found = {"fit, s": seconds(model.fit, texts, classes), "fit, GB": peak_gb()}
     joblib.dump(model, file) if name == PEER else model.save(file)
@@ -73,7 +73,7 @@ def predicted(name: str, labels: int, file: Path) -> dict[str, float]:
     import joblib
 
     _, _, texts, truth = clinc150(labels)
-    model = joblib.load(file) if name == PEER else TextClassifier.load(file)
+    model = joblib.load(file) if name == PEER else TermKernelClassifier.load(file)
     many = [f"{text} {copy}" for copy in range(10) for text in texts]  # no two are the same
     found = {
         "one text, ms": 1000 * float(np.median([seconds(model.predict, [x]) for x in texts[:200]])),

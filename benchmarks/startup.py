@@ -35,9 +35,12 @@ def measure(checkout: Path) -> dict[str, float]:
         """Seconds, processor seconds, the largest process's peak in GB, and the output."""
         started = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, *words], cwd=folder, env=os.environ | own, stdout=subprocess.PIPE,
+            [sys.executable, *words],
+            cwd=folder,
+            env=os.environ | own,
+            stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-        )  # fmt: skip
+        )
         assert process.stdout
         output, (_, status, used) = process.stdout.read(), os.wait4(process.pid, 0)
         if status:

@@ -1,7 +1,7 @@
 # Names that the rules share. A function that takes a plan is about one corpus.
 
 from termkernel.experiment.samples import rung_below
-from termkernel.settings.definitions import METHOD_NAME
+from termkernel.methods.definitions import METHOD_NAME
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.resources import Training, growing
 

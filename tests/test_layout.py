@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from project import CHECKOUT
+from termkernel.learners.registry import OWN_ESTIMATOR, find_learner, learner_module, learner_names
 
 LIBRARY = CHECKOUT / "workflow_scripts" / "termkernel"
 GUIDE = (CHECKOUT / "docs" / "development.md").read_text()
@@ -35,7 +36,7 @@ def test_no_module_uses_anothers_private_names():
         assert [name for name in imported if re.match("_[^_]", name)] == [], path
         attributes = nodes(path, ast.Attribute)
         own = {a.attr for a in attributes if isinstance(a.ctx, ast.Store)} | libraries
-        foreign = [a.attr for a in attributes if ast.unparse(a.value) != "self"]
+        foreign = [a.attr for a in attributes if ast.unparse(a.value) not in ("self", "super()")]
         assert [name for name in foreign if re.match("_[^_]", name) and name not in own] == [], path
 
 
@@ -45,14 +46,37 @@ def test_predicting_imports_neither_scikit_learn_nor_pandas(model):
     command.append("--top-k=1")
     done = subprocess.run(command, input="my parcel is lost\n", capture_output=True, text=True)
     assert "delivery" in done.stdout
-    assert re.findall(r"\| +(numpy|sklearn|pandas|scipy.special)$", done.stderr, re.MULTILINE) == [
-        "numpy"
-    ]
+    assert re.findall(r"\| +(numpy|sklearn|pandas)$", done.stderr, re.MULTILINE) == ["numpy"]
+
+
+@pytest.mark.parametrize("name", ["auto", "linear", "selection"])
+def test_a_few_predictions_from_a_shared_kernel_need_no_numba(name):
+    model = CHECKOUT / "tests" / "released" / "v2" / f"{name}.model"
+    command = [sys.executable, "-X", "importtime", "-m", "termkernel", "predict", model]
+    done = subprocess.run(command, input="lost\n", capture_output=True, text=True, check=True)
+    assert re.findall(r"\| +(numpy|numba|scipy.special)$", done.stderr, re.MULTILINE) == ["numpy"]
+
+
+def test_commands_leave_the_numbers_to_the_library():
+    for path in LIBRARY.glob("cli/*.py"):
+        imported = [node.module for node in nodes(path, ast.ImportFrom)]
+        imported += [alias.name for node in nodes(path, ast.Import) for alias in node.names]
+        assert [x for x in imported if re.match(r"numpy|scipy|termkernel\.svm", x)] == [], path
+
+
+def test_nothing_outside_a_learner_asks_which_one_it_is():
+    for path in set(MODULES) - set(LIBRARY.glob("learners/**/*.py")):
+        for node in nodes(path, ast.Compare):
+            assert not re.search(r"learner\W* (==|!=|in) [\"'(]", ast.unparse(node)), path
+        for node in nodes(path, ast.ImportFrom):
+            assert not re.match(r"termkernel\.learners\.(?!protocol|registry)", node.module), path
 
 
 def test_no_job_imports_what_the_conda_environment_lacks():
     scripts = [path.stem for path in LIBRARY.parent.glob("*.py")]
-    learners = [f"termkernel.learners.{path.stem}" for path in LIBRARY.glob("learners/[a-z]*.py")]
-    program = f"import sys, {', '.join(scripts + learners)}; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=LIBRARY.parent, text=True)
-    assert {"pydantic", "yaml", "snakemake", "typer"} & set(loaded.split()) == set()
+    names = [*learner_names(), OWN_ESTIMATOR]
+    learners = [m for n in names for m in (learner_module(n), *find_learner(n).slow_imports)]
+    absent = dict.fromkeys(["pydantic", "yaml", "snakemake", "typer"])  # None makes an import fail
+    program = f"import sys; sys.modules |= {absent}; import {', '.join(scripts + learners)}"
+    done = subprocess.run([sys.executable, "-c", program], cwd=LIBRARY.parent, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -25,7 +25,14 @@ def main(
     design, texts = read_prepared(corpus, 1, embeddings)
     before = read_samples(earlier, design) if earlier else None
     draws = chosen_samples(
-        Method.of(**method), design, texts, read_views(views), before, size, repeats, seed,
+        Method.of(**method),
+        design,
+        texts,
+        read_views(views),
+        before,
+        size,
+        repeats,
+        seed,
         Resources(1, cache_size),
-    )  # fmt: skip
+    )
     write_samples(samples, design, draws)

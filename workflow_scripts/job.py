@@ -64,7 +64,7 @@ def main(log_path: str, param: str, *words: str) -> int:
     log = open_log(log_path)
     import_library()
     from termkernel.errors import TermKernelError
-    from termkernel.startup import start_quickly
+    from termkernel.workflow.startup import start_quickly
 
     start_quickly()
     try:

@@ -5,6 +5,7 @@ import platform
 from pathlib import Path
 from typing import Any
 
+from termkernel.learners.registry import find_learner
 from termkernel.storage.atomic import write_json
 from termkernel.workflow.digest import DISTRIBUTIONS, version
 
@@ -25,16 +26,24 @@ def main(
         "corpus": json.loads(overview.read_bytes()),
         "seeds": {"seed": config["seed"], "repeats": list(range(config["repeats"]))},
         "config": config,
-        "methods": {name: method | _short_form(method) for name, method in methods.items()},
+        "methods": {name: _recorded(method) for name, method in methods.items()},
         "encoder": encoder and json.loads(encoder.read_bytes()),
         "versions": tools | libraries,
     }
     write_json(provenance, record)
 
 
+def _recorded(method: dict[str, Any]) -> dict[str, Any]:
+    """A view's kernel weight is its `share`, as in a definition."""
+    for view in method["views"]:
+        view["share"] = view.pop("kernel_weight")
+    return method | _short_form(method)
+
+
 def _short_form(method: dict[str, Any]) -> dict[str, Any]:
     """The views once more, under the keys of a definition without `views`."""
-    first, kernel = method["views"][0], ("sigma", "sigma_factor") * ("svm" in method["learner"])
+    first, learner_keys = method["views"][0], find_learner(method["learner"]).keys
+    kernel = [key for key in ("sigma", "sigma_factor") if key in learner_keys]
     view, *extra = (
         {
             "representation": view["options"].get("representation", view["kind"]),

@@ -22,9 +22,13 @@ FORMATS = {
 
 
 def main(
-    results: list[Path], csv: list[Path], texts: list[Path], figures: list[Path], names: list[str],
+    results: list[Path],
+    csv: list[Path],
+    texts: list[Path],
+    figures: list[Path],
+    names: list[str],
     **look: Any,
-) -> None:  # fmt: skip
+) -> None:
     """`results` has three files for each corpus."""
     across = Across(
         {name: Results.read(*results[3 * n : 3 * n + 3]) for n, name in enumerate(names)}

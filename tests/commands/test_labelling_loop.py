@@ -11,7 +11,7 @@ import pytest
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier
-from termkernel.cli import suggest
+from termkernel.api import suggesting
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TRUTH = dict(zip(TICKETS.body, TICKETS.queue, strict=True))
@@ -86,7 +86,7 @@ def test_a_start_without_labels_claims_nothing_until_there_are_random_rows():
     assert (set(one.picked_as), set(one.label)) == ({"typical"}, set(TICKETS.queue))
     said = command("fit none.csv one.xlsx --accuracy 0.5 -o m").stdout
     assert re.search("cannot be told(.|\n)*--random(.|\n)*cannot support a promise", said)
-    with pytest.raises(TermKernelError, match="suggest --random"):
+    with pytest.raises(TermKernelError, match="`suggest` with --random"):
         command("estimate m none.csv")
     command("suggest none.csv one.xlsx -n 0 --random 12 -o two.xlsx")
     fill_in("two.xlsx")
@@ -184,7 +184,7 @@ def test_tags_and_users_text_come_back_as_they_went():
 
 @pytest.mark.parametrize("most", [5000, 40])
 def test_find_ranks_for_one_class_and_reports_the_batches(most, monkeypatch):
-    monkeypatch.setattr(suggest, "MOST_CANDIDATES", most)
+    monkeypatch.setattr(suggesting, "MOST_CANDIDATES", most)
     finds = []
     for batch in range(3):
         earlier = " ".join(f"{n}.xlsx" for n in range(batch))

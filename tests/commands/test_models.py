@@ -15,8 +15,8 @@ from sklearn.svm import LinearSVC
 
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelError, TextClassifier
+from termkernel.methods.definitions import catalogue
 from termkernel.model.file import FORMAT_VERSION
-from termkernel.settings.definitions import catalogue
 from tiny_encoder import write_tiny_encoder
 
 TICKETS = read_csv(CHECKOUT / "examples" / "tickets.csv")

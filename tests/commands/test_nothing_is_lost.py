@@ -3,13 +3,12 @@
 import os
 import shutil
 import stat
-import sys
 from pathlib import Path
 
 import pytest
 
 from command_line import command
-from project import CHECKOUT, checked, environment, termkernel
+from project import CHECKOUT, termkernel
 from termkernel import TermKernelError, TextClassifier
 
 MINE = "text,label\nmy own,work\n"
@@ -150,18 +149,3 @@ def test_hidden_test_labels_are_not_learned():
     Path("hidden.csv").write_text("body,queue\nlate,-1\nlost,-1\n")
     with pytest.raises(TermKernelError, match=r"No test document has any.*'-1'"):
         command("fit tickets.csv --test hidden.csv -o m")
-
-
-@pytest.mark.slow
-def test_a_damaged_or_full_cache_of_compiled_code_stops_nothing(folder, tmp_path):
-    def predict(*limits):
-        words = [*limits, sys.executable, "-m", "termkernel", "predict", "m", "new.csv"]
-        return checked(words, folder, environment(TERMKERNEL_CACHE=str(tmp_path / "cache"))).stdout
-
-    expected = predict("prlimit", "--fsize=1000")
-    assert predict() == expected
-    files = [file for file in tmp_path.glob("cache/loops/*") if not file.suffix]
-    assert files
-    for file in files:
-        file.write_bytes(file.read_bytes()[:20])
-    assert predict() == expected

@@ -1,5 +1,8 @@
 """AUTO, its mathematics, and the baselines that it is measured against."""
 
+import json
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,12 +22,15 @@ from sklearn.svm import LinearSVC
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
-from termkernel.learners import mix
-from termkernel.model import rehearsal
-from termkernel.svm import shares
+from termkernel.learners.auto.kernel_learning import (
+    Objective,
+    learn_hyperparameters,
+    starting_point,
+)
+from termkernel.learners.auto.parameters import Parameters
+from termkernel.model import out_of_fold
 from termkernel.svm.blocks import Block
-from termkernel.svm.least_squares import Mixture, leave_one_out
-from termkernel.svm.shares import learn_shares, objective
+from termkernel.svm.least_squares import KernelSum, solve_with_leave_one_out
 from termkernel.views.encoder import Encoder
 from tiny_encoder import write_tiny_encoder
 
@@ -38,6 +44,11 @@ def encoder(tmp_path):
     return {"encoder": {"model": str(tmp_path)}}
 
 
+def auto(base="AUTO", config=None, threads=1, without=(), **params):
+    definition = {"base": base, "params": params, "without": list(without)}
+    return TextClassifier("X", {"definitions": {"X": definition}, **(config or {})}, threads)
+
+
 def accuracy(model, decisions, labels):
     return np.mean(np.array(model.classes_)[decisions.argmax(axis=1)] == labels)
 
@@ -47,7 +58,7 @@ def test_leave_one_out_equals_refitting(seed, size):
     rng = np.random.default_rng(seed)
     gram, targets = rbf_kernel(rng.random((size, 3))) + 1, rng.random((size, 2))
     copies = rng.integers(1, 4, size)
-    found = leave_one_out(gram.copy(), targets, 0.05 / copies)[1]
+    found = solve_with_leave_one_out(gram.copy(), targets, 0.05 / copies)[1]
     for row in range(size):
         rest = np.repeat(np.delete(np.arange(size), row), np.delete(copies, row))
         oracle = KernelRidge(0.05, kernel="precomputed")
@@ -60,7 +71,7 @@ def test_the_mixture_is_its_formula_and_the_machine_agrees():
     terms = sparse.random_array((300, 40), density=0.04, format="csr", rng=rng)
     dense, m, rows = rng.normal(size=(300, 5)), rng.random((1, 40)), np.arange(300)
     blocks = [Block(terms, m, True, 0.7), Block(dense, np.ones((1, 5)), False, 0.3)]
-    mixture = Mixture(blocks, np.array([1.0, 2.0]), threads=2)
+    mixture = KernelSum(blocks, np.array([1.0, 2.0]), threads=2)
     expected = 1 + 0.7 * rbf_kernel(normalize(terms.toarray() * m), gamma=1 / 2)
     expected += 0.3 * rbf_kernel(dense, gamma=1 / 8)
     assert mixture.gram(rows, rows[::2]) == pytest.approx(expected[:, ::2])
@@ -76,28 +87,29 @@ def test_the_gradient_is_right_and_the_telling_view_wins(single_label):
     targets, copies = np.eye(3)[rng.integers(3, size=60)], rng.integers(1, 3, 60)
     views = (targets + rng.normal(0, 0.4, (60, 3)), rng.normal(size=(60, 3)))
     grams, point = np.array([rbf_kernel(view) + 1 for view in views]), rng.normal(size=5)
-    rest = (np.zeros(5), grams, targets, copies, single_label)
-    numeric = approx_fprime(point, lambda x: objective(x, *rest)[0], 1e-7)
-    assert objective(point, *rest)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
-    assert learn_shares(grams, targets, copies, np.array([0.3, 0.7]), single_label)[0][0] > 0.5
+    start = starting_point(np.array([0.3, 0.7]), Parameters())
+    objective = Objective(start, grams, targets, copies, single_label)
+    numeric = approx_fprime(point, lambda x: objective(x)[0], 1e-7)
+    assert objective(point)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
+    assert learn_hyperparameters(objective, Parameters()).kernel_weights[0] > 0.5
 
 
 @pytest.mark.parametrize("single_label", [True, False])
-def test_a_few_steps_come_close_to_the_best_shares(single_label, monkeypatch):
+def test_a_few_steps_come_close_to_the_best_kernel_weights(single_label):
     rng, losses = np.random.default_rng(0), []
     targets = np.eye(10)[np.arange(200) % 10]
     views = [targets + rng.normal(0, spread, targets.shape) for spread in (0.3, 0.6, 3)]
     given = np.array([rbf_kernel(view) + 1 for view in views]), targets, np.ones(200)
 
-    def recorded(*arguments):
-        found = objective(*arguments)
-        losses.append(found[0])
-        return found
+    class Recorded(Objective):
+        def __call__(self, point):
+            found = super().__call__(point)
+            losses.append(found[0])
+            return found
 
-    monkeypatch.setattr(shares, "objective", recorded)
-    learn_shares(*given, np.ones(3) / 3, single_label)
-    start = np.r_[np.log([1 / 3] * 3 + [shares.USUAL_NOISE, shares.USUAL_SHARPNESS]), 0.5]
-    best = minimize(objective, start, (start, *given, single_label), jac=True).fun
+    start = starting_point(np.ones(3) / 3, Parameters())
+    learn_hyperparameters(Recorded(start, *given, single_label), Parameters())
+    best = minimize(Objective(start, *given, single_label), start, jac=True).fun
     assert len(losses) <= 10
     assert min(losses) - best < 0.05 * (losses[0] - best)
 
@@ -108,19 +120,19 @@ def test_a_vanishing_vector_leaves_the_kernel_sound(dtype, length):
     vectors, rows = np.random.default_rng(0).normal(size=(6, 3)), np.arange(6)
     vectors[:2] *= length
     block = Block(vectors, np.ones((1, 3)), normalize=True)
-    gram = Mixture([block], np.ones(1), dtype=dtype).gram(rows, rows)
+    gram = KernelSum([block], np.ones(1), dtype=dtype).gram(rows, rows)
     units = vectors[2:] / np.linalg.norm(vectors[2:], axis=1, keepdims=True)
     assert gram[2:, 2:] == pytest.approx(rbf_kernel(units, gamma=0.5) + 1, abs=1e-5)
     assert ((gram > 1) & (gram <= 2)).all()
 
 
-def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatch):
+def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder):
     """Copies, the weighted view, the encoder, the names and self-training are all in use."""
-    monkeypatch.setattr(mix, "WEIGHTED_SHARES", {0.5: -np.inf})
+    always = {"supervised_weights": [0.5], "supervised_penalties": [-1e9]}
 
     def held_out(labels):
         texts, labels = [*TEXTS[:96], *map(str.upper, TEXTS[:96])], np.tile(labels, 2)
-        model = TextClassifier("AUTO-EMBED", encoder).fit(texts, labels, TEXTS[96:])
+        model = auto("AUTO-EMBED", encoder, **always).fit(texts, labels, TEXTS[96:])
         assert model.score(texts, labels) > 0.95
         return accuracy(model, model.held_out_decisions(), labels)
 
@@ -129,10 +141,9 @@ def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatc
     assert held_out(QUEUES[:96]) > 0.7
 
 
-def sift_sooner(monkeypatch):
-    monkeypatch.setattr(mix, "MANY", 400)
-    monkeypatch.setattr(mix, "MOST_FOR_SHARES", 150)
-    monkeypatch.setattr(rehearsal, "MOST_ROWS", 500)
+def pruning_sooner(monkeypatch, **params):
+    monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 500)
+    return auto(many_examples=400, search_examples=150, **params)
 
 
 def topics(count, seed, classes=12, telling=0.45):
@@ -157,38 +168,34 @@ def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
 
 
 def vectors_kept(model):
-    return model._model.machine.coefficients.shape[1]
+    return model.model_.predictor.coefficients.shape[1]
 
 
 @pytest.mark.parametrize("at_once", [9999, 400])
-def test_sifting_drops_known_texts_and_keeps_the_accuracy_and_its_estimate(at_once, monkeypatch):
+def test_pruning_drops_known_texts_and_keeps_the_accuracy_and_its_estimate(at_once, monkeypatch):
     (texts, labels), (new, truth) = topics(1200, 1), topics(2000, 2)
-    monkeypatch.setattr(mix, "MOST_AT_ONCE", at_once)
-    whole = TextClassifier().fit(texts, labels)
-    sift_sooner(monkeypatch)
-    sifted = TextClassifier().fit(texts, labels)
-    assert vectors_kept(sifted) < 0.8 * vectors_kept(whole)
-    assert (right := sifted.score(new, truth)) > whole.score(new, truth) - 0.015
-    assert sifted.expected_["accuracy"]["low"] < right < sifted.expected_["accuracy"]["high"]
-    assert accuracy(sifted, sifted.held_out_decisions(), labels) == pytest.approx(right, abs=0.04)
+    whole = auto(largest_part=at_once).fit(texts, labels)
+    pruned = pruning_sooner(monkeypatch, largest_part=at_once).fit(texts, labels)
+    assert vectors_kept(pruned) < 0.8 * vectors_kept(whole)
+    assert (right := pruned.score(new, truth)) > whole.score(new, truth) - 0.015
+    assert pruned.expected_["accuracy"]["low"] < right < pruned.expected_["accuracy"]["high"]
+    assert accuracy(pruned, pruned.held_out_decisions(), labels) == pytest.approx(right, abs=0.04)
 
 
-def test_sifting_keeps_what_it_cannot_foresee(monkeypatch):
-    sift_sooner(monkeypatch)
+def test_pruning_keeps_what_it_cannot_foresee(monkeypatch):
     texts, labels = topics(900, 1)
     shuffled = np.random.default_rng(0).permutation(labels)
-    model = TextClassifier().fit(texts, shuffled)
+    model = pruning_sooner(monkeypatch).fit(texts, shuffled)
     assert vectors_kept(model) == 900
     assert model.expected_["accuracy"]["value"] == pytest.approx(1 / 12, abs=0.04)
 
     rare = ["zebra quagga one", "zebra quagga two", "zebra quagga three"]
-    model = TextClassifier().fit([*texts, *rare], [*labels, 99, 99, 99])
+    model = pruning_sooner(monkeypatch).fit([*texts, *rare], [*labels, 99, 99, 99])
     assert model.predict(["zebra quagga"]) == [99]
 
 
-def test_parts_are_averaged_and_threads_change_nothing(monkeypatch):
-    monkeypatch.setattr(mix, "MOST_AT_ONCE", 50)
-    one, two = (TextClassifier(threads=n).fit(TEXTS[:90], QUEUES[:90]) for n in (1, 2))
+def test_parts_are_averaged_and_threads_change_nothing():
+    one, two = (auto(threads=n, largest_part=50).fit(TEXTS[:90], QUEUES[:90]) for n in (1, 2))
     assert np.array_equal(one.decision_function(TEXTS), two.decision_function(TEXTS))
     assert one.score(TEXTS[90:], QUEUES[90:]) > 0.7
     assert accuracy(one, one.held_out_decisions(), QUEUES[:90]) > 0.5
@@ -237,6 +244,84 @@ def test_fit_names_the_shares_and_the_encoder(tmp_path):
     said = command("fit --text body --label queue --outdir none -o", tmp_path / "m", data).stdout
     assert "AUTO compares texts by parts of words (" in said
     assert said.count("AUTO-EMBED") == 1
+
+
+def test_without_any_step_auto_is_kernel_ridge_regression_on_its_starting_kernel():
+    texts = TICKETS.body.str.replace(r"[\W_]+", " ", regex=True).tolist()
+    trigrams = {"view": "characters", "tokeniser": {"char_ngrams": [3]}}
+    definition = {
+        "learner": "mix",
+        "views": [{"view": "words", "share": 0.2}, {**trigrams, "share": 0.6}, "lsi"],
+        "without": ["kernel_learning", "class_balancing", "self_training", "lsi"],
+        "params": {"ridge": 0.3},
+    }
+    model = TextClassifier("X", {"definitions": {"X": definition}})
+    model.fit(texts[:60], QUEUES[:60], texts[60:])
+    gram = 1
+    for weight, options in (
+        (0.25, {"token_pattern": r"\w+"}),
+        (0.75, {"analyzer": "char_wb", "ngram_range": (3, 3)}),
+    ):
+        x = TfidfVectorizer(sublinear_tf=True, **options).fit(texts[:60]).transform(texts)
+        gram += weight * rbf_kernel(x, x[:60], gamma=0.5)
+    oracle = KernelRidge(0.3, kernel="precomputed").fit(gram[:60], pd.get_dummies(QUEUES[:60]))
+    assert model.decision_function(texts[60:]) == pytest.approx(2 * oracle.predict(gram[60:]) - 1)
+
+
+@pytest.mark.parametrize(
+    ("step", "same"),
+    [
+        ("self_training", {"pseudo_label_fraction": 0}),
+        ("class_balancing", {"mean_shrinkages": 0, "spread_powers": 0}),
+        ("class_names", None),
+        ("kernel_learning", None),
+        ("embedding", None),
+    ],
+)
+def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same):
+    def fitted(**changes):
+        return auto("AUTO-EMBED", encoder, **changes).fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])
+
+    whole, reduced = fitted(), fitted(without=[step])
+    decisions = reduced.decision_function(TEXTS)
+    assert np.abs(whole.decision_function(TEXTS) - decisions).max() > 0.01
+    if same:
+        assert fitted(**same).decision_function(TEXTS) == pytest.approx(decisions)
+    assert ("meaning" in reduced.model_.weight_by_title) == (step != "embedding")
+
+
+def test_every_parameter_is_used_and_stands_in_the_manual():
+    package = CHECKOUT / "workflow_scripts" / "termkernel" / "learners" / "auto"
+    code = "".join(path.read_text() for path in package.glob("*.py"))
+    manual = (CHECKOUT / "docs" / "auto.md").read_text()
+    for field in fields(Parameters):
+        assert f"params.{field.name}" in code
+        row = f"| `{field.name}` | {json.dumps(field.default)} | {field.metadata['meaning']} |"
+        assert row in manual
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        ({"params": {"rigde": 1}}, "params.rigde: unknown parameter. Did you mean 'ridge'"),
+        ({"params": {"ridge": 0}}, "params.ridge: 0.0 is not above 0"),
+        ({"params": {"ridge": float("inf")}}, "params.ridge: inf is not above 0"),
+        ({"params": {"search_steps": 1.5}}, "1.5 is not of the same kind as its default, 6"),
+        ({"params": {"search_steps": True}}, "True is not of the same kind"),
+        ({"params": {"spread_powers": []}}, "is not of the same kind"),
+        ({"params": {"name_strengths": [1]}}, "name_penalties needs a number for each"),
+        ({"without": ["self-training"]}, "no step or view. Did you mean 'self_training'"),
+        ({"without": ["words", "characters", "lsi"]}, "needs a view without a weighting"),
+        ({"without": ["words", "characters", "lsi", "weighted_words"]}, "leaves no view"),
+        ({"base": "T", "params": {"ridge": 1}}, "the learner svm has no params"),
+        ({"base": "T", "without": "self_training"}, "no step or view. Choose from words"),
+    ],
+)
+def test_faults_in_params_and_without_are_named(definition, message):
+    with pytest.raises(TermKernelError, match=f"definitions.X: .*{message}"):
+        TextClassifier("X", {"definitions": {"X": {"base": "AUTO", **definition}}}).fit(
+            TEXTS, QUEUES
+        )
 
 
 def test_linear_char_is_ten_lines_of_scikit_learn():

@@ -14,15 +14,14 @@ from sklearn.model_selection import cross_val_predict, cross_val_score
 
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
+from termkernel.confidence.abstention import fit_abstention_rule
 from termkernel.confidence.calibration import calibrate
 from termkernel.confidence.prevalence import Rectifier
-from termkernel.confidence.promise import promise
-from termkernel.confidence.proportions import proportion, worth_of
+from termkernel.confidence.proportions import effective_fraction, proportion
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.decision import CERTAIN
-from termkernel.learners import mix
-from termkernel.model import rehearsal
-from termkernel.svm.least_squares import leave_one_out
+from termkernel.model import out_of_fold
+from termkernel.svm.least_squares import solve_with_leave_one_out
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TEXTS, QUEUES = TICKETS.body.to_numpy(object), TICKETS.queue.to_numpy(object)
@@ -49,8 +48,8 @@ def test_other_vectors_are_decided_as_by_refitting_without_a_row(seed, size):
     rng = np.random.default_rng(seed)
     points, others, targets = rng.random((size, 3)), rng.random((4, 3)), rng.random((size, 2))
     gram, kernels, places = rbf_kernel(points), rbf_kernel(others, points), rng.choice(size, 4)
-    solution = leave_one_out(gram.copy(), targets, np.full(size, 0.05))
-    found = kernels @ solution.dual - solution.own_parts(places, kernels)
+    solution = solve_with_leave_one_out(gram.copy(), targets, np.full(size, 0.05))
+    found = kernels @ solution.dual - solution.influence(places, kernels)
     for row, place in enumerate(places):
         rest = np.arange(size) != place
         oracle = KernelRidge(0.05, kernel="precomputed").fit(gram[rest][:, rest], targets[rest])
@@ -89,10 +88,12 @@ def test_a_proportion_has_the_exact_interval(trials, share):
 
 
 def test_a_promise_takes_60_right_answers_and_never_parts_equals():
-    assert promise(0.95, np.full(59, 0.9), np.ones(59, bool)).cut is None  # 0.95^(0.75 × 59) > 0.1
-    assert promise(0.95, np.full(60, 0.9), np.ones(60, bool)).cut == 0.9
-    refused = promise(0.95, np.full(100, 0.9), np.arange(100) < 80)
-    assert refused.cut is None
+    assert (
+        fit_abstention_rule(0.95, np.full(59, 0.9), np.ones(59, bool)).threshold is None
+    )  # 0.95^(0.75 × 59) > 0.1
+    assert fit_abstention_rule(0.95, np.full(60, 0.9), np.ones(60, bool)).threshold == 0.9
+    refused = fit_abstention_rule(0.95, np.full(100, 0.9), np.arange(100) < 80)
+    assert refused.threshold is None
     assert refused.attainable == pytest.approx(binomtest(60, 75).proportion_ci(0.8).low)
 
 
@@ -101,7 +102,7 @@ def test_a_promise_is_broken_one_time_in_ten_at_most(lowest, highest, answers):
     """Also where every cut falls just short, which a search over all cuts would often miss."""
     rng, cuts = np.random.default_rng(0), []
     for chances in rng.uniform(lowest, highest, (400, 750)):
-        cuts.append(promise(0.95, chances, rng.random(750) < chances).cut)
+        cuts.append(fit_abstention_rule(0.95, chances, rng.random(750) < chances).threshold)
     made = np.array([cut for cut in cuts if cut])
     assert ((made + highest) / 2 < 0.95).sum() <= 0.12 * len(cuts)
     assert (len(made) > 0.5 * len(cuts)) == answers
@@ -130,9 +131,11 @@ def test_expected_scores_cover_those_on_new_rows(classes):
         labels = np.eye(classes, dtype=bool)[rng.integers(classes, size=1700)]
         points = labels @ rng.normal(size=(classes, 8)) + rng.normal(0, 0.8, (1700, 8))
         kernels = rbf_kernel(points, points[:200], 0.08) + 1
-        solution = leave_one_out(kernels[:200].copy(), 1.0 * labels[:200], np.full(200, 0.3))
+        solution = solve_with_leave_one_out(
+            kernels[:200].copy(), 1.0 * labels[:200], np.full(200, 0.3)
+        )
         rows, rest = np.arange(1500), (range(classes), True)
-        ours = Scorecard(solution.held_out, labels[:200], *rest, rows[:200], True).figures()
+        ours = Scorecard(solution.leave_one_out, labels[:200], *rest, rows[:200], True).figures()
         true = Scorecard(kernels[200:] @ solution.dual, labels[200:], *rest, rows).figures()
         covered.append([ours[k]["low"] <= true[k]["value"] <= ours[k]["high"] for k in ours])
         assert ours["accuracy"]["high"] - ours["accuracy"]["low"] < 0.21
@@ -141,16 +144,16 @@ def test_expected_scores_cover_those_on_new_rows(classes):
 
 def test_a_rare_class_without_a_mistake_still_leaves_doubt():
     truth = np.eye(2, dtype=bool)[1 * (np.arange(200) < 2)]
-    card = Scorecard(1.0 * truth, truth, "ab", True, np.arange(200), held_out=True)
+    card = Scorecard(1.0 * truth, truth, "ab", True, np.arange(200), out_of_fold=True)
     assert card.figures()["macro_f1"]["low"] < 0.6
     assert card.never_answered(~truth[:, 1]) == ["b"]
 
 
 def test_rows_that_go_together_are_worth_fewer_trials():
     marks, groups = np.repeat(np.arange(40) % 4 > 0, 5), np.repeat(np.arange(40), 5)
-    assert worth_of(marks, groups) == pytest.approx(1 / 5)
-    assert worth_of(np.random.default_rng(0).permutation(marks), groups) > 0.7
-    assert worth_of(marks, np.arange(200)) == 1
+    assert effective_fraction(marks, groups) == pytest.approx(1 / 5)
+    assert effective_fraction(np.random.default_rng(0).permutation(marks), groups) > 0.7
+    assert effective_fraction(marks, np.arange(200)) == 1
 
 
 def test_a_repeated_text_with_mixed_labels_is_not_answered():
@@ -166,28 +169,26 @@ def test_shares_are_corrected_and_their_intervals_cover_and_are_narrower():
         true = softmax(rng.normal([0, -1, -3], 3, (3200, 3)), axis=1)
         labels, skewed = drawn(rng, true), softmax(np.log(true) + np.array([1.5, 0, 0]), axis=1)
         rectifier, sums = Rectifier.of(skewed[:200], labels[:200]), skewed[200:].sum(axis=0)
-        _, low, high, _ = np.array(rectifier.shares(sums, 3000, 3000), float).T
+        _, low, high, _ = np.array(rectifier.prevalence(sums, 3000, 3000), float).T
         actual = labels[200:].mean(axis=0)
         assert sums[0] / 3000 > actual[0] + 0.05
         covered.append((low <= actual) & (actual <= high))
         widths.append((high - low) / (2 * 1.96 * labels[:200].std(axis=0) / np.sqrt(200)))
-        alarms.append(rectifier.shifted(sums, 3000).any())
+        alarms.append(rectifier.is_shifted(sums, 3000).any())
     assert np.mean(covered, axis=0).min() >= 0.92
     assert np.mean(widths, axis=0).max() < 0.8
     assert np.mean(alarms) < 0.02
-    assert rectifier.shifted(sums[::-1], 3000).any()
+    assert rectifier.is_shifted(sums[::-1], 3000).any()
 
 
 @pytest.mark.parametrize(
     ("method", "unlabelled", "at_once"),
     [("AUTO", 0, 999), ("AUTO", 600, 999), ("AUTO", 0, 250), ("HYBRID", 0, 0), ("CNB", 0, 0)],
 )
-def test_a_model_is_not_too_sure_of_new_texts_or_of_its_own_guesses(
-    method, unlabelled, at_once, monkeypatch
-):
-    monkeypatch.setattr(mix, "MOST_AT_ONCE", at_once)
+def test_a_model_is_not_too_sure_of_new_texts_or_of_its_own_guesses(method, unlabelled, at_once):
+    config = {"definitions": {"AUTO": {"params": {"largest_part": at_once}}}} if at_once else None
     (texts, labels), (new, truth) = posts(500, 0), posts(600, 1)
-    model = TextClassifier(method, calibrate=True).fit(texts, labels, new[:unlabelled])
+    model = TextClassifier(method, config, calibrate=True).fit(texts, labels, new[:unlabelled])
     found, accuracy = model.predict_proba(new), model.score(new, truth)
     assert found.max(axis=1).mean() == pytest.approx(accuracy, abs=0.05)
     assert model.expected_["accuracy"]["low"] < accuracy < model.expected_["accuracy"]["high"]
@@ -205,7 +206,7 @@ def test_copies_prove_nothing_and_shuffled_labels_promise_nothing(method):
 
 @pytest.mark.parametrize("method", ["AUTO", "LINEAR"])
 def test_of_many_rows_a_part_is_held_out(method, monkeypatch):
-    monkeypatch.setattr(rehearsal, "MOST_ROWS", 50)
+    monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 50)
     expected = TextClassifier(method, calibrate=True).fit(TEXTS, QUEUES).expected_
     assert (expected["rows"], len(expected["classes"])) == (50, 4)
     assert expected["accuracy"]["value"] > 0.6
@@ -230,7 +231,7 @@ def test_probabilities_compose_and_are_absent_where_nobody_asked():
     assert losses.mean() > -0.4
     plain = TextClassifier("EW")
     assert not hasattr(plain, "predict_proba")
-    with pytest.raises(TermKernelError, match="Fit it again, with --calibrate"):
+    with pytest.raises(TermKernelError, match="Fit it again, with calibrate=True"):
         plain.fit(TEXTS, QUEUES).predict_proba(TEXTS)
     with pytest.raises(TermKernelError, match="promises nothing"):
         plain.answer(TEXTS)

@@ -12,6 +12,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from project import CHECKOUT
 from termkernel.corpus.documents import Corpus, Description, Document
+from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.corpus.near_duplicates import near_pairs, sketches
 from termkernel.corpus.strata import linked
 from termkernel.experiment.active import grown
@@ -19,11 +20,11 @@ from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
 from termkernel.experiment.prepared import sample_of
 from termkernel.experiment.samples import Draw, next_rung, rung_below
-from termkernel.labelling import checking, choosing
-from termkernel.labelling.finding import progress_of
-from termkernel.labelling.similarity import SMOOTHING, similarity
+from termkernel.labelling import active_learning, label_noise
+from termkernel.labelling.screening import describe_progress
+from termkernel.labelling.similarity import RANKING_RIDGE, similarity
+from termkernel.methods.definitions import define_method
 from termkernel.model.training import whole_sample
-from termkernel.settings.definitions import define_method
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.texts import Texts
@@ -46,11 +47,11 @@ def test_each_pick_removes_the_most_variance():
         d if n < 10 else d._replace(part="unlabelled") for n, d in enumerate(DOCUMENTS[:25])
     ]
     sample, others = whole_sample(AUTO, documents, SETTINGS, True, 1), np.arange(10, 25)
-    picks = choosing.choose(AUTO, sample, None, others, 5, np.random.default_rng(0))
+    picks = active_learning.query(AUTO, sample, None, others, 5, np.random.default_rng(0))
     gram = similarity(AUTO, sample, others, None).gram(np.arange(25), np.arange(25))
 
     def variance(known):
-        noisy = gram[np.ix_(known, known)] + choosing.NOISE * np.eye(len(known))
+        noisy = gram[np.ix_(known, known)] + active_learning.NOISE_VARIANCE * np.eye(len(known))
         return np.diag(gram - gram[:, known] @ np.linalg.solve(noisy, gram[known]))[others].sum()
 
     known = list(range(10))
@@ -90,22 +91,24 @@ def test_a_size_lies_in_the_batch_after_its_rung(size):
 def test_a_row_is_judged_as_by_refitting_without_its_group(monkeypatch):
     documents = [d._replace(group=str(n // 3)) for n, d in enumerate(DOCUMENTS[:30])]
     sample, seen = whole_sample(AUTO, documents, SETTINGS, True, 1), []
-    real = checking.calibrate
-    monkeypatch.setattr(checking, "calibrate", lambda *given: seen.append(given[0]) or real(*given))
-    similar = checking.doubts(AUTO, sample, None).similar
+    real = label_noise.calibrate
+    monkeypatch.setattr(
+        label_noise, "calibrate", lambda *given: seen.append(given[0]) or real(*given)
+    )
+    similar = label_noise.label_quality(AUTO, sample, None).neighbours
     gram = similarity(AUTO, sample, np.arange(0), None).gram(np.arange(30), np.arange(30))
     for row in range(30):
         rest = np.arange(30) // 3 != row // 3
-        oracle = KernelRidge(SMOOTHING, kernel="precomputed")
+        oracle = KernelRidge(RANKING_RIDGE, kernel="precomputed")
         oracle.fit(gram[rest][:, rest], sample.labels[rest])
         assert seen[0][row] == pytest.approx(2 * oracle.predict(gram[[row]][:, rest])[0] - 1)
         assert similar[row, 0] == (gram[row] * rest).argmax()
 
 
 def test_many_rows_are_checked_in_parts(monkeypatch):
-    monkeypatch.setattr(checking, "MOST_AT_ONCE", 70)
+    monkeypatch.setattr(label_noise, "MOST_AT_ONCE", 70)
     sample = whole_sample(AUTO, DOCUMENTS, SETTINGS, True, 1)
-    assert (checking.doubts(AUTO, sample, None).likelier & sample.labels).sum() > 60
+    assert (label_noise.label_quality(AUTO, sample, None).likelier & sample.labels).sum() > 60
 
 
 @pytest.mark.parametrize(
@@ -153,6 +156,10 @@ def test_no_split_parts_a_group_or_the_copies_that_join_two(seed, scheme):
 
 def test_links_are_followed_in_a_chain():
     assert linked(np.array([0, 0, 1, 1, 2]), np.array([0, 1, 1, 2, 3])).tolist() == [0, 0, 0, 0, 1]
+
+
+def progress_of(documents, category):
+    return describe_progress(documents, duplicate_groups(d.text for d in documents), category)
 
 
 def test_only_random_rows_bound_what_a_screening_has_left():

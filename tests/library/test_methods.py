@@ -17,8 +17,8 @@ from termkernel.corpus.reuters.sources import obtain
 from termkernel.experiment.cells import train_cell
 from termkernel.experiment.partition import make_design
 from termkernel.experiment.samples import draw_samples
+from termkernel.methods.definitions import catalogue, define_method
 from termkernel.model.thresholds import adaptive_thresholds, best_threshold
-from termkernel.settings.definitions import catalogue, define_method
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.counts import count_terms

@@ -29,7 +29,7 @@ def test_exactly_one_class_is_predicted_for_single_label_data():
     classes = [0, 1, 2, 3]  # the last is no category
     values = [[-1, -2, -3], [2, 1, -1], [-1, 0.5, 1], [0, 1, 0]]
     scores = tally_of(values, np.eye(4)[classes, :3], single_label=True)
-    assert scores.calls.sum() == 4
+    assert scores.predictions.sum() == 4
     assert scores.averages(True)["accuracy"] == accuracy_score(classes, [0, 0, 2, 1])
 
 

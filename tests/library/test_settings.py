@@ -4,10 +4,11 @@ import pytest
 
 from termkernel.errors import TermKernelError
 from termkernel.home import HOME
+from termkernel.learners.registry import learner_names
+from termkernel.methods.definitions import catalogue, check_definitions, define_method
+from termkernel.methods.describing import describe
+from termkernel.methods.keys import VIEWS, Definition, ViewKeys
 from termkernel.settings.automatic import complete, departures_from_study
-from termkernel.settings.definitions import catalogue, check_definitions, define_method
-from termkernel.settings.describing import describe
-from termkernel.settings.keys import LEARNERS, VIEWS, Definition, ViewKeys
 from termkernel.settings.load import load_settings, read_settings, read_yaml
 from termkernel.settings.schema import Settings
 
@@ -27,7 +28,13 @@ def test_the_docs_name_every_setting_and_method():
             [f"{key}.{inner}" for inner in value] if value and isinstance(value, dict) else [key]
         ):
             assert f"`{name}`" in settings
-    for name in (*catalogue(), *Definition.model_fields, *ViewKeys.model_fields, *VIEWS, *LEARNERS):
+    for name in (
+        *catalogue(),
+        *Definition.model_fields,
+        *ViewKeys.model_fields,
+        *VIEWS,
+        *learner_names(),
+    ):
         assert f"`{name}`" in methods
 
 

@@ -71,9 +71,10 @@ def test_scikit_learn_calibrates_it():
 
 @settings(max_examples=25)
 @given(
-    st.sampled_from([st.integers(), st.booleans(), st.floats(0, 9), st.text("aB1", min_size=1)])
-    .flatmap(lambda kind: st.lists(kind, min_size=2, max_size=2, unique=True))
-)  # fmt: skip
+    st.sampled_from(
+        [st.integers(), st.booleans(), st.floats(0, 9), st.text("aB1", min_size=1)]
+    ).flatmap(lambda kind: st.lists(kind, min_size=2, max_size=2, unique=True))
+)
 def test_labels_keep_their_type_and_classes_are_sorted(tmp_path_factory, pair):
     texts, labels = [*FOUR, "invoice"], [pair[0]] * 2 + [pair[1]] * 3
     path = tmp_path_factory.mktemp("typed") / "model"

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 
 from oracles import kernels, text_like
 from termkernel import TermKernelSVC, TransductiveSVC
-from termkernel.svm.switching import LabelSearch
+from termkernel.svm.transduction import LabelSearch
 
 
 def test_only_the_unlabelled_points_reveal_the_gap():

@@ -189,7 +189,7 @@ def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save,
     given = {tuple(row[:3]) for table in tables for row in table[1:]}
     assert sorted(found) == sorted((ticket, latest.get(ticket, "")) for ticket in given)
     picked = {tuple(row[:3]) for table in tables for row in table[1:] if len(row) > 4}
-    assert {t for (t, _), r in zip(found, records, strict=True) if r.document.chosen} == picked
+    assert {t for (t, _), r in zip(found, records, strict=True) if r.document.selected} == picked
 
 
 @pytest.mark.parametrize("seed", range(60))

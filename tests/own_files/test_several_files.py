@@ -110,7 +110,7 @@ def test_a_sheet_says_how_its_rows_were_picked_and_has_a_header_whatever_the_fla
     sheet = f"1,2,{SHEET} / q,y,,unsure,2, / r,x,,random,2,"
     corpus = read("p p,x / q, / r,", sheet, no_header=True)
     assert labels(corpus) == "p p=x q=y r=x"
-    assert [(d.chosen, d.batch) for d in corpus.documents] == [(False, 0), (True, 2), (False, 2)]
+    assert [(d.selected, d.batch) for d in corpus.documents] == [(False, 0), (True, 2), (False, 2)]
 
 
 def test_a_batch_with_one_row_of_each_class_is_no_id_column(read):

@@ -33,7 +33,7 @@ def test_a_mark_for_no_label_is_a_class_with_a_warning_whose_advice_works(save, 
     save(as_csv([["text", "label"], *TICKETS, ["new", mark], ["newer", mark]]))
     said = command("fit t.csv --method LINEAR -o m").stdout
     assert mark in TextClassifier.load("m").classes_
-    advice = re.search(r"Warning: t.csv: .* of 2 row.* set (--unlabelled\S+)", said)[1]
+    advice = re.search(r"Warning: t.csv: .* of 2 row.* set (--unlabelled \S+)", said)[1]
     said = command(f"fit t.csv --method LINEAR -o m {advice.replace(chr(39), '')}").stdout
     assert "12 labelled documents in 2 classes, and 2 without" in said
     assert "Warning" not in said

@@ -12,9 +12,12 @@ from project import CHECKOUT
 def firefox(program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("firefox")
     client = Marionette(
-        bin=program("firefox-esr", "firefox"), headless=True, port=0, workspace=str(folder),
+        bin=program("firefox-esr", "firefox"),
+        headless=True,
+        port=0,
+        workspace=str(folder),
         gecko_log=str(folder / "log"),
-    )  # fmt: skip
+    )
     client.start_session()
     yield client
     client.cleanup()

@@ -2,11 +2,13 @@
 
 import re
 import shutil
+import sys
 
+import nbformat
 import pytest
 import yaml
 
-from project import CHECKOUT
+from project import CHECKOUT, Project, checked, environment
 from termkernel.settings.load import load_settings, read_yaml
 from termkernel.workflow.suite import Suite
 
@@ -18,10 +20,40 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def test_the_library_example(capsys):
-    (program,) = blocks("library.md", "python")
-    exec(program, {})
-    assert capsys.readouterr().out.endswith("['grain']\n")
+def test_the_library_example(capsys, monkeypatch):
+    monkeypatch.chdir(CHECKOUT / "examples")
+    names = {}
+    for program in blocks("library.md", "python"):
+        exec(program, names)
+    assert "['delivery']" in capsys.readouterr().out
+
+
+def test_the_notebook_runs_from_a_dataframe_and_writes_no_file(tmp_path, monkeypatch):
+    notebook = nbformat.read(CHECKOUT / "examples" / "labelling.ipynb", as_version=4)
+    nbformat.validate(notebook)
+    shutil.copy(CHECKOUT / "examples" / "tickets.csv", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TERMKERNEL_CACHE", str(tmp_path / "cache"))
+    names = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    assert [path.name for path in tmp_path.iterdir()] == ["tickets.csv"]
+    assert names["slip"] in names["suspects"].index[:3]
+    assert names["evaluation"].scores.value["accuracy"] > 0.7
+
+
+def test_the_learner_in_the_guide_works_as_written(tmp_path):
+    project = Project(tmp_path)
+    library = project.install_code() / "workflow_scripts"
+    learner = next(x for x in blocks("development.md", "python") if x.startswith("# learners/"))
+    (library / "termkernel" / "learners" / "ridge.py").write_text(learner)
+    program = """from termkernel import TermKernelClassifier
+config = {"definitions": {"MINE": {"learner": "ridge", "params": {"penalty": 0.5}}}}
+TermKernelClassifier("MINE", config).fit(["late parcel", "wrong invoice"], ["a", "b"]).save("m")
+print(TermKernelClassifier.load("m").predict(["my invoice"]))"""
+    variables = environment(PYTHONPATH=str(library))
+    assert checked([sys.executable, "-c", program], tmp_path, variables).stdout == "['b']\n"
 
 
 def test_the_example_that_reads_results(finished, monkeypatch, capsys):
@@ -46,7 +78,8 @@ def test_the_example_configs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my_scores.py").write_text(*blocks("methods.md", "python"))
     shipped = map(read_yaml, CHECKOUT.glob("configs/*.yaml"))
-    for config in (*map(yaml.safe_load, blocks("methods.md", "yaml")), *shipped):
+    examples = blocks("methods.md", "yaml") + blocks("auto.md", "yaml")
+    for config in (*map(yaml.safe_load, examples), *shipped):
         assert list(Suite(load_settings(config)).first.methods) == config["methods"]
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from project import CHECKOUT, read_csv, termkernel
+from tiny_encoder import write_tiny_encoder
 
-METHODS = ("HYBRID", "TSVM", "CNB")
+METHODS = ("HYBRID", "TSVM", "CNB", "AUTO", "AUTO-EMBED")
 
 
 @pytest.mark.slow
@@ -18,13 +19,19 @@ def test_a_decision_does_not_depend_on_other_test_texts_or_any_test_label(tmp_pa
         with (tmp_path / f"{name}.csv").open("w", newline="") as file:
             csv.writer(file).writerows([["text", "label"], *rows])
 
+    write_tiny_encoder(tmp_path / "encoder")
+    (tmp_path / "config.yaml").write_text("encoder: {model: encoder}")
     for name in ("first", "second"):
         flags = f"--test {name}.csv --outdir {name} --sizes 30 --methods {','.join(METHODS)}"
         said = termkernel(tmp_path, "run", "train.csv", "train_all", *flags.split()).stdout
     assert "have none or several: 'test:2'," in said
     for method in METHODS:
         first, second = (
-            np.load(tmp_path / name / "decisions" / method / "30.npz")["values"][:, :10]
+            np.load(tmp_path / name / "decisions" / method / "30.npz")
             for name in ("first", "second")
         )
-        assert np.array_equal(first, second)
+        # Both files have 30 rows, so that even the rounding is the same.
+        assert np.array_equal(first["values"][:, :10], second["values"][:, :10])
+        assert np.array_equal(first["chances"][:10], second["chances"][:10])
+        assert np.array_equal(first["shares"], second["shares"])
+        assert bool(first["shares"].size) == method.startswith("AUTO")

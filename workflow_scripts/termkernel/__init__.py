@@ -1,33 +1,54 @@
-"""RBF-kernel SVMs with supervised term weights, for text classification."""
+"""Text classification from few labels, with SVMs whose kernel follows the labels."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termkernel.api.checking import check
+    from termkernel.api.estimating import estimate
+    from termkernel.api.evaluating import evaluate
+    from termkernel.api.explaining import explain
+    from termkernel.api.reading import read
+    from termkernel.api.suggesting import suggest
     from termkernel.errors import TermKernelError
     from termkernel.model.classifier import TextClassifier
+    from termkernel.model.estimator import TermKernelClassifier
     from termkernel.notebook.compare import compare
     from termkernel.svm.classifier import TermKernelSVC, TransductiveSVC
     from termkernel.weighting.transformer import TermWeighter
 
 __version__ = "0.1.0"
 __all__ = [
+    "TermKernelClassifier",
     "TermKernelError",
     "TermKernelSVC",
     "TermWeighter",
     "TextClassifier",
     "TransductiveSVC",
+    "check",
     "compare",
+    "estimate",
+    "evaluate",
+    "explain",
+    "read",
+    "suggest",
 ]
 
 # Imported on first use: scikit-learn takes seconds to load, and most jobs never need it.
 _MODULE_OF = {
+    "TermKernelClassifier": "model.estimator",
     "TermKernelError": "errors",
     "TermKernelSVC": "svm.classifier",
     "TermWeighter": "weighting.transformer",
     "TextClassifier": "model.classifier",
     "TransductiveSVC": "svm.classifier",
+    "check": "api.checking",
     "compare": "notebook.compare",
+    "estimate": "api.estimating",
+    "evaluate": "api.evaluating",
+    "explain": "api.explaining",
+    "read": "api.reading",
+    "suggest": "api.suggesting",
 }
 
 

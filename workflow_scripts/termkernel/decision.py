@@ -8,7 +8,8 @@ CERTAIN = 1e6
 
 def constant_decisions(labels: np.ndarray) -> np.ndarray:
     """Per category: -CERTAIN without positives, CERTAIN without negatives, else 0 (trainable)."""
-    return CERTAIN * (labels.all(axis=0).astype(float) - ~labels.any(axis=0))
+    never, always = ~labels.any(axis=0), labels.all(axis=0)
+    return np.where(always, CERTAIN, 0.0) - np.where(never, CERTAIN, 0.0)
 
 
 def assign(decisions: np.ndarray, single_label: bool) -> np.ndarray:
@@ -23,7 +24,7 @@ def best_margin(decisions: np.ndarray, single_label: bool) -> np.ndarray:
     return decisions.max(axis=1) if single_label else np.abs(decisions).min(axis=1)
 
 
-def sureness(decisions: np.ndarray, single_label: bool) -> np.ndarray:
+def certainty(decisions: np.ndarray, single_label: bool) -> np.ndarray:
     """The gap between the two best categories, or with several labels the smallest margin."""
     if single_label:
         return np.ptp(np.sort(decisions)[:, -2:], axis=1)

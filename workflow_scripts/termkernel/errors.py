@@ -1,11 +1,25 @@
-"""The one error that is the user's to mend."""
+"""The one error that is the user's to mend, and the one warning."""
 
 import difflib
+import inspect
+import warnings
 from collections.abc import Iterable
 
 
 class TermKernelError(ValueError):
     """Bad input or settings. The message names the cause and is shown without a traceback."""
+
+
+class TermKernelWarning(UserWarning):
+    """Something about the user's data that they should know. A command prints it."""
+
+
+def warn(message: str) -> None:
+    """Issue a warning that points at the user's own line, however deep in the library it arose."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(("termkernel.", "contextlib")):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, TermKernelWarning, stacklevel=level)
 
 
 def missing_extra(who_needs: str, extra: str) -> TermKernelError:

@@ -12,24 +12,24 @@ class Tally(NamedTuple):
     """Numbers of documents, with the categories on the last axis."""
 
     hits: np.ndarray
-    calls: np.ndarray
+    predictions: np.ndarray
     positives: np.ndarray
     top_hits: np.ndarray  # among as many of the highest values as there are positives
-    top_calls: np.ndarray
+    top_predictions: np.ndarray
 
     def per_category(self) -> dict[str, np.ndarray]:
         return {
-            "precision": _share(self.hits, self.calls),
-            "recall": _share(self.hits, self.positives),
-            "f1": _share(2 * self.hits, self.calls + self.positives),
-            "break_even": _share(2 * self.top_hits, self.top_calls + self.positives),
+            "precision": _ratio(self.hits, self.predictions),
+            "recall": _ratio(self.hits, self.positives),
+            "f1": _ratio(2 * self.hits, self.predictions + self.positives),
+            "break_even": _ratio(2 * self.top_hits, self.top_predictions + self.positives),
         }
 
     def averages(self, single_label: bool) -> dict[str, np.ndarray]:
         """Categories without positives stay out of the macro means."""
         scored, micro = self.positives > 0, Tally(*np.sum(self, axis=-1)).per_category()
         macro = {
-            f"macro_{name}": _share((values * scored).sum(axis=-1), scored.sum(axis=-1))
+            f"macro_{name}": _ratio(np.where(scored, values, 0).sum(axis=-1), scored.sum(axis=-1))
             for name, values in self.per_category().items()
         }
         accuracy = {"accuracy": micro["precision"]} if single_label else {}
@@ -49,10 +49,20 @@ def tally(
         for column, rank in zip(values.T, ranks, strict=True)
     ]
     above, tied = values > cuts, values == cuts
-    taken = _share(ranks - above.sum(axis=0), tied.sum(axis=0))
-    top = (count(above & among) + taken * count(tied & among) for among in (truth, True))
-    return Tally(count(predicted & truth), count(predicted), count(truth), *top)
+    taken = _ratio(ranks - above.sum(axis=0), tied.sum(axis=0))
+    return Tally(
+        hits=count(predicted & truth),
+        predictions=count(predicted),
+        positives=count(truth),
+        top_hits=count(above & truth) + taken * count(tied & truth),
+        top_predictions=count(above) + taken * count(tied),
+    )
 
 
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def f_scores(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Each category's F, from two tables of documents × categories."""
+    return _ratio(2 * (predicted & truth).sum(axis=0), predicted.sum(axis=0) + truth.sum(axis=0))
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.inf)

@@ -12,9 +12,11 @@ import typer
 from typer import Argument, Option
 
 from termkernel import __version__
+from termkernel.cli.terminal import printing_warnings
 from termkernel.errors import TermKernelError
+from termkernel.options import READING_OPTIONS, called_through
 from termkernel.progress import tolerate_any_text
-from termkernel.startup import start_quickly
+from termkernel.workflow.startup import start_quickly
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -69,8 +71,6 @@ MethodName = Annotated[str, Option(metavar="NAME")]
 ConfigFile = Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")]
 SheetFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The sheet to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
-CORPUS_FLAGS = """text label test split_column id_column group_column separator encoding sheet quote
-no_header skip_rows unlabelled"""
 
 
 def given(**flags: Any) -> dict[str, Any]:
@@ -78,7 +78,7 @@ def given(**flags: Any) -> dict[str, Any]:
 
 
 def corpus_flags(context: typer.Context) -> dict[str, Any]:
-    flags = given(**{name: context.params.get(name) or None for name in CORPUS_FLAGS.split()})
+    flags = given(**{name: context.params.get(name) or None for name in READING_OPTIONS})
     return {name: list(v) if isinstance(v, tuple) else v for name, v in flags.items()}
 
 
@@ -114,11 +114,14 @@ def show_version(asked: bool) -> None:
 
 @app.callback()
 def options(
+    context: typer.Context,
     version: Annotated[
         bool, Option("--version", callback=show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Find which text classifier suits your labelled documents, then train and use it."""
+    context.with_resource(called_through("command"))
+    context.with_resource(printing_warnings())
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -247,19 +250,11 @@ def predict(
     skip_rows: SkipRows = None,
 ) -> None:
     """Add `predicted`, `score` (a margin) and, if the model has it, `probability` to a table."""
-    from termkernel.cli.predict import predict_file
+    from termkernel.cli.predict import Wanted, predict_file
 
-    predict_file(
-        model,
-        sources(data),
-        None if output == "-" else Path(output),
-        choices(context),
-        top_k=top_k,
-        min_score=min_score,
-        probabilities=probabilities,
-        raw=raw,
-        threads=cores(threads),
-    )
+    target = None if output == "-" else Path(output)
+    wanted = Wanted(top_k, min_score, probabilities, raw)
+    predict_file(model, sources(data), target, choices(context), wanted, cores(threads))
 
 
 @app.command()
@@ -310,7 +305,7 @@ def estimate(
 
     The model's labelled rows must be a random sample of the same texts.
     """
-    from termkernel.cli.evaluate import estimate_file
+    from termkernel.cli.estimate import estimate_file
 
     estimate_file(model, sources(data), choices(context), as_json, cores(threads))
 
@@ -344,10 +339,11 @@ def suggest(
     skip_rows: SkipRows = None,
 ) -> None:
     """Choose the unlabelled rows to label next, and write them to a sheet to fill in."""
+    from termkernel.cli.sheets import Request
     from termkernel.cli.suggest import suggest_rows
 
     flags = as_settings(context, data, seed=seed)
-    suggest_rows(output, method, configfile, flags, cores(threads), count, random, find)
+    suggest_rows(Request(output, method, configfile, flags, cores(threads)), count, random, find)
 
 
 @app.command()
@@ -375,8 +371,10 @@ def check(
 ) -> None:
     """List the rows whose labels are likeliest to be wrong, in a sheet to correct."""
     from termkernel.cli.check import check_labels
+    from termkernel.cli.sheets import Request
 
-    check_labels(output, method, configfile, as_settings(context, data), cores(threads), count)
+    flags = as_settings(context, data)
+    check_labels(Request(output, method, configfile, flags, cores(threads)), count)
 
 
 @app.command()

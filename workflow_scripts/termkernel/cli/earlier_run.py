@@ -32,7 +32,11 @@ def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any
     if set(summary.index.unique("method")) != provenance["methods"].keys():
         return None
     scores = summary.macro_f1_mean[summary.documents == summary.documents.max()]
-    own = [name for name, method in provenance["methods"].items() if method["learner"] == "own"]
+    own = [
+        name
+        for name, method in provenance["methods"].items()
+        if method["parameters"].get("estimator")
+    ]
     if (best := scores.idxmax()[0]) in own:
         print(f"{best} did best in {outdir}/, and is passed over. {NEEDS_PICKLE}")
     if (scores := scores.drop(own, level="method")).empty:

@@ -1,35 +1,31 @@
-"""`termkernel evaluate` and `termkernel estimate`."""
+"""`termkernel evaluate`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-from termkernel.cli.new_data import Sources, files_in, read_labelled, say
+import pandas as pd
+
+from termkernel.api.evaluating import Evaluation, check_page, evaluate
+from termkernel.api.reading import as_frame
+from termkernel.cli.terminal import say
 from termkernel.corpus.choices import Choices
-from termkernel.corpus.streaming import open_texts
+from termkernel.corpus.documents import Document
+from termkernel.corpus.files import Files, read_files
+from termkernel.corpus.fingerprint import files_in
 from termkernel.errors import TermKernelError
-from termkernel.model.batches import Judge
-from termkernel.model.evaluation import estimate_shares, evaluate
 from termkernel.model.file import load_model
-from termkernel.reporting.evaluation_page import PAGE, render_evaluation
-from termkernel.reporting.sentences import (
-    evaluation_findings,
-    evaluation_warnings,
-    taken_for,
-)
-from termkernel.reporting.templating import was_rendered
+from termkernel.model.model import Model
+from termkernel.reporting.sentences import taken_for
 from termkernel.reporting.wording import figure
 from termkernel.settings.load import gather_settings
-from termkernel.storage.edits import keeping_edits, kept_warnings
-from termkernel.storage.replacing import check_replaceable, check_writable
 
 MOST_CLASSES = 15
 
 
 def evaluate_file(
     model_file: Path,
-    sources: Sources,
+    sources: Sequence[Path],
     choices: Choices,
     as_json: bool,
     page: Path | None,
@@ -37,28 +33,54 @@ def evaluate_file(
     threads: int,
 ) -> None:
     if page:
-        inputs, kind = files_in([model_file, *sources], page), "a page from `termkernel evaluate`"
-        other = "Give --report another name"
-        check_replaceable(page, inputs, kind, lambda path: was_rendered(PAGE, path), other)
-        check_writable(page)
+        check_page(page, files_in([model_file, *sources], page))
     model = load_model(model_file)
-    documents, files = read_labelled(model, sources, choices)
-    found, card = evaluate(Judge(model, threads), documents)
-    found["warnings"], findings = list(evaluation_warnings(found)), list(evaluation_findings(found))
-    found["warnings"] += files.warnings
-    say(files.notes, found["warnings"])
+    frame, files = _read_for(model, sources, choices)
+    say(files.notes, files.warnings)
+    found = evaluate(
+        model,
+        frame.text,
+        frame.label,
+        groups=[document.group or None for document in files.documents],
+        selected=[document.selected for document in files.documents],
+        threads=threads,
+    )
     if as_json:
-        print(json.dumps(found, indent=2))
+        warnings = [*found["warnings"], *files.warnings]
+        print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
     else:
-        print(
-            f"{found['rows']:,} labelled rows; 95% intervals.", *findings, *_tables(found), sep="\n"
-        )
+        print(found, *_tables(found), sep="\n")
     if page:
-        shown = {"model": model_file.name, "source": files.name, "findings": findings}
-        html = render_evaluation(found, card, documents, texts and _may_quote(), **shown)
-        with keeping_edits(page) as output:
-            output.scratch.write_text(html, encoding="utf-8", newline="\n")
-        say([f"Wrote {page}."], kept_warnings(page, output.kept))
+        found.write_page(page, texts and _may_quote(), model_file.name, files.name)
+        say([f"Wrote {page}."])
+
+
+def _read_for(
+    model: Model, sources: Sequence[Path], choices: Choices
+) -> tuple[pd.DataFrame, Files]:
+    """With the columns and the separator that the model was trained on."""
+    if not sources:
+        raise TermKernelError("evaluate reads no standard input: save the rows, and name the file.")
+    choices = choices._replace(separator=choices.separator or model.separator)
+    before = Files(model.text_columns, model.label_columns)
+    files = read_files(sources, choices, "test", labelled=True, before=before)
+    documents = _as_the_model_names_them(model, files.documents, files.class_names)
+    if not any(document.labelled for document in documents):
+        raise TermKernelError(f"{files.name} has no rows with both a text and a label.")
+    frame = as_frame(documents, files, choices)
+    frame.index = pd.Index([document.id for document in documents])
+    return frame, files
+
+
+def _as_the_model_names_them(
+    model: Model, documents: list[Document], class_names: Sequence[str]
+) -> list[Document]:
+    """A model may know the classes by their numbers, where the file has names for them."""
+    numbers = {name: str(number) for number, name in enumerate(class_names)}
+    known = set(model.categories) - {"-1"}
+    if known <= numbers.keys() or not known <= set(numbers.values()):
+        return documents
+    return [d._replace(labels=tuple(numbers.get(x, x) for x in d.labels)) for d in documents]
 
 
 def _may_quote() -> bool:
@@ -68,31 +90,7 @@ def _may_quote() -> bool:
         return True
 
 
-def estimate_file(
-    model_file: Path, sources: Sources, choices: Choices, as_json: bool, threads: int
-) -> None:
-    judge = Judge(model := load_model(model_file), threads)
-    model.assured("An estimate")  # before any reading
-    with open_texts(sources, choices, model.text_columns) as stream:
-        shares, warnings = estimate_shares(judge, (text for _, text in stream.rows))
-    if as_json:
-        keys = ("share", "low", "high")
-        found = {name: dict(zip(keys, each, strict=False)) for name, each in shares.items()}
-        print(json.dumps(found, indent=2))
-    else:
-        print(" Share  95% interval      Class")
-        for name, (share, low, high, _) in shares.items():
-            print(f"{share:6.1%}  {low:6.1%} to {high:6.1%}  {name}")
-    assumption = (
-        f"The shares of {judge.tally['judged']:,} text(s), corrected for the model's errors. They "
-        "hold only if the labelled rows are a random sample of the same texts."
-    )
-    if empty := judge.tally["empty"]:
-        stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
-    say([*stream.notes, assumption], [*stream.warnings, *warnings])
-
-
-def _tables(found: dict[str, Any]) -> Iterator[str]:
+def _tables(found: Evaluation) -> Iterator[str]:
     yield "\n    F  Precision  Recall    Rows  Class, weakest first: what it is taken for"
     for each in found["classes"][:MOST_CLASSES]:
         numbers = f"{each['f1']:.3f}{each['precision']:11.3f}{each['recall']:8.3f}{each['rows']:8,}"

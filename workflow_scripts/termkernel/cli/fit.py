@@ -1,5 +1,6 @@
 """`termkernel fit`."""
 
+import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -8,17 +9,18 @@ from typing import Any
 from rich.filesize import decimal
 
 from termkernel.cli.earlier_run import METHOD_SECTIONS, find_winner
-from termkernel.confidence.promise import check_accuracy
+from termkernel.cli.terminal import say
+from termkernel.confidence.abstention import check_accuracy
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
-from termkernel.model.explanation import describe_mix
+from termkernel.methods.definitions import define_method
+from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, save_model
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.automatic import complete_tokeniser
-from termkernel.settings.definitions import define_method
 from termkernel.settings.load import gather_settings, load_settings, read_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable
@@ -27,9 +29,14 @@ from termkernel.views.strings import NEEDS_PICKLE
 
 
 def fit_file(
-    output: Path, name: str | None, configfile: Path | None, flags: dict[str, Any], threads: int,
-    calibrate: bool, accuracy: float | None,
-) -> None:  # fmt: skip
+    output: Path,
+    name: str | None,
+    configfile: Path | None,
+    flags: dict[str, Any],
+    threads: int,
+    calibrate: bool,
+    accuracy: float | None,
+) -> None:
     check_accuracy(accuracy)
     settings = gather_settings([configfile] if configfile else [], flags)
     if not settings.corpus.path:
@@ -58,8 +65,7 @@ def fit_file(
     model = train_model(
         method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy
     )
-    if model.mix:
-        print(name, describe_mix(model.mix))
+    say(describe_kernel_weights(model), stream=sys.stdout)
     columns: dict[str, Any] = {
         "text_columns": corpus.text_columns,
         "label_columns": corpus.label_columns,
@@ -68,7 +74,8 @@ def fit_file(
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
     if name == DEFAULT_METHOD:
         print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
-    print(*expectations(model, int(sum(~sample.fair))), sep="\n")
+    selected = sum(document.labelled and document.selected for document in corpus.documents)
+    print(*expectations(model, selected), sep="\n")
 
 
 def _with_settings_of(
@@ -94,16 +101,13 @@ def _say_what_was_read(corpus: Corpus) -> None:
             f"{listed(tested, 5)}. fit learns from test documents too, so leave them out."
         )
     sizes = trained + tested
-    print(
-        f"Read {corpus.description.name}: {len(train) + len(test):,} labelled documents in "
-        f"{len(sizes):,} classes{f', and {len(unlabelled):,} without a label' * bool(unlabelled)}.",
-        *corpus.description.notes,
-        sep="\n",
-    )
+    opening = f"{len(train) + len(test):,} labelled documents in {len(sizes):,} classes"
+    if unlabelled:
+        opening += f", and {len(unlabelled):,} without a label"
     warnings = [*corpus.description.warnings, *conflict_warnings(corpus.documents)]
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if rare := sum(size <= 2 for size in sizes.values()):
         warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
-    for warning in warnings:
-        print(f"Warning: {warning}")
+    notes = [f"Read {corpus.description.name}: {opening}.", *corpus.description.notes]
+    say(notes, warnings, sys.stdout)

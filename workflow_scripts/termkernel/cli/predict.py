@@ -1,20 +1,21 @@
 """`termkernel predict`."""
 
 import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from termkernel.cli.new_data import Sources, files_in, say
-from termkernel.confidence.promise import Promise, percent, unkept
+from termkernel.cli.terminal import say
+from termkernel.confidence.abstention import AbstentionRule, percent, why_nothing_is_answered
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import USUAL_NAMES
+from termkernel.corpus.fingerprint import files_in
 from termkernel.corpus.streaming import open_texts
 from termkernel.errors import TermKernelError
-from termkernel.model.batches import Judge
+from termkernel.model.batches import BatchPredictor, RowCounts
 from termkernel.model.file import load_model
-from termkernel.model.predictions import Labeller, ends_with_predictions
+from termkernel.model.prediction_columns import PredictionColumns, ends_with_predictions
 from termkernel.storage.edits import kept_warnings, was_written_by_us
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
@@ -23,33 +24,39 @@ from termkernel.tables.table import Reading
 from termkernel.tables.writing import write_table
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """What the flags ask of the output."""
+
+    top_k: int
+    min_score: float | None
+    probabilities: bool
+    raw: bool
+
+
 def predict_file(
     model_file: Path,
-    sources: Sources,
+    sources: Sequence[Path],
     target: Path | None,
     choices: Choices,
-    *,
-    top_k: int,
-    min_score: float | None,
-    probabilities: bool,
-    raw: bool,
+    wanted: Wanted,
     threads: int,
 ) -> None:
     if target:
-        inputs, other = (
-            files_in([model_file, *(sources or [Path("/dev/stdin")])], target),
-            "Give -o another name",
-        )
-        check_replaceable(target, inputs, "a table of predictions", _holds_predictions, other)
+        inputs = files_in([model_file, *(sources or [Path("/dev/stdin")])], target)
+        kind, other = "a table of predictions", "Give -o another name"
+        check_replaceable(target, inputs, kind, _holds_predictions, other)
         check_writable(target)
-    judge = Judge(model := load_model(model_file), threads)
-    labeller = Labeller(judge, top_k, min_score, probabilities)
+    model, min_score = load_model(model_file), wanted.min_score
+    predictor = BatchPredictor(model, threads)
+    columns = PredictionColumns(predictor, wanted.top_k, min_score, wanted.probabilities)
     quiet = not target and sys.stdout.isatty()
-    with open_texts(sources, choices, model.text_columns, raw, quiet) as stream:
-        added = labeller.new_columns(stream.table.columns)
-        escaped, kept = write_table(target, stream.table, added, labeller.label(stream.rows), raw)
+    with open_texts(sources, choices, model.text_columns, wanted.raw, quiet) as stream:
+        added, results = columns.names(stream.table.columns), columns.fill(stream.rows)
+        escaped, kept = write_table(target, stream.table, added, results, wanted.raw)
 
-    tally, notes, warnings = judge.tally, stream.notes, [*stream.warnings, *judge.warnings]
+    counts, notes = predictor.counts, stream.notes
+    warnings = [*stream.warnings, *predictor.warnings]
     if renamed := [name for name in added if name.startswith("new_")]:
         notes.append(f"To keep your own columns, new ones are named {listed(renamed, 6)}.")
     if escaped:
@@ -57,31 +64,31 @@ def predict_file(
             f"{escaped:,} cell(s) that a spreadsheet would run as a formula got an apostrophe in "
             "front; --raw leaves them as they are."
         )
-    if tally["empty"]:
-        notes.append(f"{tally['empty']:,} row(s) have no text, and so no prediction.")
-    if promise := model.promise:
-        notes += _left_open(promise, tally, labeller.below_min_score)
-    elif tally["unknown"]:
+    if counts.empty:
+        notes.append(f"{counts.empty:,} row(s) have no text, and so no prediction.")
+    if model.abstention:
+        notes += _left_open(model.abstention, counts, columns.below_min_score)
+    elif counts.unknown:
         fate = "their predictions are guesses" if min_score is None else "they are left open"
-        notes.append(f"{tally['unknown']:,} row(s) hold no term that the model knows: {fate}.")
+        notes.append(f"{counts.unknown:,} row(s) hold no term that the model knows: {fate}.")
     if min_score is not None:
-        below = labeller.below_min_score
+        below = columns.below_min_score
         notes.append(f"{below:,} row(s) score below {min_score:g} and are left open.")
     if target:
-        notes.append(f"Wrote {tally['rows']:,} row(s) to {target}.")
+        notes.append(f"Wrote {counts.empty + counts.predicted:,} row(s) to {target}.")
         warnings += kept_warnings(target, kept)
     say(notes, warnings)
 
 
-def _left_open(promise: Promise, tally: Counter[str], below_min_score: int) -> Iterator[str]:
-    unsure = tally["judged"] - tally["answered"] - tally["unlike"]
+def _left_open(rule: AbstentionRule, counts: RowCounts, below_min_score: int) -> Iterator[str]:
+    unsure = counts.predicted - counts.answered - counts.outliers
     yield (
-        f"Answered {tally['answered'] - below_min_score:,} of {tally['judged']:,} row(s). Left "
-        f"blank for a person: {unsure:,} too unsure for {percent(promise.accuracy)} accuracy, and "
-        f"{tally['unlike']:,} unlike the training texts."
+        f"Answered {counts.answered - below_min_score:,} of {counts.predicted:,} row(s). Left "
+        f"blank for a person: {unsure:,} too unsure for {percent(rule.accuracy)} accuracy, and "
+        f"{counts.outliers:,} unlike the training texts."
     )
-    if promise.cut is None:
-        yield f"{unkept(promise)} --top-k 1 shows the guesses."
+    if rule.threshold is None:
+        yield f"{why_nothing_is_answered(rule)} --top-k 1 shows the guesses."
 
 
 def _holds_predictions(path: Path) -> bool:

@@ -1,111 +1,105 @@
-"""What `suggest` and `check` share: the user's rows in, and a sheet of some of them out."""
+"""What `suggest` and `check` share: the user's files in, and a sheet of some of their rows out."""
 
-import json
-from collections.abc import Collection, Mapping, Sequence
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from termkernel.cli.new_data import files_in
-from termkernel.corpus.bookkeeping import BATCH, PICKED, SOURCE
+import pandas as pd
+
+from termkernel.api.reading import as_frame
+from termkernel.cli.terminal import say
+from termkernel.corpus.bookkeeping import label_text
 from termkernel.corpus.choices import Choices
-from termkernel.corpus.documents import Corpus
+from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files
-from termkernel.corpus.labels import are_tick_columns
+from termkernel.corpus.fingerprint import files_in
+from termkernel.corpus.labelling_sheet import write_sheet
 from termkernel.corpus.read import read_any
-from termkernel.corpus.records import LABEL, Key, columns_of
 from termkernel.errors import TermKernelError
-from termkernel.settings.definitions import define_method
+from termkernel.methods.definitions import define_method
 from termkernel.settings.load import gather_settings
-from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.storage.edits import is_untouched, kept_warnings
 from termkernel.storage.replacing import check_replaceable, check_writable
-from termkernel.storage.spreadsheet import Dialect
-from termkernel.tables.notes import Notes
-from termkernel.tables.table import Row, Table
-from termkernel.tables.writing import check_suffix, write_table
+from termkernel.tables.writing import check_suffix
 
 
-class Data(NamedTuple):
+@dataclass(frozen=True)
+class Request:
+    output: Path
+    method: str
+    configfile: Path | None
+    flags: dict[str, Any]  # as settings
+    threads: int
+
+
+@dataclass(frozen=True)
+class Data:
+    request: Request
     settings: Settings
-    method: Method
-    corpus: Corpus
+    documents: list[Document]
     files: Files
+    frame: pd.DataFrame  # as from `read`, but its index is each row's place, as "a.csv, row 2"
 
     @classmethod
-    def read(
-        cls, target: Path, name: str, configfile: Path | None, flags: Any, labelled: bool
-    ) -> Self:
-        settings = gather_settings([configfile] if configfile else [], flags)
+    def read(cls, request: Request, labelled: bool) -> Self:
+        settings = gather_settings(
+            [request.configfile] if request.configfile else [], request.flags
+        )
         if not settings.corpus.path:
             raise TermKernelError("Name the data: the file with your texts, and any sheets.")
-        inputs, kind = files_in(settings.corpus.data_paths(), target), "an untouched sheet"
-        check_suffix(target)
-        check_replaceable(target, inputs, kind, is_untouched, "Give -o another name")
-        check_writable(target)
-        method, given = define_method(name, settings), settings.corpus.own_files()
-        path, _ = given.pop("path"), given.pop("test")
-        corpus, files = read_any(path, None, Choices(**given), labelled)
-        count = sum(document.labelled for document in corpus.documents)
-        print(
-            f"Read {files.name}: {count:,} rows with a label, and "
-            f"{len(corpus.documents) - count:,} without.",
-            *corpus.description.notes,
-            *(f"Warning: {warning}" for warning in corpus.description.warnings),
-            sep="\n",
-            flush=True,
+        output = request.output
+        check_suffix(output)
+        inputs = files_in(settings.corpus.data_paths(), output)
+        check_replaceable(
+            output, inputs, "an untouched sheet", is_untouched, "Give -o another name"
         )
-        return cls(settings, method, corpus, files)
+        check_writable(output)
+        define_method(request.method, settings)  # to refuse an unknown one before any reading
 
-    def _columns(self, added: Collection[str]) -> dict[Key, str]:
-        """The user's, with a label column if there was none."""
-        columns = columns_of(self.files.layouts, [n for n in (PICKED, BATCH) if n not in added])
-        if LABEL not in columns:
-            names = self.settings.corpus.label or ["label"]
-            columns |= {LABEL._replace(position=n): name for n, name in enumerate(names)}
-        return columns
+        choices = Choices(**settings.corpus.model_dump(include=set(Choices._fields)))
+        corpus, files = read_any(settings.corpus.path, None, choices, labelled)
+        documents, description = corpus.documents, corpus.description
+        count = sum(document.labelled for document in documents)
+        opening = f"Read {files.name}: {count:,} rows with a label, and {len(documents) - count:,}"
+        say([f"{opening} without.", *description.notes], description.warnings, sys.stdout)
+        sys.stdout.flush()
+        frame = as_frame(documents, files, choices)
+        frame.index = pd.Index([record.place for record in files.records])
+        return cls(request, settings, documents, files, frame)
 
-    def write(
-        self, target: Path, added: Mapping[str, type], rows: Mapping[int, Sequence[object]],
-        blank: bool,
-    ) -> None:  # fmt: skip
-        """`rows` has the added cells, but for the last, of some documents by their places."""
-        columns, records = self._columns(added), self.files.records
-        labels = [key for key in columns if key.role == "label"]
-        classes = sorted({name for document in self.corpus.documents for name in document.labels})
-        origin = self.files.layouts[0].table.origin
-        dialect = origin._replace(quote='"') if isinstance(origin, Dialect) else None
-        if dialect and not dialect.encoding.startswith("utf"):  # Excel knows UTF-8 only by its mark
-            dialect = dialect._replace(encoding="utf-8-sig")
-        table = Table(
-            self.files.layouts[0].table.name,
-            [*columns.values()],
-            iter(()),
-            Notes(""),
-            origin=dialect,
+    @property
+    def texts(self) -> pd.DataFrame:
+        return self.frame[self.frame.attrs["text_columns"]]
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that both functions take."""
+        return {
+            "method": self.request.method,
+            "groups": [document.group or None for document in self.documents],
+            "config": self.settings,
+            "threads": self.request.threads,
+        }
+
+    def document(self, place: str) -> Document:
+        return self.documents[self.frame.index.get_loc(place)]
+
+    def label_cell(self, label: str | list[str] | None) -> str | None:
+        if label is None:
+            return None
+        return label_text(
+            [label] if isinstance(label, str) else label, self.settings.corpus.separator
         )
 
-        label_places = [[*columns].index(key) for key in labels]
-        offered = ["0", "1"] if are_tick_columns(table, label_places) else classes
-        offers = dict.fromkeys(label_places, offered)
-
-        def own(place: int) -> Row:
-            cells = records[place].cells
-            if blank:
-                cells |= dict.fromkeys(labels)
-            elif self.files.class_names:  # the file has their numbers
-                cells[LABEL] = label_text(self.corpus.documents[place].labels, None)
-            return Row(place, [*map(cells.get, columns)])
-
-        results = ((own(place), [*cells, records[place].place]) for place, cells in rows.items())
-        written = write_table(target, table, {**added, SOURCE: str}, results, False, offers)
-        for warning in kept_warnings(target, written.kept):
-            print(f"Warning: {warning}")
-
-
-def label_text(names: Sequence[str], separator: str | None) -> str:
-    """As the label column would take it."""
-    joinable = names and separator and separator.lower() != "none" and "\\" not in separator
-    if len(names) == 1 or joinable:
-        return (separator or "").join(names)
-    return json.dumps(list(names), ensure_ascii=False)
+    def write_sheet(
+        self, places: pd.Index, added: Mapping[str, Sequence[object]], blank_labels: bool
+    ) -> None:
+        positions = self.frame.index.get_indexer(places).tolist()
+        output, label_names = self.request.output, self.settings.corpus.label
+        kept = write_sheet(
+            output, self.files, self.documents, positions, added, label_names, blank_labels
+        )
+        say([], kept_warnings(output, kept), sys.stdout)

@@ -1,1 +1,1 @@
-"""How far to trust a model, from its held-out decisions. Nothing here knows of kernels."""
+"""How far to trust a model, from its out-of-fold scores. Nothing here knows of kernels."""

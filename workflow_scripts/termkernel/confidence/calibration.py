@@ -1,4 +1,7 @@
-"""From margins to probabilities. docs/confidence.md gives the formulas."""
+"""Calibration: Platt scaling in straight pieces, from margins to probabilities.
+
+docs/confidence.md gives the formulas.
+"""
 
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ KNOTS = (0.25, 0.5, 0.75)  # as quantiles of the margins that decide
 USUAL_SLOPE = 3.0
 SPREAD_OF_SLOPES = 0.5  # of their logarithms, around their mean
 SPREAD_OF_OFFSETS = 0.5
+SPREAD_OF_COMMON_OFFSET = 3
 LEAD = 1e-3  # in logits: enough to survive rounding
 
 
@@ -35,41 +39,55 @@ class Calibration(NamedTuple):
 
 
 def calibrate(margins: np.ndarray, truth: np.ndarray, single_label: bool) -> Calibration:
-    """Minimise the cross-entropy of held-out margins, under priors that steady a few labels."""
+    """Minimise the cross-entropy of out-of-fold margins, under priors that steady a few labels."""
     from scipy.optimize import minimize
 
     # The constant of a category that a fold could not learn would outweigh all else.
-    real = np.abs(margins) < CERTAIN / 2
-    margins = margins.clip(margins.min(where=real, initial=-1), margins.max(where=real, initial=1))
-    deciding = np.sort(margins)[:, -2:]
-    knots = np.quantile(deciding, KNOTS) if len(margins) else np.zeros(len(KNOTS))
-    pieces = _pieces(margins, knots)
+    is_real = np.abs(margins) < CERTAIN / 2
+    lowest, highest = margins.min(where=is_real, initial=-1), margins.max(where=is_real, initial=1)
+    margins = margins.clip(lowest, highest)
+    two_best = np.sort(margins)[:, -2:]
+    knots = np.quantile(two_best, KNOTS) if len(margins) else np.zeros(len(KNOTS))
+    pieces, categories = _pieces(margins, knots), margins.shape[1]
 
-    def unpacked(point: np.ndarray) -> Calibration:
-        logs, shared, own = np.split(point, [len(pieces), len(pieces) + 1])
-        return Calibration(knots, USUAL_SLOPE * np.exp(logs), (shared + own) * (not single_label))
+    def split(point: np.ndarray) -> list[np.ndarray]:
+        """The logarithms of the slopes, the offset that all categories share, and their own."""
+        return np.split(point, [len(pieces), len(pieces) + 1])
+
+    def calibration_at(point: np.ndarray) -> Calibration:
+        log_slopes, common, own = split(point)
+        offsets = np.zeros(categories) if single_label else common + own
+        return Calibration(knots, USUAL_SLOPE * np.exp(log_slopes), offsets)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        _, slopes, offsets, _ = unpacked(point)
-        logits = np.tensordot(slopes, pieces, 1) + offsets
+        found = calibration_at(point)
+        logits = np.tensordot(found.slopes, pieces, 1) + found.offsets
         totals = _log_totals(logits, single_label)
+        cross_entropy = totals.sum() - np.where(truth, logits, 0).sum()
         errors = np.exp(logits - totals) - truth
-        by_offset = errors.sum(axis=0) * (not single_label)
-        gradient = np.r_[slopes * np.tensordot(pieces, errors, 2), by_offset.sum(), by_offset]
-        logs, shared, own = np.split(point, [len(pieces), len(pieces) + 1])
-        bends = (logs - logs.mean()) / SPREAD_OF_SLOPES**2
-        prior = np.r_[bends + logs.mean() / len(logs), shared / 9, own / SPREAD_OF_OFFSETS**2]
-        return totals.sum() - (logits * truth).sum() + prior @ point / 2, gradient + prior
+        by_offset = np.zeros(categories) if single_label else errors.sum(axis=0)
+        gradient = np.r_[found.slopes * np.tensordot(pieces, errors, 2), by_offset.sum(), by_offset]
 
-    start = np.zeros(len(pieces) + 1 + margins.shape[1])
-    found = minimize(loss, start, jac=True, bounds=[(-10, 10)] * len(start)).x
-    return unpacked(found)._replace(floor=1 / (len(margins) + 4) / margins.shape[1])
+        log_slopes, common, own = split(point)
+        bends = (log_slopes - log_slopes.mean()) / SPREAD_OF_SLOPES**2
+        prior_gradient = np.r_[
+            bends + log_slopes.mean() / len(log_slopes),
+            common / SPREAD_OF_COMMON_OFFSET**2,
+            own / SPREAD_OF_OFFSETS**2,
+        ]
+        return cross_entropy + prior_gradient @ point / 2, gradient + prior_gradient
+
+    start = np.zeros(len(pieces) + 1 + categories)
+    best = minimize(loss, start, jac=True, bounds=[(-10, 10)] * len(start)).x
+    return calibration_at(best)._replace(floor=1 / (len(margins) + 4) / categories)
 
 
-def chance_of(chosen: np.ndarray, probabilities: np.ndarray, single_label: bool) -> np.ndarray:
+def confidence_of(
+    predicted: np.ndarray, probabilities: np.ndarray, single_label: bool
+) -> np.ndarray:
     """The probability that a row's prediction is right: with several labels, all of it."""
     others = 1 if single_label else 1 - probabilities
-    return np.where(chosen, probabilities, others).prod(axis=1)
+    return np.where(predicted, probabilities, others).prod(axis=1)
 
 
 def _pieces(margins: np.ndarray, knots: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Evidence:
 
     texts: int  # distinct test texts
     one_model: bool = False  # every repeat trained on the same documents
-    overlap: float = 0.0  # with folds: the share of the tested documents that is in a sample
+    overlap: float = 0.0  # with folds: the fraction of the tested documents that is in a sample
 
     def obstacle(self, repeats: int) -> str | None:
         if self.texts < FEWEST_TEXTS:
@@ -56,9 +56,9 @@ class Evidence:
         variance = samples + documents
         freedom = variance**2 / (samples**2 / max(repeats - 1, 1) + documents**2 / (blocks - 1))
         error = np.sqrt(variance)
-        reach = float(scipy.special.stdtrit(freedom, 1 - LEVEL / 2) * error)
+        half_width = float(scipy.special.stdtrit(freedom, 1 - LEVEL / 2) * error)
         p_value = float(2 * scipy.special.stdtr(freedom, -abs(value) / error))
-        return Estimate(value, value - reach, value + reach, p_value)
+        return Estimate(value, value - half_width, value + half_width, p_value)
 
     def _variances(self, pseudo: np.ndarray) -> tuple[float, float]:
         """What the choice of samples, and that of test documents, adds to the mean's variance."""

@@ -1,4 +1,4 @@
-"""Exact bounds on a share (Clopper and Pearson, 1934)."""
+"""Exact bounds on a proportion (Clopper and Pearson, 1934), and the effective sample size."""
 
 from typing import Any
 
@@ -9,22 +9,26 @@ from termkernel.confidence.inference import LEVEL, Estimate
 
 
 def lower_bound(hits: Any, trials: Any, risk: float) -> np.ndarray:
-    return np.where(
-        hits > 0, scipy.special.betaincinv(np.maximum(hits, 1e-9), trials - hits + 1, risk), 0
-    )
+    bound = scipy.special.betaincinv(np.maximum(hits, 1e-9), trials - hits + 1, risk)
+    return np.where(hits > 0, bound, 0)
 
 
-def worth_of(marks: np.ndarray, groups: np.ndarray) -> float:
-    """What part of an independent trial a row is worth, if the rows of a group go together."""
+def effective_fraction(marks: np.ndarray, groups: np.ndarray) -> float:
+    """The effective sample size over the number of rows, if the rows of a group go together."""
     sizes, hits = np.bincount(groups), np.bincount(groups, marks)
-    if (count := np.count_nonzero(sizes)) == len(marks):
+    count = np.count_nonzero(sizes)
+    if count == len(marks):
         return 1.0
-    spread = ((hits - marks.mean() * sizes) ** 2).sum() * count / max(count - 1, 1)
-    return float(np.clip(marks.var() * len(marks) / spread if spread else 0, count / len(marks), 1))
+    if_independent = marks.var() * len(marks)
+    between_groups = ((hits - marks.mean() * sizes) ** 2).sum() * count / max(count - 1, 1)
+    ratio = if_independent / between_groups if between_groups else 0
+    return float(np.clip(ratio, count / len(marks), 1))
 
 
 def proportion(marks: np.ndarray, trials: float) -> Estimate:
-    """The share of marked rows, which are worth so many independent `trials`."""
-    hits = (share := float(marks.mean())) * trials
-    low, short = (float(lower_bound(each, trials, LEVEL / 2)) for each in (hits, trials - hits))
-    return Estimate(share, low, 1 - short)
+    """The fraction of marked rows, whose effective sample size is `trials`."""
+    fraction = float(marks.mean())
+    hits = fraction * trials
+    low = float(lower_bound(hits, trials, LEVEL / 2))
+    high = 1 - float(lower_bound(trials - hits, trials, LEVEL / 2))
+    return Estimate(fraction, low, high)

@@ -10,12 +10,12 @@ import numpy as np
 
 from termkernel.confidence.inference import UNSEEN_ERROR, Estimate, Evidence
 from termkernel.confidence.jackknife import Jackknife
-from termkernel.confidence.proportions import proportion, worth_of
+from termkernel.confidence.proportions import effective_fraction, proportion
 from termkernel.decision import assign
 from termkernel.measures import tally
 
-# Held-out rows train each other's models, so their errors come in pairs.
-WORTH_OF_HELD_OUT = 0.5
+# Out-of-fold rows train each other's models, so their errors come in pairs.
+TRIALS_PER_OUT_OF_FOLD_ROW = 0.5
 BINS = 10
 MOST_CONFUSIONS = 3
 Figure = dict[str, float | None]
@@ -28,35 +28,35 @@ class Scorecard:
     categories: Sequence[str]
     single_label: bool
     groups: np.ndarray  # one number for the rows that go together, as copies of a text do
-    held_out: bool = False  # the rows are the model's own
+    out_of_fold: bool = False  # the rows are the model's own
 
     @cached_property
-    def chosen(self) -> np.ndarray:
+    def predicted(self) -> np.ndarray:
         return assign(self.decisions, self.single_label)
 
     @cached_property
-    def right(self) -> np.ndarray:
-        return (self.chosen == self.truth).all(axis=1)
+    def is_right(self) -> np.ndarray:
+        return (self.predicted == self.truth).all(axis=1)
 
     def figures(self, answered: np.ndarray | None = None) -> dict[str, Figure]:
-        found = {"accuracy": self.share(self.right), **self._averages()}
+        found = {"accuracy": self.fraction(self.is_right), **self._averages()}
         if answered is not None:
-            found["answered"] = self.share(answered)
-            found["answered_accuracy"] = self.share(self.right, among=answered)
+            found["answered"] = self.fraction(answered)
+            found["answered_accuracy"] = self.fraction(self.is_right, among=answered)
         return found
 
-    def share(self, marks: np.ndarray, among: Any = slice(None)) -> Figure:
+    def fraction(self, marks: np.ndarray, among: Any = slice(None)) -> Figure:
         marks = marks[among]
-        trials = len(marks) * self._worth * worth_of(marks, self.groups[among])
+        trials = len(marks) * self._trials_per_row * effective_fraction(marks, self.groups[among])
         return _figure(proportion(marks, trials) if trials else None)
 
     def classes(self) -> list[dict[str, Any]]:
         """Those that some row has, weakest first, with what they are taken for when missed."""
         counted = tally(self.decisions, self.truth, self.single_label)
-        scores, false = counted.per_category(), self.chosen & ~self.truth
+        scores, false = counted.per_category(), self.predicted & ~self.truth
 
         def described(column: int) -> dict[str, Any]:
-            instead = false[self.truth[:, column] & ~self.chosen[:, column]].sum(axis=0)
+            instead = false[self.truth[:, column] & ~self.predicted[:, column]].sum(axis=0)
             commonest = np.argsort(-instead, kind="stable")[:MOST_CONFUSIONS]
             return {
                 "class": self.categories[column],
@@ -68,57 +68,58 @@ class Scorecard:
         order = np.lexsort((-counted.positives, scores["f1"]))
         return [described(column) for column in order if counted.positives[column]]
 
-    def reliability(self, chances: np.ndarray) -> dict[str, Any]:
+    def reliability(self, confidence: np.ndarray) -> dict[str, Any]:
         """Probability against accuracy in equal bins, and the mean gap between them."""
-        bin_of = np.minimum((chances * BINS).astype(int), BINS - 1)
+        bin_of = np.minimum((confidence * BINS).astype(int), BINS - 1)
         bins = [
             {
                 "rows": int(inside.sum()),
-                "probability": float(chances[inside].mean()),
-                "accuracy": self.share(self.right, inside),
+                "probability": float(confidence[inside].mean()),
+                "accuracy": self.fraction(self.is_right, inside),
             }
             for inside in (bin_of == each for each in np.unique(bin_of))
         ]
-        gaps = np.abs(np.bincount(bin_of, chances - self.right))
-        return {"error": float(gaps.sum() / len(chances)), "bins": bins}
+        gaps = np.abs(np.bincount(bin_of, confidence - self.is_right))
+        return {"error": float(gaps.sum() / len(confidence)), "bins": bins}
 
-    def answering(self, sureness: np.ndarray) -> list[dict[str, Any]]:
-        """The accuracy of the surest tenth of the rows, of the surest two tenths, and so on."""
-        cuts = np.unique(np.quantile(sureness, np.arange(BINS) / BINS, method="lower"))
+    def answering(self, certainty: np.ndarray) -> list[dict[str, Any]]:
+        """The risk-coverage curve: the accuracy of the surest tenth of the rows, and so on."""
+        thresholds = np.unique(np.quantile(certainty, np.arange(BINS) / BINS, method="lower"))
         return [
             {
-                "cut": float(cut),
-                "answered": float((sureness >= cut).mean()),
-                "accuracy": self.share(self.right, sureness >= cut),
+                "cut": float(threshold),
+                "answered": float((certainty >= threshold).mean()),
+                "accuracy": self.fraction(self.is_right, certainty >= threshold),
             }
-            for cut in cuts[::-1]
+            for threshold in thresholds[::-1]
         ]
 
     @property
-    def _worth(self) -> float:
-        return WORTH_OF_HELD_OUT if self.held_out else 1
+    def _trials_per_row(self) -> float:
+        return TRIALS_PER_OUT_OF_FOLD_ROW if self.out_of_fold else 1
 
     def _averages(self) -> dict[str, Figure]:
         jackknife = Jackknife.deal(self.truth, self.single_label, self.groups, seed=0)
         pseudo = jackknife.pseudo_values(self.decisions[None])
         evidence, averages = Evidence(len(np.unique(self.groups)), one_model=True), {}
-        for name in ("macro_f1", *["micro_f1"] * (not self.single_label)):
+        for name in ["macro_f1"] if self.single_label else ["macro_f1", "micro_f1"]:
             value, _, high, _ = evidence.estimate(pseudo[name])
-            reach = 1 if high is None else max(high - value, self._least_reach(name))
-            reach /= np.sqrt(self._worth)
-            if self.held_out and name == "macro_f1" and self.truth.any():
+            half_width = 1 if high is None else max(high - value, self._least_half_width(name))
+            half_width /= np.sqrt(self._trials_per_row)
+            if self.out_of_fold and name == "macro_f1" and self.truth.any():
                 value = self._expected_macro_f()
-            averages[name] = _figure(Estimate(value, max(value - reach, 0), min(value + reach, 1)))
+            low, high = max(value - half_width, 0), min(value + half_width, 1)
+            averages[name] = _figure(Estimate(value, low, high))
         return averages
 
-    def _least_reach(self, name: str) -> float:
+    def _least_half_width(self, name: str) -> float:
         """A rare class whose few rows are all right, or all wrong, shows the jackknife nothing."""
         counts = self.truth.sum(axis=0)
         counts = counts[counts > 0] if name == "macro_f1" else counts.sum(keepdims=True)
         return 2 * float(np.linalg.norm(UNSEEN_ERROR / (counts + 2))) / max(len(counts), 1)
 
     def never_answered(self, answered: np.ndarray) -> list[str]:
-        found = (self.chosen & self.truth)[answered].any(axis=0)
+        found = (self.predicted & self.truth)[answered].any(axis=0)
         return list(compress(self.categories, self.truth.any(axis=0) & ~found))
 
     def _expected_macro_f(self) -> float:
@@ -135,5 +136,6 @@ class Scorecard:
 
 
 def _figure(estimate: Estimate | None) -> Figure:
-    values = (estimate or (None,) * 3)[:3]
-    return dict(zip(("value", "low", "high"), values, strict=True))
+    if estimate is None:
+        return {"value": None, "low": None, "high": None}
+    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}

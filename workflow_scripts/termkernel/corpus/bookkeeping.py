@@ -1,5 +1,6 @@
 """The columns that `suggest` and `check` add to a sheet, and what they say of its rows."""
 
+import json
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,10 +9,10 @@ from termkernel.tables.table import Table, folded
 
 GUESS, PICKED, BATCH, SOURCE = "model_guess", "picked_as", "picked_in_batch", "from_row"
 TWIN = "twin_of"
+LIKELIER, WHY_LISTED, SIMILAR = "likelier_label", "why_listed", "similar_rows"
 LABEL_WAS = "label_was"
-SUGGEST_COLUMNS = (GUESS, PICKED, BATCH, SOURCE)
-CHECK_COLUMNS = ("likelier_label", "why_listed", "similar_rows", LABEL_WAS, SOURCE)
-OUR_COLUMNS = {*SUGGEST_COLUMNS, TWIN, *CHECK_COLUMNS}
+ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}
+OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, *ONLY_FROM_CHECK}
 UNKNOWN_PICK = "unknown"  # it counts as chosen, which can only make the claims more cautious
 
 SheetKind = Literal["suggest", "check"]
@@ -40,7 +41,7 @@ def column_name(column: str) -> str:
 def sheet_kind(table: Table) -> SheetKind | None:
     """Which command wrote the table, going by what is left of its columns."""
     ours = OUR_COLUMNS & set(map(column_name, table.columns))
-    if (ours - {SOURCE}) & set(CHECK_COLUMNS):
+    if ours & ONLY_FROM_CHECK:
         return "check"
     # Users' own tables may have a model's guess too.
     return "suggest" if ours - {GUESS, TWIN} else None
@@ -51,6 +52,14 @@ def warn_of_lost_columns(table: Table) -> None:
     for column, consequence in _LOSSES[kind].items() if kind else ():
         if column not in names:
             table.notes.warn(f"this sheet has lost its column '{column}', so {consequence}")
+
+
+def label_text(names: Sequence[str], separator: str | None = None) -> str:
+    """Labels as the label column would take them."""
+    can_join = names and separator and separator.lower() != "none" and "\\" not in separator
+    if len(names) == 1 or can_join:
+        return (separator or "").join(names)
+    return json.dumps(list(names), ensure_ascii=False)
 
 
 def as_one_cell(labels: Sequence[str]) -> str:

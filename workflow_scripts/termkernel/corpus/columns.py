@@ -6,7 +6,9 @@ from functools import partial
 from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
+from termkernel.options import option
 from termkernel.storage.spreadsheet import restored
+from termkernel.tables.header import single_quote_advice
 from termkernel.tables.notes import listed
 from termkernel.tables.references import (
     ABSTRACT_NAMES,
@@ -29,8 +31,6 @@ _LABEL_NAMES = [
     {"accept", "cats", "choice", "choices"},
 ]
 USUAL_NAMES = (set().union(*_TEXT_NAMES), set().union(*_LABEL_NAMES))
-TEXT_SETTING = "--text (corpus.text)"
-LABEL_SETTING = "--label (corpus.label)"
 
 
 class MissingColumnError(TermKernelError):
@@ -64,10 +64,10 @@ def find_text_columns(table: Table, names: Sequence[str]) -> list[int]:
     if reference and not names and not columns_named(table, _TEXT_NAMES[0]):
         return list(reference)
     if names:
-        return list(dict.fromkeys(find_column(table, name, TEXT_SETTING) for name in names))
+        return list(dict.fromkeys(find_column(table, name, "text") for name in names))
     found = _obvious_columns(table, _TEXT_NAMES)
     if len(found) != 1:
-        raise _unclear(table, found, "text", TEXT_SETTING)
+        raise _unclear(table, found, "text")
     return found
 
 
@@ -77,16 +77,16 @@ def find_label_columns(table: Table, names: Sequence[str], text: Sequence[int]) 
         return others
     if names:
         # A name may stand for several columns: Jira gives each of a row's labels its own.
-        each = (index for name in names for index in _all_named(table, name, LABEL_SETTING))
+        each = (index for name in names for index in _all_named(table, name, "label"))
         found = list(dict.fromkeys(each))
     else:
         found = _obvious_columns(table, _LABEL_NAMES)
         if len({folded(table.columns[index]) for index in found}) != 1:
-            raise _unclear(table, found, "label", LABEL_SETTING)
+            raise _unclear(table, found, "label")
     if both := [table.columns[index] for index in found if index in text]:
         raise TermKernelError(
             f"{table.name}: {listed(both)} cannot be both the text and the label. "
-            f"Choose another column with {LABEL_SETTING}."
+            f"Choose another column with {option('label')}."
         )
     return found
 
@@ -96,7 +96,7 @@ def find_column(table: Table, name: str, setting: str) -> int:
     if len(found) > 1:
         raise TermKernelError(
             f"{table.name}: columns {' and '.join(str(index + 1) for index in found)} are "
-            f"each named '{name}'. Give each a name of its own, and choose with {setting}."
+            f"each named '{name}'. Give each a name of its own, and choose with {option(setting)}."
         )
     return found[0]
 
@@ -137,7 +137,7 @@ def _all_named(table: Table, name: str, setting: str) -> list[int]:
     if not matches:
         hint = suggest(name, table.columns)
         raise MissingColumnError(
-            f"{table.name} has no column '{name}' for {setting}. {_inventory(table)}"
+            f"{table.name} has no column '{name}' for {option(setting)}. {_inventory(table)}"
             + (f" {hint}" if hint.endswith("?") else "")
         )
     return [index for index in matches if table.columns[index] == name] or matches
@@ -147,8 +147,8 @@ def _obvious_columns(table: Table, groups: list[set[str]]) -> list[int]:
     return next(filter(None, (columns_named(table, names) for names in groups)), [])
 
 
-def _unclear(table: Table, found: list[int], role: str, setting: str) -> TermKernelError:
-    advice = f"Choose with {setting}. {_inventory(table)}"
+def _unclear(table: Table, found: list[int], role: str) -> TermKernelError:
+    advice = f"Choose with {option(role)}. {_inventory(table)}"
     if not found:
         return MissingColumnError(f"{table.name}: no column is clearly the {role}. {advice}")
     rivals = listed(table.columns[index] for index in found)
@@ -168,9 +168,7 @@ def _longest(table: Table) -> int:
 def _inventory(table: Table) -> str:
     inventory = f"Its columns are {listed(table.columns)}."
     if any(name[:1] == name[-1:] == "'" for name in table.columns):
-        return f"{inventory} If ' is the file's quote sign, set --quote \"'\" (corpus.quote)."
+        return f"{inventory} {single_quote_advice()}"
     if table.headless or any(columns_named(table, names) for names in USUAL_NAMES):
         return inventory
-    return (
-        f"{inventory} If those are data, set --no-header (corpus.no_header): they become 1, 2, ..."
-    )
+    return f"{inventory} If those are data, set {option('no_header', True)}: they become 1, 2, ..."

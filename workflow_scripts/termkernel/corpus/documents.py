@@ -26,7 +26,7 @@ class Document(NamedTuple):
         return self.part in ("train", "test")
 
     @property
-    def chosen(self) -> bool:
+    def selected(self) -> bool:
         """A row that a model chose is no part of a random sample."""
         return self.picked not in ("", "random")
 

@@ -22,16 +22,16 @@ class Seen(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str], labels: np.ndarray) -> Self:
-        prints, first, place, copies = np.unique(_fingerprints(texts), True, True, True)
-        means = sparse.csr_array((1 / copies[place], (place, np.arange(len(place)))))
+        prints, first, position, copies = np.unique_all(_fingerprints(texts))
+        means = sparse.csr_array((1 / copies[position], (position, np.arange(len(position)))))
         distinct = (texts[row] for row in first)
         return cls(prints, copies, means @ sparse.csr_array(labels), sketches(distinct))
 
-    def places(self, texts: Iterable[str]) -> np.ndarray:
-        """Each text's place in the arrays, or -1."""
+    def positions(self, texts: Iterable[str]) -> np.ndarray:
+        """Each text's position in the arrays, or -1."""
         prints = _fingerprints(texts)
-        places = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
-        return np.where(self.fingerprints[places] == prints, places, -1)
+        positions = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
+        return np.where(self.fingerprints[positions] == prints, positions, -1)
 
 
 def duplicate_groups(texts: Iterable[str]) -> np.ndarray:

@@ -21,8 +21,9 @@ from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.fingerprint import corpus_files
 from termkernel.corpus.merging import merge
 from termkernel.corpus.records import Key, Layout, Record
-from termkernel.corpus.rows import GROUP_SETTING, folder_records, has_column, table_records
+from termkernel.corpus.rows import folder_records, has_column, table_records
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables.opening import open_table
 from termkernel.tables.table import Reading, Table, folded
 
@@ -125,7 +126,7 @@ def _check_groups(files: Files, group_column: str) -> None:
     """A row may get its group from any of the files, but a labelled row must get one."""
     labelled = [layout.table for layout in files.layouts if layout.label]
     if labelled and not any(has_column(layout.table, group_column) for layout in files.layouts):
-        find_column(labelled[0], group_column, GROUP_SETTING)  # raises the usual error
+        find_column(labelled[0], group_column, "group_column")  # raises the usual error
     for record in files.records:
         if not labelled or not record.document.labelled or record.document.group:
             continue
@@ -138,7 +139,8 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
     if table.plain and labelled:
         raise TermKernelError(
             f"{table.name} is plain text with no labels. If its lines hold columns, set "
-            "--no-header and choose them by number, as in --text 1 --label 2."
+            f"{option('no_header', True)} and choose them by number, as in "
+            f"{option('text', '1')} and {option('label', '2')}."
         )
     find = partial(find_text_columns, table)
     text = find(names_as_before(table, choices.text, before.text_columns, find))

@@ -1,5 +1,6 @@
 """A quick digest of a corpus's bytes, which tells the workflow when it has been edited."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from termkernel.errors import TermKernelError
@@ -13,6 +14,12 @@ from termkernel.tables.opening import reporting_os_errors
 def fingerprint(path: Path) -> str:
     with reporting_os_errors(path):
         return content_digest(corpus_files(path))
+
+
+def files_in(sources: Sequence[Path], target: Path) -> list[Path]:
+    """The inputs that an existing `target` must not be."""
+    folders = [source for source in sources if source.is_dir() and target.exists()]
+    return [*sources, *(file for each in folders for _, file in text_files(each, Notes("")))]
 
 
 def corpus_files(path: Path) -> list[tuple[str, Path]]:

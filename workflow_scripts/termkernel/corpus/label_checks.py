@@ -1,20 +1,18 @@
 """Recognising a label column that would give nonsense classes."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
 from termkernel.corpus.classes import class_key
-from termkernel.corpus.columns import LABEL_SETTING
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables.notes import listed
 from termkernel.tables.table import Table, folded
 
 LabelsByRow = Mapping[int, tuple[str, ...]]
 
-_SEPARATOR_SETTING = "--separator (corpus.separator)"
 _USUAL_MARKS, _RARE_MARKS = "|;,", "#\n"
 ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
 _FEWEST_TO_JUDGE = 8
@@ -38,7 +36,7 @@ def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: st
         raise TermKernelError(
             f"{table.name}: '{column}' looks like {'free text' if words > 2 else 'an ID column'}, "
             f"not labels: it has {different:,} different values in {len(rows):,} rows. "
-            f"Choose another column with {LABEL_SETTING}."
+            f"Choose another column with {option('label')}."
         )
 
 
@@ -51,12 +49,12 @@ def check_not_joined(table: Table, rows: LabelsByRow) -> None:
     if _is_joined(values, mark):
         raise TermKernelError(
             f"{table.name}, row {number}: {listed([label])} looks like several labels. If each "
-            f"piece is a class, set {_SEPARATOR_SETTING} to {mark!r}. If the whole cell is one, "
+            f"piece is a class, set {option('separator')} to {mark!r}. If the whole cell is one, "
             "set it to none."
         )
     table.notes.add(
         f"labels such as {listed([label])} (row {number}) were kept whole; "
-        f"{_SEPARATOR_SETTING} {mark!r} would split them"
+        f"{option('separator')} {mark!r} would split them"
     )
 
 
@@ -69,7 +67,7 @@ def warn_of_unlabelled_marks(table: Table, rows: LabelsByRow) -> None:
         if class_key(label) in _USUAL_UNLABELLED_MARKS:
             table.notes.warn(
                 f"{listed([label])} is read as a class, of {count:,} row(s). If it means that a "
-                f"row has no label, set --unlabelled={shlex.quote(label)} (corpus.unlabelled)"
+                f"row has no label, set {option('unlabelled', label)}"
             )
 
 

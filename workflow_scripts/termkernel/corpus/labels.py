@@ -9,8 +9,8 @@ from typing import Any
 
 from termkernel.corpus import rayyan
 from termkernel.corpus.classes import class_key
-from termkernel.corpus.columns import LABEL_SETTING
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.storage.spreadsheet import restored
 from termkernel.tables import limits
 from termkernel.tables.lines import FASTTEXT_LABEL
@@ -90,7 +90,7 @@ def _column_labels(
             raise TermKernelError(
                 f"{table.place(row)}: a label is longer than the limit of "
                 f"{limits.MAX_LABEL_CHARACTERS} characters, so '{table.columns[column]}' looks "
-                f"like free text. Choose another column with {LABEL_SETTING}."
+                f"like free text. Choose another column with {option('label')}."
             )
         labels.append(items)
     return _without_vectors(table, labels)
@@ -172,7 +172,7 @@ def _ticked(table: Table, row: Row, names: list[str], cells: Sequence[Any]) -> L
     for name, mark in zip(names, marks, strict=True):
         if mark and mark not in _YES | _NO:
             raise TermKernelError(
-                f"{table.place(row)}: '{name}' holds {listed([mark])}. When {LABEL_SETTING} "
+                f"{table.place(row)}: '{name}' holds {listed([mark])}. When {option('label')} "
                 "names several columns, each is a class and must hold 0 or 1. If they are levels, "
                 "such as a category and a subcategory, join them in one column, or name just one. "
                 "If each holds one of a text's labels, give the columns the same name."

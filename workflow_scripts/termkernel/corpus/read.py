@@ -8,10 +8,10 @@ from typing import Any
 
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.classes import class_names
-from termkernel.corpus.columns import LABEL_SETTING
 from termkernel.corpus.documents import Corpus, Description, Document
 from termkernel.corpus.files import Files, read_files
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
 
@@ -28,13 +28,15 @@ def read_corpus(path: Paths, test: Path | str | None = None, **given: Any) -> Co
 def read_any(
     path: Paths, test: Path | str | None, choices: Choices, labelled: bool
 ) -> tuple[Corpus, Files]:
-    """The corpus, whose first documents are the files' records. It may have few labels or none."""
+    """The corpus has a document for each of the files' records. It may have no labels."""
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
-    if choices.split_column and (folder := next(filter(Path.is_dir, paths), None) or test):
+    if choices.split_column and test:
         raise TermKernelError(
-            "Give either --test (corpus.test) or --split-column (corpus.split_column), not both."
-            if test
-            else f"{folder} is a folder, so it has no split column. Use --test (corpus.test)."
+            f"Give either {option('test')} or {option('split_column')}, not both."
+        )
+    if choices.split_column and (folder := next(filter(Path.is_dir, paths), None)):
+        raise TermKernelError(
+            f"{folder} is a folder, so it has no split column. Use {option('test')}."
         )
     files = last = read_files(paths, choices, "train", labelled)
     name, documents = files.name, files.documents
@@ -50,6 +52,8 @@ def read_any(
         documents += [document._replace(id=f"test:{document.id}") for document in last.documents]
         said += last.notes
         warnings += last.warnings
+        files.records += last.records
+        files.layouts += last.layouts
         if len({document.id for document in documents}) < len(documents):
             raise TermKernelError(f"{name}: IDs that begin with 'test:' clash with {last.name}.")
     if labelled and (test or choices.split_column) and all(d.part != "test" for d in documents):
@@ -85,7 +89,7 @@ def _check_classes(name: str, documents: list[Document]) -> None:
     if count > limits.MAX_CLASSES:
         raise TermKernelError(
             f"{name} has {count:,} classes, more than the limit of {limits.MAX_CLASSES:,}. "
-            f"Check {LABEL_SETTING}, or merge rare classes."
+            f"Check {option('label')}, or merge rare classes."
         )
 
 

@@ -15,7 +15,6 @@ from termkernel.corpus.bookkeeping import (
     sheet_kind,
 )
 from termkernel.corpus.documents import Document
-from termkernel.tables.references import ReferenceColumns, lacks_abstract, reference_columns
 from termkernel.tables.table import Row, Table, tidy
 
 
@@ -49,12 +48,6 @@ class Layout:
         return sheet_kind(self.table)
 
     @cached_property
-    def reference(self) -> ReferenceColumns | None:
-        """Where the title and the abstract are, if they are the text."""
-        columns = reference_columns(self.table.columns)
-        return columns if columns and set(columns) <= set(self.text) else None
-
-    @cached_property
     def keys(self) -> list[Key]:
         seen, keys = Counter[str](), []
         for index, name in enumerate(map(column_name, self.table.columns)):
@@ -82,12 +75,6 @@ class Record(NamedTuple):
     @property
     def cells(self) -> dict[Key, Any]:
         return {**dict(zip(self.layout.keys, self.row.cells, strict=True)), **self.changes}
-
-    @property
-    def is_bare_title(self) -> bool:
-        """A reference without an abstract. Two that are titled "Editorial" are no duplicates."""
-        reference = self.layout.reference
-        return reference is not None and lacks_abstract(self.row.cells[reference.abstract])
 
 
 def columns_of(layouts: Sequence[Layout], kept: Sequence[str] = (PICKED, BATCH)) -> dict[Key, str]:

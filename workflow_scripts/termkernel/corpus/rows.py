@@ -15,7 +15,7 @@ from termkernel.corpus.bookkeeping import (
 )
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.classes import class_key
-from termkernel.corpus.columns import LABEL_SETTING, columns_named, find_column, text_reader
+from termkernel.corpus.columns import columns_named, find_column, text_reader
 from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.label_checks import (
     check_are_classes,
@@ -25,14 +25,12 @@ from termkernel.corpus.label_checks import (
 from termkernel.corpus.labels import Labels, are_tick_columns, read_labels, with_class_names
 from termkernel.corpus.records import LABEL, Key, Layout, Record
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.progress import progress
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
 from termkernel.tables.table import Row, Table, folded, tidy
 
-_SPLIT_SETTING = "--split-column (corpus.split_column)"
-_ID_SETTING = "--id-column (corpus.id_column)"
-GROUP_SETTING = "--group-column (corpus.group_column)"
 _SIDES: dict[str, Part] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _VALIDATION = {"dev", "val", "valid", "validation"}
 
@@ -45,11 +43,11 @@ def table_records(
     `class_names` are what the labels 0, 1, ... stand for, by this file or an earlier one.
     """
     table = layout.table
-    split = _optional_column(table, choices.split_column, _SPLIT_SETTING)
-    key = _optional_column(table, choices.id_column, _ID_SETTING)
+    split = _optional_column(table, choices.split_column, "split_column")
+    key = _optional_column(table, choices.id_column, "id_column")
     group = None
     if has_column(table, choices.group_column):  # another file may give the rows their groups
-        group = _optional_column(table, choices.group_column, GROUP_SETTING)
+        group = _optional_column(table, choices.group_column, "group_column")
     entries, answers = _entries(layout, choices, class_names)
     _note_columns(layout, {split, key, group, answers})
     warn_of_lost_columns(table)
@@ -160,7 +158,7 @@ def folder_records(layout: Layout, side: Part) -> list[Record]:
     if {"train", "test"} <= {folded(label) for each in records for label in each.document.labels}:
         raise TermKernelError(
             f"{table.name} has the folders train and test, which would become classes. Give the "
-            "first as the corpus and the second as --test (corpus.test)."
+            f"first as the corpus and the second as {option('test')}."
         )
     return records
 
@@ -194,12 +192,14 @@ def _note_columns(layout: Layout, others: set[int | None]) -> None:
     if layout.label:
         parts.append(f"labels from {listed(layout.names(layout.label))}")
     else:
-        parts.append(f"no labels, unless {LABEL_SETTING} names their column")
+        parts.append(f"no labels, unless {option('label')} names their column")
     if unused:
         parts.append(f"not used: {listed(unused, 10)}")
     table.notes.add("; ".join(parts))
     if "split" in map(folded, unused):
-        table.notes.add(f"to use the column 'split' as the test split, set {_SPLIT_SETTING}")
+        table.notes.add(
+            f"to use the column 'split' as the test split, set {option('split_column')}"
+        )
 
 
 def _side(table: Table, row: Row, index: int, labels: Labels) -> Part:
@@ -209,7 +209,7 @@ def _side(table: Table, row: Row, index: int, labels: Labels) -> Part:
     elif value not in _SIDES and labels is not None:
         raise TermKernelError(
             f"{table.place(row)}: '{table.columns[index]}' holds {listed([tidy(row.cells[index])])}"
-            f", but {_SPLIT_SETTING} needs train or test."
+            f", but {option('split_column')} needs train or test."
         )
     return _SIDES.get(value, "train")
 
@@ -231,8 +231,8 @@ def _unique_id(table: Table, row: Row, index: int, seen: dict[str, int]) -> str:
     if not name or name in seen:
         cause = f"repeats {listed([name])} from row {seen[name]}" if name else "is empty"
         raise TermKernelError(
-            f"{table.place(row)}: '{table.columns[index]}' {cause}, but {_ID_SETTING} needs a "
-            "different value in each row."
+            f"{table.place(row)}: '{table.columns[index]}' {cause}, but {option('id_column')} "
+            "needs a different value in each row."
         )
     seen[name] = row.number
     return name

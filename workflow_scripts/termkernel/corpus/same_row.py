@@ -15,6 +15,7 @@ from termkernel.corpus.label_checks import ID_NAME
 from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.round_trip import is_copy_of_text, is_same_value
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables.notes import listed
 from termkernel.tables.table import folded, is_blank, tidy
 
@@ -124,8 +125,8 @@ class _Matcher:
             return None
         raise TermKernelError(
             f"{other.place} and {record.place} have the same ID, {listed([name])}, but another "
-            f"{contradiction}. If each file numbers its own rows, leave out --id-column "
-            "(corpus.id_column). If they are one row, make them agree."
+            f"{contradiction}. If each file numbers its own rows, leave out "
+            f"{option('id_column')}. If they are one row, make them agree."
         )
 
     def _agreeing(self, record: Record) -> list[int]:

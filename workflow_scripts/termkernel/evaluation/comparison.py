@@ -48,9 +48,12 @@ class Comparison:
 
 
 def compare(
-    cells: Iterable[tuple[Cell, Decisions]], design: Design, texts: Iterable[str], baseline: str,
+    cells: Iterable[tuple[Cell, Decisions]],
+    design: Design,
+    texts: Iterable[str],
+    baseline: str,
     seed: int,
-) -> Comparison:  # fmt: skip
+) -> Comparison:
     """Copies among the corpus's `texts` count once."""
     groups = linked(duplicate_groups(texts), design.groups)[design.test_rows]
     jackknife = Jackknife.deal(design.labels[design.test_rows], design.single_label, groups, seed)

@@ -1,4 +1,4 @@
-"""Samples that a method grows by its own suggestions."""
+"""Active learning in the experiment: samples that a method grows by its own queries."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ import numpy as np
 from termkernel.experiment.design import Design
 from termkernel.experiment.prepared import Pooled, sample_of
 from termkernel.experiment.samples import Draw, next_rung
-from termkernel.labelling.choosing import choose, has_two_classes
-from termkernel.model.estimator import fit_model
+from termkernel.labelling.active_learning import query
+from termkernel.model.fitting import fit_model
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 from termkernel.views.sample import Sample
@@ -16,9 +16,16 @@ from termkernel.views.texts import Texts
 
 
 def chosen_samples(
-    method: Method, design: Design, texts: Texts, pooled: Pooled, earlier: list[Draw] | None,
-    size: int, repeats: int, seed: int, resources: Resources,
-) -> list[Draw]:  # fmt: skip
+    method: Method,
+    design: Design,
+    texts: Texts,
+    pooled: Pooled,
+    earlier: list[Draw] | None,
+    size: int,
+    repeats: int,
+    seed: int,
+    resources: Resources,
+) -> list[Draw]:
     """`earlier` are the samples of the rung below this size, if there is one."""
     empty = [Draw(r, p, np.arange(0)) for r in range(repeats) for p in design.partitions_of(r)]
     larger = (
@@ -39,11 +46,12 @@ def grown(
     shown = sorted(np.flatnonzero(sample.labels.any(axis=0)), key=sample.categories.__getitem__)
     names = [sample.categories[column] for column in shown]
     sample = replace(sample, labels=sample.labels[:, shown], categories=names)
-    model = fit_model(method, sample, resources) if has_two_classes(sample.labels) else None
-    candidates, size = (
-        np.setdiff1d(design.partitions[draw.partition].train, draw.order),
-        len(draw.order),
-    )
+    model = fit_model(method, sample, resources) if sample.has_two_classes else None
+    candidates = np.setdiff1d(design.partitions[draw.partition].train, draw.order)
+    size = len(draw.order)
+    count = next_rung(size) - size
     rng = np.random.default_rng([seed, 5, draw.repeat, draw.partition, size])
-    batch = choose(method, sample, model, candidates, next_rung(size) - size, rng)
-    return draw._replace(order=np.r_[draw.order, batch])
+    batch = query(method, sample, model, candidates, count, rng)
+    # The strategy passes over duplicates, but a sample must reach its size.
+    duplicates = rng.permutation(np.setdiff1d(candidates, batch))[: count - len(batch)]
+    return draw._replace(order=np.r_[draw.order, batch, duplicates])

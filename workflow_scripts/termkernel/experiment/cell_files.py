@@ -18,8 +18,10 @@ class Decisions(NamedTuple):
     untrained: np.ndarray  # repeats × categories: a sample lacked positives or negatives
     documents: int  # labelled documents in a sample
     seconds: float  # to train and decide, over all repeats
-    views: np.ndarray = np.empty(0, str)  # in plain words, if the method learns their shares
-    shares: np.ndarray = np.empty((0, 0))  # samples × views
+    views: np.ndarray = np.empty(
+        0, str
+    )  # in plain words, if the method learns their kernel weights
+    shares: np.ndarray = np.empty((0, 0))  # those weights: samples × views
     # Per test document, if the method has probabilities: that the first repeat is right about it.
     chances: np.ndarray = np.empty(0)
 

@@ -6,46 +6,62 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from termkernel.confidence.calibration import calibrate, chance_of
+from termkernel.confidence.calibration import calibrate, confidence_of
 from termkernel.decision import assign, constant_decisions
 from termkernel.experiment.cell_files import Decisions
 from termkernel.experiment.design import Design
 from termkernel.experiment.prepared import Pooled, sample_of
 from termkernel.experiment.samples import Draw
-from termkernel.model.estimator import fit_model
+from termkernel.learners.registry import find_learner
+from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
-from termkernel.model.rehearsal import Rehearsal, fit_and_rehearse
+from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 from termkernel.views.texts import Texts
 
 
 def train_cell(
-    method: Method, design: Design, draws: Sequence[Draw], texts: Texts, resources: Resources,
+    method: Method,
+    design: Design,
+    draws: Sequence[Draw],
+    texts: Texts,
+    resources: Resources,
     pooled: Pooled = lambda partition: {},
     weights: Callable[[int], np.ndarray | None] = lambda draw: None,
-) -> Decisions:  # fmt: skip
+) -> Decisions:
     """`pooled` and `weights` give what has been made already; the rest is computed here."""
-    importlib.import_module(method.learner_module)  # its imports are no part of the method's time
-    started, previous, mixes = time.perf_counter(), None, []
-    values = np.empty((draws[-1].repeat + 1, len(design.test_rows), len(design.categories)), "f4")
-    untrained = np.zeros((len(values), len(design.categories)), bool)
-    chances = np.empty(len(design.test_rows) * method.learns_shares, "f4")
+    learner = find_learner(method.learner)
+    for module in learner.slow_imports:  # they are no part of the method's time
+        importlib.import_module(module)
+    started = time.perf_counter()
+    repeats, tested, categories = (
+        draws[-1].repeat + 1,
+        len(design.test_rows),
+        len(design.categories),
+    )
+    values = np.empty((repeats, tested, categories), np.float32)
+    untrained = np.zeros((repeats, categories), bool)
+    confidence = np.empty(tested if learner.gives_out_of_fold else 0, np.float32)
+    previous, kernel_weights = None, []
     for number, draw in enumerate(draws):
         partition, labels = design.partitions[draw.partition], design.labels[draw.rows]
-        places = np.searchsorted(design.test_rows, partition.test)
+        positions = np.searchsorted(design.test_rows, partition.test)
         current = (draw.partition, draw.rows.tobytes())
         if current != previous:  # repeats of the whole training split are one and the same model
-            previous, sample = current, sample_of(method, design, draw, texts, pooled)
-            tested = texts.take(partition.test)
-            if len(chances) and draw.repeat == 0:
-                model, rehearsal = fit_and_rehearse(method, sample, resources, weights(number))
-                decisions, chances[places] = _with_chances(model, labels, rehearsal, tested)
+            previous = current
+            sample = sample_of(method, design, draw, texts, pooled)
+            test_texts = texts.take(partition.test)
+            if learner.gives_out_of_fold and draw.repeat == 0:
+                model, scores = fit_with_out_of_fold(method, sample, resources, weights(number))
+                decisions, confidence[positions] = _with_confidence(
+                    model, labels, scores, test_texts
+                )
             else:
                 model = fit_model(method, sample, resources, weights(number))
-                decisions = model.decide(tested)
-        mixes.append(list(model.mix.values()))
-        values[draw.repeat, places] = decisions
+                decisions = model.decide(test_texts)
+        kernel_weights.append(list(model.weight_by_title.values()))
+        values[draw.repeat, positions] = decisions
         untrained[draw.repeat] |= constant_decisions(labels) != 0
     return Decisions(
         ids=np.array(design.ids)[design.test_rows],
@@ -53,19 +69,19 @@ def train_cell(
         values=values,
         untrained=untrained,
         documents=round(np.mean([len(draw.order) for draw in draws])),
-        views=np.array(list(model.mix), str),
-        shares=np.array(mixes),
-        chances=chances,
+        views=np.array(list(model.weight_by_title), str),
+        shares=np.array(kernel_weights),
+        chances=confidence,
         seconds=time.perf_counter() - started,
     )
 
 
-def _with_chances(
-    model: Model, labels: np.ndarray, rehearsal: Rehearsal, tested: Texts
+def _with_confidence(
+    model: Model, labels: np.ndarray, scores: OutOfFoldScores, tested: Texts
 ) -> tuple[np.ndarray, np.ndarray]:
     """The decisions, and the `probability` that a model from `fit` would give each."""
     single = model.single_label
     decisions, margins = model.decisions_and_margins(model.matrices(tested), tested.threads)
-    calibration = calibrate(rehearsal.margins, labels[rehearsal.rows], single)
+    calibration = calibrate(scores.margins, labels[scores.rows], single)
     probabilities = calibration.probabilities(margins, decisions, single)
-    return decisions, chance_of(assign(decisions, single), probabilities, single)
+    return decisions, confidence_of(assign(decisions, single), probabilities, single)

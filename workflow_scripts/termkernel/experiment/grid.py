@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from termkernel.errors import TermKernelError
 from termkernel.experiment.samples import check_size, shots, size_ladder
+from termkernel.methods.definitions import check_definitions, define_method, twin_of
+from termkernel.methods.describing import describe
 from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.corpora import public_entry
-from termkernel.settings.definitions import check_definitions, define_method, twin_of
-from termkernel.settings.describing import describe
 from termkernel.settings.schema import Settings
 from termkernel.views.encoder_files import require_extra
 

@@ -103,7 +103,7 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
             "Each training document has one label, so one is predicted, but these test documents "
             f"have none or several: {listed(odd, 8)}."
         )
-    if chosen := sum(document.chosen for document in corpus.documents if document.labelled):
+    if chosen := sum(document.selected for document in corpus.documents if document.labelled):
         warnings.append(
             f"{chosen:,} labelled row(s) were chosen by `suggest`. They are no random sample, so "
             "scores on them say little of new texts."

@@ -52,13 +52,17 @@ def read_prepared(
 def sample_of(method: Method, design: Design, draw: Draw, texts: Texts, pooled: Pooled) -> Sample:
     """All that a method may see of one draw."""
     partition, rows = design.partitions[draw.partition], draw.rows
-    extra = unlabelled_rows(method.unlabelled_source, rows, partition.readable, partition.test)
+    unlabelled = unlabelled_rows(method.unlabelled_source, rows, partition.readable, partition.test)
     return Sample(
-        texts.take(rows), design.labels[rows], design.categories, design.single_label,
-        texts.take(partition.readable), texts.take(extra),
+        texts=texts.take(rows),
+        labels=design.labels[rows],
+        categories=design.categories,
+        single_label=design.single_label,
+        pool=texts.take(partition.readable),
+        unlabelled=texts.take(unlabelled),
         pooled=pooled(draw.partition),
         groups=None if design.groups is None else design.groups[rows],
-    )  # fmt: skip
+    )
 
 
 def write_views(target: Path, views: Iterable[FittedView]) -> None:

@@ -1,18 +1,18 @@
-"""What more labels are likely to add, from how much worse half of today's labels do."""
+"""Extrapolating the learning curve, from how much worse half of today's labels do."""
 
 import numpy as np
 
-from termkernel.labelling.choosing import MOST_LABELLED
+from termkernel.labelling.active_learning import MOST_LABELLED
 from termkernel.labelling.similarity import similarity
 from termkernel.model.model import Model
 from termkernel.settings.method import Method
-from termkernel.svm.least_squares import leave_one_out
-from termkernel.svm.shares import USUAL_NOISE
+from termkernel.svm.least_squares import solve_with_leave_one_out
 from termkernel.views.sample import Sample
 
 HALVINGS = 4
+RIDGE = 0.05
 USUAL_EXPONENT, ROWS_TO_OUTWEIGH_IT = 0.3, 50
-WORTH_OF_CHOSEN = (0.5, 2.5)  # in random labels
+RANDOM_LABELS_PER_SELECTED = (0.5, 2.5)  # what a selected label is worth, at least and at most
 
 
 def likely_gain(method: Method, sample: Sample, model: Model, count: int) -> np.ndarray | None:
@@ -21,21 +21,25 @@ def likely_gain(method: Method, sample: Sample, model: Model, count: int) -> np.
         return None
     rng, total = np.random.default_rng(0), len(sample.labels)
     shuffled = rng.permutation(total)
-    some = sample.take(shuffled[np.argsort(~sample.fair[shuffled], kind="stable")[:MOST_LABELLED]])
+    random_first = shuffled[np.argsort(~sample.is_random[shuffled], kind="stable")]
+    some = sample.take(random_first[:MOST_LABELLED])
     rows, truth = np.arange(len(some.labels)), some.labels
     gram = similarity(method, some, rows[:0], model).gram(rows, rows)
 
     def mistakes(known: np.ndarray) -> float:
         """How many of each row's labels are not among as many of its highest decisions."""
-        solution = leave_one_out(gram[np.ix_(known, known)], truth[known], np.array(USUAL_NOISE))
+        solution = solve_with_leave_one_out(
+            gram[np.ix_(known, known)], truth[known], np.array(RIDGE)
+        )
         decisions = gram[:, known] @ solution.dual
-        decisions[known] = solution.held_out
+        decisions[known] = solution.leave_one_out
         ranked = np.take_along_axis(truth, np.argsort(-decisions, axis=1), axis=1)
-        return (ranked & (np.arange(truth.shape[1]) >= truth.sum(axis=1)[:, None]))[some.fair].sum()
+        is_too_low = np.arange(truth.shape[1]) >= truth.sum(axis=1)[:, None]
+        return (ranked & is_too_low)[some.is_random].sum()
 
     halves = np.mean([mistakes(rng.permutation(rows)[::2]) for _ in range(HALVINGS)])
     measured = np.clip(np.log2((halves + 1) / (mistakes(rows) + 1)), 0, 1)
-    weights = [some.fair.sum(), ROWS_TO_OUTWEIGH_IT]
+    weights = [some.is_random.sum(), ROWS_TO_OUTWEIGH_IT]
     exponent = np.average([measured, USUAL_EXPONENT], weights=weights)
     error = 1 - model.expected["accuracy" if model.single_label else "micro_f1"]["value"]
-    return error * (1 - (1 + np.array(WORTH_OF_CHOSEN) * count / total) ** -exponent)
+    return error * (1 - (1 + np.array(RANDOM_LABELS_PER_SELECTED) * count / total) ** -exponent)

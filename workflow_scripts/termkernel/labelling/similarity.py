@@ -7,26 +7,30 @@ import numpy as np
 from termkernel.model.model import Model
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Block
-from termkernel.svm.least_squares import Mixture
+from termkernel.svm.least_squares import KernelSum
 from termkernel.views import terms
 from termkernel.views.sample import Sample
+from termkernel.views.texts import trust_in
 
-SMOOTHING = 0.5  # λ of a model that only ranks: it then forgives wrong labels
+RANKING_RIDGE = 0.5  # λ of a model that only ranks: so large a one forgives wrong labels
 
 
-def similarity(method: Method, sample: Sample, others: np.ndarray, model: Model | None) -> Mixture:
-    """A kernel on the sample's rows and then the `others`, with the shares that `model` learned.
+def similarity(
+    method: Method, sample: Sample, others: np.ndarray, model: Model | None
+) -> KernelSum:
+    """A kernel on the sample's rows and then the `others`, weighted as the model has learned to.
 
-    No view is weighted, so no label is in it. The user's own estimator gets words.
+    No view has term weights, so no label is in it. Where a view is the raw text, words stand in.
     """
     texts = replace(sample.texts, rows=np.r_[sample.texts.rows, others])
-    both, blocks = replace(sample, texts=texts, unlabelled=texts.take(others[:0])), []
-    learned = getattr(model.machine, "blocks", None) if model and method.learns_shares else None
-    for place, view in enumerate(method.views):
-        fitted = terms.fit(texts, method.tokeniser) if method.estimator else both.fitted(view)
-        share = learned[place].share if learned else view.share * getattr(fitted, "trust", 1)
-        if share:
+    both = replace(sample, texts=texts, unlabelled=texts.take(others[:0]))
+    learned = model.kernel_weights if model else None
+    blocks = []
+    for position, view in enumerate(method.views):
+        fitted = both.fitted(view) if view.is_numeric else terms.fit(texts, method.tokeniser)
+        weight = view.kernel_weight * trust_in(fitted) if learned is None else learned[position]
+        if weight:
             matrix = fitted.transform(texts)
-            blocks.append(Block(matrix, np.ones((1, matrix.shape[1])), True, share))
-    shares = np.array([block.share for block in blocks])
-    return Mixture(blocks, np.ones(len(blocks)), texts.threads).with_shares(shares / shares.sum())
+            blocks.append(Block(matrix, np.ones((1, matrix.shape[1])), True, weight))
+    kernel = KernelSum(blocks, np.ones(len(blocks)), texts.threads)
+    return kernel.with_kernel_weights(kernel.kernel_weights / kernel.kernel_weights.sum())

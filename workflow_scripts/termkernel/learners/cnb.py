@@ -1,27 +1,48 @@
 """Complement naive Bayes (Rennie, Shih, Teevan and Karger, 2003)."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from sklearn.naive_bayes import ComplementNB
 
 from termkernel.decision import constant_decisions
+from termkernel.errors import TermKernelError
+from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.settings.method import View
 from termkernel.svm import linear
-from termkernel.svm.blocks import Block, Machine, Matrix, Resources
-from termkernel.views.sample import Sample
+from termkernel.svm.blocks import Matrix, Resources
 
 
-def fit(blocks: list[Block], sample: Sample, resources: Resources, alpha: float) -> Machine:
+def fit(training: TrainingSet, resources: Resources, alpha: float) -> Fit:
     """Classes compete in one model if each document has one; else each stands against the rest."""
-    model, labels = ComplementNB(alpha=alpha), sample.labels
-    blocks = [b._replace(weights=np.abs(b.weights)) for b in blocks]  # counts cannot be negative
+    from sklearn.naive_bayes import ComplementNB
+
+    model, labels = ComplementNB(alpha=alpha), training.labels
+    # Counts cannot be negative.
+    blocks = [block._replace(term_weights=np.abs(block.term_weights)) for block in training.blocks]
 
     def fit_one(matrix: Matrix, positive: np.ndarray) -> tuple[np.ndarray, float]:
         against, in_favour = model.fit(matrix, positive).feature_log_prob_
         return in_favour - against, 0.0
 
-    if not sample.single_label or not linear.shares_weights(blocks):
-        return linear.fit_each_category(blocks, labels, resources, fit_one)
+    if not (training.single_label and linear.has_common_weights(blocks)):
+        return Fit(linear.fit_each_category(blocks, labels, resources, fit_one))
     coefficients = linear.no_coefficients(blocks, labels)
     model.fit(linear.joined(blocks, 0), labels.argmax(axis=1))
     # Centring changes no ranking of the classes, and makes 0 a neutral score.
     coefficients[model.classes_] = model.feature_log_prob_ - model.feature_log_prob_.mean(axis=0)
-    return linear.LinearMachine(blocks, coefficients, constant_decisions(labels))
+    return Fit(linear.LinearMachine(blocks, coefficients, constant_decisions(labels)))
+
+
+def check_views(views: Sequence[View]) -> None:
+    for view in views:
+        if not view.has_terms:
+            raise TermKernelError(f"{view.kind} has no terms to weight or count.")
+
+
+LEARNER = Learner(
+    fit,
+    description="Complement naive Bayes on the texts' {views}",
+    keys=("alpha",),
+    check_views=check_views,
+    slow_imports=("sklearn.naive_bayes",),
+)

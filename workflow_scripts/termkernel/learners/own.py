@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse, special
-from sklearn.base import clone
-from sklearn.utils import get_tags
+from scipy import sparse
 
 from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
+from termkernel.learners.protocol import Fit, Learner, TrainingSet
 from termkernel.plugins import load_plugin
-from termkernel.svm.blocks import Block, Machine, Matrix, Resources
-from termkernel.views.sample import Sample
+from termkernel.svm.blocks import Matrix, Resources
 
+MEMORY_MB = 1300  # a guess
 LEAD = 1e-4  # enough to survive single precision
 
 
@@ -34,7 +33,7 @@ def _seeded() -> Iterator[None]:
 
 
 @dataclass
-class OwnMachine:
+class OwnPredictor:
     fitted: list[tuple[Any, np.ndarray]]  # each estimator with the categories that it decides
     constants: np.ndarray
     names: np.ndarray | None  # of the categories, if they compete
@@ -55,29 +54,29 @@ class OwnMachine:
 
 
 @_seeded()
-def fit(
-    blocks: list[Block], sample: Sample, resources: Resources, estimator: str | Callable[[], Any]
-) -> Machine:
+def fit(training: TrainingSet, resources: Resources, estimator: str | Callable[[], Any]) -> Fit:
     """With several labels, it gets a 0/1 matrix if it takes one, else one category at a time."""
+    from sklearn.base import clone
+
     build = load_plugin(estimator, "estimator") if isinstance(estimator, str) else estimator
-    if not (hasattr(built := build(), "fit") and hasattr(built, "predict")):
+    built = build()
+    if not (hasattr(built, "fit") and hasattr(built, "predict")):
         raise TermKernelError(f"{estimator} returned {built!r}, which lacks fit or predict.")
-    texts, labels, constants = (
-        sample.texts.strings(),
-        sample.labels,
-        constant_decisions(sample.labels),
-    )
-    trainable, names = np.flatnonzero(constants == 0), np.array(sample.categories)
-    if sample.single_label:
+    texts, labels = training.blocks[0].matrix[:, 0].tolist(), training.labels
+    constants, names = constant_decisions(labels), np.array(training.categories)
+    trainable = np.flatnonzero(constants == 0)
+    if training.single_label:
         tasks = [(names[labels.argmax(axis=1)], trainable)] if len(trainable) else []
     elif len(trainable) > 1 and _takes_matrix(built):
         tasks = [(labels[:, trainable].astype(int), trainable)]
     else:
         tasks = [(labels[:, column].astype(int), np.array([column])) for column in trainable]
-    fitted = [(clone(built, safe=False), columns) for _, columns in tasks]
-    for (copy, _), (targets, _) in zip(fitted, tasks, strict=True):
-        _with_seeds(copy).fit(texts, targets)
-    return OwnMachine(fitted, constants, names if sample.single_label else None)
+    fitted = []
+    for targets, columns in tasks:
+        copy = _with_seeds(clone(built, safe=False))
+        copy.fit(texts, targets)
+        fitted.append((copy, columns))
+    return Fit(OwnPredictor(fitted, constants, names if training.single_label else None))
 
 
 def _with_seeds(estimator: Any) -> Any:
@@ -88,6 +87,8 @@ def _with_seeds(estimator: Any) -> Any:
 
 
 def _takes_matrix(estimator: Any) -> bool:
+    from sklearn.utils import get_tags
+
     try:
         tags = get_tags(estimator)
     except AttributeError:  # it is no BaseEstimator
@@ -96,28 +97,31 @@ def _takes_matrix(estimator: Any) -> bool:
 
 
 def _competing(estimator: Any, texts: list[str], names: np.ndarray) -> np.ndarray:
-    called = (predicted := np.ravel(estimator.predict(texts))).astype(str)[:, None] == names
-    if called.shape[0] != len(texts) or not called.any(axis=1).all():
+    """Margins in which the class that the estimator predicts has the lead."""
+    predicted = np.ravel(estimator.predict(texts))
+    is_predicted = predicted.astype(str)[:, None] == names
+    if is_predicted.shape[0] != len(texts) or not is_predicted.any(axis=1).all():
         raise TermKernelError(
             "The estimator must predict one of its training labels for each text, such as "
             f"'{names[0]}'. It gave {predicted[:3].tolist()} for {len(texts):,} texts."
         )
     scores = _scores(estimator, texts)
-    scores = np.c_[-scores, scores] if scores is not None and scores.shape[1] == 1 else scores
+    if scores is not None and scores.shape[1] == 1:
+        scores = np.c_[-scores, scores]
     classes = list(map(str, getattr(estimator, "classes_", sorted(names))))
-    if scores is None or scores.shape != called.shape:  # SVC may score each pair of classes
-        return 2.0 * called - 1
+    if scores is None or scores.shape != is_predicted.shape:  # SVC may score each pair of classes
+        return np.where(is_predicted, 1.0, -1.0)
     scores = scores[:, [classes.index(name) for name in names]]
-    rival = np.where(called, -np.inf, scores).max(axis=1, keepdims=True)
-    return np.where(called, np.maximum(scores, rival + LEAD * (1 + abs(rival))), scores)
+    rival = np.where(is_predicted, -np.inf, scores).max(axis=1, keepdims=True)
+    return np.where(is_predicted, np.maximum(scores, rival + LEAD * (1 + abs(rival))), scores)
 
 
 def _for_each(estimator: Any, texts: list[str], categories: int) -> np.ndarray:
     predicted = estimator.predict(texts)
     dense = predicted.toarray() if sparse.issparse(predicted) else np.asarray(predicted)
-    called, scores = dense.reshape(len(texts), categories) > 0, _scores(estimator, texts)
-    scores = 2.0 * called - 1 if scores is None else scores[:, -categories:]
-    return np.where(called, np.maximum(scores, LEAD), np.minimum(scores, 0))
+    is_predicted, scores = dense.reshape(len(texts), categories) > 0, _scores(estimator, texts)
+    scores = np.where(is_predicted, 1.0, -1.0) if scores is None else scores[:, -categories:]
+    return np.where(is_predicted, np.maximum(scores, LEAD), np.minimum(scores, 0))
 
 
 def _scores(estimator: Any, texts: list[str]) -> np.ndarray | None:
@@ -125,13 +129,23 @@ def _scores(estimator: Any, texts: list[str]) -> np.ndarray | None:
     if hasattr(estimator, "decision_function"):
         scores = estimator.decision_function(texts)
     elif hasattr(estimator, "predict_proba"):
-        chances = np.asarray(estimator.predict_proba(texts), float)
-        # Several labels may come as one table of no and yes for each.
-        scores = special.logit(
-            np.clip(chances[..., -1].T if chances.ndim == 3 else chances, 1e-15, 1 - 1e-15)
-        )
+        from scipy.special import logit
+
+        probabilities = np.asarray(estimator.predict_proba(texts), float)
+        if probabilities.ndim == 3:  # several labels, as one table of no and yes for each
+            probabilities = probabilities[..., -1].T
+        scores = logit(np.clip(probabilities, 1e-15, 1 - 1e-15))
     else:
         return None
     if np.isnan(scores).any():
         raise TermKernelError("The estimator's scores hold NaN.")
     return np.clip(scores, -CERTAIN / 8, CERTAIN / 8).reshape(len(texts), -1)
+
+
+LEARNER = Learner(
+    fit,
+    description="Your own estimator",
+    slow_imports=("sklearn.base",),
+    relative_time=20,
+    memory_mb=lambda documents, cache_size: MEMORY_MB,
+)

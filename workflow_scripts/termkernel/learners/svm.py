@@ -1,9 +1,17 @@
-"""The RBF SVM."""
+"""The support vector machine with an RBF kernel, one for each category against the rest."""
 
-from termkernel.svm.blocks import Block, Machine, Resources
+from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.svm.blocks import Resources
 from termkernel.svm.training import train_svm
-from termkernel.views.sample import Sample
 
 
-def fit(blocks: list[Block], sample: Sample, resources: Resources, C: float) -> Machine:
-    return train_svm(blocks, sample.labels, resources, C)
+def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
+    return Fit(train_svm(training.blocks, training.labels, resources, C))
+
+
+LEARNER = Learner(
+    fit,
+    description="A support vector machine (SVM) that compares texts by {views}",
+    keys=("C", "sigma", "sigma_factor"),
+    slow_imports=("termkernel.svm.loops",),
+)

@@ -1,12 +1,12 @@
-"""Judging any number of texts, a batch at a time, and counting what a user should hear of."""
+"""Predicting any number of texts, a batch at a time, and counting what a user should hear of."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
-from termkernel.model.model import Judgement, Model
+from termkernel.model.model import Model, Prediction
 from termkernel.views.texts import Texts
 
 ROWS_PER_BATCH = 8192
@@ -14,54 +14,70 @@ CHARACTERS_PER_BATCH = 10_000_000
 Item = TypeVar("Item")
 
 
-class Judge:
+@dataclass
+class RowCounts:
+    empty: int = 0  # without a text, and so not predicted
+    predicted: int = 0
+    # Of the predicted rows:
+    unknown: int = 0  # without any term that the model knows
+    outliers: int = 0
+    answered: int = 0
+
+
+class BatchPredictor:
     def __init__(self, model: Model, threads: int) -> None:
-        self.model, self._threads, self._lows = model, threads, np.zeros(2)
-        self.tally: Counter[str] = Counter()
+        self.model, self.counts = model, RowCounts()
+        self._threads, self._low_counts = threads, np.zeros(2)
 
     def in_batches(
         self, rows: Iterable[tuple[Item, str]]
-    ) -> Iterator[tuple[list[tuple[Item, str]], Judgement]]:
-        """A judgement leaves out the batch's empty texts."""
+    ) -> Iterator[tuple[list[tuple[Item, str]], Prediction]]:
+        """A prediction leaves out the batch's empty texts."""
         for batch in batches(rows):
             texts = [text for _, text in batch if text]
-            self.tally.update(rows=len(batch), empty=len(batch) - len(texts))
-            yield batch, self._counted(texts)
+            self.counts.empty += len(batch) - len(texts)
+            yield batch, self._predict(texts)
 
-    def whole(self, texts: Iterable[str]) -> Judgement:
-        parts = [self._counted([t for _, t in batch]) for batch in batches(enumerate(texts))]
-        return _joined(parts)
+    def predict_all(self, texts: Iterable[str]) -> Prediction:
+        return _concatenated(list(map(self._predict, text_batches(texts))))
 
     @property
     def warnings(self) -> list[str]:
-        assurance = self.model.assurance
-        drift = assurance and assurance.drift(self._lows, self.tally["judged"])
+        calibrator = self.model.calibrator
+        drift = calibrator and calibrator.drift_warning(self._low_counts, self.counts.predicted)
         return [drift] if drift else []
 
-    def _counted(self, texts: list[str]) -> Judgement:
-        judgement = self.model.judge(Texts.of(texts, self._threads))
-        self.tally.update(judged=len(texts), unknown=int((~judgement.known).sum()))
-        if verdict := judgement.verdict:
-            self.tally.update(
-                unlike=int(verdict.unlike.sum()), answered=int(verdict.answered.sum())
-            )
-            self._lows += verdict.low.sum(axis=0)
-        return judgement
+    def _predict(self, texts: list[str]) -> Prediction:
+        prediction = self.model.predict(Texts.of(texts, self._threads))
+        self.counts.predicted += len(texts)
+        self.counts.unknown += int((~prediction.is_known).sum())
+        if confidence := prediction.confidence:
+            self.counts.outliers += int(confidence.is_outlier.sum())
+            self.counts.answered += int(confidence.is_answered.sum())
+            self._low_counts += confidence.is_low.sum(axis=0)
+        return prediction
 
 
 def batches(rows: Iterable[tuple[Item, str]]) -> Iterator[list[tuple[Item, str]]]:
+    """There is at least one, which may be empty."""
     batch, characters = [], 0
-    for row in rows:
-        batch.append(row)
-        characters += len(row[1])
+    for item, text in rows:
+        batch.append((item, text))
+        characters += len(text)
         if len(batch) == ROWS_PER_BATCH or characters > CHARACTERS_PER_BATCH:
             yield batch
             batch, characters = [], 0
     yield batch
 
 
-def _joined(parts: list[Any]) -> Any:
+def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    for batch in batches(enumerate(texts)):
+        yield [text for _, text in batch]
+
+
+def _concatenated(parts: list[Any]) -> Any:
     """Join arrays, or named tuples of them, field by field."""
-    if isinstance(first := parts[0], tuple):
-        return type(first)(*(_joined(list(field)) for field in zip(*parts, strict=True)))
+    first = parts[0]
+    if isinstance(first, tuple):
+        return type(first)(*(_concatenated(list(field)) for field in zip(*parts, strict=True)))
     return None if first is None else np.concatenate(parts)

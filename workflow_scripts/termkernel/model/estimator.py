@@ -1,158 +1,387 @@
-"""The one way to train, for the workflow, `fit` and Python users; and held-out decisions."""
+"""The scikit-learn estimator, from raw texts to labels."""
 
-import importlib
-import logging
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-from itertools import product
-from typing import Any
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+from sklearn import exceptions
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import column_or_1d
 
-from termkernel.corpus.strata import deal, linked
-from termkernel.decision import CERTAIN
-from termkernel.errors import TermKernelError
-from termkernel.measures import tally
-from termkernel.memory import require_memory
+from termkernel.confidence.abstention import check_accuracy, why_nothing_is_answered
+from termkernel.confidence.calibrator import Confidence
+from termkernel.corpus.documents import Document
+from termkernel.decision import assign
+from termkernel.errors import TermKernelError, warn
+from termkernel.learners.registry import find_learner
+from termkernel.methods.definitions import define_method
+from termkernel.model import inputs
+from termkernel.model.batches import BatchPredictor, text_batches
+from termkernel.model.file import load_model, save_model
+from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
-from termkernel.model.thresholds import adaptive_thresholds, best_threshold
-from termkernel.settings.method import Method
-from termkernel.svm.blocks import Block, Matrix, Resources, number_rows
-from termkernel.views.counts import counts_of
-from termkernel.views.sample import Sample
-from termkernel.views.tokeniser import Tokeniser
-from termkernel.weighting.diagonal import fit_diagonal
+from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.options import called_through
+from termkernel.settings.load import load_settings
+from termkernel.svm.blocks import Resources
+from termkernel.views.texts import Texts
 
-log = logging.getLogger(__name__)
-
-# A cut this far out lies next to the constant decision of a fold without positives.
-LARGEST_SHIFT = CERTAIN / 4
-BYTES_PER_CLASS_AND_ROW = 80  # at the peak of learning the shares
+USUAL_FOLDS = 5
 
 
-def fit_model(
-    method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
-) -> Model:
-    """Tune and fit. `first_weights` is the first view's M, if it has been computed already."""
-    shifts = np.zeros(len(sample.categories))
-    if method.tune:
-        method, shifts = _tuned(method, sample, resources, **method.tune)
-    model = _fit_as_defined(method, sample, resources, first_weights)
-    return replace(model, thresholds=model.thresholds + shifts)
+class NotFittedError(TermKernelError, exceptions.NotFittedError):
+    pass
 
 
-def held_out_decisions(
-    method: Method, sample: Sample, resources: Resources, folds: int
-) -> np.ndarray:
-    """Decide each row with a model that was fitted, and tuned, without that row's fold."""
-    if not (fold_of := deal_folds(method, sample, folds)).any():
-        raise TermKernelError("The texts are too few, or too much alike, to hold any out.")
-    decisions = np.empty(sample.labels.shape)
-    for fold in np.unique(fold_of):
-        model = fit_model(method, sample.take(fold_of != fold), resources)
-        decisions[fold_of == fold] = model.decide(sample.texts.take(fold_of == fold))
-    return decisions
+class NotCalibratedError(TermKernelError, AttributeError):
+    """As an AttributeError, it tells scikit-learn's tools that there is no `predict_proba`."""
 
 
-def copies_of(method: Method, sample: Sample) -> np.ndarray:
-    """One number for the texts with the same terms: each gives the others' label away."""
-    return number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
+@dataclass(repr=False, eq=False)
+class TermKernelClassifier(ClassifierMixin, BaseEstimator):
+    """Classify raw texts with any of termkernel's methods, from few labels or many.
 
+    It trains as the workflow does, and reads and writes the files of `termkernel fit`.
 
-def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
-    groups = linked(copies_of(method, sample), sample.groups)
-    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
+    Parameters
+    ----------
+    method : str, default="AUTO"
+        A method that comes with termkernel, or one from `config["definitions"]`.
+    config : dict, optional
+        Settings as in config.yaml; `definitions`, `svm`, `tokeniser` and `encoder` matter here.
+    threads : int, default=1
+        It changes the speed, never the result.
+    calibrate : bool, default=False
+        Give probabilities, by cross-validation. The AUTO methods always have them.
+    accuracy : float, optional
+        The accuracy, such as 0.95, that `answer` keeps with 90% confidence. It implies `calibrate`.
 
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted or as a 0/1 matrix had them: the order of the columns of scores.
+    expected_ : dict or None
+        If the model has probabilities: its out-of-fold scores, with 95% intervals.
 
-def _fit_as_defined(
-    method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None
-) -> Model:
-    labels, texts = sample.labels, sample.with_unlabelled if method.transductive else sample.texts
-    names = sample.names if method.parameters.get("class_names") else None
-    if method.learns_shares:
-        rows, advice = len(texts.rows) + len(sample.rehearsed), "or train on a sample"
-        require_memory(labels.shape[1], rows, "documents", advice, BYTES_PER_CLASS_AND_ROW)
-    views, blocks = [], list[Block]()
-    for view in method.views:  # one by one, so that an M that would not fit is refused early
-        views.append(fitted := sample.fitted(view))
-        rehearsed = sample.as_new(view) if method.learns_shares and len(sample.rehearsed) else None
-        matrix, *more = map(fitted.transform, filter(None, (texts, rehearsed, names)))
-        if more:
-            matrix = (
-                sparse.vstack([matrix, *more], "csr")
-                if view.has_terms
-                else np.vstack([matrix, *more])
-            )
-        weigh = partial(_weights, matrix, labels, view.weighting) if view.supervised else None
-        weights = None if blocks else first_weights
-        if weights is None:
-            weights = weigh(np.arange(len(labels))) if weigh else np.ones((1, matrix.shape[1]))
-        kernel = view.normalize, view.share, view.sigma_factor, view.sigma
-        blocks.append(Block(matrix, weights, *kernel, getattr(fitted, "trust", 1), weigh))
-    if not any(block.matrix.astype(bool).sum() for block in blocks):
-        raise TermKernelError(
-            "The training documents hold no terms: check the texts and the tokeniser settings."
-        )
-    learner = importlib.import_module(method.learner_module)
-    machine = learner.fit(blocks, sample, resources, **method.parameters)
+    References
+    ----------
+    Suykens and Vandewalle, "Least squares support vector machine classifiers", 1999.
+    Cawley and Talbot, "Preventing over-fitting during model selection via Bayesian regularisation
+    of the hyper-parameters", 2007.
 
-    adaptive, tokeniser = method.threshold == "adaptive", Tokeniser.of(**method.tokeniser)
-    thresholds = np.full(labels.shape[1], 0.0 if adaptive else method.threshold)
-    model = Model(
-        method.name, sample.categories, sample.single_label, views, machine, thresholds, tokeniser
-    )
-    if method.learns_shares:
-        model = replace(model, mix=_in_plain_words(method, machine.blocks))
-    if not adaptive or sample.single_label:  # where the best class wins, there is nothing to adapt
-        return model
-    return replace(model, thresholds=adaptive_thresholds(labels, model.decide(sample.unlabelled)))
-
-
-def _weights(matrix: Matrix, labels: np.ndarray, weighting: Any, rows: np.ndarray) -> np.ndarray:
-    return fit_diagonal(matrix[rows], labels[rows], **weighting)
-
-
-def _in_plain_words(method: Method, blocks: list[Block]) -> dict[str, float]:
-    mix = dict.fromkeys((view.title for view in method.views), 0.0)
-    for view, block in zip(method.views, blocks, strict=True):
-        mix[view.title] += block.share
-    return mix
-
-
-def _tuned(
-    method: Method, sample: Sample, resources: Resources, folds: int, threshold: bool, **grid: Any
-) -> tuple[Method, np.ndarray]:
-    """Return the candidate with the best held-out macro F, and the shifts of its thresholds.
-
-    A category takes part if it has at least as many positives and negatives as there are folds.
+    Examples
+    --------
+    >>> texts = ["late parcel", "parcel lost", "wrong invoice", "invoice twice", "my invoice"]
+    >>> labels = ["delivery", "delivery", "billing", "billing", None]
+    >>> model = TermKernelClassifier().fit(texts, labels)
+    >>> model.predict(["where is my parcel"]).tolist()
+    ['delivery']
+    >>> model.decision_function(texts).shape
+    (5,)
     """
-    labels = sample.labels
-    tunable = np.minimum(labels.sum(axis=0), (~labels).sum(axis=0)) >= folds
-    if not (tunable.any() and deal_folds(method, sample, folds).any()):
-        log.debug("No category has %d positives and negatives: nothing is tuned.", folds)
-        return method, np.zeros(len(tunable))
 
-    def attempt(candidate: Method) -> tuple[float, Method, np.ndarray]:
-        decisions = held_out_decisions(candidate, sample, resources, folds)
-        shifts = np.zeros(len(tunable))
-        for category in np.flatnonzero(tunable) if threshold else ():
-            cut = best_threshold(decisions[:, category], labels[:, category])
-            shifts[category] = cut if abs(cut) < LARGEST_SHIFT else 0
-        scores = tally(decisions - shifts, labels, sample.single_label).per_category()
-        return scores["f1"][tunable].mean(), candidate, shifts
+    method: str = DEFAULT_METHOD
+    config: Mapping[str, Any] | None = None
+    threads: int = 1
+    calibrate: bool = False
+    accuracy: float | None = None
 
-    f, best, shifts = max(map(attempt, _candidates(method, **grid)), key=lambda tried: tried[0])
-    log.debug("Tuned: %s, σ × %g, macro F %.3f.", best.parameters, best.views[0].sigma_factor, f)
-    return best, shifts
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, selected: Any = None, unlabelled: Any = None
+    ) -> Self:
+        """Learn from the labelled texts and, if the method can, from the unlabelled ones.
+
+        Parameters
+        ----------
+        X : list, array, Series or DataFrame of str
+            The texts. A table's columns are joined. Numbers are refused.
+        y : array-like
+            For each text a label or a list of labels, or a 0/1 matrix with a column for each class.
+            None, NaN and "" mark a text as unlabelled.
+        groups : array-like, optional
+            For each text its customer, thread or paper. No fold parts the rows of a group.
+        selected : array-like of bool, optional
+            Marks the rows that a model chose, as `suggest` does. They train the model, but are no
+            random sample, so no claim rests on them.
+        unlabelled : like X, optional
+            More texts without a label.
+
+        Returns
+        -------
+        self
+        """
+        if y is None:
+            raise TermKernelError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        inputs.refuse_labels_among_texts(X, y)
+        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+            y = column_or_1d(y, warn=True)
+        labels, columns = inputs.read_labels(y), inputs.column_names(X)
+        if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
+            raise TermKernelError(
+                f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
+                "is one, convert y to strings."
+            )
+        documents = inputs.as_documents(inputs.read_texts(X), labels, groups, selected)
+        more = [] if unlabelled is None else inputs.read_texts(unlabelled, columns)
+        return self._fit(documents, labels, more, columns)
+
+    @property
+    def classes_(self) -> Any:
+        return _class_array(self.model_.classes)
+
+    @property
+    def expected_(self) -> dict[str, Any] | None:
+        return self.model_.expected
+
+    @property
+    def model_(self) -> Model:
+        """What termkernel's own functions work with. Its fields are internal."""
+        if not self.__sklearn_is_fitted__():
+            name = type(self).__name__
+            raise NotFittedError(f"This {name} is not fitted: call fit or load first.")
+        return self._model
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Return margins: above 0 where a class claims the text.
+
+        Parameters
+        ----------
+        X : texts, as in `fit`
+
+        Returns
+        -------
+        ndarray of shape (texts, classes), or (texts,) if each text has one of two classes
+            The latter is above 0 where `classes_[1]` is predicted.
+        """
+        return self._as_decisions(self._margins(X))
+
+    def predict(self, X: Any) -> Any:
+        """Return each text's label.
+
+        Parameters
+        ----------
+        X : texts, as in `fit`
+
+        Returns
+        -------
+        ndarray
+            As y was in `fit`: labels, lists of labels, or a 0/1 matrix.
+        """
+        return self._as_labels(self._margins(X))
+
+    def _has_probabilities(self) -> bool:
+        try:
+            if self.__sklearn_is_fitted__():
+                with called_through("function"):
+                    self._model.require_calibrator("predict_proba")
+            elif not (self.calibrate or self.accuracy):
+                method = define_method(self.method, load_settings(self.config or {}))
+                if not find_learner(method.learner).gives_out_of_fold:
+                    raise TermKernelError(
+                        f"For probabilities from {self.method}, set calibrate=True."
+                    )
+        except TermKernelError as error:
+            raise NotCalibratedError(error) from None
+        return True
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return calibrated probabilities. It needs an AUTO method, or `calibrate=True`.
+
+        Parameters
+        ----------
+        X : texts, as in `fit`
+
+        Returns
+        -------
+        ndarray of shape (texts, classes)
+            With several labels to a text, each class's probability stands alone.
+        """
+        _, confidence = self._with_confidence(X)
+        return confidence.probabilities[:, self._model.class_columns]
+
+    def answer(self, X: Any) -> Any:
+        """Predict only the texts on which the promised `accuracy` holds: selective classification.
+
+        Parameters
+        ----------
+        X : texts, as in `fit`
+
+        Returns
+        -------
+        ndarray of objects, of shape (texts,)
+            The rows of `predict`, with None where the model abstains.
+        """
+        if not self.model_.abstention:
+            raise TermKernelError("This model promises nothing. Fit it again with accuracy=0.95.")
+        margins, confidence = self._with_confidence(X)
+        answers = _object_array(list(self._as_labels(margins)))
+        answers[~confidence.is_answered] = None
+        return answers
+
+    def held_out_decisions(self, folds: int | None = None) -> np.ndarray:
+        """Return out-of-fold margins: each from a model that saw no copy of that text.
+
+        Parameters
+        ----------
+        folds : int, optional
+            Without it, AUTO leaves out one text at a time, and other methods use five folds.
+
+        Returns
+        -------
+        ndarray
+            As from `decision_function`, with a row for each labelled training text.
+        """
+        model, margins = self.model_, self.model_.out_of_fold
+        if folds is not None and (not isinstance(folds, int | np.integer) or folds < 2):
+            raise TermKernelError(f"folds: {folds!r} is not a whole number of at least 2.")
+        # A learner leaves out texts, not groups.
+        if folds is not None or margins is None or self._has_groups:
+            if "_training" not in vars(self):
+                raise TermKernelError(
+                    "A saved or pickled model has no training rows: fit it again."
+                )
+            margins = cross_validate(*self._training, folds or USUAL_FOLDS)
+        return self._as_decisions(margins[:, model.class_columns])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy.
+
+        Parameters
+        ----------
+        X, y : as in `fit`
+            Unlabelled texts do not count.
+        sample_weight : array-like, optional
+
+        Returns
+        -------
+        float
+            The fraction of the texts that get exactly their labels.
+        """
+        model = self.model_
+        truth = inputs.read_labels_for(model.classes, model.indicator, y).rows
+        predicted = assign(self._margins(X), model.single_label)
+        if len(predicted) != len(truth):
+            raise TermKernelError(f"There are {len(predicted)} texts but {len(truth)} labels.")
+        is_right = [
+            set(map(str, compress(model.classes, marks))) == set(map(str, labels or ()))
+            for marks, labels in zip(predicted, truth, strict=True)
+        ]
+        is_labelled = [labels is not None for labels in truth]
+        if not any(is_labelled):
+            raise TermKernelError("No text has a label, so there is nothing to score.")
+        weights = np.where(is_labelled, 1.0 if sample_weight is None else sample_weight, 0)
+        return float(np.average(is_right, weights=weights))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file, which holds no pickle, and which `termkernel predict` reads too."""
+        save_model(self.model_, Path(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], threads: int = 1) -> Self:
+        """Return the fitted estimator in a file from `save` or from `termkernel fit`."""
+        model = load_model(Path(path))
+        accuracy = model.abstention.accuracy if model.abstention else None
+        loaded = cls(model.method, None, threads, bool(model.calibrator), accuracy)
+        loaded._model, loaded._has_groups = model, False
+        return loaded
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds no training text."""
+        return {key: value for key, value in super().__getstate__().items() if key != "_training"}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    @called_through("function")
+    def _fit(
+        self,
+        documents: list[Document],
+        labels: inputs.Labels,
+        unlabelled: list[str],
+        text_columns: list[str],
+    ) -> Self:
+        check_accuracy(self.accuracy)
+        kinds = {document.labels for document in documents if document.labelled}
+        if len(kinds) < 2:
+            raise TermKernelError("The labels hold only one class, or none. Two are needed.")
+        documents = [*documents, *(Document("", text, (), "unlabelled") for text in unlabelled)]
+        settings = load_settings(self.config or {})
+        method = define_method(self.method, settings)
+        categories = list(map(str, labels.classes)) if labels.indicator else []
+        sample = whole_sample(
+            method, documents, settings, labels.single_label, self.threads, categories
+        )
+        model = train_model(
+            method, sample, settings, calibrate=self.calibrate, accuracy=self.accuracy
+        )
+        if self.calibrate and not model.expected:
+            warn("Too few texts to hold out: the probabilities are guesses.")
+        if model.abstention and model.abstention.threshold is None:
+            warn(why_nothing_is_answered(model.abstention))
+        self._model = replace(
+            model,
+            classes=[label for label in labels.classes if str(label) in sample.categories],
+            indicator=labels.indicator,
+            text_columns=text_columns,
+        )
+        self._has_groups = sample.groups is not None
+        self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
+        return self
+
+    def _texts(self, X: Any) -> list[str]:
+        return inputs.read_texts(X, self.model_.text_columns)
+
+    def _margins(self, X: Any) -> np.ndarray:
+        """Texts × `classes_`."""
+        model, batches = self.model_, text_batches(self._texts(X))
+        margins = np.vstack([model.decide(Texts.of(batch, self.threads)) for batch in batches])
+        return margins[:, model.class_columns]
+
+    def _with_confidence(self, X: Any) -> tuple[np.ndarray, Confidence]:
+        predictor = BatchPredictor(self.model_, self.threads)
+        prediction = predictor.predict_all(self._texts(X))
+        for warning in predictor.warnings:
+            warn(warning[0].upper() + warning[1:])
+        assert prediction.confidence
+        return prediction.decisions[:, self._model.class_columns], prediction.confidence
+
+    def _as_decisions(self, margins: np.ndarray) -> np.ndarray:
+        if self._model.single_label and margins.shape[1] == 2:
+            return (margins[:, 1] - margins[:, 0]) / 2
+        return margins
+
+    def _as_labels(self, margins: np.ndarray) -> Any:
+        model = self._model
+        if model.single_label:
+            return _class_array(model.classes)[margins.argmax(axis=1)]
+        if model.indicator:
+            return (margins > 0).astype(int)
+        return _object_array([list(compress(model.classes, row)) for row in margins > 0])
 
 
-def _candidates(method: Method, C: list[float], sigma_factor: list[float]) -> Iterator[Method]:
-    """The grid, with the method's own values first, so that they win a tie."""
-    (first, *others), own = method.views, method.parameters
-    costs = [own | {"C": cost} for cost in sorted(C, key=lambda cost: cost != own["C"])]
-    factors = sorted(sigma_factor, key=lambda factor: factor != first.sigma_factor)
-    for parameters, factor in product(costs or [own], factors or [first.sigma_factor]):
-        views = (replace(first, sigma_factor=factor), *others)
-        yield replace(method, views=views, parameters=parameters, tune=None)
+def _class_array(classes: Any) -> np.ndarray:
+    """Strings are objects, as pandas holds them, and so are integers that NumPy would round."""
+    array = np.array(classes)
+    is_exact = array.dtype.kind != "U" and array.tolist() == list(classes)
+    keeps_type = is_exact and type(array.item(0)) is type(classes[0])
+    return array if keeps_type else _object_array(list(classes))
+
+
+def _object_array(items: list[Any]) -> np.ndarray:
+    """Of one dimension, also if the items are lists of one length."""
+    return np.fromiter(items, object, len(items))

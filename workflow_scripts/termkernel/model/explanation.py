@@ -24,7 +24,7 @@ def marking_words(counts: Counts, labels: np.ndarray, texts: Iterable[str]) -> l
     for positive in labels.T:
         columns, inside = np.unique(counts.matrix[positive].indices, return_counts=True)
         sizes = np.array([positive.sum()])
-        table = complete_table(inside[None] * 1.0, with_term[columns], sizes, len(labels))
+        table = complete_table(inside[None].astype(float), with_term[columns], sizes, len(labels))
         in_favour = table.inside_with * table.outside > table.outside_with * table.inside
         order = np.argsort(-chi2.score(table)[in_favour], kind="stable")
         ranked = [words[column] for column in columns[in_favour[0]][order]]
@@ -34,12 +34,13 @@ def marking_words(counts: Counts, labels: np.ndarray, texts: Iterable[str]) -> l
     return marking
 
 
-def strongest_words(model: Model, most: int) -> dict[str, list[str]]:
+def strongest_words(model: Model, most: int) -> dict[str, dict[str, float]]:
     """Rank the words tied to each category by the margin that each gets as a text of its own."""
     strongest = {}
     for column, words in enumerate(model.marking_words):
-        order = np.argsort(-model.decide(Texts.of(words))[:, column], kind="stable")
-        strongest[model.categories[column]] = [words[place] for place in order[:most]]
+        margins = model.decide(Texts.of(words))[:, column]
+        best = np.argsort(-margins, kind="stable")[:most]
+        strongest[model.categories[column]] = {words[n]: float(margins[n]) for n in best}
     return strongest
 
 
@@ -63,7 +64,10 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
     return whole, {word: whole - rest for word, rest in zip(words, reduced, strict=True)}
 
 
-def describe_mix(mix: dict[str, float]) -> str:
-    ranked = sorted(mix.items(), key=lambda pair: -pair[1])
-    parts = [f"{title} ({share:.0%})" for title, share in ranked if share >= 0.005]
-    return f"compares texts by {', '.join(parts)}. The labels chose these shares."
+def describe_kernel_weights(model: Model) -> list[str]:
+    """A sentence, if the model has learned them."""
+    ranked = sorted(model.weight_by_title.items(), key=lambda pair: -pair[1])
+    parts = [f"{title} ({weight:.0%})" for title, weight in ranked if weight >= 0.005]
+    if not parts:
+        return []
+    return [f"{model.method} compares texts by {', '.join(parts)}. The labels chose these shares."]

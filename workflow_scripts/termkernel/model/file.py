@@ -4,41 +4,65 @@ docs/model-file.md is the schema. A change to it takes a new `FORMAT_VERSION` an
 """
 
 import importlib
-import warnings
 import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
 
 from termkernel import __version__
-from termkernel.confidence.assurance import Assurance
+from termkernel.confidence.calibrator import Calibrator
 from termkernel.corpus.duplicates import Seen
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, warn
 from termkernel.model import format_1
 from termkernel.model.model import Model
 from termkernel.storage.arrays import HEADER, read_header
 from termkernel.storage.tree import read_tree, write_tree
+from termkernel.svm.blocks import Predictor
 from termkernel.views.texts import Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
 FORMAT = "termkernel model"
 FORMAT_VERSION = 2
-PLAIN_KEYS = ("method", "categories", "classes", "single_label", "indicator", "thresholds",
-              "marking_words", "text_columns", "label_columns", "separator", "mix",
-              "expected")  # fmt: skip
-MACHINES = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError,
-          RuntimeError, AttributeError)  # fmt: skip
+# The fields of a `Model` that are stored as they are, under their own names.
+PLAIN_KEYS = (
+    "method",
+    "categories",
+    "classes",
+    "single_label",
+    "indicator",
+    "thresholds",
+    "marking_words",
+    "text_columns",
+    "label_columns",
+    "separator",
+    "expected",
+)
+PREDICTORS = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+    AttributeError,
+)
 
 
 def save_model(model: Model, path: Path) -> None:
+    views = [view.stored() for view in model.views]  # first, since a view says why it cannot be
+    predictor = model.predictor.stored()
+    if model.calibration_model:
+        predictor["witness"] = model.calibration_model.stored()
     stored = {
-        **{key: getattr(model, key) for key in PLAIN_KEYS},
-        "views": [view.stored() for view in model.views],
-        "machine": model.machine.stored(),
+        **{key: vars(model)[key] for key in PLAIN_KEYS},
+        "mix": model.weight_by_title,
+        "views": views,
+        "machine": predictor,
         "tokeniser": model.tokeniser.stored(),
         "seen": model.seen and model.seen._asdict(),
-        "assurance": model.assurance and model.assurance.stored(),
+        "assurance": model.calibrator and model.calibrator.stored(),
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
@@ -74,41 +98,48 @@ def load_model(path: Path) -> Model:
         raise TermKernelError(f"{path} cannot be read: {error.strerror}.") from None
     except (*DAMAGE, OSError) as error:
         raise TermKernelError(
-            f"{path} is damaged, or is not a termkernel model. Copy it again, or make a new one "
-            "with `termkernel fit`."
+            f"{path} is damaged, or is not a termkernel model. Copy it again, or fit a new one."
         ) from error
 
 
 def _restored(stored: dict[str, Any]) -> Model:
-    machine = importlib.import_module(MACHINES[stored["machine"].pop("kind")])
-    seen, assurance = stored["seen"], stored["assurance"]
+    seen, calibrator = stored["seen"], stored["assurance"]
+    calibration_model = stored["machine"].get("witness")
     model = Model(
         **{key: stored[key] for key in PLAIN_KEYS},
+        weight_by_title=stored["mix"],
         views=[restore_view(**view) for view in stored["views"]],
-        machine=machine.restore(**stored["machine"]),
+        predictor=_restored_predictor(**stored["machine"]),
+        calibration_model=calibration_model and _restored_predictor(**calibration_model),
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
         seen=seen and Seen(**seen),
-        assurance=assurance and Assurance.restore(stored["single_label"], **assurance),
+        calibrator=calibrator and Calibrator.restore(stored["single_label"], calibrator),
     )
     if not _fits_together(model):
         raise ValueError("The header and the arrays disagree.")
     tokenisers = [stored["tokeniser"], *(v["tokeniser"] for v in stored["views"] if "terms" in v)]
     for warning in {Tokeniser.of(**each).stemmer_warning for each in tokenisers} - {None}:
-        warnings.warn(str(warning), stacklevel=3)
+        warn(str(warning))
     return model
 
 
+def _restored_predictor(kind: str, witness: object = None, **stored: Any) -> Predictor:
+    return importlib.import_module(PREDICTORS[kind]).restore(**stored)
+
+
 def _fits_together(model: Model) -> bool:
-    """One judgement tries most arrays against the others."""
-    judged = model.judge(Texts.of(["a"])).decisions[0]
-    per_category: list[Any] = [judged, model.thresholds, model.marking_words]
+    """One prediction tries most arrays against the others."""
+    decisions = model.predict(Texts.of(["a"])).decisions[0]
+    per_category: list[Any] = [decisions, model.thresholds, model.marking_words]
     if model.seen:
         if len({part.shape[0] for part in model.seen}) > 1:
             return False
         per_category.append(model.seen.labels.sum(axis=0))
-    if assurance := model.assurance:
-        if assurance.usual.shape[1:] != (2,):
+    if calibrator := model.calibrator:
+        if calibrator.reference.shape[1:] != (2,):
             return False
-        per_category += [assurance.calibration.offsets, *(assurance.rectifier or ())[2:]]
+        per_category.append(calibrator.calibration.offsets)
+        if each := calibrator.rectifier:
+            per_category += [each.labelled, each.predicted, each.spread, each.residual]
     same_names = sorted(model.categories) == sorted(map(str, model.classes))
     return same_names and {*map(len, per_category)} == {len(model.categories)}

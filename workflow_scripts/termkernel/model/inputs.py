@@ -1,62 +1,186 @@
 """Texts and labels as Python programs hold them: lists, arrays, Series and DataFrames."""
 
-from collections.abc import Iterable
-from itertools import compress, islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from termkernel.corpus.bookkeeping import UNKNOWN_PICK
+from termkernel.corpus.documents import Document
 from termkernel.errors import TermKernelError
+from termkernel.tables.notes import listed
+from termkernel.tables.references import lacks_abstract, reference_columns
 
 
-class Labels(NamedTuple):
-    rows: list[set[Any]]  # per text
+@dataclass(frozen=True)
+class Labels:
+    rows: list[set[Any] | None]  # per text; None if it is unlabelled
     classes: list[Any]  # with their own type; each one's `str` is its name
     single_label: bool = False
     indicator: bool = False  # they came as a 0/1 matrix, whose columns are the classes
 
 
-def read_texts(texts: Any) -> list[str]:
-    """A table's columns are joined, less their empty cells, as `--text` joins them."""
-    if isinstance(texts, str):
+def read_texts(X: Any, columns: Sequence[str] = ()) -> list[str]:
+    """A table's columns are joined, and a missing text is empty. Nothing else may pass for text.
+
+    Of a DataFrame with several columns, only `columns` are read if they are given.
+    """
+    if isinstance(X, str | bytes):
         raise TermKernelError("Pass a list of texts, not one text.")
-    if getattr(texts, "ndim", 1) == 2:
-        rows = ([cell for cell in row if not _absent(cell)] for row in np.asarray(texts, object))
-        texts = ("\n".join(map(str, row)) for row in rows)
-    for position, text in enumerate(listed := list(texts)):
-        if not isinstance(text, str):
-            raise TermKernelError(f"Text {position} is {text!r}, not a string.")
-    return listed
+    if sparse.issparse(X):
+        raise TermKernelError("X must hold texts. For a sparse matrix of terms, use TermKernelSVC.")
+    if not isinstance(X, Iterable | np.ndarray):
+        X = np.asarray(X)
+    if not isinstance(X, pd.DataFrame | np.ndarray) or X.ndim == 1:
+        return [as_text(cell, position) for position, cell in enumerate(X)]
+    table = _chosen_columns(pd.DataFrame(X), columns if isinstance(X, pd.DataFrame) else ())
+    cells = [_column_texts(name, column) for name, column in table.items()]
+    if reference := reference_columns(list(map(str, table.columns))):
+        abstracts = cells[reference.abstract]
+        cells[reference.abstract] = ["" if lacks_abstract(text) else text for text in abstracts]
+    return ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)]
 
 
-def read_labels(labels: Any, may_be_matrix: bool = True) -> Labels:
+def as_text(cell: Any, position: int) -> str:
+    if isinstance(cell, str):
+        return cell
+    if is_missing(cell):
+        return ""
+    raise TermKernelError(f"Text {position} is {cell!r}, not a string.")
+
+
+def column_names(X: Any) -> list[str]:
+    """The names under which a model will look for its texts, if X has any."""
+    names = list(X.columns) if isinstance(X, pd.DataFrame) else []
+    if isinstance(X, pd.Series):
+        names = [X.name]
+    return names if all(isinstance(name, str) for name in names) else []
+
+
+def read_labels(y: Any, may_be_matrix: bool = True) -> Labels:
     """Rows of equal length, two or more, that hold only 0 and 1 are a matrix; others are lists."""
     columns = None
-    if isinstance(labels, pd.DataFrame):
-        columns, labels = labels.columns, labels.squeeze("columns").to_numpy(object)
-    given = list(labels.toarray() if sparse.issparse(labels) else labels)
-    listed = [isinstance(label, Iterable) and not isinstance(label, str | bytes) for label in given]
-    rows = [list(label) if many else [label] for label, many in zip(given, listed, strict=True)]
-    for position, row in enumerate(rows):
-        if any(_absent(label) or not str(label).strip() for label in row):
-            raise TermKernelError(
-                f"A label is missing for text {position}. Pass texts without one as `unlabelled`."
-            )
-    cells, (width, *other_widths) = [c for row in rows for c in row], {*map(len, rows)} or {0}
-    if may_be_matrix and width > 1 and not other_widths and all(cell in (0, 1) for cell in cells):
-        classes = _plain(range(width) if columns is None else columns)
-        return Labels([set(compress(classes, row)) for row in rows], classes, indicator=True)
-    plain = iter(values := _plain(cells))
-    return Labels([set(islice(plain, len(r))) for r in rows], sorted(set(values)), not any(listed))
+    if isinstance(y, pd.DataFrame):
+        columns, y = y.columns, y.squeeze("columns").to_numpy(object)
+    elif sparse.issparse(y):
+        y = y.toarray()
+    elif not isinstance(y, Iterable):
+        y = np.asarray(y)
+    given = list(y)
+    rows = [_label_row(label, position) for position, label in enumerate(given)]
+    labelled = [row for row in rows if row is not None]
+    cells = [cell for row in labelled for cell in row]
+
+    widths = set(map(len, labelled))
+    if may_be_matrix and len(widths) == 1 and widths != {1} and cells and set(cells) <= {0, 1}:
+        classes = _with_one_type(range(widths.pop()) if columns is None else columns)
+        ticked = [None if row is None else set(compress(classes, row)) for row in rows]
+        return Labels(ticked, classes, indicator=True)
+    values = _with_one_type(cells)
+    next_value = iter(values).__next__
+    typed = [None if row is None else {next_value() for _ in row} for row in rows]
+    return Labels(typed, sorted(set(values)), single_label=not any(map(_is_list, given)))
 
 
-def _absent(value: Any) -> bool:
-    return bool(np.any(pd.isna(value)))
+def read_labels_for(classes: Sequence[Any], indicator: bool, y: Any) -> Labels:
+    """Read labels to be scored, as those of a model with these classes.
+
+    1, 1.0 and True are one label. A matrix without names goes by the positions of its columns.
+    """
+    given = read_labels(y, may_be_matrix=indicator)
+    by_position = given.indicator and not isinstance(y, pd.DataFrame)
+    known = dict(enumerate(classes)) if by_position else {label: label for label in classes}
+    rows = [row and {known.get(label, label) for label in row} for row in given.rows]
+    return replace(given, rows=rows)
 
 
-def _plain(labels: Iterable[Any]) -> list[Any]:
+def refuse_labels_among_texts(X: Any, y: Any) -> None:
+    if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and y.name in X.columns:
+        raise TermKernelError(
+            f"X has the column {y.name!r}, which holds the labels. Pass only the columns with text."
+        )
+
+
+def as_documents(
+    texts: Sequence[str], labels: Labels, groups: Any = None, selected: Any = None
+) -> list[Document]:
+    if len(texts) != len(labels.rows):
+        raise TermKernelError(f"There are {len(texts)} texts but {len(labels.rows)} labels.")
+    groups, selected = (
+        _one_for_each(values, name, len(texts))
+        for name, values in (("groups", groups), ("selected", selected))
+    )
+    if others := [mark for mark in selected if mark not in (None, True, False)]:
+        raise TermKernelError(f"selected must hold True or False, not {others[0]!r}.")
+    return [
+        Document(
+            id=str(position),
+            text=text,
+            labels=tuple(sorted(map(str, row or ()))),
+            part="unlabelled" if row is None else "train",
+            group="" if groups[position] is None else str(groups[position]),
+            picked=UNKNOWN_PICK if selected[position] else "",
+        )
+        for position, (text, row) in enumerate(zip(texts, labels.rows, strict=True))
+    ]
+
+
+def is_missing(value: Any) -> bool:
+    return not _is_list(value) and bool(pd.isna(value))
+
+
+def _chosen_columns(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    if not len(table.columns):
+        raise TermKernelError("X has no columns.")
+    lacking = [name for name in columns if name not in table.columns]
+    if lacking and len(table.columns) > 1:
+        raise TermKernelError(
+            f"X lacks the column(s) {listed(lacking)}, from which the model has learned. Its "
+            f"columns are {listed(table.columns)}."
+        )
+    return table[list(columns)] if columns and not lacking else table
+
+
+def _column_texts(name: object, column: pd.Series) -> list[str]:
+    try:
+        return [as_text(cell, position) for position, cell in enumerate(column)]
+    except TermKernelError:
+        example = next(cell for cell in column if not (isinstance(cell, str) or is_missing(cell)))
+        raise TermKernelError(
+            f"The column {name!r} of X holds {example!r}, which is not a string. Leave the column "
+            "out, or convert it with astype(str) if it should be read as words."
+        ) from None
+
+
+def _label_row(label: Any, position: int) -> list[Any] | None:
+    row = list(label) if _is_list(label) else [label]
+    if any(map(_is_list, row)):
+        raise TermKernelError(f"The labels of text {position} are not a flat list: {label!r}.")
+    are_blank = [is_missing(each) or not str(each).strip() for each in row]
+    if row and all(are_blank):
+        return None
+    if any(are_blank):
+        raise TermKernelError(f"A label is missing for text {position}, beside others that it has.")
+    return row
+
+
+def _one_for_each(values: Any, name: str, count: int) -> list[Any]:
+    """With None for a missing value."""
+    values = [None] * count if values is None else list(values)
+    if len(values) != count:
+        raise TermKernelError(f"There are {count} texts, but {name} has {len(values)} values.")
+    return [None if is_missing(value) else value for value in values]
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _with_one_type(labels: Iterable[Any]) -> list[Any]:
     """Labels keep their type if they share one that a model file can hold."""
     values = [x.item() if isinstance(x, np.number | np.bool_) else x for x in labels]
     keeps_type = {*map(type, values)} in ({int}, {bool}, {float})

@@ -7,24 +7,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.assurance import Assurance, Verdict
-from termkernel.confidence.promise import Promise
+from termkernel.confidence.abstention import AbstentionRule
+from termkernel.confidence.calibrator import Calibrator, Confidence
 from termkernel.corpus.duplicates import Seen
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
-from termkernel.svm.blocks import Machine, Matrix
+from termkernel.options import option
+from termkernel.svm.blocks import Matrix, Predictor
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import FittedView, Texts
 from termkernel.views.tokeniser import Tokeniser
 
 
-class Judgement(NamedTuple):
+class Prediction(NamedTuple):
     """Each array has a row per text."""
 
-    decisions: np.ndarray
-    scores: np.ndarray
-    known: np.ndarray  # whether any view sees something in it
-    verdict: Verdict | None  # if the model has probabilities
+    decisions: np.ndarray  # a margin for each category
+    scores: np.ndarray  # the margin of the prediction
+    is_known: np.ndarray  # whether any view sees something in the text
+    confidence: Confidence | None  # if the model has probabilities
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,17 @@ class Model:
     categories: list[str]
     single_label: bool
     views: Sequence[FittedView]
-    machine: Machine
+    predictor: Predictor
     thresholds: np.ndarray
     tokeniser: Tokeniser  # finds the words that explain a decision, and those that are familiar
-    mix: dict[str, float] = field(default_factory=dict)  # the shares, if they were learned
+    calibration_model: Predictor | None = None  # gives the probabilities, if the predictor cannot
+    weight_by_title: dict[str, float] = field(default_factory=dict)  # learned kernel weights
+
+    # Straight from a learner that has them, and not in the model file:
+    kernel_weights: np.ndarray | None = None  # per view
+    out_of_fold: np.ndarray | None = None  # the margins of the labelled rows,
+    calibration_margins: np.ndarray | None = None  # and of the sample's calibration rows
+
     # Only a model that is handed to a user has these.
     marking_words: Sequence[list[str]] = ()  # per category: the words most tied to it in training
     text_columns: Sequence[str] = ()  # where `predict` looks for the text,
@@ -45,12 +53,12 @@ class Model:
     classes: Sequence[Any] = ()  # the categories with the type and order that Python users get
     indicator: bool = False  # the labels came as a 0/1 matrix
     seen: Seen | None = None
-    expected: dict[str, Any] | None = None  # the held-out scores
-    assurance: Assurance | None = None
+    expected: dict[str, Any] | None = None  # the out-of-fold scores
+    calibrator: Calibrator | None = None
 
     @property
-    def promise(self) -> Promise | None:
-        return self.assurance.promise if self.assurance else None
+    def abstention(self) -> AbstentionRule | None:
+        return self.calibrator.abstention if self.calibrator else None
 
     @cached_property
     def class_columns(self) -> np.ndarray:
@@ -58,49 +66,54 @@ class Model:
         return np.array([column_of[str(label)] for label in self.classes])
 
     def matrices(self, texts: Texts) -> list[Matrix]:
-        return [view.transform(texts) for view in self.views if len(texts.rows)]
+        return [view.transform(texts) for view in self.views] if len(texts.rows) else []
 
     def decide(self, texts: Texts) -> np.ndarray:
-        return self._decided(self.machine, self.matrices(texts), texts.threads)
+        return self._margins_of(self.predictor, self.matrices(texts), texts.threads)
 
-    def margins(self, matrices: list[Matrix], threads: int) -> np.ndarray:
+    def margins_to_calibrate(self, matrices: list[Matrix], threads: int) -> np.ndarray:
         """The values that probabilities are made of."""
-        return self._decided(self._witness or self.machine, matrices, threads)
+        return self._margins_of(self.calibration_model or self.predictor, matrices, threads)
 
     def decisions_and_margins(
         self, matrices: list[Matrix], threads: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        decisions = self._decided(self.machine, matrices, threads)
-        return decisions, self.margins(matrices, threads) if self._witness else decisions
+        """The values that choose the labels, and the `margins_to_calibrate`."""
+        decisions = self._margins_of(self.predictor, matrices, threads)
+        if not self.calibration_model:
+            return decisions, decisions
+        return decisions, self.margins_to_calibrate(matrices, threads)
 
-    def judge(self, texts: Texts) -> Judgement:
-        matrices, verdict = self.matrices(texts), None
+    def predict(self, texts: Texts) -> Prediction:
+        matrices = self.matrices(texts)
         decisions, margins = self.decisions_and_margins(matrices, texts.threads)
-        if self.assurance and self.seen:
-            familiarities = self.assurance.familiarities(counts_of(texts, self.tokeniser))
-            places = self.seen.places(texts.strings())
-            verdict = self.assurance.verdict(decisions, margins, familiarities)
-            labels = self.seen.labels[places[places >= 0]].toarray()
-            verdict = self.assurance.with_repeats(verdict, decisions, places >= 0, labels)
+        is_known = np.zeros(len(decisions), bool)
+        for matrix in matrices:
+            is_known |= matrix.astype(bool).sum(axis=1) > 0
         scores = best_margin(decisions, self.single_label)
-        known = (
-            sum((matrix.astype(bool).sum(axis=1) for matrix in matrices), np.zeros(len(scores))) > 0
-        )
-        return Judgement(decisions, scores, known, verdict)
+        return Prediction(decisions, scores, is_known, self._confidence(texts, decisions, margins))
 
-    def assured(self, purpose: str) -> Assurance:
-        if not self.assurance:
+    def require_calibrator(self, purpose: str) -> Calibrator:
+        if not self.calibrator:
             raise TermKernelError(
                 f"{purpose} needs probabilities, and this {self.method} model has none. Fit it "
-                "again, with --calibrate (in Python, calibrate=True)."
+                f"again, with {option('calibrate', True)}."
             )
-        return self.assurance
+        return self.calibrator
 
-    @property
-    def _witness(self) -> Machine | None:
-        return getattr(self.machine, "witness", None)
+    def _confidence(
+        self, texts: Texts, decisions: np.ndarray, margins: np.ndarray
+    ) -> Confidence | None:
+        if not (self.calibrator and self.seen):
+            return None
+        familiarity = self.calibrator.familiarity(counts_of(texts, self.tokeniser))
+        confidence = self.calibrator.confidence(decisions, margins, familiarity)
+        positions = self.seen.positions(texts.strings())
+        is_seen = positions >= 0
+        labels = self.seen.labels[positions[is_seen]].toarray()
+        return self.calibrator.with_training_texts(confidence, decisions, is_seen, labels)
 
-    def _decided(self, machine: Machine, matrices: list[Matrix], threads: int) -> np.ndarray:
+    def _margins_of(self, predictor: Predictor, matrices: list[Matrix], threads: int) -> np.ndarray:
         if not matrices:
             return np.empty((0, len(self.categories)))
-        return machine.decide(matrices, threads) - self.thresholds
+        return predictor.decide(matrices, threads) - self.thresholds

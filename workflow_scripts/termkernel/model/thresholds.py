@@ -1,4 +1,4 @@
-"""Where to cut the decision values."""
+"""Thresholds for the decision values."""
 
 import numpy as np
 
@@ -12,8 +12,8 @@ def adaptive_thresholds(labels: np.ndarray, unlabelled_decisions: np.ndarray) ->
     """Return -0.6/√P + 1.4 · u · P/(P + 20) for each category with P positives in the sample.
 
     With few positives an SVM is too timid, so the threshold falls. If the sample lacks documents
-    that belong to no category, it is too bold, so the threshold rises with u: the share of
-    unlabelled documents that get no category, beyond the share of such documents in the sample.
+    that belong to no category, it is too bold, so the threshold rises with u: the fraction of
+    unlabelled documents that get no category, beyond the fraction of such documents in the sample.
     """
     positives = labels.sum(axis=0).clip(1)
     assigned = (unlabelled_decisions > 0).any(axis=1).mean() if len(unlabelled_decisions) else 1
@@ -23,7 +23,7 @@ def adaptive_thresholds(labels: np.ndarray, unlabelled_decisions: np.ndarray) ->
 
 
 def best_threshold(decisions: np.ndarray, positive: np.ndarray) -> float:
-    """The cut with the highest F, halfway between two values; of equals, the nearest to 0."""
+    """The threshold with the highest F, halfway between two values; of equals, the nearest to 0."""
     order = np.argsort(-decisions, kind="stable")
     ranked = decisions[order]
     f = 2 * np.cumsum(positive[order]) / (np.arange(1, len(order) + 1) + positive.sum())
@@ -31,5 +31,5 @@ def best_threshold(decisions: np.ndarray, positive: np.ndarray) -> float:
     if not len(between):
         return 0.0
     best = between[f[between] == f[between].max()]
-    cuts = (ranked[best] + ranked[best + 1]) / 2
-    return float(cuts[np.abs(cuts).argmin()])
+    thresholds = (ranked[best] + ranked[best + 1]) / 2
+    return float(thresholds[np.abs(thresholds).argmin()])

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from termkernel.confidence.assurance import Assurance, familiarity
+from termkernel.confidence.calibrator import CalibrationRows, Calibrator, familiarity
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.categories import choose_categories, label_matrix
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen, named_groups
-from termkernel.model.estimator import fit_model
+from termkernel.learners.registry import find_learner
 from termkernel.model.explanation import marking_words
+from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
-from termkernel.model.rehearsal import fit_and_rehearse
+from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
@@ -27,9 +29,14 @@ DEFAULT_METHOD = "AUTO"
 
 
 def whole_sample(
-    method: Method, documents: Sequence[Document], settings: Settings, single_label: bool,
-    threads: int, categories: Sequence[str] = (), with_unlabelled: bool = False,
-) -> Sample:  # fmt: skip
+    method: Method,
+    documents: Sequence[Document],
+    settings: Settings,
+    single_label: bool,
+    threads: int,
+    categories: Sequence[str] = (),
+    with_unlabelled: bool = False,
+) -> Sample:
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
     wants_more = method.unlabelled_text or with_unlabelled
     documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
@@ -45,27 +52,35 @@ def whole_sample(
         names = choose_categories(labelled, "all" if wanted == "auto" else wanted)
     labels = label_matrix([document.labels for document in labelled], names)
     single_label = single_label and bool((labels.sum(axis=1) == 1).all())
-    extra = everything.take(
-        unlabelled_rows(method.unlabelled_source, rows, everything.rows, others)
-    )
+    unlabelled = unlabelled_rows(method.unlabelled_source, rows, everything.rows, others)
     return Sample(
-        everything.take(rows), labels, names, single_label, everything, extra,
+        texts=everything.take(rows),
+        labels=labels,
+        categories=names,
+        single_label=single_label,
+        pool=everything,
+        unlabelled=everything.take(unlabelled),
         groups=named_groups(labelled),
-        chosen=np.array([document.chosen for document in labelled], bool),
-    )  # fmt: skip
+        selected=np.array([document.selected for document in labelled], bool),
+    )
 
 
 def train_model(
-    method: Method, sample: Sample, settings: Settings, *, expect: bool = False,
-    calibrate: bool = False, accuracy: float | None = None,
-) -> Model:  # fmt: skip
-    """Scores to `expect`, and probabilities, take more fits unless the method learns its shares."""
-    resources = Resources(sample.texts.threads, settings.svm.cache_size, True)
-    calibrate = calibrate or accuracy is not None or method.learns_shares
+    method: Method,
+    sample: Sample,
+    settings: Settings,
+    *,
+    expect: bool = False,
+    calibrate: bool = False,
+    accuracy: float | None = None,
+) -> Model:
+    """Scores to `expect`, and probabilities, take more fits unless the learner has them free."""
+    resources = Resources(sample.texts.threads, settings.svm.cache_size, verbose=True)
+    calibrate = calibrate or accuracy is not None or find_learner(method.learner).gives_out_of_fold
     if expect or calibrate:
-        model, rehearsal = fit_and_rehearse(method, sample, resources)
+        model, scores = fit_with_out_of_fold(method, sample, resources)
     else:
-        model, rehearsal = fit_model(method, sample, resources), None
+        model, scores = fit_model(method, sample, resources), None
     counts = counts_of(sample.texts, model.tokeniser)
     model = replace(
         model,
@@ -74,31 +89,44 @@ def train_model(
         classes=sorted(sample.categories),
         seen=Seen.of(sample.texts.strings(), sample.labels),
     )
-    return _assessed(model, sample, *rehearsal, calibrate, accuracy) if rehearsal else model
-
-
-def _assessed(
-    model: Model, sample: Sample, rows: np.ndarray, margins: np.ndarray, calibrate: bool,
-    accuracy: float | None,
-) -> Model:  # fmt: skip
-    truth, fair, answered = sample.labels[rows], sample.fair[rows], None
-    groups = rows if sample.groups is None else sample.groups[rows]
-    if calibrate:
-        counts = counts_of(sample.texts, model.tokeniser)
-        terms = [counts.terms[column] for column in np.unique(counts.matrix.indices)]
-        familiar = familiarity(counts, shared_terms(sample.texts, model.tokeniser))[rows]
-        assurance = Assurance.of(
-            margins, truth, sample.single_label, terms, familiar, accuracy, fair, groups
-        )
-        model = replace(model, assurance=assurance)
-        if assurance.promise:
-            answered = assurance.verdict(margins, margins, familiar).answered[fair]
-    if fair.sum() < FEWEST_TEXTS:
+    if scores is None:
         return model
-    card = Scorecard(
-        margins[fair], truth[fair], sample.categories, sample.single_label, groups[fair], True
+    rows = _calibration_rows(model, sample, scores)
+    if calibrate:
+        terms = [counts.terms[column] for column in np.unique(counts.matrix.indices)]
+        model = replace(model, calibrator=Calibrator.fit(rows, model.single_label, terms, accuracy))
+    return replace(model, expected=_expected_scores(model, rows))
+
+
+def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
+    counts, rows = counts_of(sample.texts, model.tokeniser), scores.rows
+    return CalibrationRows(
+        margins=scores.margins,
+        truth=sample.labels[rows],
+        # Had a row been left out, the model would know only the terms that another row has too.
+        familiarity=familiarity(counts, shared_terms(sample.texts, model.tokeniser))[rows],
+        is_random=sample.is_random[rows],
+        groups=rows if sample.groups is None else sample.groups[rows],
     )
-    expected = {"rows": int(fair.sum()), **card.figures(answered), "classes": card.classes()}
-    if answered is not None:
-        expected["never_answered"] = card.never_answered(answered)
-    return replace(model, expected=expected)
+
+
+def _expected_scores(model: Model, rows: CalibrationRows) -> dict[str, Any] | None:
+    is_random = rows.is_random
+    if is_random.sum() < FEWEST_TEXTS:
+        return None
+    margins, is_answered = rows.margins[is_random], None
+    card = Scorecard(
+        margins,
+        rows.truth[is_random],
+        model.categories,
+        model.single_label,
+        rows.groups[is_random],
+        out_of_fold=True,
+    )
+    if model.calibrator and model.abstention:
+        confidence = model.calibrator.confidence(rows.margins, rows.margins, rows.familiarity)
+        is_answered = confidence.is_answered[is_random]
+    expected = {"rows": len(margins), **card.figures(is_answered), "classes": card.classes()}
+    if is_answered is not None:
+        expected["never_answered"] = card.never_answered(is_answered)
+    return expected

@@ -1,7 +1,6 @@
 """`termkernel.compare`."""
 
 import tempfile
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +10,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from termkernel.errors import warn
 from termkernel.evaluation.comparison import difference_table, interval_table
 from termkernel.notebook.arguments import corpus_settings, method_settings
 from termkernel.notebook.in_memory import Experiment
+from termkernel.options import called_through
 from termkernel.reporting import across_tables
 from termkernel.reporting.across import Across
 from termkernel.reporting.critical_difference import draw_critical_differences
@@ -42,6 +43,7 @@ class Compared:
         return self._text
 
 
+@called_through("settings")
 def compare(
     corpora: Any, methods: Any, sizes: Any = "auto", *, threads: int = 1, **settings: Any
 ) -> Compared:
@@ -64,6 +66,10 @@ def compare(
     -------
     An object with the DataFrames `table`, `ranks`, `wins`, `summary`, `intervals` and
     `comparisons`, a matplotlib `figure`, and the table as `latex`.
+
+    References
+    ----------
+    Demšar, "Statistical comparisons of classifiers over multiple data sets", 2006.
 
     Examples
     --------
@@ -91,7 +97,7 @@ def compare(
         with naming(name):
             runs[name] = experiment.run(threads)
         for warning in runs[name].warnings:
-            warnings.warn(f"{name}: {warning}", stacklevel=2)
+            warn(f"{name}: {warning}")
     return _gathered(Across(runs))
 
 

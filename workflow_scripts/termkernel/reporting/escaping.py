@@ -20,8 +20,13 @@ _LATEX = {
 # of these accents (grave, acute, circumflex, tilde, macron, breve, dot, diaeresis, ring, double
 # acute, caron, cedilla).
 _LETTERS = "ßæÆœŒøØłŁı–—‘’“”"
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-                    "`'^~=u.\"rHvc", strict=True))  # fmt: skip
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
 
 
 def markdown(text: str) -> str:

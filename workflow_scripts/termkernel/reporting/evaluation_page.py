@@ -12,9 +12,12 @@ PAGE = "evaluation.html"
 
 
 def render_evaluation(
-    found: dict[str, Any], card: Scorecard, documents: Sequence[Document], with_texts: bool,
+    found: dict[str, Any],
+    card: Scorecard,
+    documents: Sequence[Document],
+    with_texts: bool,
     **shown: Any,
-) -> str:  # fmt: skip
+) -> str:
     scores = {each["class"]: each for each in found["classes"]}
     wrong = mistakes(card.decisions, card.truth, card.single_label)
     data = {

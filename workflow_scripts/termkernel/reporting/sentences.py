@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from termkernel.confidence.abstention import RISK, percent, why_nothing_is_answered
 from termkernel.confidence.inference import FEWEST_TEXTS
-from termkernel.confidence.promise import RISK, percent, unkept
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING
 from termkernel.model.model import Model
+from termkernel.options import option
 from termkernel.reporting.wording import figure
 from termkernel.tables.notes import listed
 
@@ -25,16 +26,16 @@ def scores(found: dict[str, Any], single_label: bool) -> str:
     return f"macro F {macro}, micro F {micro}, and accuracy {accuracy} for whole sets of labels"
 
 
-def expectations(model: Model, chosen: int) -> Iterator[str]:
-    """What `fit` ends with. So many of the labelled rows were `chosen` by a model."""
-    expected, promise = model.expected, model.promise
+def expectations(model: Model, selected: int) -> Iterator[str]:
+    """What `fit` ends with. So many of the labelled rows were `selected` by a model."""
+    expected, rule = model.expected, model.abstention
     if expected:
         yield (
             f"Expect {scores(expected, model.single_label)}. These are 95% intervals from "
             f"{expected['rows']:,} held-out texts, for new ones from the same source."
         )
-        if chosen:
-            yield f"The {chosen:,} row(s) that a model chose train it, but are no fair test of it."
+        if selected:
+            yield f"The {selected:,} row(s) that a model chose train it, but are no fair test."
         if weak := [each for each in expected["classes"][:WEAKEST] if each["f1"] < 1]:
             yield "The weakest classes:"
         for each in weak:
@@ -42,15 +43,20 @@ def expectations(model: Model, chosen: int) -> Iterator[str]:
             yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
     else:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
-        if chosen:
-            yield "Rows that a model chose do not count. `suggest --random 100` adds random ones."
-    if promise and promise.cut is None:
-        yield unkept(promise)
-    elif promise:
-        share = f"about {expected['answered']['value']:.0%} of the texts" if expected else "texts"
+        if selected:
+            yield (
+                "Rows that a model chose do not count. Have `suggest` add random ones, with "
+                f"{option('random', 100)}."
+            )
+    if rule and rule.threshold is None:
+        yield why_nothing_is_answered(rule)
+    elif rule:
+        answered = (
+            f"about {expected['answered']['value']:.0%} of the texts" if expected else "texts"
+        )
         yield (
-            f"It will answer {share}, those with a probability from {promise.cut:.3f}. With "
-            f"{percent(1 - RISK)} confidence, at least {percent(promise.accuracy)} of its answers "
+            f"It will answer {answered}, those with a probability from {rule.threshold:.3f}. With "
+            f"{percent(1 - RISK)} confidence, at least {percent(rule.accuracy)} of its answers "
             "are right. This assumes that the labels are right, and a random sample of the texts "
             "to come."
         )
@@ -78,11 +84,12 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     yield f"{found['method']} has {scores(found, found['single_label'])}."
     if found["promised"] and found["answered"]["value"]:
         accuracy, promised = found["answered_accuracy"], found["promised"]
-        kept = (
-            "keeps" if accuracy["value"] >= promised
-            else "is within chance of" if accuracy["high"] >= promised
-            else "breaks"
-        )  # fmt: skip
+        if accuracy["value"] >= promised:
+            kept = "keeps"
+        elif accuracy["high"] >= promised:
+            kept = "is within chance of"
+        else:
+            kept = "breaks"
         yield (
             f"It answers {figure(found['answered'], '.1%')} of the rows, with accuracy "
             f"{figure(accuracy)}, which {kept} the promised {percent(promised)}."
@@ -93,7 +100,7 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
         error = calibration["error"]
         yield f"Its probabilities are off by {error:.3f} on average (the calibration error)."
     else:
-        yield "It has no probabilities. For those, fit it again with --calibrate."
+        yield f"It has no probabilities. For those, fit it again with {option('calibrate', True)}."
 
 
 def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
@@ -105,13 +112,15 @@ def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
         )
     near = found["near_duplicates"] or 0
     if found["trained_on"] or near >= WORTH_A_WARNING * found["rows"]:
-        rest = found["unseen_accuracy"]
-        yield (
+        warning = (
             f"the model was trained on {found['trained_on']:,} of these {found['rows']:,} rows"
-            + f", and on near-duplicates of {near:,} more" * bool(near)
-            + ", which are no test of it."
-            + f" On the others its accuracy is {figure(rest)}." * (rest["value"] is not None)
         )
+        if near:
+            warning += f", and on near-duplicates of {near:,} more"
+        warning += ", which are no test of it."
+        if found["unseen_accuracy"]["value"] is not None:
+            warning += f" On the others its accuracy is {figure(found['unseen_accuracy'])}."
+        yield warning
     elif found["trained_on"] is None:
         yield "this model does not record its training texts: make sure that none is in this file."
     if found["chosen"]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-# Enough to estimate a share to within 0.01.
+# Enough to estimate a fraction to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
 
 
@@ -18,7 +18,7 @@ class View:
     fit_on: str  # "sample", or "pool" for all the texts that may be read
     weighting: dict[str, Any]  # the arguments of `fit_diagonal`
     normalize: bool
-    share: float
+    kernel_weight: float  # a definition's `share`
     sigma_factor: float
     sigma: float | str
 
@@ -27,12 +27,18 @@ class View:
         return "representation" in self.options
 
     @property
+    def is_numeric(self) -> bool:
+        """Whether its matrix holds numbers. A user's own estimator is given the texts instead."""
+        return self.kind != "strings"
+
+    @property
+    def has_weighting(self) -> bool:
+        return self.weighting["weighting"] != "none"
+
+    @property
     def supervised(self) -> bool:
         """Whether M is anything but 1."""
-        return self.has_terms and (self.weighting["weighting"], self.weighting["form"]) != (
-            "none",
-            "one_plus",
-        )
+        return self.has_terms and (self.has_weighting or self.weighting["form"] != "one_plus")
 
     @property
     def module(self) -> str:
@@ -53,7 +59,7 @@ class Method:
     views: tuple[View, ...]
     tokeniser: dict[str, Any]  # of the settings: it finds duplicates, and words to explain with
     learner: str
-    parameters: dict[str, Any]  # the learner's own
+    parameters: dict[str, Any]  # the arguments of the learner's `fit`
     threshold: float | str
     tune: dict[str, Any] | None
 
@@ -61,10 +67,6 @@ class Method:
     def of(cls, views: list[dict[str, Any]], **fields: Any) -> Self:
         """From a job's param."""
         return cls(views=tuple(View(**view) for view in views), **fields)
-
-    @property
-    def learner_module(self) -> str:
-        return f"termkernel.learners.{self.learner}"
 
     @property
     def tokenisers(self) -> list[dict[str, Any]]:
@@ -80,11 +82,11 @@ class Method:
         return self.parameters.get("estimator")
 
     @property
-    def learns_shares(self) -> bool:
-        return self.learner == "mix"
+    def reads_class_names(self) -> bool:
+        return self.parameters.get("class_names", False)
 
     @property
-    def transductive(self) -> bool:
+    def semi_supervised(self) -> bool:
         """Whether the learner is given unlabelled rows after the labelled ones."""
         return "max_unlabelled" in self.parameters
 
@@ -95,7 +97,7 @@ class Method:
         They are the "test" documents, the training split's "others" beside the sample, or "all"
         of it. A threshold needs all, since what a balanced sample leaves over is skewed.
         """
-        if self.transductive:
+        if self.semi_supervised:
             source = "test" if self.parameters["unlabelled"] == "test" else "others"
             return source, self.parameters["max_unlabelled"]
         return ("all", DOCUMENTS_FOR_THRESHOLD) if self.threshold == "adaptive" else None

@@ -8,6 +8,7 @@ from typing import Any
 import chardet
 
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 
 MARKED = ("utf-8-sig", "utf-16", "utf-32")  # these begin with a byte-order mark
 # The encoding is judged from this much, so that a table of any length can be streamed.
@@ -30,6 +31,6 @@ def decoded(stream: Any, encoding: str | None = None) -> io.TextIOWrapper:
         )
     except LookupError:
         raise TermKernelError(
-            f"--encoding (corpus.encoding): '{encoding}' is not an encoding. Examples are utf-8, "
+            f"{option('encoding')}: '{encoding}' is not an encoding. Examples are utf-8, "
             "utf-16, windows-1252 and shift-jis."
         ) from None

@@ -1,6 +1,6 @@
 """What solvers are given and what they return. Nothing here needs compiling."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -15,14 +15,26 @@ class Block(NamedTuple):
     """The documents in one view, and that view's kernel."""
 
     matrix: Matrix
-    weights: np.ndarray  # M's diagonal: one row, or one per category
+    term_weights: np.ndarray  # M's diagonal: one row, or one per category
     normalize: bool = False  # whether Mx is scaled to unit length
-    share: float = 1.0
+    kernel_weight: float = 1.0  # in the sum of the views' kernels; a definition's `share`
     sigma_factor: float = 1.0
     sigma: float | str = "scale"
-    # For a learner that chooses the shares:
-    trust: float = 1.0  # how much of its share the view deserves before any label is seen
-    reweigh: Callable[[np.ndarray], np.ndarray] | None = None  # M from only these labelled rows
+
+    def take(self, rows: np.ndarray | slice) -> "Block":
+        return self._replace(matrix=self.matrix[rows])
+
+    def stored(self) -> dict[str, Any]:
+        """All but the matrix, under the model file's keys."""
+        return {
+            "weights": self.term_weights,
+            "normalize": self.normalize,
+            "share": self.kernel_weight,
+        }
+
+    @classmethod
+    def restore(cls, stored: dict[str, Any], matrix: Matrix = None) -> "Block":
+        return cls(matrix, stored["weights"], bool(stored["normalize"]), stored["share"])
 
 
 class Resources(NamedTuple):
@@ -33,11 +45,14 @@ class Resources(NamedTuple):
     verbose: bool = False
 
 
-class Machine(Protocol):
+class Predictor(Protocol):
+    """What a learner has learned."""
+
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         """From one matrix per view to documents × categories decision values."""
 
-    def stored(self) -> dict[str, Any]: ...
+    def stored(self) -> dict[str, Any]:
+        """Its "kind", and the arguments of that kind's `restore`."""
 
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:

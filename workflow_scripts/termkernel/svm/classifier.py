@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.machine import KernelMachine
-from termkernel.svm.switching import train_transductive
 from termkernel.svm.training import train_svm
+from termkernel.svm.transduction import train_transductive
 from termkernel.weighting.estimator import WeightedEstimator, canonical, check_positive
 
 
@@ -209,9 +209,14 @@ class TransductiveSVC(TermKernelSVC):
             matrix = sparse.vstack([matrix, canonical(self._read_matrix(X_unlabelled))], "csr")
         check_positive(self.unlabelled_weight, "unlabelled_weight")
         machine, self.transduction_ = train_transductive(
-            self._blocks(matrix, labels), labels, self._resources(), self.C,
-            self._fractions(labels), self.unlabelled_weight, self.tol,
-        )  # fmt: skip
+            self._blocks(matrix, labels),
+            labels,
+            self._resources(),
+            self.C,
+            self._fractions(labels),
+            self.unlabelled_weight,
+            self.tol,
+        )
         return self._keep(machine)
 
     def _fractions(self, labels: np.ndarray) -> np.ndarray:

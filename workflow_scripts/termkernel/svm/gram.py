@@ -1,110 +1,156 @@
-"""Whole kernel matrices between any documents and some fixed ones, which are prepared once."""
+"""Whole kernel (Gram) matrices between any documents and some fixed ones, by BLAS and SciPy."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from termkernel.svm.blocks import Block, Matrix
-from termkernel.svm.jit import Packed
-from termkernel.svm.kernel import Layout
-from termkernel.svm.loops import LANES, Fixed, Rows, add_kernel, multiply
+from termkernel.svm.threads import one_blas_thread, run_in_threads
 
-CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 1 << 17, 32, 256  # to stay in the processor's cache
-NO_TERMS = Rows._make(Packed(np.empty(0, dtype)) for dtype in (np.int64, np.uint32, float, float))
-
-
-def run_in_threads(task: Callable[..., None], items: Iterable[object], threads: int) -> None:
-    """A single thread is the main one, which Ctrl-C reaches at once."""
-    if threads == 1:
-        list(map(task, items))
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(task, items))
+# The rows are taken in chunks that stay in the processor's cache, and are worth a call to BLAS.
+CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 1 << 18, 96, 512
+# A term in more than this fraction of the documents is cheaper as a dense column than as postings.
+COMMON_FRACTION = 0.1
+# From this many pairs of documents, the compiled sparse product repays the loading of Numba.
+PAIRS_WORTH_NUMBA = 20_000_000
 
 
-class Columns:
-    """The documents of some blocks, each with a single M. Threads may share it."""
+class KernelColumns:
+    """The kernel against fixed documents, whose blocks each have one M. Threads may share it."""
 
     def __init__(self, blocks: Sequence[Block], sigmas: Iterable[float], dtype: Any) -> None:
         self._count, self._dtype = blocks[0].matrix.shape[0], dtype
-        pairs = enumerate(zip(blocks, sigmas, strict=True))
-        self._fixed = {
-            n: Packed(_fixed(block, sigma, dtype)) for n, (block, sigma) in pairs if block.share
+        self._views = {
+            position: _ViewKernel(block, sigma, dtype)
+            for position, (block, sigma) in enumerate(zip(blocks, sigmas, strict=True))
+            if block.kernel_weight
         }
 
     def gram(self, matrices: Sequence[Matrix], threads: int = 1, constant: float = 0) -> np.ndarray:
+        """Return the kernel matrix, plus a constant, for the documents with these `matrices`."""
         gram = np.empty((matrices[0].shape[0], self._count), self._dtype)
 
-        def keep(rows: slice, part: np.ndarray) -> None:
-            np.add(part[:, : self._count], constant, out=gram[rows])
+        def keep(rows: slice, chunk: np.ndarray) -> None:
+            np.add(chunk, constant, out=gram[rows])
 
-        self._in_parts(matrices, keep, threads)
+        self._in_chunks(matrices, keep, threads)
         return gram
 
-    def times(self, matrices: Sequence[Matrix], weights: np.ndarray, threads: int) -> np.ndarray:
-        """The kernel matrix times a matrix `in_panels`, with its padding."""
-        sums = np.zeros((matrices[0].shape[0], len(weights) * LANES), self._dtype)
-        self._in_parts(matrices, lambda rows, part: multiply(part, weights, sums[rows]), threads)
-        return sums
+    def times(self, matrices: Sequence[Matrix], factor: np.ndarray, threads: int) -> np.ndarray:
+        """Return the kernel matrix times `factor`, without holding the whole of that matrix."""
+        factor = factor.astype(self._dtype, copy=False)
+        product = np.empty((matrices[0].shape[0], factor.shape[1]), self._dtype)
 
-    def _in_parts(
+        def multiply(rows: slice, chunk: np.ndarray) -> None:
+            np.matmul(chunk, factor, out=product[rows])
+
+        self._in_chunks(matrices, multiply, threads)
+        return product
+
+    def _in_chunks(
         self, matrices: Sequence[Matrix], use: Callable[[slice, np.ndarray], None], threads: int
     ) -> None:
-        queries = [(fixed, self._rows(matrices[place])) for place, fixed in self._fixed.items()]
-        documents, width = matrices[0].shape[0], -(-self._count // LANES) * LANES
-        size = min(max(CELLS_AT_ONCE // max(width, 1) // 4 * 4, FEWEST_ROWS), MOST_ROWS)
+        """The chunks are the same for any number of threads, and so is the rounding."""
+        documents = matrices[0].shape[0]
+        size = min(max(CELLS_AT_ONCE // max(self._count, 1), FEWEST_ROWS), MOST_ROWS)
+        is_loaded = "termkernel.svm.loops" in sys.modules
+        compiled = is_loaded or documents * self._count >= PAIRS_WORTH_NUMBA
 
         def work(start: int) -> None:
-            shape = min(size, documents - start), width
-            part, dots = Packed(np.zeros(shape, self._dtype)), Packed(np.empty(shape, self._dtype))
-            for fixed, rows in queries:
-                add_kernel(fixed, rows, start, dots, part)
-            use(slice(start, start + size), part.value)
+            rows = slice(start, start + size)
+            shape = min(size, documents - start), self._count
+            chunk, scratch = np.zeros(shape, self._dtype), np.empty(shape, self._dtype)
+            for position, view in self._views.items():
+                queries = matrices[position] if documents <= size else matrices[position][rows]
+                chunk += view.kernel(queries, scratch, compiled)
+            use(rows, chunk)
 
-        run_in_threads(work, range(0, documents, size), threads if documents > size else 1)
+        if documents <= size:
+            work(0)
+            return
+        with one_blas_thread():
+            run_in_threads(work, range(0, documents, size), threads)
 
-    def _rows(self, matrix: Matrix) -> Rows:
+
+class _ViewKernel:
+    """One block's w · exp(-‖u - v‖²/2), where u is Mx/σ and w the kernel's weight.
+
+    The exponent is u·v - ‖u‖²/2 - ‖v‖²/2 + ln w. Two more columns on either side bring its last
+    three terms into the same matrix product as the first.
+    """
+
+    def __init__(self, block: Block, sigma: float, dtype: Any) -> None:
+        self._term_weights, self._normalize = block.term_weights[0], block.normalize
+        self._sigma, self._dtype = sigma, dtype
+        self._log_weight = np.log(block.kernel_weight)
+        self._least_exponent = np.log(np.finfo(dtype).tiny) + 8  # smaller results are slow
+        self._postings = None
+        if sparse.issparse(block.matrix):
+            frequencies = np.bincount(block.matrix.indices, minlength=block.matrix.shape[1])
+            is_common = frequencies > COMMON_FRACTION * block.matrix.shape[0]
+            self._dense_column = np.where(is_common, np.cumsum(is_common) - 1, -1)
+            self._dense_width = int(is_common.sum())
+        dense, rare, half_squares = self._scaled(block.matrix)
+        dense[:, -2] = 1
+        dense[:, -1] = self._log_weight - half_squares
+        self._dense = np.ascontiguousarray(dense.T)
+        if rare is not None:
+            self._postings = rare.T.tocsr()
+            self._postings.eliminate_zeros()
+
+    def kernel(self, matrix: Matrix, out: np.ndarray, compiled: bool) -> np.ndarray:
+        dense, rare, half_squares = self._scaled(matrix)
+        dense[:, -2] = -half_squares
+        dense[:, -1] = 1
+        np.matmul(dense, self._dense, out=out)
+        if rare is not None:
+            add_sparse_product(rare, self._postings, out, compiled)
+        np.clip(out, self._dtype(self._least_exponent), self._dtype(self._log_weight), out=out)
+        return np.exp(out, out=out)
+
+    def _scaled(self, matrix: Matrix) -> tuple[np.ndarray, Matrix | None, np.ndarray]:
+        """Return u's dense part with room for two more columns, its rare terms, and ‖u‖²/2."""
+        count = matrix.shape[0]
         if not sparse.issparse(matrix):
-            return NO_TERMS._replace(dense=np.ascontiguousarray(matrix, self._dtype))
-        starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-        return Rows(
-            starts,
-            columns,
-            matrix.data.astype(float, copy=False),
-            np.empty((matrix.shape[0], 0), self._dtype),
-        )
+            weighted = matrix * self._term_weights
+            scales, half_squares = self._scales(np.einsum("ij,ij->i", weighted, weighted))
+            dense = np.empty((count, matrix.shape[1] + 2), self._dtype)
+            dense[:, :-2] = weighted * scales[:, None]
+            return dense, None, half_squares
+        rows = np.repeat(np.arange(count), np.diff(matrix.indptr))
+        values = matrix.data * self._term_weights[matrix.indices]
+        scales, half_squares = self._scales(np.bincount(rows, values**2, count))
+        values = (values * scales[rows]).astype(self._dtype)
+        columns = self._dense_column[matrix.indices]
+        is_common = columns >= 0
+        dense = np.zeros((count, self._dense_width + 2), self._dtype)
+        dense[rows[is_common], columns[is_common]] = values[is_common]
+        values[is_common] = 0
+        rare = sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+        return dense, rare, half_squares
+
+    def _scales(self, squared_lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Per document: the factor from Mx to u, and ‖u‖²/2."""
+        scales = np.full(len(squared_lengths), 1 / self._sigma)
+        if self._normalize:
+            scales /= np.sqrt(np.where(squared_lengths > 0, squared_lengths, 1))
+        return scales, (np.sqrt(squared_lengths) * scales) ** 2 / 2
 
 
-def in_panels(matrix: np.ndarray, dtype: Any) -> np.ndarray:
-    """Its columns in groups of `LANES`, the last one padded: panels × rows × lanes."""
-    (rows, columns), panels = matrix.shape, -(-matrix.shape[1] // LANES)
-    padded = np.zeros((rows, panels * LANES), dtype)
-    padded[:, :columns] = matrix
-    return np.ascontiguousarray(padded.reshape(rows, panels, LANES).swapaxes(0, 1))
+def add_sparse_product(left: Matrix, right: Matrix, out: np.ndarray, compiled: bool) -> None:
+    """out += left · right. Both ways add the same numbers in the same order."""
+    if not compiled:
+        out += (left @ right).toarray()
+        return
+    from termkernel.svm import loops
+
+    loops.add_sparse_product(_csr_arrays(left), _csr_arrays(right), out, np.zeros_like(out[0]))
 
 
-def _fixed(block: Block, sigma: float, dtype: Any) -> Fixed:
-    layout, sigmas = Layout([block]), np.array([[sigma]])
-    index, formula = layout.by_column(layout.common_columns), layout.formulas(sigmas)
-    scales, offsets = (each[0, 0] for each in layout.places(sigmas))
-    # LSI leaves mere rounding of a text that shares no term. Two such scales must not overflow.
-    most_scale = float(np.finfo(dtype).max) ** 0.5 / 2
-    return Fixed(
-        index._replace(
-            lines=index.lines.astype(dtype),
-            values=index.values.astype(dtype),
-            dense=index.dense[:0],
-        ),
-        in_panels(index.dense * formula.dense_factors.T, dtype),
-        formula.factors[0],
-        formula.dense_factors[0],
-        scales.clip(max=most_scale).astype(dtype),
-        offsets.astype(dtype),
-        most_scale,
-        float(block.share),
-        float(sigma),
-        int(block.normalize),
-    )
+def _csr_arrays(matrix: Matrix) -> tuple[np.ndarray, ...]:
+    """Unsigned indices spare the compiled loop a test for negative ones."""
+    indices = (matrix.indptr, matrix.indices)
+    return *(each.view(f"u{each.itemsize}") for each in indices), matrix.data

@@ -20,41 +20,43 @@ class LinearMachine:
     intercepts: np.ndarray
 
     def __post_init__(self) -> None:
-        self.blocks = [block._replace(matrix=None, reweigh=None) for block in self.blocks]
+        self.blocks = [block._replace(matrix=None) for block in self.blocks]
 
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         blocks = [b._replace(matrix=x) for b, x in zip(self.blocks, matrices, strict=True)]
-        if shares_weights(blocks):
+        if has_common_weights(blocks):
             return joined(blocks, 0) @ self.coefficients.T + self.intercepts
         sums = [joined(blocks, category) @ row for category, row in enumerate(self.coefficients)]
         return np.column_stack(sums) + self.intercepts
 
     def stored(self) -> dict[str, Any]:
-        blocks = [
-            {"weights": b.weights, "normalize": b.normalize, "share": b.share} for b in self.blocks
-        ]
+        blocks = [block.stored() for block in self.blocks]
         arrays = {"coefficients": self.coefficients, "intercepts": self.intercepts}
         return {"kind": "linear", "blocks": blocks, **arrays}
 
 
 def restore(blocks: list[Any], coefficients: np.ndarray, intercepts: np.ndarray) -> LinearMachine:
-    kept = [Block(None, b["weights"], b["normalize"], b["share"]) for b in blocks]
+    kept = [Block.restore(block) for block in blocks]
     return LinearMachine(kept, coefficients, intercepts.reshape(len(coefficients)))
 
 
-def shares_weights(blocks: Sequence[Block]) -> bool:
-    return all(len(block.weights) == 1 for block in blocks)
+def has_common_weights(blocks: Sequence[Block]) -> bool:
+    """Whether every category has the same M."""
+    return all(len(block.term_weights) == 1 for block in blocks)
 
 
 def joined(blocks: Sequence[Block], category: int) -> sparse.csr_array:
     """One category's Mx of every view, side by side, as liblinear reads it."""
     parts = []
     for block in blocks:
-        part, weights = sparse.csr_array(block.matrix, copy=True), row_for(category, block.weights)
+        part = sparse.csr_array(block.matrix, copy=True)
+        weights = row_for(category, block.term_weights)
         part.data *= weights.reshape(part.shape[1])[part.indices]
-        lengths = np.sqrt((part**2).sum(axis=1)) * block.normalize
-        part.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(part.indptr))
-        parts.append(part * np.sqrt(block.share * len(blocks)))  # equal shares change nothing
+        if block.normalize:
+            lengths = np.sqrt((part**2).sum(axis=1))
+            part.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(part.indptr))
+        # Equal kernel weights change nothing.
+        parts.append(part * np.sqrt(block.kernel_weight * len(blocks)))
     matrix = sparse.hstack(parts, format="csr")
     return sparse.csr_array((matrix.data, *sparse.safely_cast_index_arrays(matrix)), matrix.shape)
 
@@ -66,11 +68,13 @@ def no_coefficients(blocks: Sequence[Block], labels: np.ndarray) -> np.ndarray:
 
 
 def fit_each_category(
-    blocks: Sequence[Block], labels: np.ndarray, resources: Resources,
+    blocks: Sequence[Block],
+    labels: np.ndarray,
+    resources: Resources,
     fit_one: Callable[[sparse.csr_array, np.ndarray], tuple[np.ndarray, float]],
-) -> LinearMachine:  # fmt: skip
+) -> LinearMachine:
     coefficients, intercepts = no_coefficients(blocks, labels), constant_decisions(labels)
-    shared = joined(blocks, 0) if shares_weights(blocks) else None
+    shared = joined(blocks, 0) if has_common_weights(blocks) else None
     trainable = np.flatnonzero(intercepts == 0)
     for category in progress(trainable, "Training categories", wanted=resources.verbose):
         matrix = joined(blocks, category) if shared is None else shared

@@ -1,10 +1,13 @@
-"""The dual problem of one SVM, solved to libsvm's optimum with kernel rows made on demand."""
+"""The dual problem of one SVM, solved by sequential minimal optimisation (SMO).
+
+It reaches libsvm's optimum, with kernel rows made on demand.
+"""
 
 import warnings
 
 import numpy as np
 
-from termkernel.svm.loops import Pairs, RowCache, smo_steps
+from termkernel.svm.layouts import Pairs, RowCache
 
 # Compiled code ignores Ctrl-C, so it returns after about this many document visits.
 VISITS_PER_CALL = 10**8
@@ -48,7 +51,14 @@ class Dual:
         extreme = self.signs * self.costs
         return np.minimum(extreme, 0), np.maximum(extreme, 0)
 
+    def kernel_row(self, document: int) -> np.ndarray:
+        from termkernel.svm.loops import slot_of_row
+
+        return self.cache.rows[slot_of_row(self.pairs, self.cache, int(document))]
+
     def solve(self, tolerance: float) -> None:
+        from termkernel.svm.loops import smo_steps
+
         state = (self.pairs, self.cache, *self.bounds(), self.coefficients, self.residuals)
         steps = max(1, VISITS_PER_CALL // len(self.signs))
         for _ in range(0, MAX_STEPS, steps):

@@ -9,11 +9,11 @@ from termkernel.decision import constant_decisions
 from termkernel.memory import require_memory
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Resources
-from termkernel.svm.gram import run_in_threads
 from termkernel.svm.kernel import Layout
-from termkernel.svm.loops import MAX_DOCUMENTS, Pairs, Placement, RowCache
+from termkernel.svm.layouts import MAX_DOCUMENTS, Norms, Pairs, RowCache
 from termkernel.svm.machine import KernelMachine
 from termkernel.svm.solver import Dual, clear_cache, new_cache
+from termkernel.svm.threads import run_in_threads
 
 TOLERANCE = 1e-3  # libsvm's
 Solution = tuple[np.ndarray, float]  # the coefficients and the intercept
@@ -47,43 +47,62 @@ def train_machine(
     layout = Layout(blocks)
     rows, index = layout.by_row, layout.by_column(layout.common_columns)
     sigmas = layout.sigmas(len(labels))
-    formulas, places = layout.formulas(sigmas), layout.places(sigmas)
-    if not all(np.isfinite(part).all() for part in (places.offsets, *formulas)):
+    kernels, norms = layout.kernels(sigmas), layout.norms(sigmas)
+    if not all(np.isfinite(part).all() for part in (norms.offsets, *kernels)):
         raise ValueError("‖Mx‖²/σ² overflows: rescale the data or the weights.")
 
     coefficients = np.zeros((categories, documents))
     intercepts = constant_decisions(labels)
     trainable = np.flatnonzero(intercepts == 0)
     threads = max(1, min(resources.threads, len(trainable)))
-    worker, megabytes = threading.local(), resources.cache_size / threads
+    worker = _Worker(documents, resources.cache_size / threads, C)
+
+    def pairs_of(kernel: int) -> Pairs:
+        own_norms = Norms(norms.scales[kernel], norms.offsets[kernel])
+        formula = kernels._replace(
+            factors=kernels.factors[kernel], dense_factors=kernels.dense_factors[kernel]
+        )
+        return Pairs(formula, rows, own_norms, index, own_norms)
 
     def train_category(category: int) -> None:
-        if not hasattr(worker, "cache"):
-            worker.cache, worker.kernel = new_cache(documents, megabytes, C), None
-        if worker.kernel != (kernel := kernel_of[category]):
-            clear_cache(worker.cache)
-            placement = Placement(*(each[kernel] for each in places))
-            formula = formulas._replace(
-                factors=formulas.factors[kernel], dense_factors=formulas.dense_factors[kernel]
-            )
-            worker.kernel, worker.pairs = kernel, Pairs(formula, rows, placement, index, placement)
-        coefficients[category], intercepts[category] = solve(worker.pairs, worker.cache, category)
+        kernel = kernel_of[category]
+        cache = worker.cache_for(kernel)
+        coefficients[category], intercepts[category] = solve(pairs_of(kernel), cache, category)
         bar.update()
 
     with progress(None, "Training categories", len(trainable), resources.verbose) as bar:
         by_kernel = trainable[np.argsort(kernel_of[trainable], kind="stable")]
         run_in_threads(train_category, by_kernel, threads)
     support = np.flatnonzero(coefficients.any(axis=0))
-    blocks = [block._replace(matrix=block.matrix[support], reweigh=None) for block in blocks]
+    blocks = [block.take(support) for block in blocks]
     coefficients = np.ascontiguousarray(coefficients[:, support])
     return KernelMachine(blocks, sigmas, kernel_of, coefficients, intercepts)
 
 
+class _Worker(threading.local):
+    """Each thread has a cache of its own, which categories with the same kernel use in turn."""
+
+    def __init__(self, documents: int, megabytes: float, C: float) -> None:
+        self._cache, self._kernel = new_cache(documents, megabytes, C), -1
+
+    def cache_for(self, kernel: int) -> RowCache:
+        if kernel != self._kernel:
+            clear_cache(self._cache)
+            self._kernel = kernel
+        return self._cache
+
+
 def _distinct_kernels(blocks: Sequence[Block], categories: int) -> tuple[list[Block], np.ndarray]:
-    """Keep one row of weights for each distinct M, and return each category's row too."""
-    varied, places = [b.weights for b in blocks if len(b.weights) > 1], dict[bytes, int]()
-    keys = (b"".join(rows[c].tobytes() for rows in varied) for c in range(categories))
-    kernel_of = np.array([places.setdefault(key, len(places)) for key in keys])
-    first = np.unique(kernel_of, return_index=True)[1]
-    kept = [b._replace(weights=b.weights[first]) if len(b.weights) > 1 else b for b in blocks]
-    return kept, kernel_of
+    """Keep one row of term weights for each distinct M, and return each category's row too."""
+    varied = [block.term_weights for block in blocks if len(block.term_weights) > 1]
+    keys = (b"".join(rows[category].tobytes() for rows in varied) for category in range(categories))
+    numbers: dict[bytes, int] = {}
+    kernel_of = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    _, first = np.unique(kernel_of, return_index=True)
+
+    def without_repeats(block: Block) -> Block:
+        if len(block.term_weights) == 1:
+            return block
+        return block._replace(term_weights=block.term_weights[first])
+
+    return list(map(without_repeats, blocks)), kernel_of

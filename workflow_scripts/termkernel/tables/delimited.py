@@ -9,6 +9,7 @@ from itertools import count, islice
 from typing import Any
 
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.storage.spreadsheet import Dialect
 from termkernel.tables import limits
 from termkernel.tables.header import HEAD_ROWS, find_header, fitness, headed_table
@@ -27,7 +28,7 @@ def delimited_table(
     csv.field_size_limit(limits.MAX_DOCUMENT_CHARACTERS)
     quote = reading.quote or '"'
     if len(quote) > 1 and quote.lower() != "none":
-        raise TermKernelError(f"--quote (corpus.quote) takes one sign, or none, not '{quote}'.")
+        raise TermKernelError(f"{option('quote')} takes one sign, or none, not '{quote}'.")
     options: dict[str, Any] = {"quoting": csv.QUOTE_NONE} if quote[1:] else {"quotechar": quote}
     headers = {each: _header(sample, reading, delimiter=each, **options) for each in DELIMITERS}
     delimiter = _delimiter(headers, "".join(sample), reading)
@@ -122,5 +123,5 @@ def _unreadable(place: str, fault: str) -> TermKernelError:
         return TermKernelError(f"{limits.too_long(place)} Is a closing quote missing?")
     return TermKernelError(
         f"{place}: a quoted cell is not closed properly. End it with a quote, and double any quote "
-        "inside it. If the file does not quote its cells, set --quote (corpus.quote) to none."
+        f"inside it. If the file does not quote its cells, set {option('quote', 'none')}."
     )

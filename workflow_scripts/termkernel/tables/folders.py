@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from termkernel.options import option
 from termkernel.storage.decoding import decoded
 from termkernel.tables import limits
 from termkernel.tables.lines import NotTextError, read_lines
@@ -71,5 +72,5 @@ def _plain_text(path: Path, name: str, encoding: str | None, notes: Notes) -> st
             if text.tell() > limits.MAX_DOCUMENT_CHARACTERS:
                 raise limits.too_long(own_notes.name)
     if any(own_notes):
-        notes.count(f"files read as {file.encoding}, which --encoding overrides", name)
+        notes.count(f"files read as {file.encoding}, which {option('encoding')} overrides", name)
     return text.getvalue()

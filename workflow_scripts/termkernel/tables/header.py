@@ -5,6 +5,7 @@ from itertools import chain, islice, pairwise, zip_longest
 from statistics import median_low
 
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables.notes import Notes, listed
 from termkernel.tables.subheaders import without_subheaders
 from termkernel.tables.table import Origin, Reading, Row, Table, cell_text, folded, is_blank
@@ -70,6 +71,10 @@ def headed_table(
     return Table(notes.name, columns, fitted, notes, headless=headless, origin=origin)
 
 
+def single_quote_advice() -> str:
+    return "If ' is the file's quote sign, set " + option("quote", "'") + "."
+
+
 def _has_row_names(width: int, rows: Sequence[Row]) -> bool:
     """R's write.table begins each row with a name of its own, and gives that column none."""
     rows = [row for row in rows if _filled(row)]
@@ -117,7 +122,7 @@ def _fitted(row: Row, width: int, notes: Notes) -> Row:
     if extra := [cell for cell in row.cells[width:] if not is_blank(cell)]:
         advice = "Name its column, or quote the text that it belongs to."
         if any(cell_text(cell).lstrip().startswith("'") for cell in row.cells[:width]):
-            advice += " If ' is the file's quote sign, set --quote \"'\" (corpus.quote)."
+            advice += f" {single_quote_advice()}"
         elif len(row.cells) == width + 1 and cell_text(row.cells[0]) == "1":
             advice += " If the rows begin with R's row names, write them with row.names = FALSE."
         raise TermKernelError(

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TextIO
 
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes
 from termkernel.tables.table import Row, Table
@@ -28,7 +29,7 @@ def read_lines(text: TextIO, notes: Notes) -> Iterator[str]:
                 raise limits.too_long(f"{notes.name}, line {number}")
             if to_note and (not line.isascii() or text.encoding.startswith("utf")):
                 to_note, word = False, _ACCENTED_WORD.search(line)
-                doubt = word and f"; if {word[0]!r} looks wrong, set --encoding (corpus.encoding)"
+                doubt = word and f"; if {word[0]!r} looks wrong, set {option('encoding')}"
                 notes.add(f"read as {text.encoding}{doubt or ''}")
             yield line.removeprefix("\ufeff") if number == 1 else line
     except UnicodeError as error:
@@ -36,7 +37,7 @@ def read_lines(text: TextIO, notes: Notes) -> Iterator[str]:
             number += error.object[: error.start].count(b"\n")
         raise NotTextError(
             f"{notes.name}, line {number + 1}: not {text.encoding} text. If it is a text file, "
-            "save it as UTF-8, or name its encoding with --encoding (corpus.encoding)."
+            f"save it as UTF-8, or name its encoding with {option('encoding')}."
         ) from None
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from termkernel.options import option
 from termkernel.tables.notes import Notes, listed
 from termkernel.tables.table import Row, cell_text, folded, is_blank
 
@@ -24,7 +25,7 @@ def without_subheaders(
     if not skip_rows and head and _looks_like_header(columns, head[0], head[1:]):
         notes.warn(
             f"row {head[0].number} ({_quoted(head[0])}) looks like a second header. If it is one, "
-            "set --skip-rows 1 (corpus.skip_rows)"
+            f"set {option('skip_rows', 1)}"
         )
     rows = chain(head, rows)
     for row in islice(rows, skip_rows):

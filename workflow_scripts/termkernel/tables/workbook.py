@@ -14,6 +14,7 @@ from openpyxl.xml.constants import SHARED_STRINGS
 from openpyxl.xml.functions import iterparse
 
 from termkernel.errors import TermKernelError
+from termkernel.options import option
 from termkernel.tables import limits
 from termkernel.tables.header import HEAD_ROWS, find_header, fitness, headed_table
 from termkernel.tables.notes import Notes, listed
@@ -46,7 +47,7 @@ def open_workbook(path: Path, reading: Reading) -> Iterator[Table]:
             if others := [each.title for each in shown if each is not sheet]:
                 notes.add(
                     f"read the sheet '{sheet.title}', not {listed(others)}; "
-                    "--sheet (corpus.sheet) chooses"
+                    f"{option('sheet')} chooses"
                 )
             head = _head(sheet, path.name)
             header = find_header(head, reading)
@@ -67,7 +68,7 @@ def _choose_sheet(sheets: list[Any], reading: Reading, name: str) -> Any:
     named = [sheet for sheet in sheets if title is None or folded(sheet.title) == folded(title)]
     if not named:
         raise TermKernelError(
-            f"{name} has no sheet '{title}' for --sheet (corpus.sheet). "
+            f"{name} has no sheet '{title}' for {option('sheet')}. "
             f"Its sheets are {listed(sheet.title for sheet in sheets)}."
         )
     return max(named, key=promise)

@@ -55,14 +55,14 @@ def write_table(
             with output.scratch.open("w", encoding=dialect.encoding, newline="") as file:
                 escaped = _write_delimited(file, dialect, chain([header], rows), raw)
         elif suffix == ".jsonl":
-            _write_json_lines(output.scratch, _distinct(header), rows)
+            _write_json_lines(output.scratch, distinct_names(header), rows)
         elif suffix == ".ris":
             write_ris(output.scratch, header, rows)
         elif suffix == ".parquet" and isinstance(origin, Path):
             extend_parquet(origin, output.scratch, added, (cells for _, cells in results))
         elif suffix == ".parquet":
             own = [str if table.plain or isinstance(origin, Dialect) else None] * len(table.columns)
-            kinds = zip(_distinct(header), [*own, *added.values()], strict=True)
+            kinds = zip(distinct_names(header), [*own, *added.values()], strict=True)
             write_parquet(output.scratch, dict(kinds), rows)
         elif isinstance(origin, SheetOrigin):
             from termkernel.tables.extending import extend_workbook  # openpyxl is slow to import
@@ -114,7 +114,7 @@ def _finite(cell: object) -> object:
     return cell
 
 
-def _distinct(columns: Sequence[str]) -> list[str]:
+def distinct_names(columns: Sequence[str]) -> list[str]:
     """Number the repeats of a name, for formats in which a name is a key."""
     names: list[str] = []
     for column in columns:

@@ -1,7 +1,7 @@
 """All that a method may learn from. No test label has a place here."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import regex
@@ -22,32 +22,43 @@ class Sample:
     unlabelled: Texts  # those that the learner or the threshold asks for
     pooled: dict[str, FittedView] = field(default_factory=dict)  # fitted on the pool, by name
     groups: np.ndarray | None = None  # one number for the rows that no fold may part
-    chosen: np.ndarray | None = None  # marks the rows that a model chose
-    # The rows whose held-out decisions, as new texts, a learner should give if that is cheap.
-    rehearsed: np.ndarray = field(default_factory=lambda: np.arange(0))
+    selected: np.ndarray | None = None  # marks the rows that a model chose
+    # The rows whose out-of-fold scores, as new texts, are wanted from a learner that has them.
+    calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
 
     def take(self, rows: np.ndarray) -> Self:
-        per_row = {"labels": self.labels, "groups": self.groups, "chosen": self.chosen}
-        taken: dict[str, Any] = {k: v[rows] for k, v in per_row.items() if v is not None}
-        return replace(self, texts=self.texts.take(rows), rehearsed=self.rehearsed[:0], **taken)
+        return replace(
+            self,
+            texts=self.texts.take(rows),
+            labels=self.labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            selected=None if self.selected is None else self.selected[rows],
+            calibration_rows=np.arange(0),
+        )
 
     @property
-    def fair(self) -> np.ndarray:
+    def is_random(self) -> np.ndarray:
         """Marks the rows that may be a random sample."""
-        return np.ones(len(self.labels), bool) if self.chosen is None else ~self.chosen
+        return np.ones(len(self.labels), bool) if self.selected is None else ~self.selected
 
-    def as_new(self, view: View) -> Texts:
-        """The rehearsed texts without the terms that the view knows only from them.
+    @property
+    def has_two_classes(self) -> bool:
+        return bool((self.labels != self.labels[:1]).any())
+
+    def calibration_texts(self, view: View) -> Texts:
+        """The calibration rows as new texts: without the terms that the view knows only from them.
 
         A new text's unknown terms drop out, which makes the rest of it weigh more.
         """
-        texts, among = self.texts.take(self.rehearsed), self.pool if view.pooled else self.texts
-        alone = texts.beside(texts.strings())
+        texts = self.texts.take(self.calibration_rows)
+        fitted_on = self.pool if view.pooled else self.texts
+        as_new = texts.beside(texts.strings())
         for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
-            counts = alone.made[tokeniser] = counts_of(texts, tokeniser)
-            counts.matrix.data *= shared_terms(among, tokeniser)[counts.matrix.indices]
+            counts = as_new.made[tokeniser] = counts_of(texts, tokeniser)
+            is_shared = shared_terms(fitted_on, tokeniser)[counts.matrix.indices]
+            counts.matrix.data[~is_shared] = 0
             counts.matrix.eliminate_zeros()
-        return alone
+        return as_new
 
     @property
     def with_unlabelled(self) -> Texts:

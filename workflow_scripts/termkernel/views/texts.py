@@ -64,6 +64,11 @@ class FittedView(Protocol):
         """The module's name as "kind", and the arguments of its `restore`."""
 
 
+def trust_in(view: FittedView) -> float:
+    """A view has a `trust` below 1 if it can tell, without labels, that it ill suits the texts."""
+    return getattr(view, "trust", 1.0)
+
+
 def fit_view(texts: Texts, kind: str, options: dict[str, Any]) -> FittedView:
     return _module(kind).fit(texts, **options)
 

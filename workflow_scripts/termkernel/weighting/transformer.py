@@ -31,6 +31,10 @@ class TermWeighter(OneToOneFeatureMixin, TransformerMixin, WeightedEstimator):
         The numbers of documents that a weighting is given: `inside_with`, `outside_with`,
         `inside_without` and `outside_without`.
 
+    References
+    ----------
+    Debole and Sebastiani, "Supervised term weighting for automated text categorization", 2003.
+
     Examples
     --------
     >>> TermWeighter().fit_transform([[1, 1], [1, 1], [0, 1], [0, 1]], [1, 1, 0, 0])[0]

@@ -17,6 +17,7 @@ from termkernel.corpus.reuters import copies
 from termkernel.experiment.grid import Grid
 from termkernel.experiment.samples import rung_below
 from termkernel.experiment.scheme import design_arguments
+from termkernel.learners.registry import learner_module
 from termkernel.plugins import existing_file, plugin_file
 from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings
@@ -136,7 +137,7 @@ class Plan(Grid):
         source, tokens = self.methods[method].unlabelled_source, self.settings.encoder.max_tokens
         store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
         settings = {"max_tokens": tokens, "store": store, "unlabelled": source}
-        settings["class_names"] = self.methods[method].parameters.get("class_names", False)
+        settings["class_names"] = self.methods[method].reads_class_names
         return job("embed_documents", settings, [self._samples(method, size)])
 
     def weights(self, method: str, size: str) -> str:
@@ -203,7 +204,7 @@ class Plan(Grid):
             after.append(plugin_digest(existing_file(method.estimator, "estimator")))
         if method.needs_embeddings:
             after.append(self.embed(method.name, embedded))
-        modules = [method.learner_module, *(view.module for view in method.views)]
+        modules = [learner_module(method.learner), *(view.module for view in method.views)]
         return job(script, {"method": asdict(method), **settings}, after, modules)
 
     def _counted(self, user: Method | View) -> list[str]:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from termkernel.learners.registry import find_learner
 from termkernel.settings.method import Method
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.suite import Suite
 
 Request = Callable[[Any, Any, int], int]  # of the wildcards, the input files and the attempt
-OWN_ESTIMATOR_MB = 2000  # a guess
+TRAINING_MB = 700  # for the libraries, whatever the learner
 FEWEST_FOR_THREADS = 20_000
 
 
@@ -36,19 +37,16 @@ class Training:
 
     def mem_mb(self, wildcards: Any, input: Any, attempt: int) -> int:
         plan, method, documents = self._cell(wildcards)
-        cache = min(plan.settings.svm.cache_size, 4 * documents**2 / 1e6)
-        if method.learns_shares:  # it holds the whole kernel, twice
-            cache = min(16 * documents**2 / 1e6, 2000)
-        base = OWN_ESTIMATOR_MB if method.estimator else 700
-        return growing(base + cache, 20, ".npz")(wildcards, input, attempt)
+        own = find_learner(method.learner).memory_mb(documents, plan.settings.svm.cache_size)
+        return growing(TRAINING_MB + own, 20, ".npz")(wildcards, input, attempt)
 
     def runtime(self, wildcards: Any, input: Any, attempt: int) -> int:
         plan, method, documents = self._cell(wildcards)
         fits = plan.extent.categories * plan.settings.repeats * plan.extent.folds
-        fits *= 20 if method.learner in ("tsvm", "own") else 1
         if tune := method.tune:
             fits *= 1 + tune["folds"] * max(1, len(tune["C"])) * max(1, len(tune["sigma_factor"]))
         seconds = 0.2 + len(method.views) * (documents / 5000) ** 2
+        seconds *= find_learner(method.learner).relative_time
         return growing(5 + fits * seconds / 60)(wildcards, input, attempt)
 
 

@@ -1,0 +1,1 @@
+"""The public functions, on DataFrames. A command reads files, calls one of these, and prints."""

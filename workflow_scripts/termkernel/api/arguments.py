@@ -1,0 +1,131 @@
+"""What the public functions are given: a model, settings, and the caller's rows."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from termkernel.corpus.documents import Document
+from termkernel.errors import TermKernelError, warn
+from termkernel.model import inputs
+from termkernel.model.file import load_model
+from termkernel.model.model import Model
+from termkernel.options import option
+from termkernel.settings.load import load_settings
+from termkernel.settings.schema import Settings
+from termkernel.tables.references import lacks_abstract, reference_columns
+
+Config = Mapping[str, Any] | Settings | None
+
+
+def model_of(model: Any) -> Model:
+    """From a fitted estimator, or the path of a model file."""
+    if isinstance(model, Model):
+        return model
+    if isinstance(model, str | os.PathLike):
+        return load_model(Path(model).expanduser())
+    from termkernel.model.estimator import TermKernelClassifier  # scikit-learn is slow to load
+
+    if not isinstance(model, TermKernelClassifier):
+        raise TermKernelError(
+            "model must be a fitted TermKernelClassifier or the path of a model file, not a "
+            f"{type(model).__name__}."
+        )
+    return model.model_
+
+
+def settings_of(config: Config) -> Settings:
+    return config if isinstance(config, Settings) else load_settings(config or {})
+
+
+def check_count(name: str, value: Any, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise TermKernelError(f"{option(name)} must be a whole number from {least}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The caller's rows that have a text."""
+
+    frame: pd.DataFrame  # X, with its own index
+    documents: list[Document]
+    labels: inputs.Labels
+
+    @classmethod
+    def of(
+        cls, X: Any, y: Any, groups: Any = None, selected: Any = None, model: Model | None = None
+    ) -> Self:
+        """Without `y`, no row is labelled. With a `model`, X and y are read as it reads them."""
+        inputs.refuse_labels_among_texts(X, y)
+        if not isinstance(X, pd.DataFrame | pd.Series | np.ndarray | str):
+            X = inputs.read_texts(X)
+        texts = inputs.read_texts(X, model.text_columns if model else ())
+        frame = _as_frame(X)
+        y = _in_order_of(frame.index, [None] * len(texts) if y is None else y, "y")
+        groups = _in_order_of(frame.index, groups, "groups")
+        selected = _in_order_of(frame.index, selected, "selected")
+        if model:
+            labels = inputs.read_labels_for(model.classes, model.indicator, y)
+        else:
+            labels = inputs.read_labels(y)
+        documents = inputs.as_documents(texts, labels, groups, selected)
+
+        has_text = [bool(text.strip()) for text in texts]
+        if lost := sum(d.labelled and not d.text.strip() for d in documents):
+            warn(f"{lost:,} labelled row(s) have no text, and are left out.")
+        return cls(frame[np.array(has_text, bool)], list(compress(documents, has_text)), labels)
+
+    @property
+    def categories(self) -> list[str]:
+        """The columns of a 0/1 matrix count even if no row has them."""
+        return list(map(str, self.labels.classes)) if self.labels.indicator else []
+
+    @property
+    def bare_titles(self) -> np.ndarray:
+        """Marks the references without an abstract. Two titled "Editorial" are no duplicates."""
+        reference = reference_columns(list(map(str, self.frame.columns)))
+        if reference is None:
+            return np.zeros(len(self.frame), bool)
+        abstracts = self.frame.iloc[:, reference.abstract]
+        return np.array([inputs.is_missing(x) or lacks_abstract(x) for x in abstracts], bool)
+
+    def name(self, position: int) -> str:
+        """How a sentence refers to a row."""
+        index = self.frame.index[position]
+        return index if isinstance(index, str) else f"row {index}"
+
+    def label(self, marks: np.ndarray, categories: Sequence[str]) -> Any:
+        """The marked categories in the caller's own terms: a label, or a list of them."""
+        typed = {str(label): label for label in self.labels.classes}
+        labels = [typed[name] for name in compress(categories, marks)]
+        return labels[0] if self.labels.single_label and len(labels) == 1 else labels
+
+
+def objects(values: Sequence[Any], index: pd.Index) -> pd.Series:
+    """A column in which None stays None, and so 1 does not become 1.0."""
+    return pd.Series(values, index, dtype=object)
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.Series):
+        return X.to_frame(X.name if X.name is not None else "text")
+    if isinstance(X, list) or X.ndim == 1:
+        return pd.DataFrame({"text": X})
+    return pd.DataFrame(X)
+
+
+def _in_order_of(index: pd.Index, values: Any, name: str) -> Any:
+    """Values go with rows by position, so a pandas index in another order is a mistake."""
+    if not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(index):
+        return values
+    if len(values) == len(index) and values.index.isin(index).all():
+        raise TermKernelError(
+            f"{name} has the index of X in another order. Align it with {name}.loc[X.index], or "
+            f"pass {name}.to_numpy() if the positions are right."
+        )
+    return values

@@ -1,0 +1,164 @@
+"""`termkernel.evaluate`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from termkernel.api.arguments import Rows, model_of
+from termkernel.confidence.scorecard import Scorecard
+from termkernel.corpus.documents import Document
+from termkernel.errors import TermKernelError, warn
+from termkernel.model.batches import BatchPredictor
+from termkernel.model.evaluation import score_documents
+from termkernel.options import called_through, option
+from termkernel.reporting.evaluation_page import PAGE, render_evaluation
+from termkernel.reporting.sentences import evaluation_findings, evaluation_warnings
+from termkernel.reporting.templating import was_rendered
+from termkernel.storage.edits import keeping_edits, kept_warnings
+from termkernel.storage.replacing import check_replaceable, check_writable
+
+SCORES = ("accuracy", "macro_f1", "micro_f1", "answered", "answered_accuracy")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation:
+    """What `evaluate` has found. Printing it gives the findings in sentences.
+
+    `evaluation["accuracy"]` and `to_dict()` give the keys of `termkernel evaluate --json`.
+    """
+
+    _found: dict[str, Any]
+    _card: Scorecard
+    _documents: Sequence[Document]
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Accuracy and F, each with its `value`, and the `low` and `high` of its 95% interval."""
+        figures = {name: self._found[name] for name in SCORES if name in self._found}
+        return pd.DataFrame.from_dict(figures, orient="index", dtype=float)
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """Weakest first: each one's rows, F, precision and recall, and what it is taken for."""
+        columns = ["class", "rows", "f1", "precision", "recall", "taken_for"]
+        return pd.DataFrame(self._found["classes"], columns=columns).set_index("class")
+
+    @property
+    def calibration(self) -> pd.DataFrame | None:
+        """Probability against accuracy, in ten bins. None for a model without probabilities."""
+        found = self._found["calibration"]
+        return _with_accuracy(found["bins"]) if found else None
+
+    @property
+    def answering(self) -> pd.DataFrame:
+        """The accuracy of the surest tenth of the rows, of the surest two tenths, and so on."""
+        return _with_accuracy(self._found["answering"])
+
+    @property
+    def findings(self) -> list[str]:
+        return list(evaluation_findings(self._found))
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self._found)
+
+    def write_page(
+        self, path: Path, texts: bool = True, model: str = "the model", source: str = "X"
+    ) -> None:
+        """Write an HTML page, which names the `model` and the `source`, and may quote `texts`."""
+        shown = {"model": model, "source": source, "findings": self.findings}
+        html = render_evaluation(self._found, self._card, self._documents, texts, **shown)
+        with keeping_edits(path) as output:
+            output.scratch.write_text(html, encoding="utf-8", newline="\n")
+        for warning in kept_warnings(path, output.kept):
+            warn(warning)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._found[key]
+
+    def __repr__(self) -> str:
+        return "\n".join([f"{self._found['rows']:,} labelled rows; 95% intervals.", *self.findings])
+
+
+@called_through("function")
+def evaluate(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    selected: Any = None,
+    report: str | os.PathLike[str] | None = None,
+    texts: bool = True,
+    threads: int = 1,
+) -> Evaluation:
+    """Score a model on labelled texts, with 95% intervals.
+
+    It warns of rows that are no fair test: those that the model was trained on, and selected ones.
+
+    Parameters
+    ----------
+    model : TermKernelClassifier, or the path of a model file
+    X, y, groups, selected : as in `TermKernelClassifier.fit`
+        Unlabelled rows are passed over.
+    report : str or Path, optional
+        Also write an HTML page there.
+    texts : bool, default=True
+        Whether that page quotes the rows that the model gets wrong.
+    threads : int, default=1
+
+    Returns
+    -------
+    Evaluation
+        It has the DataFrames `scores`, `classes`, `calibration` and `answering`, and `to_dict()`.
+
+    References
+    ----------
+    Clopper and Pearson, "The use of confidence or fiducial limits illustrated in the case of the
+    binomial", 1934.
+
+    Examples
+    --------
+    >>> from termkernel import TermKernelClassifier
+    >>> model = TermKernelClassifier().fit(["late parcel", "wrong invoice"], ["post", "billing"])
+    >>> found = evaluate(model, ["parcel lost", "invoice twice"], ["post", "billing"])
+    >>> found.scores.loc["accuracy"].round(2).to_dict()
+    {'value': 1.0, 'low': 0.16, 'high': 1.0}
+    """
+    page = None if report is None else Path(report).expanduser()
+    if page:
+        check_page(page, [])
+    fitted = model_of(model)
+    rows = Rows.of(X, y, groups, selected, fitted)
+    documents = [
+        document._replace(id=str(index))
+        for document, index in zip(rows.documents, rows.frame.index, strict=True)
+        if document.labelled
+    ]
+    if not documents:
+        raise TermKernelError("No row has both a text and a label, so there is nothing to score.")
+    found, card = score_documents(BatchPredictor(fitted, threads), documents)
+    found["warnings"] = list(evaluation_warnings(found))
+    for warning in found["warnings"]:
+        warn(warning)
+    evaluation = Evaluation(found, card, documents)
+    if page:
+        evaluation.write_page(page, texts)
+    return evaluation
+
+
+def check_page(page: Path, inputs: Sequence[Path]) -> None:
+    """Refuse, before any work, a name that is not ours to write."""
+    kind, other = "a page from `evaluate`", f"Give {option('report')} another name"
+    check_replaceable(page, inputs, kind, lambda path: was_rendered(PAGE, path), other)
+    check_writable(page)
+
+
+def _with_accuracy(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """The figure `accuracy` becomes three columns."""
+    figures = pd.DataFrame([row["accuracy"] for row in rows], dtype=float)
+    others = pd.DataFrame(rows).drop(columns="accuracy")
+    return others.join(figures.rename(columns={"value": "accuracy"}))

@@ -1,0 +1,172 @@
+"""`termkernel.read`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from termkernel.api.arguments import objects
+from termkernel.corpus.bookkeeping import BATCH, PICKED
+from termkernel.corpus.choices import Choices
+from termkernel.corpus.columns import join_text
+from termkernel.corpus.documents import Document
+from termkernel.corpus.files import Files
+from termkernel.corpus.read import read_any
+from termkernel.corpus.records import Key, columns_of
+from termkernel.errors import TermKernelError, warn
+from termkernel.options import called_through
+from termkernel.settings.load import load_settings
+from termkernel.tables.table import folded
+from termkernel.tables.writing import distinct_names
+
+FilePath = str | os.PathLike[str]
+
+
+@called_through("function")
+def read(
+    *paths: FilePath,
+    text: str | Sequence[str] = (),
+    label: str | Sequence[str] = (),
+    unlabelled: Any = (),
+    separator: str | None = None,
+    id_column: str | None = None,
+    group_column: str | None = None,
+    split_column: str | None = None,
+    test: FilePath | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    quote: str | None = None,
+    no_header: bool = False,
+    skip_rows: int = 0,
+) -> pd.DataFrame:
+    """Read tables, lists of references or folders of texts, as the commands do.
+
+    Parameters
+    ----------
+    *paths : str or Path
+        One file or folder, or several. A label in a later one fills or corrects the same row of an
+        earlier one.
+    text, label : str or list of str, optional
+        The columns with the text and the labels. Without them, the obvious ones are taken.
+    unlabelled : str, number or list, optional
+        What stands for "no label", such as "NA" or -1.
+    separator : str, optional
+        What stands between several labels in one cell.
+    id_column, group_column, split_column : str, optional
+        The columns that name the rows, group them, and say "train" or "test".
+    test : str or Path, optional
+        A further file, whose rows are the test split.
+    encoding, sheet, quote : str, optional
+        The files' encoding, the sheet of a workbook, and the sign around cells.
+    no_header : bool, default=False
+        The first row is data, and the columns are "1", "2" and so on.
+    skip_rows : int, default=0
+        How many rows under the header are no data.
+
+    Returns
+    -------
+    DataFrame
+        A row for each text, with the files' own columns, and `text` and `label`. A label is a
+        string, a list of strings in multi-label data, or missing. Where they apply, it also has
+        `group`, `split`, and from the sheets of `suggest`, `selected`, `picked_as` and
+        `picked_in_batch`. The index is the `id_column`, if one is named. `attrs["notes"]` says
+        what was chosen, merged or skipped.
+
+    References
+    ----------
+    The manual's page "Your own data", docs/data.md.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "tickets.csv")
+    ...     _ = path.write_text("body;queue\\nlate parcel;delivery\\nwrong invoice;NA\\n")
+    ...     tickets = read(path, unlabelled="NA")
+    >>> tickets.text.tolist(), tickets.label.tolist()
+    (['late parcel', 'wrong invoice'], ['delivery', None])
+    """
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise TermKernelError("Name each file as an argument of its own: read('a.csv', 'b.csv').")
+    given = {
+        "text": _as_list(text),
+        "label": _as_list(label),
+        "unlabelled": _as_list(unlabelled),
+        "separator": separator,
+        "id_column": id_column,
+        "group_column": group_column,
+        "split_column": split_column,
+        "encoding": encoding,
+        "sheet": sheet,
+        "quote": quote,
+        "no_header": no_header,
+        "skip_rows": skip_rows,
+    }
+    choices = Choices(**load_settings({"corpus": given}).corpus.model_dump(include=set(given)))
+    test_path = None if test is None else os.fspath(test)
+    corpus, files = read_any([Path(path) for path in paths], test_path, choices, labelled=False)
+    for warning in corpus.description.warnings:
+        warn(warning)
+    frame = as_frame(corpus.documents, files, choices)
+    if id_column:
+        frame.index = pd.Index([document.id for document in corpus.documents])
+    frame.attrs["notes"] = corpus.description.notes
+    return frame
+
+
+def as_frame(documents: Sequence[Document], files: Files, choices: Choices) -> pd.DataFrame:
+    """There is a document for each of the files' records. `attrs` has the `text_columns`."""
+    index = pd.RangeIndex(len(documents))
+    standard = _standard_columns(documents, choices)
+    own = columns_of(files.layouts, kept=())
+    text_keys = [key for key in own if key.role == "text"]
+    # A column of the user's makes way for the standard one that is made from it alone.
+    sources = {"group": choices.group_column, "split": choices.split_column}
+    made_from = {name: Key(folded(column)) for name, column in sources.items() if column}
+    for role in ("text", "label"):
+        if len(keys := [key for key in own if key.role == role]) == 1:
+            made_from[role] = keys[0]
+    own = {key: name for key, name in own.items() if made_from.get(name) != key}
+    names = distinct_names([*standard, *own.values()])[len(standard) :]
+
+    cells = [record.cells for record in files.records]
+    columns = {}
+    for key, name in zip(own, names, strict=True):
+        values = [row.get(key) for row in cells]
+        columns[name] = [join_text([x], [0]) for x in values] if key.role == "text" else values
+    columns |= standard
+    frame = pd.DataFrame(columns, index)
+    frame["label"] = objects(standard["label"], index)
+    several = [name for key, name in zip(own, names, strict=True) if key in text_keys]
+    frame.attrs["text_columns"] = several if len(several) > 1 else ["text"]
+    return frame
+
+
+def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[str, list[Any]]:
+    single_label = all(len(d.labels) == 1 for d in documents if d.labelled)
+
+    def label(document: Document) -> Any:
+        if not document.labelled:
+            return None
+        return document.labels[0] if single_label else list(document.labels)
+
+    columns: dict[str, list[Any]] = {
+        "text": [document.text for document in documents],
+        "label": list(map(label, documents)),
+    }
+    if choices.group_column:
+        columns["group"] = [document.group or None for document in documents]
+    are_tested = [document.part in ("test", "unused") for document in documents]
+    if choices.split_column or any(are_tested):
+        columns["split"] = ["test" if is_tested else "train" for is_tested in are_tested]
+    if any(document.picked for document in documents):
+        columns["selected"] = [document.selected for document in documents]
+        columns[PICKED] = [document.picked or None for document in documents]
+        columns[BATCH] = [document.batch for document in documents]
+    return columns
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | set) else [value]

@@ -1,0 +1,284 @@
+"""`termkernel.suggest`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from termkernel import errors
+from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
+from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.documents import Document
+from termkernel.decision import assign
+from termkernel.errors import TermKernelError, warn
+from termkernel.labelling.active_learning import query
+from termkernel.labelling.candidates import (
+    MOST_CANDIDATES,
+    earlier_twins,
+    number_copies,
+    without_copies,
+)
+from termkernel.labelling.outlook import likely_gain
+from termkernel.labelling.screening import describe_progress, rank_by_relevance
+from termkernel.methods.definitions import define_method
+from termkernel.model.inputs import is_missing
+from termkernel.model.model import Model
+from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.options import called_through, option
+from termkernel.reporting.sentences import expectations
+from termkernel.settings.method import Method
+from termkernel.settings.schema import Settings
+from termkernel.views.sample import Sample
+
+MOST_ROWS = 2000
+QUICK_METHOD = "T"  # in a screening, it makes the shortlist of a large file
+
+
+@called_through("function")
+def suggest(
+    X: Any,
+    y: Any = None,
+    n: int = 50,
+    *,
+    random: int = 0,
+    find: Any = None,
+    method: str = DEFAULT_METHOD,
+    groups: Any = None,
+    selected: Any = None,
+    history: pd.DataFrame | None = None,
+    seed: int | None = None,
+    config: Config = None,
+    threads: int = 1,
+) -> pd.DataFrame:
+    """Choose the unlabelled rows to label next: one round of active learning.
+
+    Parameters
+    ----------
+    X : list, array, Series or DataFrame of str
+        All the texts, labelled or not. A table's columns are joined.
+    y : array-like, optional
+        Their labels, as in `TermKernelClassifier.fit`, missing where there is none yet.
+    n : int, default=50
+        How many rows to choose, up to 2,000.
+    random : int, default=0
+        How many random rows to add. Only random rows can show how accurate a model is.
+    find : label, optional
+        Choose the rows likeliest to be of this class, as in screening for a review.
+    method : str, default="AUTO"
+    groups, selected : array-like, optional
+        As in `TermKernelClassifier.fit`.
+    history : DataFrame, optional
+        The earlier results of this function, concatenated, or the table from `read`. It tells how
+        each row was picked, and so takes the place of `selected`.
+    seed : int, optional
+        Decides the random rows. The default is that of `config`, or 0.
+    config : dict, optional
+        Settings as in config.yaml.
+    threads : int, default=1
+
+    Returns
+    -------
+    DataFrame
+        The chosen rows of X with their index, the most useful first, and then the random ones.
+        It adds `model_guess`, `picked_as` ("unsure", "typical", "likely" or "random") and
+        `picked_in_batch`, and with `find`, `twin_of` if some rows are near-duplicates.
+        `attrs["summary"]` says how the model or the screening stands.
+
+    References
+    ----------
+    Lewis and Gale, "A sequential algorithm for training text classifiers", 1994.
+    Cohn, Ghahramani and Jordan, "Active learning with statistical models", 1996.
+
+    Examples
+    --------
+    >>> texts = ["late parcel", "wrong invoice", "parcel lost", "invoice twice", "a late invoice"]
+    >>> batch = suggest(texts, ["delivery", "billing", None, None, None], n=1, find="delivery")
+    >>> batch[["text", "picked_as"]]
+              text picked_as
+    2  parcel lost    likely
+    """
+    check_batch_size(n, random)
+    settings = settings_of(config)
+    defined = define_method(method, settings)
+    rows = _with_history(Rows.of(X, y, groups, selected), history)
+    documents = rows.documents
+    wanted = None if find is None else _known_class(str(find), documents)
+
+    labelled = np.flatnonzero([document.labelled for document in documents])
+    rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])
+    copies = number_copies((document.text for document in documents), rows.bare_titles)
+    drawn, others = np.split(_open_rows(documents, labelled, copies, rng), [random])
+    if wanted and n and len(others) > MOST_CANDIDATES:
+        quick = _Pool.of(define_method(QUICK_METHOD, settings), rows, others, settings, threads)
+        others = quick.ranked(wanted, others)
+    others = others[:MOST_CANDIDATES]
+
+    pool = _Pool.of(defined, rows, np.r_[drawn, others], settings, threads)
+    model = None
+    if pool.sample.has_two_classes:
+        model = train_model(defined, pool.sample, settings, expect=True)
+    if not (n and len(others)):
+        chosen, how = others[:0], ""
+    elif wanted:  # a screening must show every paper, however like another it is
+        chosen, how = pool.ranked(wanted, others)[:n], "likely"
+    else:
+        chosen = pool.queried(model, others, n, drawn, np.flatnonzero(rows.bare_titles), rng)
+        how = "unsure" if model else "typical"
+    batch = np.r_[chosen, drawn]
+    if len(batch) < n + random:
+        warn(f"Only {len(batch):,} unlabelled row(s) are no duplicate of another row.")
+
+    found = rows.frame.iloc[batch].copy()
+    found[GUESS] = objects(pool.guesses(model, batch, rows), found.index)
+    found[PICKED] = [how] * len(chosen) + ["random"] * len(drawn)
+    found[BATCH] = 1 + max(document.batch for document in documents)
+    if wanted:
+        summary = list(describe_progress(documents, copies, wanted))
+        summary += _mark_twins(found, rows, labelled, batch, others)
+    else:
+        summary = list(_standing(defined, pool.sample, model, len(batch)))
+    found.attrs = {"summary": summary}
+    return found
+
+
+def check_batch_size(n: int, random: int) -> None:
+    check_count("n", n, least=0)
+    check_count("random", random, least=0)
+    if not (n + random) or max(n, random) > MOST_ROWS:
+        raise TermKernelError(
+            f"Ask for at least one row, and at most {MOST_ROWS:,} chosen and as many random ones."
+        )
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """The labelled rows and some others as a sample. Its methods speak of the caller's rows."""
+
+    method: Method
+    sample: Sample
+    outer: np.ndarray  # for each row of the sample's collection, its position among the caller's
+    inner: np.ndarray  # the reverse, or -1
+
+    @classmethod
+    def of(
+        cls, method: Method, rows: Rows, others: np.ndarray, settings: Settings, threads: int
+    ) -> "_Pool":
+        labelled = np.flatnonzero([document.labelled for document in rows.documents])
+        outer, inner = np.r_[labelled, others], np.full(len(rows.documents), -1)
+        inner[outer] = np.arange(len(outer))
+        sample = whole_sample(
+            method,
+            [rows.documents[position] for position in outer],
+            settings,
+            rows.labels.single_label,
+            threads,
+            rows.categories,
+            with_unlabelled=True,
+        )
+        return cls(method, sample, outer, inner)
+
+    def ranked(self, category: str, candidates: np.ndarray) -> np.ndarray:
+        ranking = rank_by_relevance(self.method, self.sample, category, self.inner[candidates])
+        return self.outer[ranking]
+
+    def queried(
+        self,
+        model: Model | None,
+        candidates: np.ndarray,
+        count: int,
+        drawn: np.ndarray,
+        bare_titles: np.ndarray,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        inner = self.inner
+        batch = query(
+            self.method,
+            self.sample,
+            model,
+            inner[candidates],
+            count,
+            rng,
+            also_taken=inner[drawn],
+            never_duplicates=set(inner[bare_titles].tolist()),
+        )
+        return self.outer[batch]
+
+    def guesses(self, model: Model | None, batch: np.ndarray, rows: Rows) -> list[Any]:
+        if not model:
+            return [None] * len(batch)
+        decisions = model.decide(self.sample.pool.take(self.inner[batch]))
+        return [rows.label(row, model.categories) for row in assign(decisions, model.single_label)]
+
+
+def _with_history(rows: Rows, history: pd.DataFrame | None) -> Rows:
+    """A row that was ever drawn at random belongs to that sample."""
+    if history is None or PICKED not in history:
+        return rows
+    if not rows.frame.index.is_unique:
+        raise TermKernelError("history goes by the index of X, which has repeats. Reset it first.")
+    documents = list(rows.documents)
+    positions = rows.frame.index.get_indexer(history.index)
+    batches = history[BATCH].fillna(0) if BATCH in history else np.zeros(len(history))
+    for position, picked, batch in zip(positions, history[PICKED], batches, strict=True):
+        if position >= 0 and not is_missing(picked) and documents[position].picked != "random":
+            documents[position] = documents[position]._replace(picked=picked, batch=int(batch))
+    return replace(rows, documents=documents)
+
+
+def _known_class(name: str, documents: Sequence[Document]) -> str | None:
+    """Until a first one is found, there is nothing to rank by."""
+    labels = {label: None for document in documents for label in document.labels}
+    classes = {class_key(label): label for label in labels}
+    if name in labels or class_key(name) in classes:
+        return name if name in labels else classes[class_key(name)]
+    if len(classes) > 1:
+        raise TermKernelError(
+            f"No row is labelled '{name}', which {option('find')} names. "
+            f"{errors.suggest(name, labels)} To look for a new class, label one example of it."
+        )
+    warn(f"No row is labelled '{name}' yet, so this batch is a spread of typical texts.")
+    return None
+
+
+def _open_rows(
+    documents: Sequence[Document],
+    labelled: np.ndarray,
+    copies: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """The unlabelled rows in random order, without copies of each other or of labelled rows."""
+    unlabelled = np.flatnonzero([not document.labelled for document in documents])
+    rows = without_copies(rng.permutation(unlabelled), labelled, copies)
+    if not len(rows):
+        raise TermKernelError(
+            "Every text has a label already. Add rows with an empty label, or a file of texts."
+        )
+    return rows
+
+
+def _mark_twins(
+    found: pd.DataFrame, rows: Rows, labelled: np.ndarray, batch: np.ndarray, others: np.ndarray
+) -> list[str]:
+    """Name each row's near-duplicate that is labelled or stands above it, and say how many do."""
+    with_rest = np.r_[batch, np.setdiff1d(others, batch)]  # the rest shows what is boilerplate
+    twins = earlier_twins(with_rest, labelled, [document.text for document in rows.documents])
+    if not (count := sum(row in twins for row in batch)):
+        return []
+    names = [rows.frame.index[twins[row]] if row in twins else None for row in batch]
+    found[TWIN] = objects(names, found.index)
+    return [f"{count:,} row(s) are nearly the same as another, which `{TWIN}` names."]
+
+
+def _standing(method: Method, sample: Sample, model: Model | None, count: int) -> Iterator[str]:
+    if not model:
+        yield "There is no model until two classes have labels."
+        return
+    yield from expectations(model, int((~sample.is_random).sum()))
+    if (gain := likely_gain(method, sample, model, count)) is None:
+        yield "Nor can it be told what this batch will add; with so few labels, it is usually much."
+    else:
+        measure = "accuracy" if model.single_label else "micro F"
+        yield f"This batch is likely to add about {gain[0]:.3f} to {gain[1]:.3f} to the {measure}."

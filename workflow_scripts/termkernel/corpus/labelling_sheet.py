@@ -1,0 +1,64 @@
+"""Writing a sheet: some of the user's rows with their own columns, to label or to correct."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from termkernel.corpus.bookkeeping import BATCH, PICKED, SOURCE, label_text
+from termkernel.corpus.documents import Document
+from termkernel.corpus.files import Files
+from termkernel.corpus.labels import are_tick_columns
+from termkernel.corpus.records import LABEL, columns_of
+from termkernel.storage.spreadsheet import Dialect
+from termkernel.tables.notes import Notes
+from termkernel.tables.table import Row, Table
+from termkernel.tables.writing import write_table
+
+
+def write_sheet(
+    target: Path,
+    files: Files,
+    documents: Sequence[Document],
+    positions: Sequence[int],
+    added: Mapping[str, Sequence[object]],
+    label_names: Sequence[str],
+    blank_labels: bool,
+) -> Path | None:
+    """Write the records at these `positions`, each with its value in every `added` column.
+
+    If the files have no label column, the sheet gets those of `label_names`, or "label".
+    Return where an edited `target` was kept.
+    """
+    columns = columns_of(files.layouts, [name for name in (PICKED, BATCH) if name not in added])
+    if LABEL not in columns:
+        names = enumerate(label_names or ["label"])
+        columns |= {LABEL._replace(position=position): name for position, name in names}
+    first = files.layouts[0].table
+    table = Table(first.name, list(columns.values()), iter(()), Notes(""), origin=_dialect(first))
+
+    label_keys = {index: key for index, key in enumerate(columns) if key.role == "label"}
+    classes = sorted({name for document in documents for name in document.labels})
+    offered = ["0", "1"] if are_tick_columns(table, list(label_keys)) else classes
+
+    def result(number: int, position: int) -> tuple[Row, list[object]]:
+        record = files.records[position]
+        cells = record.cells
+        if blank_labels:
+            cells |= dict.fromkeys(label_keys.values())
+        elif files.class_names:  # the file has their numbers
+            cells[LABEL] = label_text(documents[position].labels)
+        ours = [values[number] for values in added.values()]
+        return Row(position, [cells.get(key) for key in columns]), [*ours, record.place]
+
+    kinds = {name: int if name == BATCH else str for name in (*added, SOURCE)}
+    results = (result(number, position) for number, position in enumerate(positions))
+    offers = dict.fromkeys(label_keys, offered)
+    return write_table(target, table, kinds, results, raw=False, offers=offers).kept
+
+
+def _dialect(source: Table) -> Dialect | None:
+    """The source's own, in a form that Excel opens: it knows UTF-8 only by its mark."""
+    if not isinstance(source.origin, Dialect):
+        return None
+    is_unicode = source.origin.encoding.startswith("utf")
+    encoding = source.origin.encoding if is_unicode else "utf-8-sig"
+    return source.origin._replace(quote='"', encoding=encoding)

@@ -1,0 +1,89 @@
+"""Pool-based active learning: the query strategy of `suggest` and of the experiment.
+
+Uncertainty sampling makes a shortlist, and greedy variance reduction takes a varied batch from it.
+Nothing here is given the labels of the candidates.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import linalg
+
+from termkernel.decision import certainty
+from termkernel.labelling.candidates import MOST_CANDIDATES, without_duplicates
+from termkernel.labelling.similarity import similarity
+from termkernel.model.model import Model
+from termkernel.settings.method import Method
+from termkernel.svm.least_squares import KernelSum
+from termkernel.svm.threads import one_blas_thread
+from termkernel.views.sample import Sample
+
+MOST_LABELLED = 3000  # of those that the variance is conditioned on
+# docs/labelling.md says how these were chosen.
+SHORTLIST_FRACTION = 1 / 3
+NOISE_VARIANCE = 0.3
+
+
+def query(
+    method: Method,
+    sample: Sample,
+    model: Model | None,
+    candidates: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
+    also_taken: Sequence[int] | np.ndarray = (),
+    never_duplicates: Collection[int] = (),
+) -> np.ndarray:
+    """Return up to `count` candidates, best first: unsure and varied, or without a model, typical.
+
+    All rows are those of the sample's collection. Duplicates of each other, of the labelled rows
+    and of those `also_taken` are passed over, so there may be fewer.
+    """
+    candidates = rng.permutation(candidates)[: max(MOST_CANDIDATES, count)]
+    taken = np.r_[sample.texts.rows, also_taken].astype(int)
+    candidates = without_duplicates(candidates, taken, sample.texts.collection, never_duplicates)
+    if not (count and len(candidates)):
+        return candidates[:0]
+    if model:
+        decisions = model.decide(replace(sample.texts, rows=candidates))
+        candidates = candidates[np.argsort(certainty(decisions, model.single_label), kind="stable")]
+    length = max(int(SHORTLIST_FRACTION * len(candidates)), min(3 * count, MOST_CANDIDATES), count)
+    shortlist = candidates[:length]
+    labelled = sample.take(rng.permutation(len(sample.labels))[:MOST_LABELLED])
+    with one_blas_thread():
+        kernel = similarity(method, labelled, shortlist, model)
+        covariance = _posterior_covariance(kernel, len(labelled.labels), len(shortlist))
+        return shortlist[greedy_variance_reduction(covariance, min(count, len(shortlist)))]
+
+
+def greedy_variance_reduction(covariance: np.ndarray, count: int) -> list[int]:
+    """One by one, the row whose label would remove the most variance from all the rows.
+
+    What is left after some picks is `covariance - removedᵀ removed`. Only its diagonal and its
+    rows' sums of squares are needed, so only they are kept up.
+    """
+    variances = np.diag(covariance) + NOISE_VARIANCE
+    squares = (covariance**2).sum(axis=1)
+    removed, picks = np.zeros((count, len(covariance))), list[int]()
+    for step in range(count):
+        gains = squares / variances
+        gains[picks] = -np.inf
+        pick = int(gains.argmax())
+        picks.append(pick)
+        earlier = removed[:step]
+        part = (covariance[pick] - earlier[:, pick] @ earlier) / np.sqrt(variances[pick])
+        left_times_part = covariance @ part - earlier @ part @ earlier
+        squares += part**2 * (part @ part) - 2 * part * left_times_part
+        variances -= part**2
+        removed[step] = part
+    return picks
+
+
+def _posterior_covariance(kernel: KernelSum, labelled: int, others: int) -> np.ndarray:
+    """Of the other rows' decisions in a Gaussian process, given the labelled rows'."""
+    known, rest = np.split(np.arange(labelled + others), [labelled])
+    noisy = kernel.gram(known, known) + NOISE_VARIANCE * np.eye(labelled)
+    factor = linalg.cholesky(noisy, lower=True)
+    explained = linalg.solve_triangular(factor, kernel.gram(known, rest), lower=True)
+    return kernel.gram(rest, rest) - explained.T @ explained

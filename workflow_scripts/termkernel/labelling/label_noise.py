@@ -1,0 +1,129 @@
+"""Finding label noise: the labels that the other rows contradict."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from termkernel.confidence.calibration import calibrate
+from termkernel.corpus.duplicates import duplicate_groups
+from termkernel.corpus.near_duplicates import near_pairs, sketches
+from termkernel.corpus.strata import deal, linked
+from termkernel.decision import assign
+from termkernel.labelling.similarity import RANKING_RIDGE, similarity
+from termkernel.learners.registry import find_learner
+from termkernel.model.fitting import fit_model
+from termkernel.model.folds import copies_of
+from termkernel.model.model import Model
+from termkernel.progress import progress
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Resources
+from termkernel.views.sample import Sample
+
+MOST_AT_ONCE = 5000
+NEIGHBOURS = 3
+# Two classes cannot be told apart if this fraction of their rows, and this many, are confused.
+CONFUSED_FRACTION, FEWEST_CONFUSED = 1 / 3, 5
+
+
+class LabelQuality(NamedTuple):
+    """Each array has a row per labelled text."""
+
+    # The out-of-fold probability of its label; with several, of its least likely yes or no.
+    self_confidence: np.ndarray
+    likelier: np.ndarray  # marks the labels that the other rows speak for
+    neighbours: np.ndarray  # the most similar other rows, or -1
+
+
+class Conflict(NamedTuple):
+    twin: int  # a row with other labels
+    is_exact: bool  # its text is a copy, and not a near-duplicate
+
+
+class Confusion(NamedTuple):
+    first: int
+    second: int
+    rows: int  # that are taken for the other
+
+
+def helpful_model(method: Method, sample: Sample) -> Model | None:
+    """The method's own model, on as many rows as are checked at once, if it has anything to add."""
+    learner = find_learner(method.learner)
+    if not (learner.learns_kernel_weights or learner.gives_out_of_fold):
+        return None
+    some = np.sort(np.random.default_rng(0).permutation(len(sample.labels))[:MOST_AT_ONCE])
+    return fit_model(method, sample.take(some), Resources(sample.texts.threads))
+
+
+def label_quality(method: Method, sample: Sample, model: Model | None) -> LabelQuality:
+    """Leave each row out with its copies and its group, from a model that forgives wrong labels."""
+    labels, single_label = sample.labels, sample.single_label
+    groups = linked(copies_of(method, sample), sample.groups)
+    kernel = similarity(method, sample, np.arange(0), model)
+    parts = ceil(len(labels) / MOST_AT_ONCE)
+    part_of = deal(labels, groups, [1 / parts] * parts, np.random.default_rng(0))
+    margins, neighbours = np.empty(labels.shape), np.full((len(labels), NEIGHBOURS), -1)
+    for part in progress(np.unique(part_of), "Checking"):
+        rows = np.flatnonzero(part_of == part)
+        gram = kernel.gram(rows, rows).astype(float)
+        margins[rows] = 2 * _leave_group_out(gram, labels[rows], groups[rows]) - 1
+        gram[groups[rows, None] == groups[rows]] = 0
+        nearest = np.argsort(-gram, axis=1, kind="stable")[:, :NEIGHBOURS]
+        is_other_group = np.take_along_axis(gram, nearest, axis=1) > 0
+        neighbours[rows, : nearest.shape[1]] = np.where(is_other_group, rows[nearest], -1)
+
+    # The model's own out-of-fold margins also know the classes' names, but not the groups.
+    if model and model.out_of_fold is not None and sample.groups is None and parts == 1:
+        margins = (margins + model.out_of_fold) / 2
+    calibration = calibrate(margins, labels, single_label)
+    probabilities = calibration.probabilities(margins, margins, single_label)
+    of_absent_label = 1 if single_label else 1 - probabilities
+    self_confidence = np.where(labels, probabilities, of_absent_label).min(axis=1)
+    return LabelQuality(self_confidence, assign(probabilities - 0.5, single_label), neighbours)
+
+
+def conflicts(texts: Sequence[str], labels: np.ndarray) -> dict[int, Conflict]:
+    """For each row that has one: a copy or near-duplicate with other labels."""
+    text_of = duplicate_groups(texts)
+    _, labels_of = np.unique(labels, axis=0, return_inverse=True)
+    # A variant is a text with one set of labels, and those of one text are next to each other.
+    _, first, variant_of = np.unique(
+        np.column_stack([text_of, labels_of]), return_index=True, return_inverse=True, axis=0
+    )
+    marks = sketches(texts[row] for row in first)
+    same_text = np.flatnonzero(np.diff(text_of[first]) == 0)
+    next_to = np.column_stack([same_text, same_text + 1])
+    twin_of = {
+        one: int(first[other])
+        for one, other in np.vstack([near_pairs(marks, marks), next_to, next_to[:, ::-1]])
+        if labels_of[first[one]] != labels_of[first[other]]
+    }
+    return {
+        row: Conflict(twin_of[variant], bool(text_of[row] == text_of[twin_of[variant]]))
+        for row, variant in enumerate(variant_of)
+        if variant in twin_of
+    }
+
+
+def confusions(labels: np.ndarray, likelier: np.ndarray) -> list[Confusion]:
+    """The pairs of competing classes that cannot be told apart, worst first."""
+    counts = np.zeros((labels.shape[1], labels.shape[1]), int)
+    np.add.at(counts, (labels.argmax(axis=1), likelier.argmax(axis=1)), 1)
+    rates = counts / (counts + np.diag(counts)[:, None]).clip(1)
+    mutual_rate, both_ways = (rates + rates.T) / 2, counts + counts.T
+    is_often = (both_ways >= FEWEST_CONFUSED) & (counts > 0) & (counts.T > 0)
+    pairs = np.argwhere(np.triu(is_often & (mutual_rate >= CONFUSED_FRACTION), 1))
+    worst_first = sorted(pairs, key=lambda pair: -mutual_rate[*pair])
+    return [Confusion(one, two, both_ways[one, two]) for one, two in worst_first]
+
+
+def _leave_group_out(gram: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Yg - Agg⁻¹ αg, which is leave-one-out's formula for a group g of rows."""
+    inverse = linalg.inv(gram + RANKING_RIDGE * np.eye(len(gram)))
+    dual, decisions = inverse @ targets, targets.astype(float)
+    order = np.argsort(groups, kind="stable")
+    for rows in np.split(order, 1 + np.flatnonzero(np.diff(groups[order]))):
+        decisions[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+    return decisions

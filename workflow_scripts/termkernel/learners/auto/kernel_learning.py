@@ -1,0 +1,121 @@
+"""Multiple kernel learning: the views' kernel weights and λ, from the leave-one-out loss.
+
+Only the views whose term weights have seen no label take part. `supervised_views.py` has the rest.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import linalg, optimize, special
+
+from termkernel.learners.auto.loss import MIDDLE, CrossEntropy
+from termkernel.learners.auto.parameters import Parameters
+from termkernel.svm.least_squares import cholesky
+
+FURTHEST = 4  # that the search may go from its start, in standard deviations of the prior
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    kernel_weights: np.ndarray  # they add up to 1
+    ridge: float
+    loss: CrossEntropy
+
+    @classmethod
+    def at(cls, point: np.ndarray, single_label: bool) -> Self:
+        """A point has the logarithms of the weights, λ and inverse temperature, and the centre."""
+        ridge, inverse_temperature = np.exp(point[-3:-1])
+        loss = CrossEntropy(single_label, inverse_temperature, centre=point[-1])
+        return cls(special.softmax(point[:-3]), ridge, loss)
+
+
+def starting_point(kernel_weights: np.ndarray, params: Parameters) -> np.ndarray:
+    return np.r_[np.log([*kernel_weights, params.ridge, params.inverse_temperature]), MIDDLE]
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The leave-one-out loss, with a unit Gaussian prior around the start.
+
+    The prior keeps a few labels from moving the kernel weights far.
+    """
+
+    start: np.ndarray
+    grams: np.ndarray  # views × examples × examples
+    targets: np.ndarray
+    copies: np.ndarray  # of each example's text
+    single_label: bool
+
+    def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the value and its gradient. With A = (K + diag(λ))⁻¹, dA = -A dK A."""
+        found = Hyperparameters.at(point, self.single_label)
+        weights, loss, dtype = found.kernel_weights, found.loss, self.grams.dtype
+        gram = np.tensordot(weights.astype(dtype), self.grams, 1)
+        inverse = _inverse(gram, found.ridge / self.copies)
+        dual, diagonal = inverse @ self.targets.astype(dtype), np.diag(inverse)[:, None]
+        decisions = self.targets - dual / diagonal
+        losses, by_logits = loss.with_gradient(decisions, self.targets)
+
+        by_gram = _gradient_by_gram(inverse, dual, loss.inverse_temperature * by_logits)
+        by_weight = np.einsum("vij,ij->vi", self.grams, by_gram).sum(axis=1, dtype=float)
+        by_log_weights = weights * (by_weight - weights @ by_weight)
+        by_log_ridge = found.ridge * (np.diag(by_gram) / self.copies).sum()
+        by_log_temperature = (
+            loss.inverse_temperature * (by_logits * (decisions - loss.centre)).sum()
+        )
+        by_centre = -loss.inverse_temperature * by_logits.sum()
+        gradient = np.r_[by_log_weights, by_log_ridge, by_log_temperature, by_centre]
+        distance = point - self.start
+        return losses.sum() + (distance**2).sum() / 2, gradient + distance
+
+
+def learn_hyperparameters(objective: Objective, params: Parameters) -> Hyperparameters:
+    """Take a few steps of L-BFGS from the objective's start."""
+    start = objective.start
+    # The loss bends far more with its own two parameters, so they take smaller steps.
+    scales = np.ones(len(start))
+    scales[-2:] = params.step_scale, params.step_scale / params.inverse_temperature
+    first_slope = None
+
+    def in_units_of_first_slope(step: np.ndarray) -> tuple[float, np.ndarray]:
+        """Otherwise the first step would go all the way to the bounds."""
+        nonlocal first_slope
+        value, gradient = objective(start + step * scales)
+        first_slope = first_slope or max(1.0, float(np.linalg.norm(gradient * scales)))
+        return value / first_slope, gradient * scales / first_slope
+
+    found = optimize.minimize(
+        in_units_of_first_slope,
+        np.zeros(len(start)),
+        method="L-BFGS-B",
+        jac=True,
+        bounds=np.c_[-FURTHEST / scales, FURTHEST / scales],
+        options={"maxiter": params.search_steps},
+    )
+    return Hyperparameters.at(start + found.x * scales, objective.single_label)
+
+
+def _gradient_by_gram(
+    inverse: np.ndarray, dual: np.ndarray, by_decisions: np.ndarray
+) -> np.ndarray:
+    """A decision is Yᵢ - αᵢ / Aᵢᵢ, so K reaches it through α and through A's diagonal."""
+    diagonal = np.diag(inverse)[:, None]
+    against_dual = (by_decisions / diagonal).astype(inverse.dtype)
+    by_diagonal = (against_dual * dual / diagonal).sum(axis=1)
+    # A diag(by_diagonal) A, as two symmetric products, which cost half of a general one.
+    scaled = inverse * np.sqrt(np.abs(by_diagonal))[:, None]
+    positive, negative = scaled[by_diagonal > 0], scaled[by_diagonal < 0]
+    by_gram = inverse @ against_dual @ dual.T
+    by_gram -= positive.T @ positive
+    by_gram += negative.T @ negative
+    return by_gram
+
+
+def _inverse(gram: np.ndarray, ridge: np.ndarray) -> np.ndarray:
+    factor = cholesky(gram, ridge, clean=True)
+    invert = linalg.get_lapack_funcs("potri", [factor])
+    lower = invert(factor, lower=True, overwrite_c=True)[0]
+    inverse = lower.T + lower
+    np.fill_diagonal(inverse, lower.diagonal())
+    return inverse

@@ -1,0 +1,114 @@
+"""AUTO's constants. A definition's `params` sets any of them.
+
+They were chosen on the training files of the public corpora, with some texts held out, and
+`threshold_rise` on Reuters' validation split. A penalty is the evidence that a choice takes: how
+much it must lower the summed leave-one-out loss.
+"""
+
+from dataclasses import dataclass
+
+from termkernel.learners.parameters import (
+    ANY_NUMBER,
+    AT_LEAST_TWO,
+    FRACTION,
+    NOT_NEGATIVE,
+    POSITIVE,
+    PROPER_FRACTION,
+    parameter,
+)
+
+Numbers = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Parameters:
+    # Kernel learning
+    ridge: float = parameter(0.05, POSITIVE, "λ, the regularisation, before it is learned")
+    inverse_temperature: float = parameter(
+        8.0, POSITIVE, "The loss's factor from decisions to logits, before it is learned"
+    )
+    search_examples: int = parameter(
+        1000, POSITIVE, "The most examples on which kernel weights and name strength are chosen"
+    )
+    search_steps: int = parameter(6, POSITIVE, "The most steps of L-BFGS")
+    step_scale: float = parameter(
+        0.2, POSITIVE, "The size of a step in the loss's own parameters, beside one in a weight"
+    )
+    supervised_weights: Numbers = parameter(
+        (0.15, 0.3, 0.5), FRACTION, "Kernel weights to try in turn for views with a term weighting"
+    )
+    supervised_penalties: Numbers = parameter((0.5, 1.0, 2.0), ANY_NUMBER, "The penalty of each")
+    supervised_folds: int = parameter(5, AT_LEAST_TWO, "The folds by which those are judged")
+
+    # Class names
+    name_strengths: Numbers = parameter(
+        (1.0, 0.0, 2.0, 3.0, 4.0), NOT_NEGATIVE, "Strengths to try for a name; an example has 1"
+    )
+    name_penalties: Numbers = parameter(
+        (0.0, 0.1, 0.1, 0.5, 1.1), ANY_NUMBER, "The penalty of each"
+    )
+
+    # Class balancing, with one label to a text
+    mean_shrinkages: Numbers = parameter(
+        (0.25, 0.0, 0.5, 0.75), FRACTION, "Fractions of a class's mean to subtract, the usual first"
+    )
+    spread_powers: Numbers = parameter(
+        (0.5, 0.25, 0.0), FRACTION, "Powers of a class's spread to divide by, the usual first"
+    )
+    departure_penalty: float = parameter(
+        0.04, NOT_NEGATIVE, "The gain in macro F that each unit away from the usual two takes"
+    )
+    least_spread: float = parameter(0.005, POSITIVE, "What is added to each class's spread")
+    scale_limits: tuple[float, float] = parameter(
+        (0.5, 3.0), POSITIVE, "The least and the most by which a class's decisions are scaled"
+    )
+
+    # Class balancing, with several labels to a text
+    threshold_range: tuple[float, float] = parameter(
+        (0.05, 0.65), FRACTION, "Where a category's threshold is sought, in steps of 0.01"
+    )
+    threshold_smoothing: float = parameter(
+        3.0, POSITIVE, "Over how many of those steps its curve of F is smoothed"
+    )
+    peak_prior: float = parameter(
+        10.0, POSITIVE, "The positives at which its own best threshold counts as much as the common"
+    )
+    height_prior: float = parameter(5.0, POSITIVE, "The same, for its own highest F")
+    threshold_rise: float = parameter(
+        0.7, NOT_NEGATIVE, "How far thresholds rise where more unlabelled texts get no category"
+    )
+    rise_prior: float = parameter(20.0, POSITIVE, "The positives at which half the rise applies")
+
+    # Self-training
+    pseudo_label_fraction: float = parameter(
+        0.6, FRACTION, "The part of each class's guesses, the surest, that become examples"
+    )
+    pseudo_label_ridge: float = parameter(0.5, POSITIVE, "Their λ")
+    least_precision: float = parameter(
+        0.5, FRACTION, "With several labels to a text, the leave-one-out precision that it takes"
+    )
+
+    # Many labels
+    many_examples: int = parameter(
+        5000, POSITIVE, "Above this many, the examples are pruned, and there is no self-training"
+    )
+    pruning_probability: float = parameter(
+        0.999, PROPER_FRACTION, "An example is dropped if the others give its label this much"
+    )
+    pruning_rounds: int = parameter(5, POSITIVE, "The batches in which the examples are pruned")
+    largest_part: int = parameter(
+        16_000, POSITIVE, "The most examples in one kernel matrix; 16,000 take 1 GB"
+    )
+    double_precision_rows: int = parameter(
+        500, NOT_NEGATIVE, "Above this many texts, kernels are in single precision, for speed"
+    )
+
+    def __post_init__(self) -> None:
+        if len(self.supervised_weights) != len(self.supervised_penalties):
+            raise ValueError("supervised_penalties needs a number for each of supervised_weights.")
+        if len(self.name_strengths) != len(self.name_penalties):
+            raise ValueError("name_penalties needs a number for each of name_strengths.")
+        if self.threshold_range[0] >= self.threshold_range[1]:
+            raise ValueError("threshold_range needs the lower end first.")
+        if self.scale_limits[0] > self.scale_limits[1]:
+            raise ValueError("scale_limits needs the lower end first.")

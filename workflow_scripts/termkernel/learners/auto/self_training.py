@@ -1,0 +1,30 @@
+"""Self-training, a semi-supervised step: the surest guesses on unlabelled texts become examples."""
+
+import numpy as np
+
+from termkernel.decision import assign, certainty
+from termkernel.learners.auto.examples import Examples
+from termkernel.learners.auto.parameters import Parameters
+
+NO_CLASS = -1
+
+
+def is_precise_enough(margins: np.ndarray, labels: np.ndarray, params: Parameters) -> bool:
+    """With several labels to a text, one that is mostly predicted in error would only spread."""
+    predicted = margins > 0
+    return (predicted & labels).sum() >= params.least_precision * predicted.sum()
+
+
+def pseudo_label(
+    rows: np.ndarray, margins: np.ndarray, single_label: bool, params: Parameters
+) -> Examples:
+    """Take the same fraction of each class's guesses, so that no class is crowded out."""
+    guesses = assign(margins, single_label)
+    best_class = np.where(guesses.any(axis=1), margins.argmax(axis=1), NO_CLASS)
+    surest_first = np.argsort(-certainty(margins, single_label), kind="stable")
+    taken = []
+    for each in np.unique(best_class):
+        members = surest_first[best_class[surest_first] == each]
+        taken.append(members[: int(params.pseudo_label_fraction * len(members))])
+    sure = np.concatenate(taken)
+    return Examples(rows[sure], guesses[sure], np.full(len(sure), params.pseudo_label_ridge))

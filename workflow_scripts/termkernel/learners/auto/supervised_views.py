@@ -1,0 +1,72 @@
+"""Kernel learning for the views with a supervised term weighting, such as χ².
+
+Their term weights have seen the labels, so leave-one-out would flatter them. Each fold is therefore
+judged with term weights that were fitted without it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from termkernel.corpus.strata import deal
+from termkernel.learners.auto.examples import Examples
+from termkernel.learners.auto.loss import CrossEntropy
+from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.protocol import TrainingSet
+from termkernel.svm.least_squares import KernelSum
+
+
+@dataclass(frozen=True)
+class _Fold:
+    examples: Examples  # with the fold's own at the end
+    size: int
+    gram: np.ndarray  # of the kernel without supervised views
+    change: np.ndarray  # what it would gain if they had all the weight
+
+    def loss(self, loss: CrossEntropy, weight: float) -> float:
+        return loss.leave_one_out(self.examples, self.gram + weight * self.change, self.size)
+
+
+def add_supervised_views(
+    kernel: KernelSum,
+    gram: np.ndarray,
+    examples: Examples,
+    example_of: np.ndarray,
+    training: TrainingSet,
+    loss: CrossEntropy,
+    params: Parameters,
+) -> KernelSum:
+    """Raise their weight for as long as that lowers the loss. If it never does, return `kernel`.
+
+    `gram` is the kernel's matrix on the `examples`, and `example_of` numbers the labelled texts.
+    """
+    is_supervised = np.array([refit is not None for refit in training.refit_term_weights])
+    fractions = np.full(params.supervised_folds, 1 / params.supervised_folds).tolist()
+    fold_of = deal(examples.targets > 0, examples.rows, fractions, np.random.default_rng(0))
+    if not (is_supervised.any() and fold_of.any()):
+        return kernel
+    only_supervised = is_supervised / is_supervised.sum()
+
+    def make_fold(is_inside: np.ndarray) -> _Fold:
+        outside = np.flatnonzero(~np.isin(example_of, example_of[examples.rows[is_inside]]))
+        blocks = [
+            block._replace(term_weights=refit(outside)) if refit else block
+            for block, refit in zip(kernel.blocks, training.refit_term_weights, strict=True)
+        ]
+        supervised = replace(kernel, blocks=blocks).with_kernel_weights(only_supervised)
+        order = np.argsort(is_inside, kind="stable")
+        ordered, before = examples.take(order), gram.take(order, 0).take(order, 1)
+        change = supervised.gram(ordered.rows, ordered.rows) - before
+        return _Fold(ordered, is_inside.sum(), before, change)
+
+    folds = [make_fold(fold_of == fold) for fold in np.unique(fold_of)]
+    best_weight, least_loss = 0.0, loss.leave_one_out(examples, gram.copy(), len(examples))
+    for weight, penalty in zip(params.supervised_weights, params.supervised_penalties, strict=True):
+        penalised = penalty + sum(fold.loss(loss, weight) for fold in folds)
+        if penalised >= least_loss:
+            break
+        best_weight, least_loss = weight, penalised
+    if not best_weight:
+        return kernel
+    weights = (1 - best_weight) * kernel.kernel_weights + best_weight * only_supervised
+    return kernel.with_kernel_weights(weights)

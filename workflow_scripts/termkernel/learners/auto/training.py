@@ -1,0 +1,191 @@
+"""AUTO's steps, in order.
+
+1. Kernel learning weights the views' kernels: first the label-free views, then the supervised ones.
+2. Class names, if there are any, join the examples.
+3. The least-squares SVM is solved, after pruning if the examples are many.
+4. Class balancing turns its decisions into margins.
+5. Self-training adds the surest guesses on unlabelled texts, and solves again.
+
+Supervised views and self-training would carry a row's label back to that row. So the out-of-fold
+scores come from a model without those two, which is returned too, as the calibration model.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from termkernel.decision import constant_decisions
+from termkernel.errors import TermKernelError
+from termkernel.learners.auto.class_balancing import (
+    MarginScale,
+    balance_competing_classes,
+    tune_thresholds,
+)
+from termkernel.learners.auto.class_names import name_examples
+from termkernel.learners.auto.examples import DistinctTexts
+from termkernel.learners.auto.kernel_learning import (
+    Hyperparameters,
+    Objective,
+    learn_hyperparameters,
+    starting_point,
+)
+from termkernel.learners.auto.loss import CrossEntropy
+from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.auto.pruning import prune
+from termkernel.learners.auto.self_training import is_precise_enough, pseudo_label
+from termkernel.learners.auto.solving import Kernels, Problem, Solved
+from termkernel.learners.auto.supervised_views import add_supervised_views
+from termkernel.learners.protocol import Fit, OutOfFold, TrainingSet
+from termkernel.svm.blocks import Resources
+from termkernel.svm.kernel import Layout
+from termkernel.svm.least_squares import KernelSum
+
+
+def train(
+    training: TrainingSet, resources: Resources, params: Parameters, without: Collection[str]
+) -> Fit:
+    """`without` names the steps to leave out. Class names are left out by having no rows."""
+    texts = DistinctTexts.of(training)
+    order = np.random.default_rng(0).permutation(len(texts.rows))
+    searched = order[: params.search_examples]
+
+    learn = "kernel_learning" not in without
+    kernels, ridge, loss = _choose_kernels(training, texts, searched, resources, params, learn)
+    examples = texts.as_examples(ridge)
+    names = name_examples(
+        training.rows.class_names, examples.take(searched), kernels.label_free, ridge, loss, params
+    )
+
+    calibration_examples = texts.example_of[training.calibration_sources]
+    problem = Problem(kernels, examples, names, training.rows, calibration_examples)
+    pruned = prune(
+        examples, order, calibration_examples, kernels.label_free, loss, params, resources.verbose
+    )
+    solved = problem.solve(pruned, params.largest_part, resources.verbose)
+    leave_one_out = solved.leave_one_out[texts.example_of]
+
+    class_sizes = examples.followed_by(names).targets.sum(axis=0)
+    balancing = _Balancing(training, leave_one_out, class_sizes, params, without)
+    to_margins = balancing.margin_scale(solved.unlabelled)
+
+    if "self_training" not in without and _may_self_train(balancing, to_margins, len(examples)):
+        unlabelled = _self_train(problem, order, solved, to_margins, training.single_label, params)
+        if training.single_label:
+            to_margins = balancing.margin_scale(unlabelled)
+
+    to_margins = to_margins.with_constants(constant_decisions(training.labels))
+    return _assemble(training, kernels, solved, leave_one_out, to_margins)
+
+
+def _choose_kernels(
+    training: TrainingSet,
+    texts: DistinctTexts,
+    searched: np.ndarray,
+    resources: Resources,
+    params: Parameters,
+    learn: bool,
+) -> tuple[Kernels, float, CrossEntropy]:
+    """Return the kernels, λ and the fitted loss, as chosen on the `searched` texts."""
+    blocks, rows = training.blocks, texts.rows[searched]
+    sigmas = Layout([block.take(rows) for block in blocks]).sigmas(len(rows))[0]
+    is_large = len(texts.rows) + len(training.rows.unlabelled) > params.double_precision_rows
+    kernel = KernelSum(blocks, sigmas, resources.threads, np.float32 if is_large else np.float64)
+
+    is_label_free = np.array([refit is None for refit in training.refit_term_weights])
+    each_alone = np.eye(len(blocks))[is_label_free]
+    grams = np.array([kernel.with_kernel_weights(one).gram(rows, rows) for one in each_alone])
+    if not np.isfinite(grams).all():  # LAPACK would pass it on to every decision
+        raise TermKernelError("A kernel is not finite: are a view's weights or sigma extreme?")
+
+    start = starting_point((kernel.kernel_weights * training.trust)[is_label_free], params)
+    chosen = Hyperparameters.at(start, training.single_label)
+    if learn:
+        targets, copies = texts.targets[searched], texts.copies[searched]
+        objective = Objective(start, grams, targets, copies, training.single_label)
+        chosen = learn_hyperparameters(objective, params)
+    label_free = final = kernel.with_kernel_weights(chosen.kernel_weights @ each_alone)
+    if learn:
+        gram = np.tensordot(chosen.kernel_weights.astype(kernel.dtype), grams, 1)
+        examples = texts.as_examples(chosen.ridge).take(searched)
+        final = add_supervised_views(
+            label_free, gram, examples, texts.example_of, training, chosen.loss, params
+        )
+    return Kernels(label_free, final), chosen.ridge, chosen.loss
+
+
+@dataclass(frozen=True)
+class _Balancing:
+    """Class balancing, which is done again once self-training has changed the decisions."""
+
+    training: TrainingSet
+    leave_one_out: np.ndarray  # for each labelled row
+    class_sizes: np.ndarray
+    params: Parameters
+    without: Collection[str]
+
+    def margin_scale(self, unlabelled: np.ndarray) -> MarginScale:
+        """`unlabelled` are the decisions for the unlabelled rows."""
+        labels = self.training.labels
+        if "class_balancing" in self.without:
+            return MarginScale.unbalanced(labels.shape[1])
+        if self.training.single_label:
+            return balance_competing_classes(
+                self.leave_one_out, labels, unlabelled, self.class_sizes, self.params
+            )
+        unlabelled_fraction = 1 - len(labels) / self.training.pool_size
+        return tune_thresholds(
+            self.leave_one_out, labels, unlabelled, unlabelled_fraction, self.params
+        )
+
+
+def _may_self_train(balancing: _Balancing, to_margins: MarginScale, examples: int) -> bool:
+    training, params = balancing.training, balancing.params
+    if not len(training.rows.unlabelled) or examples > params.many_examples:
+        return False
+    margins = to_margins(balancing.leave_one_out)
+    return training.single_label or is_precise_enough(margins, training.labels, params)
+
+
+def _self_train(
+    problem: Problem,
+    order: np.ndarray,
+    solved: Solved,
+    to_margins: MarginScale,
+    single_label: bool,
+    params: Parameters,
+) -> np.ndarray:
+    """Replace `solved.final_dual`, and return the new decisions for the unlabelled rows."""
+    kernel, rows = problem.kernels.final, problem.rows.unlabelled
+    examples = problem.examples.take(order).followed_by(problem.names)
+    decisions = solved.unlabelled
+    if problem.kernels.differ:
+        decisions = kernel.decide(rows, examples.rows, solved.final_dual[examples.rows])
+    examples = examples.followed_by(pseudo_label(rows, to_margins(decisions), single_label, params))
+    dual = examples.dual_coefficients(kernel)
+    solved.final_dual[examples.rows] = dual
+    return kernel.decide(rows, examples.rows, dual)
+
+
+def _assemble(
+    training: TrainingSet,
+    kernels: Kernels,
+    solved: Solved,
+    leave_one_out: np.ndarray,
+    to_margins: MarginScale,
+) -> Fit:
+    """The margins' scale goes into the coefficients, so that the predictors give margins."""
+    scales, offsets = to_margins.scales, to_margins.offsets
+    calibration_model = None
+    if not np.array_equal(solved.label_free_dual, solved.final_dual):
+        calibration_model = kernels.label_free.machine(solved.label_free_dual * scales, offsets)
+    calibration_labels = training.labels[training.calibration_sources]
+    return Fit(
+        predictor=kernels.final.machine(solved.final_dual * scales, offsets),
+        out_of_fold=OutOfFold(
+            labelled=to_margins(leave_one_out),
+            calibration=to_margins.for_left_out_rows(solved.calibration, calibration_labels),
+            calibration_model=calibration_model,
+        ),
+        kernel_weights=kernels.final.kernel_weights,
+    )

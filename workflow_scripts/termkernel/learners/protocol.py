@@ -1,0 +1,103 @@
+"""What a learner is given, what it returns, and what it says about itself.
+
+A learner's module has one public name, `LEARNER`. The rest of termkernel asks that object what the
+learner can do, and never which learner it is. The Snakefile imports the module too, so it imports
+slow libraries inside its functions, and lists them in `slow_imports`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from termkernel.settings.method import View
+from termkernel.svm.blocks import Block, Predictor, Resources
+
+RefitTermWeights = Callable[[np.ndarray], np.ndarray]  # M, from only these labelled rows
+
+
+@dataclass(frozen=True)
+class RowSets:
+    """Which rows of the blocks are what. The labelled ones come first, and the others may be none.
+
+    A learner gets the other sets by asking for them: `unlabelled` by taking the key
+    `max_unlabelled`, `class_names` by taking that key, and `calibration` by `gives_out_of_fold`.
+    """
+
+    labelled: np.ndarray
+    unlabelled: np.ndarray
+    # Some labelled texts once more, as they would look if they were new: without the terms that
+    # the views know only from them. Probabilities and claims rest on their out-of-fold scores.
+    calibration: np.ndarray
+    class_names: np.ndarray  # a row for each category, with its name as the text
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """All that a learner may learn from."""
+
+    blocks: Sequence[Block]  # one for each view: the matrix of all the rows, its M and its kernel
+    rows: RowSets
+    labels: np.ndarray  # labelled rows × categories, true or false
+    categories: Sequence[str]
+    single_label: bool  # each row has one category, so that they compete
+    calibration_sources: np.ndarray  # for each calibration row, the labelled row that it repeats
+    pool_size: int  # how many texts the views could read, labelled or not
+    # Per block, for a learner that chooses the kernel weights:
+    trust: np.ndarray  # from 0 to 1: how much of its weight it deserves before any label is seen
+    refit_term_weights: Sequence[RefitTermWeights | None]  # None where M has seen no label
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """Margins that a model gave to rows whose labels it had not seen, each rows × categories."""
+
+    labelled: np.ndarray
+    calibration: np.ndarray
+    # If the final predictor took further steps that reuse a row's label: the predictor without
+    # them. Its margins for new texts are on the scale of these, so probabilities come from it.
+    calibration_model: Predictor | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    predictor: Predictor  # its margins are above 0 where a category applies
+    out_of_fold: OutOfFold | None = None  # from a learner that `gives_out_of_fold`
+    kernel_weights: np.ndarray | None = None  # per block, if it `learns_kernel_weights`
+
+
+def _any_views_will_do(views: Sequence[View]) -> None:
+    pass
+
+
+def _kernel_cache_mb(documents: int, cache_size: float) -> float:
+    return min(cache_size, 4 * documents**2 / 1e6)
+
+
+@dataclass(frozen=True)
+class Learner:
+    # Called as fit(training_set, resources, **given), with a value for each of `keys` but sigma and
+    # sigma_factor, which are in the blocks; with `params` and `without` if it has any of those.
+    fit: Callable[..., Fit]
+    description: str  # for reports: a sentence without its full stop, in which {views} is filled
+    keys: Sequence[str] = ()  # those of methods/keys.py's LEARNER_KEYS that it takes
+    params: type | None = None  # a dataclass of `parameter`s, which a definition's `params` sets
+    steps: Sequence[str] = ()  # those that a definition's `without` may turn off
+    check_views: Callable[[Sequence[View]], None] = _any_views_will_do  # raises TermKernelError
+
+    # Without this, out-of-fold scores take a fit for each fold, and are made only on request.
+    gives_out_of_fold: bool = False
+    learns_kernel_weights: bool = False
+
+    slow_imports: Sequence[str] = ()  # loaded before a method is timed
+    bytes_per_class_and_row: int = 0  # at its peak, so that too large a task is refused at once
+    # For a cluster's requests: its time beside an SVM's, and its memory beyond the data.
+    relative_time: float = 1
+    memory_mb: Callable[[int, float], float] = _kernel_cache_mb  # of the documents and cache_size
+
+    def train(self, training: TrainingSet, resources: Resources, given: Mapping[str, Any]) -> Fit:
+        """`given` is a `Method`'s parameters, which are plain data."""
+        if self.params:
+            given = {**given, "params": self.params(**given["params"])}
+        return self.fit(training, resources, **given)

@@ -1,0 +1,80 @@
+# The methods that come with termkernel. docs/methods.md explains the keys.
+
+# The study's
+T: {weighting: none}
+CW: {weighting: chi2}
+EW: {weighting: entropy}
+TS: {weighting: selection, keep: 0.5}
+CW-phi: {weighting: phi}
+
+# The field's weightings
+RF: {weighting: rf}
+IG: {weighting: ig}
+OR: {weighting: odds_ratio}
+BNS: {weighting: bns}
+NB: {weighting: nb}
+
+# Other representations
+LSI: {representation: lsi, dimensions: 100, fit_on: pool}
+LSI-sample: {base: LSI, fit_on: sample}
+EMBED: {representation: embedding}
+
+# Ours
+HYBRID:
+  weighting: phi
+  boost: 10
+  normalize: true
+  sigma_factor: 0.8
+  threshold: adaptive
+  extra_kernels:
+    - {representation: lsi, dimensions: 25, share: 0.25}
+    - {representation: lsi, dimensions: 100, share: 0.15}
+HYBRID-EMBED:
+  base: HYBRID
+  extra_kernels:
+    - {representation: lsi, dimensions: 25, share: 0.15}
+    - {representation: lsi, dimensions: 100, share: 0.1}
+    - {representation: embedding, share: 0.3}
+
+# The shares are where learning starts; docs/auto.md has the reasons.
+AUTO:
+  learner: mix
+  max_unlabelled: 2500
+  views:
+    - &phrases {view: words, fit_on: pool, tokeniser: {word_ngrams: 2, punctuation: true}, share: 0.25}
+    - &parts {view: characters, fit_on: pool, share: 0.4}
+    - &few {view: lsi, dimensions: 25, max_terms: 20000, share: 0.05}
+    - &many {view: lsi, dimensions: 100, max_terms: 20000, share: 0.1}
+    - &few_of_parts
+      <<: *few
+      tokeniser: &characters {word_ngrams: 0, char_ngrams: [2, 3, 4, 5], stemmer: none}
+      share: 0.07
+    - &many_of_parts {<<: *many, tokeniser: *characters}
+    - &marking
+      {view: words, name: weighted_words, weighting: phi, boost: 10, pool: max, normalize: true, fit_on: pool}
+AUTO-EMBED:
+  base: AUTO
+  class_names: true
+  views:
+    - {<<: *phrases, share: 0.1}
+    - {<<: *parts, share: 0.16}
+    - {<<: *few, share: 0.02}
+    - {<<: *many, share: 0.04}
+    - {<<: *few_of_parts, share: 0.03}
+    - {<<: *many_of_parts, share: 0.04}
+    - *marking
+    - {view: embedding, centre: true, share: 0.6}
+
+# Baselines: ten lines of scikit-learn each
+LINEAR-CHAR:
+  base: LINEAR
+  views:
+    - {view: words, tokeniser: {name: scikit-learn, word_ngrams: 2, char_ngrams: []}}
+    - {view: characters, tokeniser: {name: scikit-learn}}
+EMBED-LINEAR: {base: EMBED, learner: logistic, C: 30}
+
+# Other learners
+LINEAR: {learner: linear, C: 1}
+CNB: {learner: cnb}
+TSVM: {learner: tsvm}
+TSVM-test: {base: TSVM, unlabelled: test}

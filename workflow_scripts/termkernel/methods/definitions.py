@@ -1,0 +1,133 @@
+"""From a method's definition to a `Method`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from termkernel.errors import TermKernelError, suggest
+from termkernel.learners.protocol import Learner
+from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
+from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
+from termkernel.methods.params import complete_params
+from termkernel.methods.views import RAW_TEXTS, define_views
+from termkernel.plugins import existing_file
+from termkernel.settings.automatic import complete_tokeniser
+from termkernel.settings.load import merge, read_yaml, validate
+from termkernel.settings.method import Method
+from termkernel.settings.schema import Settings
+
+# A name becomes a folder and a column heading.
+METHOD_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+ACTIVE = "-active"
+
+
+@cache
+def catalogue() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("catalogue.yaml"))
+
+
+def check_definitions(settings: Settings) -> None:
+    """Complete the user's definitions, used or not, so that every fault shows at once."""
+    for name in settings.definitions or {}:
+        define_method(name, settings)
+
+
+def twin_of(name: str, settings: Settings) -> str | None:
+    """X-active, unless a definition has that name, is X with labels of its own choosing."""
+    defined = name in (settings.definitions or {})
+    return name.removesuffix(ACTIVE) if name.endswith(ACTIVE) and not defined else None
+
+
+def define_method(name: str, settings: Settings) -> Method:
+    """A user's definition under a name from the catalogue changes only the keys it has."""
+    if twin := twin_of(name, settings):
+        return replace(define_method(twin, settings), name=name)
+    known = merge(catalogue(), settings.definitions or {})
+    if name not in known:
+        raise TermKernelError(f"methods: unknown method '{name}'. {suggest(name, known)}")
+    if not re.fullmatch(METHOD_NAME, name):
+        raise TermKernelError(f"definitions.{name}: a name has only A-Z, a-z, 0-9 and _ . + -")
+    definition = validate(Definition, _inherit(name, known, ()), "definitions", name)
+    # Only these must have an effect: config.yaml repeats the catalogue, and a base has its own.
+    shipped, own = catalogue().get(name, {}), known[name] or {}
+    given = {key for key, value in own.items() if value not in (None, shipped.get(key))}
+    try:
+        if definition.estimator:
+            return _own(name, definition, settings)
+        return _complete(name, definition, given, settings)
+    except TermKernelError as error:
+        raise TermKernelError(f"definitions.{name}: {error}") from None
+
+
+def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
+    base = validate(Definition, known[name], "definitions", name).base
+    if base is None:
+        return known[name] or {}
+    if base not in known:
+        raise TermKernelError(
+            f"definitions.{name}.base: unknown method '{base}'. {suggest(base, known)}"
+        )
+    if base in (name, *heirs):
+        raise TermKernelError(f"definitions.{name}.base: {base} ends up as its own base.")
+    return merge(_inherit(base, known, (name, *heirs)), known[name])
+
+
+def _own(name: str, definition: Definition, settings: Settings) -> Method:
+    """Its file is not run here: that is slow, and a fault in it must stop only its own jobs."""
+    if name in catalogue():
+        raise TermKernelError("a method that comes with termkernel has this name. Choose another.")
+    if others := sorted(definition.model_fields_set - {"estimator", "base"}):
+        raise TermKernelError(
+            f"{others[0]} has no effect beside estimator, also if a base gives it."
+        )
+    if isinstance(definition.estimator, str):
+        existing_file(definition.estimator, "estimator")
+    return Method(
+        name=name,
+        views=(RAW_TEXTS,),
+        tokeniser=complete_tokeniser(settings.tokeniser),
+        learner=OWN_ESTIMATOR,
+        parameters={"estimator": definition.estimator},
+        threshold=0.0,
+        tune=None,
+    )
+
+
+def _complete(name: str, definition: Definition, given: set[str], settings: Settings) -> Method:
+    learner = find_learner(definition.learner)
+    tune = definition.tune.model_dump() if definition.tune else None
+    tuned = {key for key, grid in (tune or {}).items() if grid}
+    if foreign := sorted(((given | tuned) & LEARNER_KEYS) - set(learner.keys)):
+        raise TermKernelError(f"the learner {definition.learner} has no {foreign[0]}.")
+    if definition.extra_kernels and not definition.views and "sigma" not in learner.keys:
+        raise TermKernelError(f"the learner {definition.learner} has no kernels.")
+
+    views = define_views(definition, given, learner, settings)
+    learner.check_views(views)
+    return Method(
+        name=name,
+        views=views,
+        tokeniser=complete_tokeniser(settings.tokeniser),
+        learner=definition.learner,
+        parameters=_parameters(definition, learner, settings),
+        threshold=definition.threshold,
+        tune=tune,
+    )
+
+
+def _parameters(definition: Definition, learner: Learner, settings: Settings) -> dict[str, Any]:
+    """The arguments of the learner's `fit`."""
+    values = dict(definition) | {"C": definition.C or settings.svm.C}
+    if "class_names" in definition.without:
+        values["class_names"] = False
+    parameters = {key: values[key] for key in learner.keys if key not in KERNEL}
+    if learner.params:
+        parameters["params"] = complete_params(learner.params, definition.params or {})
+    elif definition.params:
+        raise TermKernelError(f"the learner {definition.learner} has no params.")
+    if learner.steps:
+        parameters["without"] = sorted(set(definition.without) & set(learner.steps))
+    return parameters

@@ -1,0 +1,57 @@
+"""A method in one plain sentence, from its definition."""
+
+from typing import Any
+
+from termkernel.learners.registry import find_learner
+from termkernel.settings.method import Method, View
+
+SCORES = {
+    "chi2": "how strongly each goes with the class (χ²)",
+    "selection": "how strongly each goes with a class (χ²)",
+    "phi": "how strongly each goes with the class (χ²/N)",
+    "entropy": "how far each is confined to the class (entropy)",
+    "rf": "how much commoner each is inside the class (relevance frequency)",
+    "ig": "how much each tells of the class (information gain)",
+    "odds_ratio": "each one's odds ratio for the class",
+    "bns": "how well each sets the class apart (bi-normal separation)",
+    "nb": "each one's naive Bayes ratio for the class",
+}
+GLOSSES = {"topics": "topics (LSI)", "meaning": "meaning (a pretrained sentence encoder)"}
+
+
+def describe(method: Method, chooses: bool) -> str:
+    learner = find_learner(method.learner)
+    # Where the labels weight the views, their titles say enough.
+    titles = (_view(view, briefly=learner.learns_kernel_weights) for view in method.views)
+    clauses = [learner.description.replace("{views}", _listed(list(dict.fromkeys(titles))))]
+    if isinstance(method.estimator, str):
+        clauses[0] += f", {method.estimator}"
+    if method.reads_class_names:
+        clauses.append("it reads the class names too")
+    if steps := method.parameters.get("without"):
+        clauses.append(f"it does without {_listed([step.replace('_', ' ') for step in steps])}")
+    if method.tune:
+        clauses.append("it is tuned on each sample")
+    if chooses:
+        clauses.append("it chooses which texts get labels")
+    return "; ".join(clauses) + "."
+
+
+def _listed(items: list[str]) -> str:
+    *others, last = items
+    if not others:
+        return last
+    start = ", ".join(others)
+    return f"{start}, and {last}" if "," in start else f"{start} and {last}"
+
+
+def _view(view: View, briefly: bool) -> str:
+    if briefly or not view.supervised:
+        return GLOSSES.get(view.title, view.title)
+    terms, how = view.title.removesuffix(" that mark a class"), view.weighting
+    name: Any = getattr(how["weighting"], "__name__", how["weighting"])
+    score, keep = SCORES.get(name, f"the score {name}"), how["keep"]
+    if how["form"] != "select":
+        return f"{terms}, weighted by {score}"
+    kept = f"{keep:,}" if isinstance(keep, int) else f"{keep:.0%} of the"
+    return f"the best {kept} {terms}, ranked by {score}"

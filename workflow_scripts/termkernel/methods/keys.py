@@ -1,0 +1,127 @@
+"""The keys of a method's definition, and the views that read them."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import BeforeValidator, Field
+
+from termkernel.learners.registry import learner_names
+from termkernel.settings.kinds import (
+    Count,
+    CountOrShare,
+    Flag,
+    Folds,
+    Number,
+    Positive,
+    Positives,
+    Section,
+    Share,
+    Sigma,
+    Text,
+    Texts,
+    expecting,
+    one_of,
+)
+from termkernel.settings.schema import TokeniserSettings
+from termkernel.weighting.diagonal import FORMS, POOLS
+
+
+class Kind(NamedTuple):
+    module: str  # in views/
+    options: tuple[str, ...] = ()  # the keys that its `fit` takes, or "encoder"
+    defaults: dict[str, Any] = {}
+    title: str = ""  # in plain words, if its name is not
+
+
+CHARACTERS = {"word_ngrams": 0, "char_ngrams": [2, 3, 4, 5], "stemmer": "none"}
+VIEWS = {
+    "words": Kind("terms", ("tokeniser", "representation")),
+    "characters": Kind(
+        "terms", ("tokeniser", "representation"), {"tokeniser": CHARACTERS}, "parts of words"
+    ),
+    "lsi": Kind("lsi", ("tokeniser", "dimensions", "max_terms"), {"fit_on": "pool"}, "topics"),
+    "embedding": Kind("embedding", ("encoder", "centre"), title="meaning"),
+}
+# The keys that only some learners take; each lists its own. Those in KERNEL go to the first view.
+KERNEL = ("sigma", "sigma_factor")
+LEARNER_KEYS = {
+    *KERNEL,
+    "C",
+    "alpha",
+    "class_names",
+    "max_unlabelled",
+    "positive_fraction",
+    "unlabelled",
+    "unlabelled_weight",
+}
+TERMS = ("auto", "tfidf", "tf", "logtf", "binary")
+FitOn = Annotated[str, one_of("pool", "sample")]
+
+
+class SharedKeys(Section):
+    """A view's keys that also stand at the top of a definition without `views`."""
+
+    representation: Annotated[str, one_of(*TERMS)] = "auto"
+    dimensions: Count = 100
+    fit_on: FitOn = "sample"
+    weighting: Annotated[Text | Callable[..., Any], expecting("a name or a function")] = "none"
+    form: Annotated[str, one_of("auto", *FORMS)] = "auto"
+    pool: Annotated[str, one_of("auto", "none", *POOLS)] = "auto"
+    keep: CountOrShare = 0.5
+    boost: Positive = 1.0
+    normalize: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
+    sigma_factor: Positive = 1.0
+
+
+class ViewKeys(SharedKeys):
+    view: Annotated[str, one_of(*VIEWS)]
+    name: Text | None = None  # by which `without` knows it, if not by `view`
+    tokeniser: TokeniserSettings = TokeniserSettings()
+    share: Share | None = None
+    max_terms: Count | None = None
+    centre: Flag = False
+
+
+class ExtraKernel(Section):
+    representation: Annotated[str, one_of("lsi", "embedding")]
+    share: Share
+    sigma_factor: Positive = 1.0
+    dimensions: Count = 100
+    fit_on: FitOn = "pool"
+
+
+class Tuning(Section):
+    C: Positives = []
+    sigma_factor: Positives = []
+    threshold: Flag = False
+    folds: Folds = 3
+
+
+def _named(view: Any) -> Any:
+    return {"view": view} if isinstance(view, str) else view
+
+
+class Definition(SharedKeys):
+    base: Text | None = None
+    estimator: Annotated[Text | Callable[[], Any] | None, expecting("file.py:function")] = None
+    views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
+    representation: Annotated[str, one_of(*TERMS, "lsi", "embedding")] = "auto"
+    extra_kernels: list[ExtraKernel] = []
+    learner: Annotated[str, one_of(*learner_names())] = "svm"
+    C: Positive | None = None
+    sigma: Sigma | None = None
+    class_names: Flag = False
+    alpha: Positive = 1.0
+    unlabelled: Annotated[str, one_of("pool", "test")] = "pool"
+    max_unlabelled: Count = 3500
+    unlabelled_weight: Positive = 0.005
+    positive_fraction: Annotated[
+        Share | Annotated[dict[Text, Share], Field(min_length=1)] | None,
+        expecting("a share, or a share for each of some categories"),
+    ] = None
+    threshold: Annotated[
+        Literal["adaptive"] | Number, expecting("adaptive or a number", "adaptive")
+    ] = 0.0
+    tune: Tuning | None = None
+    params: Annotated[dict[Text, Any] | None, expecting("a section of parameters")] = None
+    without: Texts = []

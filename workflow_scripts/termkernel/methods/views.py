@@ -1,0 +1,158 @@
+"""From the views that a definition lists, or its short form, to `View`s."""
+
+from dataclasses import dataclass, replace
+
+from termkernel.errors import TermKernelError, suggest
+from termkernel.learners.protocol import Learner
+from termkernel.methods.keys import KERNEL, VIEWS, Definition, Kind, SharedKeys, ViewKeys
+from termkernel.settings.automatic import complete_tokeniser
+from termkernel.settings.load import merge
+from termkernel.settings.method import View
+from termkernel.settings.schema import Settings
+from termkernel.storage.digest import digest
+from termkernel.weighting.registry import find_scorer
+
+WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
+FIRST_VIEW = SharedKeys.model_fields.keys() - KERNEL
+RAW_TEXTS = View(
+    name="strings",
+    title="the texts",
+    kind="strings",
+    options={},
+    fit_on="sample",
+    weighting={"weighting": "none"},
+    normalize=False,
+    kernel_weight=1.0,
+    sigma_factor=1.0,
+    sigma="scale",
+)
+
+
+@dataclass(frozen=True)
+class _Listed:
+    keys: ViewKeys
+    given: set[str]  # the keys that the user wrote, each of which must have an effect
+
+    @property
+    def name(self) -> str:
+        return self.keys.name or self.keys.view
+
+
+def define_views(
+    definition: Definition, given: set[str], learner: Learner, settings: Settings
+) -> tuple[View, ...]:
+    """`given` are the keys that the user wrote at the top of the definition."""
+    listed = _listed_views(definition, given)
+    if "sigma_factor" not in learner.keys and any("sigma_factor" in v.given for v in listed):
+        raise TermKernelError(f"the learner {definition.learner} has no sigma_factor.")
+    removable = [*learner.steps, *dict.fromkeys(view.name for view in listed)]
+    for name in definition.without:
+        if name not in removable:
+            raise TermKernelError(
+                f"without: '{name}' is no step or view. {suggest(name, removable)}"
+            )
+
+    views = [
+        _view(each, weight, settings)
+        for each, weight in zip(listed, _kernel_weights(listed), strict=True)
+        if each.name not in definition.without
+    ]
+    if not views:
+        raise TermKernelError("without leaves no view.")
+    if len(views) < len(listed):
+        total = sum(view.kernel_weight for view in views)
+        views = [replace(view, kernel_weight=view.kernel_weight / total) for view in views]
+    first, *others = views
+    sigma, factor = definition.sigma or settings.svm.sigma, definition.sigma_factor
+    return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
+
+
+def _kernel_weights(listed: list[_Listed]) -> list[float]:
+    """The views without a `share` divide what the others leave of 1."""
+    shares = [view.keys.share for view in listed if view.keys.share]
+    left, without_share = 1 - sum(shares), len(listed) - len(shares)
+    if without_share and left <= 0:
+        raise TermKernelError("the shares must add up to less than 1.")
+    if not without_share and abs(left) > 1e-9:
+        raise TermKernelError("the shares must add up to 1.")
+    return [view.keys.share or left / without_share for view in listed]
+
+
+def _listed_views(definition: Definition, given: set[str]) -> list[_Listed]:
+    if not definition.views:
+        return _short_form(definition, given)
+    if ignored := definition.model_dump(
+        include={*FIRST_VIEW, "extra_kernels"}, exclude_defaults=True
+    ):
+        key = next(iter(ignored))
+        raise TermKernelError(f"{key} has no effect beside views, also if a base gives it.")
+    return [_Listed(keys, keys.model_fields_set) for keys in definition.views]
+
+
+def _short_form(definition: Definition, given: set[str]) -> list[_Listed]:
+    """The first view's keys stand at the top of the definition; the others are extra kernels."""
+    first = definition.model_dump(include=FIRST_VIEW, exclude_unset=True)
+    if definition.representation in VIEWS:
+        first["view"] = first.pop("representation")
+        if definition.normalize == "auto":
+            first["normalize"] = definition.form == "product"
+    if first.get("view") != "lsi":
+        if given & {"dimensions", "fit_on"}:
+            raise TermKernelError("dimensions and fit_on need representation: lsi.")
+        first["fit_on"] = "sample"
+    listed = [_Listed(ViewKeys(**{"view": "words", **first}), given & {"keep", "boost"})]
+    for extra in definition.extra_kernels:
+        keys = extra.model_dump(exclude=None if extra.representation == "lsi" else {"fit_on"})
+        listed.append(_Listed(ViewKeys(view=keys.pop("representation"), **keys), set()))
+    return listed
+
+
+def _view(listed: _Listed, kernel_weight: float, settings: Settings) -> View:
+    kind = VIEWS[listed.keys.view]
+    keys = ViewKeys(**merge(kind.defaults, listed.keys.given()))
+    scorer, has_terms = find_scorer(keys.weighting), "representation" in kind.options
+    form = scorer.form if keys.form == "auto" else keys.form
+    _check_keys_have_effect(keys, listed.given, kind, form)
+
+    values = keys.model_dump(exclude={"tokeniser"})
+    if keys.representation == "auto":
+        values["representation"] = scorer.representation if form == "product" else "tfidf"
+    name_parts = [keys.view, *(str(values[key]) for key in kind.options if values.get(key))]
+    if own_tokeniser := keys.tokeniser.given():
+        name_parts.append(digest(own_tokeniser)[:8])
+    values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
+    values["encoder"] = settings.encoder.model_dump()
+    values["form"] = form
+    values["pool"] = {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)
+
+    title = kind.title or keys.view
+    usually_normalised = form == "product" or not has_terms
+    return View(
+        name="-".join(name_parts),
+        title=title if keys.weighting == "none" else f"{title} that mark a class",
+        kind=kind.module,
+        options={key: values[key] for key in kind.options},
+        fit_on=keys.fit_on,
+        weighting={key: values[key] for key in sorted(WEIGHTING)},
+        normalize=usually_normalised if keys.normalize == "auto" else keys.normalize,
+        kernel_weight=kernel_weight,
+        sigma_factor=keys.sigma_factor,
+        sigma="scale",
+    )
+
+
+def _check_keys_have_effect(keys: ViewKeys, given: set[str], kind: Kind, form: str) -> None:
+    has_terms = "representation" in kind.options
+    if not has_terms and keys.weighting != "none":
+        raise TermKernelError(f"{keys.view} has no terms to weight or count.")
+    if "keep" in given and form != "select":
+        raise TermKernelError("keep needs form: select.")
+    if "boost" in given and form not in ("one_plus", "relative"):
+        raise TermKernelError("boost needs form: one_plus or relative.")
+    known = {"view", "name", "share", "sigma_factor", "normalize", "keep", "boost", *kind.options}
+    if has_terms:
+        known |= WEIGHTING
+    if "encoder" not in kind.options:
+        known.add("fit_on")
+    if unknown := sorted(given - known):
+        raise TermKernelError(f"the view {keys.view} has no {unknown[0]}.")

@@ -1,0 +1,74 @@
+"""The one way to train, for the workflow, the command and Python users."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from termkernel.errors import TermKernelError
+from termkernel.learners.registry import find_learner
+from termkernel.model.folds import deal_folds
+from termkernel.model.model import Model
+from termkernel.model.thresholds import adaptive_thresholds
+from termkernel.model.training_set import make_training_set
+from termkernel.model.tuning import tune
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Resources
+from termkernel.views.sample import Sample
+from termkernel.views.tokeniser import Tokeniser
+
+
+def fit_model(
+    method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
+) -> Model:
+    """Tune and fit. `first_weights` is the first view's M, if it has been computed already."""
+    tuned = tune(method, sample, lambda each, folds: cross_validate(each, sample, resources, folds))
+    method, learner = tuned.method, find_learner(method.learner)
+    views, training = make_training_set(method, learner, sample, first_weights)
+    fit = learner.train(training, resources, method.parameters)
+
+    is_adaptive = method.threshold == "adaptive"
+    model = Model(
+        method=method.name,
+        categories=sample.categories,
+        single_label=sample.single_label,
+        views=views,
+        predictor=fit.predictor,
+        thresholds=np.full(len(sample.categories), 0.0 if is_adaptive else method.threshold),
+        tokeniser=Tokeniser.of(**method.tokeniser),
+        weight_by_title=_weight_by_title(method, fit.kernel_weights),
+        kernel_weights=fit.kernel_weights,
+    )
+    thresholds = model.thresholds
+    if is_adaptive and not sample.single_label:  # where the best class wins, none is needed
+        thresholds = adaptive_thresholds(sample.labels, model.decide(sample.unlabelled))
+    model = replace(model, thresholds=thresholds + tuned.shifts)
+    if not fit.out_of_fold:
+        return model
+    return replace(
+        model,
+        calibration_model=fit.out_of_fold.calibration_model,
+        out_of_fold=fit.out_of_fold.labelled - model.thresholds,
+        calibration_margins=fit.out_of_fold.calibration - model.thresholds,
+    )
+
+
+def cross_validate(method: Method, sample: Sample, resources: Resources, folds: int) -> np.ndarray:
+    """Decide each row with a model that was fitted, and tuned, without that row's fold."""
+    fold_of = deal_folds(method, sample, folds)
+    if not fold_of.any():
+        raise TermKernelError("The texts are too few, or too much alike, to hold any out.")
+    decisions = np.empty(sample.labels.shape)
+    for fold in np.unique(fold_of):
+        model = fit_model(method, sample.take(fold_of != fold), resources)
+        decisions[fold_of == fold] = model.decide(sample.texts.take(fold_of == fold))
+    return decisions
+
+
+def _weight_by_title(method: Method, kernel_weights: np.ndarray | None) -> dict[str, float]:
+    """Views with one title, such as the several LSI views, are one to the user."""
+    if kernel_weights is None:
+        return {}
+    by_title = dict.fromkeys((view.title for view in method.views), 0.0)
+    for view, weight in zip(method.views, kernel_weights.tolist(), strict=True):
+        by_title[view.title] += weight
+    return by_title

@@ -1,0 +1,21 @@
+"""Folds for cross-validation, which part neither the copies of a text nor a group."""
+
+import numpy as np
+
+from termkernel.corpus.strata import deal, linked
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import number_rows
+from termkernel.views.counts import counts_of
+from termkernel.views.sample import Sample
+from termkernel.views.tokeniser import Tokeniser
+
+
+def copies_of(method: Method, sample: Sample) -> np.ndarray:
+    """One number for the texts with the same terms: each gives the others' label away."""
+    return number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
+
+
+def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
+    """Return each row's fold. If all are in fold 0, nothing can be held out."""
+    groups = linked(copies_of(method, sample), sample.groups)
+    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))

@@ -1,0 +1,90 @@
+"""From a sample's texts to the matrices that a learner is given."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.errors import TermKernelError
+from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
+from termkernel.memory import require_memory
+from termkernel.settings.method import Method, View
+from termkernel.svm.blocks import Block, Matrix
+from termkernel.views.sample import Sample
+from termkernel.views.texts import FittedView, Texts, trust_in
+from termkernel.weighting.diagonal import fit_diagonal
+
+
+def make_training_set(
+    method: Method, learner: Learner, sample: Sample, first_weights: np.ndarray | None
+) -> tuple[list[FittedView], TrainingSet]:
+    """Fit the views too. `first_weights` is the first view's M, if it has been computed already."""
+    labels = sample.labels
+    texts = sample.with_unlabelled if method.semi_supervised else sample.texts
+    calibration_rows = sample.calibration_rows if learner.gives_out_of_fold else np.arange(0)
+    names = sample.names if method.reads_class_names else None
+    rows = _row_sets(len(labels), len(texts.rows), len(calibration_rows), names)
+    if each := learner.bytes_per_class_and_row:
+        count = len(texts.rows) + len(calibration_rows)
+        require_memory(labels.shape[1], count, "documents", "or train on a sample", each)
+
+    views, blocks, refits = [], list[Block](), list[RefitTermWeights | None]()
+    for view in method.views:  # one by one, so that an M that would not fit is refused early
+        fitted = sample.fitted(view)
+        as_new = sample.calibration_texts(view) if len(calibration_rows) else None
+        matrix = _stacked([fitted.transform(part) for part in (texts, as_new, names) if part])
+        refit = partial(_term_weights, matrix, labels, view.weighting) if view.supervised else None
+        if not blocks and first_weights is not None:
+            term_weights = first_weights
+        elif refit:
+            term_weights = refit(rows.labelled)
+        else:
+            term_weights = np.ones((1, matrix.shape[1]))
+        views.append(fitted)
+        blocks.append(_block(view, matrix, term_weights))
+        refits.append(refit)
+    if not any(block.matrix.astype(bool).sum() for block in blocks):
+        raise TermKernelError(
+            "The training documents hold no terms: check the texts and the tokeniser settings."
+        )
+    return views, TrainingSet(
+        blocks=blocks,
+        rows=rows,
+        labels=labels,
+        categories=sample.categories,
+        single_label=sample.single_label,
+        calibration_sources=calibration_rows,
+        pool_size=len(sample.pool.rows),
+        trust=np.array(list(map(trust_in, views))),
+        refit_term_weights=refits,
+    )
+
+
+def _row_sets(labelled: int, texts: int, calibration: int, names: Texts | None) -> RowSets:
+    """`texts` counts the labelled and the unlabelled ones together."""
+    end = texts + calibration
+    return RowSets(
+        labelled=np.arange(labelled),
+        unlabelled=np.arange(labelled, texts),
+        calibration=np.arange(texts, end),
+        class_names=end + np.arange(len(names.rows) if names else 0),
+    )
+
+
+def _stacked(matrices: list[Matrix]) -> Matrix:
+    if len(matrices) == 1:
+        return matrices[0]
+    return sparse.vstack(matrices, "csr") if sparse.issparse(matrices[0]) else np.vstack(matrices)
+
+
+def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:
+    return Block(
+        matrix, term_weights, view.normalize, view.kernel_weight, view.sigma_factor, view.sigma
+    )
+
+
+def _term_weights(
+    matrix: Matrix, labels: np.ndarray, weighting: dict[str, Any], rows: np.ndarray
+) -> np.ndarray:
+    return fit_diagonal(matrix[rows], labels[rows], **weighting)
