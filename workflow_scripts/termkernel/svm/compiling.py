@@ -6,6 +6,7 @@ Importing this module loads Numba, which takes a while, so only `loops.py` does.
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import numba
@@ -34,23 +35,24 @@ class CompiledLoop:
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self._function, self._options = function, OPTIONS | options
-        self._dispatcher = self._new_dispatcher(cache=True)
+        self._dispatcher = self._new_dispatcher(cached=True)
         self._ready: set[Hashable] = set()
 
     def __call__(self, *arguments: Any) -> Any:
         if (kinds := _kinds(arguments)) not in self._ready:
+            _start_numba()
             with _one_at_a_time():
-                self._load_or_compile(tuple(map(numba.typeof, arguments)))
+                self.load_or_compile(tuple(map(numba.typeof, arguments)))
             self._ready.add(kinds)
         return self._dispatcher(*arguments)
 
-    def _new_dispatcher(self, cache: bool) -> Any:
+    def _new_dispatcher(self, cached: bool) -> Any:
         try:
-            return numba.njit(cache=cache, nogil=True, **self._options)(self._function)
+            return numba.njit(cache=cached, nogil=True, **self._options)(self._function)
         except RuntimeError:  # Numba has found no folder that it may write to
-            return self._new_dispatcher(cache=False)
+            return self._new_dispatcher(cached=False)
 
-    def _load_or_compile(self, signature: tuple[Any, ...]) -> None:
+    def load_or_compile(self, signature: tuple[Any, ...]) -> None:
         # A faulty cache raises whatever pickle or the disk does.
         with suppress(Exception):
             self._dispatcher.compile(signature)
@@ -60,7 +62,17 @@ class CompiledLoop:
             self._dispatcher.recompile()  # this empties the cache
             self._dispatcher.compile(signature)
         if signature not in self._dispatcher.signatures:
-            self._dispatcher = self._new_dispatcher(cache=False)  # its call shows any other fault
+            self._dispatcher = self._new_dispatcher(cached=False)  # its call shows any other fault
+
+
+def _nothing() -> None:
+    pass
+
+
+@cache
+def _start_numba() -> None:
+    """Its first load from the cache is mostly its own start, for which no other job should wait."""
+    CompiledLoop(_nothing).load_or_compile(())
 
 
 @contextmanager
