@@ -25,7 +25,10 @@ from termkernel.model.training import train_model
 from termkernel.settings.load import load_settings
 from termkernel.views.sample import Sample
 
-HELD_BACK, TESTED, UNLABELLED, PROMISED = 3000, 2000, 1000, 0.95
+HELD_BACK = 3000
+TESTED = 2000
+UNLABELLED = 1000
+PROMISED = 0.95
 SETTINGS = load_settings({})
 
 

@@ -27,15 +27,15 @@ from termkernel.settings.schema import CorpusSettings
 PEER = "scikit-learn"
 
 
-def clinc150(labels: int) -> tuple[list[str], list[str], list[str], list[str]]:
-    """Equally many training texts of each class, their labels, and the test texts with theirs."""
+def clinc150(labels: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Equally many training rows of each class, and the test rows."""
     entry = public_corpora()["clinc150"]
     corpus = public.parse("", entry, public.fetch(entry, CorpusSettings().mirror_in_use))
     frame = pd.DataFrame(corpus.documents).sample(frac=1, random_state=0)
     frame["label"] = frame.labels.str[0]
     train = frame[frame.part == "train"].groupby("label").head(labels // 150)
     test = frame[frame.part == "test"]
-    return list(train.text), list(train.label), list(test.text), list(test.label)
+    return train[["text", "label"]], test[["text", "label"]]
 
 
 def peer() -> Any:
@@ -61,7 +61,8 @@ def peak_gb() -> float:
 def fitted(name: str, labels: int, file: Path) -> dict[str, float]:
     import joblib
 
-    texts, classes, _, _ = clinc150(labels)
+    train, _ = clinc150(labels)
+    texts, classes = list(train.text), list(train.label)
     model = peer() if name == PEER else TermKernelClassifier(name)
     model.fit(texts[:600], classes[:600]).predict(texts[:1])  # imports and compiling are no part
     found = {"fit, s": seconds(model.fit, texts, classes), "fit, GB": peak_gb()}
@@ -72,7 +73,8 @@ def fitted(name: str, labels: int, file: Path) -> dict[str, float]:
 def predicted(name: str, labels: int, file: Path) -> dict[str, float]:
     import joblib
 
-    _, _, texts, truth = clinc150(labels)
+    _, test = clinc150(labels)
+    texts, truth = list(test.text), list(test.label)
     model = joblib.load(file) if name == PEER else TermKernelClassifier.load(file)
     many = [f"{text} {copy}" for copy in range(10) for text in texts]  # no two are the same
     found = {
@@ -103,7 +105,8 @@ def main() -> None:
         get_context("spawn").Pool(1, maxtasksperchild=1) as alone,
     ):
         for labels in options.labels:
-            names, rows = [PEER, *options.methods] * options.runs, []
+            names = [PEER, *options.methods] * options.runs
+            rows = []
             for name in names:  # in turns, so that a slow minute falls on all alike
                 task = name, labels, Path(folder, "model")
                 rows.append(alone.apply(fitted, task) | alone.apply(predicted, task))

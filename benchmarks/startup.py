@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -24,6 +25,14 @@ print((len(rows) - 50) / (time.perf_counter() - started))
 FIRST_RUN = "run short.csv --sizes 100,500,all --repeats 3 --methods T,CW,EW,TS,HYBRID,LINEAR"
 
 
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    processor_seconds: float
+    peak_gb: float  # of the largest process
+    output: bytes
+
+
 def measure(checkout: Path) -> dict[str, float]:
     folder = Path(tempfile.mkdtemp(dir="."))
     for file in Path().glob("*.csv"):
@@ -31,8 +40,7 @@ def measure(checkout: Path) -> dict[str, float]:
     own = {"PYTHONPATH": str(checkout / "workflow_scripts"), "TERMKERNEL_CACHE": "cache"}
     own["PYTHONDONTWRITEBYTECODE"] = ""  # or every job would compile the library's source
 
-    def python(*words: str) -> tuple[float, float, float, bytes]:
-        """Seconds, processor seconds, the largest process's peak in GB, and the output."""
+    def python(*words: str) -> Usage:
         started = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, *words],
@@ -42,35 +50,37 @@ def measure(checkout: Path) -> dict[str, float]:
             stderr=subprocess.DEVNULL,
         )
         assert process.stdout
-        output, (_, status, used) = process.stdout.read(), os.wait4(process.pid, 0)
+        output = process.stdout.read()
+        _, status, used = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"This failed in {checkout}: {words}")
         processor = used.ru_utime + used.ru_stime
-        return time.perf_counter() - started, processor, used.ru_maxrss / 1e6, output
+        return Usage(time.perf_counter() - started, processor, used.ru_maxrss / 1e6, output)
 
-    def termkernel(line: str) -> tuple[float, float, float, bytes]:
+    def termkernel(line: str) -> Usage:
         return python("-m", "termkernel", *line.split())
 
-    first, second = termkernel(FIRST_RUN), termkernel(f"{FIRST_RUN} --outdir second")
+    first = termkernel(FIRST_RUN)
+    second = termkernel(f"{FIRST_RUN} --outdir second")
     termkernel("fit few.csv -o model")
-    one = min(termkernel("predict model one.csv") for _ in range(7))
+    tries = [termkernel("predict model one.csv") for _ in range(7)]
+    one = min(tries, key=lambda usage: usage.seconds)
     encoded = python("-c", ENCODING)
     return {
-        "first run, processor s": first[1],
-        "first run, GB": first[2],
-        "the same with compiled loops, processor s": second[1],
-        "one text by the command, s": one[0],
-        "one text by the command, GB": one[2],
-        "encoded texts/s": float(encoded[3]),
-        "encoding, GB": encoded[2],
+        "first run, processor s": first.processor_seconds,
+        "first run, GB": first.peak_gb,
+        "the same with compiled loops, processor s": second.processor_seconds,
+        "one text by the command, s": one.seconds,
+        "one text by the command, GB": one.peak_gb,
+        "encoded texts/s": float(encoded.output),
+        "encoding, GB": encoded.peak_gb,
     }
 
 
 def main(other: str) -> None:
     checkouts = {"this": Path(__file__).resolve().parents[1], "other": Path(other).resolve()}
-    few, every = (
-        pd.DataFrame({"text": x, "label": y}) for x, y, _, _ in map(clinc150, (1500, 15_000))
-    )
+    few, _ = clinc150(1500)
+    every, _ = clinc150(15_000)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         few.to_csv("few.csv", index=False)

@@ -23,7 +23,9 @@ def job(inputs, outputs, threads=False):
     """The command that hands these named files to the `main` of the param's script."""
     sides = {"input": inputs.split(), "output": outputs.split()}
     flags = [f"--{name} {{{side}.{name}:q}}" for side in sides for name in sides[side]]
-    return " ".join(["job {log:q} {params:q}", *flags, "--threads {threads}" * threads])
+    # The last word may be empty: Snakemake reruns a job whose command has changed at all.
+    threads_flag = "--threads {threads}" if threads else ""
+    return " ".join(["job {log:q} {params:q}", *flags, threads_flag])
 
 
 def files(plan, patterns, **wildcards):

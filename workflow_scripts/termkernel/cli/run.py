@@ -29,9 +29,10 @@ def run_workflow(
     if strange := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
         raise TermKernelError(f"Unknown flag {strange[0]}. {suggest(strange[0], own_flags)}")
     if data := [word for word in (*parsed.targets, *unknown) if not _is_stage(word)]:
-        for word in (word for word in data[1:] if not Path(word).expanduser().exists()):
-            raise TermKernelError(f"{word} does not exist. Lists take commas: --methods T,EW")
-        corpus = {**corpus, "path": data if data[1:] else data[0]}
+        for word in data[1:]:
+            if not Path(word).expanduser().exists():
+                raise TermKernelError(f"{word} does not exist. Lists take commas: --methods T,EW")
+        corpus = {**corpus, "path": data if len(data) > 1 else data[0]}
         for word in data:
             words.remove(word)
 

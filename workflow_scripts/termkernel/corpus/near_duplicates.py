@@ -26,10 +26,8 @@ def sketches(texts: Iterable[str]) -> sparse.csr_array:
         return sorted({zlib.crc32(pair.encode()) % HASHES for pair in pairs})[:SKETCH]
 
     rows = [np.array(sketch(text), np.int32) for text in texts]
-    columns, starts = (
-        np.concatenate([np.empty(0, np.int32), *rows]),
-        np.cumsum([0, *map(len, rows)]),
-    )
+    columns = np.concatenate([np.empty(0, np.int32), *rows])
+    starts = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones(len(columns), np.uint8), columns, starts), (len(rows), HASHES))
 
 

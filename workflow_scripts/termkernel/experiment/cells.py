@@ -35,11 +35,9 @@ def train_cell(
     for module in learner.slow_imports:  # they are no part of the method's time
         importlib.import_module(module)
     started = time.perf_counter()
-    repeats, tested, categories = (
-        draws[-1].repeat + 1,
-        len(design.test_rows),
-        len(design.categories),
-    )
+    repeats = draws[-1].repeat + 1
+    tested = len(design.test_rows)
+    categories = len(design.categories)
     values = np.empty((repeats, tested, categories), np.float32)
     untrained = np.zeros((repeats, categories), bool)
     confidence = np.empty(tested if learner.gives_out_of_fold else 0, np.float32)

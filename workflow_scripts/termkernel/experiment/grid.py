@@ -110,10 +110,8 @@ class Grid:
             categories = wanted if isinstance(wanted, int) else len(wanted)
         how = settings.evaluation
         held_out = {"validation": how.validation_share, "folds": 1 / how.folds}.get(how.scheme, 0)
-        folds, scheme = (
-            how.folds if how.scheme == "folds" else 1,
-            how.scheme.replace("auto", "test"),
-        )
+        folds = how.folds if how.scheme == "folds" else 1
+        scheme = how.scheme.replace("auto", "test")
         return Extent(training, round(training * (1 - held_out)), categories, scheme, folds)
 
 

@@ -114,8 +114,10 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
 def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
     train, _, _, test = design.partitions[0]
     texts = [document.text for document in corpus.documents]
-    copies, tested = duplicate_groups(texts), "test document(s)"
-    tested += " of the first fold" * (design.scheme == "folds")
+    copies = duplicate_groups(texts)
+    tested = "test document(s)"
+    if design.scheme == "folds":
+        tested += " of the first fold"
     if (leaked := np.isin(copies[test], copies[train])).any():
         yield f"{leaked.sum():,} {tested} repeat a training text, which flatters every score."
     pairs = near_pairs(*(sketches(texts[row] for row in rows) for rows in (test, train)))

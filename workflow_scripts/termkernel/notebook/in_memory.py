@@ -52,10 +52,8 @@ class Experiment:
         )
         scores = gather_scores(counts)
         warnings = [*self.overview["warnings"], *untrained_warnings(scores)]
-        summary, overview = (
-            summarise(scores, design.single_label),
-            renamed(self.overview, self.grid.title),
-        )
+        summary = summarise(scores, design.single_label)
+        overview = renamed(self.overview, self.grid.title)
         return Results(
             summary,
             comparison,

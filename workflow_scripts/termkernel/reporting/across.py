@@ -11,7 +11,7 @@ from termkernel.confidence.inference import LEVEL
 from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
 from termkernel.reporting.findings import at_sizes, unfilled
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import listed, p_value, spoken
+from termkernel.reporting.wording import listed, p_value, plural, spoken
 from termkernel.storage.spreadsheet import DIGITS
 
 WINS = [
@@ -105,9 +105,8 @@ class Across:
                 f"Too few repeats or test documents to tell a lead within {listed(untested)}."
             )
         if unrun := [size for size in self.first.too_large if size not in self.sizes]:
-            found.append(
-                f"No corpus is large enough for size{'s' * (len(unrun) > 1)} {listed(unrun)}."
-            )
+            sizes = plural("size", len(unrun))
+            found.append(f"No corpus is large enough for {sizes} {listed(unrun)}.")
         for name, run in self.runs.items():
             found += [f"{name}: {caution}" for caution in unfilled(run)]
             if lacking := [size for size in self.sizes if size not in run.sizes]:

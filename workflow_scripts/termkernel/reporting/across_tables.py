@@ -41,16 +41,20 @@ def grid(across: Across) -> list[list[str]]:
 
 def key(across: Across) -> str:
     run = across.first
-    ranked = across.rankings and len(run.methods) > 1
-    against = f" {RECORD} count the corpora, against {run.label(run.comparison.baseline)}."
-    return " ".join([title(run) + against * bool(ranked), *across.footnotes])
+    sentences = [title(run)]
+    if across.rankings and len(run.methods) > 1:
+        baseline = run.label(run.comparison.baseline)
+        sentences.append(f"{RECORD} count the corpora, against {baseline}.")
+    return " ".join([*sentences, *across.footnotes])
 
 
 def as_text(across: Across) -> str:
     rows = grid(across)
     lines = list(map("  ".join, aligned(rows, left=1)))
     for place in range(len(rows) - 1, 1, -1):
-        lines[place:place] = [""] * (rows[place][1] != rows[place - 1][1])
+        starts_a_size = rows[place][1] != rows[place - 1][1]
+        if starts_a_size:
+            lines.insert(place, "")
     sentences = wrapped([*across.findings(), *across.cautions()])
     return "\n".join([*lines, "", *wrapped([key(across)]), "", *sentences, ""])
 

@@ -12,30 +12,33 @@ from termkernel.reporting.wording import spoken
 
 def rank_key(across: Across) -> str:
     """It explains only what is drawn."""
-    rankings, pair = across.rankings.values(), len(across.first.methods) == 2
-    test = "the sign test" if pair else "Friedman's test, then Nemenyi's"
-    joined = f" A thick line joins methods that do not differ at 5% ({test})."
-    return (
-        "Mean rank by macro F; 1 is the best."
-        + joined * any(map(_joined, rankings))
-        + " CD is the critical difference." * any(map(_critical, rankings))
-    )
+    rankings = across.rankings.values()
+    sentences = ["Mean rank by macro F; 1 is the best."]
+    if any(map(_joined, rankings)):
+        is_pair = len(across.first.methods) == 2
+        test = "the sign test" if is_pair else "Friedman's test, then Nemenyi's"
+        sentences.append(f"A thick line joins methods that do not differ at 5% ({test}).")
+    if any(map(_critical, rankings)):
+        sentences.append("CD is the critical difference.")
+    return " ".join(sentences)
 
 
 def draw_critical_differences(across: Across, width: float, with_notes: bool = True) -> Figure:
-    rankings, notes = across.rankings, [*across.cautions(), *across.footnotes]
+    rankings = across.rankings
+    notes = [*across.cautions(), *across.footnotes] if with_notes else []
     if not rankings or len(across.first.methods) == 1:
-        return annotated_figure(width, 0.1, ["There is nothing to rank.", *notes * with_notes])
+        return annotated_figure(width, 0.1, ["There is nothing to rank.", *notes])
+    if with_notes:
+        notes.insert(0, rank_key(across))
     rows = [_top(ranking) + (len(ranking.ranks) + 1) // 2 + 3.5 for ranking in rankings.values()]
-    figure = annotated_figure(
-        width,
-        sum(rows) * (0.13 if width < NARROW else 0.2),
-        [rank_key(across), *notes] * with_notes,
-    )
+    row_height = 0.13 if width < NARROW else 0.2
+    figure = annotated_figure(width, sum(rows) * row_height, notes)
     panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
     for axes, (size, ranking) in zip(panels, rankings.items(), strict=True):
-        untested = ", too few for a test" * (ranking.p_value is None)
-        axes.set_title(f"Size {spoken(size)}, {ranking.corpora} corpora{untested}", loc="center")
+        title = f"Size {spoken(size)}, {ranking.corpora} corpora"
+        if ranking.p_value is None:
+            title += ", too few for a test"
+        axes.set_title(title, loc="center")
         _panel(axes, ranking, across)
     return figure
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import bound, listed, score, spoken
+from termkernel.reporting.wording import bound, listed, plural, score, spoken
 
 # With fewer test documents than this, a category's F moves in big steps.
 FEWEST_POSITIVES = 10
@@ -47,18 +47,20 @@ def findings(results: Results) -> list[str]:
 
 
 def cautions(results: Results) -> list[str]:
+    found = [*results.comparison.cautions, *unfilled(results)]
     rare = sum(0 < row["test"] < FEWEST_POSITIVES for row in results.overview["categories"])
-    rough = (
-        f"{rare} categor{'y has' if rare == 1 else 'ies have'} fewer than {FEWEST_POSITIVES} test "
-        "documents, so the macro means and their intervals are rough."
-    )
-    alone = (
-        "The labels were chosen. To see how many that saves, leave `sampling` as it was, and run "
-        "each method beside its twin, such as AUTO and AUTO-active."
-    )
-    unpaired = bool(results.active) and not any(results.active.values())
-    design = [*results.comparison.cautions, *unfilled(results)]
-    return [*design, *[rough] * bool(rare), *[alone] * unpaired]
+    if rare:
+        found.append(
+            f"{rare} categor{'y has' if rare == 1 else 'ies have'} fewer than {FEWEST_POSITIVES} "
+            "test documents, so the macro means and their intervals are rough."
+        )
+    no_method_has_its_twin = results.active and not any(results.active.values())
+    if no_method_has_its_twin:
+        found.append(
+            "The labels were chosen. To see how many that saves, leave `sampling` as it was, and "
+            "run each method beside its twin, such as AUTO and AUTO-active."
+        )
+    return found
 
 
 def unfilled(results: Results) -> Iterator[str]:
@@ -80,7 +82,7 @@ def at_sizes(chosen: Iterable[str], sizes: list[str], denied: bool = False) -> s
         if inside:
             run = list(map(spoken, group))
             spans += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
-    return f"at size{'s' * (len(wanted) > 1)} {listed(spans)}"
+    return f"at {plural('size', len(wanted))} {listed(spans)}"
 
 
 def _winners(results: Results, by_size: list[Lead]) -> str:

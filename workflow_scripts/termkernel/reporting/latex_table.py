@@ -45,16 +45,17 @@ def _widths(parts: Parts) -> np.ndarray:
 
 
 def _advance(character: str) -> float:
-    return 3.5 if character in "Ifijlt.-/ " else 7.8 if character.isupper() else 5.3
+    if character in "Ifijlt.-/ ":
+        return 3.5
+    return 7.8 if character.isupper() else 5.3
 
 
 def _table(
     parts: Parts, columns: np.ndarray, first: str, caption: list[str], size: str = ""
 ) -> str:
     def line(row: Sequence[str]) -> str:
-        guard = "{}" * row[0].startswith(
-            ("[", "*")
-        )  # or the line before would take it as an option
+        # The end of the line before would take a leading [ or * as its option.
+        guard = "{}" if row[0].startswith(("[", "*")) else ""
         return guard + " & ".join(row[place] for place in (0, *columns)) + r" \\"
 
     bodies = ("\n".join(map(line, part)) for part in parts if part)

@@ -20,11 +20,13 @@ def draw_learning_curve(results: Results, published: bool, width: float) -> Figu
     points = {
         cell: f for cell, f in PUBLISHED.items() if published and cell in results.summary.index
     }
-    tail, narrow = _crowded_tail(results), width < NARROW
-    entries = len(results.methods) + bool(points)
-    longest = max(map(len, [*results.methods, "Published" * bool(points)]))
-    rows = ceil(entries / max(1, int(width * (17 if narrow else 13) / (longest + 5))))
-    height = width * ((1.15 if tail else 0.72) if narrow else 0.5) + 0.17 * rows
+    tail = _crowded_tail(results)
+    narrow = width < NARROW
+    entries = [*results.methods, "Published"] if points else results.methods
+    letters_in_a_row = width * (17 if narrow else 13)
+    entries_in_a_row = max(1, int(letters_in_a_row / (max(map(len, entries)) + 5)))
+    rows = ceil(len(entries) / entries_in_a_row)
+    height = width * _aspect(narrow, two_panels=bool(tail)) + 0.17 * rows
     figure = annotated_figure(width, height, [_key(results, bool(points)), *results.footnotes])
 
     if not tail:
@@ -42,17 +44,25 @@ def draw_learning_curve(results: Results, published: bool, width: float) -> Figu
     if points:
         hollow = {"marker": "o", "markerfacecolor": "none", "linestyle": "none", "color": "0.3"}
         handles.append(Line2D([], [], label="Published", **hollow))  # type: ignore[arg-type]
-    figure.legend(
-        handles=handles, loc="outside upper center", ncols=ceil(entries / rows), columnspacing=1.2
-    )
+    columns = ceil(len(entries) / rows)
+    figure.legend(handles=handles, loc="outside upper center", ncols=columns, columnspacing=1.2)
     return figure
+
+
+def _aspect(narrow: bool, two_panels: bool) -> float:
+    """Height over width. Only a narrow figure stacks its panels."""
+    if not narrow:
+        return 0.5
+    return 1.15 if two_panels else 0.72
 
 
 def _key(results: Results, published: bool) -> str:
     key = f"Mean of {results.repeats} repeats; bands are ± one standard deviation."
     if results.repeats == 1:
         key = "One repeat."
-    return key + " Hollow markers are the study's figures." * published
+    if published:
+        key += " Hollow markers are the study's figures."
+    return key
 
 
 def _crowded_tail(results: Results) -> list[str]:
@@ -92,6 +102,9 @@ def _tick_labels(sizes: list[str], documents: np.ndarray) -> list[str]:
     labels, places, last = [], np.log(documents), np.inf
     for size, count, place in zip(sizes[::-1], documents[::-1], places[::-1], strict=True):
         fits = last - place >= np.ptp(places) * 0.025 * len(f"{count:.0f}")
-        labels.append((size if size.isdigit() else f"{count:.0f}\n({size})") if fits else "")
-        last = place if fits else last
+        if fits:
+            labels.append(size if size.isdigit() else f"{count:.0f}\n({size})")
+            last = place
+        else:
+            labels.append("")
     return labels[::-1]

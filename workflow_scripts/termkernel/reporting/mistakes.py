@@ -9,7 +9,9 @@ from termkernel.corpus.documents import Document
 from termkernel.decision import CERTAIN, assign
 from termkernel.evaluation.diagnosis import most_confident
 
-CONFUSIONS_WITH_EXAMPLES, EXAMPLES_OF_EACH, FALSE_ALARMS = 3, 2, 4
+CONFUSIONS_WITH_EXAMPLES = 3
+EXAMPLES_OF_EACH = 2
+FALSE_ALARMS = 4
 LONGEST_EXCERPT = 280
 
 
@@ -17,50 +19,53 @@ def mistakes(values: np.ndarray, truth: np.ndarray, single_label: bool) -> list[
     """Per class. An example is a row of `values` with its margin; `taken_for` None is no label."""
     predicted = assign(values, single_label)
     false = predicted & ~truth
-    instead = np.c_[false, ~false.any(axis=1)]
-
-    def described(column: int) -> dict[str, Any]:
-        margins = values[:, column]
-
-        def examples(rows: np.ndarray, sign: int, most: int) -> list[dict[str, Any]]:
-            return [
-                {
-                    "row": int(row),
-                    "score": round(float(margins[row]), 3)
-                    if abs(margins[row]) < CERTAIN / 2
-                    else None,
-                }
-                for row in rows[most_confident(sign * margins[rows], most)]
-            ]
-
-        missed, alarms = (
-            np.flatnonzero(truth[:, column] & ~predicted[:, column]),
-            np.flatnonzero(false[:, column]),
-        )
-        counts = instead[missed].sum(axis=0)
-        others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-        each = EXAMPLES_OF_EACH if others[1:] else FALSE_ALARMS
-        confusions = [
+    # A further column stands for "no label at all".
+    taken_for = np.c_[false, ~false.any(axis=1)]
+    found = []
+    for column, margins in enumerate(values.T):
+        missed = np.flatnonzero(truth[:, column] & ~predicted[:, column])
+        alarms = np.flatnonzero(false[:, column])
+        found.append(
             {
-                "taken_for": other if other < truth.shape[1] else None,
-                "count": int(counts[other]),
-                "examples": examples(
-                    missed[instead[missed, other]],
-                    -1,
-                    each * (place < CONFUSIONS_WITH_EXAMPLES),
-                ),
+                "missed": len(missed),
+                "confusions": _confusions(missed, taken_for, margins),
+                "alarms": len(alarms),
+                "examples": _examples(alarms, margins, sign=1, most=FALSE_ALARMS),
             }
-            for place, other in enumerate(others)
-        ]
-        worst = examples(alarms, 1, FALSE_ALARMS)
-        return {
-            "missed": len(missed),
-            "confusions": confusions,
-            "alarms": len(alarms),
-            "examples": worst,
-        }
+        )
+    return found
 
-    return list(map(described, range(truth.shape[1])))
+
+def _confusions(
+    missed: np.ndarray, taken_for: np.ndarray, margins: np.ndarray
+) -> list[dict[str, Any]]:
+    """What one class's missed rows were taken for, the commonest first."""
+    no_label = taken_for.shape[1] - 1
+    counts = taken_for[missed].sum(axis=0)
+    others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    examples_of_each = EXAMPLES_OF_EACH if len(others) > 1 else FALSE_ALARMS
+    found = []
+    for place, other in enumerate(others):
+        rows = missed[taken_for[missed, other]]
+        most = examples_of_each if place < CONFUSIONS_WITH_EXAMPLES else 0
+        found.append(
+            {
+                "taken_for": None if other == no_label else other,
+                "count": int(counts[other]),
+                "examples": _examples(rows, margins, sign=-1, most=most),
+            }
+        )
+    return found
+
+
+def _examples(rows: np.ndarray, margins: np.ndarray, sign: int, most: int) -> list[dict[str, Any]]:
+    """The rows whose margins lie furthest on the side of `sign`."""
+    found = []
+    for row in rows[most_confident(sign * margins[rows], most)]:
+        is_measured = abs(margins[row]) < CERTAIN / 2
+        score = round(float(margins[row]), 3) if is_measured else None
+        found.append({"row": int(row), "score": score})
+    return found
 
 
 def excerpts(

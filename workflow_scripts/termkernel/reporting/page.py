@@ -40,6 +40,7 @@ def render_page(
         method: each | {"sentence": automatable(results.label(method), each["answering"])}
         for method, each in details["automation"].items()
     }
+    which_repeat = "In the first repeat, " if results.repeats > 1 else ""
     fair = departures == [] and results.overview["verified"]
     return render(
         "report.html",
@@ -49,7 +50,7 @@ def render_page(
         findings=[
             *findings(results),
             *(in_a_sentence(results, *pair) for pair in saved.items()),
-            "In the first repeat, " * (results.repeats > 1) + automation[best]["sentence"],
+            which_repeat + automation[best]["sentence"],
             *_weakest(results, best, details["methods"][best]["curves"]["f1"]),
         ],
         savings=saved,

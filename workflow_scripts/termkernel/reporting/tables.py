@@ -11,6 +11,7 @@ from termkernel.reporting.findings import cautions, findings
 from termkernel.reporting.latex_table import latex_table
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
+from termkernel.reporting.wording import plural
 
 LATEX_MARKS = {1: r"\rlap{$^\uparrow$}", 0: "", -1: r"\rlap{$^\downarrow$}"}
 MOST_LATEX_COLUMNS = 6
@@ -40,7 +41,7 @@ def wrapped(sentences: Iterable[str]) -> list[str]:
 
 
 def title(results: Results, measure: str = "Macro F") -> str:
-    return f"{measure}, mean of {results.repeats} repeat{'s' * (results.repeats > 1)}."
+    return f"{measure}, mean of {results.repeats} {plural('repeat', results.repeats)}."
 
 
 def as_text(results: Results) -> str:
@@ -61,7 +62,8 @@ def as_markdown(results: Results) -> str:
 
 def markdown_table(cells: list[list[str]], notes: Iterable[str], left: int = 0) -> str:
     header, *rows = aligned([list(map(markdown, row)) for row in cells], left)
-    rule = ["-" * (len(cell) - 1) + ":-"[place < left] for place, cell in enumerate(header)]
+    rule = ["-" * len(cell) for cell in header[:left]]
+    rule += ["-" * (len(cell) - 1) + ":" for cell in header[left:]]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     return "\n\n".join([table, *map(markdown, notes)]) + "\n"
 
@@ -88,12 +90,14 @@ def latex_scores(results: Results, size: str) -> list[str]:
 
 
 def latex_key(results: Results, where: str) -> list[str]:
+    if len(results.methods) == 1:
+        return []
     baseline = latex(results.label(results.comparison.baseline))
     key = (
         rf"Bold: the best {where}. $\uparrow$ and $\downarrow$: significantly better and worse "
         rf"than {baseline} ($p < 0.05$, Holm-corrected)."
     )
-    return [key] * (len(results.methods) > 1)
+    return [key]
 
 
 def reproduction(results: Results) -> pd.DataFrame:

@@ -40,6 +40,10 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def plural(noun: str, count: int) -> str:
+    return noun if count == 1 else f"{noun}s"
+
+
 def spoken(size: str) -> str:
     return "“all”" if size == "all" else size
 

@@ -52,8 +52,9 @@ def complete_tokeniser(tokeniser: TokeniserSettings, **changes: Any) -> dict[str
 def complete(settings: Settings) -> Settings:
     """Settle all that does not depend on the data."""
     if not settings.corpus.path:
-        for key in (key for key, value in settings.corpus.own_files().items() if value):
-            raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
+        for key, value in settings.corpus.own_files().items():
+            if value:
+                raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
     settings = fill(settings, REUTERS if settings.corpus.is_reuters else OWN_TEXTS)
     methods, baseline = list(dict.fromkeys(settings.methods)), settings.evaluation.baseline
     if baseline == "auto":
@@ -75,7 +76,8 @@ def departures_from_study(settings: Settings) -> list[str]:
         "evaluation": ("scheme",),
         "svm": ("C", "sigma"),
     }
-    return ["sampling"] * (given["sampling"] != study["sampling"]) + [
+    departures = ["sampling"] if given["sampling"] != study["sampling"] else []
+    return departures + [
         f"{section}.{key}"
         for section, keys in sections.items()
         for key in keys

@@ -38,7 +38,9 @@ def each_corpus(settings: Settings) -> dict[str, Settings]:
     """The settings that each corpus would have alone. A lone `corpus` has the name ""."""
     if not settings.corpora:
         return {"": settings}
-    for key in settings.corpus.model_dump(include={"path", "test", "name"}, exclude_none=True):
+    of_one_corpus = settings.corpus.model_dump(include={"path", "test", "name"}, exclude_none=True)
+    if of_one_corpus:
+        key = next(iter(of_one_corpus))
         raise TermKernelError(f"corpus.{key} and corpora are both given. Move it into corpora.")
     # All get the same methods, which must not change when a corpus is added.
     shared = fill(settings, {"methods": OWN_TEXTS["methods"]}).model_dump(exclude={"corpora"})
@@ -63,8 +65,10 @@ def naming(name: str) -> Iterator[None]:
     except TermKernelError as error:
         if not name:
             raise
-        inside = re.sub(r"^corpus\.", ".", str(error))
-        raise TermKernelError(f"corpora.{name}{': ' * (inside == str(error))}{inside}") from None
+        message = str(error)
+        if message.startswith("corpus."):
+            raise TermKernelError(f"corpora.{name}.{message.removeprefix('corpus.')}") from None
+        raise TermKernelError(f"corpora.{name}: {message}") from None
 
 
 def _check_name(name: str, earlier: list[str]) -> None:

@@ -35,8 +35,9 @@ class Section(BaseModel):
             return {}
         if not isinstance(given, dict):
             raise ValueError(f"{given!r} should be a section with {', '.join(cls.model_fields)}.")
-        for key in given.keys() - cls.model_fields.keys():
-            raise UnknownKey(key, suggest(key, cls.model_fields))
+        for key in given:
+            if key not in cls.model_fields:
+                raise UnknownKey(key, suggest(key, cls.model_fields))
         return given
 
     def given(self) -> dict[str, Any]:
@@ -76,7 +77,9 @@ def _not_a_flag(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _number_as_written(value: Any) -> Any:

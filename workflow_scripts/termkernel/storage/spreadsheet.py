@@ -67,13 +67,11 @@ def write_frame(target: Path, frame: Any) -> None:
     def written(column: str, cell: Any) -> Any:
         if not isinstance(cell, float):
             return cell
-        return (
-            None
-            if isnan(cell)
-            else float(f"{cell:.4g}")
-            if column == "p_value"
-            else round(cell, DIGITS)
-        )
+        if isnan(cell):
+            return None
+        if column == "p_value":
+            return float(f"{cell:.4g}")
+        return round(cell, DIGITS)
 
     header = list(frame.columns)
     write_csv(

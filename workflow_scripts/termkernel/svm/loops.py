@@ -49,8 +49,10 @@ def _add_products(
 ) -> None:
     """Add the weighted products of the query entries first..last with every target."""
     columns, values = queries.columns, queries.values
-    line_of, lines, starts, documents, postings, _ = targets
-    # Dense lines wait in a queue and are added four to a pass over `dots`.
+    line_of, lines = targets.line_of, targets.lines
+    starts, documents, postings = targets.starts, targets.documents, targets.values
+    # Dense lines wait in a queue and are added four to a pass over `dots`. The queue's lines
+    # and factors are plain variables, so that they stay in registers.
     waiting = 0
     l0 = l1 = l2 = l3 = 0
     f0 = f1 = f2 = f3 = 0.0
@@ -240,14 +242,21 @@ def add_rows(
     row: np.ndarray,
 ) -> None:
     """sums += coefficients · K for each category, whose kernel is the first axis in `all_pairs`."""
-    kernels, queries, query_norms, targets, target_norms = all_pairs
+    kernels = all_pairs.kernel
+    query_norms, target_norms = all_pairs.query_norms, all_pairs.target_norms
     for category, k in enumerate(kernel_of):
-        kernel_weights, ends, factors, dense_ends, dense_factors = kernels
+        kernel = Kernel(
+            kernels.kernel_weights,
+            kernels.ends,
+            kernels.factors[k],
+            kernels.dense_ends,
+            kernels.dense_factors[k],
+        )
         pairs = Pairs(
-            Kernel(kernel_weights, ends, factors[k], dense_ends, dense_factors[k]),
-            queries,
+            kernel,
+            all_pairs.queries,
             Norms(query_norms.scales[k], query_norms.offsets[k]),
-            targets,
+            all_pairs.targets,
             Norms(target_norms.scales[k], target_norms.offsets[k]),
         )
         total = sums[category]

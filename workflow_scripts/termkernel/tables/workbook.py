@@ -61,8 +61,11 @@ def open_workbook(path: Path, reading: Reading) -> Iterator[Table]:
 
 def _choose_sheet(sheets: list[Any], reading: Reading, name: str) -> Any:
     def promise(sheet: Any) -> tuple[object, ...]:
-        cells = header.cells if (header := find_header(_head(sheet, name), reading)) else []
-        return bool(cells), sheet.sheet_state == "visible", fitness(cells, reading), len(cells) > 1
+        """What speaks for a sheet, the weightiest first."""
+        header = find_header(_head(sheet, name), reading)
+        cells = header.cells if header else []
+        is_visible = sheet.sheet_state == "visible"
+        return bool(cells), is_visible, fitness(cells, reading), len(cells) > 1
 
     title = reading.sheet
     named = [sheet for sheet in sheets if title is None or folded(sheet.title) == folded(title)]

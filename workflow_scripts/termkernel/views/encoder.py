@@ -135,7 +135,8 @@ def _on_onnx(
     # From version 1 on, `tokenizers` encodes only after compiling.
     loaded = loaded.compile() if hasattr(loaded, "compile") else loaded
     inputs = {entry.name: entry.shape for entry in session.get_inputs()}
-    for name in inputs.keys() - {"input_ids", "attention_mask", "token_type_ids", "position_ids"}:
+    if unknown := inputs.keys() - {"input_ids", "attention_mask", "token_type_ids", "position_ids"}:
+        name = min(unknown)
         raise TermKernelError(f"The encoder takes the input {name}, which termkernel cannot give.")
     budget = 1 if any(shape[:1] == [1] for shape in inputs.values()) else TOKENS_PER_BATCH
 
@@ -150,7 +151,9 @@ def _on_onnx(
             raise TermKernelError(
                 f"The encoder failed on {ids.shape[1]} tokens; check encoder.max_tokens. {error}"
             ) from None
-        return output if output.ndim == 2 else output[:, 0] if pooling == "cls" else output.mean(1)
+        if output.ndim == 2:  # the network has pooled its tokens itself
+            return output
+        return output[:, 0] if pooling == "cls" else output.mean(1)
 
     def run(texts: list[str], threads: int) -> np.ndarray:
         """A batch has texts of one length: no padding, and no effect of one on another."""

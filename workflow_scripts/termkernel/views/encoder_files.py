@@ -72,7 +72,7 @@ def find_encoder(
             f"encoder.model: {model} is no mean-pooled ONNX model, so it needs", "transformers"
         )
     has_safetensors = any(fetch(*LIBRARY_FILES).glob("model*.safetensors"))
-    patterns = LIBRARY_FILES + ["pytorch_model*.bin"] * (not has_safetensors)
+    patterns = LIBRARY_FILES if has_safetensors else [*LIBRARY_FILES, "pytorch_model*.bin"]
     return Source(folder, _found(fetch(*patterns), patterns), revision, prompt, LIBRARY)
 
 
