@@ -34,7 +34,8 @@ SETTINGS = load_settings({})
 
 def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -> Model:
     """As `fit` would: it knows only the classes and the texts that it is given."""
-    take, shown = whole.texts.take, whole.labels[rows].any(axis=0)
+    take = whole.texts.take
+    shown = whole.labels[rows].any(axis=0)
     sample = Sample(
         take(rows),
         whole.labels[rows][:, shown],
@@ -57,7 +58,8 @@ def predicted(model: Model, whole: Sample, rows: np.ndarray) -> tuple[Scorecard,
 
 def held_back_scores(model: Model, card: Scorecard, confidence: Confidence) -> dict[str, float]:
     assert model.expected is not None
-    found, scores = card.figures(), {"error": card.reliability(confidence.of_prediction)["error"]}
+    found = card.figures()
+    scores = {"error": card.reliability(confidence.of_prediction)["error"]}
     scores["answered"] = confidence.is_answered.mean()
     scores["kept"] = (
         not confidence.is_answered.any() or card.is_right[confidence.is_answered].mean() >= PROMISED
@@ -66,7 +68,8 @@ def held_back_scores(model: Model, card: Scorecard, confidence: Confidence) -> d
         expected = model.expected[name]
         scores[f"{name} covered"] = expected["low"] <= found[name]["value"] <= expected["high"]
 
-    rectifier, rows = model.require_calibrator("").rectifier, len(card.truth)
+    rectifier = model.require_calibrator("").rectifier
+    rows = len(card.truth)
     assert rectifier
     shares = rectifier.prevalence(confidence.probabilities.sum(axis=0), rows, rows)
     _, low, high, _ = np.array(shares, float).T

@@ -16,7 +16,8 @@ def read(path: Path) -> pd.DataFrame:
 def as_sample(pool: pd.DataFrame, tested: pd.DataFrame, threads: int = 1) -> Sample:
     """The pool's rows and then the tested ones, which views may not be fitted on."""
     tags = [label.split("|") for label in (*pool.label, *tested.label)]
-    classes, single = sorted(set().union(*tags)), all(len(each) == 1 for each in tags)
+    classes = sorted(set().union(*tags))
+    single = all(len(each) == 1 for each in tags)
     texts = Texts.of([*pool.text, *tested.text], threads)
     inside, nothing = (texts.take(texts.rows[:count]) for count in (len(pool), 0))
     return Sample(texts, label_matrix(tags, classes), classes, single, inside, nothing)

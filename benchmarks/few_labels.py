@@ -27,18 +27,21 @@ from termkernel.views.sample import unlabelled_rows
 
 CORPORA = ["clinc150", "hwu64", "trec", "sst2", "tweet_emotion", "agnews", "ohsumed", "de_10kgnad"]
 METHODS = ["HYBRID", "LINEAR-CHAR", "AUTO", "EMBED-LINEAR", "AUTO-EMBED"]
-POOL, TESTED = 2500, 1000
+POOL = 2500
+TESTED = 1000
 
 
 def split(folder: Path, options: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The pool and the scored texts. A published sample is marked by its file's name."""
     train = read(folder / "train.csv")
     if options.on == "test":
-        pool, tested = train, read(folder / "test.csv")
+        pool = train
+        tested = read(folder / "test.csv")
     else:
         train = train.drop_duplicates("text")[: None if options.whole else POOL + TESTED]
         cut = min(len(train) if options.whole else POOL, int(0.72 * len(train)))
-        pool, tested = train[:cut], train[cut:]
+        pool = train[:cut]
+        tested = train[cut:]
     files = [read(folder / s).assign(file=s) for s in options.sizes if s.endswith(".csv")]
     return (pd.concat([pool, *files]), tested) if options.whole else (pool[:POOL], tested[:TESTED])
 
@@ -57,13 +60,17 @@ def draws(pool: pd.DataFrame, labels: np.ndarray, size: str, count: int) -> Iter
 def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]:
     pool, tested = split(options.folder / corpus, options)
     whole = as_sample(pool, tested, options.threads)
-    texts, labels, single = whole.texts, whole.labels, whole.single_label
+    texts = whole.texts
+    labels = whole.labels
+    single = whole.single_label
     inside, outside = np.split(texts.rows, [len(pool)])
-    settings, results = gather_settings(options.configfile), []
+    settings = gather_settings(options.configfile)
+    results = []
     for name, size, unlabelled in product(options.methods, options.sizes, options.unlabelled):
         method = define_method(name, settings)
         for rows in draws(pool, labels, size, options.draws):
-            started, sample = time.perf_counter(), whole.take(rows)
+            started = time.perf_counter()
+            sample = whole.take(rows)
             if unlabelled == "pool":
                 others = unlabelled_rows(method.unlabelled_source, rows, inside, outside)
                 sample = replace(sample, unlabelled=texts.take(others))

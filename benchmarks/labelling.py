@@ -38,15 +38,18 @@ from termkernel.svm.blocks import Resources
 from termkernel.views.sample import Sample
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "tweet_emotion"]
-POOL, TESTED = 2500, 1500
-CHOSEN_SIZES, RANDOM_SIZES = range(50, 501, 50), [50, 100, 200, 300, 450, 700, 1100, 1700]
+POOL = 2500
+TESTED = 1500
+CHOSEN_SIZES = range(50, 501, 50)
+RANDOM_SIZES = [50, 100, 200, 300, 450, 700, 1100, 1700]
 FIRST_COMPARED = 2  # at 150 labels, two thirds have been chosen
 Row = dict[str, object]
 
 
 def revealed(whole: Sample, rows: np.ndarray) -> Sample:
     """These rows with the classes that they show, and the rest of the pool as unlabelled text."""
-    sample, others = whole.take(rows), whole.texts.take(np.setdiff1d(whole.pool.rows, rows))
+    sample = whole.take(rows)
+    others = whole.texts.take(np.setdiff1d(whole.pool.rows, rows))
     shown = np.array(sample.labels.any(axis=0))
     names = list(compress(whole.categories, shown))
     return replace(sample, labels=sample.labels[:, shown], categories=names, unlabelled=others)
@@ -88,12 +91,14 @@ def choosing(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
 
 def checking(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
     pool = read(folder / "train.csv")[:POOL]
-    whole, flipped = as_sample(pool, pool[:0]), 38
+    whole = as_sample(pool, pool[:0])
+    flipped = 38
     for method in methods:
         for rng in map(np.random.default_rng, range(100, 100 + draws)):
             sample = revealed(whole, rng.permutation(POOL)[:750])
             alone = {"pool": sample.texts, "unlabelled": sample.texts.take(np.arange(0))}
-            classes, count = sample.labels.argmax(axis=1), len(sample.categories)
+            classes = sample.labels.argmax(axis=1)
+            count = len(sample.categories)
             classes[:flipped] += rng.integers(1, count, flipped)
             labels = np.eye(count, dtype=bool)[classes % count]
             sample = replace(sample, labels=labels, pooled={}, **alone)  # type: ignore[arg-type]
@@ -105,7 +110,8 @@ def checking(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
 
 def finding(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
     table = read(folder / "all.csv")
-    whole, wanted = as_sample(table, table[:0]), table.label.value_counts().idxmin()
+    whole = as_sample(table, table[:0])
+    wanted = table.label.value_counts().idxmin()
     relevant = (table.label == wanted).to_numpy()
     vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(table.text)
 
@@ -126,7 +132,8 @@ def finding(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
 
 
 def speed(folder: Path) -> None:
-    table, rng = read(folder / "clinc150" / "train.csv"), np.random.default_rng(0)
+    table = read(folder / "clinc150" / "train.csv")
+    rng = np.random.default_rng(0)
     words = table.text.str.split().to_numpy()
     pairs = words[rng.integers(len(words), size=(100_000, 2))]
     texts = [" ".join([*one[: len(one) // 2 + 1], *two[len(two) // 2 :]]) for one, two in pairs]
@@ -135,7 +142,8 @@ def speed(folder: Path) -> None:
             f"{work}/a.csv", index=False
         )
         for flags in ([], ["--find", table.label.iloc[0]]):
-            started, line = time.perf_counter(), "-m termkernel suggest a.csv -o b.xlsx"
+            started = time.perf_counter()
+            line = "-m termkernel suggest a.csv -o b.xlsx"
             subprocess.run([sys.executable, *line.split(), *flags], cwd=work, check=True)
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
             print(*flags, f"{time.perf_counter() - started:.0f} s, {peak:.1f} GB at most")

@@ -62,7 +62,8 @@ def fitted(name: str, labels: int, file: Path) -> dict[str, float]:
     import joblib
 
     train, _ = clinc150(labels)
-    texts, classes = list(train.text), list(train.label)
+    texts = list(train.text)
+    classes = list(train.label)
     model = peer() if name == PEER else TermKernelClassifier(name)
     model.fit(texts[:600], classes[:600]).predict(texts[:1])  # imports and compiling are no part
     found = {"fit, s": seconds(model.fit, texts, classes), "fit, GB": peak_gb()}
@@ -74,7 +75,8 @@ def predicted(name: str, labels: int, file: Path) -> dict[str, float]:
     import joblib
 
     _, test = clinc150(labels)
-    texts, truth = list(test.text), list(test.label)
+    texts = list(test.text)
+    truth = list(test.label)
     model = joblib.load(file) if name == PEER else TermKernelClassifier.load(file)
     many = [f"{text} {copy}" for copy in range(10) for text in texts]  # no two are the same
     found = {

@@ -25,9 +25,12 @@ STOP_WORDS = ENGLISH_STOP_WORDS - {"interest"}
 
 
 def diagonals(method: str, counts: Any, labels: np.ndarray) -> np.ndarray:
-    present, n = (counts > 0).astype(float), len(labels)
-    a, b = labels.T @ present, ~labels.T @ present
-    c, d = labels.sum(axis=0)[:, None] - a, (~labels).sum(axis=0)[:, None] - b
+    present = (counts > 0).astype(float)
+    n = len(labels)
+    a = labels.T @ present
+    b = ~labels.T @ present
+    c = labels.sum(axis=0)[:, None] - a
+    d = (~labels).sum(axis=0)[:, None] - b
     with np.errstate(invalid="ignore"):
         chi2 = np.nan_to_num(n * (a * d - c * b) ** 2 / ((a + c) * (b + d) * (a + b) * (c + d)))
     if method == "CW":
@@ -43,7 +46,8 @@ def diagonals(method: str, counts: Any, labels: np.ndarray) -> np.ndarray:
 def macro_f(method: str, train: Any, labels: np.ndarray, test: Any, truth: np.ndarray) -> float:
     seen = np.unique(train.indices)
     tfidf = TfidfTransformer(sublinear_tf=True).fit(train[:, seen])
-    x, x_test = tfidf.transform(train[:, seen]), tfidf.transform(test[:, seen])
+    x = tfidf.transform(train[:, seen])
+    x_test = tfidf.transform(test[:, seen])
     scores = []
     for category, weights in enumerate(diagonals(method, train[:, seen], labels)):
         m = sparse.diags(weights)
@@ -61,7 +65,8 @@ def main(cores: str, table: str) -> None:
         return [stem(w) for w in re.findall("[a-z]{2,}", text.lower()) if w not in STOP_WORDS]
 
     texts = [document.text if document.part != "unused" else "" for document in corpus.documents]
-    counts, labels = CountVectorizer(analyzer=terms).fit_transform(texts), design.labels
+    counts = CountVectorizer(analyzer=terms).fit_transform(texts)
+    labels = design.labels
     test = counts[design.test_rows], labels[design.test_rows]
     scores = Parallel(int(cores))(
         delayed(macro_f)(method, counts[draw.rows], labels[draw.rows], *test)

@@ -111,7 +111,8 @@ def main() -> None:
     for size in options.sizes:
         if options.generated:
             counts, labels = data.generated(size + TEST_DOCUMENTS)
-            rows, tested = np.arange(size), np.arange(size, len(labels))
+            rows = np.arange(size)
+            tested = np.arange(size, len(labels))
         else:
             rows = draw_samples(design, size, "balanced", repeats=1, seed=0)[0].rows
         seen = counts[:, np.unique(counts[rows].indices)]

@@ -19,7 +19,8 @@ def main(
     title: str | None,
     **more: Any,
 ) -> None:
-    frame, design = tables.read_scores(scores), json.loads(overview.read_bytes())
+    frame = tables.read_scores(scores)
+    design = json.loads(overview.read_bytes())
     write_frame(metrics, frame[tables.METRICS])
     write_frame(summary, tables.summarise(frame, design["single_label"]).reset_index())
     warnings = [*design["warnings"], *tables.untrained_warnings(frame)]

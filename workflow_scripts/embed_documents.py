@@ -38,6 +38,7 @@ def main(
     source = json.loads(encoder.read_bytes())
     folder = encoder.with_name(source["sha256"])
     model = Encoder(str(folder), max_tokens, source["prompt"], source["pooling"])
-    strings, encode = [*texts.take(rows).strings(), *names], partial(model.encode, threads=threads)
+    strings = [*texts.take(rows).strings(), *names]
+    encode = partial(model.encode, threads=threads)
     vectors = embed_through_store(strings, folder / store, encode)
     write_tree(embeddings, [rows, names, vectors], compress=False)

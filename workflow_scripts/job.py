@@ -68,7 +68,8 @@ def main(log_path: str, param: str, *words: str) -> int:
 
     start_quickly()
     try:
-        job, handed = json.loads(param), json.loads(os.environ.get("TERMKERNEL_UNTRACKED", "{}"))
+        job = json.loads(param)
+        handed = json.loads(os.environ.get("TERMKERNEL_UNTRACKED", "{}"))
         run = importlib.import_module(job["script"]).main
         untracked = handed.get(job["script"]) or handed.get(log_path, {})
         values = named_values(list(words), get_type_hints(run))

@@ -42,7 +42,8 @@ def _recorded(method: dict[str, Any]) -> dict[str, Any]:
 
 def _short_form(method: dict[str, Any]) -> dict[str, Any]:
     """The views once more, under the keys of a definition without `views`."""
-    first, learner_keys = method["views"][0], find_learner(method["learner"]).keys
+    first = method["views"][0]
+    learner_keys = find_learner(method["learner"]).keys
     kernel = [key for key in ("sigma", "sigma_factor") if key in learner_keys]
     view, *extra = (
         {

@@ -28,7 +28,8 @@ def main(
         return np.load(weights)[f"weights_{draw}"] if weights else None
 
     design, texts = read_prepared(corpus, threads, embeddings)
-    draws, resources = read_samples(samples, design), Resources(threads, cache_size)
+    draws = read_samples(samples, design)
+    resources = Resources(threads, cache_size)
     cell = train_cell(
         Method.of(**method), design, draws, texts, resources, read_views(views), first_weights
     )

@@ -30,7 +30,8 @@ def main(
     target_f: float | None,
 ) -> None:
     """`decisions` and `weights` are those of the largest size."""
-    run, record = Results.read(*results), json.loads(provenance.read_bytes())
+    run = Results.read(*results)
+    record = json.loads(provenance.read_bytes())
     target = max(run.column(run.comparison.baseline)) if target_f is None else target_f
     needs = {
         method: labels_needed(run.column(method, "documents"), run.column(method), target)

@@ -8,7 +8,8 @@ CERTAIN = 1e6
 
 def constant_decisions(labels: np.ndarray) -> np.ndarray:
     """Per category: -CERTAIN without positives, CERTAIN without negatives, else 0 (trainable)."""
-    never, always = ~labels.any(axis=0), labels.all(axis=0)
+    never = ~labels.any(axis=0)
+    always = labels.all(axis=0)
     return np.where(always, CERTAIN, 0.0) - np.where(never, CERTAIN, 0.0)
 
 

@@ -16,9 +16,11 @@ class TermKernelWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a warning that points at the user's own line, however deep in the library it arose."""
-    level, frame = 1, inspect.currentframe()
+    level = 1
+    frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").startswith(("termkernel.", "contextlib")):
-        level, frame = level + 1, frame.f_back
+        level = level + 1
+        frame = frame.f_back
     warnings.warn(message, TermKernelWarning, stacklevel=level)
 
 

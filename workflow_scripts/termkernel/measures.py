@@ -27,7 +27,8 @@ class Tally(NamedTuple):
 
     def averages(self, single_label: bool) -> dict[str, np.ndarray]:
         """Categories without positives stay out of the macro means."""
-        scored, micro = self.positives > 0, Tally(*np.sum(self, axis=-1)).per_category()
+        scored = self.positives > 0
+        micro = Tally(*np.sum(self, axis=-1)).per_category()
         macro = {
             f"macro_{name}": _ratio(np.where(scored, values, 0).sum(axis=-1), scored.sum(axis=-1))
             for name, values in self.per_category().items()
@@ -43,12 +44,14 @@ def tally(
     count: Callable[[np.ndarray], np.ndarray] = lambda marks: marks.sum(axis=0),
 ) -> Tally:
     """`count` may count parts of the documents. Ties at the break-even cut count pro rata."""
-    predicted, ranks = assign(values, single_label), truth.sum(axis=0)
+    predicted = assign(values, single_label)
+    ranks = truth.sum(axis=0)
     cuts = [
         np.partition(column, -rank)[-rank] if rank else np.inf
         for column, rank in zip(values.T, ranks, strict=True)
     ]
-    above, tied = values > cuts, values == cuts
+    above = values > cuts
+    tied = values == cuts
     taken = _ratio(ranks - above.sum(axis=0), tied.sum(axis=0))
     return Tally(
         hits=count(predicted & truth),

@@ -43,7 +43,8 @@ def called_through(interface: Interface) -> Iterator[None]:
 
 def option(name: str, value: object = None) -> str:
     """Spell the option, with a value to give it if there is one, as the user would write it."""
-    interface, is_setting = _interface.get(), name in READING_OPTIONS
+    interface = _interface.get()
+    is_setting = name in READING_OPTIONS
     if interface == "settings" and is_setting:
         return f"corpus.{name}" if value is None else f"corpus={{{name!r}: {value!r}}}"
     if interface in ("function", "settings"):

@@ -34,7 +34,8 @@ def existing_file(name: str, of: str) -> Path:
 @contextmanager
 def _module(file: Path) -> Iterator[ModuleType]:
     """A new one, which imports the modules beside it, and not their namesakes beside another."""
-    folder, module = file.parent, ModuleType(file.stem)
+    folder = file.parent
+    module = ModuleType(file.stem)
     module.__file__ = str(file)
     for name in [name for name, origin in _IMPORTED.items() if origin != folder]:
         sys.modules.pop(name, None)
@@ -58,7 +59,8 @@ def _module(file: Path) -> Iterator[ModuleType]:
 
 
 def load_plugin(name: str, of: str) -> Callable[..., Any]:
-    file, function = existing_file(name, of), name.rpartition(":")[2]
+    file = existing_file(name, of)
+    function = name.rpartition(":")[2]
     try:
         with _module(file.resolve()) as module:
             exec(compile(file.read_bytes(), file, "exec"), vars(module))

@@ -73,7 +73,8 @@ def check(
     if n is not None:
         check_count("n", n, least=1)
     settings = settings_of(config)
-    defined, given = define_method(method, settings), Rows.of(X, y, groups)
+    defined = define_method(method, settings)
+    given = Rows.of(X, y, groups)
     is_labelled = np.array([document.labelled for document in given.documents], bool)
     if not is_labelled.any():
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")
@@ -105,8 +106,11 @@ class _Findings:
         return [row for row in worst_first if self._is_doubted(row) or row in self.conflicts]
 
     def table(self, listed: list[int]) -> pd.DataFrame:
-        found, index = self.rows.frame.iloc[listed].copy(), self.rows.frame.index
-        labels, categories, quality = self.sample.labels, self.sample.categories, self.quality
+        found = self.rows.frame.iloc[listed].copy()
+        index = self.rows.frame.index
+        labels = self.sample.labels
+        categories = self.sample.categories
+        quality = self.quality
         likelier = [
             self.rows.label(quality.likelier[row], categories) if self._is_doubted(row) else None
             for row in listed

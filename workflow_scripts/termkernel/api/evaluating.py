@@ -152,7 +152,8 @@ def evaluate(
 
 def check_page(page: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before any work, a name that is not ours to write."""
-    kind, other = "a page from `evaluate`", f"Give {option('report')} another name"
+    kind = "a page from `evaluate`"
+    other = f"Give {option('report')} another name"
     check_replaceable(page, inputs, kind, lambda path: was_rendered(PAGE, path), other)
     check_writable(page)
 

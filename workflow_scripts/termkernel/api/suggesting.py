@@ -121,9 +121,11 @@ def suggest(
     if pool.sample.has_two_classes:
         model = train_model(defined, pool.sample, settings, expect=True)
     if not (n and len(others)):
-        chosen, how = others[:0], ""
+        chosen = others[:0]
+        how = ""
     elif wanted:  # a screening must show every paper, however like another it is
-        chosen, how = pool.ranked(wanted, others)[:n], "likely"
+        chosen = pool.ranked(wanted, others)[:n]
+        how = "likely"
     else:
         chosen = pool.queried(model, others, n, drawn, np.flatnonzero(rows.bare_titles), rng)
         how = "unsure" if model else "typical"
@@ -167,7 +169,8 @@ class _Pool:
         cls, method: Method, rows: Rows, others: np.ndarray, settings: Settings, threads: int
     ) -> "_Pool":
         labelled = np.flatnonzero([document.labelled for document in rows.documents])
-        outer, inner = np.r_[labelled, others], np.full(len(rows.documents), -1)
+        outer = np.r_[labelled, others]
+        inner = np.full(len(rows.documents), -1)
         inner[outer] = np.arange(len(outer))
         sample = whole_sample(
             method,

@@ -60,7 +60,8 @@ def fit_file(
         reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
         name = name or DEFAULT_METHOD
     print(f"Training {name}, {reason}.", flush=True)
-    method, single_label = define_method(name, settings), corpus.description.single_label
+    method = define_method(name, settings)
+    single_label = corpus.description.single_label
     sample = whole_sample(method, corpus.documents, settings, single_label, threads)
     model = train_model(
         method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy

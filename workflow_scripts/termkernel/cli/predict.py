@@ -44,15 +44,18 @@ def predict_file(
 ) -> None:
     if target:
         inputs = files_in([model_file, *(sources or [Path("/dev/stdin")])], target)
-        kind, other = "a table of predictions", "Give -o another name"
+        kind = "a table of predictions"
+        other = "Give -o another name"
         check_replaceable(target, inputs, kind, _holds_predictions, other)
         check_writable(target)
-    model, min_score = load_model(model_file), wanted.min_score
+    model = load_model(model_file)
+    min_score = wanted.min_score
     predictor = BatchPredictor(model, threads)
     columns = PredictionColumns(predictor, wanted.top_k, min_score, wanted.probabilities)
     quiet = not target and sys.stdout.isatty()
     with open_texts(sources, choices, model.text_columns, wanted.raw, quiet) as stream:
-        added, results = columns.names(stream.table.columns), columns.fill(stream.rows)
+        added = columns.names(stream.table.columns)
+        results = columns.fill(stream.rows)
         escaped, kept = write_table(target, stream.table, added, results, wanted.raw)
 
     counts, notes = predictor.counts, stream.notes

@@ -47,7 +47,8 @@ def fit_abstention_rule(
     if not len(confidence):
         return AbstentionRule(accuracy, None, 0.0)
     surest_first = np.argsort(-confidence, kind="stable")
-    confidence, is_right = confidence[surest_first], is_right[surest_first]
+    confidence = confidence[surest_first]
+    is_right = is_right[surest_first]
     ends = np.flatnonzero(np.diff(confidence, append=-1))  # a threshold cannot part equals
     trials = TRIALS_PER_ROW * effective_fraction * (ends + 1)
     expected_accuracy = np.cumsum(confidence)[ends] / (ends + 1)

@@ -44,11 +44,13 @@ def calibrate(margins: np.ndarray, truth: np.ndarray, single_label: bool) -> Cal
 
     # The constant of a category that a fold could not learn would outweigh all else.
     is_real = np.abs(margins) < CERTAIN / 2
-    lowest, highest = margins.min(where=is_real, initial=-1), margins.max(where=is_real, initial=1)
+    lowest = margins.min(where=is_real, initial=-1)
+    highest = margins.max(where=is_real, initial=1)
     margins = margins.clip(lowest, highest)
     two_best = np.sort(margins)[:, -2:]
     knots = np.quantile(two_best, KNOTS) if len(margins) else np.zeros(len(KNOTS))
-    pieces, categories = _pieces(margins, knots), margins.shape[1]
+    pieces = _pieces(margins, knots)
+    categories = margins.shape[1]
 
     def split(point: np.ndarray) -> list[np.ndarray]:
         """The logarithms of the slopes, the offset that all categories share, and their own."""

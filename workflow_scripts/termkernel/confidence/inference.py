@@ -63,7 +63,8 @@ class Evidence:
     def _variances(self, pseudo: np.ndarray) -> tuple[float, float]:
         """What the choice of samples, and that of test documents, adds to the mean's variance."""
         repeats, blocks = pseudo.shape
-        by_repeat, by_block = pseudo.mean(axis=1), pseudo.mean(axis=0)
+        by_repeat = pseudo.mean(axis=1)
+        by_block = pseudo.mean(axis=0)
         samples = interplay = 0.0
         if repeats > 1:
             samples = by_repeat.var(ddof=1) / repeats
@@ -79,7 +80,8 @@ class Evidence:
 def holm(estimates: Mapping[str, Estimate]) -> dict[str, Estimate]:
     """Correct the p-values for their number. The intervals stay as they are."""
     ranked = sorted((e.p_value, name) for name, e in estimates.items() if e.p_value is not None)
-    corrected, highest = dict(estimates), 0.0
+    corrected = dict(estimates)
+    highest = 0.0
     for rank, (p_value, name) in enumerate(ranked):
         highest = max(highest, min(p_value * (len(ranked) - rank), 1.0))
         corrected[name] = estimates[name]._replace(p_value=highest)

@@ -36,14 +36,16 @@ class Jackknife:
         # In intervals.csv, each measure's macro and micro mean stand together.
         for name in sorted(repeats[0], key=lambda name: ORDER.index(name.split("_", 1)[-1])):
             scores = np.array([measures[name] for measures in repeats])
-            whole, without = scores[:, :1], scores[:, 1:]
+            whole = scores[:, :1]
+            without = scores[:, 1:]
             shifts = without.mean(axis=1, keepdims=True) - without
             pseudo[name] = whole + (without.shape[1] - 1) * shifts
         return pseudo
 
     def _count(self, marks: np.ndarray) -> np.ndarray:
         """Per category, the marked documents: all of them, and then without each block."""
-        blocks, categories = self.block_of.max() + 1, marks.shape[1]
+        blocks = self.block_of.max() + 1
+        categories = marks.shape[1]
         rows, columns = np.divmod(np.flatnonzero(marks), categories)
         places = self.block_of[rows] * categories + columns
         inside = np.bincount(places, minlength=blocks * categories).reshape(blocks, categories)

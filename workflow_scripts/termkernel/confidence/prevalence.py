@@ -29,7 +29,8 @@ class Rectifier(NamedTuple):
         """One λ for all categories, so that the prevalences of competing ones sum to 1."""
         if len(truth) < FEWEST_TEXTS:
             return None
-        spread, labelled = probabilities.var(axis=0), truth.mean(axis=0)
+        spread = probabilities.var(axis=0)
+        labelled = truth.mean(axis=0)
         covariance = ((truth - labelled) * probabilities).mean(axis=0)
         weight = float(np.clip(covariance.sum() / max(spread.sum(), 1e-12), 0, 1))
         return cls(

@@ -15,7 +15,8 @@ def lower_bound(hits: Any, trials: Any, risk: float) -> np.ndarray:
 
 def effective_fraction(marks: np.ndarray, groups: np.ndarray) -> float:
     """The effective sample size over the number of rows, if the rows of a group go together."""
-    sizes, hits = np.bincount(groups), np.bincount(groups, marks)
+    sizes = np.bincount(groups)
+    hits = np.bincount(groups, marks)
     count = np.count_nonzero(sizes)
     if count == len(marks):
         return 1.0

@@ -53,7 +53,8 @@ class Scorecard:
     def classes(self) -> list[dict[str, Any]]:
         """Those that some row has, weakest first, with what they are taken for when missed."""
         counted = tally(self.decisions, self.truth, self.single_label)
-        scores, false = counted.per_category(), self.predicted & ~self.truth
+        scores = counted.per_category()
+        false = self.predicted & ~self.truth
 
         def described(column: int) -> dict[str, Any]:
             instead = false[self.truth[:, column] & ~self.predicted[:, column]].sum(axis=0)
@@ -101,14 +102,16 @@ class Scorecard:
     def _averages(self) -> dict[str, Figure]:
         jackknife = Jackknife.deal(self.truth, self.single_label, self.groups, seed=0)
         pseudo = jackknife.pseudo_values(self.decisions[None])
-        evidence, averages = Evidence(len(np.unique(self.groups)), one_model=True), {}
+        evidence = Evidence(len(np.unique(self.groups)), one_model=True)
+        averages = {}
         for name in ["macro_f1"] if self.single_label else ["macro_f1", "micro_f1"]:
             value, _, high, _ = evidence.estimate(pseudo[name])
             half_width = 1 if high is None else max(high - value, self._least_half_width(name))
             half_width /= np.sqrt(self._trials_per_row)
             if self.out_of_fold and name == "macro_f1" and self.truth.any():
                 value = self._expected_macro_f()
-            low, high = max(value - half_width, 0), min(value + half_width, 1)
+            low = max(value - half_width, 0)
+            high = min(value + half_width, 1)
             averages[name] = _figure(Estimate(value, low, high))
         return averages
 
@@ -130,7 +133,8 @@ class Scorecard:
         """
         counted = tally(self.decisions, self.truth, self.single_label)
         shown = counted.positives > 0
-        counts, f = counted.positives[shown], counted.per_category()["f1"][shown]
+        counts = counted.positives[shown]
+        f = counted.per_category()["f1"][shown]
         shape = counts.mean() ** 2 / max(counts.var() - counts.mean(), 1e-6)
         return float(np.average(f, weights=counts / (counts + max(shape, 1) - 1)))
 

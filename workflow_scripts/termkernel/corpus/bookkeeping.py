@@ -7,9 +7,14 @@ from typing import Literal
 from termkernel.corpus.classes import class_key
 from termkernel.tables.table import Table, folded
 
-GUESS, PICKED, BATCH, SOURCE = "model_guess", "picked_as", "picked_in_batch", "from_row"
+GUESS = "model_guess"
+PICKED = "picked_as"
+BATCH = "picked_in_batch"
+SOURCE = "from_row"
 TWIN = "twin_of"
-LIKELIER, WHY_LISTED, SIMILAR = "likelier_label", "why_listed", "similar_rows"
+LIKELIER = "likelier_label"
+WHY_LISTED = "why_listed"
+SIMILAR = "similar_rows"
 LABEL_WAS = "label_was"
 ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}
 OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, *ONLY_FROM_CHECK}
@@ -48,7 +53,8 @@ def sheet_kind(table: Table) -> SheetKind | None:
 
 
 def warn_of_lost_columns(table: Table) -> None:
-    kind, names = sheet_kind(table), set(map(column_name, table.columns))
+    kind = sheet_kind(table)
+    names = set(map(column_name, table.columns))
     for column, consequence in _LOSSES[kind].items() if kind else ():
         if column not in names:
             table.notes.warn(f"this sheet has lost its column '{column}', so {consequence}")

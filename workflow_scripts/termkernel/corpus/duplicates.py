@@ -61,7 +61,8 @@ def _fingerprints(texts: Iterable[str]) -> np.ndarray:
 
 def conflict_warnings(documents: Sequence[Document]) -> list[str]:
     labelled = [document for document in documents if document.labelled]
-    first, conflicts = dict[int, Document](), dict[int, str]()
+    first: dict[int, Document] = {}
+    conflicts: dict[int, str] = {}
     for group, document in zip(duplicate_groups(d.text for d in labelled), labelled, strict=True):
         if first.setdefault(group, document).labels != document.labels:
             conflicts.setdefault(group, f"{first[group].id} and {document.id}")

@@ -24,7 +24,8 @@ def files_in(sources: Sequence[Path], target: Path) -> list[Path]:
 
 def corpus_files(path: Path) -> list[tuple[str, Path]]:
     """List a corpus's files by their names within it, or refuse it as missing or too large."""
-    files, size = [], 0
+    files = []
+    size = 0
     with reporting_os_errors(path):
         for name, file in text_files(path, Notes("")) if path.is_dir() else [("", path)]:
             size += file.stat().st_size

@@ -13,7 +13,8 @@ from termkernel.tables.table import Table, folded
 
 LabelsByRow = Mapping[int, tuple[str, ...]]
 
-_USUAL_MARKS, _RARE_MARKS = "|;,", "#\n"
+_USUAL_MARKS = "|;,"
+_RARE_MARKS = "#\n"
 ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
 _FEWEST_TO_JUDGE = 8
 _USUAL_UNLABELLED_MARKS = {"na", "n/a", "<na>", "nan", "null", "\\n", "-1", "-99", "-999", "?", "."}
@@ -30,7 +31,8 @@ def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: st
         values = _pieces(values, mark)
     if len(values) < _FEWEST_TO_JUDGE:
         return
-    words, column = _mean_words(values), table.columns[index]
+    words = _mean_words(values)
+    column = table.columns[index]
     suspect = words > 6 or ID_NAME.fullmatch(folded(column))
     if len(set(values)) / len(values) > (0.5 if suspect else 0.9):
         raise TermKernelError(

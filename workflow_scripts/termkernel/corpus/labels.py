@@ -25,7 +25,8 @@ _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_PYTHON_STRING.pattern})[,\s]*)+[\
 _BARE_LIST = re.compile(r"""[\[{]\s*+([^\[\]{}"'][^\[\]{}"]*)[\]}]""")
 # What a spreadsheet shows in place of a formula's value, in several languages.
 _ERROR = re.compile(r"#(N/[ABD]|NV|Н/Д|[¡¿]?[A-ZА-Я/0]{3,}[!?])|Err:\d{3}")
-_YES, _NO = {"1", "true", "yes", "y", "x"}, {"0", "false", "no", "n"}
+_YES = {"1", "true", "yes", "y", "x"}
+_NO = {"0", "false", "no", "n"}
 
 
 def read_labels(

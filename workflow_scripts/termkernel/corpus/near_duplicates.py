@@ -12,7 +12,9 @@ SKETCH = 48  # a text is known by this many of its pairs: those with the lowest 
 HASHES = 2**31 - 1
 LEAST_OVERLAP = 0.8  # twice the shared pairs, over both texts' pairs
 # A pair is boilerplate if this share of either side's texts has it, within these bounds.
-BOILERPLATE, FEWEST_FOR_BOILERPLATE, MOST_FOR_BOILERPLATE = 0.1, 5, 200
+BOILERPLATE = 0.1
+FEWEST_FOR_BOILERPLATE = 5
+MOST_FOR_BOILERPLATE = 200
 WORTH_A_WARNING = 0.01  # of the tested texts
 ROWS_AT_ONCE = 2000
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+")
@@ -36,12 +38,15 @@ def near_pairs(these: sparse.csr_array, those: sparse.csr_array) -> np.ndarray:
     both = sparse.vstack([these, those], "csr")
     hashes, columns = np.unique(both.indices, return_inverse=True)
     both = sparse.csr_array((both.data, columns, both.indptr), (both.shape[0], len(hashes)), int)
-    sides, telling = (both[: these.shape[0]], both[these.shape[0] :]), True
+    sides = (both[: these.shape[0]], both[these.shape[0] :])
+    telling = True
     for side in sides:
         limit = np.clip(BOILERPLATE * side.shape[0], FEWEST_FOR_BOILERPLATE, MOST_FOR_BOILERPLATE)
         telling &= side.sum(axis=0) < limit
     left, right = (side[:, np.flatnonzero(telling)] for side in sides)
-    sizes, by_pair, found = right.sum(axis=1), right.T.tocsr(), [np.empty((0, 2), int)]
+    sizes = right.sum(axis=1)
+    by_pair = right.T.tocsr()
+    found = [np.empty((0, 2), int)]
     for start in range(0, left.shape[0], ROWS_AT_ONCE):
         shared = ((part := left[start : start + ROWS_AT_ONCE]) @ by_pair).tocoo()
         total = part.sum(axis=1)[shared.row] + sizes[shared.col]

@@ -37,8 +37,10 @@ def _fetched(mirror: str, path: str, sha256: str) -> bytes:
     def is_right(content: bytes) -> bool:
         return hashlib.sha256(content).hexdigest() == sha256
 
-    cached, source = cache_folder() / "corpora" / sha256, f"{mirror.rstrip('/')}/{path}"
-    shown, is_address = without_password(source), bool(re.match("https?://", mirror))
+    cached = cache_folder() / "corpora" / sha256
+    source = f"{mirror.rstrip('/')}/{path}"
+    shown = without_password(source)
+    is_address = bool(re.match("https?://", mirror))
     with suppress(OSError):
         if is_address and is_right(content := cached.read_bytes()):
             return content

@@ -49,7 +49,8 @@ class Layout:
 
     @cached_property
     def keys(self) -> list[Key]:
-        seen, keys = Counter[str](), []
+        seen: Counter[str] = Counter()
+        keys = []
         for index, name in enumerate(map(column_name, self.table.columns)):
             if index in self.text:
                 keys.append(Key("", self.text.index(index), "text"))

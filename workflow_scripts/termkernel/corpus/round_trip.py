@@ -20,7 +20,8 @@ _ANY_DAY = datetime(2000, 1, 1)  # fills in what a date leaves out
 
 def is_same_value(one: str, other: str) -> bool:
     """Whether two cells agree, but for letter case and the spelling of a number or a date."""
-    one, other = one.casefold(), other.casefold()
+    one = one.casefold()
+    other = other.casefold()
     if one == other:
         return True
     if max(len(one), len(other)) > _LONGEST_NUMBER_OR_DATE:

@@ -53,7 +53,8 @@ def table_records(
     warn_of_lost_columns(table)
     bookkeeping = _Bookkeeping(layout, class_names)
 
-    records, ids = [], dict[str, int]()
+    records = []
+    ids: dict[str, int] = {}
     for row, text, labels in entries:
         if not text:
             kind = "unlabelled" if labels is None else "labelled"
@@ -84,7 +85,8 @@ class _Bookkeeping:
     """Reads the columns that our own sheets add, as far as a table has them."""
 
     def __init__(self, layout: Layout, class_names: Sequence[str]) -> None:
-        self._is_from_suggest, self._class_names = layout.sheet == "suggest", class_names
+        self._is_from_suggest = layout.sheet == "suggest"
+        self._class_names = class_names
         self._picked, self._batch, self._label_was = (
             layout.keys.index(Key(name)) if Key(name) in layout.keys else None
             for name in (PICKED, BATCH, LABEL_WAS)
@@ -117,7 +119,8 @@ def _entries(
     layout: Layout, choices: Choices, class_names: Sequence[str]
 ) -> tuple[list[Entry], int | None]:
     """Return each row with its text and labels, and the column of Prodigy's answers, if any."""
-    table, used = layout.table, [*layout.text, *layout.label]
+    table = layout.table
+    used = [*layout.text, *layout.label]
     texts = [pair for pair in _texts(layout) if not _repeats_header(table, pair[0], used)]
     if not layout.label:
         return [Entry(row, text, None) for row, text in texts], None
@@ -145,7 +148,8 @@ def _check_labels(layout: Layout, entries: list[Entry], separator: str | None, w
 
 
 def folder_records(layout: Layout, side: Part) -> list[Record]:
-    table, records = layout.table, []
+    table = layout.table
+    records = []
     table.notes.add("each folder is a class")
     for row, content in _texts(layout):
         folder, nested, _ = (file := row.cells[0]).partition("/")
@@ -164,7 +168,8 @@ def folder_records(layout: Layout, side: Part) -> list[Record]:
 
 
 def _texts(layout: Layout) -> Iterator[tuple[Row, str]]:
-    table, text_of = layout.table, text_reader(layout.table, layout.text)
+    table = layout.table
+    text_of = text_reader(layout.table, layout.text)
     size = 0  # counted here too, since a compressed file's size says little
     for row in progress(table.rows, f"Reading {table.name}"):
         text = text_of(row.cells)
@@ -185,7 +190,8 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
 
 
 def _note_columns(layout: Layout, others: set[int | None]) -> None:
-    table, used = layout.table, {*layout.text, *layout.label, *others}
+    table = layout.table
+    used = {*layout.text, *layout.label, *others}
     names = layout.names([index for index in range(len(table.columns)) if index not in used])
     unused = [name for name in names if name and column_name(name) not in OUR_COLUMNS]
     parts = [f"text from {listed(layout.names(layout.text))}"]

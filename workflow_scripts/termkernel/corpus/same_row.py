@@ -65,7 +65,9 @@ class _Matcher:
         id_column: str | None,
         group_column: str | None,
     ) -> None:
-        self._earlier, self._later, self._layout = earlier, later, later[0].layout
+        self._earlier = earlier
+        self._later = later
+        self._layout = later[0].layout
         self._id = Key(folded(id_column)) if id_column else None
         self._group = Key(folded(group_column)) if group_column else None
         layouts = dict.fromkeys(record.layout for record in earlier)
@@ -156,7 +158,9 @@ class _Matcher:
         return self._by_place.get(tidy(record.cells.get(Key(SOURCE))))
 
     def _differences(self, record: Record, other: Record) -> list[Key]:
-        ours, theirs, found = record.cells, other.cells, []
+        ours = record.cells
+        theirs = other.cells
+        found = []
         for key in self._shared:
             if key not in theirs:
                 continue
@@ -247,7 +251,8 @@ class _Matcher:
             self._taken.add(position)
 
     def _explain(self, record: Record, match: Match) -> None:
-        twins, source = self._by_text.get(_text(record)), self._source(record)
+        twins = self._by_text.get(_text(record))
+        source = self._source(record)
         if not twins:
             same_id = self._by_id.get(record.document.id)
             match.lookalike = source if same_id is None else same_id
@@ -267,7 +272,8 @@ def _telling_keys(layout: Layout) -> list[Key]:
 
 def _id_columns(earlier: Sequence[Record], keys: list[Key], group: Key | None) -> list[Key]:
     """Those with another value in each row of the first file, which are codes or named as IDs."""
-    layout, found = earlier[0].layout, []
+    layout = earlier[0].layout
+    found = []
     rows = [record.row for record in earlier if record.layout is layout]
     for key in keys:
         if key in layout.keys and key != group:

@@ -57,7 +57,9 @@ def compare(
     """Copies among the corpus's `texts` count once."""
     groups = linked(duplicate_groups(texts), design.groups)[design.test_rows]
     jackknife = Jackknife.deal(design.labels[design.test_rows], design.single_label, groups, seed)
-    pseudo, evidence, cautions = {}, {}, []
+    pseudo = {}
+    evidence = {}
+    cautions = []
     for (method, size), decisions in cells:
         pseudo[method, size] = jackknife.pseudo_values(decisions.values)
         evidence[size] = _evidence(design, len(np.unique(groups)), decisions.documents)

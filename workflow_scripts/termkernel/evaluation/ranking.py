@@ -36,11 +36,13 @@ def fewest_corpora(methods: int) -> int:
 
 def rank(scores: pd.DataFrame) -> Ranking:
     """`scores` is corpora × methods. Equal scores share their ranks."""
-    (corpora, methods), ranks = scores.shape, scores.rank(axis="columns", ascending=False)
+    corpora, methods = scores.shape
+    ranks = scores.rank(axis="columns", ascending=False)
     means = ranks.mean().sort_values(kind="stable")
     if methods < 2 or corpora < fewest_corpora(methods):
         return Ranking(means, corpora)
-    middle, most = (methods + 1) / 2, corpora * (methods - 1)
+    middle = (methods + 1) / 2
+    most = corpora * (methods - 1)
     spread = ((ranks - middle) ** 2).to_numpy().sum()  # ties lower it, which corrects for them
     chi2 = most * corpora * ((means - middle) ** 2).sum() / spread if spread else 0.0
     if methods == 2:

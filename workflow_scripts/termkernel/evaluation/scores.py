@@ -24,7 +24,9 @@ def read_scores(file: Path) -> pd.DataFrame:
 def gather_scores(cells: Iterable[dict[str, Any]]) -> pd.DataFrame:
     """A row for each method, size, repeat and category."""
     scores = pd.concat(map(pd.DataFrame, cells), ignore_index=True)
-    tp, fp, fn = scores.hits, scores.predictions - scores.hits, scores.positives - scores.hits
+    tp = scores.hits
+    fp = scores.predictions - scores.hits
+    fn = scores.positives - scores.hits
     counts = {"tp": tp, "fp": fp, "fn": fn, "tn": scores.tested - tp - fp - fn}
     return scores.assign(**counts, **_tally(scores).per_category())
 

@@ -41,9 +41,11 @@ def train_cell(
     values = np.empty((repeats, tested, categories), np.float32)
     untrained = np.zeros((repeats, categories), bool)
     confidence = np.empty(tested if learner.gives_out_of_fold else 0, np.float32)
-    previous, kernel_weights = None, []
+    previous = None
+    kernel_weights = []
     for number, draw in enumerate(draws):
-        partition, labels = design.partitions[draw.partition], design.labels[draw.rows]
+        partition = design.partitions[draw.partition]
+        labels = design.labels[draw.rows]
         positions = np.searchsorted(design.test_rows, partition.test)
         current = (draw.partition, draw.rows.tobytes())
         if current != previous:  # repeats of the whole training split are one and the same model

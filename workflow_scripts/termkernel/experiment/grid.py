@@ -30,7 +30,8 @@ class Grid:
     def __init__(
         self, settings: Settings, survey: Callable[[Settings], dict[str, Any]], name: str = ""
     ) -> None:
-        self.name, self.public = name, public_entry(settings.corpus)
+        self.name = name
+        self.public = public_entry(settings.corpus)
         own_name = settings.corpus.name if settings.corpus.path else None
         self.title = own_name or name or None  # in place of the name of its file or source
         settings = complete(settings)

@@ -34,7 +34,9 @@ def read_prepared(
     corpus: Sequence[Path], threads: int = 1, embeddings: Path | None = None
 ) -> tuple[Design, Texts]:
     """From the files of the design, the documents, and any number of term counts."""
-    design, documents, counts = read_design(corpus[0]), corpus[1], corpus[2:]
+    design = read_design(corpus[0])
+    documents = corpus[1]
+    counts = corpus[2:]
     texts = Texts(
         lambda: [d.text for d in read_documents(documents)], np.arange(len(design.ids)), threads
     )
@@ -51,7 +53,8 @@ def read_prepared(
 
 def sample_of(method: Method, design: Design, draw: Draw, texts: Texts, pooled: Pooled) -> Sample:
     """All that a method may see of one draw."""
-    partition, rows = design.partitions[draw.partition], draw.rows
+    partition = design.partitions[draw.partition]
+    rows = draw.rows
     unlabelled = unlabelled_rows(method.unlabelled_source, rows, partition.readable, partition.test)
     return Sample(
         texts=texts.take(rows),
@@ -69,7 +72,7 @@ def write_views(target: Path, views: Iterable[FittedView]) -> None:
     """One view per partition, with only one in memory at a time."""
 
     def members() -> Iterator[tuple[str, Any]]:
-        written = set[str]()
+        written: set[str] = set()
         for partition, view in enumerate(views):
             arrays: dict[str, np.ndarray] = {}
             yield f"view_{partition}", json.dumps(flatten(view.stored(), arrays))

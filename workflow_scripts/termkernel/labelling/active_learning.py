@@ -65,7 +65,8 @@ def greedy_variance_reduction(covariance: np.ndarray, count: int) -> list[int]:
     """
     variances = np.diag(covariance) + NOISE_VARIANCE
     squares = (covariance**2).sum(axis=1)
-    removed, picks = np.zeros((count, len(covariance))), list[int]()
+    removed = np.zeros((count, len(covariance)))
+    picks: list[int] = []
     for step in range(count):
         gains = squares / variances
         gains[picks] = -np.inf

@@ -25,7 +25,8 @@ from termkernel.views.sample import Sample
 MOST_AT_ONCE = 5000
 NEIGHBOURS = 3
 # Two classes cannot be told apart if this fraction of their rows, and this many, are confused.
-CONFUSED_FRACTION, FEWEST_CONFUSED = 1 / 3, 5
+CONFUSED_FRACTION = 1 / 3
+FEWEST_CONFUSED = 5
 
 
 class LabelQuality(NamedTuple):
@@ -64,7 +65,8 @@ def label_quality(method: Method, sample: Sample, model: Model | None) -> LabelQ
     kernel = similarity(method, sample, np.arange(0), model)
     parts = ceil(len(labels) / MOST_AT_ONCE)
     part_of = deal(labels, groups, [1 / parts] * parts, np.random.default_rng(0))
-    margins, neighbours = np.empty(labels.shape), np.full((len(labels), NEIGHBOURS), -1)
+    margins = np.empty(labels.shape)
+    neighbours = np.full((len(labels), NEIGHBOURS), -1)
     for part in progress(np.unique(part_of), "Checking"):
         rows = np.flatnonzero(part_of == part)
         gram = kernel.gram(rows, rows).astype(float)
@@ -112,7 +114,8 @@ def confusions(labels: np.ndarray, likelier: np.ndarray) -> list[Confusion]:
     counts = np.zeros((labels.shape[1], labels.shape[1]), int)
     np.add.at(counts, (labels.argmax(axis=1), likelier.argmax(axis=1)), 1)
     rates = counts / (counts + np.diag(counts)[:, None]).clip(1)
-    mutual_rate, both_ways = (rates + rates.T) / 2, counts + counts.T
+    mutual_rate = (rates + rates.T) / 2
+    both_ways = counts + counts.T
     is_often = (both_ways >= FEWEST_CONFUSED) & (counts > 0) & (counts.T > 0)
     pairs = np.argwhere(np.triu(is_often & (mutual_rate >= CONFUSED_FRACTION), 1))
     worst_first = sorted(pairs, key=lambda pair: -mutual_rate[*pair])
@@ -122,7 +125,8 @@ def confusions(labels: np.ndarray, likelier: np.ndarray) -> list[Confusion]:
 def _leave_group_out(gram: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Yg - Agg⁻¹ αg, which is leave-one-out's formula for a group g of rows."""
     inverse = linalg.inv(gram + RANKING_RIDGE * np.eye(len(gram)))
-    dual, decisions = inverse @ targets, targets.astype(float)
+    dual = inverse @ targets
+    decisions = targets.astype(float)
     order = np.argsort(groups, kind="stable")
     for rows in np.split(order, 1 + np.flatnonzero(np.diff(groups[order]))):
         decisions[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])

@@ -11,7 +11,8 @@ from termkernel.views.sample import Sample
 
 HALVINGS = 4
 RIDGE = 0.05
-USUAL_EXPONENT, ROWS_TO_OUTWEIGH_IT = 0.3, 50
+USUAL_EXPONENT = 0.3
+ROWS_TO_OUTWEIGH_IT = 50
 RANDOM_LABELS_PER_SELECTED = (0.5, 2.5)  # what a selected label is worth, at least and at most
 
 
@@ -19,11 +20,13 @@ def likely_gain(method: Method, sample: Sample, model: Model, count: int) -> np.
     """A low and a high gain in accuracy, or micro F, if errors fall as a power of the labels."""
     if not model.expected:
         return None
-    rng, total = np.random.default_rng(0), len(sample.labels)
+    rng = np.random.default_rng(0)
+    total = len(sample.labels)
     shuffled = rng.permutation(total)
     random_first = shuffled[np.argsort(~sample.is_random[shuffled], kind="stable")]
     some = sample.take(random_first[:MOST_LABELLED])
-    rows, truth = np.arange(len(some.labels)), some.labels
+    rows = np.arange(len(some.labels))
+    truth = some.labels
     gram = similarity(method, some, rows[:0], model).gram(rows, rows)
 
     def mistakes(known: np.ndarray) -> float:

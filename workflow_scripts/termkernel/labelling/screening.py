@@ -30,7 +30,8 @@ def rank_by_relevance(
     finds_first = np.argsort(~sample.labels[shuffled, column], kind="stable")
     sample = sample.take(shuffled[finds_first[:MOST_LABELLED]])
     with one_blas_thread():
-        kernel, known = similarity(method, sample, candidates, None), np.arange(len(sample.labels))
+        kernel = similarity(method, sample, candidates, None)
+        known = np.arange(len(sample.labels))
         dual = solve(kernel.gram(known, known), sample.labels[:, column], np.array(RANKING_RIDGE))
         others = len(known) + np.arange(len(candidates))
         parts = np.array_split(others, 1 + len(others) // MOST_CANDIDATES)

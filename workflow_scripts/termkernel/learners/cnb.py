@@ -16,7 +16,8 @@ def fit(training: TrainingSet, resources: Resources, alpha: float) -> Fit:
     """Classes compete in one model if each document has one; else each stands against the rest."""
     from sklearn.naive_bayes import ComplementNB
 
-    model, labels = ComplementNB(alpha=alpha), training.labels
+    model = ComplementNB(alpha=alpha)
+    labels = training.labels
     # Counts cannot be negative.
     blocks = [block._replace(term_weights=np.abs(block.term_weights)) for block in training.blocks]
 

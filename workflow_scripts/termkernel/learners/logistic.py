@@ -12,7 +12,9 @@ def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
     """Three or more classes compete in one model; else each stands against the rest."""
     from sklearn.linear_model import LogisticRegression
 
-    model, blocks, labels = LogisticRegression(C=C, max_iter=1000), training.blocks, training.labels
+    model = LogisticRegression(C=C, max_iter=1000)
+    blocks = training.blocks
+    labels = training.labels
 
     def fit_one(matrix: Matrix, positive: np.ndarray) -> tuple[np.ndarray, float]:
         model.fit(matrix, positive)
@@ -21,7 +23,8 @@ def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
     classes_compete = training.single_label and labels.any(axis=0).sum() > 2
     if not (classes_compete and linear.has_common_weights(blocks)):
         return Fit(linear.fit_each_category(blocks, labels, resources, fit_one))
-    coefficients, intercepts = linear.no_coefficients(blocks, labels), constant_decisions(labels)
+    coefficients = linear.no_coefficients(blocks, labels)
+    intercepts = constant_decisions(labels)
     model.fit(linear.joined(blocks, 0), labels.argmax(axis=1))
     coefficients[model.classes_] = model.coef_
     intercepts[model.classes_] = model.intercept_

@@ -22,7 +22,8 @@ LEAD = 1e-4  # enough to survive single precision
 @contextmanager
 def _seeded() -> Iterator[None]:
     """Splitters, the candidates of a grid and users' own steps draw from the global generators."""
-    numpys, pythons = np.random.get_state(), random.getstate()  # noqa: NPY002
+    numpys = np.random.get_state()  # noqa: NPY002
+    pythons = random.getstate()
     np.random.seed(0)  # noqa: NPY002
     random.seed(0)
     try:
@@ -62,8 +63,10 @@ def fit(training: TrainingSet, resources: Resources, estimator: str | Callable[[
     built = build()
     if not (hasattr(built, "fit") and hasattr(built, "predict")):
         raise TermKernelError(f"{estimator} returned {built!r}, which lacks fit or predict.")
-    texts, labels = training.blocks[0].matrix[:, 0].tolist(), training.labels
-    constants, names = constant_decisions(labels), np.array(training.categories)
+    texts = training.blocks[0].matrix[:, 0].tolist()
+    labels = training.labels
+    constants = constant_decisions(labels)
+    names = np.array(training.categories)
     trainable = np.flatnonzero(constants == 0)
     if training.single_label:
         tasks = [(names[labels.argmax(axis=1)], trainable)] if len(trainable) else []
@@ -119,7 +122,8 @@ def _competing(estimator: Any, texts: list[str], names: np.ndarray) -> np.ndarra
 def _for_each(estimator: Any, texts: list[str], categories: int) -> np.ndarray:
     predicted = estimator.predict(texts)
     dense = predicted.toarray() if sparse.issparse(predicted) else np.asarray(predicted)
-    is_predicted, scores = dense.reshape(len(texts), categories) > 0, _scores(estimator, texts)
+    is_predicted = dense.reshape(len(texts), categories) > 0
+    scores = _scores(estimator, texts)
     scores = np.where(is_predicted, 1.0, -1.0) if scores is None else scores[:, -categories:]
     return np.where(is_predicted, np.maximum(scores, LEAD), np.minimum(scores, 0))
 

@@ -52,7 +52,8 @@ def define_method(name: str, settings: Settings) -> Method:
         raise TermKernelError(f"definitions.{name}: a name has only A-Z, a-z, 0-9 and _ . + -")
     definition = validate(Definition, _inherit(name, known, ()), "definitions", name)
     # Only these must have an effect: config.yaml repeats the catalogue, and a base has its own.
-    shipped, own = catalogue().get(name, {}), known[name] or {}
+    shipped = catalogue().get(name, {})
+    own = known[name] or {}
     given = {key for key, value in own.items() if value not in (None, shipped.get(key))}
     try:
         if definition.estimator:

@@ -48,9 +48,11 @@ def _listed(items: list[str]) -> str:
 def _view(view: View, briefly: bool) -> str:
     if briefly or not view.supervised:
         return GLOSSES.get(view.title, view.title)
-    terms, how = view.title.removesuffix(" that mark a class"), view.weighting
+    terms = view.title.removesuffix(" that mark a class")
+    how = view.weighting
     name: Any = getattr(how["weighting"], "__name__", how["weighting"])
-    score, keep = SCORES.get(name, f"the score {name}"), how["keep"]
+    score = SCORES.get(name, f"the score {name}")
+    keep = how["keep"]
     if how["form"] != "select":
         return f"{terms}, weighted by {score}"
     kept = f"{keep:,}" if isinstance(keep, int) else f"{keep:.0%} of the"

@@ -13,7 +13,8 @@ from termkernel.errors import TermKernelError, suggest
 
 def complete_params(table: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """Return every parameter of the dataclass `table`, with the `given` values in place."""
-    known, types = {field.name: field for field in fields(table)}, get_type_hints(table)
+    known = {field.name: field for field in fields(table)}
+    types = get_type_hints(table)
     checked = {}
     for name, value in given.items():
         if name not in known:

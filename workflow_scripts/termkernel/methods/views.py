@@ -63,14 +63,16 @@ def define_views(
         total = sum(view.kernel_weight for view in views)
         views = [replace(view, kernel_weight=view.kernel_weight / total) for view in views]
     first, *others = views
-    sigma, factor = definition.sigma or settings.svm.sigma, definition.sigma_factor
+    sigma = definition.sigma or settings.svm.sigma
+    factor = definition.sigma_factor
     return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
 
 
 def _kernel_weights(listed: list[_Listed]) -> list[float]:
     """The views without a `share` divide what the others leave of 1."""
     shares = [view.keys.share for view in listed if view.keys.share]
-    left, without_share = 1 - sum(shares), len(listed) - len(shares)
+    left = 1 - sum(shares)
+    without_share = len(listed) - len(shares)
     if without_share and left <= 0:
         raise TermKernelError("the shares must add up to less than 1.")
     if not without_share and abs(left) > 1e-9:
@@ -110,7 +112,8 @@ def _short_form(definition: Definition, given: set[str]) -> list[_Listed]:
 def _view(listed: _Listed, kernel_weight: float, settings: Settings) -> View:
     kind = VIEWS[listed.keys.view]
     keys = ViewKeys(**merge(kind.defaults, listed.keys.given()))
-    scorer, has_terms = find_scorer(keys.weighting), "representation" in kind.options
+    scorer = find_scorer(keys.weighting)
+    has_terms = "representation" in kind.options
     form = scorer.form if keys.form == "auto" else keys.form
     _check_keys_have_effect(keys, listed.given, kind, form)
 

@@ -26,8 +26,10 @@ class RowCounts:
 
 class BatchPredictor:
     def __init__(self, model: Model, threads: int) -> None:
-        self.model, self.counts = model, RowCounts()
-        self._threads, self._low_counts = threads, np.zeros(2)
+        self.model = model
+        self.counts = RowCounts()
+        self._threads = threads
+        self._low_counts = np.zeros(2)
 
     def in_batches(
         self, rows: Iterable[tuple[Item, str]]
@@ -60,13 +62,15 @@ class BatchPredictor:
 
 def batches(rows: Iterable[tuple[Item, str]]) -> Iterator[list[tuple[Item, str]]]:
     """There is at least one, which may be empty."""
-    batch, characters = [], 0
+    batch = []
+    characters = 0
     for item, text in rows:
         batch.append((item, text))
         characters += len(text)
         if len(batch) == ROWS_PER_BATCH or characters > CHARACTERS_PER_BATCH:
             yield batch
-            batch, characters = [], 0
+            batch = []
+            characters = 0
     yield batch
 
 

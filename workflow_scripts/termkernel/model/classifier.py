@@ -48,7 +48,8 @@ class TextClassifier(TermKernelClassifier):
 
     def fit(self, texts: Any, labels: Any, unlabelled: Iterable[str] = ()) -> Self:  # type: ignore[override]
         """Give each text one label or a list of labels, or give a 0/1 matrix."""
-        texts, given = self._texts(texts), inputs.read_labels(labels)
+        texts = self._texts(texts)
+        given = inputs.read_labels(labels)
         if None in given.rows:
             raise TermKernelError(
                 f"A label is missing for text {given.rows.index(None)}. Pass texts without one as "

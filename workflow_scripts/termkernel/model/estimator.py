@@ -123,7 +123,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         inputs.refuse_labels_among_texts(X, y)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        labels, columns = inputs.read_labels(y), inputs.column_names(X)
+        labels = inputs.read_labels(y)
+        columns = inputs.column_names(X)
         if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
             raise TermKernelError(
                 f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
@@ -291,7 +292,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         model = load_model(Path(path))
         accuracy = model.abstention.accuracy if model.abstention else None
         loaded = cls(model.method, None, threads, bool(model.calibrator), accuracy)
-        loaded._model, loaded._has_groups = model, False
+        loaded._model = model
+        loaded._has_groups = False
         return loaded
 
     def __getstate__(self) -> dict[str, Any]:
@@ -348,7 +350,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
 
     def _margins(self, X: Any) -> np.ndarray:
         """Texts × `classes_`."""
-        model, batches = self.model_, text_batches(self._texts(X))
+        model = self.model_
+        batches = text_batches(self._texts(X))
         margins = np.vstack([model.decide(Texts.of(batch, self.threads)) for batch in batches])
         return margins[:, model.class_columns]
 

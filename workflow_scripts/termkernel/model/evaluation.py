@@ -20,7 +20,8 @@ def score_documents(
     predictor: BatchPredictor, documents: Sequence[Document]
 ) -> tuple[dict[str, Any], Scorecard]:
     """docs/confidence.md lists the keys."""
-    model, texts = predictor.model, [document.text for document in documents]
+    model = predictor.model
+    texts = [document.text for document in documents]
     labels = _as_spelled_in(model.categories, documents)
     lacking = Counter(name for row in labels for name in row if name not in model.categories)
     # A model that answers for each label alone says nothing, right or wrong, of other labels.
@@ -56,7 +57,8 @@ def _overlap(seen: Seen | None, texts: list[str], card: Scorecard) -> dict[str, 
     """With the training texts, of which a model of format 1 has no record."""
     if seen is None:
         return dict.fromkeys(["trained_on", "near_duplicates", "unseen_accuracy"])
-    is_seen, is_near = seen.positions(texts) >= 0, np.zeros(len(texts), bool)
+    is_seen = seen.positions(texts) >= 0
+    is_near = np.zeros(len(texts), bool)
     is_near[near_pairs(sketches(texts), seen.sketches)[:, 0]] = True
     return {
         "trained_on": int(is_seen.sum()),
@@ -66,7 +68,8 @@ def _overlap(seen: Seen | None, texts: list[str], card: Scorecard) -> dict[str, 
 
 
 def _as_spelled_in(categories: Sequence[str], documents: Sequence[Document]) -> list[list[str]]:
-    names, exact = {class_key(name): name for name in categories}, set(categories)
+    names = {class_key(name): name for name in categories}
+    exact = set(categories)
 
     def spelled(label: str) -> str:
         return label if label in exact else names.setdefault(class_key(label), label)

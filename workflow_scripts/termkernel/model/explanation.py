@@ -19,7 +19,8 @@ MARKING_WORDS = 40
 
 def marking_words(counts: Counts, labels: np.ndarray, texts: Iterable[str]) -> list[list[str]]:
     """Per category, the terms with the highest χ², of those that speak for it."""
-    words, marking = readable_words(texts, counts.tokeniser, counts.terms), []
+    words = readable_words(texts, counts.tokeniser, counts.terms)
+    marking = []
     with_term = np.bincount(counts.matrix.indices, minlength=len(words))
     for positive in labels.T:
         columns, inside = np.unique(counts.matrix[positive].indices, return_counts=True)

@@ -103,7 +103,8 @@ def load_model(path: Path) -> Model:
 
 
 def _restored(stored: dict[str, Any]) -> Model:
-    seen, calibrator = stored["seen"], stored["assurance"]
+    seen = stored["seen"]
+    calibrator = stored["assurance"]
     calibration_model = stored["machine"].get("witness")
     model = Model(
         **{key: stored[key] for key in PLAIN_KEYS},

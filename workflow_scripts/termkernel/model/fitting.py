@@ -22,7 +22,8 @@ def fit_model(
 ) -> Model:
     """Tune and fit. `first_weights` is the first view's M, if it has been computed already."""
     tuned = tune(method, sample, lambda each, folds: cross_validate(each, sample, resources, folds))
-    method, learner = tuned.method, find_learner(method.learner)
+    method = tuned.method
+    learner = find_learner(method.learner)
     views, training = make_training_set(method, learner, sample, first_weights)
     fit = learner.train(training, resources, method.parameters)
 

@@ -12,7 +12,8 @@ MEAN_POOLED = {"model": "", "prompt": "", "pooling": "mean"} | dict.fromkeys(
 
 def migrated(model: dict[str, Any]) -> dict[str, Any]:
     """Return the same model in format 2."""
-    fitted, tokeniser = model["fitted"], _fields(model["tokeniser"], "Tokeniser") | {"revision": 1}
+    fitted = model["fitted"]
+    tokeniser = _fields(model["tokeniser"], "Tokeniser") | {"revision": 1}
     parts = fitted["features"]["parts"]
 
     def view(part: dict[str, Any] | None) -> dict[str, Any]:
@@ -50,7 +51,8 @@ def _machine(machine: dict[str, Any], is_sparse: list[bool]) -> dict[str, Any]:
         return {"kind": "linear", "blocks": [{**first, "share": 1.0}], **kept}
 
     # All views stood side by side in one sparse matrix, the later ones at unit length.
-    blocks, spans = [], pairwise([0, *machine["ends"]])
+    blocks = []
+    spans = pairwise([0, *machine["ends"]])
     for (start, end), share, sparse in zip(spans, machine["shares"], is_sparse, strict=True):
         support = machine["support"][:, start:end]
         kernel = {"weights": np.ones((1, end - start)), "normalize": True} if start else first

@@ -65,7 +65,8 @@ def read_labels(y: Any, may_be_matrix: bool = True) -> Labels:
     """Rows of equal length, two or more, that hold only 0 and 1 are a matrix; others are lists."""
     columns = None
     if isinstance(y, pd.DataFrame):
-        columns, y = y.columns, y.squeeze("columns").to_numpy(object)
+        columns = y.columns
+        y = y.squeeze("columns").to_numpy(object)
     elif sparse.issparse(y):
         y = y.toarray()
     elif not isinstance(y, Iterable):

@@ -64,7 +64,8 @@ class PredictionColumns:
     def _cells(self, prediction: Prediction) -> Iterator[list[object]]:
         decisions, confidence = prediction.decisions, prediction.confidence
         for row, ranking in enumerate(np.argsort(-decisions, axis=1, kind="stable")):
-            score, is_known = round(float(prediction.scores[row]), 4), prediction.is_known[row]
+            score = round(float(prediction.scores[row]), 4)
+            is_known = prediction.is_known[row]
             is_answered = confidence is None or confidence.is_answered[row]
             if self._min_score is not None and (score < self._min_score or not is_known):
                 if is_known and is_answered:

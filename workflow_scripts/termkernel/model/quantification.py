@@ -25,7 +25,8 @@ def estimate_prevalence(
             f"An estimate needs at least {FEWEST_TEXTS} different labelled texts that no model "
             f"chose. Label random rows from `suggest` with {option('random', 100)}, and fit again."
         )
-    sums, repeats = np.zeros(len(model.categories)), np.zeros(len(seen.copies))
+    sums = np.zeros(len(model.categories))
+    repeats = np.zeros(len(seen.copies))
     for batch, prediction in predictor.in_batches(enumerate(texts)):
         assert prediction.confidence
         positions = seen.positions(text for _, text in batch if text)

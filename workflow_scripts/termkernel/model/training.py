@@ -45,8 +45,10 @@ def whole_sample(
         counts_of(everything, tokeniser.pinned(everything.collection))  # views take it from here
 
     is_labelled = np.array([document.labelled for document in documents])
-    rows, others = everything.rows[is_labelled], everything.rows[~is_labelled]
-    labelled, wanted = [documents[row] for row in rows], settings.corpus.categories
+    rows = everything.rows[is_labelled]
+    others = everything.rows[~is_labelled]
+    labelled = [documents[row] for row in rows]
+    wanted = settings.corpus.categories
     names = list(categories)
     if not names and any(document.labels for document in labelled):
         names = choose_categories(labelled, "all" if wanted == "auto" else wanted)
@@ -80,7 +82,8 @@ def train_model(
     if expect or calibrate:
         model, scores = fit_with_out_of_fold(method, sample, resources)
     else:
-        model, scores = fit_model(method, sample, resources), None
+        model = fit_model(method, sample, resources)
+        scores = None
     counts = counts_of(sample.texts, model.tokeniser)
     model = replace(
         model,
@@ -99,7 +102,8 @@ def train_model(
 
 
 def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
-    counts, rows = counts_of(sample.texts, model.tokeniser), scores.rows
+    counts = counts_of(sample.texts, model.tokeniser)
+    rows = scores.rows
     return CalibrationRows(
         margins=scores.margins,
         truth=sample.labels[rows],
@@ -114,7 +118,8 @@ def _expected_scores(model: Model, rows: CalibrationRows) -> dict[str, Any] | No
     is_random = rows.is_random
     if is_random.sum() < FEWEST_TEXTS:
         return None
-    margins, is_answered = rows.margins[is_random], None
+    margins = rows.margins[is_random]
+    is_answered = None
     card = Scorecard(
         margins,
         rows.truth[is_random],

@@ -29,7 +29,9 @@ def make_training_set(
         count = len(texts.rows) + len(calibration_rows)
         require_memory(labels.shape[1], count, "documents", "or train on a sample", each)
 
-    views, blocks, refits = [], list[Block](), list[RefitTermWeights | None]()
+    views = []
+    blocks: list[Block] = []
+    refits: list[RefitTermWeights | None] = []
     for view in method.views:  # one by one, so that an M that would not fit is refused early
         fitted = sample.fitted(view)
         as_new = sample.calibration_texts(view) if len(calibration_rows) else None

@@ -34,7 +34,8 @@ def tune(
 
     A category takes part if it has at least as many positives and negatives as there are folds.
     """
-    labels, untuned = sample.labels, Tuned(method, np.zeros(len(sample.categories)))
+    labels = sample.labels
+    untuned = Tuned(method, np.zeros(len(sample.categories)))
     if not (grid := method.tune):
         return untuned
     folds = grid["folds"]
@@ -44,7 +45,8 @@ def tune(
         return untuned
 
     def attempt(candidate: Method) -> Tuned:
-        decisions, shifts = cross_validate(candidate, folds), np.zeros(len(is_tunable))
+        decisions = cross_validate(candidate, folds)
+        shifts = np.zeros(len(is_tunable))
         for category in np.flatnonzero(is_tunable) if grid["threshold"] else ():
             threshold = best_threshold(decisions[:, category], labels[:, category])
             shifts[category] = threshold if abs(threshold) < LARGEST_SHIFT else 0

@@ -85,7 +85,8 @@ def compare(
         if isinstance(sizes, str) and sizes == "auto"
         else np.array(sizes, object, ndmin=1).tolist()
     )
-    experiments, runs = {}, {}
+    experiments = {}
+    runs = {}
     with tempfile.TemporaryDirectory() as scratch:
         given = {"corpora": corpus_settings(corpora, Path(scratch)), "sample_sizes": listed}
         for name, own in each_corpus(

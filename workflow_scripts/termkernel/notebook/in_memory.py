@@ -40,7 +40,9 @@ class Experiment:
             self._prepare(self._fetched(), self.grid.settings)
 
     def run(self, threads: int) -> Results:
-        settings, design, counts = self.grid.settings, self.design, []
+        settings = self.grid.settings
+        design = self.design
+        counts = []
 
         def counted() -> Iterator[tuple[Cell, Decisions]]:
             for cell, decisions in self._trained(threads):
@@ -64,7 +66,9 @@ class Experiment:
         )
 
     def _trained(self, threads: int) -> Iterator[tuple[Cell, Decisions]]:
-        grid, design, texts = self.grid, self.design, Texts.of(self.texts, threads)
+        grid = self.grid
+        design = self.design
+        texts = Texts.of(self.texts, threads)
         repeats, seed = grid.settings.repeats, grid.settings.seed
         resources = Resources(threads, grid.settings.svm.cache_size)
         pooled = defaultdict[int, dict[str, Any]](dict).__getitem__

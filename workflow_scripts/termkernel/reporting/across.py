@@ -91,7 +91,8 @@ class Across:
         return [self._finding(size, ranking) for size, ranking in self.rankings.items()]
 
     def cautions(self) -> list[str]:
-        methods, found = len(self.first.methods), []
+        methods = len(self.first.methods)
+        found = []
         if not self.rankings:
             found.append("No two corpora share a size, so nothing is ranked.")
         few = [size for size, ranking in self.rankings.items() if ranking.p_value is None]

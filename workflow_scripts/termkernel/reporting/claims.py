@@ -27,7 +27,8 @@ class Judgement(NamedTuple):
 
 def judge_claims(comparison: Comparison) -> list[Judgement]:
     """A claim is as strong as its weakest comparison. Those the run cannot test are left out."""
-    judgements, run = [], list(comparison.scores[MAIN])
+    judgements = []
+    run = list(comparison.scores[MAIN])
     for claim, winner, losers, sizes in CLAIMS:
         tested = [size for size in sizes if size in run]
         if not tested or not {winner, *losers} <= comparison.against.keys():

@@ -57,11 +57,15 @@ def _top(ranking: Ranking) -> float:
 
 
 def _panel(axes: Axes, ranking: Ranking, across: Across) -> None:
-    ranks, count, look = ranking.ranks, len(ranking.ranks), looks(across.first.methods)
-    half, margin = (count + 1) // 2, 0.04 * (count - 1)
+    ranks = ranking.ranks
+    count = len(ranking.ranks)
+    look = looks(across.first.methods)
+    half = (count + 1) // 2
+    margin = 0.04 * (count - 1)
     for place, (method, mean) in enumerate(ranks.items()):
         left = place < half
-        x, y = 1 - margin if left else count + margin, _top(ranking) + min(place, count - 1 - place)
+        x = 1 - margin if left else count + margin
+        y = _top(ranking) + min(place, count - 1 - place)
         axes.plot([mean, mean, x], [0, y, y], color=look[method].colour, clip_on=False)
         name = across.first.label(method)
         text = f"{name}  {mean:.2f} " if left else f" {mean:.2f}  {name}"

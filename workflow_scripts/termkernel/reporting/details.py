@@ -34,13 +34,17 @@ def gather_details(
     with_texts: bool,
 ) -> dict[str, Any]:
     """`decisions` and `weights` are by method. Without texts, no word of a document is in it."""
-    truth, single = design.labels[design.test_rows], design.single_label
+    truth = design.labels[design.test_rows]
+    single = design.single_label
     tested = [corpus[row] for row in design.test_rows]
-    groups, mixes, automation = inseparable(tested), {}, {}
+    groups = inseparable(tested)
+    mixes = {}
+    automation = {}
 
     def describe(method: str) -> dict[str, Any]:
         cell = read_decisions(decisions[method])
-        first, has_chances = cell.values[0], len(cell.chances) > 0
+        first = cell.values[0]
+        has_chances = len(cell.chances) > 0
         card = Scorecard(first, truth, design.categories, single, groups)
         automation[method] = {
             "answering": card.answering(
@@ -89,7 +93,8 @@ def precision_curves(values: np.ndarray, truth: np.ndarray) -> list[list[float] 
 def favoured_terms(weights: Path) -> list[dict[str, Any]]:
     """Per row of the first sample's M, its heaviest terms."""
     with np.load(weights) as arrays:
-        terms, diagonals = arrays["terms_0"], arrays["weights_0"]
+        terms = arrays["terms_0"]
+        diagonals = arrays["weights_0"]
     favoured = []
     for diagonal in diagonals:
         heaviest = np.argsort(-diagonal, kind="stable")[:MOST_TERMS]

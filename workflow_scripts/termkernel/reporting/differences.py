@@ -19,7 +19,8 @@ KEY = (
 
 def draw_differences(results: Results, width: float) -> Figure:
     comparison = results.comparison
-    baseline, look = results.label(comparison.baseline), looks(results.methods)
+    baseline = results.label(comparison.baseline)
+    look = looks(results.methods)
     others = [method for method in results.methods if method != comparison.baseline]
     if not others:
         return annotated_figure(width, 0.1, [f"{baseline} is the only method: nothing to compare."])

@@ -43,7 +43,8 @@ def _latex_character(character: str) -> str:
     if character in _LATEX or character in _LETTERS or " " <= character <= "~":
         return _LATEX.get(character, character)
     parts = unicodedata.normalize("NFD", character)
-    letter, marks = parts[0], parts[1:]
+    letter = parts[0]
+    marks = parts[1:]
     if letter.isascii() and letter.isalpha() and (accent := _ACCENTS.get(marks)):
         return f"\\{accent}{{{letter}}}"
     return f"[U+{ord(character):04X}]"

@@ -75,7 +75,8 @@ def unfilled(results: Results) -> Iterator[str]:
 
 def at_sizes(chosen: Iterable[str], sizes: list[str], denied: bool = False) -> str:
     """Such as "at sizes 20 to 250 and 1000". Something `denied` at all of them is so "at any"."""
-    wanted, spans = set(chosen), []
+    wanted = set(chosen)
+    spans = []
     if len(wanted) == len(sizes) > 1:
         return f"at {'any' if denied else 'every'} size"
     for inside, group in groupby(sizes, wanted.__contains__):

@@ -75,7 +75,8 @@ def _crowded_tail(results: Results) -> list[str]:
 def _panel(
     axes: Axes, results: Results, sizes: list[str], published: dict[tuple[str, str], float]
 ) -> list[Line2D]:
-    lines, opacity = [], 0.14 * min(1, len(COLOURS) / len(results.methods)) ** 1.5
+    lines = []
+    opacity = 0.14 * min(1, len(COLOURS) / len(results.methods)) ** 1.5
     for method, (colour, dashes, marker) in looks(results.methods).items():
         rows = results.summary.xs(method).loc[sizes]
         x, mean, sd = rows[["documents", "macro_f1_mean", "macro_f1_sd"]].to_numpy().T
@@ -99,7 +100,9 @@ def _panel(
 
 def _tick_labels(sizes: list[str], documents: np.ndarray) -> list[str]:
     """From the largest down, leave out a label that would run into its neighbour."""
-    labels, places, last = [], np.log(documents), np.inf
+    labels = []
+    places = np.log(documents)
+    last = np.inf
     for size, count, place in zip(sizes[::-1], documents[::-1], places[::-1], strict=True):
         fits = last - place >= np.ptp(places) * 0.025 * len(f"{count:.0f}")
         if fits:

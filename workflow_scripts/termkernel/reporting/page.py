@@ -83,7 +83,8 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     """Lists throughout, since JavaScript reorders keys that look like numbers."""
     comparison = results.comparison
     measures = {key: name for key, name in MEASURE_NAMES.items() if key in comparison.scores}
-    baseline, by_size = comparison.baseline, leads(comparison)
+    baseline = comparison.baseline
+    by_size = leads(comparison)
     # As many as there are colours start switched on: the baseline, the winners, then the best.
     ranked = sorted(results.methods, key=lambda method: -sum(results.column(method)))
     first = [*dict.fromkeys([baseline, *(lead.method for lead in by_size[::-1]), *ranked])]

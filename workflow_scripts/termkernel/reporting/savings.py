@@ -40,7 +40,8 @@ def savings(results: Results) -> dict[str, list[Saving]]:
 def in_a_sentence(results: Results, method: str, rows: list[Saving]) -> str:
     """At the largest size whose score the twin's curve crosses."""
     saving = [rows[0], *(row for row in rows if row.drawn.relation == "about")][-1]
-    twin, need = results.label(str(results.active[method])), saving.drawn
+    twin = results.label(str(results.active[method]))
+    need = saving.drawn
     needs = f"needs {need}".replace("needs not reached with", "does not reach it with")
     return (
         f"Labels saved by choosing: {saving}. {results.label(method)} has a macro F of "

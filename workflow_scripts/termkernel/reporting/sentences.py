@@ -19,7 +19,8 @@ def taken_for(described: dict[str, Any]) -> str:
 
 
 def scores(found: dict[str, Any], single_label: bool) -> str:
-    accuracy, macro = figure(found["accuracy"]), figure(found["macro_f1"])
+    accuracy = figure(found["accuracy"])
+    macro = figure(found["macro_f1"])
     if single_label:
         return f"accuracy {accuracy} and macro F {macro}"
     micro = figure(found["micro_f1"])
@@ -66,7 +67,8 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
 
 def automatable(method: str, answering: list[dict[str, Any]]) -> str:
     """The most that a model answers at each of some accuracies."""
-    overall, most = answering[-1]["accuracy"]["value"], dict[float, float]()
+    overall = answering[-1]["accuracy"]["value"]
+    most: dict[float, float] = {}
     for wanted in (0.9, 0.95, 0.99):
         if shares := [
             x["answered"] for x in answering if x["accuracy"]["value"] >= wanted > overall
@@ -83,7 +85,8 @@ def automatable(method: str, answering: list[dict[str, Any]]) -> str:
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     yield f"{found['method']} has {scores(found, found['single_label'])}."
     if found["promised"] and found["answered"]["value"]:
-        accuracy, promised = found["answered_accuracy"], found["promised"]
+        accuracy = found["answered_accuracy"]
+        promised = found["promised"]
         if accuracy["value"] >= promised:
             kept = "keeps"
         elif accuracy["high"] >= promised:

@@ -56,7 +56,8 @@ def complete(settings: Settings) -> Settings:
             if value:
                 raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
     settings = fill(settings, REUTERS if settings.corpus.is_reuters else OWN_TEXTS)
-    methods, baseline = list(dict.fromkeys(settings.methods)), settings.evaluation.baseline
+    methods = list(dict.fromkeys(settings.methods))
+    baseline = settings.evaluation.baseline
     if baseline == "auto":
         baseline = "T" if "T" in methods else methods[0]
     elif baseline not in methods:
@@ -69,7 +70,8 @@ def complete(settings: Settings) -> Settings:
 
 def departures_from_study(settings: Settings) -> list[str]:
     """The settings that make a run on Reuters differ from our reading of the study."""
-    given, study = settings.model_dump(), complete(Settings()).model_dump()
+    given = settings.model_dump()
+    study = complete(Settings()).model_dump()
     sections = {
         "corpus": ("split", "categories", "pool", "test_documents"),
         "tokeniser": tuple(study["tokeniser"]),

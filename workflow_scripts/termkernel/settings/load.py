@@ -37,7 +37,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise TermKernelError(f"Cannot read {path}: {error.strerror}.") from None
     except (yaml.YAMLError, UnicodeError) as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None)
         place = f", line {mark.line + 1}" if mark else ""
         raise TermKernelError(
             f"{path}{place} is not valid YAML: {problem or 'it is not text'}."

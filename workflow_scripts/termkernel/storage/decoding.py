@@ -12,7 +12,8 @@ from termkernel.options import option
 
 MARKED = ("utf-8-sig", "utf-16", "utf-32")  # these begin with a byte-order mark
 # The encoding is judged from this much, so that a table of any length can be streamed.
-FILE_WINDOW, PIPE_WINDOW = 1 << 24, 1 << 16
+FILE_WINDOW = 1 << 24
+PIPE_WINDOW = 1 << 16
 # chardet obeys a <meta charset=...> that a cell merely quotes, so it is shown none.
 _DECLARATION = re.compile(rb"(?i)charset|coding")
 

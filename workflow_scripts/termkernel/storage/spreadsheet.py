@@ -35,7 +35,9 @@ class RowWriter:
     """A CSV writer that makes text cells inert, unless it is `raw`, and counts those it changed."""
 
     def __init__(self, stream: TextIO, dialect: Dialect, raw: bool = False) -> None:
-        self._stream, self._newline, self._raw = stream, dialect.newline, raw
+        self._stream = stream
+        self._newline = dialect.newline
+        self._raw = raw
         # Before Python 3.13, csv quotes a lone CR only if the line terminator holds one.
         self._writer = csv.writer(
             self, delimiter=dialect.delimiter, quotechar=dialect.quote, lineterminator="\r\n"

@@ -62,7 +62,8 @@ def row_for(category: int, rows: np.ndarray) -> np.ndarray:
 def as_csr(values: np.ndarray, columns: np.ndarray, starts: np.ndarray, width: int) -> Matrix:
     """Without the constructor's checks, which would take a fifth of the time for one text."""
     matrix = copy(_empty(len(starts) - 1, width))
-    matrix.data, matrix.indices = values, columns.astype(starts.dtype, copy=False)
+    matrix.data = values
+    matrix.indices = columns.astype(starts.dtype, copy=False)
     matrix.indptr = starts
     return matrix
 
@@ -74,7 +75,8 @@ def _empty(*shape: int) -> Matrix:
 
 def number_rows(matrix: Matrix) -> np.ndarray:
     """Equal rows get one number, in the order in which they first occur."""
-    matrix, numbers = sparse.csr_array(matrix), dict[int, int]()
+    matrix = sparse.csr_array(matrix)
+    numbers: dict[int, int] = {}
     spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
     keys = (hash(matrix.indices[span].tobytes() + matrix.data[span].tobytes()) for span in spans)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

@@ -145,7 +145,8 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
         return Resources(effective_n_jobs(self.n_jobs), self.cache_size, self.verbose)
 
     def _keep(self, machine: KernelMachine) -> Self:
-        self._machine, self.sigma_ = machine, machine.sigmas[machine.kernel_of, 0]
+        self._machine = machine
+        self.sigma_ = machine.sigmas[machine.kernel_of, 0]
         return self
 
 
@@ -202,7 +203,8 @@ class TransductiveSVC(TermKernelSVC):
             # Any real class stands in for the mark while X and y are checked.
             y = np.where(marked, next(compress(y, ~marked)), np.asarray(y, object)).tolist()
             matrix, labels = self._read_training_data(X, y)
-            matrix, labels = matrix[np.argsort(marked, kind="stable")], labels[~marked]
+            matrix = matrix[np.argsort(marked, kind="stable")]
+            labels = labels[~marked]
         else:
             matrix, labels = self._read_training_data(X, y)
         if X_unlabelled is not None and np.shape(X_unlabelled)[0]:

@@ -34,7 +34,8 @@ class CompiledLoop:
     """
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        self._function, self._options = function, OPTIONS | options
+        self._function = function
+        self._options = OPTIONS | options
         self._dispatcher = self._new_dispatcher(cached=True)
         self._ready: set[Hashable] = set()
 

@@ -11,7 +11,9 @@ from termkernel.svm.blocks import Block, Matrix
 from termkernel.svm.threads import one_blas_thread, run_in_threads
 
 # The rows are taken in chunks that stay in the processor's cache, and are worth a call to BLAS.
-CELLS_AT_ONCE, FEWEST_ROWS, MOST_ROWS = 1 << 18, 96, 512
+CELLS_AT_ONCE = 1 << 18
+FEWEST_ROWS = 96
+MOST_ROWS = 512
 # A term in more than this fraction of the documents is cheaper as a dense column than as postings.
 COMMON_FRACTION = 0.1
 # From this many pairs of documents, the compiled sparse product repays the loading of Numba.
@@ -22,7 +24,8 @@ class KernelColumns:
     """The kernel against fixed documents, whose blocks each have one M. Threads may share it."""
 
     def __init__(self, blocks: Sequence[Block], sigmas: Iterable[float], dtype: Any) -> None:
-        self._count, self._dtype = blocks[0].matrix.shape[0], dtype
+        self._count = blocks[0].matrix.shape[0]
+        self._dtype = dtype
         self._views = {
             position: _ViewKernel(block, sigma, dtype)
             for position, (block, sigma) in enumerate(zip(blocks, sigmas, strict=True))
@@ -62,7 +65,8 @@ class KernelColumns:
         def work(start: int) -> None:
             rows = slice(start, start + size)
             shape = min(size, documents - start), self._count
-            chunk, scratch = np.zeros(shape, self._dtype), np.empty(shape, self._dtype)
+            chunk = np.zeros(shape, self._dtype)
+            scratch = np.empty(shape, self._dtype)
             for position, view in self._views.items():
                 queries = matrices[position] if documents <= size else matrices[position][rows]
                 chunk += view.kernel(queries, scratch, compiled)
@@ -83,7 +87,8 @@ class _ViewKernel:
     """
 
     def __init__(self, block: Block, sigma: float, dtype: Any) -> None:
-        self._term_weights, self._normalize = block.term_weights[0], block.normalize
+        self._term_weights = block.term_weights[0]
+        self._normalize = block.normalize
         self._sigma, self._dtype = sigma, dtype
         self._log_weight = np.log(block.kernel_weight)
         self._least_exponent = np.log(np.finfo(dtype).tiny) + 8  # smaller results are slow

@@ -106,7 +106,8 @@ def _squared_lengths(block: Block) -> np.ndarray:
         return np.einsum("dc,rc->rd", matrix**2, weights**2)
     columns = matrix.indices
     if matrix.nnz < matrix.shape[1]:  # a few documents need only a few of the weights
-        weights, columns = weights[:, matrix.indices], np.arange(matrix.nnz)
+        weights = weights[:, matrix.indices]
+        columns = np.arange(matrix.nnz)
     shape = matrix.shape[0], weights.shape[1]
     squares = sparse.csr_array((matrix.data**2, columns, matrix.indptr), shape)
     return (squares @ (weights**2).T).T

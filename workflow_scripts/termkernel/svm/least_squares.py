@@ -132,7 +132,8 @@ def leave_one_out_of_last(
         factor, targets.astype(gram.dtype), lower=True, check_finite=False
     )
     root = np.tril(_invert_triangle(factor[-count:, -count:]))
-    dual, diagonal = root.T @ half_solved[-count:], (root**2).sum(axis=0)
+    dual = root.T @ half_solved[-count:]
+    diagonal = (root**2).sum(axis=0)
     return targets[-count:] - dual / diagonal[:, None]
 
 

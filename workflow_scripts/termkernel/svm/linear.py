@@ -73,7 +73,8 @@ def fit_each_category(
     resources: Resources,
     fit_one: Callable[[sparse.csr_array, np.ndarray], tuple[np.ndarray, float]],
 ) -> LinearMachine:
-    coefficients, intercepts = no_coefficients(blocks, labels), constant_decisions(labels)
+    coefficients = no_coefficients(blocks, labels)
+    intercepts = constant_decisions(labels)
     shared = joined(blocks, 0) if has_common_weights(blocks) else None
     trainable = np.flatnonzero(intercepts == 0)
     for category in progress(trainable, "Training categories", wanted=resources.verbose):

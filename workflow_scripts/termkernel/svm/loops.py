@@ -50,7 +50,9 @@ def _add_products(
     """Add the weighted products of the query entries first..last with every target."""
     columns, values = queries.columns, queries.values
     line_of, lines = targets.line_of, targets.lines
-    starts, documents, postings = targets.starts, targets.documents, targets.values
+    starts = targets.starts
+    documents = targets.documents
+    postings = targets.values
     # Dense lines wait in a queue and are added four to a pass over `dots`. The queue's lines
     # and factors are plain variables, so that they stay in registers.
     waiting = 0
@@ -78,7 +80,9 @@ def _add_products(
 
 @inlined
 def _add_dense(pairs: Pairs, query: int, first: int, last: int, dots: np.ndarray) -> None:
-    x, m, lines = pairs.queries.dense[query], pairs.kernel.dense_factors, pairs.targets.dense
+    x = pairs.queries.dense[query]
+    m = pairs.kernel.dense_factors
+    lines = pairs.targets.dense
     rest = last - (last - first) % 4
     for a in range(first, rest, 4):
         b, c, d = a + 1, a + 2, a + 3
@@ -107,7 +111,8 @@ def _add_lines(
 @inlined
 def _kernel_row(pairs: Pairs, query: int, dots: np.ndarray, row: np.ndarray) -> None:
     """Fill `row` with the kernel between one query and every target. `dots` is scratch space."""
-    first, stop = pairs.queries.starts[query], pairs.queries.starts[query + 1]
+    first = pairs.queries.starts[query]
+    stop = pairs.queries.starts[query + 1]
     for t in range(len(row)):
         row[t] = 0
     for block in range(len(pairs.kernel.ends)):
@@ -186,7 +191,8 @@ def smo_steps(
     """
     n = len(residuals)
     # Residuals plus these penalties hide the documents that are stuck at a bound.
-    cannot_rise, cannot_fall = cache.penalties[0], cache.penalties[1]
+    cannot_rise = cache.penalties[0]
+    cannot_fall = cache.penalties[1]
     rising = 0
     for t in range(n):
         cannot_rise[t] = 0 if coefficients[t] < upper[t] else -np.inf
@@ -274,7 +280,8 @@ def add_sparse_product(left: Any, right: Any, out: np.ndarray, sums: np.ndarray)
     right_starts, right_columns, right_values = right
     for row in range(len(out)):
         for entry in range(left_starts[row], left_starts[row + 1]):
-            column, value = np.int64(left_columns[entry]), left_values[entry]
+            column = np.int64(left_columns[entry])
+            value = left_values[entry]
             for posting in range(right_starts[column], right_starts[column + 1]):
                 sums[right_columns[posting]] += value * right_values[posting]
         for t in range(len(sums)):

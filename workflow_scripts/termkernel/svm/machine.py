@@ -56,7 +56,8 @@ class KernelMachine:
     @cached_property
     def _sums(self) -> list["_SharedSum | _PerCategorySum"]:
         self._check()
-        shared, own = [], []
+        shared = []
+        own = []
         for position, (block, sigmas) in enumerate(zip(self.blocks, self.sigmas.T, strict=True)):
             if len(block.term_weights) == 1 and not np.ptp(sigmas):
                 shared.append(position)
@@ -71,7 +72,8 @@ class KernelMachine:
 
     def _check(self) -> None:
         """Compiled code checks no bounds, so arrays that came from a file must fit together."""
-        (categories, vectors), kernels = self.coefficients.shape, len(self.sigmas)
+        categories, vectors = self.coefficients.shape
+        kernels = len(self.sigmas)
 
         def fits(block: Block) -> bool:
             rows, columns = block.matrix.shape
@@ -119,14 +121,16 @@ class _PerCategorySum:
     def decide(self, matrices: list[Matrix], threads: int) -> np.ndarray:
         from termkernel.svm.loops import add_rows
 
-        documents, categories = matrices[0].shape[0], len(self._kernel_of)
+        documents = matrices[0].shape[0]
+        categories = len(self._kernel_of)
         sums = np.empty((documents, categories))
         size = min(DOCUMENTS_AT_ONCE, max(1, ceil(documents / threads)))
         views = zip(self._blocks, matrices, strict=True)
         blocks = [block._replace(matrix=matrix) for block, matrix in views]
 
         def decide_chunk(start: int) -> None:
-            rows, count = slice(start, start + size), min(size, documents - start)
+            rows = slice(start, start + size)
+            count = min(size, documents - start)
             chunk = Layout([block.take(rows) for block in blocks])
             pairs = Pairs(
                 kernel=self._kernels,
@@ -136,7 +140,9 @@ class _PerCategorySum:
                 targets=chunk.by_column(self._support.common_columns),
                 target_norms=chunk.norms(self._sigmas),
             )
-            totals, dots, row = np.zeros((categories, count)), np.empty(count), np.empty(count)
+            totals = np.zeros((categories, count))
+            dots = np.empty(count)
+            row = np.empty(count)
             add_rows(pairs, self._kernel_of, self._coefficients, totals, dots, row)
             sums[rows] = totals.T
 

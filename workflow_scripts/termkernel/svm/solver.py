@@ -69,7 +69,8 @@ class Dual:
     def intercept(self) -> float:
         """The free support vectors' mean residual; without any, the middle of the optimal range."""
         lower, upper = self.bounds()
-        can_rise, can_fall = self.coefficients < upper, self.coefficients > lower
+        can_rise = self.coefficients < upper
+        can_fall = self.coefficients > lower
         if (free := can_rise & can_fall).any():
             return float(self.residuals[free].mean())
         return float(self.residuals[can_rise].max() + self.residuals[can_fall].min()) / 2

@@ -21,7 +21,9 @@ class _SharedLimit:
     """The limit holds for the whole process, so the last caller to leave is the one to lift it."""
 
     def __init__(self) -> None:
-        self._lock, self._callers, self._limit = threading.Lock(), 0, ExitStack()
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._limit = ExitStack()
 
     @contextmanager
     def __call__(self) -> Iterator[None]:

@@ -39,15 +39,18 @@ def train_machine(
     blocks: Sequence[Block], labels: np.ndarray, resources: Resources, C: float, solve: Solve
 ) -> KernelMachine:
     """Solve each category of `labels`, which covers the first rows of the blocks."""
-    documents, categories = blocks[0].matrix.shape[0], labels.shape[1]
+    documents = blocks[0].matrix.shape[0]
+    categories = labels.shape[1]
     if documents > MAX_DOCUMENTS:
         raise ValueError(f"{documents:,} documents are above the limit, {MAX_DOCUMENTS:,}.")
     require_memory(categories, documents, "documents", "or train on a sample")
     blocks, kernel_of = _distinct_kernels(blocks, categories)
     layout = Layout(blocks)
-    rows, index = layout.by_row, layout.by_column(layout.common_columns)
+    rows = layout.by_row
+    index = layout.by_column(layout.common_columns)
     sigmas = layout.sigmas(len(labels))
-    kernels, norms = layout.kernels(sigmas), layout.norms(sigmas)
+    kernels = layout.kernels(sigmas)
+    norms = layout.norms(sigmas)
     if not all(np.isfinite(part).all() for part in (norms.offsets, *kernels)):
         raise ValueError("‖Mx‖²/σ² overflows: rescale the data or the weights.")
 
@@ -83,7 +86,8 @@ class _Worker(threading.local):
     """Each thread has a cache of its own, which categories with the same kernel use in turn."""
 
     def __init__(self, documents: int, megabytes: float, C: float) -> None:
-        self._cache, self._kernel = new_cache(documents, megabytes, C), -1
+        self._cache = new_cache(documents, megabytes, C)
+        self._kernel = -1
 
     def cache_for(self, kernel: int) -> RowCache:
         if kernel != self._kernel:

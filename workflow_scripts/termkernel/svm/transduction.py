@@ -42,7 +42,8 @@ class LabelSearch:
     def __init__(
         self, pairs: Pairs, cache: RowCache, positive: np.ndarray, C: float, tolerance: float
     ) -> None:
-        self.labelled, self.tolerance = len(positive), tolerance
+        self.labelled = len(positive)
+        self.tolerance = tolerance
         signs = np.ones(len(cache.slot_of))
         signs[: self.labelled] = np.where(positive, 1, -1)
         # Without a cost the unlabelled documents take no part, but their margins are kept up.
@@ -54,7 +55,8 @@ class LabelSearch:
 
         After each solution, yield whether it followed a switch.
         """
-        dual, guessed = self.dual, slice(self.labelled, None)
+        dual = self.dual
+        guessed = slice(self.labelled, None)
         unlabelled = len(dual.signs) - self.labelled
         if unlabelled < 2:
             return

@@ -33,7 +33,8 @@ def delimited_table(
     headers = {each: _header(sample, reading, delimiter=each, **options) for each in DELIMITERS}
     delimiter = _delimiter(headers, "".join(sample), reading)
     header = headers[delimiter]
-    width, line = len(header.cells), "".join(sample[header.number - 1 : header.number])
+    width = len(header.cells)
+    line = "".join(sample[header.number - 1 : header.number])
     options["delimiter"] = delimiter if width > 1 else _ONE_COLUMN
     options["skipinitialspace"] = line.count(f"{delimiter} ") == line.count(delimiter) > 0
     newline = "\r\n" if line.endswith("\r\n") else "\n"
@@ -71,7 +72,8 @@ def _records(
     """Parse strictly: the lenient parser lets one stray quote swallow the rows below it."""
     record: list[str] = []
     put_back: deque[str] = deque()
-    delimiter, quote = options["delimiter"], options.get("quotechar", '"')
+    delimiter = options["delimiter"]
+    quote = options.get("quotechar", '"')
 
     def feed() -> Iterator[str]:
         while line := put_back.popleft() if put_back else next(lines, ""):
@@ -85,7 +87,8 @@ def _records(
 
     for number in count(1):
         record.clear()
-        cells, fault = None, ""
+        cells = None
+        fault = ""
         try:
             cells = next(csv.reader(feed(), strict=True, **options))
         except StopIteration:
@@ -109,7 +112,8 @@ def _records(
 
 def _without_padding(record: str, options: dict[str, Any], width: int) -> list[str] | None:
     """Split a record that has spaces outside its quotes, as in `7, "late, again" , post`."""
-    delimiter, quote = re.escape(options["delimiter"]), re.escape(options.get("quotechar", '"'))
+    delimiter = re.escape(options["delimiter"])
+    quote = re.escape(options.get("quotechar", '"'))
     tight = re.sub(rf"(?<={quote}) +(?={delimiter}|\s*\Z)", "", record)
     options = {**options, "skipinitialspace": True}
     with suppress(csv.Error):

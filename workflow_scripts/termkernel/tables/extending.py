@@ -38,10 +38,12 @@ def extend_workbook(
     with zipfile.ZipFile(origin.workbook) as source:
         members = source.infolist()
         parts = {member.filename: source.read(member) for member in members}
-    sheet, header = parts[origin.member].decode(), origin.header
+    sheet = parts[origin.member].decode()
+    header = origin.header
     cells: dict[int, dict[int, object]] = {}
     if not header and not any(_REFERS_TO_CELLS.search(part) for part in parts.values()):
-        sheet, header = sheet_xml.insert_top_row(sheet), 1
+        sheet = sheet_xml.insert_top_row(sheet)
+        header = 1
         by_row = {number + 1: values for number, values in by_row.items()}
         cells[header] = dict(enumerate(table.columns, 1))
     if header:
@@ -110,7 +112,8 @@ def _widen_table(
     if not found:
         return {}
     member, area = next(iter(found.items()))
-    xml, wider = parts[member].decode(), area._replace(right=added.right)
+    xml = parts[member].decode()
+    wider = area._replace(right=added.right)
     headers = dict(enumerate(table.columns, 1))
     gap_names = {
         column: f"Column{column}" if is_blank(headers.get(column)) else headers[column]

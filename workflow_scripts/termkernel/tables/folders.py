@@ -65,7 +65,8 @@ def _file_table(files: Iterable[tuple[str, Path]], encoding: str | None, notes: 
 
 
 def _plain_text(path: Path, name: str, encoding: str | None, notes: Notes) -> str:
-    text, own_notes = io.StringIO(newline=""), Notes(f"{notes.name}/{name}")
+    text = io.StringIO(newline="")
+    own_notes = Notes(f"{notes.name}/{name}")
     with path.open("rb") as stream, decoded(stream, encoding) as file:
         for line in read_lines(file, own_notes):
             text.write(line)

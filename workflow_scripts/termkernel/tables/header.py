@@ -33,7 +33,8 @@ def find_header(head: Sequence[Row], reading: Reading) -> Row | None:
 
     def may_be_header(row: Row) -> bool:
         """Further down, a usual name or two may well be data, such as the label "review"."""
-        names, (named, known) = set(map(folded, row.cells)), fitness(row.cells, reading)
+        names = set(map(folded, row.cells))
+        named, known = fitness(row.cells, reading)
         likely = known > 1 or _among(names, reading.expected)
         return bool(row.number <= first_full or named or (likely and not any(map(_number, names))))
 
@@ -59,7 +60,8 @@ def headed_table(
     for row in head[: max(header.number - 1, 0)]:
         if _filled(row):
             notes.count("rows above the header, skipped", row.number)
-    columns, below = list(map(cell_text, header.cells)), chain(head[header.number :], rows)
+    columns = list(map(cell_text, header.cells))
+    below = chain(head[header.number :], rows)
     if from_r and _has_row_names(len(columns), head[header.number :]):
         notes.add("each row has one cell more than the header, so the first is R's row name")
         columns.insert(0, "")

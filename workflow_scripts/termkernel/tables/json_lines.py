@@ -63,9 +63,11 @@ def _records(lines: Iterable[str], notes: Notes) -> Iterator[tuple[int, dict[str
         if not line.strip():
             continue
         try:
-            record, fault = _decode(line.lstrip("\ufeff")), "not a JSON object"
+            record = _decode(line.lstrip("\ufeff"))
+            fault = "not a JSON object"
         except (ValueError, RecursionError) as error:
-            record, fault = None, f"not valid JSON ({getattr(error, 'msg', 'too large or deep')})"
+            record = None
+            fault = f"not valid JSON ({getattr(error, 'msg', 'too large or deep')})"
         if not isinstance(record, dict):
             raise TermKernelError(
                 f"{notes.name}, line {number}: {fault}. JSON Lines has one whole object on each "

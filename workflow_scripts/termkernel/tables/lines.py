@@ -21,14 +21,16 @@ class NotTextError(TermKernelError):
 
 def read_lines(text: TextIO, notes: Notes) -> Iterator[str]:
     """Yield the lines with their ends, and note any encoding but UTF-8 with a word to judge by."""
-    number, longest = 0, limits.MAX_DOCUMENT_CHARACTERS
+    number = 0
+    longest = limits.MAX_DOCUMENT_CHARACTERS
     to_note = not text.encoding.lower().startswith(("utf-8", "utf8"))
     try:
         for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
             if len(line) > longest:
                 raise limits.too_long(f"{notes.name}, line {number}")
             if to_note and (not line.isascii() or text.encoding.startswith("utf")):
-                to_note, word = False, _ACCENTED_WORD.search(line)
+                to_note = False
+                word = _ACCENTED_WORD.search(line)
                 doubt = word and f"; if {word[0]!r} looks wrong, set {option('encoding')}"
                 notes.add(f"read as {text.encoding}{doubt or ''}")
             yield line.removeprefix("\ufeff") if number == 1 else line

@@ -76,7 +76,8 @@ def _text_table(stream: BinaryIO, path: Path | None, reading: Reading, stack: Ex
     text = stack.enter_context(decoded(stream, reading.encoding))
     rest = read_lines(text, notes)
     sample = list(islice(rest, _SURVEYED_LINES))
-    lines, first = chain(sample, rest), next(filter(None, map(str.strip, sample)), "")
+    lines = chain(sample, rest)
+    first = next(filter(None, map(str.strip, sample)), "")
 
     if suffix == ".ris" or is_ris(sample):
         return ris_table(lines, notes)

@@ -45,7 +45,8 @@ def open_parquet(path: Path) -> Iterator[Table]:
         file = arrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
     with file:
         rows = (Row(number, list(cells)) for number, cells in enumerate(records(), 1))
-        schema, notes = file.schema_arrow, Notes(path.name)
+        schema = file.schema_arrow
+        notes = Notes(path.name)
         names = _class_names(schema.metadata or {})
         yield Table(path.name, schema.names, rows, notes, origin=path, class_names=names)
 

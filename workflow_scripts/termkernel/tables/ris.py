@@ -18,10 +18,14 @@ from termkernel.tables.table import Row, Table, cell_text, folded, tidy
 
 Fields = dict[str, list[str]]  # a reference: the values of each tag
 
-TITLE, ABSTRACT, LABEL = "title", "abstract", "label"
+TITLE = "title"
+ABSTRACT = "abstract"
+LABEL = "label"
 _TAGS = [first + second for first in ascii_uppercase for second in ascii_uppercase + digits]
 _USUAL_AND_OLDER_TAG = {TITLE: ("TI", "T1"), ABSTRACT: ("AB", "N2")}
-_TYPE, _NOTE, _END = "TY", "N1", "ER"
+_TYPE = "TY"
+_NOTE = "N1"
+_END = "ER"
 _DECISIONS = ("relevant", "irrelevant")
 _NOT_SEEN = "ASReview_not_seen"
 # Zotero wraps each note in a paragraph.
@@ -82,7 +86,8 @@ def write_ris(target: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def _with_text_columns_renamed(columns: Sequence[str]) -> list[str]:
     """Another program's export may call them "Article Title" or "Abstract Note"."""
-    renamed, names = list(columns), list(map(folded, columns))
+    renamed = list(columns)
+    names = list(map(folded, columns))
     for column, usual_names in ((TITLE, TITLE_NAMES), (ABSTRACT, ABSTRACT_NAMES)):
         for name in [name for name in usual_names if name in names][:1]:
             renamed[names.index(name)] = column
@@ -95,7 +100,8 @@ def _with_text_columns_renamed(columns: Sequence[str]) -> list[str]:
 
 def _regular_lines(lines: Iterable[str], notes: Notes) -> Iterator[str]:
     """One whole value to a line. rispy would silently drop a reference that lacks its end."""
-    pending, references = "", 0  # the line that may yet be continued, if a reference is open
+    pending = ""  # the line that may yet be continued, if a reference is open
+    references = 0
     for line in filter(None, map(str.strip, lines)):
         tagged = _TAGGED_LINE.fullmatch(line)
         tag, value = tagged.groups() if tagged else (None, line)
@@ -155,7 +161,9 @@ def _as_cells(reference: dict[str, str | list[str]], number: int, notes: Notes) 
 
 def _as_fields(cells: Iterable[tuple[str, object]]) -> Fields:
     fields: Fields = defaultdict(list)
-    texts, notes, is_decided = {}, [], False
+    texts = {}
+    notes = []
+    is_decided = False
     for column, cell in cells:
         # Every line gets a tag of its own, so that no text can pass for one.
         values = [line.strip() for line in cell_text(cell).splitlines() if line.strip()]

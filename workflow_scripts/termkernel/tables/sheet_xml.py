@@ -108,7 +108,8 @@ def show_columns(sheet: str, added: Area) -> str:
 
     def split(column: re.Match[str]) -> Iterator[str]:
         given = dict(_ATTRIBUTE.findall(column[2]))
-        low, high = int(given["min"]), int(given["max"])
+        low = int(given["min"])
+        high = int(given["max"])
         is_hidden = given.get("hidden") in ("1", "true") or float(given.get("width", 1)) < 1
         if not is_hidden or high < added.left or low > added.right:
             yield column[0]
@@ -132,7 +133,8 @@ def _with_reference(tag: str) -> re.Pattern[str]:
 
 
 def _cells(row: str) -> dict[int, re.Match[str]]:
-    cells, column = {}, 0
+    cells = {}
+    column = 0
     for cell in _CELL.finditer(row):
         place = _PLACE.search(cell[2])
         column = column_index_from_string(place[1]) if place else column + 1

@@ -16,7 +16,9 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from termkernel.errors import TermKernelError
 from termkernel.tables.table import cell_text
 
-SHEET_ROWS, SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
+_CELL_CHARACTERS = 32_767
 _EXACT_INTEGERS = 10**15
 # What XML cannot hold, and an underscore that would be read as the start of an escape.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -53,7 +55,8 @@ def _offer(book: Workbook, sheet: Any, column: int, values: Sequence[str], rows:
         hidden = book.create_sheet(f"classes_{column + 1}")
         hidden.sheet_state = "hidden"
         _fill(hidden, ([value] for value in values))
-        letter, source = get_column_letter(column + 1), f"{hidden.title}!$A$1:$A${len(values)}"
+        letter = get_column_letter(column + 1)
+        source = f"{hidden.title}!$A$1:$A${len(values)}"
         menu = DataValidation(
             "list", source, allow_blank=True, sqref=f"{letter}2:{letter}{max(rows, 2)}"
         )

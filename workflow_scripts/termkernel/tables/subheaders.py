@@ -8,7 +8,8 @@ from termkernel.options import option
 from termkernel.tables.notes import Notes, listed
 from termkernel.tables.table import Row, cell_text, folded, is_blank
 
-_JUDGED_ROWS, _FEWEST_TO_JUDGE = 30, 5
+_JUDGED_ROWS = 30
+_FEWEST_TO_JUDGE = 5
 _QUALTRICS_MARK = '{"ImportId":'  # in the last of its three header rows
 _SURVEYMONKEY_MARK = "open-ended response"
 _CODE_OR_DATE = re.compile(r"\S*\d\S*|[\d\s:./-]+")

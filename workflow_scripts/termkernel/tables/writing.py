@@ -48,7 +48,9 @@ def write_table(
             return Written(_write_delimited(stream, Dialect(), chain([header], rows), raw))
         finally:
             stream.detach()
-    suffix, origin, escaped = check_suffix(target), table.origin, 0
+    suffix = check_suffix(target)
+    origin = table.origin
+    escaped = 0
     with keeping_edits(target) as output:
         if suffix in (".csv", ".tsv"):
             dialect = _dialect(table, suffix)
@@ -118,7 +120,8 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
     """Number the repeats of a name, for formats in which a name is a key."""
     names: list[str] = []
     for column in columns:
-        name, copy = column, 1
+        name = column
+        copy = 1
         while name in names or (copy > 1 and name in columns):
             copy += 1
             name = f"{column}_{copy}"

@@ -50,7 +50,8 @@ def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = Fals
         found = columns_of(tokeniser.character_ngrams(run))
         return known.setdefault(run, found) if len(known) < MOST_KNOWN_RUNS else found
 
-    columns, starts = array("i"), [0]
+    columns = array("i")
+    starts = [0]
     has_words = tokeniser.word_ngrams or tokeniser.punctuation
     for text in progress(texts, "Counting terms", wanted=verbose):
         if has_words:

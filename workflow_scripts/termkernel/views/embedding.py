@@ -10,7 +10,8 @@ from termkernel.views.encoder import Encoder
 from termkernel.views.texts import Texts
 
 # An English encoder knows over 0.9 of English words, 0.6 of German and 0.3 of Chinese ones.
-FOREIGN, FAMILIAR = 0.55, 0.85
+FOREIGN = 0.55
+FAMILIAR = 0.85
 LEAST_TRUST = 0.001
 
 
@@ -45,7 +46,8 @@ def restore(centre: np.ndarray | None, **record: Any) -> Embedding:
 
 def _encoded(texts: Texts, encoder: Encoder) -> np.ndarray:
     """Encoding is slow, so only the texts that are asked for are encoded, and each once."""
-    vectors, strings = texts.once("embeddings", dict[str, np.ndarray]), texts.strings()
+    vectors = texts.once("embeddings", dict[str, np.ndarray])
+    strings = texts.strings()
     if missing := [text for text in dict.fromkeys(strings) if text not in vectors]:
         made = encoder.encode(missing, texts.threads)
         shown = progress(made, "Embedding", len(missing), texts.verbose)

@@ -55,7 +55,8 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], threads: int = 1) -> Iterator[np.ndarray]:
         """Yield each text's unit vector, with its `familiarity` as one more number."""
-        run, longest = self._runtime[0], self.max_tokens * CHARACTERS_PER_TOKEN
+        run = self._runtime[0]
+        longest = self.max_tokens * CHARACTERS_PER_TOKEN
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             part = texts[start : start + TEXTS_AT_ONCE]
             vectors = run([self.record["prompt"] + text[:longest] for text in part], threads)
@@ -158,7 +159,8 @@ def _on_onnx(
     def run(texts: list[str], threads: int) -> np.ndarray:
         """A batch has texts of one length: no padding, and no effect of one on another."""
         tokens = [tokenise(text) or [0] for text in texts]
-        order, batches = np.argsort(list(map(len, tokens))), list[np.ndarray]()
+        order = np.argsort(list(map(len, tokens)))
+        batches: list[np.ndarray] = []
         for _, alike in groupby((tokens[place] for place in order), len):
             ids = np.array(list(alike), np.int64)
             batches += np.array_split(ids, min(len(ids), -(-ids.size // budget)))

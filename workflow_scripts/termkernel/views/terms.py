@@ -36,7 +36,8 @@ class TermVectors:
         places = np.fromiter(map(self._column_of.get, terms, repeat(-1)), np.int32, len(terms))
         columns = places.take(counts.indices)
         known = np.flatnonzero(columns >= 0)
-        columns, values = columns.take(known), counts.data.take(known).astype(np.float64)
+        columns = columns.take(known)
+        values = counts.data.take(known).astype(np.float64)
         starts = known.searchsorted(counts.indptr).astype(counts.indptr.dtype)
         if self.representation == "binary":
             values[:] = 1

@@ -45,7 +45,8 @@ def count_documents(matrix: sparse.csr_array, labels: np.ndarray) -> Contingency
 def complete_table(
     inside_with: np.ndarray, with_term: np.ndarray, sizes: np.ndarray, total: int
 ) -> Contingency:
-    outside_with, inside = with_term - inside_with, sizes[:, None]
+    outside_with = with_term - inside_with
+    inside = sizes[:, None]
     return Contingency(
         inside_with, outside_with, inside - inside_with, total - inside - outside_with
     )

@@ -61,7 +61,8 @@ class WeightedEstimator(BaseEstimator):
         if self.multilabel_:
             if not zero_or_one:
                 raise ValueError("A two-dimensional y must hold only 0 and 1, a column per label.")
-            self.classes_, self._label_dtype = np.arange(y.shape[1]), y.dtype
+            self.classes_ = np.arange(y.shape[1])
+            self._label_dtype = y.dtype
             return canonical(X), y.astype(bool)
 
         y = column_or_1d(y, warn=True)

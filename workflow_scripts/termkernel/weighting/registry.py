@@ -35,5 +35,6 @@ def find_scorer(weighting: str | Callable[..., Any]) -> Scorer:
     if plugin_file(weighting):
         return Scorer(load_plugin(weighting, "weighting"))
     module = importlib.import_module(module_name(weighting))
-    pool, representation = getattr(module, "POOL", None), getattr(module, "REPRESENTATION", "tf")
+    pool = getattr(module, "POOL", None)
+    representation = getattr(module, "REPRESENTATION", "tf")
     return Scorer(module.score, module.FORM, pool, representation)

@@ -89,7 +89,7 @@ def _packages(files: Iterable[Path]) -> set[str]:
 
 
 def _reached(pending: list[Path], find: Callable[[list[str], Path], Iterable[Path]]) -> set[Path]:
-    files = set[Path]()
+    files: set[Path] = set()
     while pending:
         if (file := pending.pop()) not in files and file.is_file():
             files.add(file)

@@ -16,7 +16,8 @@ from termkernel.storage.atomic import write_text
 
 class OutdirLock:
     def __init__(self, outdir: Path) -> None:
-        self._outdir, self._owner = outdir, outdir / "work" / "run.owner"
+        self._outdir = outdir
+        self._owner = outdir / "work" / "run.owner"
         self._lock = FileLock(outdir / "work" / "run.lock", timeout=0, fallback_to_soft=False)
 
     def acquire(self) -> None:

@@ -30,7 +30,8 @@ class Ownership:
 
     def renew(self) -> None:
         """Both tokens are valid in between, so that a kill at any point costs no results."""
-        old, new = [self._token.read_text()] if self._token.exists() else [], uuid.uuid4().hex
+        old = [self._token.read_text()] if self._token.exists() else []
+        new = uuid.uuid4().hex
         write_json(self._record, {"marker": self.marker.name, "tokens": [*old, new]})
         write_text(self._token, new)
         write_json(self._record, {"marker": self.marker.name, "tokens": [new]})

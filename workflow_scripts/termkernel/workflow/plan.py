@@ -48,7 +48,8 @@ class Plan(Grid):
 
     def __init__(self, settings: Settings, name: str = "", in_job: bool = False) -> None:
         """A cluster job parses the Snakefile again, and takes the run's word for the corpus."""
-        self.outdir, self._in_job = Path(settings.outdir).expanduser(), in_job
+        self.outdir = Path(settings.outdir).expanduser()
+        self._in_job = in_job
         self._corpus = settings.corpus
         super().__init__(settings, lambda complete: survey(complete, self.content), name)
         views = [view for method in self.methods.values() for view in method.views]
@@ -115,7 +116,8 @@ class Plan(Grid):
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def choose(self, method: str, size: str) -> str:
-        defined, earlier = self.methods[method], rung_below(int(size))
+        defined = self.methods[method]
+        earlier = rung_below(int(size))
         settings = self.settings.model_dump(include={"repeats", "seed"}) | {"size": int(size)}
         start = self.choose(method, str(earlier)) if earlier else self.partition()
         return self._fitting("choose_samples", defined, "all", settings, [start])
@@ -148,7 +150,8 @@ class Plan(Grid):
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def train(self, method: str, size: str) -> str:
-        defined, after = self.methods[method], [self._samples(method, size)]
+        defined = self.methods[method]
+        after = [self._samples(method, size)]
         if defined.views[0].has_terms:
             after.append(self.weights(method, size))
         return self._fitting("train_models", defined, size, {}, after)
@@ -229,7 +232,8 @@ class Plan(Grid):
     @cached_property
     def _request(self) -> dict[str, Any]:
         """What is asked of `download`; an earlier request stands as long as its answer will do."""
-        edition, content = self._corpus.edition, next(iter(self.content), None)
+        edition = self._corpus.edition
+        content = next(iter(self.content), None)
         if self._source_record.exists():
             record = json.loads(self._source_record.read_bytes())
             earlier = record["request"]

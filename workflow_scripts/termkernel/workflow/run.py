@@ -67,7 +67,8 @@ class Run:
         if not self._workflow.is_main_process:
             return
         patterns = (file for rule in self._workflow.rules for file in rule.products())
-        self._outputs, output = Outputs(self._folders, patterns), self._workflow.output_settings
+        self._outputs = Outputs(self._folders, patterns)
+        output = self._workflow.output_settings
         data = (path for plan in self._plans for path in plan.settings.corpus.data_paths())
         with plain_errors():
             self._outputs.check([*data, *self._configfiles])
@@ -96,7 +97,8 @@ class Run:
 
     def show_results(self) -> None:
         """Show the table only if it was among the targets; otherwise it may be out of date."""
-        outdir, rule = self.suite.outdir, "summarise" if self.suite.several else "table"
+        outdir = self.suite.outdir
+        rule = "summarise" if self.suite.several else "table"
         table = outdir / "work" / "table.txt"
         if table.exists() and any(job.rule.name == rule for job in self._workflow.dag.jobs):
             names = ACROSS if self.suite.several else RESULTS

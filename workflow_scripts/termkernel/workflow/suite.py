@@ -14,7 +14,8 @@ class Suite:
     """With `corpora`, every path of a corpus has the wildcard {corpus}. A lone one has none."""
 
     def __init__(self, settings: Settings, in_job: bool = False) -> None:
-        self.outdir, self.several = Path(settings.outdir).expanduser(), bool(settings.corpora)
+        self.outdir = Path(settings.outdir).expanduser()
+        self.several = bool(settings.corpora)
         self.pattern = self.outdir / "{corpus}" if self.several else self.outdir
         self.plans: dict[str, Plan] = {}
         for name, own in each_corpus(settings).items():

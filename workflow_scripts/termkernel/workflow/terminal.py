@@ -38,7 +38,8 @@ class Terminal(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if self._interrupted:  # the jobs that Ctrl-C stops have not failed
             return False
-        event, exception = str(getattr(record, "event", "")), getattr(record, "exception", None)
+        event = str(getattr(record, "event", ""))
+        exception = getattr(record, "exception", None)
         self._running |= event == "workflow_started"
         if record.msg == NOTHING_TO_BE_DONE_MSG:
             self._when_idle()

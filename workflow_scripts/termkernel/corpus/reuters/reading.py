@@ -43,7 +43,8 @@ def check_content(content: Content, edition: Edition, verify: bool) -> Content:
     if content.edition != edition:
         raise TermKernelError(f"it is not the {title}")
     if verify and not content.verified:
-        found, expected = len(content.files), editions.FILE_COUNTS[edition]
+        found = len(content.files)
+        expected = editions.FILE_COUNTS[edition]
         count = f", and it has {found:,} files, not {expected:,}" if found != expected else ""
         raise TermKernelError(
             f"its checksum is not that of the {title}{count} (corpus.verify: false accepts it)"

@@ -54,8 +54,10 @@ def balance_competing_classes(
     params: Parameters,
 ) -> MarginScale:
     """Even out the spread of the classes' decisions, and take away a part of their mean."""
-    decisions, is_trained = np.vstack([leave_one_out, unlabelled]), labels.any(axis=0)
-    means, deviations = decisions.mean(axis=0), decisions.std(axis=0)
+    decisions = np.vstack([leave_one_out, unlabelled])
+    is_trained = labels.any(axis=0)
+    means = decisions.mean(axis=0)
+    deviations = decisions.std(axis=0)
     mean_spread = (deviations + params.least_spread)[is_trained].mean()
 
     def margin_scale(shrinkage: float, power: float, kept: np.ndarray | float = 1) -> MarginScale:
@@ -90,7 +92,8 @@ def tune_thresholds(
     height of that peak, which is best for true probabilities. With few positives, each leans on
     the other categories.
     """
-    positives, is_trained = labels.sum(axis=0), labels.any(axis=0)
+    positives = labels.sum(axis=0)
+    is_trained = labels.any(axis=0)
     grid = np.arange(*params.threshold_range, THRESHOLD_STEP)
     curves = [f_scores(leave_one_out > threshold, labels) for threshold in grid]
     smooth = gaussian_filter1d(curves, params.threshold_smoothing, axis=0, mode="nearest")
@@ -98,7 +101,8 @@ def tune_thresholds(
     def shrunk(own: np.ndarray | float, common: float, prior: float) -> np.ndarray:
         return (positives * own + prior * common) / (positives + prior)
 
-    common_peak, heights = grid[smooth.mean(axis=1).argmax()], smooth.max(axis=0)
+    common_peak = grid[smooth.mean(axis=1).argmax()]
+    heights = smooth.max(axis=0)
     at_peak = shrunk(grid[smooth.argmax(axis=0)], common_peak, params.peak_prior)
     half_height = shrunk(heights, heights[is_trained].mean(), params.height_prior) / 2
     thresholds = (at_peak + half_height) / 2

@@ -50,10 +50,13 @@ class Objective:
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the value and its gradient. With A = (K + diag(λ))⁻¹, dA = -A dK A."""
         found = Hyperparameters.at(point, self.single_label)
-        weights, loss, dtype = found.kernel_weights, found.loss, self.grams.dtype
+        weights = found.kernel_weights
+        loss = found.loss
+        dtype = self.grams.dtype
         gram = np.tensordot(weights.astype(dtype), self.grams, 1)
         inverse = _inverse(gram, found.ridge / self.copies)
-        dual, diagonal = inverse @ self.targets.astype(dtype), np.diag(inverse)[:, None]
+        dual = inverse @ self.targets.astype(dtype)
+        diagonal = np.diag(inverse)[:, None]
         decisions = self.targets - dual / diagonal
         losses, by_logits = loss.with_gradient(decisions, self.targets)
 
@@ -105,7 +108,8 @@ def _gradient_by_gram(
     by_diagonal = (against_dual * dual / diagonal).sum(axis=1)
     # A diag(by_diagonal) A, as two symmetric products, which cost half of a general one.
     scaled = inverse * np.sqrt(np.abs(by_diagonal))[:, None]
-    positive, negative = scaled[by_diagonal > 0], scaled[by_diagonal < 0]
+    positive = scaled[by_diagonal > 0]
+    negative = scaled[by_diagonal < 0]
     by_gram = inverse @ against_dual @ dual.T
     by_gram -= positive.T @ positive
     by_gram += negative.T @ negative

@@ -41,7 +41,8 @@ def prune(
     starts = np.minimum(starts.round().astype(int), first_calibration)
     kept, *batches = np.split(order, np.unique(starts))
     for batch in progress(batches, "Pruning", wanted=verbose):
-        known, new = examples.take(kept[: params.many_examples]), examples.take(batch)
+        known = examples.take(kept[: params.many_examples])
+        new = examples.take(batch)
         decisions = kernel.decide(new.rows, known.rows, known.dual_coefficients(kernel))
         is_explained = loss.per_row(decisions, new.targets) < -np.log(params.pruning_probability)
         decisions_of_dropped[batch[is_explained]] = decisions[is_explained]

@@ -62,7 +62,8 @@ class Problem:
         return total
 
     def _add_part(self, part: np.ndarray, weight: float, total: Solved) -> None:
-        kernel, examples = self.kernels.label_free, self.examples.take(part).followed_by(self.names)
+        kernel = self.kernels.label_free
+        examples = self.examples.take(part).followed_by(self.names)
         dual, leave_one_out, calibration = self._solve_label_free(part, examples)
         final_dual = examples.dual_coefficients(self.kernels.final) if self.kernels.differ else dual
         total.label_free_dual[examples.rows] += weight * dual

@@ -55,12 +55,14 @@ def add_supervised_views(
         ]
         supervised = replace(kernel, blocks=blocks).with_kernel_weights(only_supervised)
         order = np.argsort(is_inside, kind="stable")
-        ordered, before = examples.take(order), gram.take(order, 0).take(order, 1)
+        ordered = examples.take(order)
+        before = gram.take(order, 0).take(order, 1)
         change = supervised.gram(ordered.rows, ordered.rows) - before
         return _Fold(ordered, is_inside.sum(), before, change)
 
     folds = [make_fold(fold_of == fold) for fold in np.unique(fold_of)]
-    best_weight, least_loss = 0.0, loss.leave_one_out(examples, gram.copy(), len(examples))
+    best_weight = 0.0
+    least_loss = loss.leave_one_out(examples, gram.copy(), len(examples))
     for weight, penalty in zip(params.supervised_weights, params.supervised_penalties, strict=True):
         penalised = penalty + sum(fold.loss(loss, weight) for fold in folds)
         if penalised >= least_loss:

@@ -87,7 +87,8 @@ def _choose_kernels(
     learn: bool,
 ) -> tuple[Kernels, float, CrossEntropy]:
     """Return the kernels, λ and the fitted loss, as chosen on the `searched` texts."""
-    blocks, rows = training.blocks, texts.rows[searched]
+    blocks = training.blocks
+    rows = texts.rows[searched]
     sigmas = Layout([block.take(rows) for block in blocks]).sigmas(len(rows))[0]
     is_large = len(texts.rows) + len(training.rows.unlabelled) > params.double_precision_rows
     kernel = KernelSum(blocks, sigmas, resources.threads, np.float32 if is_large else np.float64)
@@ -101,7 +102,8 @@ def _choose_kernels(
     start = starting_point((kernel.kernel_weights * training.trust)[is_label_free], params)
     chosen = Hyperparameters.at(start, training.single_label)
     if learn:
-        targets, copies = texts.targets[searched], texts.copies[searched]
+        targets = texts.targets[searched]
+        copies = texts.copies[searched]
         objective = Objective(start, grams, targets, copies, training.single_label)
         chosen = learn_hyperparameters(objective, params)
     label_free = final = kernel.with_kernel_weights(chosen.kernel_weights @ each_alone)
