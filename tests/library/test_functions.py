@@ -212,3 +212,14 @@ def test_every_public_name_has_a_whole_docstring(name):
     if name[0].isupper():
         sections.remove("Returns")
     assert [x for x in sections if f"{x}\n    ---" not in getattr(termkernel, name).__doc__] == []
+
+
+def test_a_column_of_x_is_not_overwritten_by_one_that_is_added():
+    words = ["late", "lost", "wet", "torn", "open", "small"]
+    texts = [f"{word} {thing}" for thing in ("parcel", "invoice") for word in words]
+    labels = ["billing"] + ["delivery"] * 5 + ["billing"] * 6
+    checked = termkernel.check(pd.DataFrame({"text": texts, "label": "record"}), labels, n=1)
+    assert checked[["label_in_X", "label"]].to_numpy().tolist() == [["record", "billing"]]
+    table = pd.DataFrame({"text": texts, "picked_as": "gift"})
+    suggested = termkernel.suggest(table, None, n=1)
+    assert suggested[["picked_as_in_X", "picked_as"]].to_numpy().tolist() == [["gift", "typical"]]

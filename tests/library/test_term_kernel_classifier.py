@@ -197,3 +197,11 @@ def test_a_pickle_a_clone_and_a_file_give_the_same(tmp_path):
 def test_bad_input_names_its_cause(X, y, more, message):
     with pytest.raises(TermKernelError, match=message):
         TermKernelClassifier().fit(X, y, **more)
+
+
+def test_score_needs_a_weight_for_each_text():
+    texts = ["late parcel", "wrong invoice", "lost parcel"]
+    model = TermKernelClassifier("LINEAR").fit(texts[:2], ["a", "b"])
+    assert model.score(texts, ["a", "b", "b"], sample_weight=[1, 1, 2]) == 0.5
+    with pytest.raises(TermKernelError, match="a number for each of 3 texts"):
+        model.score(texts, ["a", "b", "b"], sample_weight=[1, 1])

@@ -74,7 +74,7 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
 def test_the_guides_view_learner_and_weighting_work_everywhere(tmp_path):
     project, guide = Project(tmp_path), (CHECKOUT / "docs" / "development.md").read_text()
     scripts = project.install_code() / "workflow_scripts"
-    keys = scripts / "termkernel" / "settings" / "keys.py"
+    keys = scripts / "termkernel" / "methods" / "keys.py"
     for source, name in re.findall(r"```python\n(# (\S+)\n.*?)```", guide, re.DOTALL):
         (scripts / "termkernel" / name).write_text(source)
     for entry, table in re.findall(r'`("\w+": [^`]+)` to `(\w+)`', guide):

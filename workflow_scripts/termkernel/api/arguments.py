@@ -94,6 +94,11 @@ class Rows:
         abstracts = self.frame.iloc[:, reference.abstract]
         return np.array([inputs.is_missing(x) or lacks_abstract(x) for x in abstracts], bool)
 
+    def take(self, positions: Any, making_room_for: Sequence[str]) -> pd.DataFrame:
+        """A copy of these rows. A column of X with one of those names moves to NAME_in_X."""
+        taken = {name: f"{name}_in_X" for name in making_room_for}
+        return self.frame.iloc[positions].rename(columns=taken).copy()
+
     def name(self, position: int) -> str:
         """How a sentence refers to a row."""
         index = self.frame.index[position]

@@ -106,7 +106,8 @@ class _Findings:
         return [row for row in worst_first if self._is_doubted(row) or row in self.conflicts]
 
     def table(self, listed: list[int]) -> pd.DataFrame:
-        found = self.rows.frame.iloc[listed].copy()
+        added = ["label", LIKELIER, "label_probability", WHY_LISTED, SIMILAR]
+        found = self.rows.take(listed, making_room_for=added)
         index = self.rows.frame.index
         labels = self.sample.labels
         categories = self.sample.categories

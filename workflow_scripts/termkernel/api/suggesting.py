@@ -110,14 +110,11 @@ def suggest(
     labelled = np.flatnonzero([document.labelled for document in documents])
     rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])
     copies = number_copies((document.text for document in documents), rows.bare_titles)
-    drawn, others = np.split(_open_rows(documents, labelled, copies, rng), [random])
-    if wanted and n and len(others) > MOST_CANDIDATES:
-        quick = _Pool.of(define_method(QUICK_METHOD, settings), rows, others, settings, threads)
-        others = quick.ranked(wanted, others)
-    others = others[:MOST_CANDIDATES]
+    drawn, undrawn = np.split(_open_rows(documents, labelled, copies, rng), [random])
+    others = _candidates(rows, undrawn, wanted if n else None, settings, threads)
 
     pool = _Pool.of(defined, rows, np.r_[drawn, others], settings, threads)
-    model = None
+    model = None  # until two classes have labels, typical rows are offered
     if pool.sample.has_two_classes:
         model = train_model(defined, pool.sample, settings, expect=True)
     if not (n and len(others)):
@@ -133,7 +130,7 @@ def suggest(
     if len(batch) < n + random:
         warn(f"Only {len(batch):,} unlabelled row(s) are no duplicate of another row.")
 
-    found = rows.frame.iloc[batch].copy()
+    found = rows.take(batch, making_room_for=[GUESS, PICKED, BATCH, TWIN])
     found[GUESS] = objects(pool.guesses(model, batch, rows), found.index)
     found[PICKED] = [how] * len(chosen) + ["random"] * len(drawn)
     found[BATCH] = 1 + max(document.batch for document in documents)
@@ -153,6 +150,16 @@ def check_batch_size(n: int, random: int) -> None:
         raise TermKernelError(
             f"Ask for at least one row, and at most {MOST_ROWS:,} chosen and as many random ones."
         )
+
+
+def _candidates(
+    rows: Rows, shuffled: np.ndarray, wanted: str | None, settings: Settings, threads: int
+) -> np.ndarray:
+    """Of too many rows, a random part, or those that a quick model ranks first for `wanted`."""
+    if wanted and len(shuffled) > MOST_CANDIDATES:
+        quick = _Pool.of(define_method(QUICK_METHOD, settings), rows, shuffled, settings, threads)
+        return quick.ranked(wanted, shuffled)[:MOST_CANDIDATES]
+    return shuffled[:MOST_CANDIDATES]
 
 
 @dataclass(frozen=True)

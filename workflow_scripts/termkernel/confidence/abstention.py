@@ -11,7 +11,10 @@ from termkernel.errors import TermKernelError
 RISK = 0.1  # that the promise is broken
 # Two alike texts can make each other wrong, so a row is less than an independent trial.
 TRIALS_PER_ROW = 0.75
-WARINESS = 0.98  # the probabilities are read as this much lower, to find where to start
+# To find where to start, the probabilities are read as this much lower and the risk as smaller.
+# That favours a start with many rows, where one unlucky mistake does not end the tests.
+WARINESS = 0.98
+WARY_RISK = RISK / 10
 LEAST_WORTH_PROMISING = 0.5
 
 
@@ -49,14 +52,16 @@ def fit_abstention_rule(
     surest_first = np.argsort(-confidence, kind="stable")
     confidence = confidence[surest_first]
     is_right = is_right[surest_first]
-    ends = np.flatnonzero(np.diff(confidence, append=-1))  # a threshold cannot part equals
-    trials = TRIALS_PER_ROW * effective_fraction * (ends + 1)
-    expected_accuracy = np.cumsum(confidence)[ends] / (ends + 1)
-    found_accuracy = np.cumsum(is_right)[ends] / (ends + 1)
+    # For each possible threshold, the last row that it answers. None can part equal rows.
+    last_rows = np.flatnonzero(np.diff(confidence, append=-1))
+    answered = last_rows + 1
+    trials = TRIALS_PER_ROW * effective_fraction * answered
+    expected_accuracy = np.cumsum(confidence)[last_rows] / answered
+    found_accuracy = np.cumsum(is_right)[last_rows] / answered
 
-    start = lower_bound(WARINESS * expected_accuracy * trials, trials, RISK / 10).argmax()
+    start = lower_bound(WARINESS * expected_accuracy * trials, trials, WARY_RISK).argmax()
     bounds = lower_bound(found_accuracy * trials, trials, RISK)
-    passed = ends[start:][np.logical_and.accumulate(bounds[start:] >= accuracy)]
+    passed = last_rows[start:][np.logical_and.accumulate(bounds[start:] >= accuracy)]
     threshold = float(confidence[passed[-1]]) if len(passed) else None
     return AbstentionRule(float(accuracy), threshold, float(bounds[start]))
 

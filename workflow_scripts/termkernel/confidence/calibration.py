@@ -70,6 +70,7 @@ def calibrate(margins: np.ndarray, truth: np.ndarray, single_label: bool) -> Cal
         by_offset = np.zeros(categories) if single_label else errors.sum(axis=0)
         gradient = np.r_[found.slopes * np.tensordot(pieces, errors, 2), by_offset.sum(), by_offset]
 
+        # Gaussian priors on the mean log slope, each one's bend away from it, and the offsets.
         log_slopes, common, own = split(point)
         bends = (log_slopes - log_slopes.mean()) / SPREAD_OF_SLOPES**2
         prior_gradient = np.r_[
@@ -77,7 +78,8 @@ def calibrate(margins: np.ndarray, truth: np.ndarray, single_label: bool) -> Cal
             common / SPREAD_OF_COMMON_OFFSET**2,
             own / SPREAD_OF_OFFSETS**2,
         ]
-        return cross_entropy + prior_gradient @ point / 2, gradient + prior_gradient
+        prior = prior_gradient @ point / 2  # as for any quadratic form
+        return cross_entropy + prior, gradient + prior_gradient
 
     start = np.zeros(len(pieces) + 1 + categories)
     best = minimize(loss, start, jac=True, bounds=[(-10, 10)] * len(start)).x

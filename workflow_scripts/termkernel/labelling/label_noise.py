@@ -87,26 +87,28 @@ def label_quality(method: Method, sample: Sample, model: Model | None) -> LabelQ
 
 
 def conflicts(texts: Sequence[str], labels: np.ndarray) -> dict[int, Conflict]:
-    """For each row that has one: a copy or near-duplicate with other labels."""
+    """For each row that has one: a copy with other labels, or else such a near-duplicate."""
     text_of = duplicate_groups(texts)
     _, labels_of = np.unique(labels, axis=0, return_inverse=True)
     # A variant is a text with one set of labels, and those of one text are next to each other.
-    _, first, variant_of = np.unique(
+    _, first_rows, variant_of = np.unique(
         np.column_stack([text_of, labels_of]), return_index=True, return_inverse=True, axis=0
     )
-    marks = sketches(texts[row] for row in first)
-    same_text = np.flatnonzero(np.diff(text_of[first]) == 0)
-    next_to = np.column_stack([same_text, same_text + 1])
-    twin_of = {
-        one: int(first[other])
-        for one, other in np.vstack([near_pairs(marks, marks), next_to, next_to[:, ::-1]])
-        if labels_of[first[one]] != labels_of[first[other]]
-    }
-    return {
-        row: Conflict(twin_of[variant], bool(text_of[row] == text_of[twin_of[variant]]))
-        for row, variant in enumerate(variant_of)
-        if variant in twin_of
-    }
+    pairs = _alike_pairs([texts[row] for row in first_rows], text_of[first_rows])
+    conflict_of: dict[int, Conflict] = {}
+    for variant, other in pairs:
+        row, twin = first_rows[variant], first_rows[other]
+        if labels_of[row] != labels_of[twin]:  # a later pair replaces an earlier one
+            conflict_of[variant] = Conflict(int(twin), bool(text_of[row] == text_of[twin]))
+    return {row: conflict_of[each] for row, each in enumerate(variant_of) if each in conflict_of}
+
+
+def _alike_pairs(texts: list[str], text_numbers: np.ndarray) -> np.ndarray:
+    """Pairs of positions: the near-duplicates, and after them the neighbours that are copies."""
+    marks = sketches(texts)
+    before_a_copy = np.flatnonzero(np.diff(text_numbers) == 0)
+    copies = np.column_stack([before_a_copy, before_a_copy + 1])
+    return np.vstack([near_pairs(marks, marks), copies, copies[:, ::-1]])
 
 
 def confusions(labels: np.ndarray, likelier: np.ndarray) -> list[Confusion]:

@@ -6,7 +6,7 @@ slow libraries inside its functions, and lists them in `slow_imports`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,9 @@ class OutOfFold:
 
 @dataclass(frozen=True)
 class Fit:
-    predictor: Predictor  # its margins are above 0 where a category applies
+    # Its margins are above 0 where a category applies, and near 1 and -1 where that is clear,
+    # as an SVM's are. Calibration starts from that scale, and `check` mixes them with its own.
+    predictor: Predictor
     out_of_fold: OutOfFold | None = None  # from a learner that `gives_out_of_fold`
     kernel_weights: np.ndarray | None = None  # per block, if it `learns_kernel_weights`
 
@@ -96,8 +98,31 @@ class Learner:
     relative_time: float = 1
     memory_mb: Callable[[int, float], float] = _kernel_cache_mb  # of the documents and cache_size
 
+    def __post_init__(self) -> None:
+        for field in fields(self.params) if self.params else ():
+            if "range" not in field.metadata:
+                raise TypeError(f"Declare {field.name} with learners.parameters.parameter().")
+            if field.name in self.keys:
+                raise TypeError(f"{field.name} is one of the params, so leave it out of keys.")
+
     def train(self, training: TrainingSet, resources: Resources, given: Mapping[str, Any]) -> Fit:
         """`given` is a `Method`'s parameters, which are plain data."""
         if self.params:
             given = {**given, "params": self.params(**given["params"])}
-        return self.fit(training, resources, **given)
+        fit = self.fit(training, resources, **given)
+        self._check(fit, training)
+        return fit
+
+    def _check(self, fit: Fit, training: TrainingSet) -> None:
+        """A slip in a new learner would otherwise show far from its cause."""
+        if (fit.out_of_fold is not None) != self.gives_out_of_fold:
+            raise TypeError("A Fit has out_of_fold just if its Learner has gives_out_of_fold.")
+        if (fit.kernel_weights is not None) != self.learns_kernel_weights:
+            raise TypeError("A Fit has kernel_weights just if its Learner learns_kernel_weights.")
+        if fit.out_of_fold is None:
+            return
+        for name in ("labelled", "calibration"):
+            found = getattr(fit.out_of_fold, name).shape
+            wanted = len(getattr(training.rows, name)), len(training.categories)
+            if found != wanted:
+                raise ValueError(f"OutOfFold.{name} has the shape {found}, and not {wanted}.")

@@ -1,25 +1,39 @@
-"""Finding a learner by the name that a definition gives it."""
+"""Finding a learner by the name that a definition gives it.
+
+A learner is a module of this folder, or a package in it with a module `learner.py`.
+"""
 
 import importlib
 import pkgutil
+from functools import cache
 from pathlib import Path
 
 from termkernel.learners.protocol import Learner
 
 OWN_ESTIMATOR = "own"  # the learner of a definition with `estimator`, which `learner` cannot name
-_MODULES = {"mix": "auto.learner"}  # where the two names differ
+_NAMES = {"auto": "mix"}  # where it is not the module's; in a config, auto means "choose for me"
 _NOT_LEARNERS = {"parameters", "protocol", "registry"}
 
 
 def learner_names() -> list[str]:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    found = {module.name for module in modules if not module.ispkg}
-    return sorted({*found, *_MODULES} - _NOT_LEARNERS - {OWN_ESTIMATOR})
+    return sorted(_modules().keys() - {OWN_ESTIMATOR})
 
 
 def learner_module(name: str) -> str:
-    return f"{__package__}.{_MODULES.get(name, name)}"
+    return f"{__package__}.{_modules()[name]}"
 
 
 def find_learner(name: str) -> Learner:
-    return importlib.import_module(learner_module(name)).LEARNER
+    module = importlib.import_module(learner_module(name))
+    if not hasattr(module, "LEARNER"):
+        raise TypeError(f"{module.__name__} has no LEARNER. Keep helpers in a learner's package.")
+    return module.LEARNER
+
+
+@cache
+def _modules() -> dict[str, str]:
+    found = {}
+    for _, name, is_package in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        if name not in _NOT_LEARNERS and not name.startswith("_"):
+            found[_NAMES.get(name, name)] = f"{name}.learner" if is_package else name
+    return found

@@ -279,6 +279,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         is_labelled = [labels is not None for labels in truth]
         if not any(is_labelled):
             raise TermKernelError("No text has a label, so there is nothing to score.")
+        if sample_weight is not None and np.shape(sample_weight) != (len(truth),):
+            raise TermKernelError(f"sample_weight needs a number for each of {len(truth)} texts.")
         weights = np.where(is_labelled, 1.0 if sample_weight is None else sample_weight, 0)
         return float(np.average(is_right, weights=weights))
 
@@ -288,7 +290,10 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], threads: int = 1) -> Self:
-        """Return the fitted estimator in a file from `save` or from `termkernel fit`."""
+        """Return the fitted estimator in a file from `save` or from `termkernel fit`.
+
+        The file holds no settings. To fit it again with your own, first `set_params(config=…)`.
+        """
         model = load_model(Path(path))
         accuracy = model.abstention.accuracy if model.abstention else None
         loaded = cls(model.method, None, threads, bool(model.calibrator), accuracy)

@@ -52,9 +52,9 @@ DAMAGE = (
 
 def save_model(model: Model, path: Path) -> None:
     views = [view.stored() for view in model.views]  # first, since a view says why it cannot be
-    predictor = model.predictor.stored()
+    predictor = _stored_predictor(model.predictor)
     if model.calibration_model:
-        predictor["witness"] = model.calibration_model.stored()
+        predictor["witness"] = _stored_predictor(model.calibration_model)
     stored = {
         **{key: vars(model)[key] for key in PLAIN_KEYS},
         "mix": model.weight_by_title,
@@ -69,6 +69,16 @@ def save_model(model: Model, path: Path) -> None:
         write_tree(path, {**header, "model": stored})
     except OSError as error:
         raise TermKernelError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _stored_predictor(predictor: Predictor) -> dict[str, Any]:
+    stored = predictor.stored()
+    if stored.get("kind") not in PREDICTORS:
+        raise TermKernelError(
+            f"A model file cannot hold a {type(predictor).__name__}, only a LinearMachine or a "
+            "KernelMachine."
+        )
+    return stored
 
 
 def is_model(path: Path) -> bool:

@@ -75,23 +75,21 @@ class Model:
         """The values that probabilities are made of."""
         return self._margins_of(self.calibration_model or self.predictor, matrices, threads)
 
-    def decisions_and_margins(
-        self, matrices: list[Matrix], threads: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The values that choose the labels, and the `margins_to_calibrate`."""
-        decisions = self._margins_of(self.predictor, matrices, threads)
+    def both_margins(self, matrices: list[Matrix], threads: int) -> tuple[np.ndarray, np.ndarray]:
+        """The margins that choose the labels, and the `margins_to_calibrate`."""
+        margins = self._margins_of(self.predictor, matrices, threads)
         if not self.calibration_model:
-            return decisions, decisions
-        return decisions, self.margins_to_calibrate(matrices, threads)
+            return margins, margins
+        return margins, self.margins_to_calibrate(matrices, threads)
 
     def predict(self, texts: Texts) -> Prediction:
         matrices = self.matrices(texts)
-        decisions, margins = self.decisions_and_margins(matrices, texts.threads)
-        is_known = np.zeros(len(decisions), bool)
+        margins, to_calibrate = self.both_margins(matrices, texts.threads)
+        is_known = np.zeros(len(margins), bool)
         for matrix in matrices:
             is_known |= matrix.astype(bool).sum(axis=1) > 0
-        scores = best_margin(decisions, self.single_label)
-        return Prediction(decisions, scores, is_known, self._confidence(texts, decisions, margins))
+        scores = best_margin(margins, self.single_label)
+        return Prediction(margins, scores, is_known, self._confidence(texts, margins, to_calibrate))
 
     def require_calibrator(self, purpose: str) -> Calibrator:
         if not self.calibrator:
@@ -102,16 +100,16 @@ class Model:
         return self.calibrator
 
     def _confidence(
-        self, texts: Texts, decisions: np.ndarray, margins: np.ndarray
+        self, texts: Texts, margins: np.ndarray, to_calibrate: np.ndarray
     ) -> Confidence | None:
         if not (self.calibrator and self.seen):
             return None
         familiarity = self.calibrator.familiarity(counts_of(texts, self.tokeniser))
-        confidence = self.calibrator.confidence(decisions, margins, familiarity)
+        confidence = self.calibrator.confidence(margins, to_calibrate, familiarity)
         positions = self.seen.positions(texts.strings())
         is_seen = positions >= 0
         labels = self.seen.labels[positions[is_seen]].toarray()
-        return self.calibrator.with_training_texts(confidence, decisions, is_seen, labels)
+        return self.calibrator.with_training_texts(confidence, margins, is_seen, labels)
 
     def _margins_of(self, predictor: Predictor, matrices: list[Matrix], threads: int) -> np.ndarray:
         if not matrices:

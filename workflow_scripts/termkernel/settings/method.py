@@ -98,7 +98,7 @@ class Method:
         of it. A threshold needs all, since what a balanced sample leaves over is skewed.
         """
         if self.semi_supervised:
-            source = "test" if self.parameters["unlabelled"] == "test" else "others"
+            source = "test" if self.parameters.get("unlabelled") == "test" else "others"
             return source, self.parameters["max_unlabelled"]
         return ("all", DOCUMENTS_FOR_THRESHOLD) if self.threshold == "adaptive" else None
 

@@ -52,7 +52,7 @@ class Predictor(Protocol):
         """From one matrix per view to documents × categories decision values."""
 
     def stored(self) -> dict[str, Any]:
-        """Its "kind", and the arguments of that kind's `restore`."""
+        """Its "kind", one of model/file.py's PREDICTORS, and the arguments of its `restore`."""
 
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:

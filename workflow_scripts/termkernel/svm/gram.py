@@ -59,6 +59,7 @@ class KernelColumns:
         """The chunks are the same for any number of threads, and so is the rounding."""
         documents = matrices[0].shape[0]
         size = min(max(CELLS_AT_ONCE // max(self._count, 1), FEWEST_ROWS), MOST_ROWS)
+        # Numba takes half a second to load, and nothing once it is. Both ways round alike.
         is_loaded = "termkernel.svm.loops" in sys.modules
         compiled = is_loaded or documents * self._count >= PAIRS_WORTH_NUMBA
 

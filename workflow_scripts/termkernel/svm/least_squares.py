@@ -94,8 +94,11 @@ def cholesky(gram: np.ndarray, ridge: np.ndarray, clean: bool = False) -> np.nda
 
 def solve(gram: np.ndarray, targets: np.ndarray, ridge: np.ndarray) -> np.ndarray:
     """Return the dual coefficients α. The Cholesky factor takes the place of `gram`."""
-    factor = cholesky(gram, ridge)
-    return linalg.cho_solve((factor, True), targets.astype(gram.dtype), check_finite=False)
+    return _solve_with_factor(cholesky(gram, ridge), targets)
+
+
+def _solve_with_factor(factor: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return linalg.cho_solve((factor, True), targets.astype(factor.dtype), check_finite=False)
 
 
 class Solution(NamedTuple):
@@ -117,8 +120,9 @@ class Solution(NamedTuple):
 
 def solve_with_leave_one_out(gram: np.ndarray, targets: np.ndarray, ridge: np.ndarray) -> Solution:
     """`gram` is used up."""
-    dual = solve(gram, targets, ridge)
-    root = _invert_triangle(gram.T)
+    factor = cholesky(gram, ridge)
+    dual = _solve_with_factor(factor, targets)
+    root = _invert_triangle(factor)
     diagonal = np.array([root[row:, row] @ root[row:, row] for row in range(len(root))])
     return Solution(dual, targets - dual / diagonal[:, None], root)
 

@@ -73,6 +73,9 @@ def fit_each_category(
     resources: Resources,
     fit_one: Callable[[sparse.csr_array, np.ndarray], tuple[np.ndarray, float]],
 ) -> LinearMachine:
+    """`fit_one` gets the labelled rows alone, and returns the coefficients and the intercept."""
+    if blocks[0].matrix.shape[0] > len(labels):
+        blocks = [block.take(slice(len(labels))) for block in blocks]
     coefficients = no_coefficients(blocks, labels)
     intercepts = constant_decisions(labels)
     shared = joined(blocks, 0) if has_common_weights(blocks) else None

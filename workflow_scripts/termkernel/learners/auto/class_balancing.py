@@ -23,7 +23,8 @@ class MarginScale:
 
     scales: np.ndarray
     offsets: np.ndarray
-    with_one_less: "MarginScale | None" = None  # what each would be with one example less
+    # What each would be had the class k - 1 examples in place of its k.
+    with_one_less: "MarginScale | None" = None
 
     @classmethod
     def unbalanced(cls, categories: int) -> Self:
@@ -61,7 +62,11 @@ def balance_competing_classes(
     mean_spread = (deviations + params.least_spread)[is_trained].mean()
 
     def margin_scale(shrinkage: float, power: float, kept: np.ndarray | float = 1) -> MarginScale:
-        """A class's mean and variance grow with its examples, of which the fraction `kept` stay."""
+        """margin = scale · (f - shrinkage · class's mean) + 2 · shrinkage · common mean - 1
+
+        That is 2f - 1 for a class with the common mean and spread. A class's mean and variance
+        grow with its examples, of which the fraction `kept` stay.
+        """
         spreads = deviations * np.sqrt(kept) + params.least_spread
         scales = 2 * ((mean_spread / spreads) ** power).clip(*params.scale_limits)
         offsets = shrinkage * (2 * means.mean() - scales * (means * kept)) - 1

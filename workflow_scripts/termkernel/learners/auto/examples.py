@@ -37,7 +37,11 @@ class Examples:
 
 @dataclass(frozen=True)
 class DistinctTexts:
-    """The labelled rows, with the copies of a text as one: leaving it out leaves them all out."""
+    """The labelled rows, with the copies of a text as one: leaving it out leaves them all out.
+
+    Copies are rows that the first view cannot tell apart. Texts that differ only in, say, their
+    commas would otherwise give each other's labels away.
+    """
 
     example_of: np.ndarray  # for each labelled row, the position of its text here
     rows: np.ndarray  # each text's first row

@@ -25,9 +25,9 @@ class Hyperparameters:
     @classmethod
     def at(cls, point: np.ndarray, single_label: bool) -> Self:
         """A point has the logarithms of the weights, λ and inverse temperature, and the centre."""
-        ridge, inverse_temperature = np.exp(point[-3:-1])
-        loss = CrossEntropy(single_label, inverse_temperature, centre=point[-1])
-        return cls(special.softmax(point[:-3]), ridge, loss)
+        *log_weights, log_ridge, log_inverse_temperature, centre = point
+        loss = CrossEntropy(single_label, np.exp(log_inverse_temperature), centre)
+        return cls(special.softmax(log_weights), np.exp(log_ridge), loss)
 
 
 def starting_point(kernel_weights: np.ndarray, params: Parameters) -> np.ndarray:

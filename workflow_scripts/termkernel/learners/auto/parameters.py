@@ -56,7 +56,7 @@ class Parameters:
         (0.5, 0.25, 0.0), FRACTION, "Powers of a class's spread to divide by, the usual first"
     )
     departure_penalty: float = parameter(
-        0.04, NOT_NEGATIVE, "The gain in macro F that each unit away from the usual two takes"
+        0.04, NOT_NEGATIVE, "Macro F penalty per unit of distance from the usual fraction and power"
     )
     least_spread: float = parameter(0.005, POSITIVE, "What is added to each class's spread")
     scale_limits: tuple[float, float] = parameter(

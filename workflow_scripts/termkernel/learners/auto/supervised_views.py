@@ -43,7 +43,8 @@ def add_supervised_views(
     is_supervised = np.array([refit is not None for refit in training.refit_term_weights])
     fractions = np.full(params.supervised_folds, 1 / params.supervised_folds).tolist()
     fold_of = deal(examples.targets > 0, examples.rows, fractions, np.random.default_rng(0))
-    if not (is_supervised.any() and fold_of.any()):
+    has_several_folds = fold_of.any()
+    if not (is_supervised.any() and has_several_folds):
         return kernel
     only_supervised = is_supervised / is_supervised.sum()
 

@@ -4,14 +4,16 @@
 2. Class names, if there are any, join the examples.
 3. The least-squares SVM is solved, after pruning if the examples are many.
 4. Class balancing turns its decisions into margins.
-5. Self-training adds the surest guesses on unlabelled texts, and solves again.
+5. Self-training adds the surest guesses on unlabelled texts, solves again, and with one label to a
+   text balances again.
 
 Supervised views and self-training would carry a row's label back to that row. So the out-of-fold
-scores come from a model without those two, which is returned too, as the calibration model.
+decisions come from a model without those two, which is returned too, as the calibration model.
+Only the scale and offset of each class, which make margins of them, are the final model's.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,20 +49,31 @@ def train(
 ) -> Fit:
     """`without` names the steps to leave out. Class names are left out by having no rows."""
     texts = DistinctTexts.of(training)
-    order = np.random.default_rng(0).permutation(len(texts.rows))
-    searched = order[: params.search_examples]
+    shuffled = np.random.default_rng(0).permutation(len(texts.rows))
+    search_subset = shuffled[: params.search_examples]
 
     learn = "kernel_learning" not in without
-    kernels, ridge, loss = _choose_kernels(training, texts, searched, resources, params, learn)
+    kernels, ridge, loss = _choose_kernels(training, texts, search_subset, resources, params, learn)
     examples = texts.as_examples(ridge)
     names = name_examples(
-        training.rows.class_names, examples.take(searched), kernels.label_free, ridge, loss, params
+        training.rows.class_names,
+        examples.take(search_subset),
+        kernels.label_free,
+        ridge,
+        loss,
+        params,
     )
 
     calibration_examples = texts.example_of[training.calibration_sources]
     problem = Problem(kernels, examples, names, training.rows, calibration_examples)
     pruned = prune(
-        examples, order, calibration_examples, kernels.label_free, loss, params, resources.verbose
+        examples,
+        shuffled,
+        calibration_examples,
+        kernels.label_free,
+        loss,
+        params,
+        resources.verbose,
     )
     solved = problem.solve(pruned, params.largest_part, resources.verbose)
     leave_one_out = solved.leave_one_out[texts.example_of]
@@ -70,8 +83,10 @@ def train(
     to_margins = balancing.margin_scale(solved.unlabelled)
 
     if "self_training" not in without and _may_self_train(balancing, to_margins, len(examples)):
-        unlabelled = _self_train(problem, order, solved, to_margins, training.single_label, params)
-        if training.single_label:
+        single_label = training.single_label
+        dual, unlabelled = _self_train(problem, shuffled, solved, to_margins, single_label, params)
+        solved = replace(solved, final_dual=dual)
+        if single_label:
             to_margins = balancing.margin_scale(unlabelled)
 
     to_margins = to_margins.with_constants(constant_decisions(training.labels))
@@ -81,14 +96,14 @@ def train(
 def _choose_kernels(
     training: TrainingSet,
     texts: DistinctTexts,
-    searched: np.ndarray,
+    search_subset: np.ndarray,
     resources: Resources,
     params: Parameters,
     learn: bool,
 ) -> tuple[Kernels, float, CrossEntropy]:
-    """Return the kernels, λ and the fitted loss, as chosen on the `searched` texts."""
+    """Return the kernels, λ and the fitted loss, as chosen on the `search_subset` of the texts."""
     blocks = training.blocks
-    rows = texts.rows[searched]
+    rows = texts.rows[search_subset]
     sigmas = Layout([block.take(rows) for block in blocks]).sigmas(len(rows))[0]
     is_large = len(texts.rows) + len(training.rows.unlabelled) > params.double_precision_rows
     kernel = KernelSum(blocks, sigmas, resources.threads, np.float32 if is_large else np.float64)
@@ -102,14 +117,14 @@ def _choose_kernels(
     start = starting_point((kernel.kernel_weights * training.trust)[is_label_free], params)
     chosen = Hyperparameters.at(start, training.single_label)
     if learn:
-        targets = texts.targets[searched]
-        copies = texts.copies[searched]
+        targets = texts.targets[search_subset]
+        copies = texts.copies[search_subset]
         objective = Objective(start, grams, targets, copies, training.single_label)
         chosen = learn_hyperparameters(objective, params)
     label_free = final = kernel.with_kernel_weights(chosen.kernel_weights @ each_alone)
     if learn:
         gram = np.tensordot(chosen.kernel_weights.astype(kernel.dtype), grams, 1)
-        examples = texts.as_examples(chosen.ridge).take(searched)
+        examples = texts.as_examples(chosen.ridge).take(search_subset)
         final = add_supervised_views(
             label_free, gram, examples, texts.example_of, training, chosen.loss, params
         )
@@ -151,22 +166,23 @@ def _may_self_train(balancing: _Balancing, to_margins: MarginScale, examples: in
 
 def _self_train(
     problem: Problem,
-    order: np.ndarray,
+    shuffled: np.ndarray,
     solved: Solved,
     to_margins: MarginScale,
     single_label: bool,
     params: Parameters,
-) -> np.ndarray:
-    """Replace `solved.final_dual`, and return the new decisions for the unlabelled rows."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the new `final_dual`, and the new decisions for the unlabelled rows."""
     kernel, rows = problem.kernels.final, problem.rows.unlabelled
-    examples = problem.examples.take(order).followed_by(problem.names)
+    examples = problem.examples.take(shuffled).followed_by(problem.names)
     decisions = solved.unlabelled
     if problem.kernels.differ:
         decisions = kernel.decide(rows, examples.rows, solved.final_dual[examples.rows])
     examples = examples.followed_by(pseudo_label(rows, to_margins(decisions), single_label, params))
     dual = examples.dual_coefficients(kernel)
-    solved.final_dual[examples.rows] = dual
-    return kernel.decide(rows, examples.rows, dual)
+    final_dual = np.zeros_like(solved.final_dual)
+    final_dual[examples.rows] = dual
+    return final_dual, kernel.decide(rows, examples.rows, dual)
 
 
 def _assemble(
