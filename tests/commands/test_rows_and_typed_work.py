@@ -189,3 +189,15 @@ def test_a_sheet_of_check_that_has_lost_label_was_says_so(save):
     sheet = save("text,label,why_listed,from_row\nwrong invoice,delivery,,\n", "sheet.csv")
     (warning,) = read_corpus(["t.csv", sheet]).description.warnings
     assert "lost its column 'label_was'" in warning
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_predictions_do_not_replace_a_sheet(suffix):
+    command(f"suggest t.csv --method LINEAR -n 3 -o sheet.{suffix}")
+    before = Path(f"sheet.{suffix}").read_bytes()
+    with pytest.raises(TermKernelError, match="Give -o another name"):
+        command(f"predict m t.csv -o sheet.{suffix}")
+    assert Path(f"sheet.{suffix}").read_bytes() == before
+    for data in (f"sheet.{suffix}", "t.csv"):  # the predictions for a sheet have its columns
+        command(f"predict m {data} -o out.{suffix}")
+    assert copies() == []

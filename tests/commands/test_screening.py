@@ -196,3 +196,19 @@ def test_rayyans_decisions_are_the_labels_and_its_reasons_are_not(save):
     labels = ["".join(document.labels) for document in corpus.documents]
     assert labels == ["Included", "Excluded", "Included", "", "", "", "Excluded"]
     assert "a Maybe or a conflict, unlabelled: 2" in "".join(corpus.description.notes)
+
+
+def test_an_exports_citation_gets_the_tags_that_reference_managers_read(save):
+    header = ["Authors", "Title", "Year", "Source title", "DOI", "Abstract", "label"]
+    rows = [["One A.; Two B.", title, 2020, "Mail", "10.1/x", *rest] for title, *rest in SCREENED]
+    save(as_csv([header, *rows, [*rows[0][:1], "Open", *rows[0][2:5], "a lost parcel", ""]]))
+    said = command("suggest t.csv --method LINEAR --find delivery -o next.ris").stdout
+    assert "'termkernel_label: CLASS'" in said
+    (reference,) = rispy.load(Path("next.ris"))
+    assert reference["authors"] == ["One A.", "Two B."]
+    assert [reference[x] for x in ("year", "secondary_title", "doi")] == ["2020", "Mail", "10.1/x"]
+
+    sheet = Path("next.ris")
+    sheet.write_text(sheet.read_text().replace("ER  -", "N1  - termkernel_label: delivery\nER  -"))
+    documents = read_corpus(["t.csv", "next.ris"]).documents
+    assert (len(documents), documents[-1].labels) == (len(rows) + 1, ("delivery",))

@@ -223,3 +223,35 @@ def test_a_column_of_x_is_not_overwritten_by_one_that_is_added():
     table = pd.DataFrame({"text": texts, "picked_as": "gift"})
     suggested = termkernel.suggest(table, None, n=1)
     assert suggested[["picked_as_in_X", "picked_as"]].to_numpy().tolist() == [["gift", "typical"]]
+
+
+def test_a_history_must_still_name_its_rows():
+    def next_batch(history, X=TEXTS):
+        return termkernel.suggest(X, SOME, n=3, method="LINEAR", history=history)
+
+    first = next_batch(None)
+    assert set(next_batch([first]).picked_in_batch) == {2}
+    assert set(next_batch([]).picked_in_batch) == {1}
+    with pytest.raises(TermKernelError, match="X has none of the rows of history"):
+        next_batch(first.rename(index=str))
+    with pytest.raises(TermKernelError, match="row 1001 has another 'body' in history"):
+        next_batch(first.set_axis([1001, 1002, 1003]))
+    assert set(next_batch(first.drop(columns="body"), TEXTS.str.upper()).picked_in_batch) == {2}
+
+
+@pytest.mark.parametrize("function", [termkernel.suggest, termkernel.check])
+def test_slips_in_the_arguments_are_named(function):
+    with pytest.raises(TermKernelError, match=r"pass table\['queue'\]"):
+        function(TEXTS, "queue")
+    with pytest.raises(TermKernelError, match="groups needs a value for each text"):
+        function(TEXTS, SOME, groups="ticket")
+    repeats = np.arange(len(TEXTS)) % 60
+    with pytest.warns(UserWarning, match="index of X has repeats"):
+        function(TEXTS.set_axis(repeats), SOME.set_axis(repeats), n=2, method="LINEAR")
+    with pytest.warns(UserWarning, match="'BILLING', 'billing' are separate classes"):
+        function(TEXTS, ["BILLING", *SOME.iloc[1:]], n=2, method="LINEAR")
+
+
+def test_a_table_with_its_labels_is_not_read_as_unlabelled_text():
+    with pytest.raises(TermKernelError, match="X has a column 'label'"):
+        termkernel.suggest(pd.DataFrame({"text": TEXTS, "label": SOME}), None)

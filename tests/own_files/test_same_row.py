@@ -218,3 +218,32 @@ def test_with_columns_missing_or_ids_renumbered_a_label_is_kept_or_the_run_stops
         (f"of {who}", text) for _, who, text in chosen
     )
     assert all(d.group in ("", d.labels[0].removeprefix("of ")) for d in labelled)
+
+
+def test_pasted_sheets_from_two_exports_label_one_row(save):
+    source = save("text,label\nparcel late,\ninvoice wrong,billing\nbox torn,delivery\n", "feb.csv")
+    header = "text,label,picked_as,picked_in_batch,from_row,label_was\n"
+    first = 'parcel late,billing,unsure,1,"jan.csv, row 7",\n'
+    corrected = 'parcel late,delivery,unsure,1,"feb.csv, row 2",billing\n'
+    corpus = read_corpus([source, save(header + first + corrected, "all.csv")])
+    assert [d.labels for d in corpus.documents] == [("delivery",), ("billing",), ("delivery",)]
+
+    twin = corrected.replace("feb.csv", "jan.csv")  # January had two such rows
+    corpus = read_corpus([source, save(header + first + twin, "all.csv")])
+    assert len(corpus.documents) == 4
+
+
+def test_an_export_that_replaces_a_sheets_label_gets_a_warning(save):
+    export = "text,label\nparcel late,billing\ninvoice wrong,billing\nbox torn,delivery\n"
+    sheet = save('text,label,from_row,label_was\nparcel late,delivery,"a.csv, row 2",billing\n')
+    old, new = save(export, "a.csv"), save(export, "b.csv")
+    assert "replace a sheet's" in str(read_corpus([old, sheet, new]).description.warnings)
+    assert "replace a sheet's" not in str(read_corpus([old, new, sheet]).description.warnings)
+
+
+def test_a_label_that_skip_rows_would_lose_gets_a_warning(save):
+    rows = "parcel late,\ninvoice wrong,billing\nbox torn,\n"
+    survey = save(f"text,label\nWhat went wrong?,Your code\n{rows}", "survey.csv")
+    bare = save("text,label\nparcel late,delivery\nbox torn,delivery\n")
+    warnings = read_corpus([survey, bare], skip_rows=1).description.warnings
+    assert "t.csv: row 2 is skipped by" in str(warnings)

@@ -66,9 +66,10 @@ class Rows:
             X = inputs.read_texts(X)
         texts = inputs.read_texts(X, model.text_columns if model else ())
         frame = _as_frame(X)
-        y = _in_order_of(frame.index, [None] * len(texts) if y is None else y, "y")
-        groups = _in_order_of(frame.index, groups, "groups")
-        selected = _in_order_of(frame.index, selected, "selected")
+        if slips := inputs.misalignments(frame, y=y, groups=groups, selected=selected):
+            raise TermKernelError(slips[0])
+        if y is None:
+            y = [None] * len(texts)
         if model:
             labels = inputs.read_labels_for(model.classes, model.indicator, y)
         else:
@@ -93,6 +94,12 @@ class Rows:
             return np.zeros(len(self.frame), bool)
         abstracts = self.frame.iloc[:, reference.abstract]
         return np.array([inputs.is_missing(x) or lacks_abstract(x) for x in abstracts], bool)
+
+    def warn_of_slips(self) -> None:
+        """For a function that learns from these rows, and hands some of them back."""
+        inputs.warn_of_odd_classes(self.labels)
+        if not self.frame.index.is_unique:
+            warn("The index of X has repeats, so it cannot name the rows found. Reset it first.")
 
     def take(self, positions: Any, making_room_for: Sequence[str]) -> pd.DataFrame:
         """A copy of these rows. A column of X with one of those names moves to NAME_in_X."""
@@ -122,15 +129,3 @@ def _as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, list) or X.ndim == 1:
         return pd.DataFrame({"text": X})
     return pd.DataFrame(X)
-
-
-def _in_order_of(index: pd.Index, values: Any, name: str) -> Any:
-    """Values go with rows by position, so a pandas index in another order is a mistake."""
-    if not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(index):
-        return values
-    if len(values) == len(index) and values.index.isin(index).all():
-        raise TermKernelError(
-            f"{name} has the index of X in another order. Align it with {name}.loc[X.index], or "
-            f"pass {name}.to_numpy() if the positions are right."
-        )
-    return values

@@ -75,6 +75,7 @@ def check(
     settings = settings_of(config)
     defined = define_method(method, settings)
     given = Rows.of(X, y, groups)
+    given.warn_of_slips()
     is_labelled = np.array([document.labelled for document in given.documents], bool)
     if not is_labelled.any():
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")

@@ -88,6 +88,8 @@ def read(
     >>> tickets.text.tolist(), tickets.label.tolist()
     (['late parcel', 'wrong invoice'], ['delivery', None])
     """
+    if any(isinstance(path, pd.DataFrame) for path in paths):
+        raise TermKernelError("read takes paths. The other functions take a DataFrame as it is.")
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise TermKernelError("Name each file as an argument of its own: read('a.csv', 'b.csv').")
     given = {

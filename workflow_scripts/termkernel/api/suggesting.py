@@ -1,7 +1,7 @@
 """`termkernel.suggest`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from termkernel import errors
 from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
+from termkernel.api.history import with_history
 from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
@@ -24,7 +25,6 @@ from termkernel.labelling.candidates import (
 from termkernel.labelling.outlook import likely_gain
 from termkernel.labelling.screening import describe_progress, rank_by_relevance
 from termkernel.methods.definitions import define_method
-from termkernel.model.inputs import is_missing
 from termkernel.model.model import Model
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.options import called_through, option
@@ -48,7 +48,7 @@ def suggest(
     method: str = DEFAULT_METHOD,
     groups: Any = None,
     selected: Any = None,
-    history: pd.DataFrame | None = None,
+    history: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
     seed: int | None = None,
     config: Config = None,
     threads: int = 1,
@@ -70,9 +70,9 @@ def suggest(
     method : str, default="AUTO"
     groups, selected : array-like, optional
         As in `TermKernelClassifier.fit`.
-    history : DataFrame, optional
-        The earlier results of this function, concatenated, or the table from `read`. It tells how
-        each row was picked, and so takes the place of `selected`.
+    history : DataFrame or list of DataFrames, optional
+        The earlier results of this function with their index, or the table from `read`. It tells
+        how each row was picked, and so takes the place of `selected`.
     seed : int, optional
         Decides the random rows. The default is that of `config`, or 0.
     config : dict, optional
@@ -103,7 +103,10 @@ def suggest(
     check_batch_size(n, random)
     settings = settings_of(config)
     defined = define_method(method, settings)
-    rows = _with_history(Rows.of(X, y, groups, selected), history)
+    if y is None and isinstance(X, pd.DataFrame) and "label" in X.columns:
+        raise TermKernelError("X has a column 'label'. Pass the texts as X, and the labels as y.")
+    rows = with_history(Rows.of(X, y, groups, selected), history)
+    rows.warn_of_slips()
     documents = rows.documents
     wanted = None if find is None else _known_class(str(find), documents)
 
@@ -221,21 +224,6 @@ class _Pool:
             return [None] * len(batch)
         decisions = model.decide(self.sample.pool.take(self.inner[batch]))
         return [rows.label(row, model.categories) for row in assign(decisions, model.single_label)]
-
-
-def _with_history(rows: Rows, history: pd.DataFrame | None) -> Rows:
-    """A row that was ever drawn at random belongs to that sample."""
-    if history is None or PICKED not in history:
-        return rows
-    if not rows.frame.index.is_unique:
-        raise TermKernelError("history goes by the index of X, which has repeats. Reset it first.")
-    documents = list(rows.documents)
-    positions = rows.frame.index.get_indexer(history.index)
-    batches = history[BATCH].fillna(0) if BATCH in history else np.zeros(len(history))
-    for position, picked, batch in zip(positions, history[PICKED], batches, strict=True):
-        if position >= 0 and not is_missing(picked) and documents[position].picked != "random":
-            documents[position] = documents[position]._replace(picked=picked, batch=int(batch))
-    return replace(rows, documents=documents)
 
 
 def _known_class(name: str, documents: Sequence[Document]) -> str | None:

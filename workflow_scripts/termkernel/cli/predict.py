@@ -8,6 +8,7 @@ from pathlib import Path
 
 from termkernel.cli.terminal import say
 from termkernel.confidence.abstention import AbstentionRule, percent, why_nothing_is_answered
+from termkernel.corpus.bookkeeping import sheet_kind
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import USUAL_NAMES
 from termkernel.corpus.fingerprint import files_in
@@ -95,12 +96,12 @@ def _left_open(rule: AbstentionRule, counts: RowCounts, below_min_score: int) ->
 
 
 def _holds_predictions(path: Path) -> bool:
-    """Whether we wrote it, or else its last columns are ours."""
-    if was_written_by_us(path):
-        return True
+    """Whether its last columns are ours, or else we wrote it, and not as a sheet to fill in."""
     for quote in "\"'":
         reading = Reading(quote=quote, named=["predicted", "score"], usual=USUAL_NAMES)
         with suppress(TermKernelError), open_table(path, reading) as table:
             if ends_with_predictions(table.columns):
                 return True
-    return False
+            if sheet_kind(table) and "predicted" not in table.columns:
+                return False
+    return was_written_by_us(path)

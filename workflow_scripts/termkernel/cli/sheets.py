@@ -23,6 +23,7 @@ from termkernel.settings.load import gather_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.edits import is_untouched, kept_warnings
 from termkernel.storage.replacing import check_replaceable, check_writable
+from termkernel.tables.ris import HOW_TO_LABEL
 from termkernel.tables.writing import check_suffix
 
 
@@ -102,4 +103,5 @@ class Data:
         kept = write_sheet(
             output, self.files, self.documents, positions, added, label_names, blank_labels
         )
-        say([], kept_warnings(output, kept), sys.stdout)
+        notes = [HOW_TO_LABEL] if output.suffix.lower() == ".ris" else []
+        say(notes, kept_warnings(output, kept), sys.stdout)

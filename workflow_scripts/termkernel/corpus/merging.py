@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from termkernel.corpus.bookkeeping import BATCH, OUR_COLUMNS, PICKED, UNKNOWN_PICK, as_one_cell
 from termkernel.corpus.classes import class_key
-from termkernel.corpus.records import Key, Record
+from termkernel.corpus.columns import text_reader
+from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.same_row import Match, find_same_rows
+from termkernel.options import option
 from termkernel.tables.notes import listed
 from termkernel.tables.table import is_blank
 
@@ -19,6 +21,8 @@ def merge(
     """Add the records of one file to `earlier`. One that is no earlier row becomes a new row."""
     if later and later[0].layout.sheet:
         _review_sheet(earlier, later)
+    if later and later[0].layout.table.notes.skipped_rows:
+        _review_skipped_rows(earlier, later[0].layout)
     names = {record.document.id for record in earlier}
     matches = find_same_rows(earlier, later, id_column, group_column)
     for record, match in zip(later, matches, strict=True):
@@ -48,6 +52,18 @@ def _review_sheet(earlier: Sequence[Record], sheet: Sequence[Record]) -> None:
             f"this sheet brings the new class(es) {listed(sorted(new), 100)}{others}. If one is a "
             "slip, correct it there"
         )
+
+
+def _review_skipped_rows(earlier: Sequence[Record], layout: Layout) -> None:
+    """`skip_rows` holds for every file, but one of labels may lack the survey's questions."""
+    text_of = text_reader(layout.table, layout.text)
+    texts = {record.document.text for record in earlier}
+    for number, cells in layout.table.notes.skipped_rows.items():
+        if text_of(cells) in texts:
+            layout.table.notes.warn(
+                f"row {number} is skipped by {option('skip_rows')}, but has an earlier row's "
+                "text. To read it, give this file the same rows under its header as the others"
+            )
 
 
 def _classes(records: Sequence[Record]) -> dict[str, str]:
@@ -80,6 +96,9 @@ def _merged(old: Record, new: Record) -> Record:
         notes.count("labels that fill an earlier file's row", number)
     elif as_one_cell(old.document.labels) != as_one_cell(new.document.labels):
         notes.count("labels that correct an earlier file's row", number)
+        if old.is_label_from_sheet and not new.layout.sheet:
+            what = "labels that replace a sheet's, which would win if the sheet were named last"
+            notes.count(what, number, warn=True)
     return _with_label(merged, new)
 
 
@@ -116,4 +135,7 @@ def _with_label(old: Record, new: Record) -> Record:
     document = old.document._replace(labels=new.document.labels, part=part)
     cleared = {key: None for key in old.cells if key.role == "label"}
     given = {key: cell for key, cell in new.cells.items() if key.role == "label"}
-    return old._replace(document=document, changes={**old.changes, **cleared, **given})
+    changes = {**old.changes, **cleared, **given}
+    return old._replace(
+        document=document, changes=changes, is_label_from_sheet=bool(new.layout.sheet)
+    )

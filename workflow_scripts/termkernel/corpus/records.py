@@ -68,6 +68,7 @@ class Record(NamedTuple):
     layout: Layout
     changes: Mapping[Key, Any] = {}  # the cells that a later file has filled or corrected
     label_was: str | None = None  # in a sheet of `check`: the label when the row was listed
+    is_label_from_sheet: bool = False  # a sheet has filled or corrected it
 
     @property
     def place(self) -> str:

@@ -198,7 +198,9 @@ def _note_columns(layout: Layout, others: set[int | None]) -> None:
     if layout.label:
         parts.append(f"labels from {listed(layout.names(layout.label))}")
     else:
-        parts.append(f"no labels, unless {option('label')} names their column")
+        parts.append(
+            f"no labels, unless {option('label')} names their column, the same in every file"
+        )
     if unused:
         parts.append(f"not used: {listed(unused, 10)}")
     table.notes.add("; ".join(parts))

@@ -17,7 +17,7 @@ from termkernel.corpus.round_trip import is_copy_of_text, is_same_value
 from termkernel.errors import TermKernelError
 from termkernel.options import option
 from termkernel.tables.notes import listed
-from termkernel.tables.table import folded, is_blank, tidy
+from termkernel.tables.table import file_of_place, folded, is_blank, tidy
 
 # People write into these as they go, so a difference there says nothing. N1 is RIS's.
 REMARK_COLUMNS = {"note", "notes", "remark", "remarks", "n1"}
@@ -237,6 +237,9 @@ class _Matcher:
             for row in first_rows.values():
                 if self._matches[row].position is None:
                     self._assign(row, choose(self._later[row]))
+        if self._are_one_row_of_several_exports(claim):
+            paired = [row for row in claim.rows if self._matches[row].position is not None]
+            repeats = dict.fromkeys(claim.rows, paired[0]) if paired else repeats
         for row, first in repeats.items():
             self._matches[row].position = self._matches[first].position
 
@@ -244,6 +247,12 @@ class _Matcher:
         """Sheets that were pasted together may list one row twice."""
         record = self._later[row]
         return tidy(record.cells.get(Key(SOURCE))) or record.document.id
+
+    def _are_one_row_of_several_exports(self, claim: _Claim) -> bool:
+        """Whether only one earlier row fits, and no export had two such rows either."""
+        places = {tidy(self._later[row].cells.get(Key(SOURCE))) for row in claim.rows}
+        exports = {file_of_place(place) for place in places}
+        return len(claim.candidates) == 1 and "" not in exports and len(exports) == len(places)
 
     def _assign(self, row: int, position: int | None) -> None:
         if position is not None:

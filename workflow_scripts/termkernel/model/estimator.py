@@ -131,6 +131,10 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
                 "is one, convert y to strings."
             )
         documents = inputs.as_documents(inputs.read_texts(X), labels, groups, selected)
+        # scikit-learn goes by position without a word, so this is no error.
+        for slip in inputs.misalignments(X, y=y, groups=groups, selected=selected):
+            warn(slip)
+        inputs.warn_of_odd_classes(labels)
         more = [] if unlabelled is None else inputs.read_texts(unlabelled, columns)
         return self._fit(documents, labels, more, columns)
 
@@ -272,6 +276,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         predicted = assign(self._margins(X), model.single_label)
         if len(predicted) != len(truth):
             raise TermKernelError(f"There are {len(predicted)} texts but {len(truth)} labels.")
+        for slip in inputs.misalignments(X, y=y, sample_weight=sample_weight):
+            warn(slip)
         is_right = [
             set(map(str, compress(model.classes, marks))) == set(map(str, labels or ()))
             for marks, labels in zip(predicted, truth, strict=True)

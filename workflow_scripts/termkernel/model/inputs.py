@@ -1,5 +1,6 @@
 """Texts and labels as Python programs hold them: lists, arrays, Series and DataFrames."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -10,8 +11,9 @@ import pandas as pd
 from scipy import sparse
 
 from termkernel.corpus.bookkeeping import UNKNOWN_PICK
+from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, warn
 from termkernel.tables.notes import listed
 from termkernel.tables.references import lacks_abstract, reference_columns
 
@@ -100,10 +102,34 @@ def read_labels_for(classes: Sequence[Any], indicator: bool, y: Any) -> Labels:
 
 
 def refuse_labels_among_texts(X: Any, y: Any) -> None:
+    _refuse_column_name(y, "y")
     if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and y.name in X.columns:
         raise TermKernelError(
             f"X has the column {y.name!r}, which holds the labels. Pass only the columns with text."
         )
+
+
+def misalignments(X: Any, **given: Any) -> list[str]:
+    """Values go with texts by position, so X's pandas index in another order is a likely slip."""
+    if not isinstance(X, pd.Series | pd.DataFrame):
+        return []
+    return [
+        f"{name} has the index of X in another order. Align it with {name}.loc[X.index], or "
+        f"pass {name}.to_numpy() if the positions are right."
+        for name, values in given.items()
+        if isinstance(values, pd.Series | pd.DataFrame) and _is_reordered(values.index, X.index)
+    ]
+
+
+def warn_of_odd_classes(labels: Labels) -> None:
+    """A program's labels are taken as they are, also where a file's would be merged."""
+    spellings = defaultdict(list)
+    for name in map(str, labels.classes):
+        spellings[class_key(name)].append(name)
+    if alike := [name for names in spellings.values() if len(names) > 1 for name in names]:
+        warn(f"The labels {listed(alike, 10)} are separate classes. If they are one, respell them.")
+    if "nan" in labels.classes:
+        warn("The string 'nan' is a class. For a missing label use None, in an array of objects.")
 
 
 def as_documents(
@@ -132,6 +158,10 @@ def as_documents(
 
 def is_missing(value: Any) -> bool:
     return not _is_list(value) and bool(pd.isna(value))
+
+
+def _is_reordered(index: pd.Index, original: pd.Index) -> bool:
+    return len(index) == len(original) and not index.equals(original) and index.isin(original).all()
 
 
 def _chosen_columns(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
@@ -171,10 +201,16 @@ def _label_row(label: Any, position: int) -> list[Any] | None:
 
 def _one_for_each(values: Any, name: str, count: int) -> list[Any]:
     """With None for a missing value."""
+    _refuse_column_name(values, name)
     values = [None] * count if values is None else list(values)
     if len(values) != count:
         raise TermKernelError(f"There are {count} texts, but {name} has {len(values)} values.")
     return [None if is_missing(value) else value for value in values]
+
+
+def _refuse_column_name(values: Any, name: str) -> None:
+    if isinstance(values, str):
+        raise TermKernelError(f"{name} needs a value for each text: pass table[{values!r}].")
 
 
 def _is_list(value: Any) -> bool:

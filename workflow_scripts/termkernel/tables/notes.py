@@ -1,6 +1,6 @@
 """What reading merged, skipped or assumed, in short sentences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 _EXAMPLES = 5
@@ -31,6 +31,7 @@ class Notes:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.skipped_rows: dict[int, Sequence[object]] = {}  # those under the header, by number
         self._notes: dict[str, _Note] = {}
 
     def add(self, sentence: str) -> None:

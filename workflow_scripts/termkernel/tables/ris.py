@@ -32,6 +32,20 @@ _NOT_SEEN = "ASReview_not_seen"
 _DECISION_NOTE = re.compile(r"(?:<p>)?ASReview_(relevant|irrelevant)(?:</p>)?")
 _COLUMN_NOTE = re.compile(r"(?:<p>)?termkernel_(.+?):(?: (.*?))?(?:</p>)?")
 _TAGGED_LINE = re.compile(r"\ufeff?\s*([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)", re.DOTALL)
+# Columns of other programs' exports that a reference manager should find under their own tags.
+_TAG_OF_COLUMN = {
+    **dict.fromkeys(["author", "authors"], "AU"),
+    **dict.fromkeys(["year", "publication year", "published year"], "PY"),
+    **dict.fromkeys(["journal", "source title", "publication title"], "T2"),
+    **dict.fromkeys(["url", "link"], "UR"),
+    "doi": "DO",
+    "volume": "VL",
+    "issue": "IS",
+}
+HOW_TO_LABEL = (
+    "In RIS, a label is a reference's note: 'ASReview_relevant', 'ASReview_irrelevant', or "
+    "'termkernel_label: CLASS'."
+)
 _LIST_TAGS = {"A1", "A2", "A3", "A4", "AU", "KW", "UR"}  # a line without a tag is the next item
 
 
@@ -163,6 +177,7 @@ def _as_fields(cells: Iterable[tuple[str, object]]) -> Fields:
     fields: Fields = defaultdict(list)
     texts = {}
     notes = []
+    citation: Fields = {}
     is_decided = False
     for column, cell in cells:
         # Every line gets a tag of its own, so that no text can pass for one.
@@ -178,6 +193,8 @@ def _as_fields(cells: Iterable[tuple[str, object]]) -> Fields:
             is_decided = True
         else:
             notes += [f"termkernel_{tidy(column)}: {value}" for value in values]
+            if tag := _TAG_OF_COLUMN.get(folded(column)):
+                citation[tag] = _authors(values) if tag == "AU" else values
     first: Fields = {}
     for column, values in texts.items():
         usual, older = _USUAL_AND_OLDER_TAG[column]
@@ -186,7 +203,11 @@ def _as_fields(cells: Iterable[tuple[str, object]]) -> Fields:
     if is_decided:
         fields[_NOTE] = [note for note in fields[_NOTE] if not _is_decision(note)]
     fields[_NOTE] += notes
-    return first | fields
+    return first | citation | fields
+
+
+def _authors(lines: list[str]) -> list[str]:
+    return [name.strip() for line in lines for name in line.split(";") if name.strip()]
 
 
 def _is_decision(note: str) -> bool:

@@ -30,6 +30,8 @@ def without_subheaders(
         )
     rows = chain(head, rows)
     for row in islice(rows, skip_rows):
+        if len(notes.skipped_rows) < _JUDGED_ROWS:
+            notes.skipped_rows[row.number] = row.cells
         notes.count("rows under the header, skipped", f"row {row.number}: {_quoted(row)}")
     yield from rows
 

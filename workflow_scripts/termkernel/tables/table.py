@@ -89,3 +89,8 @@ def folded(cell: object) -> str:
 def whole_characters(text: str) -> str:
     """Join the two halves of an emoji, and replace a half that is left where a text was cut."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def file_of_place(place: str) -> str:
+    """The table's name in a `Table.place`; empty if there is none."""
+    return place.rpartition(", row ")[0]
