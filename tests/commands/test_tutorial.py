@@ -31,7 +31,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert predicted[:4] == ["delivery", "billing", "account", "faults"]
     for line in ("It will answer about", "probability,p_account", "promised 80%", "95% interval  "):
         assert line in said
-    assert "['account', None]" in said
+    assert "['account' None]" in said
     assert read_csv(folder / "suspects.csv")[0]["ticket"] == "1001"
     assert "Wrote 15 unsure and 5 random row(s)" in said
     assert "How much can be automated?" in (folder / "march.html").read_text()

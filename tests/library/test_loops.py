@@ -106,7 +106,8 @@ with event.install_recorder("numba:compile") as compilations:
         ones, out = sparse.csr_array(np.ones((2, 2), dtype)), np.zeros((2, 2), dtype)
         add_sparse_product(ones, ones, out, compiled=True)
         assert out.sum() == 8
-print("compiled" if compilations.buffer else "cached")"""
+names = {{each.data["dispatcher"].py_func.__name__ for _, each in compilations.buffer}}
+print("compiled" if "add_sparse_product" in names else "cached")"""
 
 
 def start_loop(folder, order=1, before=(), **variables):

@@ -72,7 +72,10 @@ def _nothing() -> None:
 
 @cache
 def _start_numba() -> None:
-    """Its first load from the cache is mostly its own start, for which no other job should wait."""
+    """Its first load from the cache is mostly its own start, for which no other job should wait.
+
+    A function with one signature needs no lock, since every writer files the same code.
+    """
     CompiledLoop(_nothing).load_or_compile(())
 
 
