@@ -82,11 +82,6 @@ class Rows:
         return cls(frame[np.array(has_text, bool)], list(compress(documents, has_text)), labels)
 
     @property
-    def categories(self) -> list[str]:
-        """The columns of a 0/1 matrix count even if no row has them."""
-        return list(map(str, self.labels.classes)) if self.labels.indicator else []
-
-    @property
     def bare_titles(self) -> np.ndarray:
         """Marks the references without an abstract. Two titled "Editorial" are no duplicates."""
         reference = reference_columns(list(map(str, self.frame.columns)))

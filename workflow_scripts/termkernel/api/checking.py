@@ -82,7 +82,12 @@ def check(
     documents = list(compress(given.documents, is_labelled))
     rows = Rows(given.frame[is_labelled], documents, given.labels)
     sample = whole_sample(
-        defined, documents, settings, rows.labels.single_label, threads, rows.categories
+        defined,
+        documents,
+        settings,
+        rows.labels.single_label,
+        threads,
+        rows.labels.declared_categories,
     )
     if not sample.has_two_classes:
         raise TermKernelError("Every labelled row has the same class, so none contradicts another.")

@@ -188,7 +188,7 @@ class _Pool:
             settings,
             rows.labels.single_label,
             threads,
-            rows.categories,
+            rows.labels.declared_categories,
             with_unlabelled=True,
         )
         return cls(method, sample, outer, inner)

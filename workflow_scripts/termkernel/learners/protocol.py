@@ -121,8 +121,14 @@ class Learner:
             raise TypeError("A Fit has kernel_weights just if its Learner learns_kernel_weights.")
         if fit.out_of_fold is None:
             return
-        for name in ("labelled", "calibration"):
-            found = getattr(fit.out_of_fold, name).shape
-            wanted = len(getattr(training.rows, name)), len(training.categories)
-            if found != wanted:
-                raise ValueError(f"OutOfFold.{name} has the shape {found}, and not {wanted}.")
+        rows = training.rows
+        categories = len(training.categories)
+        _check_shape("labelled", fit.out_of_fold.labelled, (len(rows.labelled), categories))
+        _check_shape(
+            "calibration", fit.out_of_fold.calibration, (len(rows.calibration), categories)
+        )
+
+
+def _check_shape(name: str, margins: np.ndarray, wanted: tuple[int, int]) -> None:
+    if margins.shape != wanted:
+        raise ValueError(f"OutOfFold.{name} has the shape {margins.shape}, and not {wanted}.")

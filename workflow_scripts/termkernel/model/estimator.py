@@ -335,7 +335,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         documents = [*documents, *(Document("", text, (), "unlabelled") for text in unlabelled)]
         settings = load_settings(self.config or {})
         method = define_method(self.method, settings)
-        categories = list(map(str, labels.classes)) if labels.indicator else []
+        categories = labels.declared_categories
         sample = whole_sample(
             method, documents, settings, labels.single_label, self.threads, categories
         )

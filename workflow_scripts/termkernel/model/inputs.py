@@ -25,6 +25,11 @@ class Labels:
     single_label: bool = False
     indicator: bool = False  # they came as a 0/1 matrix, whose columns are the classes
 
+    @property
+    def declared_categories(self) -> list[str]:
+        """The columns of a 0/1 matrix count even if no row has them."""
+        return list(map(str, self.classes)) if self.indicator else []
+
 
 def read_texts(X: Any, columns: Sequence[str] = ()) -> list[str]:
     """A table's columns are joined, and a missing text is empty. Nothing else may pass for text.
