@@ -154,7 +154,7 @@ def test_classes_come_weakest_first_sort_and_show_examples(browser, outdir):
 def test_learned_shares_calibration_and_automation(browser, large):
     with opened(browser, large) as page:
         assert page.locator(".mix .term").all_inner_texts() == ["topics\n70%", "words\n30%"]
-        assert re.search(r"AUTO is right on \d+\.\d% of all", page.inner_text("#findings"))
+        assert re.search(r"AUTO was right on \d+\.\d% of the test", page.inner_text("#findings"))
         assert "Are the probabilities of AUTO right?" in page.inner_text("#automation")
         page.select_option("#automation select", index=1)
         assert "are measured for A-LONG-METHOD-NAME-0" in page.inner_text("#automation")

@@ -6,13 +6,14 @@ from typing import Any
 from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import BySize
 from termkernel.evaluation.diagnosis import RECALLS
+from termkernel.reporting.automation import automatable
 from termkernel.reporting.claims import judge_claims
 from termkernel.reporting.findings import cautions, findings, leads
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
 from termkernel.reporting.savings import in_a_sentence, savings
-from termkernel.reporting.sentences import WEAKEST, automatable
+from termkernel.reporting.sentences import WEAKEST
 from termkernel.reporting.templating import render
 from termkernel.reporting.wording import listed, score, spoken
 

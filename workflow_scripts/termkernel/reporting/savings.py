@@ -45,5 +45,6 @@ def in_a_sentence(results: Results, method: str, rows: list[Saving]) -> str:
     needs = f"needs {need}".replace("needs not reached with", "does not reach it with")
     return (
         f"Labels saved by choosing: {saving}. {results.label(method)} has a macro F of "
-        f"{saving.score:.3f} with {saving.chosen:,} labels, and {twin} {needs}."
+        f"{saving.score:.3f} with {saving.chosen:,} labels, and {twin} {needs}. "
+        "That is an estimate, read off the mean curves."
     )

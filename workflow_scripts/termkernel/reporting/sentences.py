@@ -65,29 +65,12 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
             yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
 
 
-def automatable(method: str, answering: list[dict[str, Any]]) -> str:
-    """The most that a model answers at each of some accuracies."""
-    overall = answering[-1]["accuracy"]["value"]
-    most: dict[float, float] = {}
-    for wanted in (0.9, 0.95, 0.99):
-        if shares := [
-            x["answered"] for x in answering if x["accuracy"]["value"] >= wanted > overall
-        ]:
-            most[max(shares)] = wanted
-    parts = [
-        f"its surest {share:.0%} are at least {wanted:.0%} right" for share, wanted in most.items()
-    ]
-    if not parts and overall < 0.9:
-        parts = ["not even its surest tenth are 90% right"]
-    return "; ".join([f"{method} is right on {overall:.1%} of all texts", *parts]) + "."
-
-
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     yield f"{found['method']} has {scores(found, found['single_label'])}."
     if found["promised"] and found["answered"]["value"]:
         accuracy = found["answered_accuracy"]
         promised = found["promised"]
-        if accuracy["value"] >= promised:
+        if accuracy["low"] >= promised:
             kept = "keeps"
         elif accuracy["high"] >= promised:
             kept = "is within chance of"
@@ -101,7 +84,7 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
         yield f"It answers no row: its labels cannot vouch for {percent(found['promised'])} on any."
     if calibration := found["calibration"]:
         error = calibration["error"]
-        yield f"Its probabilities are off by {error:.3f} on average (the calibration error)."
+        yield f"Here its probabilities are off by {error:.3f} on average (the calibration error)."
     else:
         yield f"It has no probabilities. For those, fit it again with {option('calibrate', True)}."
 
