@@ -71,13 +71,19 @@ def test_a_size_that_the_classes_cannot_fill_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("methods", "corpora", "named"),
-    [("AB", 2, []), ("AB", 6, ["sign"]), ("ABC", 5, ["Nemenyi", "CD"])],
+    ("skills", "corpora", "named"),
+    [
+        ((30, 30), 2, []),
+        ((30, 30), 6, ["sign test", "tie"]),
+        ((30, 1), 6, ["sign test", "tie"]),
+        ((30, 30, 30), 5, ["Nemenyi"]),
+        ((30, 2, 0), 5, ["Nemenyi", "CD"]),
+    ],
 )
-def test_the_key_to_the_ranks_names_only_the_test_that_was_made(tmp_path, methods, corpora, named):
-    run = Outdir(tmp_path, dict.fromkeys(methods, 30), ("20",), repeats=1).read()
+def test_the_key_to_the_ranks_names_only_the_test_that_was_made(tmp_path, skills, corpora, named):
+    run = Outdir(tmp_path, dict(zip("ABC", skills, strict=False)), ("20",), repeats=1).read()
     key = rank_key(Across({str(number): run for number in range(corpora)}))
-    assert [word for word in ("sign", "Nemenyi", "CD") if word in key] == named
+    assert [word for word in ("sign test", "tie", "Nemenyi", "CD") if word in key] == named
 
 
 def test_claims_are_judged_whatever_the_baseline(tmp_path):

@@ -1,6 +1,5 @@
-"""Comparing methods over corpora by their ranks (Demšar, 2006); see docs/corpora.md."""
+"""Comparing methods over corpora by their ranks (Demšar, 2006); see docs/statistics.md."""
 
-from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from termkernel.confidence.inference import LEVEL
+from termkernel.evaluation.friedman import friedman_chi2, friedman_p_value
+
+ROUNDING = 1e-9  # the sign test's critical difference can be met exactly
 
 
 class Ranking(NamedTuple):
@@ -20,11 +22,15 @@ class Ranking(NamedTuple):
     critical_difference: float | None = None
 
     @property
+    def is_significant(self) -> bool:
+        return self.p_value is not None and self.p_value < LEVEL
+
+    @property
     def groups(self) -> list[list[str]]:
         """The longest runs of methods that cannot be told apart."""
-        if self.p_value is None or self.p_value >= LEVEL:
+        if not self.is_significant:
             return [list(self.ranks.index)]
-        ends = np.searchsorted(self.ranks, self.ranks + self.critical_difference)
+        ends = np.searchsorted(self.ranks, self.ranks + self.critical_difference - ROUNDING)
         firsts = np.unique(ends, return_index=True)[1]
         return [list(self.ranks.index[first : ends[first]]) for first in firsts]
 
@@ -41,17 +47,25 @@ def rank(scores: pd.DataFrame) -> Ranking:
     means = ranks.mean().sort_values(kind="stable")
     if methods < 2 or corpora < fewest_corpora(methods):
         return Ranking(means, corpora)
-    middle = (methods + 1) / 2
-    most = corpora * (methods - 1)
-    spread = ((ranks - middle) ** 2).to_numpy().sum()  # ties lower it, which corrects for them
-    chi2 = most * corpora * ((means - middle) ** 2).sum() / spread if spread else 0.0
+    table = ranks.to_numpy()
     if methods == 2:
-        wins, losses = (int((ranks.iloc[:, 0] == place).sum()) for place in (1, 2))
-        p_value = stats.binomtest(wins, wins + losses).pvalue if spread else 1.0
+        p_value, critical = _sign_test(table)
     else:
-        iman_davenport = (corpora - 1) * chi2 / max(most - chi2, 1e-12)
-        p_value = stats.f.sf(iman_davenport, methods - 1, (methods - 1) * (corpora - 1))
-        p_value = max(p_value, (1 / factorial(methods)) ** (corpora - 1))  # that all agree
+        p_value = friedman_p_value(table)
+        critical = _nemenyi_difference(corpora, methods)
+    return Ranking(means, corpora, friedman_chi2(table), p_value, critical)
+
+
+def _sign_test(ranks: np.ndarray) -> tuple[float, float]:
+    """The p-value, and the least significant difference in mean rank. Ties are left out."""
+    wins = np.count_nonzero(ranks[:, 0] < ranks[:, 1])
+    untied = np.count_nonzero(ranks[:, 0] != ranks[:, 1])
+    p_value = stats.binomtest(wins, untied).pvalue if untied else 1.0
+    wins_needed = stats.binom.isf(LEVEL / 2, untied, 0.5) + 1
+    losses_allowed = untied - wins_needed
+    return float(p_value), float((wins_needed - losses_allowed) / len(ranks))
+
+
+def _nemenyi_difference(corpora: int, methods: int) -> float:
     q = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / np.sqrt(2)
-    critical = q * np.sqrt(methods * (methods + 1) / (6 * corpora))
-    return Ranking(means, corpora, float(chi2), float(p_value), float(critical))
+    return float(q * np.sqrt(methods * (methods + 1) / (6 * corpora)))

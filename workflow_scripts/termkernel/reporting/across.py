@@ -7,7 +7,6 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from termkernel.confidence.inference import LEVEL
 from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
 from termkernel.reporting.findings import at_sizes, unfilled
 from termkernel.reporting.results import Results
@@ -59,6 +58,10 @@ class Across:
         """Each size by itself: two sizes of one corpus are no independent evidence."""
         shared = [size for size in self.sizes if len(self.at(size)) > 1]
         return {size: rank(self.at(size)) for size in shared}
+
+    @property
+    def is_tested(self) -> bool:
+        return any(ranking.p_value is not None for ranking in self.rankings.values())
 
     def ranks(self) -> pd.DataFrame:
         rows = (
@@ -130,7 +133,7 @@ class Across:
         )
         if ranking.p_value is None:
             return f"{lead}."
-        if ranking.p_value >= LEVEL:
+        if not ranking.is_significant:
             return f"{lead}, but the order could be chance (p = {p_value(ranking.p_value)})."
         behind = [label(method) for method in ranks.index if method not in ranking.groups[0]]
         if not behind:

@@ -8,6 +8,7 @@ from termkernel.reporting.across_tables import footer
 from termkernel.reporting.critical_difference import draw_critical_differences, rank_key
 from termkernel.reporting.figures import SCREEN_WIDTH, as_data_address
 from termkernel.reporting.templating import render
+from termkernel.storage.spreadsheet import DIGITS
 
 PHONE_WIDTH = 3.2  # inches
 
@@ -23,4 +24,5 @@ def render_across(across: Across) -> str:
         figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
         rank_key=rank_key(across),
         main=MAIN,
+        digits=DIGITS,
     )

@@ -14,12 +14,14 @@ def rank_key(across: Across) -> str:
     """It explains only what is drawn."""
     rankings = across.rankings.values()
     sentences = ["Mean rank by macro F; 1 is the best."]
+    is_pair = len(across.first.methods) == 2
     if any(map(_joined, rankings)):
-        is_pair = len(across.first.methods) == 2
         test = "the sign test" if is_pair else "Friedman's test, then Nemenyi's"
         sentences.append(f"A thick line joins methods that do not differ at 5% ({test}).")
     if any(map(_critical, rankings)):
         sentences.append("CD is the critical difference.")
+    if is_pair and across.is_tested:
+        sentences.append("The sign test leaves out the corpora on which the two methods tie.")
     return " ".join(sentences)
 
 
@@ -48,7 +50,9 @@ def _joined(ranking: Ranking) -> list[list[str]]:
 
 
 def _critical(ranking: Ranking) -> float | None:
-    return ranking.critical_difference if len(ranking.ranks) > 2 else None
+    """Nemenyi's test follows only where Friedman's finds a difference."""
+    applies = ranking.is_significant and len(ranking.ranks) > 2
+    return ranking.critical_difference if applies else None
 
 
 def _top(ranking: Ranking) -> float:
