@@ -89,7 +89,7 @@ function classDetails(model, place) {
         rest.length > 0 && html("p", { class: "mistake" }, "Also taken for ", commas(rest.map(counted)))),
       html("div", { id: "false-alarms" },
         html("h4", {}, `Others taken for it: ${thousands(alarms)}`), examples.map(quote))),
-    note("The examples are its surest mistakes. The higher a score, the surer the model is that a text has this class."),
+    note("The examples are its surest mistakes."),
   ];
 }
 
