@@ -5,7 +5,6 @@ const MOST_RIVALS_NAMED = 4;
 const shownMethods = () => data.methods.filter((_, place) => state.shown[place]);
 const measure = () => data.measures[state.measure];
 const baseline = data.methods[data.baseline];
-const noMethod = () => note("Switch on a method above.");
 const withInterval = (estimate, form) => cell(form(estimate.value), " ", html("small", {}, interval(estimate, form)));
 const sizeStops = data.sizes.map(({ name, documents }) => ({
   at: Math.log(documents),
@@ -20,14 +19,15 @@ function classMeasure() {
   return { key, name: names[key] };
 }
 
+/** A verdict is over all methods, or hiding a rival would make a winner. */
 function drawLeads() {
-  const [{ key, name }, methods] = [measure(), shownMethods()];
-  if (!methods.length) return fill("#leads", noMethod());
-  const [compared, tested] = [data.methods.length > 1, methods.length > 1 && key === "macro_f1"];
+  const [{ key, name }, methods] = [measure(), data.methods];
+  const compared = methods.length > 1;
+  const tested = compared && key === "macro_f1";
 
   function verdict(best, size) {
     if (best.scores[key][size].low == null) return "Cannot be told";
-    const rivals = methods.filter((other) => other !== best && !best.beats[size].includes(data.methods.indexOf(other)));
+    const rivals = methods.filter((other, place) => other !== best && !best.beats[size].includes(place));
     if (!rivals.length) return [html("b", { class: "good" }, "Yes"), ", over every other"];
     const names = rivals.map((rival) => rival.label);
     if (names.length > MOST_RIVALS_NAMED) names.splice(3, Infinity, `${names.length - 3} more`);
@@ -45,11 +45,10 @@ function drawLeads() {
       tested && html("td", { class: "text" }, verdict(best, place)));
   });
   const header = [html("th", {}, "Size"), heading("Best"), html("th", {}, name), compared && html("th", { class: "prose" }, `Over ${baseline.label}`), tested && heading("Is the lead real?")];
-  const hidden = data.methods.length - methods.length;
   fill("#leads", html("figure", {},
     html("h3", {}, `The best method at each size, by ${name.replace(/^\w/, (first) => first.toLowerCase())}`),
     table(header, rows),
-    note([baseline.scores[key].some(({ low }) => low != null) && "Grey figures are 95% intervals.", hidden && ` ${hidden} of the ${data.methods.length} methods ${hidden > 1 ? "are" : "is"} switched off.`, methods.length > 1 && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
+    note([baseline.scores[key].some(({ low }) => low != null) && "Grey figures are 95% intervals.", compared && ` All ${methods.length} methods count here, whatever the switches say.`, compared && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
 }
 
 function drawDifferences() {
@@ -75,11 +74,13 @@ function drawCurves() {
 function drawClassesByMethod(order) {
   const [{ key, name }, methods] = [classMeasure(), shownMethods()];
   const rows = order.filter((place) => data.categories[place].test).map((place) => {
-    const values = methods.map((method) => method.curves[key][place].at(-1));
-    const best = Math.max(...values);
+    const final = (method) => method.curves[key][place].at(-1);
+    const values = methods.map(final);
+    const best = Math.max(...data.methods.map(final));
     return [data.categories[place].name, values.map((value) => html("td", value && value === best ? { class: "strong" } : {}, score(value)))];
   });
-  fill("#by-method", wideTable(`${name} at size ${data.sizes.at(-1).spoken}`, methods.map((method) => method.label), rows, 7));
+  fill("#by-method", wideTable(`${name} at size ${data.sizes.at(-1).spoken}`, methods.map((method) => method.label), rows, 7),
+    data.methods.length > 1 && note("Bold is the best of all methods, so a row has none if its best is switched off."));
 }
 
 function drawClassCharts(place) {
