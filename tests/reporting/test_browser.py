@@ -13,6 +13,7 @@ import summarise_corpora
 from command_line import command
 from project import CHECKOUT
 from reporting.fabricated import HOSTILE, Outdir
+from reporting.reader import VIEW
 from termkernel.reporting import wording
 from termkernel.reporting.templating import TEMPLATES
 
@@ -84,8 +85,7 @@ def test_switching_metric_and_method(browser, outdir):
 
 def test_every_table_follows_the_switches_or_says_that_it_does_not(browser, outdir):
     summary = csv.DictReader((outdir.path / "summary.csv").read_text().splitlines())
-    others = [row for row in summary if row["method"] != "EW" and row["size"] == "20"]
-    best = max(float(row["micro_f1_mean"]) for row in others)
+    best = max(float(row["micro_f1_mean"]) for row in summary if row["size"] == "20")
     with opened(browser, outdir.report()) as page:
         assert column(page, "#leads tbody tr", 2) == ["EW"] * 3
         assert column(page, "#leads tbody tr", 5) == ["Yes, over every other"] * 3
@@ -93,12 +93,84 @@ def test_every_table_follows_the_switches_or_says_that_it_does_not(browser, outd
         page.click("#methods button:has-text('EW')")
         assert column(page, "#leads tbody tr", 3)[0].startswith(f"{best:.3f}")
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        for table in page.locator("table:visible").all():
+        for table in page.locator("table:visible:not(#leads table)").all():
             assert "EW" not in table.inner_text()
         assert column(page, "#seconds tbody tr", 1) == ["T", "TS", "LSI†"]
-        for fixed in ("#findings", "figure:has(#needs)", "#automation", "#classes"):
+        for fixed in ("#findings", "#leads", "figure:has(#needs)", "#automation", "#classes"):
             assert "whatever the" in page.inner_text(fixed)
         assert "All about EW." in page.inner_text("#about")
+
+
+def test_hiding_methods_changes_no_verdict_bold_mark_or_p_value(browser, tmp_path):
+    run = Outdir(tmp_path, {"T": 1, "EW": 2, "CW": 2, "TS": 0.3}, ("20", "100"))
+    marks = """() => [
+        ...[...document.querySelectorAll("#differences tr[data-method]")].map(row =>
+            [row.dataset.method, row.innerHTML.includes("strong"), row.textContent].join()),
+        ...[...document.querySelectorAll("#by-method td")].map(cell => [
+            cell.closest("table").rows[0].cells[cell.cellIndex].textContent,
+            cell.parentNode.cells[0].textContent,
+            cell.className,
+        ].join()),
+    ]"""
+    with opened(browser, run.report()) as page:
+        leads, all_marks = page.inner_text("#leads"), set(page.evaluate(marks))
+        assert re.search("Not proven over [CE]W", leads)
+        # A Gray code: one switch at a time, through every set of methods.
+        for step in range(1, 16):
+            page.locator("#methods button").nth((step & -step).bit_length() - 1).click()
+            assert page.inner_text("#leads") == leads
+            assert set(page.evaluate(marks)) < all_marks
+
+
+def test_methods_that_start_hidden_count_in_the_verdict(browser, tmp_path):
+    run = Outdir(tmp_path, {f"M{number}": 30 for number in range(9)}, ("20",), repeats=3)
+    with opened(browser, run.report()) as page:
+        assert len(drawn(page, "#curve-chart")) == 7
+        assert column(page, "#leads tbody tr", 5) == ["Not proven over M1, M2, M3 and 5 more"]
+
+
+def view(page):
+    page.wait_for_timeout(350)  # for the page to note the place, and the browser to scroll late
+    return page.evaluate(f"() => {VIEW}")
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_back_and_forward_return_to_the_place_and_the_choices(browser, large, width):
+    (other := large.with_name("other.html")).write_text("<!doctype html><meta charset=utf-8>")
+    with opened(browser, large, width) as page:
+        page.evaluate("scrollTo(0, 20)")
+        top = view(page)
+        page.dispatch_event("nav >> text=More labels?", "click")  # `click` would scroll first
+        page.select_option("#measure", label="Micro F")
+        page.click("text=Show all")
+        page.click("#curves summary")
+        page.evaluate("document.querySelector('#score-table .scroll').scrollTo(60, 0)")
+        page.select_option("#category", label=LONG_NAMES[40])
+        page.locator("text=Go to it").focus()
+        pickers = view(page)
+        page.keyboard.press("Enter")
+        page.click("#class-table thead button:text-is('Class')")
+        page.evaluate("scrollBy(0, 700)")
+        classes = view(page)
+        assert top != pickers != classes
+
+        page.goto(other.as_uri())
+        steps = [page.go_back] * 3 + [page.go_forward, page.reload, page.go_forward]
+        views = [classes, pickers, top, pickers, pickers, classes]
+        for step, expected in zip(steps, views, strict=True):
+            step()
+            assert view(page) == expected
+
+
+def test_a_link_to_a_section_opens_there_and_a_quick_reload_stays(browser, large):
+    with opened(browser, large) as page:
+        page.goto("about:blank")
+        page.goto(f"{large.as_uri()}#automation")
+        view(page)
+        assert 0 <= page.locator("#automation").bounding_box()["y"] < 150
+        place = page.evaluate("scrollBy(0, 900), scrollY")
+        page.reload()
+        assert view(page)["top"] == place
 
 
 @pytest.mark.parametrize("leave", ["for another page", "by reloading"])
@@ -297,6 +369,12 @@ def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
             in page.inner_text("#findings")
         )
         assert page.evaluate("document.querySelector('img').naturalWidth") > 0
-        page.click(f"#scores >> text={names[3]}")
+        page.click("#scores summary")
+        link = page.locator(f"#corpora >> text={names[3]}")
+        link.scroll_into_view_if_needed()
+        left = view(page)
+        link.click()
         page.wait_for_selector("#class")
         assert names[3] in page.inner_text("h1")
+        page.go_back()
+        assert view(page) == left

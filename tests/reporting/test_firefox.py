@@ -1,11 +1,14 @@
 """Loading and the controls in Firefox, which Playwright cannot drive as Debian builds it."""
 
+import time
+
 import pytest
 from marionette_driver import By, Keys, Wait
 from marionette_driver.marionette import Marionette
 
 from command_line import command
 from project import CHECKOUT
+from reporting.reader import VIEW
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
     click("tr.class button", "__proto__")
     assert len(find("#curve-chart [data-method]")) == 3
     assert "by micro F" in find("#leads")[0].text
-    assert "EW" not in find("#leads")[0].text
+    assert "EW" not in find("#differences")[0].text
     find("tr.class button")[0].send_keys(Keys.DOWN, Keys.ENTER)
     assert find("#class h3")[0].text == f"{find('tr.class button')[1].text} with TS"
     chosen = seen()
@@ -60,3 +63,31 @@ def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
     assert seen() == chosen
     firefox.refresh()
     assert seen() == chosen
+
+
+@pytest.mark.slow
+def test_back_and_forward_return_to_the_place_and_the_choices(firefox, outdir, tmp_path):
+    def click(selector):
+        firefox.find_element(By.CSS_SELECTOR, selector).click()
+
+    def view():
+        time.sleep(0.4)  # for the page to note the place, and the browser to scroll late
+        return firefox.execute_script(f"return {VIEW}")
+
+    (other := tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8>")
+    firefox.navigate(other.as_uri())
+    firefox.navigate(outdir.report().as_uri())
+    firefox.execute_script("scrollTo(0, 20)")
+    top = view()
+    click("nav [href='#curves']")
+    for control in ("#measure option:nth-child(2)", "#methods button", "#curves summary"):
+        click(control)
+    firefox.execute_script("scrollBy(0, 700)")
+    curves = view()
+    assert curves != top
+
+    firefox.navigate(other.as_uri())
+    steps = [firefox.go_back, firefox.go_back, firefox.go_forward, firefox.refresh, firefox.go_back]
+    for step, expected in zip(steps, [curves, top, curves, curves, top], strict=True):
+        step()
+        assert view() == expected

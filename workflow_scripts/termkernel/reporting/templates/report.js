@@ -41,6 +41,15 @@ function drawModel() {
   for (const part of $$("[data-inspected]")) part.hidden = Number(part.dataset.inspected) !== state.inspected;
 }
 
+function goToClass() {
+  const row = $(".chosen");
+  if (!row) return;
+  jump(() => {
+    row.querySelector("button").focus();
+    row.scrollIntoView();
+  });
+}
+
 function menu(selector, key, options) {
   for (const select of $$(selector)) {
     const onchange = () => choose({ [key]: Number(select.value) });
@@ -88,7 +97,7 @@ byName.sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }));
 menu("#measure", "measure", data.measures.map(({ name }, place) => [place, name]));
 menu(".inspected", "inspected", data.methods.map(({ label }, place) => [place, label]));
 menu("#category", "category", [[-1, "(none)"], ...byName]);
-$("#category").after(html("button", { class: "screen", onclick: () => $(".chosen button")?.focus() || $(".chosen")?.scrollIntoView() }, "Go to it"));
+$("#category").after(html("button", { class: "screen", onclick: goToClass }, "Go to it"));
 fill("#methods", chips, data.methods.length > 4 && everyMethod);
 roving($("#methods"));
 drawings.push(drawSwitches, drawLeads, drawDifferences, drawCurves, drawModel);

@@ -13,13 +13,10 @@ function draw() {
   if (key) $(`[data-key="${key}"]`)?.focus({ preventScroll: true });
 }
 
-// The history entry keeps the state for Back, unless the page has been written anew since.
-const remember = () => history.replaceState({ of: json.length, state }, "");
-
 function choose(changes) {
   Object.assign(state, changes);
-  remember();
   draw();
+  remember();
 }
 
 /** Paper is narrower than most windows, and has nothing to unfold. */
@@ -32,11 +29,10 @@ function prepareForPrint(wanted) {
 }
 
 function start() {
-  if (history.state?.of === json.length) Object.assign(state, history.state.state);
-  addEventListener("hashchange", remember);
   addEventListener("beforeprint", () => prepareForPrint(true));
   addEventListener("afterprint", () => prepareForPrint(false));
   draw();
+  followHistory();
   let width = $("main").clientWidth;
   addEventListener("resize", () => {
     if (!printing && width !== (width = $("main").clientWidth)) draw();
