@@ -49,6 +49,7 @@ corpus:
   no_header: false      # true if the first row is data; the columns are then 1, 2, ...
   skip_rows: 0          # rows under the header that are no data, such as a survey's questions
   unlabelled: []        # what stands for "no label", such as NA or -1
+  coders: false         # true if each file, or each of several label columns, is another coder's
 
   # Reuters-21578; see docs/reuters.md.
   reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it

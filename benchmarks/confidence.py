@@ -1,13 +1,17 @@
 """Do probabilities, promises and intervals hold? confidence.py FOLDER [--corpora ...] [--draws N]
 
-Each draw labels 750 random rows of a corpus's training file, and holds back up to 3,000 others.
-Every second draw is also given 1,000 of those as unlabelled text, as a file with blank labels
-gives them. With outside.csv and train_10.csv, a corpus also tests the telling of outside texts.
+A draw labels some random rows of a corpus's training file, and holds back up to 3,000 others. Each
+number of labels is drawn N times without unlabelled texts, and N times with 1,000 of the held-back
+rows as such. NAME@4% is a corpus whose smallest class is thinned to 4% of its rows.
+
+Then come shares by group, and, for a corpus with outside.csv, the telling of outside texts.
 """
 
 import argparse
+import warnings
 from itertools import compress, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,20 +20,40 @@ from joblib import Parallel, delayed
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
-from termkernel.confidence.calibrator import Confidence
+from termkernel import TermKernelClassifier, estimate
+from termkernel.confidence.prevalence import Rectifier
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.decision import CERTAIN
 from termkernel.methods.definitions import define_method
 from termkernel.model.model import Model
 from termkernel.model.training import train_model
 from termkernel.settings.load import load_settings
+from termkernel.views.counts import counts_of
 from termkernel.views.sample import Sample
 
+CORPORA = ["agnews", "clinc150", "hwu64", "trec", "de_germeval18", "sst2", "tweet_emotion"]
+POOL = 5000
 HELD_BACK = 3000
-TESTED = 2000
 UNLABELLED = 1000
 PROMISED = 0.95
+MOST_LABELS_FOR_SHARES = 500
+GROUP_SHARES = (0.1, 0.6)
+GROUP_SIZE = 700
+GROUP_LABELS = 200  # in both groups together
 SETTINGS = load_settings({})
+Scores = dict[str, Any]
+
+
+def read_pool(folder: Path, corpus: str) -> pd.DataFrame:
+    name, _, percentage = corpus.partition("@")
+    file = folder / name / "train.csv"
+    pool = read(file if file.exists() else file.with_name("all.csv"))
+    if percentage:
+        share = float(percentage.rstrip("%")) / 100
+        is_rare = pool.label == pool.label.value_counts().index[-1]
+        kept = int((~is_rare).sum() * share / (1 - share))
+        pool = pool[~is_rare | (is_rare.cumsum() <= kept)].sample(frac=1, random_state=1)
+    return pool[:POOL]
 
 
 def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -> Model:
@@ -47,58 +71,110 @@ def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -
     return train_model(define_method(name, SETTINGS), sample, SETTINGS, accuracy=PROMISED)
 
 
-def predicted(model: Model, whole: Sample, rows: np.ndarray) -> tuple[Scorecard, Confidence]:
+def prediction_scores(model: Model, whole: Sample, rows: np.ndarray) -> Scores:
     own, _, _, confidence = model.predict(whole.texts.take(rows))
     decisions = np.full(whole.labels[rows].shape, -CERTAIN)
     decisions[:, np.isin(whole.categories, model.categories)] = own
     assert confidence
+    assert model.expected
     card = Scorecard(decisions, whole.labels[rows], whole.categories, whole.single_label, rows)
-    return card, confidence
-
-
-def held_back_scores(model: Model, card: Scorecard, confidence: Confidence) -> dict[str, float]:
-    assert model.expected is not None
+    scores = {"calibration error": card.reliability(confidence.of_prediction)["error"]}
     found = card.figures()
-    scores = {"error": card.reliability(confidence.of_prediction)["error"]}
-    scores["answered"] = confidence.is_answered.mean()
-    scores["kept"] = (
-        not confidence.is_answered.any() or card.is_right[confidence.is_answered].mean() >= PROMISED
-    )
     for name in ("accuracy", "macro_f1"):
         expected = model.expected[name]
         scores[f"{name} covered"] = expected["low"] <= found[name]["value"] <= expected["high"]
 
-    rectifier = model.require_calibrator("").rectifier
-    rows = len(card.truth)
+    answers = card.is_right[confidence.is_answered]
+    surest_first = card.is_right[np.argsort(-confidence.of_prediction)]
+    counts = np.arange(1, len(rows) + 1)
+    in_hindsight = counts[surest_first.cumsum() >= PROMISED * counts].max(initial=0) / len(rows)
+    return scores | {
+        "promise kept": not len(answers) or answers.mean() >= PROMISED,
+        "answered": len(answers) / len(rows),
+        "in hindsight": in_hindsight,
+        "none, where half could be": not len(answers) if in_hindsight >= 0.5 else np.nan,
+    }
+
+
+def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.ndarray) -> Scores:
+    """The steps of `estimate`, on texts that are tokenised and encoded once for all draws."""
+    assert model.quantifier
+    assert model.calibrator
+    rectifier = model.quantifier.reference().rectifier
     assert rectifier
-    shares = rectifier.prevalence(confidence.probabilities.sum(axis=0), rows, rows)
-    _, low, high, _ = np.array(shares, float).T
-    truth = card.truth[:, np.isin(card.categories, model.categories)].mean(axis=0)
-    counts = (rectifier.labelled * rectifier.rows).round().astype(int)
-    alone = [
-        binomtest(count, int(rectifier.rows)).proportion_ci(method="wilson") for count in counts
-    ]
-    scores["shares covered"] = ((low <= truth) & (truth <= high)).mean()
-    return scores | {"width ratio": (high - low).sum() / np.ptp(alone, axis=1).sum()}
+    texts = whole.texts.take(rows)
+    new = len(rows)
+    sums = model.quantifier.predictor.probabilities(texts).sum(axis=0)
+    share, low, high = rectifier.prevalence(sums, new, model.single_label)
+    labels = whole.labels[:, np.isin(whole.categories, model.categories)]
+    truth = labels[rows].mean(axis=0)
+
+    hits = labels[labelled].sum(axis=0)
+    wilson = [binomtest(k, len(labelled)).proportion_ci(method="wilson") for k in hits]
+    alone = Rectifier.of_labels_alone(labels[labelled], labelled)
+    _, alone_low, alone_high = alone.prevalence(0 * sums, new, model.single_label)
+    familiarity = model.calibrator.familiarity(counts_of(texts, model.tokeniser))
+    low_counts = np.array([model.calibrator.is_unfamiliar(familiarity).sum(), 0])
+    has_drifted = bool(model.calibrator.drift_warning(low_counts, new))
+    return {
+        "shares covered": ((low <= truth) & (truth <= high)).mean(),
+        "width against Wilson": (high - low).sum() / np.ptp(wilson, axis=1).sum(),
+        "width against the labels alone": (high - low).sum() / (alone_high - alone_low).sum(),
+        "warned": has_drifted or rectifier.is_shifted(sums, new).any(),
+        "errors": dict(zip(model.categories, share - truth, strict=True)),
+    }
 
 
-def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]:
-    folder = options.folder / corpus
-    split = (folder / "test.csv").exists()
-    pool = read(folder / ("train.csv" if split else "all.csv"))[: options.labels + HELD_BACK]
-    whole = as_sample(pool, read(folder / "test.csv")[:TESTED] if split else pool[:0])
-    results = []
-    for name, draw in product(options.methods, range(options.draws)):
-        order = np.random.default_rng([options.seed, draw]).permutation(len(pool))
-        rows, held_back = np.split(order, [options.labels])
-        model = fitted(name, whole, rows, held_back[: UNLABELLED * (draw % 2)])
-        scores = (
-            held_back_scores(model, *predicted(model, whole, held_back)) if held_back.size else {}
-        )
-        if split:
-            card, confidence = predicted(model, whole, whole.texts.rows[len(pool) :])
-            scores["error on test"] = card.reliability(confidence.of_prediction)["error"]
-        results.append({"method": name, "corpus": corpus, **scores})
+def measure(corpus: str, options: argparse.Namespace) -> list[Scores]:
+    pool = read_pool(options.folder, corpus)
+    whole = as_sample(pool, pool[:0])
+    results: list[Scores] = []
+    for size, unlabelled, draw in product(options.labels, (0, UNLABELLED), range(options.draws)):
+        rng = np.random.default_rng([options.seed, size, unlabelled, draw])
+        rows, held_back, _ = np.split(rng.permutation(len(pool)), [size, size + HELD_BACK])
+        model = fitted(options.method, whole, rows, held_back[:unlabelled])
+        scores = prediction_scores(model, whole, held_back)
+        if size <= MOST_LABELS_FOR_SHARES:
+            scores |= share_scores(model, whole, rows, held_back)
+        results.append({"corpus": corpus, "labels": size, "unlabelled": unlabelled, **scores})
+    return results
+
+
+def largest_bias(errors: pd.Series) -> pd.Series:
+    """Of the class whose mean error is largest."""
+    table = pd.DataFrame(errors.dropna().tolist())
+    worst = table[table.mean().abs().idxmax()]
+    is_biased = table.mean().abs() > (2 * table.sem()).clip(lower=0.005)
+    found = {"mean error": worst.mean(), "its standard error": worst.sem()}
+    return pd.Series({"draws": len(table), **found, "biased classes": is_biased.sum()})
+
+
+def measure_groups(corpus: str, options: argparse.Namespace) -> list[Scores]:
+    """Two groups with the GROUP_SHARES of the corpus's smaller class, through `estimate` itself."""
+    pool = read_pool(options.folder, corpus).drop_duplicates("text")
+    wanted = pool.label.value_counts().index[-1]
+    hits = [round(share * GROUP_SIZE) for share in GROUP_SHARES]
+    results: list[Scores] = []
+    for draw in range(options.group_draws):
+        rng = np.random.default_rng([options.seed, draw])
+        inside = pool[pool.label == wanted].sample(sum(hits), random_state=rng)
+        outside = pool[pool.label != wanted].sample(2 * GROUP_SIZE - sum(hits), random_state=rng)
+        inside["group"] = np.repeat(GROUP_SHARES, hits)
+        outside["group"] = np.repeat(GROUP_SHARES, GROUP_SIZE - np.array(hits))
+        rows = pd.concat([inside, outside]).sample(frac=1, random_state=rng)
+        labelled = rows[:GROUP_LABELS]
+        model = TermKernelClassifier(options.method, calibrate=True)
+        unlabelled = rows.text[GROUP_LABELS:] if draw % 2 else None
+        model.fit(labelled.text, labelled.label, unlabelled=unlabelled)
+        with warnings.catch_warnings(action="ignore"):
+            shares = estimate(model, rows.text, by=rows.group).xs(wanted, level="class")
+            gap = estimate(model, rows.text, by=rows.group, differences=True)
+        scores: Scores = {"corpus": corpus}
+        for truth, row in shares.iterrows():
+            scores[f"{truth:.0%} covered"] = row.low <= truth <= row.high
+            scores[f"{truth:.0%} estimated as"] = row.share
+        _, low, high = gap.xs(wanted, level="class").iloc[0]
+        results.append(scores | {"difference covered": low <= np.ptp(GROUP_SHARES) <= high})
     return results
 
 
@@ -118,24 +194,45 @@ def outside_texts(folder: Path, name: str) -> str:
     )
 
 
+def show(title: str, draws: pd.DataFrame, by: list[str]) -> None:
+    scores = draws.set_index(by).drop(columns=["corpus", "labels", "unlabelled"], errors="ignore")
+    scores = scores.astype(float).dropna(axis="columns", how="all")
+    table = scores.groupby(by, sort=False).mean().T
+    table.columns = table.columns.to_flat_index()
+    table["all"] = scores.mean()
+    print(f"\n{title}\n{table.to_string(float_format='{:.3f}'.format)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--corpora", nargs="+", default=["agnews", "clinc150", "hwu64", "trec"])
-    parser.add_argument("--methods", nargs="+", default=["AUTO", "AUTO-EMBED"])
-    parser.add_argument("--labels", type=int, default=750)
-    parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--corpora", nargs="*", default=[*CORPORA, "de_germeval18@4%"])
+    parser.add_argument("--group-corpora", nargs="*", default=["de_germeval18", "sst2"])
+    parser.add_argument("--method", default="AUTO")
+    parser.add_argument("--labels", type=int, nargs="+", default=[200, 500, 1000])
+    parser.add_argument("--draws", type=int, default=25)
+    parser.add_argument("--group-draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    parts = Parallel(options.jobs)(delayed(measure)(corpus, options) for corpus in options.corpora)
-    results = pd.DataFrame([row for part in parts for row in part]).set_index(["method", "corpus"])
-    table = results.astype(float).groupby(["method", "corpus"]).mean()
-    for part in (table, table.groupby("method").mean()):
-        print(part.to_string(float_format="{:.3f}".format))
-    for corpus, name in product(options.corpora, options.methods):
+
+    def in_parallel(task: Any, corpora: list[str]) -> pd.DataFrame:
+        parts = Parallel(options.jobs)(delayed(task)(corpus, options) for corpus in corpora)
+        return pd.DataFrame([row for part in parts for row in part])
+
+    if options.corpora:
+        draws = in_parallel(measure, options.corpora)
+        if "errors" in draws:
+            biases = draws.pop("errors").groupby(draws.corpus, sort=False).apply(largest_bias)
+            print(biases.unstack().to_string(float_format="{:.4f}".format))
+        show("By corpus", draws, ["corpus"])
+        show("By labels and unlabelled texts", draws, ["labels", "unlabelled"])
+        show("With the most labels", draws[draws.labels == max(options.labels)], ["corpus"])
+    if options.group_corpora:
+        show("Shares by group", in_parallel(measure_groups, options.group_corpora), ["corpus"])
+    for corpus in options.corpora:
         if (options.folder / corpus / "outside.csv").exists():
-            print(outside_texts(options.folder / corpus, name))
+            print(outside_texts(options.folder / corpus, options.method))
 
 
 if __name__ == "__main__":

@@ -182,7 +182,8 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
 def test_a_sheet_whose_header_was_made_pretty_is_still_one(save):
     header = "Text,Label,Model Guess,Picked As,Picked In Batch,From Row"
     corpus = read_corpus(["t.csv", save(f"{header}\n{OPEN[0][0]},billing,,unsure,3,\n", "s.csv")])
-    assert (corpus.documents[12][-2:], corpus.description.warnings) == (("unsure", 3), [])
+    picked = corpus.documents[12]
+    assert (picked.picked, picked.batch, corpus.description.warnings) == ("unsure", 3, [])
 
 
 def test_a_sheet_of_check_that_has_lost_label_was_says_so(save):

@@ -14,9 +14,7 @@ from sklearn.model_selection import cross_val_predict, cross_val_score
 
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
-from termkernel.confidence.abstention import fit_abstention_rule
 from termkernel.confidence.calibration import calibrate
-from termkernel.confidence.prevalence import Rectifier
 from termkernel.confidence.proportions import effective_fraction, proportion
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.decision import CERTAIN
@@ -87,27 +85,6 @@ def test_a_proportion_has_the_exact_interval(trials, share):
     assert found[1:3] == pytest.approx(tuple(binomtest(hits, trials).proportion_ci()), abs=1e-6)
 
 
-def test_a_promise_takes_60_right_answers_and_never_parts_equals():
-    assert (
-        fit_abstention_rule(0.95, np.full(59, 0.9), np.ones(59, bool)).threshold is None
-    )  # 0.95^(0.75 × 59) > 0.1
-    assert fit_abstention_rule(0.95, np.full(60, 0.9), np.ones(60, bool)).threshold == 0.9
-    refused = fit_abstention_rule(0.95, np.full(100, 0.9), np.arange(100) < 80)
-    assert refused.threshold is None
-    assert refused.attainable == pytest.approx(binomtest(60, 75).proportion_ci(0.8).low)
-
-
-@pytest.mark.parametrize(("lowest", "highest", "answers"), [(0.85, 1, True), (0.94, 0.949, False)])
-def test_a_promise_is_broken_one_time_in_ten_at_most(lowest, highest, answers):
-    """Also where every cut falls just short, which a search over all cuts would often miss."""
-    rng, cuts = np.random.default_rng(0), []
-    for chances in rng.uniform(lowest, highest, (400, 750)):
-        cuts.append(fit_abstention_rule(0.95, chances, rng.random(750) < chances).threshold)
-    made = np.array([cut for cut in cuts if cut])
-    assert ((made + highest) / 2 < 0.95).sum() <= 0.12 * len(cuts)
-    assert (len(made) > 0.5 * len(cuts)) == answers
-
-
 def test_a_scorecard_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     decisions = rng.normal(size=(300, 3))
@@ -161,24 +138,6 @@ def test_a_repeated_text_with_mixed_labels_is_not_answered():
     labels = [*QUEUES, *["delivery"] * 20, *["billing"] * 30]
     model = TextClassifier(accuracy=0.75).fit([*TEXTS, *[mixed] * 30, *[agreed] * 20], labels)
     assert model.answer([mixed, agreed] * 30)[:2] == [None, "billing"]
-
-
-def test_shares_are_corrected_and_their_intervals_cover_and_are_narrower():
-    rng, covered, widths, alarms = np.random.default_rng(0), [], [], []
-    for _ in range(300):
-        true = softmax(rng.normal([0, -1, -3], 3, (3200, 3)), axis=1)
-        labels, skewed = drawn(rng, true), softmax(np.log(true) + np.array([1.5, 0, 0]), axis=1)
-        rectifier, sums = Rectifier.of(skewed[:200], labels[:200]), skewed[200:].sum(axis=0)
-        _, low, high, _ = np.array(rectifier.prevalence(sums, 3000, 3000), float).T
-        actual = labels[200:].mean(axis=0)
-        assert sums[0] / 3000 > actual[0] + 0.05
-        covered.append((low <= actual) & (actual <= high))
-        widths.append((high - low) / (2 * 1.96 * labels[:200].std(axis=0) / np.sqrt(200)))
-        alarms.append(rectifier.is_shifted(sums, 3000).any())
-    assert np.mean(covered, axis=0).min() >= 0.92
-    assert np.mean(widths, axis=0).max() < 0.8
-    assert np.mean(alarms) < 0.02
-    assert rectifier.is_shifted(sums[::-1], 3000).any()
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,13 @@ def verdict(is_right, promised):
     card = scorecard(is_right)
     accuracy = card.fraction(card.is_right)
     found = dict.fromkeys(["accuracy", "macro_f1", "answered", "answered_accuracy"], accuracy)
-    found |= {"method": "M", "single_label": True, "promised": promised, "calibration": None}
+    found |= {
+        "method": "M",
+        "single_label": True,
+        "agreement": None,
+        "promised": promised,
+        "calibration": None,
+    }
     return " ".join(evaluation_findings(found))
 
 

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from termkernel.api.agreeing import agreement
     from termkernel.api.checking import check
     from termkernel.api.estimating import estimate
     from termkernel.api.evaluating import evaluate
@@ -25,6 +26,7 @@ __all__ = [
     "TermWeighter",
     "TextClassifier",
     "TransductiveSVC",
+    "agreement",
     "check",
     "compare",
     "estimate",
@@ -42,6 +44,7 @@ _MODULE_OF = {
     "TermWeighter": "weighting.transformer",
     "TextClassifier": "model.classifier",
     "TransductiveSVC": "svm.classifier",
+    "agreement": "api.agreeing",
     "check": "api.checking",
     "compare": "notebook.compare",
     "estimate": "api.estimating",

@@ -23,6 +23,7 @@ READING_OPTIONS = (
     "no_header",
     "skip_rows",
     "unlabelled",
+    "coders",
 )
 
 _interface: ContextVar[Interface | None] = ContextVar("interface", default=None)

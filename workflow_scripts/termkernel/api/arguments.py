@@ -13,6 +13,7 @@ import pandas as pd
 from termkernel.corpus.documents import Document
 from termkernel.errors import TermKernelError, warn
 from termkernel.model import inputs
+from termkernel.model.coder_inputs import with_votes
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
 from termkernel.options import option
@@ -58,7 +59,13 @@ class Rows:
 
     @classmethod
     def of(
-        cls, X: Any, y: Any, groups: Any = None, selected: Any = None, model: Model | None = None
+        cls,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        selected: Any = None,
+        model: Model | None = None,
+        coders: Any = None,
     ) -> Self:
         """Without `y`, no row is labelled. With a `model`, X and y are read as it reads them."""
         inputs.refuse_labels_among_texts(X, y)
@@ -68,13 +75,14 @@ class Rows:
         frame = _as_frame(X)
         if slips := inputs.misalignments(frame, y=y, groups=groups, selected=selected):
             raise TermKernelError(slips[0])
+        y, votes = with_votes(frame, texts, y, coders)
         if y is None:
             y = [None] * len(texts)
         if model:
             labels = inputs.read_labels_for(model.classes, model.indicator, y)
         else:
             labels = inputs.read_labels(y)
-        documents = inputs.as_documents(texts, labels, groups, selected)
+        documents = inputs.as_documents(texts, labels, groups, selected, votes)
 
         has_text = [bool(text.strip()) for text in texts]
         if lost := sum(d.labelled and not d.text.strip() for d in documents):

@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
+from termkernel.confidence.coder_scores import coder_agreement
 from termkernel.corpus.bookkeeping import LIKELIER, SIMILAR, WHY_LISTED, label_text
+from termkernel.corpus.votes import is_disputed, is_tie
 from termkernel.errors import TermKernelError
 from termkernel.labelling import label_noise
 from termkernel.labelling.label_noise import Conflict, LabelQuality
 from termkernel.methods.definitions import define_method
 from termkernel.model.training import DEFAULT_METHOD, whole_sample
 from termkernel.options import called_through
+from termkernel.reporting.agreement import agreement_lines
 from termkernel.views.sample import Sample
 
 SHOWN = 5
@@ -29,6 +32,7 @@ def check(
     *,
     method: str = DEFAULT_METHOD,
     groups: Any = None,
+    coders: Any = None,
     config: Config = None,
     threads: int = 1,
 ) -> pd.DataFrame:
@@ -43,6 +47,8 @@ def check(
     method : str, default="AUTO"
     groups : array-like, optional
         A row is judged without the other rows of its group.
+    coders : as in `TermKernelClassifier.fit`
+        Every row on which they differ is listed too, and first: the ties, and then the others.
     config : dict, optional
         Settings as in config.yaml.
     threads : int, default=1
@@ -53,8 +59,8 @@ def check(
         The doubtful rows of X with their index, the most doubtful first. Far down the list, most
         are the model's own mistakes. It adds `label`, `likelier_label`, `label_probability` (of
         the row's own label, by the other rows), `why_listed`, and `similar_rows`, the index of
-        the three most similar labelled rows. `attrs["summary"]` counts them, and names classes
-        that cannot be told apart.
+        the three most similar labelled rows. `attrs["summary"]` counts them, names classes
+        that cannot be told apart, and gives the coders' agreement.
 
     References
     ----------
@@ -74,7 +80,7 @@ def check(
         check_count("n", n, least=1)
     settings = settings_of(config)
     defined = define_method(method, settings)
-    given = Rows.of(X, y, groups)
+    given = Rows.of(X, y, groups, coders=coders)
     given.warn_of_slips()
     is_labelled = np.array([document.labelled for document in given.documents], bool)
     if not is_labelled.any():
@@ -109,7 +115,10 @@ class _Findings:
 
     def doubtful_rows(self) -> list[int]:
         worst_first = np.argsort(self.quality.self_confidence, kind="stable").tolist()
-        return [row for row in worst_first if self._is_doubted(row) or row in self.conflicts]
+        disputes = [row for row in worst_first if is_disputed(self.sample.votes[row])]
+        ties = [row for row in disputes if is_tie(self.rows.documents[row])]
+        doubted = [row for row in worst_first if self._is_doubted(row) or row in self.conflicts]
+        return list(dict.fromkeys([*ties, *disputes, *doubted]))
 
     def table(self, listed: list[int]) -> pd.DataFrame:
         added = ["label", LIKELIER, "label_probability", WHY_LISTED, SIMILAR]
@@ -134,6 +143,7 @@ class _Findings:
 
     def summary(self) -> Iterator[str]:
         labels, categories = self.sample.labels, self.sample.categories
+        yield from agreement_lines(coder_agreement(self.sample.votes))
         doubted = sum(map(self._is_doubted, range(len(labels))))
         yield f"The other rows speak for another label in {doubted:,} of {len(labels):,} rows."
         if self.conflicts:
@@ -147,16 +157,21 @@ class _Findings:
         if not self.sample.single_label:
             return
         for one, two, confused in label_noise.confusions(labels, self.quality.likelier)[:SHOWN]:
+            # Merging the only two classes would leave nothing to tell apart.
+            advice = "Merge them" if len(categories) > 2 else "Check how they are defined"
             yield (
                 f"{categories[one]!r} and {categories[two]!r} cannot be told apart: {confused:,} "
-                f"of their {labels[:, [one, two]].sum():,} rows are taken for the other. Merge "
-                "them, or label more."
+                f"of their {labels[:, [one, two]].sum():,} rows are taken for the other. "
+                f"{advice}, or label more."
             )
 
     def _is_doubted(self, row: int) -> bool:
         return bool((self.quality.likelier[row] != self.sample.labels[row]).any())
 
     def _reasons(self, row: int, is_lone_class: np.ndarray) -> Iterator[str]:
+        if is_disputed(votes := self.sample.votes[row]):
+            each = ", ".join(f"{coder}: {label_text(labels)}" for coder, labels in votes)
+            yield f"the coders {'tie' if is_tie(self.rows.documents[row]) else 'differ'} ({each})"
         if row in self.conflicts:
             yield self._conflict(row)
         if (self.sample.labels[row] & is_lone_class).any():

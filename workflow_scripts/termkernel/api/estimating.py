@@ -1,20 +1,38 @@
 """`termkernel.estimate`."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from termkernel.api import shares
 from termkernel.api.arguments import model_of
-from termkernel.errors import warn
-from termkernel.model.batches import BatchPredictor
-from termkernel.model.inputs import as_text, read_texts
-from termkernel.model.quantification import estimate_prevalence
-from termkernel.options import called_through
+from termkernel.errors import TermKernelError, warn
+from termkernel.model import inputs
+from termkernel.model.model import Model
+from termkernel.model.quantification import estimate_by, estimate_whole
+from termkernel.options import called_through, option
+from termkernel.storage.edits import keeping_edits, kept_warnings, was_written_by_us
+from termkernel.storage.replacing import check_replaceable, check_writable
+from termkernel.tables.notes import listed
+
+BLANK_GROUP = "(blank)"
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 @called_through("function")
-def estimate(model: Any, X: Any, *, threads: int = 1) -> pd.DataFrame:
+def estimate(
+    model: Any,
+    X: Any,
+    *,
+    by: Any = None,
+    differences: bool = False,
+    plot: str | os.PathLike[str] | None = None,
+    threads: int = 1,
+) -> pd.DataFrame:
     """Estimate each class's share of the texts, corrected for the model's errors: quantification.
 
     The model's labelled rows must be a random sample of the same texts.
@@ -25,6 +43,13 @@ def estimate(model: Any, X: Any, *, threads: int = 1) -> pd.DataFrame:
         It must have probabilities, as the AUTO methods do.
     X : texts, as in `TermKernelClassifier.fit`, or an iterator of them
         An iterator is read a batch at a time. Rows without a text are not counted.
+    by : str or array-like, optional
+        A column of X, or a value for each text, such as its month. Each group then gets shares of
+        its own, from its own labelled rows, so X must hold those rows too.
+    differences : bool, default=False
+        With `by`: return the differences between each pair of groups in place of the shares.
+    plot : str or Path, optional
+        Also draw the shares in this .png, .svg or .pdf file.
     threads : int, default=1
 
     Returns
@@ -32,33 +57,97 @@ def estimate(model: Any, X: Any, *, threads: int = 1) -> pd.DataFrame:
     DataFrame
         A row for each class, largest first, with its `share`, and the `low` and `high` of its 95%
         interval. `attrs["texts"]` and `attrs["empty"]` count the rows with and without a text.
+        With `by`, the index is the group and the class. The group's `texts` are counted too, the
+        random `labelled` ones among them, and the `labels_lacking` for intervals of ±10 points.
+        Without any such label, its shares are NaN.
 
     References
     ----------
-    Angelopoulos, Bates, Fannjiang, Jordan and Zrnic, "Prediction-powered inference", 2023.
+    Zrnic and Candès, "Cross-prediction-powered inference", 2024.
+    Angelopoulos, Duchi and Zrnic, "PPI++: efficient prediction-powered inference", 2023.
 
     Examples
     --------
     >>> from termkernel import TermKernelClassifier
-    >>> texts = [f"{word} {n}" for n in range(200) for word in ("parcel", "parcel lost", "invoice")]
-    >>> model = TermKernelClassifier().fit(texts[:60], ["post", "post", "billing"] * 20)
-    >>> estimate(model, texts).share.round(1).to_dict()
-    {'post': 0.7, 'billing': 0.3}
+    >>> words = ["parcel", "invoice"] * 150 + ["parcel", "parcel lost", "parcel wet"] * 100
+    >>> texts = [f"{word} {n}" for n, word in enumerate(words)]
+    >>> labels = ["billing" if word == "invoice" else "post" for word in words]
+    >>> model = TermKernelClassifier().fit(texts[::5], labels[::5])
+    >>> estimate(model, texts).share.round(2).to_dict()
+    {'post': 0.75, 'billing': 0.25}
+    >>> by_month = estimate(model, texts, by=["May"] * 300 + ["June"] * 300)
+    >>> by_month.share.unstack().billing.round(2).to_dict()
+    {'June': 0.0, 'May': 0.5}
     """
+    if differences and by is None:
+        raise TermKernelError(f"Differences are between groups: name those with {option('by')}.")
+    target = None if plot is None else Path(plot).expanduser()
+    if target:
+        check_plot(target, [])
     fitted = model_of(model)
-    if isinstance(X, Iterator):
-        texts: Any = (as_text(cell, position) for position, cell in enumerate(X))
+    if by is None:
+        found = estimate_whole(fitted, _texts(fitted, X), threads)
+        table = shares.share_table(fitted, found, [None]).droplevel("group")[shares.FIGURES]
+        warnings = shares.warnings_on_whole(fitted, found)
     else:
-        texts = read_texts(X, fitted.text_columns)
-    predictor = BatchPredictor(fitted, threads)
-    prevalence, warnings = estimate_prevalence(predictor, (t if t.strip() else "" for t in texts))
+        found = estimate_by(fitted, _grouped_texts(fitted, X, by), threads)
+        order = shares.in_natural_order(list(found.strata))
+        table = shares.share_table(fitted, found, order)
+        warnings = shares.warnings_on_groups(found, order)
     for warning in warnings:
         warn(warning)
-    typed = {str(label): label for label in fitted.classes}
-    found = pd.DataFrame(
-        [(each.value, each.low, each.high) for each in prevalence.values()],
-        index=pd.Index([typed[name] for name in prevalence], name="class"),
-        columns=["share", "low", "high"],
-    )
-    found.attrs = {"texts": predictor.counts.predicted, "empty": predictor.counts.empty}
-    return found
+    if target:
+        _write_plot(table, target)
+    if differences:
+        table = shares.difference_table(table)
+    table.attrs = {"texts": sum(each.texts for each in found.strata.values()), "empty": found.empty}
+    return table
+
+
+def check_plot(plot: Path, given: Sequence[Path]) -> None:
+    """Refuse, before any work, a name that is not ours to write."""
+    if plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise TermKernelError(f"{plot}: a plot's name ends in one of {', '.join(PLOT_SUFFIXES)}.")
+    other = f"Give {option('plot')} another name"
+    check_replaceable(plot, given, "a plot from `estimate`", was_written_by_us, other)
+    check_writable(plot)
+
+
+def _texts(model: Model, X: Any) -> Iterator[str]:
+    if isinstance(X, Iterator):
+        texts: Iterable[str] = (inputs.as_text(cell, position) for position, cell in enumerate(X))
+    else:
+        texts = inputs.read_texts(X, model.text_columns)
+    return (text if text.strip() else "" for text in texts)
+
+
+def _grouped_texts(model: Model, X: Any, by: Any) -> Iterator[tuple[Hashable, str]]:
+    if isinstance(by, str):
+        if not (isinstance(X, pd.DataFrame) and by in X.columns):
+            columns = (
+                f" Its columns are {listed(X.columns)}." if isinstance(X, pd.DataFrame) else ""
+            )
+            raise TermKernelError(f"X has no column {by!r} to group by.{columns}")
+        groups = X[by]
+        if by not in model.text_columns:
+            X = X.drop(columns=by)
+    else:
+        groups = by
+    if isinstance(groups, pd.DataFrame) or not isinstance(groups, Iterable):
+        raise TermKernelError("by needs one column's name, or a value for each text.")
+    if slips := inputs.misalignments(X, by=groups):
+        raise TermKernelError(slips[0])
+    ended = object()
+    for group, text in zip_longest(groups, _texts(model, X), fillvalue=ended):
+        if group is ended or not isinstance(text, str) or not isinstance(group, Hashable):
+            raise TermKernelError("by needs one column's name, or a value for each text.")
+        yield BLANK_GROUP if inputs.is_missing(group) or group == "" else group, text
+
+
+def _write_plot(table: pd.DataFrame, target: Path) -> None:
+    from termkernel.reporting.shares_plot import save_shares  # matplotlib is slow to load
+
+    with keeping_edits(target) as output:
+        save_shares(table, output.scratch, target.suffix.lower().removeprefix("."))
+    for warning in kept_warnings(target, output.kept):
+        warn(warning)

@@ -91,6 +91,7 @@ def evaluate(
     *,
     groups: Any = None,
     selected: Any = None,
+    coders: Any = None,
     report: str | os.PathLike[str] | None = None,
     texts: bool = True,
     threads: int = 1,
@@ -102,8 +103,9 @@ def evaluate(
     Parameters
     ----------
     model : TermKernelClassifier, or the path of a model file
-    X, y, groups, selected : as in `TermKernelClassifier.fit`
-        Unlabelled rows are passed over.
+    X, y, groups, selected, coders : as in `TermKernelClassifier.fit`
+        Unlabelled rows are passed over. With `coders`, the model's agreement with them is set
+        beside theirs with each other.
     report : str or Path, optional
         Also write an HTML page there.
     texts : bool, default=True
@@ -132,7 +134,7 @@ def evaluate(
     if page:
         check_page(page, [])
     fitted = model_of(model)
-    rows = Rows.of(X, y, groups, selected, fitted)
+    rows = Rows.of(X, y, groups, selected, fitted, coders)
     documents = [
         document._replace(id=str(index))
         for document, index in zip(rows.documents, rows.frame.index, strict=True)

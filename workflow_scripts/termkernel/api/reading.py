@@ -1,6 +1,7 @@
 """`termkernel.read`."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import join_text
 from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files
-from termkernel.corpus.read import read_any
+from termkernel.corpus.read import flattery_by_check, read_any
 from termkernel.corpus.records import Key, columns_of
 from termkernel.errors import TermKernelError, warn
 from termkernel.options import called_through
@@ -30,6 +31,7 @@ def read(
     text: str | Sequence[str] = (),
     label: str | Sequence[str] = (),
     unlabelled: Any = (),
+    coders: bool = False,
     separator: str | None = None,
     id_column: str | None = None,
     group_column: str | None = None,
@@ -52,6 +54,8 @@ def read(
         The columns with the text and the labels. Without them, the obvious ones are taken.
     unlabelled : str, number or list, optional
         What stands for "no label", such as "NA" or -1.
+    coders : bool, default=False
+        Each file, or each of several `label` columns, is another coder's, and the majority decides.
     separator : str, optional
         What stands between several labels in one cell.
     id_column, group_column, split_column : str, optional
@@ -72,7 +76,7 @@ def read(
         string, a list of strings in multi-label data, or missing. Where they apply, it also has
         `group`, `split`, and from the sheets of `suggest`, `selected`, `picked_as` and
         `picked_in_batch`. The index is the `id_column`, if one is named. `attrs["notes"]` says
-        what was chosen, merged or skipped.
+        what was chosen, merged or skipped. `attrs["coders"]` names the column of each coder.
 
     References
     ----------
@@ -96,6 +100,7 @@ def read(
         "text": _as_list(text),
         "label": _as_list(label),
         "unlabelled": _as_list(unlabelled),
+        "coders": coders,
         "separator": separator,
         "id_column": id_column,
         "group_column": group_column,
@@ -111,6 +116,8 @@ def read(
     corpus, files = read_any([Path(path) for path in paths], test_path, choices, labelled=False)
     for warning in corpus.description.warnings:
         warn(warning)
+    if flattery := flattery_by_check(corpus.documents):  # `fit` cannot tell from X and y
+        warn(f"{flattery}.")
     frame = as_frame(corpus.documents, files, choices)
     if id_column:
         frame.index = pd.Index([document.id for document in corpus.documents])
@@ -119,7 +126,7 @@ def read(
 
 
 def as_frame(documents: Sequence[Document], files: Files, choices: Choices) -> pd.DataFrame:
-    """There is a document for each of the files' records. `attrs` has the `text_columns`."""
+    """There is a document for each of the files' records. `attrs` names some columns."""
     index = pd.RangeIndex(len(documents))
     standard = _standard_columns(documents, choices)
     own = columns_of(files.layouts, kept=())
@@ -131,19 +138,41 @@ def as_frame(documents: Sequence[Document], files: Files, choices: Choices) -> p
         if len(keys := [key for key in own if key.role == role]) == 1:
             made_from[role] = keys[0]
     own = {key: name for key, name in own.items() if made_from.get(name) != key}
-    names = distinct_names([*standard, *own.values()])[len(standard) :]
+    by_coder = _coder_columns(documents)
+    if by_coder:
+        own = {key: name for key, name in own.items() if key.role != "label"}
+    added = distinct_names([*standard, *own.values(), *by_coder])[len(standard) :]
+    names, coder_names = added[: len(own)], added[len(own) :]
 
     cells = [record.cells for record in files.records]
-    columns = {}
+    columns: dict[str, Any] = {}
     for key, name in zip(own, names, strict=True):
         values = [row.get(key) for row in cells]
         columns[name] = [join_text([x], [0]) for x in values] if key.role == "text" else values
+    for name, labels in zip(coder_names, by_coder.values(), strict=True):
+        columns[name] = objects(labels, index)
     columns |= standard
     frame = pd.DataFrame(columns, index)
     frame["label"] = objects(standard["label"], index)
     several = [name for key, name in zip(own, names, strict=True) if key in text_keys]
     frame.attrs["text_columns"] = several if len(several) > 1 else ["text"]
+    if coder_names:
+        frame.attrs["coders"] = coder_names
     return frame
+
+
+def coders_in(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """Of a table from `as_frame`."""
+    return frame[frame.attrs["coders"]] if "coders" in frame.attrs else None
+
+
+def _coder_columns(documents: Sequence[Document]) -> dict[str, list[Any]]:
+    single_label = all(len(labels) == 1 for each in documents for _, labels in each.votes)
+    columns: dict[str, list[Any]] = defaultdict(lambda: [None] * len(documents))
+    for row, document in enumerate(documents):
+        for coder, labels in document.votes:
+            columns[coder][row] = labels[0] if single_label else list(labels)
+    return columns
 
 
 def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[str, list[Any]]:

@@ -31,7 +31,9 @@ def reading(help: str, metavar: str = "COLUMN") -> Any:
 
 
 Text = Annotated[list[str] | None, reading("The text. Repeat it to join several columns.")]
-Label = Annotated[list[str] | None, reading("The labels. Repeat it for 0/1 columns.")]
+Label = Annotated[
+    list[str] | None, reading("The labels. Repeat it for 0/1 columns, or for coders.")
+]
 Test = Annotated[str | None, reading("A second file with the test documents.", "DATA")]
 SplitColumn = Annotated[str | None, reading("A column that says train or test.")]
 IdColumn = Annotated[str | None, reading("A column that names the documents.")]
@@ -58,6 +60,14 @@ SkipRows = Annotated[
     ),
 ]
 Unlabelled = Annotated[list[str] | None, reading('What stands for "no label": NA, -1.', "MARK")]
+Coders = Annotated[
+    bool,
+    Option(
+        "--coders",
+        help="Each file, or each --label column, is another coder's. The majority decides.",
+        rich_help_panel="Reading the data",
+    ),
+]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
 Data = Annotated[
@@ -145,6 +155,7 @@ def run(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
@@ -209,6 +220,7 @@ def fit(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
@@ -274,6 +286,7 @@ def evaluate(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
@@ -291,6 +304,15 @@ def estimate(
     context: typer.Context,
     model: ModelFile,
     data: NewData = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Shares for each of its values, such as months.")
+    ] = None,
+    differences: Annotated[
+        bool, Option("--differences", help="With --by: the differences between the groups.")
+    ] = False,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Also draw the shares: .png, .svg or .pdf.")
+    ] = None,
     as_json: AsJson = False,
     threads: Threads = None,
     text: Text = None,
@@ -304,10 +326,12 @@ def estimate(
     """Estimate each class's share of unlabelled rows, corrected for the model's errors.
 
     The model's labelled rows must be a random sample of the same texts.
+    With --by, DATA must hold those rows too.
     """
-    from termkernel.cli.estimate import estimate_file
+    from termkernel.cli.estimate import Wanted, estimate_file
 
-    estimate_file(model, sources(data), choices(context), as_json, cores(threads))
+    wanted = Wanted(by, differences, plot, as_json)
+    estimate_file(model, sources(data), choices(context), wanted, cores(threads))
 
 
 @app.command()
@@ -332,6 +356,7 @@ def suggest(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,
@@ -363,6 +388,7 @@ def check(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
     quote: Quote = None,

@@ -1,33 +1,107 @@
 """`termkernel estimate`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import tee
 from pathlib import Path
+from typing import Any
 
-from termkernel.api.estimating import estimate
+import pandas as pd
+
+from termkernel.api.estimating import check_plot, estimate
+from termkernel.api.shares import FIGURES, difference_table
 from termkernel.cli.terminal import say
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.streaming import open_texts
 from termkernel.model.file import load_model
 
+MOST_DIFFERENCES_UNASKED = 40
+
+
+@dataclass(frozen=True)
+class Wanted:
+    by: str | None
+    differences: bool
+    plot: Path | None
+    as_json: bool
+
 
 def estimate_file(
-    model_file: Path, sources: Sequence[Path], choices: Choices, as_json: bool, threads: int
+    model_file: Path, sources: Sequence[Path], choices: Choices, wanted: Wanted, threads: int
 ) -> None:
+    if wanted.plot:
+        check_plot(wanted.plot, [model_file, *sources])
     model = load_model(model_file)
     model.require_calibrator("An estimate")  # before any reading
     with open_texts(sources, choices, model.text_columns) as stream:
-        found = estimate(model, (text for _, text in stream.rows), threads=threads)
-    if as_json:
-        print(json.dumps(found.rename(index=str).to_dict("index"), indent=2))
+        rows = stream.rows
+        groups = None
+        if wanted.by:
+            rows, same_rows = tee(rows)
+            groups = stream.values(wanted.by, "by", same_rows)
+        found = estimate(
+            model,
+            (text for _, text in rows),
+            by=groups,
+            differences=wanted.differences,
+            plot=wanted.plot,
+            threads=threads,
+        )
+    if wanted.as_json:
+        figures = found if wanted.differences else found[FIGURES]
+        print(json.dumps(_nested(figures), indent=2))
+    elif wanted.differences:
+        print(*_difference_lines(found), sep="\n")
     else:
-        print(" Share  95% interval      Class")
-        for name, share, low, high in found.itertuples():
-            print(f"{share:6.1%}  {low:6.1%} to {high:6.1%}  {name}")
+        print(*(_group_lines(found) if wanted.by else _share_lines(found)), sep="\n")
+
     if empty := found.attrs["empty"]:
         stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
+    sample = "each group's labelled rows are" if wanted.by else "the labelled rows are"
     assumption = (
         f"The shares of {found.attrs['texts']:,} text(s), corrected for the model's errors. They "
-        "hold only if the labelled rows are a random sample of the same texts."
+        f"hold only if {sample} a random sample of the same texts."
     )
-    say([*stream.notes, assumption], stream.warnings)
+    written = [f"Wrote {wanted.plot}."] if wanted.plot else []
+    say([*stream.notes, assumption, *written], stream.warnings)
+
+
+def _nested(table: pd.DataFrame) -> dict[str, Any]:
+    """A level of keys for each level of the index. JSON has null where the table has NaN."""
+    nested: dict[str, Any] = {}
+    for names, row in table.iterrows():
+        inner = nested
+        for name in names if table.index.nlevels > 1 else [names]:
+            inner = inner.setdefault(str(name), {})
+        inner |= {key: None if pd.isna(value) else value for key, value in row.items()}
+    return nested
+
+
+def _share_lines(shares: pd.DataFrame) -> Iterator[str]:
+    yield " Share  95% interval      Class"
+    for name, share, low, high in shares[FIGURES].itertuples():
+        shown = "?" if pd.isna(share) else f"{share:.1%}"
+        yield f"{shown:>6}  {low:6.1%} to {high:6.1%}  {name}"
+
+
+def _group_lines(shares: pd.DataFrame) -> Iterator[str]:
+    groups = shares.groupby(level="group", sort=False)
+    for name, own in groups:
+        texts, labelled = own.texts.iloc[0], own.labelled.iloc[0]
+        yield f"{name}: {texts:,} text(s), with {labelled:,} random labelled one(s)"
+        yield from _share_lines(own.droplevel("group"))
+        yield ""
+    differences = len(shares) * (len(groups) - 1) // 2
+    if differences > MOST_DIFFERENCES_UNASKED:
+        yield "For the differences between the groups, add --differences."
+    elif differences:
+        yield from _difference_lines(difference_table(shares))
+
+
+def _difference_lines(differences: pd.DataFrame) -> Iterator[str]:
+    yield "Points  95% interval      Difference"
+    for (group, other, name), points, low, high in (100 * differences).itertuples():
+        shown = "?" if pd.isna(points) else f"{points:+z.1f}"
+        yield f"{shown:>6}  {low:+6.1f} to {high:+6.1f}  {name}: {group} minus {other}"
+    yield "Each interval stands alone: of 20 between equal groups, about one misses 0 by chance."

@@ -7,15 +7,17 @@ from pathlib import Path
 import pandas as pd
 
 from termkernel.api.evaluating import Evaluation, check_page, evaluate
-from termkernel.api.reading import as_frame
+from termkernel.api.reading import as_frame, coders_in
 from termkernel.cli.terminal import say
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files, read_files
 from termkernel.corpus.fingerprint import files_in
+from termkernel.corpus.read import flattery_by_check
 from termkernel.errors import TermKernelError
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
+from termkernel.reporting.agreement import agreement_table
 from termkernel.reporting.sentences import taken_for
 from termkernel.reporting.wording import figure
 from termkernel.settings.load import gather_settings
@@ -36,17 +38,20 @@ def evaluate_file(
         check_page(page, files_in([model_file, *sources], page))
     model = load_model(model_file)
     frame, files = _read_for(model, sources, choices)
-    say(files.notes, files.warnings)
+    flattery = flattery_by_check(files.documents)
+    of_files = [*files.warnings, *([f"{flattery}."] if flattery else [])]
+    say(files.notes, of_files)
     found = evaluate(
         model,
         frame.text,
         frame.label,
         groups=[document.group or None for document in files.documents],
         selected=[document.selected for document in files.documents],
+        coders=coders_in(frame),
         threads=threads,
     )
     if as_json:
-        warnings = [*found["warnings"], *files.warnings]
+        warnings = [*found["warnings"], *of_files]
         print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
     else:
         print(found, *_tables(found), sep="\n")
@@ -97,6 +102,9 @@ def _tables(found: Evaluation) -> Iterator[str]:
         yield f"{numbers}  {': '.join(filter(None, (each['class'], taken_for(each))))}"
     if more := len(found["classes"][MOST_CLASSES:]):
         yield f"... and {more:,} more, which --report and --json list."
+    if found["agreement"]:
+        yield ""
+        yield from agreement_table(found["agreement"])
     if found["calibration"]:
         yield "\nProbability    Rows  Accuracy"
         for each in found["calibration"]["bins"][::-1]:

@@ -11,14 +11,17 @@ from rich.filesize import decimal
 from termkernel.cli.earlier_run import METHOD_SECTIONS, find_winner
 from termkernel.cli.terminal import say
 from termkernel.confidence.abstention import check_accuracy
+from termkernel.confidence.coder_scores import coder_agreement
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
+from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, save_model
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.load import gather_settings, load_settings, read_settings
@@ -76,7 +79,7 @@ def fit_file(
     if name == DEFAULT_METHOD:
         print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
     selected = sum(document.labelled and document.selected for document in corpus.documents)
-    print(*expectations(model, selected), sep="\n")
+    say(expectations(model, selected), flattery_warnings(model.expected), sys.stdout)
 
 
 def _with_settings_of(
@@ -112,3 +115,5 @@ def _say_what_was_read(corpus: Corpus) -> None:
         warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
     notes = [f"Read {corpus.description.name}: {opening}.", *corpus.description.notes]
     say(notes, warnings, sys.stdout)
+    agreement = coder_agreement([document.votes for document in corpus.documents])
+    say(agreement_lines(agreement), stream=sys.stdout)

@@ -96,12 +96,15 @@ class Data:
         )
 
     def write_sheet(
-        self, places: pd.Index, added: Mapping[str, Sequence[object]], blank_labels: bool
+        self,
+        places: pd.Index,
+        added: Mapping[str, Sequence[object]],
+        labels: Sequence[str | None] | None = None,
     ) -> None:
         positions = self.frame.index.get_indexer(places).tolist()
         output, label_names = self.request.output, self.settings.corpus.label
         kept = write_sheet(
-            output, self.files, self.documents, positions, added, label_names, blank_labels
+            output, self.files, self.documents, positions, added, label_names, labels
         )
         notes = [HOW_TO_LABEL] if output.suffix.lower() == ".ris" else []
         say(notes, kept_warnings(output, kept), sys.stdout)

@@ -25,7 +25,7 @@ def suggest_rows(request: Request, count: int, random: int, find: str | None) ->
         )
     added = {name: found[name].tolist() for name in (GUESS, PICKED, BATCH, TWIN) if name in found}
     added[GUESS] = list(map(data.label_cell, added[GUESS]))
-    data.write_sheet(found.index, added, blank_labels=True)
+    data.write_sheet(found.index, added)
 
     say(found.attrs["summary"], stream=sys.stdout)
     kinds = " and ".join(f"{rows:,} {kind}" for kind, rows in Counter(found[PICKED]).items())

@@ -1,27 +1,22 @@
 """Selective classification: the probability from which predictions keep a promised accuracy."""
 
 import math
+from bisect import bisect_right
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 
-from termkernel.confidence.proportions import lower_bound
 from termkernel.errors import TermKernelError
 
 RISK = 0.1  # that the promise is broken
-# Two alike texts can make each other wrong, so a row is less than an independent trial.
-TRIALS_PER_ROW = 0.75
-# To find where to start, the probabilities are read as this much lower and the risk as smaller.
-# That favours a start with many rows, where one unlucky mistake does not end the tests.
-WARINESS = 0.98
-WARY_RISK = RISK / 10
 LEAST_WORTH_PROMISING = 0.5
 
 
 class AbstentionRule(NamedTuple):
     accuracy: float  # that was promised
     threshold: float | None  # the least probability that is answered; None if none will do
-    attainable: float  # the highest accuracy that these labels could promise
+    attainable: float  # the highest whole percentage that these labels could promise
 
     def stored(self) -> dict[str, Any]:
         return {"accuracy": self.accuracy, "cut": self.threshold, "attainable": self.attainable}
@@ -41,33 +36,61 @@ def check_accuracy(accuracy: object) -> None:
 def fit_abstention_rule(
     accuracy: float, confidence: np.ndarray, is_right: np.ndarray, effective_fraction: float = 1
 ) -> AbstentionRule:
-    """Lower the threshold for as long as the bound on the out-of-fold accuracy above it holds.
+    """Take the lowest threshold at which the out-of-fold errors are too few to be luck.
 
-    This is fixed-sequence testing: tests in a fixed order that stop at the first failure need no
-    correction for their number. The first few rows prove little, so the tests start where a wary
-    reading of the probabilities expects the best bound.
+    Every threshold gets a binomial test, so that no single mistake decides. The tests are
+    corrected for their number by the exact distribution of their smallest p-value.
     """
     if not len(confidence):
         return AbstentionRule(accuracy, None, 0.0)
     surest_first = np.argsort(-confidence, kind="stable")
     confidence = confidence[surest_first]
-    is_right = is_right[surest_first]
     # For each possible threshold, the last row that it answers. None can part equal rows.
     last_rows = np.flatnonzero(np.diff(confidence, append=-1))
-    answered = last_rows + 1
-    trials = TRIALS_PER_ROW * effective_fraction * answered
-    expected_accuracy = np.cumsum(confidence)[last_rows] / answered
-    found_accuracy = np.cumsum(is_right)[last_rows] / answered
+    trials = np.floor(effective_fraction * (last_rows + 1)).astype(int)
+    errors = np.ceil(effective_fraction * np.cumsum(~is_right[surest_first])[last_rows])
 
-    start = lower_bound(WARINESS * expected_accuracy * trials, trials, WARY_RISK).argmax()
-    bounds = lower_bound(found_accuracy * trials, trials, RISK)
-    passed = last_rows[start:][np.logical_and.accumulate(bounds[start:] >= accuracy)]
+    passed = last_rows[_passes(accuracy, trials, errors)]
     threshold = float(confidence[passed[-1]]) if len(passed) else None
-    return AbstentionRule(float(accuracy), threshold, float(bounds[start]))
+    whole_percentages = (np.arange(99, 0, -1) / 100).tolist()
+    attainable = next((x for x in whole_percentages if _passes(x, trials, errors).any()), 0.0)
+    return AbstentionRule(float(accuracy), threshold, attainable)
+
+
+def _passes(accuracy: float, trials: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """Mark the thresholds whose accuracy is shown to be higher, with RISK for all together."""
+    p_values = scipy.stats.binom.cdf(errors, trials, 1 - accuracy)
+    levels = np.unique(p_values[p_values <= RISK])
+    allowed = bisect_right(
+        levels, RISK, key=lambda level: chance_of_a_pass(level, accuracy, trials)
+    )
+    return np.isin(p_values, levels[:allowed])
+
+
+def chance_of_a_pass(level: float, accuracy: float, trials: np.ndarray) -> float:
+    """That any test passes at this `level`, if each row is right with just that `accuracy`.
+
+    It is the worst case, in which no threshold is good and every one is as near as can be. The
+    tests are nested: each has the rows of the one before, whose numbers are the `trials`.
+    """
+    binomial = scipy.stats.binom
+    with_rounding = level * (1 + 1e-9)
+    most_errors = binomial.ppf(with_rounding, trials, 1 - accuracy).astype(int) - 1
+    # A test that allows no more errors than an earlier one cannot be the first to pass.
+    allows_more = np.diff(most_errors, prepend=-1) > 0
+    added_rows = np.diff(trials[allows_more], prepend=0)
+    added_errors = {
+        rows: binomial.pmf(np.arange(rows + 1), rows, 1 - accuracy) for rows in set(added_rows)
+    }
+    failing = np.ones(1)  # by the number of errors so far: the chance of that, with no pass yet
+    for rows, most in zip(added_rows, most_errors[allows_more], strict=True):
+        failing = np.convolve(failing, added_errors[rows])
+        failing[: most + 1] = 0
+    return float(1 - failing.sum())
 
 
 def why_nothing_is_answered(rule: AbstentionRule) -> str:
-    attainable = math.floor(100 * rule.attainable) / 100
+    attainable = math.floor(round(100 * rule.attainable, 6)) / 100
     if attainable >= LEAST_WORTH_PROMISING:
         advice = (
             f"They can promise {percent(attainable)}: fit again with accuracy {attainable}, or "

@@ -50,8 +50,8 @@ class Calibrator:
     calibration: Calibration
     terms: list[str]  # of the labelled texts
     reference: np.ndarray  # per random calibration row: its familiarity and its confidence
-    rectifier: Rectifier | None  # None with too few rows
     abstention: AbstentionRule | None = None
+    rectifier: Rectifier | None = None  # for these probabilities; only from model format 2
 
     @classmethod
     def fit(
@@ -66,12 +66,11 @@ class Calibrator:
         usable = rows.is_random
         if not usable.all() and usable.sum() < FEWEST_TEXTS:
             usable = np.zeros_like(usable)
-        effective = effective_fraction(is_right[usable], rows.groups[usable])
-        rectifier = Rectifier.of(probabilities[usable], rows.truth[usable], effective)
         reference = np.column_stack([rows.familiarity, confidence])[usable]
-        calibrator = cls(single_label, calibration, terms, reference, rectifier)
+        calibrator = cls(single_label, calibration, terms, reference)
         if accuracy is None:
             return calibrator
+        effective = effective_fraction(is_right[usable], rows.groups[usable])
         answerable = usable & ~calibrator.is_outlier(rows.familiarity)
         rule = fit_abstention_rule(
             accuracy, confidence[answerable], is_right[answerable], effective
@@ -145,6 +144,11 @@ class Calibrator:
     def is_outlier(self, familiarity: np.ndarray) -> np.ndarray:
         least_familiarity, _ = self._quantiles[OUTLIER_QUANTILE]
         return (familiarity < least_familiarity) | (familiarity == 0)
+
+    def is_unfamiliar(self, familiarity: np.ndarray) -> np.ndarray:
+        """The first column of `is_low`."""
+        low_familiarity, _ = self._quantiles[LOW_QUANTILE]
+        return familiarity < low_familiarity
 
     @cached_property
     def _known_terms(self) -> frozenset[str]:

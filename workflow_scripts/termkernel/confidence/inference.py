@@ -28,6 +28,16 @@ class Estimate(NamedTuple):
         return int(np.sign(self.value)) if self.p_value is not None and self.p_value < LEVEL else 0
 
 
+Figure = dict[str, float | None]
+
+
+def as_figure(estimate: Estimate | None) -> Figure:
+    """As JSON has it."""
+    if estimate is None:
+        return {"value": None, "low": None, "high": None}
+    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What the repeats of one sample size are worth."""

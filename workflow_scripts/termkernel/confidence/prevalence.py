@@ -1,15 +1,61 @@
-"""Quantification: the classes' prevalence in a file, by prediction-powered inference.
+"""Quantification: the classes' prevalence among some texts, by prediction-powered inference.
 
-See Angelopoulos and others (2023). docs/confidence.md has the formula.
+See Angelopoulos and others (2023). docs/confidence.md has the formulas.
 """
 
-from typing import Any, NamedTuple, Self
+from statistics import NormalDist
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from termkernel.confidence.inference import FEWEST_TEXTS, Estimate
+from termkernel.confidence.proportions import effective_fraction
 
 Z = 1.96
+# In rows. An error that no labelled row shows may still be there, so a variance gets this many.
+UNSEEN_RESIDUALS = 2
+FALSE_ALARMS = 0.02
+FEWEST_FOR_WEIGHT = 30  # a λ from fewer rows would bias their own estimate
+
+
+class Prevalence(NamedTuple):
+    """Per category, with a 95% interval. The value is NaN where nothing can be told."""
+
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def unknown(cls, categories: int) -> Self:
+        return cls(np.full(categories, np.nan), np.zeros(categories), np.ones(categories))
+
+    def with_known_rows(
+        self, new: int, total: int, known: np.ndarray, known_variance: np.ndarray
+    ) -> "Prevalence":
+        """From the prevalence among `new` rows to that among `total`.
+
+        The other rows have labels, whose sum is `known`.
+        """
+        if np.isnan(self.value).any() and new:
+            doubt = Z * np.sqrt(known_variance)
+            bounds = np.array([known - doubt, known + doubt + new]) / total
+            return Prevalence(self.value, *bounds.clip(0, 1))
+        among_new = np.nan_to_num(self.value)
+        count = among_new * new + known
+        below = np.hypot((among_new - self.low) * new, Z * np.sqrt(known_variance))
+        above = np.hypot((self.high - among_new) * new, Z * np.sqrt(known_variance))
+        return Prevalence(*(np.array([count, count - below, count + above]) / total).clip(0, 1))
+
+    def minus(self, other: "Prevalence") -> "Prevalence":
+        """The difference between independent estimates, with Newcombe's interval (1998)."""
+        value = self.value - other.value
+        below = np.hypot(self.value - self.low, other.high - other.value)
+        above = np.hypot(self.high - self.value, other.value - other.low)
+        is_unknown = np.isnan(value)
+        return Prevalence(
+            value,
+            np.where(is_unknown, self.low - other.high, value - below),
+            np.where(is_unknown, self.high - other.low, value + above),
+        )
 
 
 class Rectifier(NamedTuple):
@@ -23,43 +69,79 @@ class Rectifier(NamedTuple):
     residual: np.ndarray  # the variance of label - λ · probability
 
     @classmethod
-    def of(
-        cls, probabilities: np.ndarray, truth: np.ndarray, effective_fraction: float = 1
-    ) -> Self | None:
+    def of(cls, probabilities: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> Self:
         """One λ for all categories, so that the prevalences of competing ones sum to 1."""
-        if len(truth) < FEWEST_TEXTS:
-            return None
+        rows = len(truth)
         spread = probabilities.var(axis=0)
         labelled = truth.mean(axis=0)
-        covariance = ((truth - labelled) * probabilities).mean(axis=0)
-        weight = float(np.clip(covariance.sum() / max(spread.sum(), 1e-12), 0, 1))
+        weight = 0.0
+        if rows >= FEWEST_FOR_WEIGHT:
+            covariance = ((truth - labelled) * probabilities).mean(axis=0)
+            weight = float(np.clip(covariance.sum() / max(spread.sum(), 1e-12), 0, 1))
+        residuals = truth - weight * probabilities
         return cls(
-            rows=effective_fraction * len(truth),
+            rows=rows * effective_fraction(residuals, groups),
             weight=weight,
             labelled=labelled,
             predicted=probabilities.mean(axis=0),
             spread=spread,
-            residual=(truth - weight * probabilities).var(axis=0, ddof=1),
+            # λ was fitted to these rows: that shrinks their residuals, and adds an error.
+            residual=residuals.var(axis=0) * rows / (rows - 2 if weight else rows),
         )
 
-    def prevalence(
-        self, sums: np.ndarray, new: int, total: int, known: Any = 0, known_variance: Any = 0
-    ) -> list[Estimate]:
-        """Of `total` rows, so many are `new`, with these `sums` of probabilities.
+    @classmethod
+    def of_labels_alone(cls, truth: np.ndarray, groups: np.ndarray) -> Self:
+        return cls.of(np.zeros(truth.shape), truth, groups)
 
-        The others were trained on, and `known` is the sum of their labels.
+    @property
+    def design_effect(self) -> np.ndarray:
+        """The estimate's variance over that of the labels alone."""
+        unseen = UNSEEN_RESIDUALS / self.rows
+        return (self.residual + unseen) / (self.labelled * (1 - self.labelled) + unseen)
+
+    def prevalence(self, sums: np.ndarray, new: int, single_label: bool) -> Prevalence:
+        """Among so many `new` rows, with these `sums` of probabilities."""
+        value = (self.labelled + self.weight * (sums / new - self.predicted)).clip(0, 1)
+        if single_label:  # a correction may have overshot 0
+            value /= value.sum()
+        # Wilson's interval, for a finite number of new rows. It holds each prevalence whose
+        # distance d from the value has d² ≤ scale · p (1 - p), where p = value + pull · d is that
+        # of the labelled and the new rows together.
+        scale = Z**2 * self.design_effect * (1 / self.rows + 1 / new)
+        pull = new / (self.rows + new)
+        quadratic = 1 + scale * pull**2
+        centre = scale * pull * (0.5 - value) / quadratic
+        radius = np.sqrt(centre**2 + scale * value * (1 - value) / quadratic)
+        bounds = value + centre + np.array([-radius, radius])
+        return Prevalence(value, *bounds.clip(0, 1))
+
+    def with_more_labels(self, others: "Rectifier") -> "Rectifier":
+        """Add rows that have no probabilities. Each side counts by its precision."""
+        worth = self.rows / self.design_effect.mean()
+        own = worth / (worth + others.rows)
+        labelled = own * self.labelled + (1 - own) * others.labelled
+        variance = own**2 * self.residual / self.rows
+        variance += (1 - own) ** 2 * labelled * (1 - labelled) / others.rows
+        rows = self.rows + others.rows
+        return self._replace(
+            rows=rows, weight=own * self.weight, labelled=labelled, residual=rows * variance
+        )
+
+    def is_shifted(self, sums: np.ndarray, new: int, files: int = 1) -> np.ndarray:
+        """Per category: whether a random sample would hardly give this mean probability.
+
+        If so many `files` are tested, the chance of any false alarm is FALSE_ALARMS at most.
         """
-        among_new = self.labelled + self.weight * (sums / max(new, 1) - self.predicted)
-        prevalence = (among_new.clip(0, 1) * new + known) / total
-        # An error that no labelled row shows may still be there.
-        per_row = self.residual + 2 / self.rows
-        variance = per_row * (new**2 / self.rows + new) + known_variance
-        half_width = Z * np.sqrt(variance) / total
-        found = np.array([prevalence, prevalence - half_width, prevalence + half_width]).clip(0, 1)
-        return [Estimate(*column) for column in found.T.tolist()]
-
-    def is_shifted(self, sums: np.ndarray, new: int) -> np.ndarray:
-        """Per category: whether a random sample would hardly give this mean probability."""
         variance = (self.spread + 1 / self.rows) * (1 / self.rows + 1 / new)
         gaps = np.abs(sums / new - self.predicted)
-        return gaps > np.sqrt(2 * np.log(100 * len(sums)) * variance)
+        level = FALSE_ALARMS / (len(sums) * files)  # Bonferroni's
+        return gaps > NormalDist().inv_cdf(1 - level / 2) * np.sqrt(variance)
+
+
+def labels_needed(variance: float, half_width: float, total: int) -> int:
+    """How many random rows of `total` give a prevalence to within `half_width`.
+
+    `variance` is that of one row's residual.
+    """
+    if_endless = Z**2 * variance / half_width**2
+    return int(np.ceil(if_endless * total / (if_endless + total)))

@@ -13,17 +13,21 @@ def lower_bound(hits: Any, trials: Any, risk: float) -> np.ndarray:
     return np.where(hits > 0, bound, 0)
 
 
-def effective_fraction(marks: np.ndarray, groups: np.ndarray) -> float:
-    """The effective sample size over the number of rows, if the rows of a group go together."""
-    sizes = np.bincount(groups)
-    hits = np.bincount(groups, marks)
-    count = np.count_nonzero(sizes)
-    if count == len(marks):
+def effective_fraction(values: np.ndarray, groups: np.ndarray) -> float:
+    """The effective sample size over the number of rows, if the rows of a group go together.
+
+    `values` has a number for each row, or several, whose variances are pooled.
+    """
+    distinct, group_of = np.unique(groups, return_inverse=True)
+    count = len(distinct)
+    if count == len(values):
         return 1.0
-    if_independent = marks.var() * len(marks)
-    between_groups = ((hits - marks.mean() * sizes) ** 2).sum() * count / max(count - 1, 1)
-    ratio = if_independent / between_groups if between_groups else 0
-    return float(np.clip(ratio, count / len(marks), 1))
+    deviations = values - values.mean(axis=0)
+    by_group = np.zeros((count, *values.shape[1:]))
+    np.add.at(by_group, group_of, deviations)
+    between_groups = (by_group**2).sum() * count / max(count - 1, 1)
+    ratio = (deviations**2).sum() / between_groups if count > 1 and between_groups else 0
+    return float(np.clip(ratio, count / len(values), 1))
 
 
 def proportion(marks: np.ndarray, trials: float) -> Estimate:

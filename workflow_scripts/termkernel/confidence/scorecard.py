@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.confidence.inference import UNSEEN_ERROR, Estimate, Evidence
+from termkernel.confidence.inference import UNSEEN_ERROR, Estimate, Evidence, Figure, as_figure
 from termkernel.confidence.jackknife import Jackknife
 from termkernel.confidence.proportions import effective_fraction, proportion
 from termkernel.decision import assign
@@ -18,7 +18,6 @@ from termkernel.measures import tally
 TRIALS_PER_OUT_OF_FOLD_ROW = 0.5
 BINS = 10
 MOST_CONFUSIONS = 3
-Figure = dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Scorecard:
     def fraction(self, marks: np.ndarray, among: Any = slice(None)) -> Figure:
         marks = marks[among]
         trials = len(marks) * self._trials_per_row * effective_fraction(marks, self.groups[among])
-        return _figure(proportion(marks, trials) if trials else None)
+        return as_figure(proportion(marks, trials) if trials else None)
 
     def classes(self) -> list[dict[str, Any]]:
         """Those that some row has, weakest first, with what they are taken for when missed."""
@@ -112,7 +111,7 @@ class Scorecard:
                 value = self._expected_macro_f()
             low = max(value - half_width, 0)
             high = min(value + half_width, 1)
-            averages[name] = _figure(Estimate(value, low, high))
+            averages[name] = as_figure(Estimate(value, low, high))
         return averages
 
     def _least_half_width(self, name: str) -> float:
@@ -137,9 +136,3 @@ class Scorecard:
         f = counted.per_category()["f1"][shown]
         shape = counts.mean() ** 2 / max(counts.var() - counts.mean(), 1e-6)
         return float(np.average(f, weights=counts / (counts + max(shape, 1) - 1)))
-
-
-def _figure(estimate: Estimate | None) -> Figure:
-    if estimate is None:
-        return {"value": None, "low": None, "high": None}
-    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from termkernel.corpus.columns import columns_named
+from termkernel.corpus.documents import Votes
 from termkernel.corpus.labels import Labels
 from termkernel.tables.table import Row, Table, folded
 
@@ -13,6 +14,7 @@ class Entry(NamedTuple):
     row: Row
     text: str
     labels: Labels
+    votes: Votes = ()
 
 
 def find_answers(table: Table, rows: Sequence[Row], used: Sequence[int]) -> int | None:

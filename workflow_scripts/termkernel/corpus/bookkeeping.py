@@ -16,6 +16,8 @@ LIKELIER = "likelier_label"
 WHY_LISTED = "why_listed"
 SIMILAR = "similar_rows"
 LABEL_WAS = "label_was"
+AGREED = "agreed_label"  # the label column of a sheet from `check`, if each coder has a column
+TIE = "(tie)"  # as `label_was`, where the coders have no majority
 ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}
 OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, *ONLY_FROM_CHECK}
 UNKNOWN_PICK = "unknown"  # it counts as chosen, which can only make the claims more cautious
@@ -71,3 +73,8 @@ def label_text(names: Sequence[str], separator: str | None = None) -> str:
 def as_one_cell(labels: Sequence[str]) -> str:
     """The form of `label_was`, which is the same for every spelling and order."""
     return class_key(" | ".join(sorted(set(map(class_key, labels)))))
+
+
+def classes_in(cell: str) -> list[str]:
+    """The reverse of `as_one_cell`."""
+    return cell.split(" | ")

@@ -20,6 +20,11 @@ class Choices(NamedTuple):
     no_header: bool = False
     skip_rows: int = 0
     unlabelled: Sequence[str] = ()  # the marks that stand for no label
+    coders: bool = False  # each file, or each of several label columns, is another coder's
+
+    @property
+    def coder_columns(self) -> Sequence[str]:
+        return self.label if self.coders and len(self.label) > 1 else ()
 
     def reading(self, expected: Sequence[str] = ()) -> Reading:
         """`expected` are the columns of a model or an earlier file."""

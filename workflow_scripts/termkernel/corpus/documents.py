@@ -10,6 +10,7 @@ from termkernel.storage.atomic import atomic_path, write_json
 
 # A corpus with no test documents has one made from its `train` documents later.
 Part = Literal["train", "test", "unlabelled", "unused"]
+Votes = tuple[tuple[str, tuple[str, ...]], ...]  # each coder's name, with their labels
 
 
 class Document(NamedTuple):
@@ -20,6 +21,9 @@ class Document(NamedTuple):
     group: str = ""  # the documents of one group stay on one side of every split
     picked: str = ""  # how `suggest` came to it,
     batch: int = 0  # and when
+    votes: Votes = ()
+    # If `check` doubted its label, and that was then changed: the old one, as in `label_was`.
+    before_check: str | None = None
 
     @property
     def labelled(self) -> bool:

@@ -22,14 +22,14 @@ class Seen(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str], labels: np.ndarray) -> Self:
-        prints, first, position, copies = np.unique_all(_fingerprints(texts))
+        prints, first, position, copies = np.unique_all(fingerprints(texts))
         means = sparse.csr_array((1 / copies[position], (position, np.arange(len(position)))))
         distinct = (texts[row] for row in first)
         return cls(prints, copies, means @ sparse.csr_array(labels), sketches(distinct))
 
     def positions(self, texts: Iterable[str]) -> np.ndarray:
         """Each text's position in the arrays, or -1."""
-        prints = _fingerprints(texts)
+        prints = fingerprints(texts)
         positions = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
         return np.where(self.fingerprints[positions] == prints, positions, -1)
 
@@ -37,7 +37,7 @@ class Seen(NamedTuple):
 def duplicate_groups(texts: Iterable[str]) -> np.ndarray:
     """Number the texts, with one number for those that differ only in case and spacing."""
     numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(k, len(numbers)) for k in _fingerprints(texts)], int)
+    return np.array([numbers.setdefault(k, len(numbers)) for k in fingerprints(texts)], int)
 
 
 def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
@@ -54,7 +54,7 @@ def inseparable(documents: Sequence[Document]) -> np.ndarray:
     return linked(duplicate_groups(d.text for d in documents), named_groups(documents))
 
 
-def _fingerprints(texts: Iterable[str]) -> np.ndarray:
+def fingerprints(texts: Iterable[str]) -> np.ndarray:
     keys = (" ".join(text.casefold().split()).encode(errors="surrogatepass") for text in texts)
     return np.frombuffer(b"".join(blake2b(key, digest_size=8).digest() for key in keys), "<u8")
 

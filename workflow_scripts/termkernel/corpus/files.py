@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from termkernel.corpus.bookkeeping import BATCH, LABEL_WAS, PICKED, SOURCE, sheet_kind
+from termkernel.corpus.bookkeeping import AGREED, BATCH, LABEL_WAS, PICKED, SOURCE, sheet_kind
 from termkernel.corpus.choices import Choices
+from termkernel.corpus.coders import as_votes_of_file, check_coder_columns, review_votes
 from termkernel.corpus.columns import (
     USUAL_NAMES,
     MissingColumnError,
@@ -24,6 +25,7 @@ from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.rows import folder_records, has_column, table_records
 from termkernel.errors import TermKernelError
 from termkernel.options import option
+from termkernel.tables.notes import Notes
 from termkernel.tables.opening import open_table
 from termkernel.tables.table import Reading, Table, folded
 
@@ -37,6 +39,7 @@ class Files:
     class_names: Sequence[str] = ()  # what the labels 0, 1, ... stand for, if a file says so
     records: list[Record] = field(default_factory=list)
     layouts: list[Layout] = field(default_factory=list)
+    on_all: Notes = field(default_factory=lambda: Notes("The labels"))  # of no single file
 
     @property
     def name(self) -> str:
@@ -44,15 +47,19 @@ class Files:
 
     @property
     def notes(self) -> list[str]:
-        return [note for layout in self.layouts for note in layout.table.notes]
+        return [note for notes in self._all_notes for note in notes]
 
     @property
     def warnings(self) -> list[str]:
-        return [warning for layout in self.layouts for warning in layout.table.notes.warnings]
+        return [warning for notes in self._all_notes for warning in notes.warnings]
 
     @property
     def documents(self) -> list[Document]:
         return [record.document for record in self.records]
+
+    @property
+    def _all_notes(self) -> list[Notes]:
+        return [*(layout.table.notes for layout in self.layouts), self.on_all]
 
 
 def read_files(
@@ -74,7 +81,10 @@ def read_files(
                 records = table_records(layout, choices, side, whole, files.class_names)
         if not table.plain:
             files.text_columns = files.text_columns or layout.names(layout.text)
-            files.label_columns = files.label_columns or layout.names(layout.label)
+            if not layout.has_coder_columns:  # a file to test on will not have those
+                files.label_columns = files.label_columns or layout.names(layout.label)
+        if choices.coders:
+            records = as_votes_of_file(records)
         if files.layouts:
             merge(files.records, records, choices.id_column, choices.group_column)
         else:
@@ -82,6 +92,9 @@ def read_files(
         files.layouts.append(layout)
     if choices.group_column:
         _check_groups(files, choices.group_column)
+    if choices.coders:
+        check_coder_columns(files.layouts, choices.coder_columns)
+        review_votes(files.records, files.on_all)
     return files
 
 
@@ -145,6 +158,10 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
     find = partial(find_text_columns, table)
     text = find(names_as_before(table, choices.text, before.text_columns, find))
     find = partial(find_label_columns, table, text=text)
+    if sheet_kind(table) == "check" and has_column(table, AGREED):
+        return Layout(table, text, find([AGREED]))
+    if present := [name for name in choices.coder_columns if has_column(table, name)]:
+        return Layout(table, text, find(present), has_coder_columns=True)
     try:
         label = find(names_as_before(table, choices.label, before.label_columns, find))
     except MissingColumnError:

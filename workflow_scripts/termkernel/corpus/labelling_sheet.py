@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from termkernel.corpus.bookkeeping import BATCH, PICKED, SOURCE, label_text
+from termkernel.corpus.bookkeeping import AGREED, BATCH, PICKED, SOURCE
 from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files
 from termkernel.corpus.labels import are_tick_columns
@@ -21,31 +21,38 @@ def write_sheet(
     positions: Sequence[int],
     added: Mapping[str, Sequence[object]],
     label_names: Sequence[str],
-    blank_labels: bool,
+    labels: Sequence[str | None] | None = None,
 ) -> Path | None:
     """Write the records at these `positions`, each with its value in every `added` column.
 
-    If the files have no label column, the sheet gets those of `label_names`, or "label".
+    If the files have no label column, the sheet gets those of `label_names`, or "label". They are
+    blank, unless there are `labels`: for each row, what to show if its own cells will not do.
     Return where an edited `target` was kept.
     """
     columns = columns_of(files.layouts, [name for name in (PICKED, BATCH) if name not in added])
     if LABEL not in columns:
         names = enumerate(label_names or ["label"])
         columns |= {LABEL._replace(position=position): name for position, name in names}
+    has_coder_columns = any(layout.has_coder_columns for layout in files.layouts)
+    if has_coder_columns and labels is not None:  # the coders' own labels are not to be corrected
+        columns = {k: name for k, name in columns.items() if k.role != "label" or k == LABEL}
+        columns[LABEL] = AGREED
     first = files.layouts[0].table
     table = Table(first.name, list(columns.values()), iter(()), Notes(""), origin=_dialect(first))
 
     label_keys = {index: key for index, key in enumerate(columns) if key.role == "label"}
     classes = sorted({name for document in documents for name in document.labels})
-    offered = ["0", "1"] if are_tick_columns(table, list(label_keys)) else classes
+    has_ticks = are_tick_columns(table, list(label_keys)) and not has_coder_columns
+    offered = ["0", "1"] if has_ticks else classes
 
     def result(number: int, position: int) -> tuple[Row, list[object]]:
         record = files.records[position]
         cells = record.cells
-        if blank_labels:
+        if labels is None:
             cells |= dict.fromkeys(label_keys.values())
-        elif files.class_names:  # the file has their numbers
-            cells[LABEL] = label_text(documents[position].labels)
+        # The cell has a class's number, or one coder's label.
+        elif files.class_names or record.document.votes:
+            cells |= dict.fromkeys(label_keys.values()) | {LABEL: labels[number]}
         ours = [values[number] for values in added.values()]
         return Row(position, [cells.get(key) for key in columns]), [*ours, record.place]
 

@@ -176,7 +176,8 @@ def _ticked(table: Table, row: Row, names: list[str], cells: Sequence[Any]) -> L
                 f"{table.place(row)}: '{name}' holds {listed([mark])}. When {option('label')} "
                 "names several columns, each is a class and must hold 0 or 1. If they are levels, "
                 "such as a category and a subcategory, join them in one column, or name just one. "
-                "If each holds one of a text's labels, give the columns the same name."
+                "If each holds one of a text's labels, give the columns the same name. If each is "
+                f"a coder's, set {option('coders', True)}."
             )
     if any(marks) and not all(marks):
         table.notes.count("rows with some 0/1 cells blank, which were read as 0", row.number)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from termkernel.corpus.bookkeeping import BATCH, OUR_COLUMNS, PICKED, UNKNOWN_PICK, as_one_cell
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.columns import text_reader
+from termkernel.corpus.documents import Part
 from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.same_row import Match, find_same_rows
+from termkernel.corpus.votes import majority
 from termkernel.options import option
 from termkernel.tables.notes import listed
 from termkernel.tables.table import is_blank
@@ -91,11 +93,15 @@ def _merged(old: Record, new: Record) -> Record:
     merged = _with_picking(_with_fields(old, new), new)
     if not _brings_label(new):
         return merged
+    if new.document.votes:
+        return _with_votes(merged, new)
     notes, number = new.layout.table.notes, new.row.number
     if not old.document.labelled:
         notes.count("labels that fill an earlier file's row", number)
     elif as_one_cell(old.document.labels) != as_one_cell(new.document.labels):
         notes.count("labels that correct an earlier file's row", number)
+        if not new.layout.sheet:
+            notes.add(f"if the files are different coders' work, set {option('coders', True)}")
         if old.is_label_from_sheet and not new.layout.sheet:
             what = "labels that replace a sheet's, which would win if the sheet were named last"
             notes.count(what, number, warn=True)
@@ -130,12 +136,31 @@ def _with_picking(old: Record, new: Record) -> Record:
     return old._replace(document=old.document._replace(picked=picked, batch=batch), changes=changes)
 
 
+def _with_votes(old: Record, new: Record) -> Record:
+    """A coder's later label replaces only their own earlier one."""
+    votes = tuple((dict(old.document.votes) | dict(new.document.votes)).items())
+    document = old.document._replace(votes=votes, part=_part(old, new))
+    if not old.is_ruled:
+        document = document._replace(labels=majority(votes, document.text).labels)
+    return old._replace(document=document)
+
+
 def _with_label(old: Record, new: Record) -> Record:
-    part = "test" if old.document.part in ("test", "unused") else new.document.part
-    document = old.document._replace(labels=new.document.labels, part=part)
+    before_check = new.document.before_check
+    if before_check is not None and old.document.before_check is not None:
+        before_check = old.document.before_check  # from before the first round
+    document = old.document._replace(
+        labels=new.document.labels, part=_part(old, new), before_check=before_check
+    )
     cleared = {key: None for key in old.cells if key.role == "label"}
     given = {key: cell for key, cell in new.cells.items() if key.role == "label"}
-    changes = {**old.changes, **cleared, **given}
     return old._replace(
-        document=document, changes=changes, is_label_from_sheet=bool(new.layout.sheet)
+        document=document,
+        changes={**old.changes, **cleared, **given},
+        is_label_from_sheet=bool(new.layout.sheet),
+        is_ruled=new.layout.sheet == "check",
     )
+
+
+def _part(old: Record, new: Record) -> Part:
+    return "test" if old.document.part in ("test", "unused") else new.document.part

@@ -48,7 +48,9 @@ def read_any(
         )
     if test:
         before = Files(class_names=files.class_names)
-        last = read_files([Path(test).expanduser()], choices, "test", labelled=True, before=before)
+        # Being one file, it can have several coders only as columns.
+        own = choices._replace(coders=bool(choices.coder_columns))
+        last = read_files([Path(test).expanduser()], own, "test", labelled=True, before=before)
         documents += [document._replace(id=f"test:{document.id}") for document in last.documents]
         said += last.notes
         warnings += last.warnings
@@ -72,6 +74,8 @@ def read_any(
             "the documents of no class make this multi-label data, in which a text may get no "
             "label. To mark a row as unlabelled instead, leave its label empty (null in JSON)"
         )
+    if flattery := flattery_by_check(documents):
+        notes.add(flattery)
     description = Description(
         name,
         None,
@@ -82,6 +86,16 @@ def read_any(
         warnings=warnings,
     )
     return Corpus(documents, description, files.text_columns, files.label_columns), files
+
+
+def flattery_by_check(documents: Sequence[Document]) -> str | None:
+    count = sum(document.before_check is not None for document in documents)
+    if not count:
+        return None
+    return (
+        f"{count:,} label(s) were changed where `check` doubted them, which flatters any score "
+        "that is measured on these rows"
+    )
 
 
 def _check_classes(name: str, documents: list[Document]) -> None:

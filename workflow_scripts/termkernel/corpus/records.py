@@ -39,6 +39,7 @@ class Layout:
     table: Table
     text: Sequence[int] = ()
     label: Sequence[int] = ()
+    has_coder_columns: bool = False  # each label column is a coder's, and not a class's
 
     def names(self, indices: Sequence[int]) -> list[str]:
         return [tidy(self.table.columns[index]) for index in indices]
@@ -69,6 +70,7 @@ class Record(NamedTuple):
     changes: Mapping[Key, Any] = {}  # the cells that a later file has filled or corrected
     label_was: str | None = None  # in a sheet of `check`: the label when the row was listed
     is_label_from_sheet: bool = False  # a sheet has filled or corrected it
+    is_ruled: bool = False  # a sheet from `check` has, and so its coders' votes no longer decide
 
     @property
     def place(self) -> str:

@@ -6,17 +6,20 @@ from termkernel.corpus.answers import Entry, apply_answers, find_answers
 from termkernel.corpus.bookkeeping import (
     BATCH,
     LABEL_WAS,
+    LIKELIER,
     OUR_COLUMNS,
     PICKED,
+    TIE,
     UNKNOWN_PICK,
     as_one_cell,
+    classes_in,
     column_name,
     warn_of_lost_columns,
 )
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.columns import columns_named, find_column, text_reader
-from termkernel.corpus.documents import Document, Part
+from termkernel.corpus.documents import Document, Part, Votes
 from termkernel.corpus.label_checks import (
     check_are_classes,
     check_not_joined,
@@ -24,6 +27,7 @@ from termkernel.corpus.label_checks import (
 )
 from termkernel.corpus.labels import Labels, are_tick_columns, read_labels, with_class_names
 from termkernel.corpus.records import LABEL, Key, Layout, Record
+from termkernel.corpus.votes import majority
 from termkernel.errors import TermKernelError
 from termkernel.options import option
 from termkernel.progress import progress
@@ -55,7 +59,7 @@ def table_records(
 
     records = []
     ids: dict[str, int] = {}
-    for row, text, labels in entries:
+    for row, text, labels, votes in entries:
         if not text:
             kind = "unlabelled" if labels is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
@@ -71,6 +75,8 @@ def table_records(
             group=_cell_key(row, group),
             picked=bookkeeping.picked(row),
             batch=bookkeeping.batch(row),
+            votes=votes,
+            before_check=bookkeeping.before_check(row, labels),
         )
         records.append(Record(document, row, layout, label_was=bookkeeping.label_was(row)))
     _check_labels(layout, entries, choices.separator, whole)
@@ -87,9 +93,9 @@ class _Bookkeeping:
     def __init__(self, layout: Layout, class_names: Sequence[str]) -> None:
         self._is_from_suggest = layout.sheet == "suggest"
         self._class_names = class_names
-        self._picked, self._batch, self._label_was = (
+        self._picked, self._batch, self._label_was, self._likelier = (
             layout.keys.index(Key(name)) if Key(name) in layout.keys else None
-            for name in (PICKED, BATCH, LABEL_WAS)
+            for name in (PICKED, BATCH, LABEL_WAS, LIKELIER)
         )
 
     def picked(self, row: Row) -> str:
@@ -105,10 +111,17 @@ class _Bookkeeping:
     def label_was(self, row: Row) -> str | None:
         if self._label_was is None:
             return None
-        labels: Labels = tuple(_cell_key(row, self._label_was).split(" | "))
+        labels: Labels = tuple(classes_in(_cell_key(row, self._label_was)))
         if self._class_names:
             labels = with_class_names(labels, self._class_names, numbers_only=False)
         return as_one_cell(labels or ())
+
+    def before_check(self, row: Row, labels: Labels) -> str | None:
+        """A row may also be listed for its twin or its coders, and then no model proposed it."""
+        was = self.label_was(row)
+        was_doubted = self._likelier is None or _cell_key(row, self._likelier)
+        is_changed = labels is not None and was not in (TIE, as_one_cell(labels))
+        return was if was_doubted and is_changed else None
 
 
 def _cell_key(row: Row, index: int | None) -> str:
@@ -125,26 +138,53 @@ def _entries(
     if not layout.label:
         return [Entry(row, text, None) for row, text in texts], None
     rows = [row for row, _ in texts]
-    labels = read_labels(table, rows, layout.label, choices.separator, choices.unlabelled)
-    if class_names:
-        labels = [with_class_names(each, class_names, bool(table.class_names)) for each in labels]
-    entries = [Entry(*pair, each) for pair, each in zip(texts, labels, strict=True)]
+
+    def labels_in(columns: Sequence[int]) -> list[Labels]:
+        labels = read_labels(table, rows, columns, choices.separator, choices.unlabelled)
+        if not class_names:
+            return labels
+        return [with_class_names(each, class_names, bool(table.class_names)) for each in labels]
+
+    if layout.has_coder_columns:
+        by_coder = {name: labels_in(columns_named(table, [name])) for name in _coders(layout)}
+        return [_voted(*pair, by_coder, place) for place, pair in enumerate(texts)], None
+    entries = [
+        Entry(*pair, each) for pair, each in zip(texts, labels_in(layout.label), strict=True)
+    ]
     answers = None if layout.sheet else find_answers(table, rows, used)
     if answers is not None:
         entries = apply_answers(table, entries, answers)
     return entries, answers
 
 
+def _coders(layout: Layout) -> list[str]:
+    """In lower case, so that a coder is the same one in every file."""
+    return list(dict.fromkeys(map(folded, layout.names(layout.label))))
+
+
+def _voted(row: Row, text: str, by_coder: dict[str, list[Labels]], place: int) -> Entry:
+    given = ((coder, labels[place]) for coder, labels in by_coder.items())
+    votes: Votes = tuple((coder, tuple(map(tidy, x))) for coder, x in given if x is not None)
+    return Entry(row, text, majority(votes, text).labels if votes else None, votes)
+
+
 def _check_labels(layout: Layout, entries: list[Entry], separator: str | None, whole: bool) -> None:
     table = layout.table
-    if not layout.label or are_tick_columns(table, layout.label):
-        return
-    labelled = {row.number: labels for row, text, labels in entries if text and labels}
-    if whole and not layout.sheet:
-        check_are_classes(table, layout.label[0], labelled, separator)
-    if not separator:
-        check_not_joined(table, labelled)
-    warn_of_unlabelled_marks(table, labelled)
+    entries = [entry for entry in entries if entry.text]
+    by_column = {}
+    if layout.has_coder_columns:
+        for column in layout.label:
+            coder = folded(table.columns[column])
+            by_column[column] = {each.row.number: dict(each.votes).get(coder) for each in entries}
+    elif layout.label and not are_tick_columns(table, layout.label):
+        by_column[layout.label[0]] = {each.row.number: each.labels for each in entries}
+    for column, rows in by_column.items():
+        labelled = {number: labels for number, labels in rows.items() if labels}
+        if whole and not layout.sheet:
+            check_are_classes(table, column, labelled, separator)
+        if not separator:
+            check_not_joined(table, labelled)
+        warn_of_unlabelled_marks(table, labelled)
 
 
 def folder_records(layout: Layout, side: Part) -> list[Record]:

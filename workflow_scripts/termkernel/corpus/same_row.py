@@ -1,8 +1,9 @@
 """The one rule for "the same row" in two files. docs/data.md gives it in a paragraph.
 
 Two rows are the same if they have the same text, and no column that both files have tells them
-apart. Where an ID agrees, columns other than the group may have changed. A position counts for
-nothing, since a new export moves the rows; it only chooses among rows that are alike in every cell.
+apart. Where an ID agrees, columns other than the group may have changed, and so they may
+between two coders' files. A position counts for nothing, since a new export moves the rows; it only
+chooses among rows that are alike in every cell.
 """
 
 import re
@@ -144,7 +145,8 @@ class _Matcher:
         cells = self._earlier[twins[0]].cells
         has_id = any(key in self._shared and not is_blank(cells.get(key)) for key in self._id_keys)
         decisive = {*self._id_keys, self._group}
-        return twins if has_id and decisive.isdisjoint(differences[twins[0]]) else []
+        may_differ = has_id or record.document.votes  # a coder's file has their name or the time
+        return twins if may_differ and decisive.isdisjoint(differences[twins[0]]) else []
 
     def _garbled_source(self, record: Record) -> list[int]:
         source = self._source(record)

@@ -9,11 +9,21 @@ def linked(groups: np.ndarray, others: np.ndarray | None) -> np.ndarray:
     """Number the documents so that two with the same number in either list have the same."""
     if others is None:
         return groups
+    size = groups.max() + others.max() + 2
+    return _components(groups, groups.max() + 1 + others, size)[groups]
+
+
+def joined_by_pairs(groups: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Number the documents so that a group stays together, and so do both of each pair."""
+    ones, others = groups[pairs].T
+    return _components(ones, others, groups.max() + 1)[groups]
+
+
+def _components(ones: np.ndarray, others: np.ndarray, size: int) -> np.ndarray:
     from scipy.sparse import coo_array, csgraph
 
-    size = groups.max() + others.max() + 2
-    links = coo_array((np.ones(len(groups)), (groups, groups.max() + 1 + others)), (size, size))
-    return csgraph.connected_components(links, directed=False)[1][groups]
+    links = coo_array((np.ones(len(ones)), (ones, others)), (size, size))
+    return csgraph.connected_components(links, directed=False)[1]
 
 
 def deal(

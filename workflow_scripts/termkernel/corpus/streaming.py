@@ -9,7 +9,8 @@ from pathlib import Path
 
 from termkernel.corpus.bookkeeping import sheet_kind
 from termkernel.corpus.choices import Choices
-from termkernel.corpus.columns import find_text_columns, names_as_before, text_reader
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.columns import find_column, find_text_columns, names_as_before, text_reader
 from termkernel.corpus.files import check_files, open_one_of
 from termkernel.corpus.records import Key, Layout
 from termkernel.errors import TermKernelError
@@ -17,7 +18,7 @@ from termkernel.progress import progress
 from termkernel.storage.spreadsheet import Dialect
 from termkernel.tables.notes import Notes
 from termkernel.tables.opening import open_table
-from termkernel.tables.table import Reading, Row, Table
+from termkernel.tables.table import Reading, Row, Table, tidy
 
 FILE_COLUMN = "from_file"
 Rows = Iterator[tuple[Row, str]]  # each with its text
@@ -36,6 +37,13 @@ class TextStream:
     @property
     def warnings(self) -> list[str]:
         return [each for table in (*self.files, self.table) for each in table.notes.warnings]
+
+    def values(self, column: str, setting: str, rows: Rows) -> Iterator[str]:
+        """Each row's cell in the column that `setting` names. Of several spellings, the first."""
+        index = find_column(self.table, column, setting)
+        spellings: dict[str, str] = {}
+        cells = (tidy(row.cells[index]) for row, _ in rows)
+        return (spellings.setdefault(class_key(cell), cell) for cell in cells)
 
 
 @contextmanager

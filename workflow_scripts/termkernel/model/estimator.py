@@ -23,6 +23,8 @@ from termkernel.learners.registry import find_learner
 from termkernel.methods.definitions import define_method
 from termkernel.model import inputs
 from termkernel.model.batches import BatchPredictor, text_batches
+from termkernel.model.coder_inputs import with_votes
+from termkernel.model.expectations import flattery_warnings
 from termkernel.model.file import load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
@@ -93,7 +95,13 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     accuracy: float | None = None
 
     def fit(
-        self, X: Any, y: Any, groups: Any = None, selected: Any = None, unlabelled: Any = None
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        selected: Any = None,
+        unlabelled: Any = None,
+        coders: Any = None,
     ) -> Self:
         """Learn from the labelled texts and, if the method can, from the unlabelled ones.
 
@@ -111,16 +119,21 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             random sample, so no claim rests on them.
         unlabelled : like X, optional
             More texts without a label.
+        coders : DataFrame or True, optional
+            A column of labels for each coder, or True if y is that table. Unless y has labels of
+            its own, a text gets the majority's, and a tie is decided by lot.
 
         Returns
         -------
         self
         """
-        if y is None:
+        if y is None and coders is None:
             raise TermKernelError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         inputs.refuse_labels_among_texts(X, y)
+        texts = inputs.read_texts(X)
+        y, votes = with_votes(X, texts, y, coders)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
         labels = inputs.read_labels(y)
@@ -130,7 +143,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
                 f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
                 "is one, convert y to strings."
             )
-        documents = inputs.as_documents(inputs.read_texts(X), labels, groups, selected)
+        documents = inputs.as_documents(texts, labels, groups, selected, votes)
         # scikit-learn goes by position without a word, so this is no error.
         for slip in inputs.misalignments(X, y=y, groups=groups, selected=selected):
             warn(slip)
@@ -344,6 +357,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         )
         if self.calibrate and not model.expected:
             warn("Too few texts to hold out: the probabilities are guesses.")
+        for warning in flattery_warnings(model.expected):
+            warn(warning)
         if model.abstention and model.abstention.threshold is None:
             warn(why_nothing_is_answered(model.abstention))
         self._model = replace(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.confidence.coder_scores import coder_agreement, model_agreement
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.categories import label_matrix
 from termkernel.corpus.classes import class_key
@@ -36,6 +37,7 @@ def score_documents(
         groups=inseparable(documents),
     )
     confidence, rule = prediction.confidence, model.abstention
+    votes = [document.votes for document in documents]
     found = {
         "method": model.method,
         "single_label": model.single_label,
@@ -48,6 +50,8 @@ def score_documents(
         "unknown_classes": dict(lacking.most_common()),
         **_overlap(model.seen, texts, card),
         "chosen": sum(document.selected for document in documents),
+        "agreement": coder_agreement(votes),
+        "model_agreement": model_agreement(votes, card.predicted, classes),
         "warnings": predictor.warnings,
     }
     return found, card

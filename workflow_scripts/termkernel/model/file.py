@@ -13,8 +13,9 @@ from termkernel import __version__
 from termkernel.confidence.calibrator import Calibrator
 from termkernel.corpus.duplicates import Seen
 from termkernel.errors import TermKernelError, warn
-from termkernel.model import format_1
+from termkernel.model import format_1, format_2
 from termkernel.model.model import Model
+from termkernel.model.quantifier import Quantifier
 from termkernel.storage.arrays import HEADER, read_header
 from termkernel.storage.tree import read_tree, write_tree
 from termkernel.svm.blocks import Predictor
@@ -22,7 +23,8 @@ from termkernel.views.texts import Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
 FORMAT = "termkernel model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+MIGRATIONS = (format_1.migrated, format_2.migrated)  # each to the next version
 # The fields of a `Model` that are stored as they are, under their own names.
 PLAIN_KEYS = (
     "method",
@@ -63,6 +65,7 @@ def save_model(model: Model, path: Path) -> None:
         "tokeniser": model.tokeniser.stored(),
         "seen": model.seen and model.seen._asdict(),
         "assurance": model.calibrator and model.calibrator.stored(),
+        "quantifier": model.quantifier and model.quantifier.stored(model.views),
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
@@ -101,7 +104,9 @@ def load_model(path: Path) -> Model:
                 f"This is termkernel {__version__}, which reads up to {FORMAT_VERSION}: upgrade it."
             )
         stored = read_tree(path)["model"]
-        return _restored(format_1.migrated(stored) if version == 1 else stored)
+        for migrate in MIGRATIONS[version - 1 :]:
+            stored = migrate(stored)
+        return _restored(stored)
     except TermKernelError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -113,18 +118,22 @@ def load_model(path: Path) -> Model:
 
 
 def _restored(stored: dict[str, Any]) -> Model:
-    seen = stored["seen"]
+    single_label = stored["single_label"]
+    views = [restore_view(**view) for view in stored["views"]]
+    seen = stored["seen"] and Seen(**stored["seen"])
+    quantifier = stored["quantifier"]
     calibrator = stored["assurance"]
     calibration_model = stored["machine"].get("witness")
     model = Model(
         **{key: stored[key] for key in PLAIN_KEYS},
         weight_by_title=stored["mix"],
-        views=[restore_view(**view) for view in stored["views"]],
+        views=views,
         predictor=_restored_predictor(**stored["machine"]),
         calibration_model=calibration_model and _restored_predictor(**calibration_model),
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
-        seen=seen and Seen(**seen),
-        calibrator=calibrator and Calibrator.restore(stored["single_label"], calibrator),
+        seen=seen,
+        calibrator=calibrator and Calibrator.restore(single_label, calibrator),
+        quantifier=quantifier and Quantifier.restore(quantifier, views, single_label, seen),
     )
     if not _fits_together(model):
         raise ValueError("The header and the arrays disagree.")
@@ -152,5 +161,7 @@ def _fits_together(model: Model) -> bool:
         per_category.append(calibrator.calibration.offsets)
         if each := calibrator.rectifier:
             per_category += [each.labelled, each.predicted, each.spread, each.residual]
+    if model.quantifier:
+        per_category.append(model.quantifier.predictor.labels[0])
     same_names = sorted(model.categories) == sorted(map(str, model.classes))
     return same_names and {*map(len, per_category)} == {len(model.categories)}

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from termkernel.corpus.bookkeeping import UNKNOWN_PICK
 from termkernel.corpus.classes import class_key
-from termkernel.corpus.documents import Document
+from termkernel.corpus.documents import Document, Votes
 from termkernel.errors import TermKernelError, warn
 from termkernel.tables.notes import listed
 from termkernel.tables.references import lacks_abstract, reference_columns
@@ -138,7 +138,11 @@ def warn_of_odd_classes(labels: Labels) -> None:
 
 
 def as_documents(
-    texts: Sequence[str], labels: Labels, groups: Any = None, selected: Any = None
+    texts: Sequence[str],
+    labels: Labels,
+    groups: Any = None,
+    selected: Any = None,
+    votes: Sequence[Votes] | None = None,
 ) -> list[Document]:
     if len(texts) != len(labels.rows):
         raise TermKernelError(f"There are {len(texts)} texts but {len(labels.rows)} labels.")
@@ -156,6 +160,7 @@ def as_documents(
             part="unlabelled" if row is None else "train",
             group="" if groups[position] is None else str(groups[position]),
             picked=UNKNOWN_PICK if selected[position] else "",
+            votes=votes[position] if votes else (),
         )
         for position, (text, row) in enumerate(zip(texts, labels.rows, strict=True))
     ]

@@ -12,6 +12,7 @@ from termkernel.confidence.calibrator import Calibrator, Confidence
 from termkernel.corpus.duplicates import Seen
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
+from termkernel.model.quantifier import Quantifier
 from termkernel.options import option
 from termkernel.svm.blocks import Matrix, Predictor
 from termkernel.views.counts import counts_of
@@ -55,6 +56,7 @@ class Model:
     seen: Seen | None = None
     expected: dict[str, Any] | None = None  # the out-of-fold scores
     calibrator: Calibrator | None = None
+    quantifier: Quantifier | None = None  # with a calibrator, if enough labelled rows are random
 
     @property
     def abstention(self) -> AbstentionRule | None:

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from termkernel.confidence.calibrator import CalibrationRows, Calibrator, familiarity
 from termkernel.confidence.inference import FEWEST_TEXTS
-from termkernel.confidence.scorecard import Scorecard
+from termkernel.corpus.bookkeeping import classes_in
 from termkernel.corpus.categories import choose_categories, label_matrix
+from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen, named_groups
 from termkernel.learners.registry import find_learner
+from termkernel.model.cross_prediction import CrossPredictor
+from termkernel.model.expectations import Expectations
 from termkernel.model.explanation import marking_words
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
 from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
+from termkernel.model.quantifier import Quantifier
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
@@ -64,7 +67,26 @@ def whole_sample(
         unlabelled=everything.take(unlabelled),
         groups=named_groups(labelled),
         selected=np.array([document.selected for document in labelled], bool),
+        votes=[document.votes for document in labelled],
+        labels_before_check=_labels_before_check(labelled, labels, names),
     )
+
+
+def _labels_before_check(
+    documents: Sequence[Document], labels: np.ndarray, categories: Sequence[str]
+) -> np.ndarray | None:
+    """A row whose old class is gone, such as a misspelt one, keeps its new label."""
+    rows = [row for row, document in enumerate(documents) if document.before_check is not None]
+    if not rows:
+        return None
+    single_label = (labels.sum(axis=1) == 1).all()
+    keys = list(map(class_key, categories))
+    before = labels.copy()
+    for row in rows:
+        marks = np.isin(keys, classes_in(documents[row].before_check or ""))
+        if marks.sum() == 1 or not single_label:
+            before[row] = marks
+    return before
 
 
 def train_model(
@@ -97,8 +119,11 @@ def train_model(
     rows = _calibration_rows(model, sample, scores)
     if calibrate:
         terms = [counts.terms[column] for column in np.unique(counts.matrix.indices)]
-        model = replace(model, calibrator=Calibrator.fit(rows, model.single_label, terms, accuracy))
-    return replace(model, expected=_expected_scores(model, rows))
+        calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy)
+        quantifier = _quantifier(method, model, sample, scores.rows)
+        model = replace(model, calibrator=calibrator, quantifier=quantifier)
+    expectations = Expectations(method, sample, resources, model)
+    return replace(model, expected=expectations.scores(scores, rows))
 
 
 def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
@@ -110,28 +135,19 @@ def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> 
         # Had a row been left out, the model would know only the terms that another row has too.
         familiarity=familiarity(counts, shared_terms(sample.texts, model.tokeniser))[rows],
         is_random=sample.is_random[rows],
-        groups=rows if sample.groups is None else sample.groups[rows],
+        groups=sample.group_numbers[rows],
     )
 
 
-def _expected_scores(model: Model, rows: CalibrationRows) -> dict[str, Any] | None:
-    is_random = rows.is_random
-    if is_random.sum() < FEWEST_TEXTS:
+def _quantifier(
+    method: Method, model: Model, sample: Sample, rows: np.ndarray
+) -> Quantifier | None:
+    """It keeps the calibration `rows`, whose number is bounded."""
+    if sample.is_random[rows].sum() < FEWEST_TEXTS:
         return None
-    margins = rows.margins[is_random]
-    is_answered = None
-    card = Scorecard(
-        margins,
-        rows.truth[is_random],
-        model.categories,
-        model.single_label,
-        rows.groups[is_random],
-        out_of_fold=True,
-    )
-    if model.calibrator and model.abstention:
-        confidence = model.calibrator.confidence(rows.margins, rows.margins, rows.familiarity)
-        is_answered = confidence.is_answered[is_random]
-    expected = {"rows": len(margins), **card.figures(is_answered), "classes": card.classes()}
-    if is_answered is not None:
-        expected["never_answered"] = card.never_answered(is_answered)
-    return expected
+    assert model.seen
+    weights = [view.kernel_weight for view in method.views]
+    if model.kernel_weights is not None:
+        weights = model.kernel_weights.tolist()
+    predictor = CrossPredictor.of(method, model.views, weights, sample.take(rows))
+    return Quantifier.of(predictor, rows, sample, model.seen)

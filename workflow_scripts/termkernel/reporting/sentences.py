@@ -8,6 +8,7 @@ from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING
 from termkernel.model.model import Model
 from termkernel.options import option
+from termkernel.reporting.agreement import agreement_sentence, model_agreement_sentence
 from termkernel.reporting.wording import figure
 from termkernel.tables.notes import listed
 
@@ -42,6 +43,8 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
         for each in weak:
             instead = f", taken for {taken_for(each)}" if each["taken_for"] else ""
             yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
+        if found := expected.get("model_agreement"):
+            yield model_agreement_sentence(found)
     else:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
         if selected:
@@ -67,6 +70,9 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
 
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     yield f"{found['method']} has {scores(found, found['single_label'])}."
+    if found["agreement"]:
+        yield agreement_sentence(found["agreement"])
+        yield model_agreement_sentence(found["model_agreement"])
     if found["promised"] and found["answered"]["value"]:
         accuracy = found["answered_accuracy"]
         promised = found["promised"]

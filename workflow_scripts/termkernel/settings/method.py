@@ -32,6 +32,11 @@ class View:
         return self.kind != "strings"
 
     @property
+    def is_pretrained(self) -> bool:
+        """Whether it is an encoder's, which has learned from other texts than the user's."""
+        return "encoder" in self.options
+
+    @property
     def has_weighting(self) -> bool:
         return self.weighting["weighting"] != "none"
 
@@ -74,7 +79,7 @@ class Method:
 
     @property
     def needs_embeddings(self) -> bool:
-        return any("encoder" in view.options for view in self.views)
+        return any(view.is_pretrained for view in self.views)
 
     @property
     def estimator(self) -> Any:

@@ -66,6 +66,7 @@ class CorpusSettings(Section):
     no_header: Flag = False
     skip_rows: Whole = 0
     unlabelled: Texts = []
+    coders: Flag = False
 
     @property
     def is_reuters(self) -> bool:

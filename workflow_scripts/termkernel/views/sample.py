@@ -1,11 +1,13 @@
 """All that a method may learn from. No test label has a place here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import regex
 
+from termkernel.corpus.documents import Votes
 from termkernel.settings.method import View
 from termkernel.views.counts import counts_of, shared_terms
 from termkernel.views.texts import FittedView, Texts, fit_view
@@ -25,6 +27,9 @@ class Sample:
     selected: np.ndarray | None = None  # marks the rows that a model chose
     # The rows whose out-of-fold scores, as new texts, are wanted from a learner that has them.
     calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
+    # Only for what is said of a model: no learner sees these.
+    votes: Sequence[Votes] = ()
+    labels_before_check: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(
@@ -34,7 +39,14 @@ class Sample:
             groups=None if self.groups is None else self.groups[rows],
             selected=None if self.selected is None else self.selected[rows],
             calibration_rows=np.arange(0),
+            votes=(),
+            labels_before_check=None,
         )
+
+    @property
+    def group_numbers(self) -> np.ndarray:
+        """Without groups, each row is its own."""
+        return np.arange(len(self.labels)) if self.groups is None else self.groups
 
     @property
     def is_random(self) -> np.ndarray:
@@ -71,7 +83,7 @@ class Sample:
 
     def fitted(self, view: View) -> FittedView:
         if not view.pooled:
-            texts = self.with_unlabelled if "encoder" in view.options else self.texts
+            texts = self.with_unlabelled if view.is_pretrained else self.texts
             return fit_view(texts, view.kind, view.options)
         if view.name not in self.pooled:
             self.pooled[view.name] = fit_view(self.pool, view.kind, view.options)

@@ -81,8 +81,12 @@ def fit(
     columns = np.sort(commonest[:max_terms])
     if not len(columns):  # other views may see something, and matrices need a column
         return TermVectors(counts.tokeniser, representation, [""], np.ones(1))
-    idf = 1 + np.log((1 + len(texts.rows)) / (1 + frequencies[columns]))
+    idf = inverse_frequencies(frequencies[columns], len(texts.rows))
     return TermVectors(counts.tokeniser, representation, [counts.terms[c] for c in columns], idf)
+
+
+def inverse_frequencies(frequencies: np.ndarray, documents: int) -> np.ndarray:
+    return 1 + np.log((1 + documents) / (1 + frequencies))
 
 
 def restore(

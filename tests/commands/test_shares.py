@@ -1,0 +1,229 @@
+"""`estimate` on texts: that it treats labelled and new ones alike, and its shares by group."""
+
+import json
+import pickle
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import softmax
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.kernel_ridge import KernelRidge
+
+from command_line import command
+from project import CHECKOUT
+from termkernel import TermKernelClassifier, TermKernelError, estimate
+from termkernel.model import out_of_fold
+from termkernel.views.texts import Texts
+
+pytestmark = pytest.mark.filterwarnings("ignore:more labels are needed")
+
+
+def posts(rng, count, share, month="May"):
+    """A few common words speak for a class, among words that seldom come again."""
+    is_hit = rng.permutation(count) < round(share * count)
+    chances = {hit: softmax(np.linspace(-1.5, 1.5, 12) * (2 * hit - 1)) for hit in (False, True)}
+    common = (rng.choice(12, 3, p=chances[hit]) for hit in is_hit)
+    texts = [" ".join(f"w{n}" for n in (*each, *rng.integers(12, 3000, 4))) for each in common]
+    return pd.DataFrame({"text": texts, "label": np.where(is_hit, "hit", "miss"), "month": month})
+
+
+def two_months(seed, size=500):
+    rng = np.random.default_rng(seed)
+    both = pd.concat([posts(rng, size, 0.1, "week 9"), posts(rng, size, 0.6, "week 10")])
+    return both.sample(frac=1, random_state=seed, ignore_index=True)
+
+
+def fitted(rows, method="CNB", **more):
+    return TermKernelClassifier(method, calibrate=True).fit(rows.text, rows.label, **more)
+
+
+ROWS = two_months(0)
+# What the release that wrote tests/released/v2 gave with its auto.model.
+RELEASED_SHARES = {"billing": 0.27354, "account": 0.26174, "faults": 0.24279, "delivery": 0.22193}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fitted(ROWS[:300], "AUTO")
+
+
+@pytest.fixture(autouse=True)
+def folder(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model.save("m")
+    ROWS.to_csv("all.csv", index=False)
+
+
+def test_a_folds_machine_is_one_that_never_saw_its_rows():
+    config = {"tokeniser": {"name": "scikit-learn", "word_ngrams": 1, "char_ngrams": []}}
+    model = TermKernelClassifier("T", config, calibrate=True).fit(ROWS.text[:80], ROWS.label[:80])
+    predictor = model.model_.quantifier.predictor
+    row_of = model.model_.quantifier.predictor_rows[model.model_.seen.positions(ROWS.text[:80])]
+    texts = ROWS.text[:80].to_numpy(object)[np.argsort(row_of)]
+    is_held_out = predictor.folds == 3
+    vectoriser = TfidfVectorizer(sublinear_tf=True).fit(texts[~is_held_out])
+    vectors = vectoriser.transform(texts).toarray()
+    kernel = 1 + np.exp(vectors @ vectors[~is_held_out].T - 1)
+    ridge = KernelRidge(0.05, kernel="precomputed")
+    ridge.fit(kernel[~is_held_out], 1.0 * predictor.labels[~is_held_out])
+    margins = 2 * ridge.predict(kernel[is_held_out]) - 1
+    oracle = predictor._fitted.calibration.probabilities(margins, margins, True)
+    assert predictor.out_of_fold[is_held_out] == pytest.approx(oracle, abs=1e-3)
+
+
+def test_a_labelled_text_gets_the_probability_that_it_would_get_as_a_new_one(model):
+    """Whatever the method's views: AUTO's LSI has seen these texts, and plays no part."""
+    quantifier, seen = model.model_.quantifier, model.model_.seen
+    predictor, texts = quantifier.predictor, ROWS.text[:300].tolist()
+    rows = quantifier.predictor_rows[seen.positions(texts)]
+    is_first_fold = predictor.folds[rows] == 0
+    all_to_first_fold = replace(predictor, folds=np.zeros(1, int))
+    vars(all_to_first_fold)["_fitted"] = predictor._fitted
+    as_new = all_to_first_fold.probabilities(Texts.of(texts))
+    held_out = predictor.out_of_fold[rows]
+    assert as_new[is_first_fold] == pytest.approx(held_out[is_first_fold], abs=1e-4)
+    assert np.abs(as_new - held_out)[~is_first_fold].mean() > 0.03  # it was trained on those
+
+
+def test_order_threads_saving_and_pickling_change_nothing(model):
+    found = estimate(model, ROWS.text)
+    for other in (
+        estimate(model, ROWS.text[::-1], threads=2),
+        estimate("m", ROWS.text),
+        estimate(pickle.loads(pickle.dumps(model)), ROWS.text),
+    ):
+        pd.testing.assert_frame_equal(other, found, atol=1e-6)
+    assert ROWS.text[0].encode() not in pickle.dumps(model)
+
+
+def test_each_group_gets_its_own_shares_and_the_groups_their_differences(model):
+    done = command("estimate m all.csv --by Month --json --plot shares.png")
+    found = json.loads(done.stdout)
+    assert list(found) == ["week 9", "week 10"]
+    for month, truth in zip(found, (0.1, 0.6), strict=True):
+        hit = found[month]["hit"]
+        assert list(hit) == ["share", "low", "high"]
+        assert truth - 0.13 < hit["low"] < truth < hit["high"] < truth + 0.13
+    assert "Warning" not in done.stderr
+    assert Path("shares.png").read_bytes().startswith(b"\x89PNG")
+
+    table = estimate(model, ROWS.drop(columns="label"), by="month")
+    assert table.share["week 9", "hit"] == pytest.approx(found["week 9"]["hit"]["share"])
+    assert table.labelled.xs("hit", level="class").sum() == 300
+    gaps = json.loads(command("estimate m all.csv --by month --differences --json").stdout)
+    assert 0.35 < gaps["week 10"]["week 9"]["hit"]["low"] < 0.5
+    assert 0.5 < gaps["week 10"]["week 9"]["hit"]["high"] < 0.65
+    assert "hit: week 10 minus week 9" in command("estimate m all.csv --by month").stdout
+
+
+def test_labelled_rows_in_another_file_count_once_it_is_named():
+    ROWS[:300].to_csv("labelled.csv", index=False)
+    ROWS[300:].drop(columns="label").to_excel("rest.xlsx", index=False)
+    alone = command("estimate m rest.xlsx --by month --json")
+    assert json.loads(alone.stdout)["week 9"]["hit"] == {"share": None, "low": 0, "high": 1}
+    assert "If the model's labelled rows are elsewhere, give them too" in alone.stderr
+    both, whole = (
+        pd.json_normalize(json.loads(command(f"estimate m {data} --by month --json").stdout))
+        for data in ("labelled.csv rest.xlsx", "all.csv")
+    )
+    pd.testing.assert_frame_equal(both, whole)
+
+
+@pytest.mark.parametrize("labelled", [0, 15])
+def test_a_group_with_few_labels_is_told_how_many_it_lacks(labelled):
+    june = posts(np.random.default_rng(1), 600, 0.5, "June")
+    rows = pd.concat([ROWS, june], ignore_index=True)
+
+    def shares(count):
+        model = fitted(pd.concat([ROWS[:300], june[:count]]))
+        return estimate(model, rows.text, by=rows.month).loc["June", "hit"]
+
+    with pytest.warns(UserWarning, match=r"more labels are needed|no random labelled") as said:
+        before = shares(labelled)
+    assert re.search(rf"about {before.labels_lacking:.0f} in 'June'\.", str(said[-1].message))
+    assert before.low < 0.35 < 0.65 < before.high
+    after = shares(labelled + int(before.labels_lacking))
+    assert (after.high - after.low <= 0.2, after.labelled <= 97) == (True, True)
+
+
+def test_chosen_rows_and_texts_of_several_groups_stand_for_no_group():
+    thanks = pd.DataFrame({"text": "thanks", "label": "miss", "month": ["week 9", "week 10"]})
+    rows = pd.concat([thanks, ROWS], ignore_index=True)
+    chosen = rows[300:][rows.label[300:] == "hit"][:100]
+    model = fitted(pd.concat([rows[:300], chosen]), selected=np.arange(400) >= 300)
+    found = estimate(model, rows.text, by=rows.month).xs("hit", level="class")
+    assert (found.labelled.sum(), found.texts.sum()) == (298, 1002)
+
+
+def test_a_sample_that_is_balanced_within_a_group_is_warned_of():
+    model = fitted(ROWS.groupby(["month", "label"]).head(50))
+    with pytest.warns(UserWarning, match=r"in the group\(s\) 'week 9', the labelled rows do not"):
+        estimate(model, ROWS.text, by=ROWS.month)
+
+
+def test_labels_beyond_the_kept_rows_count_too(monkeypatch):
+    monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 40)
+    model = fitted(ROWS[:600])
+    found = estimate(model, ROWS.text[600:]).loc["hit"]
+    assert found.high - found.low < 0.125  # 40 labels alone would give 0.29
+    assert estimate(model, ROWS.text, by=ROWS.month).labelled.sum() == 2 * 600
+
+
+def test_groups_are_named_as_people_type_them_and_stay_text():
+    names = {"week 9": ["$\\alpha <b>", " $\\ALPHA  <b>"], "week 10": ["", None]}
+    typed = [names[month][place % 2] for place, month in enumerate(ROWS.month)]
+    ROWS.assign(month=typed).to_csv("typed.csv", index=False)
+    found = json.loads(command("estimate m typed.csv --by month --json --plot p.svg").stdout)
+    assert sorted(map(str.lower, found)) == ["$\\alpha <b>", "(blank)"]
+    assert "<b>" not in Path("p.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--by mnth", "no column 'mnth' for --by.* Did you mean 'month'"),
+        ("--by text", "more than 500 groups"),
+        ("--differences", "name those with --by"),
+        ("--plot all.txt", "ends in one of .png"),
+        ("--plot mine.png", "would be lost"),
+    ],
+)
+def test_a_slip_is_named(flags, message):
+    Path("mine.png").write_text("a photo")
+    with pytest.raises(TermKernelError, match=message):
+        command(f"estimate m all.csv {flags}")
+
+
+@pytest.mark.parametrize("by", ["month", ["May"], ["May"] * 1001, 5, ROWS])
+def test_python_names_a_slip_too(model, by):
+    with pytest.raises(TermKernelError, match=r"no column 'month'|a value for each text"):
+        estimate(model, ROWS.text, by=by)
+
+
+def test_a_model_of_format_2_gives_its_shares_with_a_warning():
+    released = CHECKOUT / "tests" / "released" / "v2"
+    TermKernelClassifier.load(released / "auto.model").save("again")
+    for path in (released / "auto.model", "again"):
+        done = command("estimate --json", path, CHECKOUT / "examples" / "tickets.csv")
+        shares = {name: each["share"] for name, each in json.loads(done.stdout).items()}
+        assert shares == pytest.approx(RELEASED_SHARES, abs=1e-4)
+        assert "from an earlier version" in done.stderr
+        with pytest.raises(TermKernelError, match="Fit it again"):
+            command("estimate --by id", path, released / "tickets.csv")
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:in the group")
+def test_the_groups_intervals_cover_and_their_shares_are_unbiased():
+    found = []
+    for seed in range(150):
+        rows = two_months(seed, 300)
+        shares = estimate(fitted(rows[:120]), rows.text, by=rows.month).xs("hit", level="class")
+        found.append(shares[["share", "low", "high"]].to_numpy() - [[0.1], [0.6]])
+    errors, low, high = np.transpose(found, (2, 0, 1))
+    assert ((low <= 0) & (high >= 0)).mean(axis=0).min() >= 0.92
+    assert np.abs(errors.mean(axis=0)).max() < 0.01

@@ -1,0 +1,61 @@
+"""Several coders' labels as Python programs hold them: a table with a column for each."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from termkernel.corpus.documents import Votes
+from termkernel.corpus.votes import majority
+from termkernel.errors import TermKernelError, warn
+from termkernel.model.inputs import Labels, misalignments, read_labels
+
+
+def read_votes(coders: Any) -> tuple[list[Votes], Labels]:
+    """Return each row's votes, and all the cells as labels, which knows their type."""
+    is_table = isinstance(coders, pd.DataFrame | dict) or getattr(coders, "ndim", 1) == 2
+    table = pd.DataFrame(coders) if is_table else pd.DataFrame()
+    names = list(map(str, table.columns))
+    if len(set(names)) < max(len(names), 2):
+        raise TermKernelError(
+            "The coders' labels must be a DataFrame with a column of its own name for each of two "
+            "or more coders."
+        )
+    # Or a column's missing values would make its 1 a 1.0.
+    cells = read_labels(table.convert_dtypes().to_numpy(object).ravel(), may_be_matrix=False)
+    votes = []
+    for start in range(0, len(cells.rows), len(names)):
+        row = zip(names, cells.rows[start : start + len(names)], strict=True)
+        votes.append(tuple((name, tuple(sorted(map(str, x)))) for name, x in row if x is not None))
+    return votes, cells
+
+
+def with_votes(X: Any, texts: Sequence[str], y: Any, coders: Any) -> tuple[Any, list[Votes] | None]:
+    """Return y, which without labels of its own gets the majority's, and each row's votes."""
+    if coders is None or coders is False:
+        return y, None
+    if coders is True:
+        coders = y
+        y = None
+    if slips := misalignments(X, coders=coders):
+        raise TermKernelError(slips[0])
+    votes, cells = read_votes(coders)
+    if len(votes) != len(texts):
+        raise TermKernelError(f"There are {len(texts)} texts, but coders has {len(votes)} rows.")
+    if y is not None:
+        return y, votes
+
+    typed = {str(label): label for label in cells.classes}
+    agreed: list[Any] = []
+    ties = 0
+    for text, each in zip(texts, votes, strict=True):
+        if not each:
+            agreed.append(None)
+            continue
+        found = majority(each, text)
+        labels = [typed[name] for name in found.labels]
+        agreed.append(labels[0] if cells.single_label else labels)
+        ties += found.is_tie
+    if ties:
+        warn(f"{ties:,} tie(s) between the coders were each decided by lot. `check` lists them.")
+    return agreed, votes
