@@ -28,6 +28,7 @@ from termkernel.learners.auto.kernel_learning import (
     starting_point,
 )
 from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.auto.self_training import has_run_away
 from termkernel.model import out_of_fold
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum, solve_with_leave_one_out
@@ -288,6 +289,24 @@ def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same):
     if same:
         assert fitted(**same).decision_function(TEXTS) == pytest.approx(decisions)
     assert ("meaning" in reduced.model_.weight_by_title) == (step != "embedding")
+
+
+def test_self_training_is_undone_if_a_class_runs_away():
+    def margins(rare):
+        return np.eye(2)[[1] * rare + [0] * (100 - rare)]
+
+    def has_grown(before, after, labelled):
+        return has_run_away(margins(before), margins(after), margins(labelled) > 0, Parameters())
+
+    assert has_grown(before=5, after=16, labelled=4)
+    assert not has_grown(before=5, after=16, labelled=12)
+    assert not has_grown(before=0, after=2, labelled=0)
+
+    def decisions(**changes):
+        model = auto("AUTO", None, **changes).fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])
+        return model.decision_function(TEXTS)
+
+    assert decisions(runaway_factor=0.5) == pytest.approx(decisions(without=["self_training"]))
 
 
 def test_every_parameter_is_used_and_stands_in_the_manual():

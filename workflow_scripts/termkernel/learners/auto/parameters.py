@@ -84,6 +84,10 @@ class Parameters:
         0.6, FRACTION, "The part of each class's guesses, the surest, that become examples"
     )
     pseudo_label_ridge: float = parameter(0.5, POSITIVE, "Their λ")
+    runaway_factor: float = parameter(
+        1.5, POSITIVE, "Self-training is undone if a class's guesses grow by more than this factor"
+    )
+    runaway_slack: float = parameter(0.03, FRACTION, "And by this part of all the guesses on top")
     least_precision: float = parameter(
         0.5, FRACTION, "With several labels to a text, the leave-one-out precision that it takes"
     )

@@ -5,7 +5,7 @@
 3. The least-squares SVM is solved, after pruning if the examples are many.
 4. Class balancing turns its decisions into margins.
 5. Self-training adds the surest guesses on unlabelled texts, solves again, and with one label to a
-   text balances again.
+   text balances again, or is undone if a class has run away.
 
 Supervised views and self-training would carry a row's label back to that row. So the out-of-fold
 decisions come from a model without those two, which is returned too, as the calibration model.
@@ -35,7 +35,7 @@ from termkernel.learners.auto.kernel_learning import (
 from termkernel.learners.auto.loss import CrossEntropy
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.auto.pruning import prune
-from termkernel.learners.auto.self_training import is_precise_enough, pseudo_label
+from termkernel.learners.auto.self_training import has_run_away, is_precise_enough, pseudo_label
 from termkernel.learners.auto.solving import Kernels, Problem, Solved
 from termkernel.learners.auto.supervised_views import add_supervised_views
 from termkernel.learners.protocol import Fit, OutOfFold, TrainingSet
@@ -83,11 +83,7 @@ def train(
     to_margins = balancing.margin_scale(solved.unlabelled)
 
     if "self_training" not in without and _may_self_train(balancing, to_margins, len(examples)):
-        single_label = training.single_label
-        dual, unlabelled = _self_train(problem, shuffled, solved, to_margins, single_label, params)
-        solved = replace(solved, final_dual=dual)
-        if single_label:
-            to_margins = balancing.margin_scale(unlabelled)
+        solved, to_margins = _self_train(problem, shuffled, solved, to_margins, balancing)
 
     to_margins = to_margins.with_constants(constant_decisions(training.labels))
     return _assemble(training, kernels, solved, leave_one_out, to_margins)
@@ -169,20 +165,29 @@ def _self_train(
     shuffled: np.ndarray,
     solved: Solved,
     to_margins: MarginScale,
-    single_label: bool,
-    params: Parameters,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the new `final_dual`, and the new decisions for the unlabelled rows."""
+    balancing: _Balancing,
+) -> tuple[Solved, MarginScale]:
+    training, params = balancing.training, balancing.params
     kernel, rows = problem.kernels.final, problem.rows.unlabelled
     examples = problem.examples.take(shuffled).followed_by(problem.names)
     decisions = solved.unlabelled
     if problem.kernels.differ:
         decisions = kernel.decide(rows, examples.rows, solved.final_dual[examples.rows])
-    examples = examples.followed_by(pseudo_label(rows, to_margins(decisions), single_label, params))
+    margins = to_margins(decisions)
+
+    examples = examples.followed_by(pseudo_label(rows, margins, training.single_label, params))
     dual = examples.dual_coefficients(kernel)
     final_dual = np.zeros_like(solved.final_dual)
     final_dual[examples.rows] = dual
-    return final_dual, kernel.decide(rows, examples.rows, dual)
+    self_trained = replace(solved, final_dual=final_dual)
+    if not training.single_label:
+        return self_trained, to_margins
+
+    new_decisions = kernel.decide(rows, examples.rows, dual)
+    rebalanced = balancing.margin_scale(new_decisions)
+    if has_run_away(margins, rebalanced(new_decisions), training.labels, params):
+        return solved, to_margins
+    return self_trained, rebalanced
 
 
 def _assemble(
