@@ -97,10 +97,10 @@ def test_own_columns_stay_and_earlier_predictions_are_replaced(suffix, folder):
 def test_unsure_and_unlike_rows_are_blank_and_counted(folder):
     texts = ["My parcel is lost", "Qwrtz xkcd", "It is not my", ""]
     pd.DataFrame({"id": range(4), "body": texts}).to_csv("new.csv", index=False)
-    command("fit train.csv --label team -o strict --accuracy 0.84")
+    command("fit train.csv --label team -o strict --accuracy 0.88")
     done = command("predict strict new.csv")
     assert [row["predicted"] for row in rows_of(done)] == ["delivery", "", "", ""]
-    assert "Answered 1 of 3 row(s). Left blank for a person: 1 too unsure for 84%" in done.stderr
+    assert "Answered 1 of 3 row(s). Left blank for a person: 1 too unsure for 88%" in done.stderr
     assert "and 1 unlike the training texts" in done.stderr
 
     done = command("predict mute test.csv")

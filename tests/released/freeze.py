@@ -17,7 +17,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import openpyxl
 
-from termkernel import TextClassifier
+from termkernel import TextClassifier, estimate
 from tiny_encoder import write_tiny_encoder
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "tickets.csv"
@@ -118,7 +118,7 @@ def freeze_models(target, work):
     for name, (method, label, tokeniser) in MODELS.items():
         (work / "more.yaml").write_text(json.dumps({"tokeniser": tokeniser}))
         path = target / f"{name}.model"
-        promise = "--accuracy 0.5" * (name.startswith("auto") or name == "linear")
+        promise = "--accuracy 0.5" if name.startswith("auto") or name == "linear" else ""
         flags = f"--method {method} --label {label} --configfile more.yaml {promise}"
         termkernel("fit", *flags.split(), "-o", path)
         model = TextClassifier.load(path)
@@ -131,6 +131,7 @@ def freeze_models(target, work):
         if model.calibrate:
             expected[name]["probabilities"] = model.predict_proba(texts).round(7).tolist()
             expected[name]["answers"] = model.answer(texts)
+            expected[name]["shares"] = estimate(model, texts).round(7).to_dict("index")
     (target / "expected.json").write_text(json.dumps({"texts": texts, "models": expected}) + "\n")
 
     termkernel("run")

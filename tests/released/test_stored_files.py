@@ -10,7 +10,7 @@ import pytest
 
 from command_line import command
 from project import CHECKOUT, read_csv, termkernel
-from termkernel import TextClassifier
+from termkernel import TextClassifier, estimate
 from termkernel.corpus.read import read_corpus
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
@@ -39,6 +39,8 @@ def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path):
             probabilities = np.array(expected["probabilities"])
             assert model.predict_proba(texts) == pytest.approx(probabilities, abs=1e-5)
             assert model.answer(texts) == expected["answers"]
+        for name, figures in expected.get("shares", {}).items():
+            assert estimate(model, texts).loc[name].to_dict() == pytest.approx(figures, abs=1e-4)
     assert f"  {expected['classes'][0]}: " in command("explain", path).stdout
 
 

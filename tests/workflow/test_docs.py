@@ -28,6 +28,12 @@ def test_the_library_example(capsys, monkeypatch):
     assert "['delivery']" in capsys.readouterr().out
 
 
+def test_the_coders_example():
+    names = {}
+    exec(*blocks("coders.md", "python"), names)
+    assert names["model"].expected_["model_agreement"]["texts"] == 40
+
+
 def test_the_notebook_runs_from_a_dataframe_and_writes_no_file(tmp_path, monkeypatch):
     notebook = nbformat.read(CHECKOUT / "examples" / "labelling.ipynb", as_version=4)
     nbformat.validate(notebook)
