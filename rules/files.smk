@@ -64,7 +64,7 @@ def needed_to_weigh(plan, method, size):
 def needed_to_fit(plan, method, size):
     """The files that differ from one method to the next, with the embeddings of one size."""
     defined = plan.methods[method]
-    pooled = sorted({view.name for view in defined.views if view.pooled})
+    pooled = sorted({view.name for view in defined.views if view.is_prepared})
     embeddings = files(plan, rules.embed.output, method=method, size=size)
     return {
         "corpus": corpus_for(plan, defined.tokenisers),

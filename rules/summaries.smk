@@ -49,6 +49,7 @@ rule compare:
     output:
         intervals=shown("intervals.csv", "Comparisons"),
         comparisons=shown("comparisons.csv", "Comparisons"),
+        gain_parts=shown("gain_parts.csv", "Comparisons"),
         statistics=WORK / "statistics.json",
     log:
         LOGS / "compare.log",
@@ -62,7 +63,7 @@ rule compare:
     params:
         per_corpus(Plan.compare),
     shell:
-        job("corpus decisions", "intervals comparisons statistics")
+        job("corpus decisions", "intervals comparisons gain_parts statistics")
 
 
 RESULTS = [

@@ -2,7 +2,12 @@
 
 from pathlib import Path
 
-from termkernel.evaluation.comparison import compare, difference_table, interval_table
+from termkernel.evaluation.comparison import (
+    compare,
+    difference_table,
+    gain_part_table,
+    interval_table,
+)
 from termkernel.experiment.cell_files import cell_of, read_decisions
 from termkernel.experiment.prepared import read_prepared
 from termkernel.storage.spreadsheet import write_frame
@@ -13,6 +18,7 @@ def main(
     decisions: list[Path],
     intervals: Path,
     comparisons: Path,
+    gain_parts: Path,
     statistics: Path,
     baseline: str,
     seed: int,
@@ -22,4 +28,5 @@ def main(
     comparison = compare(cells, design, texts.collection, baseline, seed)
     write_frame(intervals, interval_table(comparison))
     write_frame(comparisons, difference_table(comparison))
+    write_frame(gain_parts, gain_part_table(comparison))
     comparison.write(statistics)

@@ -46,7 +46,9 @@ def main(
         read_documents(corpus[1]),
         Tokeniser.of(**record["config"]["tokeniser"]),
         cells,
-        decisions={cell_of(path)[0]: path for path in decisions},
+        decisions={
+            cell_of(path)[0]: path for path in decisions if cell_of(path)[0] in run.featured
+        },
         weights={cell_of(path)[0]: path for path in weights},
         with_texts=texts,
     )

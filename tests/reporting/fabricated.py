@@ -76,7 +76,7 @@ class Outdir:
     def compare(self):
         compare_methods.main(
             corpus=[*self._files("design.npz documents.jsonl").values()],
-            **self._files("intervals.csv comparisons.csv statistics.json"),
+            **self._files("intervals.csv comparisons.csv gain_parts.csv statistics.json"),
             decisions=self._cells("decisions"),
             baseline=next(iter(self.skills)),
             seed=0,

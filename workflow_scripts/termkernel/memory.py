@@ -18,11 +18,15 @@ def require_memory(
     classes: int, count: int, of: str, advice: str, each: int = BYTES_PER_PAIR
 ) -> None:
     """Check that there is room to learn a number for each class and each of `count` things."""
-    needed = each * classes * count
+    what = f"{classes:,} classes with {count:,} {of}"
+    require_bytes(each * classes * count, what, f"Merge rare classes, {advice}")
+
+
+def require_bytes(needed: int, what: str, advice: str) -> None:
     if needed > ALWAYS_FITS and needed > (available := _available()):
         raise TermKernelError(
-            f"{classes:,} classes with {count:,} {of} need about {needed / 1e9:.1f} GB of memory, "
-            f"and {available / 1e9:.1f} GB are available. Merge rare classes, {advice}."
+            f"{what} need about {needed / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB are "
+            f"available. {advice}."
         )
 
 

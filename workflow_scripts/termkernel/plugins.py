@@ -23,6 +23,11 @@ def plugin_file(name: str) -> Path | None:
     return Path(file).expanduser() if colon else None
 
 
+def is_own(part: object) -> bool:
+    """Whether it is the user's function, and no name of ours."""
+    return callable(part) or (isinstance(part, str) and plugin_file(part) is not None)
+
+
 def existing_file(name: str, of: str) -> Path:
     if not (file := plugin_file(name)):
         raise TermKernelError(f"The {of} '{name}' should be a file and a function: mine.py:build")

@@ -70,6 +70,10 @@ Coders = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
+OwnCode = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE.py", help="Run the model's own view or kernel from this file of yours."),
+]
 Data = Annotated[
     list[str] | None,
     Argument(
@@ -252,6 +256,7 @@ def predict(
     raw: Annotated[
         bool, Option("--raw", help="Keep every cell as it is, also what looks like a formula.")
     ] = False,
+    code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,
     id_column: IdColumn = None,
@@ -266,7 +271,7 @@ def predict(
 
     target = None if output == "-" else Path(output)
     wanted = Wanted(top_k, min_score, probabilities, raw)
-    predict_file(model, sources(data), target, choices(context), wanted, cores(threads))
+    predict_file(model, code or (), sources(data), target, choices(context), wanted, cores(threads))
 
 
 @app.command()
@@ -279,6 +284,7 @@ def evaluate(
         Path | None, Option("--report", "-o", metavar="PAGE.html", help="Also write a page.")
     ] = None,
     texts: Annotated[bool, Option(help="Whether the page quotes the rows that are wrong.")] = True,
+    code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,
     label: Label = None,
@@ -296,7 +302,9 @@ def evaluate(
     """Score a saved model on labelled rows."""
     from termkernel.cli.evaluate import evaluate_file
 
-    evaluate_file(model, sources(data), choices(context), as_json, report, texts, cores(threads))
+    evaluate_file(
+        model, code or (), sources(data), choices(context), as_json, report, texts, cores(threads)
+    )
 
 
 @app.command()
@@ -314,6 +322,7 @@ def estimate(
         Path | None, Option(metavar="FILE", help="Also draw the shares: .png, .svg or .pdf.")
     ] = None,
     as_json: AsJson = False,
+    code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,
     id_column: IdColumn = None,
@@ -331,7 +340,7 @@ def estimate(
     from termkernel.cli.estimate import Wanted, estimate_file
 
     wanted = Wanted(by, differences, plot, as_json)
-    estimate_file(model, sources(data), choices(context), wanted, cores(threads))
+    estimate_file(model, code or (), sources(data), choices(context), wanted, cores(threads))
 
 
 @app.command()
@@ -410,11 +419,12 @@ def explain(
         str | None, Argument(metavar="[TEXT]", help="One document; - reads standard input.")
     ] = None,
     top: Annotated[int, Option(min=1, help="How many words to show.")] = 10,
+    code: OwnCode = None,
 ) -> None:
     """Show each category's strongest words, or those that decide one text."""
     from termkernel.cli.explain import explain_model
 
-    explain_model(model, document, top)
+    explain_model(model, code or (), document, top)
 
 
 def main() -> None:

@@ -28,11 +28,16 @@ class Wanted:
 
 
 def estimate_file(
-    model_file: Path, sources: Sequence[Path], choices: Choices, wanted: Wanted, threads: int
+    model_file: Path,
+    code: Sequence[Path],
+    sources: Sequence[Path],
+    choices: Choices,
+    wanted: Wanted,
+    threads: int,
 ) -> None:
     if wanted.plot:
         check_plot(wanted.plot, [model_file, *sources])
-    model = load_model(model_file)
+    model = load_model(model_file, code)
     model.require_calibrator("An estimate")  # before any reading
     with open_texts(sources, choices, model.text_columns) as stream:
         rows = stream.rows

@@ -27,6 +27,7 @@ MOST_CLASSES = 15
 
 def evaluate_file(
     model_file: Path,
+    code: Sequence[Path],
     sources: Sequence[Path],
     choices: Choices,
     as_json: bool,
@@ -36,7 +37,7 @@ def evaluate_file(
 ) -> None:
     if page:
         check_page(page, files_in([model_file, *sources], page))
-    model = load_model(model_file)
+    model = load_model(model_file, code)
     frame, files = _read_for(model, sources, choices)
     flattery = flattery_by_check(files.documents)
     of_files = [*files.warnings, *([f"{flattery}."] if flattery else [])]

@@ -1,6 +1,7 @@
 """`termkernel explain`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,8 +14,8 @@ from termkernel.tables.lines import read_lines
 from termkernel.tables.notes import Notes
 
 
-def explain_model(model_file: Path, text: str | None, top: int) -> None:
-    model = load_model(model_file)
+def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top: int) -> None:
+    model = load_model(model_file, code)
     if text == "-":
         notes = Notes("standard input")
         text = "".join(read_lines(decoded(sys.stdin.buffer), notes))

@@ -74,8 +74,10 @@ def fit_file(
         "text_columns": corpus.text_columns,
         "label_columns": corpus.label_columns,
     }
-    save_model(replace(model, **columns, separator=settings.corpus.separator), output)
+    needs = save_model(replace(model, **columns, separator=settings.corpus.separator), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
+    if needs:
+        print(needs)
     if name == DEFAULT_METHOD:
         print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
     selected = sum(document.labelled and document.selected for document in corpus.documents)

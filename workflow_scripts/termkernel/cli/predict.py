@@ -37,6 +37,7 @@ class Wanted:
 
 def predict_file(
     model_file: Path,
+    code: Sequence[Path],
     sources: Sequence[Path],
     target: Path | None,
     choices: Choices,
@@ -49,7 +50,7 @@ def predict_file(
         other = "Give -o another name"
         check_replaceable(target, inputs, kind, _holds_predictions, other)
         check_writable(target)
-    model = load_model(model_file)
+    model = load_model(model_file, code)
     min_score = wanted.min_score
     predictor = BatchPredictor(model, threads)
     columns = PredictionColumns(predictor, wanted.top_k, min_score, wanted.probabilities)

@@ -13,6 +13,7 @@ from termkernel.confidence.inference import Estimate, Evidence, holm
 from termkernel.confidence.jackknife import Jackknife
 from termkernel.corpus.duplicates import duplicate_groups
 from termkernel.corpus.strata import linked
+from termkernel.evaluation.gain_parts import PARTS, ranking_worth
 from termkernel.experiment.cell_files import Cell, Decisions
 from termkernel.experiment.design import Design
 from termkernel.storage.atomic import write_json
@@ -31,6 +32,7 @@ class Comparison:
     against: dict[str, BySize]  # per method: each other's macro F less that method's
     last_gains: dict[str, Estimate]  # per method: macro F at the largest size less the one before
     cautions: list[str]
+    gain_parts: dict[str, BySize]  # per part: of each other method's macro F less the baseline's
 
     def write(self, target: Path) -> None:
         write_json(target, asdict(self), indent=None)
@@ -61,7 +63,10 @@ def compare(
     evidence = {}
     cautions = []
     for (method, size), decisions in cells:
-        pseudo[method, size] = jackknife.pseudo_values(decisions.values)
+        own = pseudo[method, size] = jackknife.pseudo_values(decisions.values)
+        measures = list(own)
+        own["ranking"] = ranking_worth(jackknife, decisions.values, own)
+        own["threshold"] = own[MAIN] - own["ranking"]
         evidence[size] = _evidence(design, len(np.unique(groups)), decisions.documents)
         cautions += _cautions(evidence[size], size, len(decisions.values))
         del decisions  # or two files would be in memory at once
@@ -87,7 +92,6 @@ def compare(
         both = evidence[before] if evidence[last].one_model else evidence[last]
         return both.estimate(pseudo[method, last][MAIN] - pseudo[method, before][MAIN])
 
-    measures = pseudo[baseline, sizes[0]]
     return Comparison(
         baseline=baseline,
         scores={measure: scores(measure) for measure in measures},
@@ -95,6 +99,7 @@ def compare(
         against={method: differences(method, MAIN) for method in methods},
         last_gains={method: last_gain(method) for method in methods if len(sizes) > 1},
         cautions=list(dict.fromkeys(cautions)),
+        gain_parts={part: differences(baseline, part) for part in PARTS},
     )
 
 
@@ -142,3 +147,16 @@ def difference_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["method", "baseline", "size", "difference", *Estimate._fields[1:]]
     )
+
+
+def gain_part_table(comparison: Comparison) -> pd.DataFrame:
+    """The parts are marked, since their thresholds are set on the test labels."""
+    parts = {"whole": comparison.differences[MAIN], **comparison.gain_parts}
+    rows = (
+        [method, comparison.baseline, size, part, *by_size[size][method], part in PARTS]
+        for size, methods in parts["whole"].items()
+        for method in methods
+        for part, by_size in parts.items()
+    )
+    columns = ["method", "baseline", "size", "part", "difference", *Estimate._fields[1:]]
+    return pd.DataFrame(rows, columns=[*columns, "thresholds_from_test_labels"])

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, suggest
 from termkernel.experiment.samples import check_size, shots, size_ladder
-from termkernel.methods.definitions import check_definitions, define_method, twin_of
+from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
+from termkernel.methods.sweeps import Sweep
 from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.corpora import public_entry
+from termkernel.settings.load import load_settings
 from termkernel.settings.schema import Settings
 from termkernel.views.encoder_files import require_extra
 
@@ -35,7 +37,10 @@ class Grid:
         own_name = settings.corpus.name if settings.corpus.path else None
         self.title = own_name or name or None  # in place of the name of its file or source
         settings = complete(settings)
+        sweeps = {name: sweep for name in settings.methods if (sweep := sweep_of(name, settings))}
         check_definitions(settings)
+        settings = _with_points_and_baseline(settings, sweeps)
+        self._sweeps = [sweep.described() for sweep in sweeps.values()]
         self.methods = {name: define_method(name, settings) for name in settings.methods}
         self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
         self.active = list(self.methods if settings.sampling == "active" else self._twins)
@@ -76,6 +81,7 @@ class Grid:
             },
             "descriptions": {n: describe(m, n in self.active) for n, m in self.methods.items()},
             "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
+            "sweeps": self._sweeps,
         }
 
     @property
@@ -114,6 +120,22 @@ class Grid:
         folds = how.folds if how.scheme == "folds" else 1
         scheme = how.scheme.replace("auto", "test")
         return Extent(training, round(training * (1 - held_out)), categories, scheme, folds)
+
+
+def _with_points_and_baseline(settings: Settings, sweeps: dict[str, Sweep]) -> Settings:
+    """A sweep among the methods stands for its points, and as the baseline for its first."""
+    points = {name: list(sweep.points) for name, sweep in sweeps.items()}
+    methods = [each for name in settings.methods for each in points.get(name, [name])]
+    baseline = settings.evaluation.baseline
+    if baseline == "auto":
+        baseline = "T" if "T" in settings.methods else methods[0]
+    baseline = points.get(baseline, [baseline])[0]
+    if baseline not in methods:
+        raise TermKernelError(
+            f"evaluation.baseline: '{baseline}' is not in methods. {suggest(baseline, methods)}"
+        )
+    settled = {"methods": list(dict.fromkeys(methods)), "evaluation": {"baseline": baseline}}
+    return load_settings(settings.model_dump(), settled)
 
 
 def _surveyed(overview: dict[str, Any]) -> Extent:

@@ -1,8 +1,6 @@
 """The user's scikit-learn estimator. `predict` gives the labels, and its scores rank the texts."""
 
-import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,25 +10,11 @@ from scipy import sparse
 from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
-from termkernel.plugins import load_plugin
+from termkernel.own_function import OwnFunction, seeded
 from termkernel.svm.blocks import Matrix, Resources
 
 MEMORY_MB = 1300  # a guess
 LEAD = 1e-4  # enough to survive single precision
-
-
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """Splitters, the candidates of a grid and users' own steps draw from the global generators."""
-    numpys = np.random.get_state()  # noqa: NPY002
-    pythons = random.getstate()
-    np.random.seed(0)  # noqa: NPY002
-    random.seed(0)
-    try:
-        yield
-    finally:
-        np.random.set_state(numpys)  # noqa: NPY002
-        random.setstate(pythons)
 
 
 @dataclass
@@ -39,7 +23,7 @@ class OwnPredictor:
     constants: np.ndarray
     names: np.ndarray | None  # of the categories, if they compete
 
-    @_seeded()
+    @seeded()
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
         texts = matrices[0][:, 0].tolist()
         decisions = np.tile(self.constants, (len(texts), 1))
@@ -54,13 +38,17 @@ class OwnPredictor:
         raise TypeError("Only pickle could store this.")
 
 
-@_seeded()
-def fit(training: TrainingSet, resources: Resources, estimator: str | Callable[[], Any]) -> Fit:
+@seeded()
+def fit(
+    training: TrainingSet,
+    resources: Resources,
+    estimator: str | Callable[..., Any],
+    params: dict[str, Any],
+) -> Fit:
     """With several labels, it gets a 0/1 matrix if it takes one, else one category at a time."""
     from sklearn.base import clone
 
-    build = load_plugin(estimator, "estimator") if isinstance(estimator, str) else estimator
-    built = build()
+    built = OwnFunction("estimator", estimator, params)()
     if not (hasattr(built, "fit") and hasattr(built, "predict")):
         raise TermKernelError(f"{estimator} returned {built!r}, which lacks fit or predict.")
     texts = training.blocks[0].matrix[:, 0].tolist()

@@ -1,7 +1,8 @@
 """From a method's definition to a `Method`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -11,16 +12,19 @@ from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
 from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
 from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
+from termkernel.methods.own_parts import check_plain
 from termkernel.methods.params import complete_params
+from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
 from termkernel.methods.views import RAW_TEXTS, define_views
 from termkernel.plugins import existing_file
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.load import merge, read_yaml, validate
-from termkernel.settings.method import Method
+from termkernel.settings.method import Method, View
 from termkernel.settings.schema import Settings
 
 # A name becomes a folder and a column heading.
-METHOD_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+DEFINED_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+METHOD_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+=-]*"  # or that of a sweep's point
 ACTIVE = "-active"
 
 
@@ -32,7 +36,9 @@ def catalogue() -> dict[str, Any]:
 def check_definitions(settings: Settings) -> None:
     """Complete the user's definitions, used or not, so that every fault shows at once."""
     for name in settings.definitions or {}:
-        define_method(name, settings)
+        sweep = sweep_of(name, settings)
+        for each in sweep.points if sweep else [name]:
+            define_method(each, settings)
 
 
 def twin_of(name: str, settings: Settings) -> str | None:
@@ -41,26 +47,62 @@ def twin_of(name: str, settings: Settings) -> str | None:
     return name.removesuffix(ACTIVE) if name.endswith(ACTIVE) and not defined else None
 
 
+def sweep_of(name: str, settings: Settings) -> Sweep | None:
+    """None for a method that is no grid of them."""
+    if twin := twin_of(name, settings):
+        sweep = sweep_of(twin, settings)
+        return sweep and replace(sweep, suffix=sweep.suffix + ACTIVE)
+    known = merge(catalogue(), settings.definitions or {})
+    if name not in known or not (given := _inherit(name, known, ()).get("sweep")):
+        return None
+    with _within(name):
+        return Sweep.of(name, given)
+
+
 def define_method(name: str, settings: Settings) -> Method:
     """A user's definition under a name from the catalogue changes only the keys it has."""
     if twin := twin_of(name, settings):
         return replace(define_method(twin, settings), name=name)
     known = merge(catalogue(), settings.definitions or {})
-    if name not in known:
-        raise TermKernelError(f"methods: unknown method '{name}'. {suggest(name, known)}")
-    if not re.fullmatch(METHOD_NAME, name):
+    if name in known and not re.fullmatch(DEFINED_NAME, name):
         raise TermKernelError(f"definitions.{name}: a name has only A-Z, a-z, 0-9 and _ . + -")
+    swept = swept_definition(name)
+    if sweep := sweep_of(swept, settings):
+        known[name] = _definition_of_point(name, sweep, known)
+    elif name not in known:
+        raise TermKernelError(f"methods: unknown method '{name}'. {suggest(name, known)}")
     definition = validate(Definition, _inherit(name, known, ()), "definitions", name)
     # Only these must have an effect: config.yaml repeats the catalogue, and a base has its own.
-    shipped = catalogue().get(name, {})
+    shipped = catalogue().get(swept, {})
     own = known[name] or {}
     given = {key for key, value in own.items() if value not in (None, shipped.get(key))}
-    try:
+    with _within(name):
         if definition.estimator:
             return _own(name, definition, settings)
         return _complete(name, definition, given, settings)
+
+
+@contextmanager
+def _within(name: str) -> Iterator[None]:
+    try:
+        yield
     except TermKernelError as error:
         raise TermKernelError(f"definitions.{name}: {error}") from None
+
+
+def _definition_of_point(name: str, sweep: Sweep, known: Mapping[str, Any]) -> dict[str, Any]:
+    points = sweep.points
+    if name not in points:
+        raise TermKernelError(
+            f"{sweep.name} is a sweep of {len(points)} method(s), so name one of them. "
+            f"{suggest(name, points, most=3)}"
+        )
+    point = points[name]
+    # The base comes first, since it may bring the views whose keys are swept.
+    own = known[sweep.name] | {key: point[key] for key in point.keys() & {"base"}}
+    inherited = _inherit(name, {**known, name: own}, ())
+    with _within(sweep.name):
+        return merge(own, changes_at(point, inherited))
 
 
 def _inherit(name: str, known: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
@@ -80,18 +122,19 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
     """Its file is not run here: that is slow, and a fault in it must stop only its own jobs."""
     if name in catalogue():
         raise TermKernelError("a method that comes with termkernel has this name. Choose another.")
-    if others := sorted(definition.model_fields_set - {"estimator", "base"}):
+    if others := sorted(definition.model_fields_set - {"estimator", "base", "params", "sweep"}):
         raise TermKernelError(
             f"{others[0]} has no effect beside estimator, also if a base gives it."
         )
     if isinstance(definition.estimator, str):
         existing_file(definition.estimator, "estimator")
+        check_plain(definition.params or {})
     return Method(
         name=name,
         views=(RAW_TEXTS,),
         tokeniser=complete_tokeniser(settings.tokeniser),
         learner=OWN_ESTIMATOR,
-        parameters={"estimator": definition.estimator},
+        parameters={"estimator": definition.estimator, "params": definition.params or {}},
         threshold=0.0,
         tune=None,
     )
@@ -113,22 +156,29 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
         views=views,
         tokeniser=complete_tokeniser(settings.tokeniser),
         learner=definition.learner,
-        parameters=_parameters(definition, learner, settings),
+        parameters=_parameters(definition, learner, views, settings),
         threshold=definition.threshold,
         tune=tune,
     )
 
 
-def _parameters(definition: Definition, learner: Learner, settings: Settings) -> dict[str, Any]:
+def _parameters(
+    definition: Definition, learner: Learner, views: Sequence[View], settings: Settings
+) -> dict[str, Any]:
     """The arguments of the learner's `fit`."""
     values = dict(definition) | {"C": definition.C or settings.svm.C}
     if "class_names" in definition.without:
         values["class_names"] = False
     parameters = {key: values[key] for key in learner.keys if key not in KERNEL}
+    params = definition.params or {}
+    taken = {name for view in views for name in view.own_params}
     if learner.params:
-        parameters["params"] = complete_params(learner.params, definition.params or {})
-    elif definition.params:
-        raise TermKernelError(f"the learner {definition.learner} has no params.")
+        parameters["params"] = complete_params(learner.params, params, taken)
+    elif unused := sorted(params.keys() - taken):
+        raise TermKernelError(
+            f"params.{unused[0]}: the learner {definition.learner} has no params, and no "
+            "weighting, view or kernel of yours has such an argument."
+        )
     if learner.steps:
         parameters["without"] = sorted(set(definition.without) & set(learner.steps))
     return parameters

@@ -1,8 +1,7 @@
 """A method in one plain sentence, from its definition."""
 
-from typing import Any
-
 from termkernel.learners.registry import find_learner
+from termkernel.own_function import name_of
 from termkernel.settings.method import Method, View
 
 SCORES = {
@@ -26,6 +25,9 @@ def describe(method: Method, chooses: bool) -> str:
     clauses = [learner.description.replace("{views}", _listed(list(dict.fromkeys(titles))))]
     if isinstance(method.estimator, str):
         clauses[0] += f", {method.estimator}"
+    kernels = dict.fromkeys(map(_kernel, method.views))
+    if list(kernels) != ["rbf"]:
+        clauses.append(f"its kernel is {_listed(list(kernels))}")
     if method.reads_class_names:
         clauses.append("it reads the class names too")
     if steps := method.parameters.get("without"):
@@ -35,6 +37,10 @@ def describe(method: Method, chooses: bool) -> str:
     if chooses:
         clauses.append("it chooses which texts get labels")
     return "; ".join(clauses) + "."
+
+
+def _kernel(view: View) -> str:
+    return view.kernel if isinstance(view.kernel, str) else name_of(view.kernel["function"])
 
 
 def _listed(items: list[str]) -> str:
@@ -50,7 +56,7 @@ def _view(view: View, briefly: bool) -> str:
         return GLOSSES.get(view.title, view.title)
     terms = view.title.removesuffix(" that mark a class")
     how = view.weighting
-    name: Any = getattr(how["weighting"], "__name__", how["weighting"])
+    name = name_of(how["weighting"])
     score = SCORES.get(name, f"the score {name}")
     keep = how["keep"]
     if how["form"] != "select":

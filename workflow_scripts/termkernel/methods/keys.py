@@ -23,6 +23,7 @@ from termkernel.settings.kinds import (
     one_of,
 )
 from termkernel.settings.schema import TokeniserSettings
+from termkernel.svm.blocks import KERNELS
 from termkernel.weighting.diagonal import FORMS, POOLS
 
 
@@ -42,6 +43,7 @@ VIEWS = {
     "lsi": Kind("lsi", ("tokeniser", "dimensions", "max_terms"), {"fit_on": "pool"}, "topics"),
     "embedding": Kind("embedding", ("encoder", "centre"), title="meaning"),
 }
+OWN_VIEW = Kind("own", ("function", "params"))
 # The keys that only some learners take; each lists its own. Those in KERNEL go to the first view.
 KERNEL = ("sigma", "sigma_factor")
 LEARNER_KEYS = {
@@ -56,6 +58,11 @@ LEARNER_KEYS = {
 }
 TERMS = ("auto", "tfidf", "tf", "logtf", "binary")
 FitOn = Annotated[str, one_of("pool", "sample")]
+Params = Annotated[dict[Text, Any] | None, expecting("a section of parameters")]
+
+
+ViewName = Annotated[Any, one_of(*VIEWS, or_own=True)]
+KernelName = Annotated[Any, one_of(*KERNELS, or_own=True)]
 
 
 class SharedKeys(Section):
@@ -74,7 +81,9 @@ class SharedKeys(Section):
 
 
 class ViewKeys(SharedKeys):
-    view: Annotated[str, one_of(*VIEWS)]
+    view: ViewName
+    kernel: KernelName = None
+    params: Params = None
     name: Text | None = None  # by which `without` knows it, if not by `view`
     tokeniser: TokeniserSettings = TokeniserSettings()
     share: Share | None = None
@@ -98,12 +107,14 @@ class Tuning(Section):
 
 
 def _named(view: Any) -> Any:
-    return {"view": view} if isinstance(view, str) else view
+    return {"view": view} if isinstance(view, str) or callable(view) else view
 
 
 class Definition(SharedKeys):
     base: Text | None = None
-    estimator: Annotated[Text | Callable[[], Any] | None, expecting("file.py:function")] = None
+    estimator: Annotated[Text | Callable[..., Any] | None, expecting("file.py:function")] = None
+    view: ViewName = None
+    kernel: KernelName = "rbf"  # for each view that names none
     views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
     representation: Annotated[str, one_of(*TERMS, "lsi", "embedding")] = "auto"
     extra_kernels: list[ExtraKernel] = []
@@ -123,5 +134,6 @@ class Definition(SharedKeys):
         Literal["adaptive"] | Number, expecting("adaptive or a number", "adaptive")
     ] = 0.0
     tune: Tuning | None = None
-    params: Annotated[dict[Text, Any] | None, expecting("a section of parameters")] = None
+    params: Params = None
+    sweep: Annotated[dict[Text, Any] | None, expecting("a section of keys with lists")] = None
     without: Texts = []

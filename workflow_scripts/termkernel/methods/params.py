@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import Field, asdict, fields
 from typing import Any, get_type_hints
 
@@ -11,15 +11,18 @@ from pydantic import TypeAdapter, ValidationError
 from termkernel.errors import TermKernelError, suggest
 
 
-def complete_params(table: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+def complete_params(
+    table: Any, given: Mapping[str, Any], for_others: Collection[str] = ()
+) -> dict[str, Any]:
     """Return every parameter of the dataclass `table`, with the `given` values in place."""
     known = {field.name: field for field in fields(table)}
     types = get_type_hints(table)
     checked = {}
     for name, value in given.items():
-        if name not in known:
+        if name in known:
+            checked[name] = _checked(value, known[name], types[name])
+        elif name not in for_others:
             raise TermKernelError(f"params.{name}: unknown parameter. {suggest(name, known)}")
-        checked[name] = _checked(value, known[name], types[name])
     try:
         return asdict(table(**checked))
     except ValueError as error:  # the table's own check, of parameters that go together

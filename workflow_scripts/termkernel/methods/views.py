@@ -1,10 +1,14 @@
 """From the views that a definition lists, or its short form, to `View`s."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
-from termkernel.methods.keys import KERNEL, VIEWS, Definition, Kind, SharedKeys, ViewKeys
+from termkernel.methods.keys import KERNEL, OWN_VIEW, VIEWS, Definition, Kind, SharedKeys, ViewKeys
+from termkernel.methods.own_parts import params_for
+from termkernel.own_function import name_of
+from termkernel.plugins import is_own
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.load import merge
 from termkernel.settings.method import View
@@ -13,6 +17,7 @@ from termkernel.storage.digest import digest
 from termkernel.weighting.registry import find_scorer
 
 WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
+EVERY_VIEWS_KEYS = {"view", "name", "share", "kernel", "sigma_factor", "normalize", "params"}
 FIRST_VIEW = SharedKeys.model_fields.keys() - KERNEL
 RAW_TEXTS = View(
     name="strings",
@@ -35,7 +40,7 @@ class _Listed:
 
     @property
     def name(self) -> str:
-        return self.keys.name or self.keys.view
+        return self.keys.name or name_of(self.keys.view)
 
 
 def define_views(
@@ -43,8 +48,11 @@ def define_views(
 ) -> tuple[View, ...]:
     """`given` are the keys that the user wrote at the top of the definition."""
     listed = _listed_views(definition, given)
-    if "sigma_factor" not in learner.keys and any("sigma_factor" in v.given for v in listed):
+    all_given = [given, *(view.given for view in listed)]
+    if "sigma_factor" not in learner.keys and any("sigma_factor" in each for each in all_given):
         raise TermKernelError(f"the learner {definition.learner} has no sigma_factor.")
+    if "sigma" not in learner.keys and any("kernel" in each for each in all_given):
+        raise TermKernelError(f"the learner {definition.learner} has no kernels.")
     removable = [*learner.steps, *dict.fromkeys(view.name for view in listed)]
     for name in definition.without:
         if name not in removable:
@@ -53,7 +61,7 @@ def define_views(
             )
 
     views = [
-        _view(each, weight, settings)
+        _view(each, weight, definition, settings)
         for each, weight in zip(listed, _kernel_weights(listed), strict=True)
         if each.name not in definition.without
     ]
@@ -63,6 +71,8 @@ def define_views(
         total = sum(view.kernel_weight for view in views)
         views = [replace(view, kernel_weight=view.kernel_weight / total) for view in views]
     first, *others = views
+    if first.kernel == "linear" and (widths := sorted(given & set(KERNEL))):
+        raise TermKernelError(f"the linear kernel has no {widths[0]}.")
     sigma = definition.sigma or settings.svm.sigma
     factor = definition.sigma_factor
     return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
@@ -84,7 +94,7 @@ def _listed_views(definition: Definition, given: set[str]) -> list[_Listed]:
     if not definition.views:
         return _short_form(definition, given)
     if ignored := definition.model_dump(
-        include={*FIRST_VIEW, "extra_kernels"}, exclude_defaults=True
+        include={*FIRST_VIEW, "view", "extra_kernels"}, exclude_defaults=True
     ):
         key = next(iter(ignored))
         raise TermKernelError(f"{key} has no effect beside views, also if a base gives it.")
@@ -94,68 +104,108 @@ def _listed_views(definition: Definition, given: set[str]) -> list[_Listed]:
 def _short_form(definition: Definition, given: set[str]) -> list[_Listed]:
     """The first view's keys stand at the top of the definition; the others are extra kernels."""
     first = definition.model_dump(include=FIRST_VIEW, exclude_unset=True)
-    if definition.representation in VIEWS:
+    if definition.view:
+        if definition.representation in VIEWS:
+            raise TermKernelError(f"view and representation: {definition.representation} clash.")
+        first["view"] = definition.view
+    elif definition.representation in VIEWS:
         first["view"] = first.pop("representation")
         if definition.normalize == "auto":
             first["normalize"] = definition.form == "product"
+    if is_own(definition.view):
+        return _with_extra_kernels(_Listed(ViewKeys(**first), given & FIRST_VIEW), definition)
     if first.get("view") != "lsi":
         if given & {"dimensions", "fit_on"}:
             raise TermKernelError("dimensions and fit_on need representation: lsi.")
         first["fit_on"] = "sample"
-    listed = [_Listed(ViewKeys(**{"view": "words", **first}), given & {"keep", "boost"})]
+    keys = ViewKeys(**{"view": "words", **first})
+    return _with_extra_kernels(_Listed(keys, given & {"keep", "boost"}), definition)
+
+
+def _with_extra_kernels(first: _Listed, definition: Definition) -> list[_Listed]:
+    listed = [first]
     for extra in definition.extra_kernels:
         keys = extra.model_dump(exclude=None if extra.representation == "lsi" else {"fit_on"})
         listed.append(_Listed(ViewKeys(view=keys.pop("representation"), **keys), set()))
     return listed
 
 
-def _view(listed: _Listed, kernel_weight: float, settings: Settings) -> View:
-    kind = VIEWS[listed.keys.view]
+def _view(
+    listed: _Listed, kernel_weight: float, definition: Definition, settings: Settings
+) -> View:
+    kind = OWN_VIEW if is_own(listed.keys.view) else VIEWS[listed.keys.view]
     keys = ViewKeys(**merge(kind.defaults, listed.keys.given()))
     scorer = find_scorer(keys.weighting)
     has_terms = "representation" in kind.options
     form = scorer.form if keys.form == "auto" else keys.form
-    _check_keys_have_effect(keys, listed.given, kind, form)
+    kernel = keys.kernel or definition.kernel
+    _check_keys_have_effect(keys, listed.given, kind, form, kernel)
+    parts = {"view": keys.view, "weighting": keys.weighting, "kernel": kernel}
+    params = _params_by_role(parts, keys.params or {}, definition.params or {})
 
     values = keys.model_dump(exclude={"tokeniser"})
     if keys.representation == "auto":
         values["representation"] = scorer.representation if form == "product" else "tfidf"
-    name_parts = [keys.view, *(str(values[key]) for key in kind.options if values.get(key))]
+    values |= {"function": keys.view, "params": params.get("view")}
+    name_parts = [name_of(keys.view)]
+    name_parts += [str(values[key]) for key in kind.options if values.get(key)]
     if own_tokeniser := keys.tokeniser.given():
         name_parts.append(digest(own_tokeniser)[:8])
     values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
     values["encoder"] = settings.encoder.model_dump()
     values["form"] = form
     values["pool"] = {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)
+    weighting = {key: values[key] for key in sorted(WEIGHTING)}
+    if params.get("weighting"):
+        weighting["params"] = params["weighting"]
 
-    title = kind.title or keys.view
-    usually_normalised = form == "product" or not has_terms
+    title = listed.name if kind is OWN_VIEW else kind.title or keys.view
+    usually_normalised = form == "product" or not (has_terms or kind is OWN_VIEW)
     return View(
         name="-".join(name_parts),
         title=title if keys.weighting == "none" else f"{title} that mark a class",
         kind=kind.module,
         options={key: values[key] for key in kind.options},
         fit_on=keys.fit_on,
-        weighting={key: values[key] for key in sorted(WEIGHTING)},
+        weighting=weighting,
         normalize=usually_normalised if keys.normalize == "auto" else keys.normalize,
         kernel_weight=kernel_weight,
         sigma_factor=keys.sigma_factor,
         sigma="scale",
+        kernel={"function": kernel, "params": params["kernel"]} if is_own(kernel) else kernel,
     )
 
 
-def _check_keys_have_effect(keys: ViewKeys, given: set[str], kind: Kind, form: str) -> None:
+def _params_by_role(
+    parts: dict[str, Any], of_view: dict[str, Any], of_definition: dict[str, Any]
+) -> dict[str, dict[str, Any]]:
+    offered = of_definition | of_view
+    own = {role: part for role, part in parts.items() if is_own(part)}
+    params = {role: params_for(role, part, offered) for role, part in own.items()}
+    if unused := sorted(set(of_view).difference(*params.values())):
+        raise TermKernelError(
+            f"params.{unused[0]}: no function of yours in the view {name_of(parts['view'])} has "
+            "such an argument."
+        )
+    return params
+
+
+def _check_keys_have_effect(
+    keys: ViewKeys, given: set[str], kind: Kind, form: str, kernel: Any
+) -> None:
     has_terms = "representation" in kind.options
     if not has_terms and keys.weighting != "none":
-        raise TermKernelError(f"{keys.view} has no terms to weight or count.")
+        raise TermKernelError(f"{name_of(keys.view)} has no terms to weight or count.")
     if "keep" in given and form != "select":
         raise TermKernelError("keep needs form: select.")
     if "boost" in given and form not in ("one_plus", "relative"):
         raise TermKernelError("boost needs form: one_plus or relative.")
-    known = {"view", "name", "share", "sigma_factor", "normalize", "keep", "boost", *kind.options}
+    if "sigma_factor" in given and kernel == "linear":
+        raise TermKernelError("the linear kernel has no sigma_factor.")
+    known = {*EVERY_VIEWS_KEYS, "keep", "boost", *kind.options}
     if has_terms:
         known |= WEIGHTING
     if "encoder" not in kind.options:
         known.add("fit_on")
     if unknown := sorted(given - known):
-        raise TermKernelError(f"the view {keys.view} has no {unknown[0]}.")
+        raise TermKernelError(f"the view {name_of(keys.view)} has no {unknown[0]}.")

@@ -28,6 +28,7 @@ from termkernel.model.expectations import flattery_warnings
 from termkernel.model.file import load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
+from termkernel.model.own_code import Code
 from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.options import called_through
 from termkernel.settings.load import load_settings
@@ -305,15 +306,19 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which holds no pickle, and which `termkernel predict` reads too."""
-        save_model(self.model_, Path(path))
+        with called_through("function"):
+            if needs := save_model(self.model_, Path(path)):
+                warn(needs)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], threads: int = 1) -> Self:
+    def load(cls, path: str | os.PathLike[str], threads: int = 1, code: Code = ()) -> Self:
         """Return the fitted estimator in a file from `save` or from `termkernel fit`.
 
         The file holds no settings. To fit it again with your own, first `set_params(config=…)`.
+        It holds no code either: `code` names the file, or the files, with its own view or kernel.
         """
-        model = load_model(Path(path))
+        with called_through("function"):
+            model = load_model(Path(path), code)
         accuracy = model.abstention.accuracy if model.abstention else None
         loaded = cls(model.method, None, threads, bool(model.calibrator), accuracy)
         loaded._model = model

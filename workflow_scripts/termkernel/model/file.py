@@ -15,6 +15,7 @@ from termkernel.corpus.duplicates import Seen
 from termkernel.errors import TermKernelError, warn
 from termkernel.model import format_1, format_2
 from termkernel.model.model import Model
+from termkernel.model.own_code import Code, bind_code, needed_code
 from termkernel.model.quantifier import Quantifier
 from termkernel.storage.arrays import HEADER, read_header
 from termkernel.storage.tree import read_tree, write_tree
@@ -52,7 +53,8 @@ DAMAGE = (
 )
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: Path) -> str | None:
+    """Return a sentence on the user's code that the file needs, if it needs any."""
     views = [view.stored() for view in model.views]  # first, since a view says why it cannot be
     predictor = _stored_predictor(model.predictor)
     if model.calibration_model:
@@ -72,6 +74,9 @@ def save_model(model: Model, path: Path) -> None:
         write_tree(path, {**header, "model": stored})
     except OSError as error:
         raise TermKernelError(f"{path} cannot be written: {error.strerror}.") from None
+    if any(view.get("texts") for view in views):
+        warn(f"{path} holds the training texts, on which your view is fitted again at each load.")
+    return needed_code(stored)
 
 
 def _stored_predictor(predictor: Predictor) -> dict[str, Any]:
@@ -93,7 +98,8 @@ def is_model(path: Path) -> bool:
             return not zipfile.is_zipfile(path) and file.read(41)[30:] == HEADER.encode()
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path, code: Code = ()) -> Model:
+    """`code` names the user's files that may be run, if the model has a view or kernel there."""
     try:
         header = read_header(path)
         if header["format"] != FORMAT:
@@ -106,6 +112,7 @@ def load_model(path: Path) -> Model:
         stored = read_tree(path)["model"]
         for migrate in MIGRATIONS[version - 1 :]:
             stored = migrate(stored)
+        bind_code(stored, code, path)
         return _restored(stored)
     except TermKernelError:
         raise

@@ -9,6 +9,7 @@ from scipy import sparse
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
 from termkernel.memory import require_memory
+from termkernel.own_function import OwnFunction
 from termkernel.settings.method import Method, View
 from termkernel.svm.blocks import Block, Matrix
 from termkernel.views.sample import Sample
@@ -81,8 +82,15 @@ def _stacked(matrices: list[Matrix]) -> Matrix:
 
 
 def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:
+    kernel = view.kernel if isinstance(view.kernel, str) else OwnFunction("kernel", **view.kernel)
     return Block(
-        matrix, term_weights, view.normalize, view.kernel_weight, view.sigma_factor, view.sigma
+        matrix,
+        term_weights,
+        view.normalize,
+        view.kernel_weight,
+        view.sigma_factor,
+        view.sigma,
+        kernel,
     )
 
 

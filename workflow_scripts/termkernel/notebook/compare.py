@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from termkernel.errors import warn
-from termkernel.evaluation.comparison import difference_table, interval_table
+from termkernel.evaluation.comparison import difference_table, gain_part_table, interval_table
 from termkernel.notebook.arguments import corpus_settings, method_settings
 from termkernel.notebook.in_memory import Experiment
 from termkernel.options import called_through
@@ -32,9 +32,10 @@ class Compared:
     table: pd.DataFrame
     ranks: pd.DataFrame
     wins: pd.DataFrame
-    summary: pd.DataFrame  # these three begin with the column Corpus
+    summary: pd.DataFrame  # these four begin with the column Corpus
     intervals: pd.DataFrame
     comparisons: pd.DataFrame
+    gain_parts: pd.DataFrame
     figure: Figure  # the ranks; for one corpus or one method, the first learning curves
     latex: str
     _text: str = field(compare=False)
@@ -64,8 +65,8 @@ def compare(
 
     Returns
     -------
-    An object with the DataFrames `table`, `ranks`, `wins`, `summary`, `intervals` and
-    `comparisons`, a matplotlib `figure`, and the table as `latex`.
+    An object with the DataFrames `table`, `ranks`, `wins`, `summary`, `intervals`,
+    `comparisons` and `gain_parts`, a matplotlib `figure`, and the table as `latex`.
 
     References
     ----------
@@ -119,6 +120,7 @@ def _gathered(across: Across) -> Compared:
         stacked(lambda run: run.summary.reset_index()),
         stacked(lambda run: interval_table(run.comparison)),
         stacked(lambda run: difference_table(run.comparison)),
+        stacked(lambda run: gain_part_table(run.comparison)),
         figure,
         across_tables.as_latex(across),
         across_tables.as_text(across),

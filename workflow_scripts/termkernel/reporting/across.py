@@ -54,6 +54,11 @@ class Across:
         return self.table.xs(size, level="SampleSize")
 
     @cached_property
+    def means(self) -> pd.DataFrame:
+        """Sizes × methods, over the corpora."""
+        return self.table.groupby("SampleSize").mean().loc[self.sizes]
+
+    @cached_property
     def rankings(self) -> dict[str, Ranking]:
         """Each size by itself: two sizes of one corpus are no independent evidence."""
         shared = [size for size in self.sizes if len(self.at(size)) > 1]
@@ -91,7 +96,8 @@ class Across:
     def findings(self) -> list[str]:
         if len(self.first.methods) == 1:
             return []
-        return [self._finding(size, ranking) for size, ranking in self.rankings.items()]
+        by_size = [self._finding(size, ranking) for size, ranking in self.rankings.items()]
+        return [*by_size, *(sweep.sentence(self.means) for sweep in self.first.swept)]
 
     def cautions(self) -> list[str]:
         methods = len(self.first.methods)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import footer
@@ -15,6 +16,13 @@ PHONE_WIDTH = 3.2  # inches
 
 def render_across(across: Across) -> str:
     draw = partial(draw_critical_differences, across, with_notes=False)
+    baseline = across.first.comparison.baseline
+
+    def score_and_gain(size: str, method: str) -> tuple[Estimate, Estimate]:
+        means = across.means.loc[size].to_dict()
+        return Estimate(means[method]), Estimate(means[method] - means[baseline])
+
+    sweeps = [sweep.chart(across.means, baseline, score_and_gain) for sweep in across.first.swept]
     return render(
         "corpora.html",
         across=across,
@@ -23,6 +31,7 @@ def render_across(across: Across) -> str:
         wins=across.wins.set_index(["size", "method", "rival"]).to_dict("index"),
         figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
         rank_key=rank_key(across),
+        data={"sweeps": sweeps},
         main=MAIN,
         digits=DIGITS,
     )

@@ -33,7 +33,7 @@ def gather_details(
     weights: Mapping[str, Path],
     with_texts: bool,
 ) -> dict[str, Any]:
-    """`decisions` and `weights` are by method. Without texts, no word of a document is in it."""
+    """`decisions` are those of the methods to look into. Without texts, no word of one is in it."""
     truth = design.labels[design.test_rows]
     single = design.single_label
     tested = [corpus[row] for row in design.test_rows]
@@ -55,7 +55,6 @@ def gather_details(
         if len(cell.views):
             mixes[method] = dict(zip(cell.views.tolist(), cell.shares.mean(axis=0), strict=True))
         return {
-            "curves": category_curves(scores[scores.method == method]),
             "precisions": precision_curves(cell.values, truth),
             "mistakes": mistakes(first, truth, single),
             "favoured": favoured_terms(weights[method]) if with_texts and method in weights else [],
@@ -70,6 +69,8 @@ def gather_details(
         ranking["terms"] = [word_of[term] for term in ranking["terms"]]
     classes = (each for method in methods.values() for each in method["mistakes"])
     documents = excerpts(classes, tested, with_texts)
+    for method, own in scores.groupby("method", sort=False):
+        methods.setdefault(str(method), {})["curves"] = category_curves(own)
     return {"methods": methods, "documents": documents, "mixes": mixes, "automation": automation}
 
 

@@ -20,10 +20,11 @@ KEY = (
 def draw_differences(results: Results, width: float) -> Figure:
     comparison = results.comparison
     baseline = results.label(comparison.baseline)
-    look = looks(results.methods)
-    others = [method for method in results.methods if method != comparison.baseline]
+    look = looks(results.featured)
+    others = results.rivals
     if not others:
-        return annotated_figure(width, 0.1, [f"{baseline} is the only method: nothing to compare."])
+        which = "the best point of the only sweep" if results.sweeps else "the only method"
+        return annotated_figure(width, 0.1, [f"{baseline} is {which}: nothing to compare."])
 
     columns = min(len(results.sizes), max(1, int(width / 1.6)), 4)
     rows = ceil(len(results.sizes) / columns)
@@ -33,7 +34,8 @@ def draw_differences(results: Results, width: float) -> Figure:
     for number, (size, estimates) in enumerate(comparison.differences[MAIN].items()):
         axes = figure.add_subplot(rows, columns, number + 1)
         axes.axvline(0, color="0.4", linewidth=0.6)
-        for place, (method, estimate) in enumerate(estimates.items()):
+        for place, method in enumerate(others):
+            estimate = estimates[method]
             colour, _, marker = look[method]
             if estimate.low is not None and estimate.high is not None:
                 axes.plot([estimate.low, estimate.high], [place, place], color=colour)

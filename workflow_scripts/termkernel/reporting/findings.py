@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from termkernel.confidence.inference import Estimate
-from termkernel.evaluation.comparison import MAIN, Comparison
+from termkernel.evaluation.comparison import MAIN, BySize, Comparison
 from termkernel.reporting.results import Results
 from termkernel.reporting.wording import bound, listed, plural, score, spoken
 
@@ -42,6 +42,7 @@ def findings(results: Results) -> list[str]:
         _certainty(by_size) if len(results.methods) > 1 else None,
         _against_baseline(results),
         _trend(results, by_size[-1].method),
+        *(sweep.sentence(results.table()) for sweep in results.swept),
     ]
     return [sentence for sentence in sentences if sentence]
 
@@ -120,15 +121,23 @@ def _against_baseline(results: Results) -> str | None:
     baseline = results.label(results.comparison.baseline)
     if all(e.p_value is None for row in differences.values() for e in row.values()):
         return None
-    sentences = []
-    for sign, word in ((1, "better"), (-1, "worse")):
-        alike: dict[str, list[str]] = {}
-        for method in differences[results.sizes[0]]:
-            if sizes := [size for size, row in differences.items() if row[method].sign == sign]:
-                alike.setdefault(at_sizes(sizes, results.sizes), []).append(results.label(method))
-        if parts := [f"{listed(labels)} {where}" for where, labels in alike.items()]:
-            sentences.append(f"Significantly {word} than {baseline}: {'; '.join(parts)}.")
-    return " ".join(sentences) or f"No method differs significantly from {baseline} at any size."
+    sentences = [
+        f"Significantly {word} than {baseline}: {who}."
+        for sign, word in ((1, "better"), (-1, "worse"))
+        if (who := significant(results, differences, sign))
+    ]
+    if any(each.sign for row in differences.values() for each in row.values()):
+        return " ".join(sentences)
+    return f"No method differs significantly from {baseline} at any size."
+
+
+def significant(results: Results, differences: BySize, sign: int) -> str:
+    """Which featured methods differ in that direction, and where: "CW and EW at size 20"."""
+    alike: dict[str, list[str]] = {}
+    for method in results.rivals:
+        if sizes := [size for size, row in differences.items() if row[method].sign == sign]:
+            alike.setdefault(at_sizes(sizes, results.sizes), []).append(results.label(method))
+    return "; ".join(f"{listed(labels)} {where}" for where, labels in alike.items())
 
 
 def _trend(results: Results, method: str) -> str | None:

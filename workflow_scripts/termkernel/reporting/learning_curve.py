@@ -22,7 +22,7 @@ def draw_learning_curve(results: Results, published: bool, width: float) -> Figu
     }
     tail = _crowded_tail(results)
     narrow = width < NARROW
-    entries = [*results.methods, "Published"] if points else results.methods
+    entries = [*results.featured, "Published"] if points else results.featured
     letters_in_a_row = width * (17 if narrow else 13)
     entries_in_a_row = max(1, int(letters_in_a_row / (max(map(len, entries)) + 5)))
     rows = ceil(len(entries) / entries_in_a_row)
@@ -66,7 +66,7 @@ def _key(results: Results, published: bool) -> str:
 
 
 def _crowded_tail(results: Results) -> list[str]:
-    scores = results.table().to_numpy().T
+    scores = results.table()[results.featured].to_numpy().T
     half = len(results.sizes) // 2
     crowded = half >= 2 and np.ptp(scores[:, half:]) < CROWDED * np.ptp(scores)
     return results.sizes[half:] if crowded and len(scores) > 1 else []
@@ -76,8 +76,8 @@ def _panel(
     axes: Axes, results: Results, sizes: list[str], published: dict[tuple[str, str], float]
 ) -> list[Line2D]:
     lines = []
-    opacity = 0.14 * min(1, len(COLOURS) / len(results.methods)) ** 1.5
-    for method, (colour, dashes, marker) in looks(results.methods).items():
+    opacity = 0.14 * min(1, len(COLOURS) / len(results.featured)) ** 1.5
+    for method, (colour, dashes, marker) in looks(results.featured).items():
         rows = results.summary.xs(method).loc[sizes]
         x, mean, sd = rows[["documents", "macro_f1_mean", "macro_f1_sd"]].to_numpy().T
         low, high = np.clip([mean - sd, mean + sd], 0, 1)

@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from termkernel.confidence.inference import Estimate
-from termkernel.evaluation.comparison import BySize
+from termkernel.evaluation.comparison import MAIN, BySize
 from termkernel.evaluation.diagnosis import RECALLS
+from termkernel.reporting import gain_parts
 from termkernel.reporting.automation import automatable
 from termkernel.reporting.claims import judge_claims
 from termkernel.reporting.findings import cautions, findings, leads
@@ -15,7 +16,7 @@ from termkernel.reporting.results import Results
 from termkernel.reporting.savings import in_a_sentence, savings
 from termkernel.reporting.sentences import WEAKEST
 from termkernel.reporting.templating import render
-from termkernel.reporting.wording import listed, score, spoken
+from termkernel.reporting.wording import for_script, listed, score, spoken
 
 MEASURE_NAMES = {
     "macro_f1": "Macro F",
@@ -35,8 +36,10 @@ def render_page(
 ) -> str:
     """`shown` goes to the templates as it is."""
     comparison = results.comparison
-    saved = savings(results)
-    best = leads(comparison)[-1].method
+    saved = {
+        method: rows for method, rows in savings(results).items() if method in results.featured
+    }
+    best = _best_featured(results)
     automation = {
         method: each | {"sentence": automatable(results.label(method), each["answering"])}
         for method, each in details["automation"].items()
@@ -50,11 +53,13 @@ def render_page(
         baseline=comparison.baseline,
         findings=[
             *findings(results),
+            *gain_parts.in_short(results),
             *(in_a_sentence(results, *pair) for pair in saved.items()),
             which_repeat + automation[best]["sentence"],
             *_weakest(results, best, details["methods"][best]["curves"]["f1"]),
         ],
         savings=saved,
+        gain_parts={method: gain_parts.of_method(results, method) for method in results.rivals},
         cautions=[*cautions(results), *results.warnings],
         mixes=details["mixes"],
         automation=automation,
@@ -67,6 +72,13 @@ def render_page(
         data=_chart_data(results, details),
         **shown,
     )
+
+
+def _best_featured(results: Results) -> str:
+    """At the largest size."""
+    if (best := leads(results.comparison)[-1].method) in results.featured:
+        return best
+    return str(results.table().iloc[-1][results.featured].idxmax())
 
 
 def _weakest(results: Results, method: str, curves: list[list[float]]) -> list[str]:
@@ -87,11 +99,20 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     baseline = comparison.baseline
     by_size = leads(comparison)
     # As many as there are colours start switched on: the baseline, the winners, then the best.
-    ranked = sorted(results.methods, key=lambda method: -sum(results.column(method)))
-    first = [*dict.fromkeys([baseline, *(lead.method for lead in by_size[::-1]), *ranked])]
+    ranked = sorted(results.featured, key=lambda method: -sum(results.column(method)))
+    winners = [lead.method for lead in by_size[::-1] if lead.method in results.featured]
+    first = [*dict.fromkeys([baseline, *winners, *ranked])]
+    look = looks(list(dict.fromkeys([*results.featured, *results.methods])))
 
     def series(table: dict[str, BySize], method: str) -> dict[str, list[Any]]:
-        return {key: [_fields(row.get(method)) for row in table[key].values()] for key in measures}
+        return {
+            key: [for_script(row.get(method)) for row in by_size.values()]
+            for key, by_size in table.items()
+        }
+
+    def score_and_gain(size: str, method: str) -> tuple[Estimate, Estimate]:
+        gain = comparison.differences[MAIN][size].get(method, Estimate(0.0))
+        return comparison.scores[MAIN][size][method], gain
 
     def beats(method: str) -> list[list[int]]:
         """Per size, the methods whose macro F is significantly below this one's."""
@@ -109,25 +130,23 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
         "single_label": results.overview["single_label"],
         "recalls": RECALLS.round(3).tolist(),
         "baseline": results.methods.index(baseline),
-        "best": results.methods.index(by_size[-1].method),
+        "best": results.methods.index(_best_featured(results)),
         "documents": details["documents"],
         "methods": [
             {
                 "label": results.label(method),
                 "shown": method in first[: len(COLOURS)],
-                **look._asdict(),
+                "featured": method in results.featured,
+                **look[method]._asdict(),
                 "scores": series(comparison.scores, method),
                 "differences": series(comparison.differences, method),
+                "parts": series(comparison.gain_parts, method),
                 "beats": beats(method),
                 **details["methods"][method],
             }
-            for method, look in looks(results.methods).items()
+            for method in results.methods
+        ],
+        "sweeps": [
+            sweep.chart(results.table(), baseline, score_and_gain) for sweep in results.swept
         ],
     }
-
-
-def _fields(estimate: Estimate | None) -> dict[str, float | None] | None:
-    if estimate is None:
-        return None
-    rounded = {name: x and round(x, 6) for name, x in estimate._asdict().items()}
-    return {**rounded, "sign": estimate.sign}

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,12 +11,15 @@ import pandas as pd
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.evaluation.scores import read_summary
 from termkernel.experiment.samples import shots
+from termkernel.reporting.sweeps import Swept
 
 MARKS = {"pool": "†", "test": "‡"}
 MARK_NOTES = {
     "pool": "† also used the training split's texts, without their labels.",
     "test": "‡ also used the test texts, without their labels.",
 }
+
+SWEEP_NOTE = "The best point of a sweep is picked on the test set, so its score is optimistic."
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Results:
     active: dict[str, str | None] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
     too_large: list[str] = field(default_factory=list)  # sizes that one corpus of several lacks
+    sweeps: list[dict[str, Any]] = field(default_factory=list)  # the fields of each `Swept`
 
     @classmethod
     def read(cls, summary: Path, statistics: Path, notes: Path) -> Self:
@@ -39,6 +44,26 @@ class Results:
     @property
     def methods(self) -> list[str]:
         return list(self.summary.index.unique("method"))
+
+    @property
+    def swept(self) -> list[Swept]:
+        return [Swept(**sweep) for sweep in self.sweeps]
+
+    @property
+    def unswept(self) -> list[str]:
+        points = {method for sweep in self.swept for method in sweep.methods}
+        return [method for method in self.methods if method not in points]
+
+    @cached_property
+    def featured(self) -> list[str]:
+        """The methods that get a curve: of a sweep, only its best point. Verdicts are over all."""
+        best_points = (sweep.best(self.table()) for sweep in self.swept)
+        wanted = {*self.unswept, *best_points, self.comparison.baseline}
+        return [method for method in self.methods if method in wanted]
+
+    @property
+    def rivals(self) -> list[str]:
+        return [method for method in self.featured if method != self.comparison.baseline]
 
     @property
     def sizes(self) -> list[str]:
@@ -73,7 +98,7 @@ class Results:
     def footnotes(self) -> list[str]:
         """What stands under every table and plot."""
         used = self.unlabelled_text.values()
-        return [
-            self.overview["caption"],
-            *(n for source, n in MARK_NOTES.items() if source in used),
-        ]
+        notes = [note for source, note in MARK_NOTES.items() if source in used]
+        if self.sweeps:
+            notes.append(SWEEP_NOTE)
+        return [self.overview["caption"], *notes]

@@ -18,9 +18,9 @@ MOST_LATEX_COLUMNS = 6
 TERMINAL_WIDTH = 100
 
 
-def grid(results: Results, measure: str = "macro_f1") -> list[list[str]]:
+def grid(results: Results, methods: list[str], measure: str = "macro_f1") -> list[list[str]]:
     """A header and one row per size."""
-    table = results.table(f"{measure}_mean").rename(columns=results.label)
+    table = results.table(f"{measure}_mean")[methods].rename(columns=results.label)
     table = table.map("{:.3f}".format).reset_index()
     return [list(table.columns), *table.to_numpy().tolist()]
 
@@ -50,14 +50,15 @@ def as_text(results: Results) -> str:
         measures["accuracy"] = "Accuracy"
     lines = []
     for measure, name in measures.items():
-        lines += [title(results, name), *map("  ".join, aligned(grid(results, measure))), ""]
+        rows = aligned(grid(results, results.featured, measure))
+        lines += [title(results, name), *map("  ".join, rows), ""]
     lines += [*results.footnotes, *(f"Warning: {warning}" for warning in results.warnings), ""]
     return "\n".join([*lines, *wrapped([*findings(results), *cautions(results)]), ""])
 
 
 def as_markdown(results: Results) -> str:
     notes = [" ".join([title(results), *results.footnotes]), *results.warnings]
-    return markdown_table(grid(results), notes)
+    return markdown_table(grid(results, results.methods), notes)
 
 
 def markdown_table(cells: list[list[str]], notes: Iterable[str], left: int = 0) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from math import ceil, log10
 from typing import Any
 
-from termkernel.confidence.inference import LEVEL
+from termkernel.confidence.inference import LEVEL, Estimate
 
 
 def score(value: float) -> str:
@@ -33,6 +33,13 @@ def figure(found: Mapping[str, Any], form: str = ".3f") -> str:
     if found["value"] is None:
         return "–"
     return f"{found['value']:{form}} ({found['low']:{form}} to {found['high']:{form}})"
+
+
+def for_script(estimate: Estimate | None) -> dict[str, float | None] | None:
+    if estimate is None:
+        return None
+    rounded = {name: x and round(x, 6) for name, x in estimate._asdict().items()}
+    return {**rounded, "sign": estimate.sign}
 
 
 def listed(words: Iterable[str]) -> str:

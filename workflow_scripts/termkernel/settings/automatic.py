@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from termkernel.errors import TermKernelError, suggest
+from termkernel.errors import TermKernelError
 from termkernel.settings.load import load_settings
 from termkernel.settings.schema import Settings, TokeniserSettings
 
@@ -56,16 +56,8 @@ def complete(settings: Settings) -> Settings:
             if value:
                 raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
     settings = fill(settings, REUTERS if settings.corpus.is_reuters else OWN_TEXTS)
-    methods = list(dict.fromkeys(settings.methods))
-    baseline = settings.evaluation.baseline
-    if baseline == "auto":
-        baseline = "T" if "T" in methods else methods[0]
-    elif baseline not in methods:
-        raise TermKernelError(
-            f"evaluation.baseline: '{baseline}' is not in methods. {suggest(baseline, methods)}"
-        )
-    settled = {"tokeniser": complete_tokeniser(settings.tokeniser), "methods": methods}
-    return load_settings(settings.model_dump(), settled, {"evaluation": {"baseline": baseline}})
+    tokeniser = complete_tokeniser(settings.tokeniser)
+    return load_settings(settings.model_dump(), {"tokeniser": tokeniser})
 
 
 def departures_from_study(settings: Settings) -> list[str]:

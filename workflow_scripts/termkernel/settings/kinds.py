@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from termkernel.errors import suggest
+from termkernel.plugins import is_own
 
 
 class UnknownKey(ValueError):
@@ -58,13 +59,16 @@ def expecting(description: str, *words: str) -> WrapValidator:
     return WrapValidator(validate)
 
 
-def one_of(*words: str) -> WrapValidator:
-    """Accept these words in any letter case."""
+def one_of(*words: str, or_own: bool = False) -> WrapValidator:
+    """Accept these words in any letter case. `or_own` accepts a user's function too."""
     spelling = {word.casefold(): word for word in words}
 
-    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> str:
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        if or_own and is_own(value):
+            return value
         if (word := str(value).strip().casefold()) not in spelling:
-            raise ValueError(f"{value!r} is not a choice. {suggest(value, words)}")
+            own = " For your own, write file.py:name." if or_own else ""
+            raise ValueError(f"{value!r} is not a choice. {suggest(value, words)}{own}")
         return spelling[word]
 
     return WrapValidator(validate)

@@ -21,6 +21,7 @@ class View:
     kernel_weight: float  # a definition's `share`
     sigma_factor: float
     sigma: float | str
+    kernel: str | dict[str, Any] = "rbf"  # or "linear", or the user's `function` with its `params`
 
     @property
     def has_terms(self) -> bool:
@@ -35,6 +36,25 @@ class View:
     def is_pretrained(self) -> bool:
         """Whether it is an encoder's, which has learned from other texts than the user's."""
         return "encoder" in self.options
+
+    @property
+    def is_own(self) -> bool:
+        return "function" in self.options
+
+    @property
+    def own_functions(self) -> list[Any]:
+        """The user's view and kernel, each as file.py:name or a function."""
+        return [part["function"] for part in self._parts if "function" in part]
+
+    @property
+    def own_params(self) -> set[str]:
+        """The names of the `params` that the user's view, weighting and kernel take."""
+        return {name for part in self._parts for name in part.get("params", ())}
+
+    @property
+    def _parts(self) -> list[dict[str, Any]]:
+        parts = (self.options, self.weighting, self.kernel)
+        return [part for part in parts if isinstance(part, dict)]
 
     @property
     def has_weighting(self) -> bool:
@@ -56,6 +76,11 @@ class View:
     @property
     def pooled(self) -> bool:
         return self.fit_on == "pool"
+
+    @property
+    def is_prepared(self) -> bool:
+        """Whether one job fits it for all cells. A user's fitted view cannot be handed on."""
+        return self.pooled and not self.is_own
 
 
 @dataclass(frozen=True)
@@ -85,6 +110,12 @@ class Method:
     def estimator(self) -> Any:
         """The user's own, as file.py:function or a function; None for any other method."""
         return self.parameters.get("estimator")
+
+    @property
+    def own_functions(self) -> list[Any]:
+        """The user's estimator, views and kernels. A weighting's work is done once M is made."""
+        of_views = [function for view in self.views for function in view.own_functions]
+        return [self.estimator] if self.estimator else of_views
 
     @property
     def reads_class_names(self) -> bool:

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from termkernel.own_function import OwnFunction
+
 Matrix = Any  # a CSR array with sorted columns, or a dense one
+KERNELS = ("rbf", "linear")
 
 
 class Block(NamedTuple):
@@ -20,9 +23,28 @@ class Block(NamedTuple):
     kernel_weight: float = 1.0  # in the sum of the views' kernels; a definition's `share`
     sigma_factor: float = 1.0
     sigma: float | str = "scale"
+    kernel: str | OwnFunction = "rbf"  # or "linear"
 
     def take(self, rows: np.ndarray | slice) -> "Block":
         return self._replace(matrix=self.matrix[rows])
+
+    def for_kernel(self, row: int) -> "Block":
+        """With only that row of its term weights."""
+        return self._replace(term_weights=row_for(row, self.term_weights)[None])
+
+    def weighted(self) -> Matrix:
+        """Mx by the first row of term weights, at unit length if the block is normalised."""
+        weights = self.term_weights[0].reshape(self.matrix.shape[1])
+        if not sparse.issparse(self.matrix):
+            dense = self.matrix * weights
+            lengths = np.linalg.norm(dense, axis=1, keepdims=True)
+            return dense / np.where(lengths > 0, lengths, 1) if self.normalize else dense
+        matrix = sparse.csr_array(self.matrix, copy=True)
+        matrix.data *= weights[matrix.indices]
+        if self.normalize:
+            lengths = np.sqrt((matrix**2).sum(axis=1))
+            matrix.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(matrix.indptr))
+        return matrix
 
     def stored(self) -> dict[str, Any]:
         """All but the matrix, under the model file's keys."""
@@ -30,11 +52,16 @@ class Block(NamedTuple):
             "weights": self.term_weights,
             "normalize": self.normalize,
             "share": self.kernel_weight,
+            "kernel": self.kernel if isinstance(self.kernel, str) else self.kernel.stored(),
         }
 
     @classmethod
     def restore(cls, stored: dict[str, Any], matrix: Matrix = None) -> "Block":
-        return cls(matrix, stored["weights"], bool(stored["normalize"]), stored["share"])
+        kernel = stored.get("kernel", "rbf")  # formats 1 and 2 knew no other
+        if not (kernel in KERNELS or isinstance(kernel, OwnFunction)):
+            raise ValueError("That is no kernel.")
+        normalize = bool(stored["normalize"])
+        return cls(matrix, stored["weights"], normalize, stored["share"], kernel=kernel)
 
 
 class Resources(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.svm.blocks import Block, Matrix
+from termkernel.svm.own_kernel import OwnKernel
 from termkernel.svm.threads import one_blas_thread, run_in_threads
 
 # The rows are taken in chunks that stay in the processor's cache, and are worth a call to BLAS.
@@ -27,7 +28,7 @@ class KernelColumns:
         self._count = blocks[0].matrix.shape[0]
         self._dtype = dtype
         self._views = {
-            position: _ViewKernel(block, sigma, dtype)
+            position: _view_kernel(block, sigma, dtype)
             for position, (block, sigma) in enumerate(zip(blocks, sigmas, strict=True))
             if block.kernel_weight
         }
@@ -80,17 +81,25 @@ class KernelColumns:
             run_in_threads(work, range(0, documents, size), threads)
 
 
+def _view_kernel(block: Block, sigma: float, dtype: Any) -> "_ViewKernel | OwnKernel":
+    if isinstance(block.kernel, str):
+        return _ViewKernel(block, sigma, dtype)
+    return OwnKernel(block.kernel, block, sigma)
+
+
 class _ViewKernel:
-    """One block's w · exp(-‖u - v‖²/2), where u is Mx/σ and w the kernel's weight.
+    """One block's w · exp(-‖u - v‖²/2), where u is Mx/σ and w the kernel's weight, or w · Mx·My.
 
     The exponent is u·v - ‖u‖²/2 - ‖v‖²/2 + ln w. Two more columns on either side bring its last
-    three terms into the same matrix product as the first.
+    three terms into the same matrix product as the first. The linear kernel leaves them at 0.
     """
 
     def __init__(self, block: Block, sigma: float, dtype: Any) -> None:
         self._term_weights = block.term_weights[0]
         self._normalize = block.normalize
-        self._sigma, self._dtype = sigma, dtype
+        self._is_linear = block.kernel == "linear"
+        self._sigma = block.kernel_weight**-0.5 if self._is_linear else sigma
+        self._dtype = dtype
         self._log_weight = np.log(block.kernel_weight)
         self._least_exponent = np.log(np.finfo(dtype).tiny) + 8  # smaller results are slow
         self._postings = None
@@ -100,8 +109,9 @@ class _ViewKernel:
             self._dense_column = np.where(is_common, np.cumsum(is_common) - 1, -1)
             self._dense_width = int(is_common.sum())
         dense, rare, half_squares = self._scaled(block.matrix)
-        dense[:, -2] = 1
-        dense[:, -1] = self._log_weight - half_squares
+        if not self._is_linear:
+            dense[:, -2] = 1
+            dense[:, -1] = self._log_weight - half_squares
         self._dense = np.ascontiguousarray(dense.T)
         if rare is not None:
             self._postings = rare.T.tocsr()
@@ -114,6 +124,8 @@ class _ViewKernel:
         np.matmul(dense, self._dense, out=out)
         if rare is not None:
             add_sparse_product(rare, self._postings, out, compiled)
+        if self._is_linear:
+            return out
         np.clip(out, self._dtype(self._least_exponent), self._dtype(self._log_weight), out=out)
         return np.exp(out, out=out)
 
@@ -123,7 +135,7 @@ class _ViewKernel:
         if not sparse.issparse(matrix):
             weighted = matrix * self._term_weights
             scales, half_squares = self._scales(np.einsum("ij,ij->i", weighted, weighted))
-            dense = np.empty((count, matrix.shape[1] + 2), self._dtype)
+            dense = np.zeros((count, matrix.shape[1] + 2), self._dtype)
             dense[:, :-2] = weighted * scales[:, None]
             return dense, None, half_squares
         rows = np.repeat(np.arange(count), np.diff(matrix.indptr))

@@ -59,6 +59,7 @@ class RowCache(NamedTuple):
     """The kernel rows that the solver has used last."""
 
     rows: np.ndarray
+    diagonal: np.ndarray  # K(x, x), per document
     slot_of: np.ndarray  # per document, or -1
     owner: np.ndarray  # per slot, or -1
     last_used: np.ndarray  # per slot

@@ -10,7 +10,7 @@ from scipy import sparse
 from termkernel.decision import constant_decisions
 from termkernel.memory import require_memory
 from termkernel.progress import progress
-from termkernel.svm.blocks import Block, Matrix, Resources, row_for
+from termkernel.svm.blocks import Block, Matrix, Resources
 
 
 @dataclass
@@ -49,12 +49,7 @@ def joined(blocks: Sequence[Block], category: int) -> sparse.csr_array:
     """One category's Mx of every view, side by side, as liblinear reads it."""
     parts = []
     for block in blocks:
-        part = sparse.csr_array(block.matrix, copy=True)
-        weights = row_for(category, block.term_weights)
-        part.data *= weights.reshape(part.shape[1])[part.indices]
-        if block.normalize:
-            lengths = np.sqrt((part**2).sum(axis=1))
-            part.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(part.indptr))
+        part = block._replace(matrix=sparse.csr_array(block.matrix)).for_kernel(category).weighted()
         # Equal kernel weights change nothing.
         parts.append(part * np.sqrt(block.kernel_weight * len(blocks)))
     matrix = sparse.hstack(parts, format="csr")

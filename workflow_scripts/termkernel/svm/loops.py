@@ -193,6 +193,7 @@ def smo_steps(
     # Residuals plus these penalties hide the documents that are stuck at a bound.
     cannot_rise = cache.penalties[0]
     cannot_fall = cache.penalties[1]
+    diagonal = cache.diagonal
     rising = 0
     for t in range(n):
         cannot_rise[t] = 0 if coefficients[t] < upper[t] else -np.inf
@@ -203,12 +204,14 @@ def smo_steps(
     for _ in range(steps):
         top = residuals[rising] + cannot_rise[rising]
         rising_row = cache.rows[_slot_of_row(pairs, cache, rising)]
+        own = np.float64(diagonal[rising])
         best = 0
         violations = 0
         for t in range(n):
             gap = max(top - (residuals[t] + cannot_fall[t]), 0.0)
             violations += gap >= tolerance
-            best = max(best, _ranked(gap * gap / max(2 - 2.0 * rising_row[t], LEAST_CURVATURE), t))
+            curvature = max(own + diagonal[t] - 2.0 * rising_row[t], LEAST_CURVATURE)
+            best = max(best, _ranked(gap * gap / curvature, t))
         if violations == 0:
             return True
         falling = best & INDEX_BITS
@@ -217,7 +220,7 @@ def smo_steps(
         bottom = residuals[falling]
         room_above = upper[rising] - coefficients[rising]
         room_below = coefficients[falling] - lower[falling]
-        curvature = max(2 - 2.0 * rising_row[falling], LEAST_CURVATURE)
+        curvature = max(own + diagonal[falling] - 2.0 * rising_row[falling], LEAST_CURVATURE)
         step = min((top - bottom) / curvature, min(room_above, room_below))
         # Land on a bound exactly, or rounding would leave the document free.
         coefficients[rising] = upper[rising] if step == room_above else coefficients[rising] + step
@@ -228,8 +231,8 @@ def smo_steps(
             cannot_rise[t] = 0 if coefficients[t] < upper[t] else -np.inf
             cannot_fall[t] = 0 if coefficients[t] > lower[t] else np.inf
 
-        # `falling` can rise now and its residual has grown, so the next top is above `floor`.
-        floor = bottom - 1
+        # `falling` can rise now, so the next top is at least its new residual, and above `floor`.
+        floor = bottom - 1 - step * max(rising_row[falling] - falling_row[falling], 0.0)
         best = 0
         for t in range(n):
             residuals[t] -= step * (np.float64(rising_row[t]) - np.float64(falling_row[t]))

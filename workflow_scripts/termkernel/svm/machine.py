@@ -54,21 +54,19 @@ class KernelMachine:
         return {key: value for key, value in vars(self).items() if key != "_sums"}
 
     @cached_property
-    def _sums(self) -> list["_SharedSum | _PerCategorySum"]:
+    def _sums(self) -> list["_Sum"]:
         self._check()
-        shared = []
-        own = []
+        positions: dict[type[_Sum], list[int]] = {_SharedSum: [], _PerCategorySum: [], _InTurn: []}
         for position, (block, sigmas) in enumerate(zip(self.blocks, self.sigmas.T, strict=True)):
             if len(block.term_weights) == 1 and not np.ptp(sigmas):
-                shared.append(position)
+                positions[_SharedSum].append(position)
+            elif block.kernel == "rbf":
+                positions[_PerCategorySum].append(position)
             else:
-                own.append(position)
-        sums: list[_SharedSum | _PerCategorySum] = []
-        if shared and self.coefficients.size:
-            sums.append(_SharedSum(self, shared))
-        if own and self.coefficients.size:
-            sums.append(_PerCategorySum(self, own))
-        return sums
+                positions[_InTurn].append(position)
+        if not self.coefficients.size:
+            return []
+        return [kind(self, own) for kind, own in positions.items() if own]
 
     def _check(self) -> None:
         """Compiled code checks no bounds, so arrays that came from a file must fit together."""
@@ -148,6 +146,34 @@ class _PerCategorySum:
 
         run_in_threads(decide_chunk, range(0, documents, size), min(threads, max(documents, 1)))
         return sums
+
+
+class _InTurn:
+    """Over the blocks with an M for each category, whose kernel is not compiled."""
+
+    def __init__(self, machine: KernelMachine, positions: list[int]) -> None:
+        self.positions = positions
+        self._categories = len(machine.kernel_of)
+        self._parts = []
+        for kernel, sigmas in enumerate(machine.sigmas[:, positions]):
+            categories = np.flatnonzero(machine.kernel_of == kernel)
+            support = np.flatnonzero(machine.coefficients[categories].any(axis=0))
+            if len(support):
+                blocks = [
+                    machine.blocks[each].for_kernel(kernel).take(support) for each in positions
+                ]
+                coefficients = machine.coefficients[np.ix_(categories, support)].T
+                columns = KernelColumns(blocks, sigmas, np.float64)
+                self._parts.append((categories, columns, coefficients))
+
+    def decide(self, matrices: list[Matrix], threads: int) -> np.ndarray:
+        sums = np.zeros((matrices[0].shape[0], self._categories))
+        for categories, columns, coefficients in self._parts:
+            sums[:, categories] = columns.times(matrices, coefficients, threads)
+        return sums
+
+
+_Sum = _SharedSum | _PerCategorySum | _InTurn
 
 
 def restore(blocks: list[dict[str, Any]], **arrays: Any) -> KernelMachine:

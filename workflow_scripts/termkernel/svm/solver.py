@@ -22,12 +22,25 @@ def new_cache(documents: int, megabytes: float, C: float) -> RowCache:
     slots = max(2, min(documents, int(megabytes * 2**20 / (documents * dtype.itemsize))))
     return RowCache(
         rows=np.empty((slots, documents), dtype),
+        diagonal=np.ones(documents, dtype),
         slot_of=np.full(documents, -1),
         owner=np.full(slots, -1),
         last_used=np.zeros(slots, np.int64),
         counters=np.zeros(2, np.int64),
         dots=np.empty(documents),
         penalties=np.empty((2, documents), np.float32),
+    )
+
+
+def filled_cache(gram: np.ndarray) -> RowCache:
+    """It holds the whole kernel matrix, so the compiled RBF kernel is never asked for a row."""
+    documents = len(gram)
+    return new_cache(documents, megabytes=0, C=0)._replace(
+        rows=gram,
+        diagonal=gram.diagonal().copy(),
+        slot_of=np.arange(documents),
+        owner=np.arange(documents),
+        last_used=np.zeros(documents, np.int64),
     )
 
 

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from termkernel.decision import constant_decisions
-from termkernel.memory import require_memory
+from termkernel.memory import require_bytes, require_memory
 from termkernel.progress import progress
 from termkernel.svm.blocks import Block, Resources
+from termkernel.svm.gram import KernelColumns
 from termkernel.svm.kernel import Layout
 from termkernel.svm.layouts import MAX_DOCUMENTS, Norms, Pairs, RowCache
 from termkernel.svm.machine import KernelMachine
-from termkernel.svm.solver import Dual, clear_cache, new_cache
+from termkernel.svm.solver import Dual, clear_cache, filled_cache, new_cache
 from termkernel.svm.threads import run_in_threads
 
 TOLERANCE = 1e-3  # libsvm's
@@ -58,7 +59,13 @@ def train_machine(
     intercepts = constant_decisions(labels)
     trainable = np.flatnonzero(intercepts == 0)
     threads = max(1, min(resources.threads, len(trainable)))
-    worker = _Worker(documents, resources.cache_size / threads, C)
+    worker: _RowsOnDemand | _WholeMatrix
+    if all(block.kernel == "rbf" for block in blocks):
+        worker = _RowsOnDemand(documents, resources.cache_size / threads, C)
+    else:
+        what = f"With another kernel than rbf, {documents:,} documents"
+        require_bytes(8 * documents**2 * threads, what, "Train on fewer, or with fewer threads")
+        worker = _WholeMatrix(blocks, sigmas)
 
     def pairs_of(kernel: int) -> Pairs:
         own_norms = Norms(norms.scales[kernel], norms.offsets[kernel])
@@ -82,7 +89,7 @@ def train_machine(
     return KernelMachine(blocks, sigmas, kernel_of, coefficients, intercepts)
 
 
-class _Worker(threading.local):
+class _RowsOnDemand(threading.local):
     """Each thread has a cache of its own, which categories with the same kernel use in turn."""
 
     def __init__(self, documents: int, megabytes: float, C: float) -> None:
@@ -94,6 +101,23 @@ class _Worker(threading.local):
             clear_cache(self._cache)
             self._kernel = kernel
         return self._cache
+
+
+class _WholeMatrix(threading.local):
+    """For the kernels that are not compiled. Their values can be large, so precision is double."""
+
+    def __init__(self, blocks: Sequence[Block], sigmas: np.ndarray) -> None:
+        self._blocks = blocks
+        self._sigmas = sigmas
+        self._caches: dict[int, RowCache] = {}
+
+    def cache_for(self, kernel: int) -> RowCache:
+        if kernel not in self._caches:
+            self._caches.clear()  # first, or two would be in memory
+            blocks = [block.for_kernel(kernel) for block in self._blocks]
+            columns = KernelColumns(blocks, self._sigmas[kernel], np.float64)
+            self._caches[kernel] = filled_cache(columns.gram([block.matrix for block in blocks]))
+        return self._caches[kernel]
 
 
 def _distinct_kernels(blocks: Sequence[Block], categories: int) -> tuple[list[Block], np.ndarray]:

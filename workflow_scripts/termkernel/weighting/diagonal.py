@@ -1,6 +1,6 @@
 """Turning scores into M's diagonal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from numbers import Integral
 from typing import Any
@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termkernel.errors import TermKernelError
 from termkernel.memory import require_memory
-from termkernel.plugins import plugin_file
+from termkernel.plugins import is_own
 from termkernel.weighting.contingency import count_documents, ratio
 from termkernel.weighting.registry import find_scorer
 
@@ -27,13 +26,14 @@ def fit_diagonal(
     pool: str | None = "auto",
     keep: float = 0.5,
     boost: float = 1.0,
+    params: Mapping[str, Any] | None = None,
 ) -> np.ndarray:
     """Return M's diagonal: one row per category, or a single row if the scores are pooled."""
-    scorer = find_scorer(weighting)
+    scorer = find_scorer(weighting, params)
     form = scorer.form if form == "auto" else form
     pool = scorer.pool if pool == "auto" else pool
     # The named scores treat each category by itself, so a few at a time will do.
-    named = isinstance(weighting, str) and not plugin_file(weighting)
+    named = not is_own(weighting)
     step = max(1, CELLS_AT_ONCE // matrix.shape[1]) if named else labels.shape[1]
     if not (pool and named):
         require_memory(labels.shape[1], matrix.shape[1], "terms", "or choose the method T or TS")
@@ -42,7 +42,7 @@ def fit_diagonal(
     def scores() -> Iterator[np.ndarray]:
         for start in range(0, labels.shape[1], step):
             counts = count_documents(matrix, labels[:, start : start + step])
-            yield _checked(scorer.score(counts), counts.inside_with.shape, weighting)
+            yield scorer.score(counts)
 
     def diagonal(part: np.ndarray) -> np.ndarray:
         if form == "select":
@@ -65,16 +65,3 @@ def _select(scores: np.ndarray, occurs: np.ndarray, keep: float) -> np.ndarray:
     chosen = np.zeros(scores.shape)
     np.put_along_axis(chosen, ranking[:, : min(max(int(wanted), 1), occurs.sum())], 1, axis=1)
     return chosen
-
-
-def _checked(returned: Any, shape: tuple[int, ...], weighting: object) -> np.ndarray:
-    scores = np.asarray(returned, dtype=np.float64)
-    name = getattr(weighting, "__name__", weighting)
-    if scores.shape != shape:
-        raise TermKernelError(
-            f"The weighting {name} returned the shape {scores.shape}, "
-            f"not categories × terms, {shape}."
-        )
-    if not np.isfinite(scores).all():
-        raise TermKernelError(f"The weighting {name} returned NaN or infinity: mind empty cells.")
-    return scores

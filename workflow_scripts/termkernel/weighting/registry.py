@@ -2,11 +2,13 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from termkernel.errors import TermKernelError, suggest
-from termkernel.plugins import load_plugin, plugin_file
+from termkernel.own_function import OwnFunction
+from termkernel.plugins import is_own
 from termkernel.weighting import scores
 
 
@@ -29,12 +31,16 @@ def module_name(name: str) -> str:
     return f"{scores.__name__}.{name}"
 
 
-def find_scorer(weighting: str | Callable[..., Any]) -> Scorer:
-    if callable(weighting):
-        return Scorer(weighting)
-    if plugin_file(weighting):
-        return Scorer(load_plugin(weighting, "weighting"))
-    module = importlib.import_module(module_name(weighting))
+def find_scorer(
+    weighting: str | Callable[..., Any], params: Mapping[str, Any] | None = None
+) -> Scorer:
+    if is_own(weighting):
+        return Scorer(partial(_own_scores, OwnFunction("weighting", weighting, params or {})))
+    module = importlib.import_module(module_name(str(weighting)))
     pool = getattr(module, "POOL", None)
     representation = getattr(module, "REPRESENTATION", "tf")
     return Scorer(module.score, module.FORM, pool, representation)
+
+
+def _own_scores(function: OwnFunction, counts: Any) -> Any:
+    return function.checked(function(counts), counts.inside_with.shape, "categories × terms")

@@ -19,6 +19,7 @@ _BEGINNINGS = {
     "summary.csv": r"method\W+size\W+documents\W+repeats",
     "intervals.csv": r"method\W+size\W+measure\W+mean",
     "comparisons.csv": r"method\W+baseline\W+size\W+difference",
+    "gain_parts.csv": r"method\W+baseline\W+size\W+part",
     "labels_needed.csv": r"method\W+target_f\W+relation",
     "reproduction.csv": r"method\W+size\W+published\W+measured",
     "table.md": r"(Corpus +\| +)?SampleSize +\|",

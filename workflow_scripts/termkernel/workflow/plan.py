@@ -53,7 +53,7 @@ class Plan(Grid):
         self._corpus = settings.corpus
         super().__init__(settings, lambda complete: survey(complete, self.content), name)
         views = [view for method in self.methods.values() for view in method.views]
-        self.pooled = {view.name: view for view in views if view.pooled}
+        self.pooled = {view.name: view for view in views if view.is_prepared}
         self.weighted = [name for name, method in self.methods.items() if method.views[0].has_terms]
         self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
         self.ownership = Ownership(self.outdir)
@@ -202,9 +202,8 @@ class Plan(Grid):
     ) -> str:
         """A job that fits a method, with the embeddings of one size."""
         after = [*after, *self._counted(method), *map(_weighting_code, method.views)]
-        after += [self.decompose(view.name) for view in method.views if view.pooled]
-        if method.estimator:
-            after.append(plugin_digest(existing_file(method.estimator, "estimator")))
+        after += [self.decompose(view.name) for view in method.views if view.is_prepared]
+        after += [plugin_digest(existing_file(name, "own")) for name in method.own_functions]
         if method.needs_embeddings:
             after.append(self.embed(method.name, embedded))
         modules = [learner_module(method.learner), *(view.module for view in method.views)]

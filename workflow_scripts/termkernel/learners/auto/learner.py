@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from termkernel.errors import TermKernelError
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
@@ -21,7 +23,14 @@ def fit(
     from termkernel.learners.auto.training import train
 
     with one_blas_thread():
-        return train(training, resources, params, without)
+        try:
+            return train(training, resources, params, without)
+        except np.linalg.LinAlgError as error:
+            kernels = " and ".join(dict.fromkeys(str(block.kernel) for block in training.blocks))
+            raise TermKernelError(
+                f"The learner mix needs a positive definite kernel matrix, and that of {kernels} "
+                "is not. Choose another kernel, or normalise the views."
+            ) from error
 
 
 def check_views(views: Sequence[View]) -> None:

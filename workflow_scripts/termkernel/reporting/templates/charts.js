@@ -10,7 +10,7 @@ const MARKERS = {
 const CHARACTER_WIDTH = 7.5;
 
 const marker = ({ marker, colour }, x, y, filled = true) =>
-  svg("path", {
+  marker && svg("path", {
     d: MARKERS[marker], transform: `translate(${x},${y})`,
     stroke: colour, fill: filled ? colour : "white",
   });
@@ -85,13 +85,15 @@ for (const type of ["pointerdown", "pointercancel"]) {
   addEventListener(type, () => (tooltip.hidden = true), { capture: true });
 }
 
-/** `stops` are the places on the x axis; each series has a method and an estimate per stop. */
-function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = true }) {
+/** `stops` are the places on the x axis; each series has a method and an estimate per stop.
+ * They are scores from 0 to 1, or else `gains`, which are drawn around zero. */
+function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = true, gains = false }) {
   if (!series.length) return fill(selector, note("Switch on a method above."));
   const width = $(selector).clientWidth;
   const [left, right, top, bottom] = [58, width - 6, 8, height - 42];
-  const [low, high] = extent(series.flatMap((s) => s.points.flatMap((p) => [p.value, p.low, p.high])))
-    .map((end) => Math.min(Math.max(end, 0), 1));
+  const values = series.flatMap((s) => s.points.flatMap((p) => [p.value, p.low, p.high]));
+  const [low, high] = gains ? extent([0, ...values]) : extent(values).map((end) => Math.min(Math.max(end, 0), 1));
+  const form = gains ? signed : score;
   const overhang = Math.max(12, (stops.at(-1).text.length * CHARACTER_WIDTH) / 2 - 6);
   const x = scale(stops[0].at, stops.at(-1).at, left + 12, right - overhang);
   const y = scale(low, high, bottom, top);
@@ -118,8 +120,8 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
     const ranked = [...series].sort((a, b) => b.points[place].value - a.points[place].value);
     showTooltip(event, `${yTitle} ${stops[place].title}`, ranked.map(({ method, points }) => [
       [swatch(method), " ", method.label],
-      score(points[place].value),
-      html("small", {}, interval(points[place], score)),
+      form(points[place].value),
+      html("small", {}, interval(points[place], form)),
     ]));
   }
 
@@ -130,7 +132,7 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
     { class: "chart", width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yTitle} by ${xTitle}`, ...events },
     roundTicks(low, high, 8).map(({ at, text }) =>
       [line("grid", left, y(at), right, y(at)), label(left - 5, y(at), "end", text)]),
-    line("axis", left, bottom, right, bottom),
+    line("axis", left, gains ? y(0) : bottom, right, gains ? y(0) : bottom),
     spaced(stops.filter((stop) => stop.text), x).map(({ at, text }) =>
       [line("axis", x(at), bottom, x(at), bottom + 4), label(x(at), bottom + 14, "middle", text)]),
     label((left + right) / 2, height - 9, "middle", xTitle),
@@ -144,7 +146,7 @@ function intervalPanel(title, rows) {
   const [low, high] = extent([0, ...rows.flatMap(({ estimate: e }) => [e.value, e.low, e.high])]);
   const x = (value) => `${scale(low, high, 0, 100)(value)}%`;
   const row = ({ method, estimate }) => html("tr", { "data-method": method.label },
-    heading(method.label),
+    heading(named(method.label)),
     html("td", { class: "bar" }, svg("svg", { role: "img", "aria-label": interval(estimate, signed) || "No interval" },
       line("axis", x(0), 0, x(0), "100%"),
       estimate.low != null && svg("line", { x1: x(estimate.low), x2: x(estimate.high), y1: 11, y2: 11, stroke: method.colour, "stroke-width": 2 }),

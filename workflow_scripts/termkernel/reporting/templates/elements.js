@@ -22,7 +22,7 @@ const fill = (selector, ...children) => $(selector).replaceChildren(...present(c
 const note = (text) => html("p", { class: "note" }, text);
 /** A name is never cut short. It breaks, if it must, between its parts. */
 const named = (text) =>
-  html("bdi", {}, text.split(/(?<=[_/.:])/).map((part, place) => [place > 0 && html("wbr"), part]));
+  html("bdi", {}, text.split(/(?<=[_/.:+])(?!\d)/).map((part, place) => [place > 0 && html("wbr"), part]));
 const heading = (...content) => html("th", { class: "text" }, content);
 const cell = (...content) => html("td", {}, content);
 const table = (header, rows, attributes = {}) =>
@@ -64,3 +64,4 @@ const signed = (value) => (rounded(value) > 0 ? "+" : "") + score(value);
 const pValue = (p) => (p < 0.001 ? "< 0.001" : score(p < 0.05 ? Math.min(p, 0.049) : p));
 const thousands = (count) => count.toLocaleString("en");
 const interval = ({ low, high }, form) => (low == null ? "" : `${form(low)} to ${form(high)}`);
+const withInterval = (estimate, form) => cell(form(estimate.value), " ", html("small", {}, interval(estimate, form)));

@@ -5,7 +5,7 @@ const MOST_RIVALS_NAMED = 4;
 const shownMethods = () => data.methods.filter((_, place) => state.shown[place]);
 const measure = () => data.measures[state.measure];
 const baseline = data.methods[data.baseline];
-const withInterval = (estimate, form) => cell(form(estimate.value), " ", html("small", {}, interval(estimate, form)));
+const rivals = data.methods.filter((method) => method.featured && method !== baseline);
 const sizeStops = data.sizes.map(({ name, documents }) => ({
   at: Math.log(documents),
   text: Number(name) ? name : `${name} (${documents})`,
@@ -27,9 +27,9 @@ function drawLeads() {
 
   function verdict(best, size) {
     if (best.scores[key][size].low == null) return "Cannot be told";
-    const rivals = methods.filter((other, place) => other !== best && !best.beats[size].includes(place));
-    if (!rivals.length) return [html("b", { class: "good" }, "Yes"), ", over every other"];
-    const names = rivals.map((rival) => rival.label);
+    const unbeaten = methods.filter((other, place) => other !== best && !best.beats[size].includes(place));
+    if (!unbeaten.length) return [html("b", { class: "good" }, "Yes"), ", over every other"];
+    const names = unbeaten.map((rival) => rival.label);
     if (names.length > MOST_RIVALS_NAMED) names.splice(3, Infinity, `${names.length - 3} more`);
     return `Not proven over ${new Intl.ListFormat("en-GB").format(names)}`;
   }
@@ -39,7 +39,7 @@ function drawLeads() {
     const [best] = [...methods].sort((a, b) => value(b) - value(a) || (b === baseline) - (a === baseline));
     return html("tr", {},
       html("th", {}, size.name),
-      html("td", { class: "text" }, html("b", {}, best.label)),
+      html("td", { class: "text" }, html("b", {}, named(best.label))),
       withInterval(best.scores[key][place], score),
       compared && (best === baseline ? cell("–") : withInterval(best.differences[key][place], signed)),
       tested && html("td", { class: "text" }, verdict(best, place)));
@@ -52,12 +52,34 @@ function drawLeads() {
 }
 
 function drawDifferences() {
-  if (data.methods.length === 1) return;
+  if (!rivals.length) return;
   const [{ key, name }, others] = [measure(), shownMethods().filter((method) => method !== baseline)];
   fill("#differences-title", `${name}: the difference from ${baseline.label}`);
   fill("#differences", !others.length ? note("Switch on another method above.") : data.sizes.map((size, place) =>
     html("figure", {}, intervalPanel(`Size ${size.spoken}`, others.map((method) => ({ method, estimate: method.differences[key][place] }))))));
   fill("#difference-table", bySize(name, others, (method) => method.differences[key].map((each) => withInterval(each, signed))));
+}
+
+const PARTS = {
+  whole: { label: "Whole gain", colour: "#000000", dashes: [1, 1.5], marker: "o" },
+  ranking: { label: "Ranking", colour: "#0072B2", dashes: [], marker: "^" },
+  threshold: { label: "Threshold", colour: "#D55E00", dashes: [], marker: "s" },
+};
+
+function drawGainParts() {
+  if (!rivals.length) return;
+  const rows = [];
+  for (const method of shownMethods().filter((each) => each !== baseline)) {
+    const estimates = { whole: method.differences.macro_f1, ...method.parts };
+    const series = Object.entries(PARTS).map(([part, look]) =>
+      ({ method: look, points: estimates[part].map((each) => (part === "whole" ? { value: each.value } : each)) }));
+    const chart = { stops: sizeStops, series, xTitle: "Labelled documents", yTitle: "Gain in macro F", height: 240, gains: true };
+    lineChart(`#parts-${data.methods.indexOf(method)}`, chart);
+    for (const [part, { label }] of Object.entries(PARTS)) {
+      rows.push([`${method.label}: ${label.toLowerCase()}`, estimates[part].map((each) => withInterval(each, signed))]);
+    }
+  }
+  fill("#parts-table", wideTable("Gain in macro F", data.sizes.map((size) => size.name), rows, 5));
 }
 
 const bySize = (corner, methods, cells) =>

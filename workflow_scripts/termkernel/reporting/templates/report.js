@@ -71,7 +71,10 @@ function show(shown) {
   choose({ shown, inspected: shown[state.inspected] ? state.inspected : best ?? state.inspected });
 }
 
-const chips = data.methods.map((method, place) =>
+// Of a sweep, only the best point can be switched on.
+const featured = [...data.methods.entries()].filter(([, method]) => method.featured);
+const allAreShown = () => featured.every(([place]) => state.shown[place]);
+const chips = featured.map(([place, method]) =>
   html("button", {
     onclick: () => show(state.shown.map((shown, other) => shown !== (other === place))),
     onpointerenter: (event) => event.pointerType === "mouse" && state.shown[place] && highlight(method.label),
@@ -79,12 +82,12 @@ const chips = data.methods.map((method, place) =>
   }, swatch(method), method.label));
 const everyMethod = html("button", {
   class: "screen",
-  onclick: () => show(state.shown.map(() => state.shown.includes(false))),
+  onclick: () => show(data.methods.map((method) => method.featured && !allAreShown())),
 });
 
 function drawSwitches() {
-  chips.forEach((chip, place) => chip.setAttribute("aria-pressed", state.shown[place]));
-  everyMethod.textContent = state.shown.includes(false) ? "Show all" : "Hide all";
+  chips.forEach((chip, number) => chip.setAttribute("aria-pressed", state.shown[featured[number][0]]));
+  everyMethod.textContent = allAreShown() ? "Hide all" : "Show all";
   for (const part of $$("[data-of]")) part.hidden = !state.shown[part.dataset.of];
   // They stay in view only if they leave room, and then nothing is scrolled to under them.
   const height = $("#switches").offsetHeight;
@@ -95,9 +98,9 @@ function drawSwitches() {
 const byName = [...data.categories.entries()].map(([place, { name }]) => [place, name]);
 byName.sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }));
 menu("#measure", "measure", data.measures.map(({ name }, place) => [place, name]));
-menu(".inspected", "inspected", data.methods.map(({ label }, place) => [place, label]));
+menu(".inspected", "inspected", featured.map(([place, { label }]) => [place, label]));
 menu("#category", "category", [[-1, "(none)"], ...byName]);
 $("#category").after(html("button", { class: "screen", onclick: goToClass }, "Go to it"));
-fill("#methods", chips, data.methods.length > 4 && everyMethod);
+fill("#methods", chips, featured.length > 4 && everyMethod);
 roving($("#methods"));
-drawings.push(drawSwitches, drawLeads, drawDifferences, drawCurves, drawModel);
+drawings.push(drawSwitches, drawLeads, drawDifferences, drawGainParts, drawCurves, drawModel);

@@ -1,0 +1,80 @@
+"""A sweep in a report: its best point, a sentence, and the data for score against parameter."""
+
+from collections.abc import Callable
+from itertools import pairwise, product
+from math import isfinite, log
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from termkernel.confidence.inference import Estimate
+from termkernel.reporting.palette import looks
+from termkernel.reporting.wording import for_script, listed, score, spoken
+
+RATIO_FOR_LOG_AXIS = 4
+# From a size and a method to its score, and its gain over the baseline.
+Estimates = Callable[[str, str], tuple[Estimate, Estimate]]
+
+
+class Swept(NamedTuple):
+    """A `table` below is of macro F, as sizes × methods."""
+
+    name: str
+    keys: list[dict[str, Any]]  # each with its `name` and its `values` as text
+    methods: list[str]  # the points, with the last key changing fastest
+
+    def best(self, table: pd.DataFrame) -> str:
+        """By the mean over the sizes, and so by the test labels."""
+        return str(table[self.methods].mean().idxmax())
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Per point, such as "C 10 and keep 0.5"."""
+        by_key = ([f"{key['name']} {value}" for value in key["values"]] for key in self.keys)
+        return dict(zip(self.methods, map(listed, product(*by_key)), strict=True))
+
+    def sentence(self, table: pd.DataFrame) -> str:
+        means = table[self.methods].mean()
+        over = "mean macro F over the sizes" if len(table) > 1 else "macro F"
+        return (
+            f"The sweep {self.name} has {len(means)} point(s), with a {over} from "
+            f"{score(means.min())} to {score(means.max())}. The best has "
+            f"{self.settings[self.best(table)]}. It was picked on the test set, so its score is "
+            "optimistic."
+        )
+
+    def chart(self, table: pd.DataFrame, baseline: str, estimates: Estimates) -> dict[str, Any]:
+        def figures(method: str) -> dict[str, Any]:
+            scores, gains = zip(*(estimates(size, method) for size in table.index), strict=True)
+            return {"scores": list(map(for_script, scores)), "gains": list(map(for_script, gains))}
+
+        places = product(*(range(len(key["values"])) for key in self.keys))
+        settings = self.settings
+        points = [
+            {"label": settings[method], "places": place, **figures(method)}
+            for method, place in zip(self.methods, places, strict=True)
+        ]
+        most_values = max((key["values"] for key in self.keys), key=len)
+        return {
+            "name": self.name,
+            "sentence": self.sentence(table),
+            "keys": [key | {"at": _on_axis(key["values"])} for key in self.keys],
+            "looks": [look._asdict() for look in looks(most_values).values()],
+            "sizes": list(map(spoken, table.index)),
+            "points": points,
+            "best": self.methods.index(self.best(table)),
+            "baseline": {"label": baseline, **figures(baseline)},
+        }
+
+
+def _on_axis(values: list[str]) -> list[float] | None:
+    """None unless they are several different numbers."""
+    try:
+        numbers = list(map(float, values))
+    except ValueError:
+        return None
+    are_different = len(numbers) > 1 and all(a < b for a, b in pairwise(sorted(numbers)))
+    if not (are_different and all(map(isfinite, numbers))):
+        return None
+    is_wide = 0 < RATIO_FOR_LOG_AXIS * min(numbers) <= max(numbers)
+    return list(map(log, numbers)) if is_wide else numbers

@@ -1,0 +1,93 @@
+"""A view from the user's function of a list of texts.
+
+The function returns their matrix, or an object that it has fitted on them, with a `transform`.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.errors import TermKernelError
+from termkernel.own_function import OwnFunction, seeded
+from termkernel.svm.blocks import Matrix
+from termkernel.views.texts import Texts
+
+PROBED_TEXTS = 5
+SHAPE = "texts × the same columns each time"
+
+
+@dataclass(frozen=True)
+class OwnView:
+    function: OwnFunction
+    width: int
+    is_sparse: bool
+    transformer: Any = None
+    # Only pickle could store the transformer, so its texts are stored, to fit it again.
+    fitted_on: Sequence[str] = ()
+
+    def transform(self, texts: Texts) -> Matrix:
+        matrix = _vectors(self.function, self.transformer, texts.strings(), self.width)
+        return sparse.csr_array(matrix) if self.is_sparse else _dense(matrix)
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            "kind": "own",
+            "function": self.function.stored(),
+            "width": self.width,
+            "is_sparse": self.is_sparse,
+            "texts": json.dumps(self.fitted_on).encode() if self.fitted_on else None,
+            "probe": self.probe() if self.fitted_on else None,
+        }
+
+    def probe(self) -> np.ndarray:
+        return _dense(self.transform(Texts.of(self.fitted_on[:PROBED_TEXTS])))
+
+
+def fit(texts: Texts, function: str | Callable[..., Any], params: dict[str, Any]) -> OwnView:
+    return _fitted(OwnFunction("view", function, params), texts.strings())
+
+
+def restore(
+    function: OwnFunction, width: int, is_sparse: bool, texts: bytes | None, probe: np.ndarray
+) -> OwnView:
+    if texts is None:
+        return OwnView(function, width, is_sparse)
+    view = _fitted(function, json.loads(texts))
+    is_alike = view.fitted_on and view.width == width
+    if not (is_alike and np.allclose(view.probe(), probe, rtol=1e-3, atol=1e-5)):
+        raise TermKernelError(
+            f"The {function} no longer gives the vectors that this model was trained with. Has it "
+            "or a library changed, or does it draw at random? Fit the model again."
+        )
+    return view
+
+
+@seeded()
+def _fitted(function: OwnFunction, texts: list[str]) -> OwnView:
+    returned = function(list(texts))
+    # A DataFrame has a `transform` too, but is a matrix.
+    if hasattr(returned, "shape") or not hasattr(returned, "transform"):
+        matrix = function.checked(returned, (len(texts), None), SHAPE)
+        return OwnView(function, matrix.shape[1], sparse.issparse(matrix))
+    matrix = _vectors(function, returned, texts[:PROBED_TEXTS], width=None)
+    return OwnView(function, matrix.shape[1], sparse.issparse(matrix), returned, texts)
+
+
+@seeded()
+def _vectors(
+    function: OwnFunction, transformer: Any, texts: list[str], width: int | None
+) -> Matrix:
+    returned = function(texts) if transformer is None else transformer.transform(texts)
+    matrix = function.checked(returned, (len(texts), width), SHAPE)
+    if sparse.issparse(matrix):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()  # which sorts the columns too
+    return matrix
+
+
+def _dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
