@@ -24,7 +24,8 @@ definitions:
   TS: {weighting: selection, keep: 0.5}   # M = 1 for the better half of the terms, else 0
   CW-phi: {weighting: phi}                # M = 1 + χ²/N
   # TS-500: {base: TS, keep: 500}
-  # MINE: {weighting: "my_scores.py:score", form: one_plus}
+  # GRID: {base: EW, sweep: {C: [1, 10, 100], sigma_factor: [0.5, 1, 2]}}
+  # MINE: {weighting: "mine.py:score", kernel: "mine.py:poly", params: {degree: 2}}
   # OWN: {estimator: "mine.py:build"}     # returns a scikit-learn estimator that takes raw texts
 
 corpus:

@@ -157,3 +157,42 @@ def test_coders_without_a_common_text_are_warned_of():
     said = command("fit one.csv two.csv --coders --method LINEAR -o m").stdout
     assert "no row has labels from two coders" in said
     assert "α" not in said
+
+
+def test_copies_of_a_text_are_paired_by_their_order_and_not_by_their_labels():
+    codes = pd.DataFrame({"a": [*TRUTH, *["billing", "delivery"] * 3]})
+    codes["b"] = [*TRUTH, *["delivery", "billing"] * 3]
+    for name, labels in codes.items():
+        table = pd.DataFrame({"text": [*TEXTS, *["Thank you"] * 6], "label": labels})
+        table.to_csv(f"{name}.csv", index=False)
+    said = command("fit a.csv b.csv --coders --method LINEAR -o m").stdout
+    assert "2 coders differ on 6 of the 18 text(s)" in said
+    assert "give the rows an ID column" in said
+
+
+def test_a_sheet_settles_ties_wherever_it_is_named():
+    command("check one.csv three.csv --coders -o sheet.csv -n 3")
+    sheet = pd.read_csv("sheet.csv")
+    for label in OTHER:
+        sheet.assign(label=label).to_csv("settled.csv", index=False)
+        found = read_corpus(list(map(Path, ["settled.csv", "one.csv", "three.csv"])), coders=True)
+        assert {d.labels for d in found.documents if d.text in TEXTS[:3]} == {(label,)}
+        assert len(found.documents) == 12
+
+
+def test_spellings_count_alike_in_files_and_in_python():
+    typed = CODERS.assign(two=CODERS.two.str.title() + " ")
+    pd.testing.assert_frame_equal(termkernel.agreement(typed), termkernel.agreement(CODERS))
+    model = TermKernelClassifier("LINEAR").fit(TEXTS, typed, coders=True)
+    assert model.predict(TEXTS).tolist() == TRUTH
+
+    misspelt = CODERS.assign(two=CODERS.two.replace("billing", "bills"))
+    with pytest.warns(UserWarning, match="only one coder gives .* 'bills'"):
+        termkernel.agreement(misspelt)
+    misspelt.assign(text=TEXTS).to_csv("columns.csv", index=False)
+    assert "only one coder gives" in command(f"fit {COLUMNS} --method LINEAR -o m").stdout
+
+
+def test_a_coders_file_without_a_label_column_is_warned_of():
+    pd.DataFrame({"text": TEXTS, "mine": TRUTH}).to_csv("two.csv", index=False)
+    assert "is no coder's" in command(f"fit {FILES} --method LINEAR -o m").stdout

@@ -16,6 +16,7 @@ from sklearn.kernel_ridge import KernelRidge
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, estimate
+from termkernel.api.group_order import in_order
 from termkernel.model import out_of_fold
 from termkernel.views.texts import Texts
 
@@ -173,6 +174,38 @@ def test_labels_beyond_the_kept_rows_count_too(monkeypatch):
     assert estimate(model, ROWS.text, by=ROWS.month).labelled.sum() == 2 * 600
 
 
+@pytest.mark.parametrize("copies", [9, 11, 25])
+def test_many_copies_of_a_labelled_text_count_with_its_label(copies):
+    texts = [f"{word} {n}" for n in range(20) for word in ("parcel", "invoice")] + ["hi"] * copies
+    model = TermKernelClassifier().fit(texts, ["post", "billing"] * 20 + ["post"] * copies)
+    found = estimate(model, [*texts, "hi"]).loc["post"]
+    assert found.tolist() == pytest.approx([(21 + copies) / (41 + copies)] * 3)
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ["07/2022", "01/2023", "(blank)"],
+        ["Dec 2022", "Apr 2023", "Aug 2023"],
+        ["March", "April", "May"],
+        ["31.01.2023", "01.02.2023"],
+        ["01/31/2023", "02/01/2023"],
+        ["2022-12", "2023-01"],
+        ["week 9", "week 10", "other"],
+        [-2, 9.5, 10],
+    ],
+)
+def test_groups_go_by_time_or_number(order):
+    assert in_order(order[::-1], order) == order
+
+
+def test_python_merges_spellings_and_follows_an_ordered_category(model):
+    typed = ROWS.month.where(ROWS.index % 2 == 0, ROWS.month.str.upper() + " ")
+    assert len(estimate(model, ROWS.text, by=typed).index.unique("group")) == 2
+    backwards = pd.Categorical(ROWS.month, ["week 10", "week 9"], ordered=True)
+    assert estimate(model, ROWS.text, by=backwards).index[0][0] == "week 10"
+
+
 def test_groups_are_named_as_people_type_them_and_stay_text():
     names = {"week 9": ["$\\alpha <b>", " $\\ALPHA  <b>"], "week 10": ["", None]}
     typed = [names[month][place % 2] for place, month in enumerate(ROWS.month)]
@@ -187,6 +220,7 @@ def test_groups_are_named_as_people_type_them_and_stay_text():
     [
         ("--by mnth", "no column 'mnth' for --by.* Did you mean 'month'"),
         ("--by text", "more than 500 groups"),
+        ("--by month --by text", "--by takes one column"),
         ("--differences", "name those with --by"),
         ("--plot all.txt", "ends in one of .png"),
         ("--plot mine.png", "would be lost"),

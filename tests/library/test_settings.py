@@ -3,9 +3,10 @@ import re
 import pytest
 
 from termkernel.errors import TermKernelError
+from termkernel.experiment.grid import Grid
 from termkernel.home import HOME
 from termkernel.learners.registry import learner_names
-from termkernel.methods.definitions import catalogue, check_definitions, define_method
+from termkernel.methods.definitions import catalogue, define_method
 from termkernel.methods.describing import describe
 from termkernel.methods.keys import VIEWS, Definition, ViewKeys
 from termkernel.settings.automatic import complete, departures_from_study
@@ -39,9 +40,7 @@ def test_the_docs_name_every_setting_and_method():
 
 
 def check(config):
-    settings = complete(load_settings(config))
-    check_definitions(settings)
-    return {name: define_method(name, settings) for name in settings.methods}
+    return Grid(load_settings(config), survey=None).methods
 
 
 @pytest.mark.parametrize(

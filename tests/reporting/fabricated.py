@@ -43,6 +43,7 @@ class Outdir:
     repeats: int = 5
     documents: int = 600
     copies: int = 1  # of each test document
+    sweeps: tuple = ()  # whose points are among the skills
 
     def __post_init__(self):
         corpus = self._corpus()
@@ -59,6 +60,7 @@ class Outdir:
         )
         aggregate_scores.main(
             title=None,
+            sweeps=[sweep.described() for sweep in self.sweeps],
             descriptions={name: f"All about {name}." for name in self.skills},
             **self._files("scores.npz overview.json metrics.csv summary.csv notes.json"),
             unlabelled_text={name: "pool" if name == "LSI" else None for name in self.skills},

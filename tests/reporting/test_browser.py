@@ -14,6 +14,7 @@ from command_line import command
 from project import CHECKOUT
 from reporting.fabricated import HOSTILE, Outdir
 from reporting.reader import VIEW
+from termkernel.methods.sweeps import Sweep
 from termkernel.reporting import wording
 from termkernel.reporting.templating import TEMPLATES
 
@@ -378,3 +379,86 @@ def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
         assert names[3] in page.inner_text("h1")
         page.go_back()
         assert view(page) == left
+
+
+def test_the_parts_of_each_gain_follow_the_switches_and_are_marked(browser, outdir):
+    parts = csv.DictReader((outdir.path / "gain_parts.csv").read_text().splitlines())
+    ew = {
+        r["part"]: float(r["difference"]) for r in parts if (r["method"], r["size"]) == ("EW", "20")
+    }
+    with opened(browser, outdir.report()) as page:
+        assert "This is a diagnosis" in page.inner_text("#why .caution")
+        assert drawn(page, "#parts-1") == {"Whole gain", "Ranking", "Threshold"}
+        page.hover("#parts-1 svg.chart", position={"x": 70, "y": 100})
+        for part in ("ranking", "threshold"):
+            assert f"{part.title()}\t{wording.signed(ew[part])}" in page.inner_text("#tooltip")
+        page.click("#methods button:has-text('EW')")
+        assert page.locator("#why h3:visible").all_inner_texts() == ["TS less T", "LSI† less T"]
+
+
+GRID = Sweep.of("GRID", {"C": [100, 1, 10], "kernel": ["rbf", HOSTILE], "keep": [0.25, 0.5]})
+BEST = "GRID+C=10+keep=0.25+kernel=rbf"
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    skills = {"T": 1} | dict.fromkeys(GRID.points, 1.2) | {BEST: 3}
+    return Outdir(tmp_path_factory.mktemp("swept"), skills, ("20", "100"), sweeps=(GRID,))
+
+
+def test_a_sweep_is_drawn_against_its_keys_and_not_as_curves(browser, swept):
+    scores = swept.read().table().loc["20"]
+    with opened(browser, swept.report()) as page:
+        assert drawn(page, "#curve-chart") == {"T", BEST}
+        assert page.locator("#methods button").all_inner_texts() == ["T", BEST]
+        assert "All 13 methods count here" in page.inner_text("#leads")
+        for place in ("#findings", "#sweeps"):
+            assert "C 10, kernel rbf and keep 0.25. It was picked on the test" in page.inner_text(
+                place
+            )
+
+        assert drawn(page, "#sweep-0-0") == {"kernel rbf", f"kernel {HOSTILE}", "T"}
+        assert "Held as in the best point: keep 0.25" in page.inner_text("#sweep-0-key")
+        page.hover("#sweep-0-0 svg.chart", position={"x": 70, "y": 100})
+        tooltip = page.inner_text("#tooltip")
+        assert "Macro F with C 1\n" in tooltip
+        assert f"kernel rbf\t{scores['GRID+C=1+keep=0.25+kernel=rbf']:.3f}" in tooltip
+
+        page.select_option("#sweep-0 select", label="kernel")
+        assert column(page, "#sweep-0-0 tbody tr", 1) == ["rbf", HOSTILE]
+        assert column(page, "#sweep-0-0 tbody tr", 3)[0] == wording.signed(
+            scores[BEST] - scores["T"]
+        )
+        page.reload()
+        assert drawn(page, "#sweep-0-1") == {"rbf", HOSTILE}
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_the_charts_of_parts_and_sweeps_fit_a_phone_and_paper(browser, swept, width):
+    charts = "#why svg.chart, #sweeps svg.chart"
+    right_edges = "charts => charts.map(chart => chart.getBoundingClientRect().right)"
+    with opened(browser, swept.report(), width) as page:
+        edges = page.locator(charts).evaluate_all(right_edges)
+        assert len(edges) == 3
+        assert 300 < min(edges) <= max(edges) <= width
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        paper = page.evaluate("document.body.getBoundingClientRect().right")
+        assert max(page.locator(charts).evaluate_all(right_edges)) <= paper + 1
+        assert page.locator("#sweep-0-table tbody tr:visible").count() == 12
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+
+
+def test_a_sweep_across_corpora_is_drawn_by_its_means(browser, swept, tmp_path):
+    summarise_corpora.main(
+        results=swept.results()["results"] * 2,
+        csv=[tmp_path / f"{name}.csv" for name in "abc"],
+        texts=[tmp_path / "report.html"],
+        figures=[tmp_path / "ranks.png", tmp_path / "ranks.pdf"],
+        names=["one", "two"],
+        dpi=30,
+        width=3.4,
+    )
+    with opened(browser, tmp_path / "report.html") as page:
+        assert "picked on the test set" in page.inner_text("#findings")
+        page.hover("#sweep-0-0 svg.chart", position={"x": 200, "y": 100})
+        assert f"kernel rbf\t{swept.read().table()[BEST]['20']:.3f}" in page.inner_text("#tooltip")

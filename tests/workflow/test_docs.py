@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from project import CHECKOUT, Project, checked, environment
+from termkernel import compare
 from termkernel.settings.load import load_settings, read_yaml
 from termkernel.workflow.suite import Suite
 
@@ -32,6 +33,17 @@ def test_the_coders_example():
     names = {}
     exec(*blocks("coders.md", "python"), names)
     assert names["model"].expected_["model_agreement"]["texts"] == 40
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_example_of_own_parts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(*blocks("own-parts.md", "python"))
+    config = yaml.safe_load(*blocks("own-parts.md", "yaml"))
+    methods = {"T": "T", **config["definitions"]}
+    table = compare(CHECKOUT / "examples/tickets.csv", methods, [60], repeats=1).table
+    assert list(table)[2:] == ["T", "WEIGHTED", "POLY+degree=2", "POLY+degree=3", "TOPICS"]
+    assert table.iloc[0, 2:].min() > 0.4
 
 
 def test_the_notebook_runs_from_a_dataframe_and_writes_no_file(tmp_path, monkeypatch):
@@ -82,11 +94,11 @@ def test_the_notebook_example(tmp_path, monkeypatch, capsys):
 
 def test_the_example_configs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "my_scores.py").write_text(*blocks("methods.md", "python"))
     shipped = map(read_yaml, CHECKOUT.glob("configs/*.yaml"))
     examples = blocks("methods.md", "yaml") + blocks("auto.md", "yaml")
     for config in (*map(yaml.safe_load, examples), *shipped):
-        assert list(Suite(load_settings(config)).first.methods) == config["methods"]
+        methods = Suite(load_settings(config)).first.methods
+        assert list(dict.fromkeys(name.split("+")[0] for name in methods)) == config["methods"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -42,9 +42,10 @@ class OwnFunction:
         except Exception as error:
             raise TermKernelError(f"The {self} failed: {type(error).__name__}: {error}") from error
 
-    def takes(self, name: str) -> bool:
-        parameters = self._signature.parameters.values()
-        return any(each.name == name or each.kind is each.VAR_KEYWORD for each in parameters)
+    def accepted(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        named = self._signature.parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in named.values())
+        return {name: value for name, value in params.items() if takes_any or name in named}
 
     def checked(self, returned: Any, shape: tuple[int, int | None], meaning: str) -> Any:
         """Return finite numbers of this shape, as a dense or a CSR array. None is any width."""

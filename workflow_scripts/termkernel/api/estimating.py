@@ -10,6 +10,8 @@ import pandas as pd
 
 from termkernel.api import shares
 from termkernel.api.arguments import model_of
+from termkernel.api.group_order import BLANK_GROUP, in_order
+from termkernel.corpus.classes import class_key
 from termkernel.errors import TermKernelError, warn
 from termkernel.model import inputs
 from termkernel.model.model import Model
@@ -18,8 +20,8 @@ from termkernel.options import called_through, option
 from termkernel.storage.edits import keeping_edits, kept_warnings, was_written_by_us
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
+from termkernel.tables.table import tidy
 
-BLANK_GROUP = "(blank)"
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -90,8 +92,9 @@ def estimate(
         table = shares.share_table(fitted, found, [None]).droplevel("group")[shares.FIGURES]
         warnings = shares.warnings_on_whole(fitted, found)
     else:
-        found = estimate_by(fitted, _grouped_texts(fitted, X, by), threads)
-        order = shares.in_natural_order(list(found.strata))
+        X, groups = _texts_and_groups(fitted, X, by)
+        found = estimate_by(fitted, _grouped_texts(fitted, X, groups), threads)
+        order = in_order(list(found.strata), groups)
         table = shares.share_table(fitted, found, order)
         warnings = shares.warnings_on_groups(found, order)
     for warning in warnings:
@@ -121,7 +124,7 @@ def _texts(model: Model, X: Any) -> Iterator[str]:
     return (text if text.strip() else "" for text in texts)
 
 
-def _grouped_texts(model: Model, X: Any, by: Any) -> Iterator[tuple[Hashable, str]]:
+def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]]:
     if isinstance(by, str):
         if not (isinstance(X, pd.DataFrame) and by in X.columns):
             columns = (
@@ -137,11 +140,22 @@ def _grouped_texts(model: Model, X: Any, by: Any) -> Iterator[tuple[Hashable, st
         raise TermKernelError("by needs one column's name, or a value for each text.")
     if slips := inputs.misalignments(X, by=groups):
         raise TermKernelError(slips[0])
+    return X, groups
+
+
+def _grouped_texts(model: Model, X: Any, groups: Iterable[Any]) -> Iterator[tuple[Hashable, str]]:
+    """Of several spellings of a group, the first is its name."""
+    spellings: dict[str, str] = {}
     ended = object()
     for group, text in zip_longest(groups, _texts(model, X), fillvalue=ended):
         if group is ended or not isinstance(text, str) or not isinstance(group, Hashable):
             raise TermKernelError("by needs one column's name, or a value for each text.")
-        yield BLANK_GROUP if inputs.is_missing(group) or group == "" else group, text
+        if inputs.is_missing(group) or not tidy(group):
+            yield BLANK_GROUP, text
+        elif isinstance(group, str):
+            yield spellings.setdefault(class_key(tidy(group)), tidy(group)), text
+        else:
+            yield group, text
 
 
 def _write_plot(table: pd.DataFrame, target: Path) -> None:

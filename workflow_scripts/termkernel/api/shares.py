@@ -1,14 +1,12 @@
 """The tables and warnings of `estimate`."""
 
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from termkernel.confidence.prevalence import Prevalence
+from termkernel.confidence.prevalence import FEWEST_FOR_WEIGHT, Prevalence
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
 from termkernel.model.quantification import WANTED_HALF_WIDTH, Quantification
@@ -59,19 +57,6 @@ def difference_table(shares: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def in_natural_order(groups: Sequence[Any]) -> list[Any]:
-    """Those with digits are sorted, week 9 before week 10. Other names keep the file's order."""
-
-    def key(group: Any) -> list[Any]:
-        pieces = re.split(r"(\d{1,30})", str(group))
-        return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
-
-    numbered = [group for group in groups if re.search(r"\d", str(group))]
-    named = [group for group in groups if group not in numbered]
-    are_numbers = all(isinstance(group, int | float | np.number) for group in numbered)
-    return [*sorted(numbered, key=None if are_numbers else key), *named]
-
-
 def warnings_on_whole(model: Model, found: Quantification) -> Iterator[str]:
     if found.drift:
         yield found.drift
@@ -103,6 +88,12 @@ def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iter
             f"the group(s) {listed(unknown, SHOWN)} have no random labelled row among these "
             "texts, so their shares cannot be told. If the model's labelled rows are elsewhere, "
             "give them too, with their groups."
+        )
+    if few := [name for name, each in strata.items() if 0 < each.labelled < FEWEST_FOR_WEIGHT]:
+        yield (
+            f"the group(s) {listed(few, SHOWN)} have fewer than {FEWEST_FOR_WEIGHT} random "
+            "labelled rows, too few to measure the model's errors. Their shares rest on those "
+            "labels alone."
         )
     lacking = [
         f"{each.lacking:,} in {shortened(str(name))!r}"

@@ -313,7 +313,8 @@ def estimate(
     model: ModelFile,
     data: NewData = None,
     by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Shares for each of its values, such as months.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="Shares for each of its values, such as months."),
     ] = None,
     differences: Annotated[
         bool, Option("--differences", help="With --by: the differences between the groups.")
@@ -339,7 +340,9 @@ def estimate(
     """
     from termkernel.cli.estimate import Wanted, estimate_file
 
-    wanted = Wanted(by, differences, plot, as_json)
+    if by and by[1:]:
+        raise TermKernelError("--by takes one column. For pairs of values, join them in a new one.")
+    wanted = Wanted(by[0] if by else None, differences, plot, as_json)
     estimate_file(model, code or (), sources(data), choices(context), wanted, cores(threads))
 
 

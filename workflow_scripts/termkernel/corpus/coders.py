@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from termkernel.corpus.records import Layout, Record
-from termkernel.corpus.votes import is_disputed, is_tie
+from termkernel.corpus.votes import is_disputed, is_tie, one_coders_classes
 from termkernel.errors import TermKernelError
 from termkernel.options import option
 from termkernel.tables.notes import Notes, listed
@@ -30,7 +30,7 @@ def check_coder_columns(layouts: Sequence[Layout], named: Sequence[str]) -> None
         raise TermKernelError(f"No file has the column {listed(lacking)} for {option('label')}.")
 
 
-def review_votes(records: Sequence[Record], notes: Notes) -> None:
+def review_votes(records: Sequence[Record], layouts: Sequence[Layout], notes: Notes) -> None:
     coders = list(dict.fromkeys(coder for record in records for coder, _ in record.document.votes))
     if len(coders) == 1:
         raise TermKernelError(
@@ -42,6 +42,11 @@ def review_votes(records: Sequence[Record], notes: Notes) -> None:
     notes.add(f"the coders are {listed(coders, 10)}, and a text gets the majority's label")
     if all(len(record.document.votes) < 2 for record in records):
         notes.warn("no row has labels from two coders, so their agreement cannot be told")
+    for layout in layouts[1:]:  # the first may be the texts that the coders were given
+        if not layout.label:
+            layout.table.notes.warn("no label column was found, so this file is no coder's")
+    if slip := one_coders_classes([record.document.votes for record in records]):
+        notes.warn(slip)
     for record in records:
         document = record.document
         if not is_disputed(document.votes):

@@ -23,9 +23,11 @@ class Seen(NamedTuple):
     @classmethod
     def of(cls, texts: Sequence[str], labels: np.ndarray) -> Self:
         prints, first, position, copies = np.unique_all(fingerprints(texts))
-        means = sparse.csr_array((1 / copies[position], (position, np.arange(len(position)))))
+        members = sparse.csr_array((np.ones(len(position)), (position, np.arange(len(position)))))
+        means = members @ sparse.csr_array(labels)
+        means.data /= np.repeat(copies, np.diff(means.indptr))  # last, so that all copies make 1
         distinct = (texts[row] for row in first)
-        return cls(prints, copies, means @ sparse.csr_array(labels), sketches(distinct))
+        return cls(prints, copies, means, sketches(distinct))
 
     def positions(self, texts: Iterable[str]) -> np.ndarray:
         """Each text's position in the arrays, or -1."""

@@ -20,7 +20,7 @@ from termkernel.corpus.columns import (
 )
 from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.fingerprint import corpus_files
-from termkernel.corpus.merging import merge
+from termkernel.corpus.merging import merge, with_sheet_marks
 from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.rows import folder_records, has_column, table_records
 from termkernel.errors import TermKernelError
@@ -83,6 +83,8 @@ def read_files(
             files.text_columns = files.text_columns or layout.names(layout.text)
             if not layout.has_coder_columns:  # a file to test on will not have those
                 files.label_columns = files.label_columns or layout.names(layout.label)
+        if layout.sheet:
+            records = with_sheet_marks(records)
         if choices.coders:
             records = as_votes_of_file(records)
         if files.layouts:
@@ -94,7 +96,7 @@ def read_files(
         _check_groups(files, choices.group_column)
     if choices.coders:
         check_coder_columns(files.layouts, choices.coder_columns)
-        review_votes(files.records, files.on_all)
+        review_votes(files.records, files.layouts, files.on_all)
     return files
 
 

@@ -14,6 +14,16 @@ from termkernel.tables.notes import listed
 from termkernel.tables.table import is_blank
 
 
+def with_sheet_marks(records: Sequence[Record]) -> list[Record]:
+    """A label from a sheet is known as such, also if the sheet is named before its source."""
+    return [
+        record._replace(is_label_from_sheet=True, is_ruled=record.layout.sheet == "check")
+        if record.layout.sheet and _brings_label(record)
+        else record
+        for record in records
+    ]
+
+
 def merge(
     earlier: list[Record],
     later: Sequence[Record],
@@ -45,7 +55,11 @@ def merge(
 def _review_sheet(earlier: Sequence[Record], sheet: Sequence[Record]) -> None:
     notes = sheet[0].layout.table.notes
     if not any(map(_brings_label, sheet)):
-        notes.add("this sheet has no new label. If you filled it in, save it and run again")
+        layout = sheet[0].layout
+        notes.add(
+            f"this sheet has no new label in {listed(layout.names(layout.label))}. If you filled "
+            "it in, save it and run again"
+        )
     known = _classes(earlier)
     new = [name for key, name in _classes(sheet).items() if key not in known]
     if new:
@@ -157,8 +171,8 @@ def _with_label(old: Record, new: Record) -> Record:
     return old._replace(
         document=document,
         changes={**old.changes, **cleared, **given},
-        is_label_from_sheet=bool(new.layout.sheet),
-        is_ruled=new.layout.sheet == "check",
+        is_label_from_sheet=new.is_label_from_sheet,
+        is_ruled=new.is_ruled,
     )
 
 

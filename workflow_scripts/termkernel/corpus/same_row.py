@@ -229,13 +229,15 @@ class _Matcher:
             free = [position for position in map(first_free, by_label) if position is not None]
             return free[0] if len(free) == 1 else None
 
-        for choose in (
-            unchanged_source,
-            with_label_as_before,
-            source,
-            unlabelled,
-            any_if_all_agree,
-        ):
+        def next_in_order(record: Record) -> int | None:
+            return next((position for position in in_order if position not in self._taken), None)
+
+        in_order = iter(claim.candidates)
+        ways = [unchanged_source, with_label_as_before, source, unlabelled, any_if_all_agree]
+        if any(self._later[row].document.votes for row in claim.rows):
+            ways = [source, next_in_order]  # to pair them by label would hide the disputes
+            self._warn_of_copies(claim)
+        for choose in ways:
             for row in first_rows.values():
                 if self._matches[row].position is None:
                     self._assign(row, choose(self._later[row]))
@@ -244,6 +246,16 @@ class _Matcher:
             repeats = dict.fromkeys(claim.rows, paired[0]) if paired else repeats
         for row, first in repeats.items():
             self._matches[row].position = self._matches[first].position
+
+    def _warn_of_copies(self, claim: _Claim) -> None:
+        labels = {_label(self._later[row]) for row in claim.rows}
+        labels |= {_label(self._earlier[position]) for position in claim.candidates}
+        if claim.candidates[1:] and len(labels - {None}) > 1 and not self._layout.sheet:
+            what = (
+                "repeated texts whose copies are paired with another coder's by their order. If "
+                "the files' orders differ, give the rows an ID column"
+            )
+            self._layout.table.notes.count(what, self._later[claim.rows[0]].row.number, warn=True)
 
     def _origin(self, row: int) -> object:
         """Sheets that were pasted together may list one row twice."""

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from termkernel.corpus.bookkeeping import sheet_kind
 from termkernel.corpus.choices import Choices
-from termkernel.corpus.classes import class_key
 from termkernel.corpus.columns import find_column, find_text_columns, names_as_before, text_reader
 from termkernel.corpus.files import check_files, open_one_of
 from termkernel.corpus.records import Key, Layout
@@ -39,11 +38,9 @@ class TextStream:
         return [each for table in (*self.files, self.table) for each in table.notes.warnings]
 
     def values(self, column: str, setting: str, rows: Rows) -> Iterator[str]:
-        """Each row's cell in the column that `setting` names. Of several spellings, the first."""
+        """Each row's cell in the column that `setting` names."""
         index = find_column(self.table, column, setting)
-        spellings: dict[str, str] = {}
-        cells = (tidy(row.cells[index]) for row, _ in rows)
-        return (spellings.setdefault(class_key(cell), cell) for cell in cells)
+        return (tidy(row.cells[index]).removesuffix(" 00:00:00") for row, _ in rows)
 
 
 @contextmanager

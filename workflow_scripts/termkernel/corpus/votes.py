@@ -1,12 +1,15 @@
 """The label of a text that several coders have labelled: the majority's."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from termkernel.corpus.classes import class_key, class_names
 from termkernel.corpus.documents import Document, Votes
 from termkernel.corpus.duplicates import fingerprints
-from termkernel.tables.notes import Notes
+from termkernel.tables.notes import Notes, listed
+
+FEWEST_FOR_A_HABIT = 3
 
 
 class Majority(NamedTuple):
@@ -41,6 +44,26 @@ def is_disputed(votes: Votes) -> bool:
 
 def is_tie(document: Document) -> bool:
     return is_disputed(document.votes) and majority(document.votes, document.text).is_tie
+
+
+def one_coders_classes(votes: Sequence[Votes]) -> str | None:
+    """A warning of the classes that only one coder gives, on texts that several have labelled."""
+    givers: dict[str, list[str]] = defaultdict(list)
+    for each in votes:
+        for coder, labels in each if each[1:] else ():
+            for label in labels:
+                givers[class_key(label)].append(coder)
+    lone = [
+        name
+        for name, coders in givers.items()
+        if len(coders) >= FEWEST_FOR_A_HABIT and len(set(coders)) == 1
+    ]
+    if not lone:
+        return None
+    return (
+        f"only one coder gives each of the class(es) {listed(sorted(lone), 10)}. Another spelling "
+        "of a class counts as a dispute"
+    )
 
 
 def _choices(votes: Votes) -> list[tuple[str, ...]]:

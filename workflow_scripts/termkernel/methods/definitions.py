@@ -102,6 +102,8 @@ def _definition_of_point(name: str, sweep: Sweep, known: Mapping[str, Any]) -> d
     own = known[sweep.name] | {key: point[key] for key in point.keys() & {"base"}}
     inherited = _inherit(name, {**known, name: own}, ())
     with _within(sweep.name):
+        if point.get("base") and _inherit(point["base"], known, ()).get("sweep"):
+            raise TermKernelError(f"sweep.base: {point['base']} is a sweep itself.")
         return merge(own, changes_at(point, inherited))
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from termkernel.errors import TermKernelError
 from termkernel.own_function import OwnFunction
-from termkernel.plugins import existing_file
 
 
 def check_plain(params: Mapping[str, Any]) -> None:
@@ -21,10 +20,8 @@ def check_plain(params: Mapping[str, Any]) -> None:
 
 
 def params_for(role: str, function: Any, offered: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that the function has an argument for. Its file is run only if there are any."""
-    own = OwnFunction(role, function)
-    taken = {name: value for name, value in offered.items() if own.takes(name)}
+    """Those that the function has an argument for. Its file is run, so a fault shows at once."""
+    taken = OwnFunction(role, function).accepted(offered)
     if isinstance(function, str):
-        existing_file(function, role)
         check_plain(taken)
     return taken

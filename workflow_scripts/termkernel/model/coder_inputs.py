@@ -1,14 +1,18 @@
 """Several coders' labels as Python programs hold them: a table with a column for each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from termkernel.corpus.classes import class_names
 from termkernel.corpus.documents import Votes
-from termkernel.corpus.votes import majority
+from termkernel.corpus.votes import majority, one_coders_classes
 from termkernel.errors import TermKernelError, warn
 from termkernel.model.inputs import Labels, misalignments, read_labels
+from termkernel.tables.notes import Notes
+from termkernel.tables.table import tidy
 
 
 def read_votes(coders: Any) -> tuple[list[Votes], Labels]:
@@ -23,11 +27,25 @@ def read_votes(coders: Any) -> tuple[list[Votes], Labels]:
         )
     # Or a column's missing values would make its 1 a 1.0.
     cells = read_labels(table.convert_dtypes().to_numpy(object).ravel(), may_be_matrix=False)
+    cells = _in_one_spelling(cells)
     votes = []
     for start in range(0, len(cells.rows), len(names)):
         row = zip(names, cells.rows[start : start + len(names)], strict=True)
         votes.append(tuple((name, tuple(sorted(map(str, x)))) for name, x in row if x is not None))
+    if slip := one_coders_classes(votes):
+        warn(f"{slip}.")
     return votes, cells
+
+
+def _in_one_spelling(cells: Labels) -> Labels:
+    """Coders type their labels, so spellings are merged as a file's are."""
+    if not all(isinstance(label, str) for label in cells.classes):
+        return cells
+    names = class_names((tidy(label) for row in cells.rows for label in row or ()), Notes(""))
+    if all(names[tidy(label)] == label for label in cells.classes):
+        return cells
+    rows = [row and {names[tidy(label)] for label in row} for row in cells.rows]
+    return replace(cells, rows=rows, classes=sorted(set(names.values())))
 
 
 def with_votes(X: Any, texts: Sequence[str], y: Any, coders: Any) -> tuple[Any, list[Votes] | None]:

@@ -118,7 +118,8 @@ def _known(model: Model, stratum: Stratum) -> tuple[np.ndarray, np.ndarray]:
     copies = model.seen.copies[positions]
     # Copies beyond the labelled rows themselves may have other labels than those had.
     further = (repeats - copies).clip(0)
-    return repeats @ labels, (further + further**2 / copies) @ (labels - labels**2)
+    variance = (further + further**2 / copies) @ (labels - labels**2)
+    return repeats @ labels, variance.clip(0)  # in an older file, a mean of ones may exceed 1
 
 
 def _labels_lacking(prevalence: Prevalence, stratum: Stratum, reference: Reference) -> int:

@@ -41,6 +41,7 @@ def _by_group(shares: pd.DataFrame) -> Figure:
     columns = min(len(shown), 2)
     rows = ceil(len(shown) / columns)
     notes = _notes(shares, len(classes), MOST_PANELS)
+    notes.append("Each panel has its own scale.")
     figure = annotated_figure(SCREEN_WIDTH, 0.6 + 2.3 * rows, notes)
     for place, name in enumerate(shown):
         axes = figure.add_subplot(rows, columns, place + 1)
