@@ -104,7 +104,9 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
     assert rectifier
     texts = whole.texts.take(rows)
     new = len(rows)
-    sums = model.quantifier.predictor.probabilities(texts).sum(axis=0)
+    probabilities = model.quantifier.predictor.probabilities(texts)
+    sums = probabilities.sum(axis=0)
+    squares = (probabilities**2).sum(axis=0)
     share, low, high = rectifier.prevalence(sums, new, model.single_label)
     labels = whole.labels[:, np.isin(whole.categories, model.categories)]
     truth = labels[rows].mean(axis=0)
@@ -120,7 +122,7 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
         "shares covered": ((low <= truth) & (truth <= high)).mean(),
         "width against Wilson": (high - low).sum() / np.ptp(wilson, axis=1).sum(),
         "width against the labels alone": (high - low).sum() / (alone_high - alone_low).sum(),
-        "warned": has_drifted or rectifier.is_shifted(sums, new).any(),
+        "warned": has_drifted or rectifier.is_shifted(sums, squares, new).any(),
         "errors": dict(zip(model.categories, share - truth, strict=True)),
     }
 

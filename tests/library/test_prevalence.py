@@ -91,10 +91,21 @@ def test_a_good_model_narrows_the_interval_and_a_shift_is_told_from_chance():
         _, low, high = estimated(labels, probabilities, 200)
         widths.append((high - low)[0] / (2 * 1.96 * np.sqrt(0.3 * 0.7 / 200)))
         rectifier = Rectifier.of(probabilities[:200], labels[:200], np.arange(200))
-        sums = probabilities[200:].sum(axis=0)
-        alarms.append(rectifier.is_shifted(sums, 3000).any())
+        sums, squares = probabilities[200:].sum(axis=0), (probabilities[200:] ** 2).sum(axis=0)
+        alarms.append(rectifier.is_shifted(sums, squares, 3000).any())
     assert (np.mean(widths) < 0.6, np.mean(alarms) < 0.03) == (True, True)
-    assert rectifier.is_shifted(sums[::-1], 3000).all()
+    assert rectifier.is_shifted(sums[::-1], squares[::-1], 3000).all()
+
+
+def test_many_rare_classes_raise_no_false_alarm():
+    rng, alarms = np.random.default_rng(0), []
+    for _ in range(200):
+        labels = rng.multinomial(1, np.full(60, 1 / 60), 2500).astype(bool)
+        probabilities = 0.9 * labels + 0.1 / 60
+        rectifier = Rectifier.of(probabilities[:500], labels[:500], np.arange(500))
+        new = probabilities[500:]
+        alarms.append(rectifier.is_shifted(new.sum(axis=0), (new**2).sum(axis=0), 2000).any())
+    assert np.mean(alarms) <= 0.03
 
 
 @pytest.mark.parametrize("more", [3, 2000])

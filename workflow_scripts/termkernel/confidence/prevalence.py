@@ -127,12 +127,16 @@ class Rectifier(NamedTuple):
             rows=rows, weight=own * self.weight, labelled=labelled, residual=rows * variance
         )
 
-    def is_shifted(self, sums: np.ndarray, new: int, files: int = 1) -> np.ndarray:
+    def is_shifted(self, sums: np.ndarray, squares: np.ndarray, new: int, files: int = 1) -> np.ndarray:
         """Per category: whether a random sample would hardly give this mean probability.
 
-        If so many `files` are tested, the chance of any false alarm is FALSE_ALARMS at most.
+        `squares` sums the new rows' squared probabilities. If so many `files` are tested, the
+        chance of any false alarm is about FALSE_ALARMS at most.
         """
-        variance = (self.spread + 1 / self.rows) * (1 / self.rows + 1 / new)
+        # A sample with too few of a rare class also shows too little of its spread.
+        among_new = squares / new - (sums / new) ** 2
+        pooled = (self.rows * self.spread + new * among_new) / (self.rows + new)
+        variance = (np.maximum(self.spread, pooled) + 1 / self.rows) * (1 / self.rows + 1 / new)
         gaps = np.abs(sums / new - self.predicted)
         level = FALSE_ALARMS / (len(sums) * files)  # Bonferroni's
         return gaps > NormalDist().inv_cdf(1 - level / 2) * np.sqrt(variance)

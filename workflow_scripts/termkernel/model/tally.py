@@ -22,7 +22,8 @@ MOST_STRATA = 500
 
 @dataclass
 class Stratum:
-    sums: np.ndarray  # per category: of the new rows' probabilities
+    sums: np.ndarray  # per category: of the new rows' probabilities,
+    squares: np.ndarray  # and of their squares
     new: int = 0  # the rows whose text the model was not trained on
     repeats: Counter[int] = field(default_factory=Counter)  # the others, by their place in `Seen`
 
@@ -71,6 +72,7 @@ def tally_rows(
         for stratum, probabilities in zip(their_strata, probabilities_of(texts), strict=True):
             stratum.new += 1
             stratum.sums += probabilities
+            stratum.squares += probabilities**2
         familiarity = calibrator.familiarity(counts_of(texts, model.tokeniser))
         tally.unfamiliar += int(calibrator.is_unfamiliar(familiarity).sum())
     if not tally.strata:
@@ -86,5 +88,5 @@ def _stratum(tally: Tally, name: Hashable, categories: int) -> Stratum:
                 f"{listed(list(tally.strata)[:3])}. Each needs labelled rows of its own, so name a "
                 "coarser column: the month, say, in place of the date."
             )
-        tally.strata[name] = Stratum(np.zeros(categories))
+        tally.strata[name] = Stratum(np.zeros(categories), np.zeros(categories))
     return tally.strata[name]
