@@ -2,9 +2,10 @@
 #   snakemake --cores 8 --configfile configs/sensitivity.yaml
 outdir: results-sensitivity
 sample_sizes: [20, 100, 500, 5100]
+repeats: 15
 methods:
   [T, CW, EW, TS, T-grid, CW-grid, EW-grid, TS-grid, T-tuned, CW-tuned, EW-tuned, TS-tuned,
-   LINEAR-KERNEL, RENORMALISED, T-threshold, CW-threshold, EW-threshold, T-adaptive]
+   LINEAR-KERNEL, RENORMALISED, T-threshold, CW-threshold, EW-threshold]
 definitions:
   # Other C and σ, each scored on the test set.
   T-grid: {base: T, sweep: &grid {C: [1, 10, 100], sigma_factor: [0.5, 1, 2]}}
@@ -21,8 +22,7 @@ definitions:
   LINEAR-KERNEL: {kernel: linear, sweep: {base: [T, CW, EW, TS]}}
   RENORMALISED: {normalize: true, sweep: {base: [CW, EW, TS]}}
 
-  # Thresholds that no test label has set: by cross-validation, and by HYBRID's formula.
+  # Thresholds that cross-validation on the sample has set.
   T-threshold: {base: T, tune: &threshold {threshold: true, folds: 2}}
   CW-threshold: {base: CW, tune: *threshold}
   EW-threshold: {base: EW, tune: *threshold}
-  T-adaptive: {base: T, threshold: adaptive}

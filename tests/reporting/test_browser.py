@@ -412,10 +412,8 @@ def test_a_sweep_is_drawn_against_its_keys_and_not_as_curves(browser, swept):
         assert drawn(page, "#curve-chart") == {"T", BEST}
         assert page.locator("#methods button").all_inner_texts() == ["T", BEST]
         assert "All 13 methods count here" in page.inner_text("#leads")
-        for place in ("#findings", "#sweeps"):
-            assert "C 10, kernel rbf and keep 0.25. It was picked on the test" in page.inner_text(
-                place
-            )
+        assert "test set: GRID with C 10, kernel rbf and keep 0.25" in page.inner_text("#findings")
+        assert "keep 0.25. It was picked on the test set" in page.inner_text("#sweeps")
 
         assert drawn(page, "#sweep-0-0") == {"kernel rbf", f"kernel {HOSTILE}", "T"}
         assert "Held as in the best point: keep 0.25" in page.inner_text("#sweep-0-key")

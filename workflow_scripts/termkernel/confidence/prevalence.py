@@ -127,7 +127,9 @@ class Rectifier(NamedTuple):
             rows=rows, weight=own * self.weight, labelled=labelled, residual=rows * variance
         )
 
-    def is_shifted(self, sums: np.ndarray, squares: np.ndarray, new: int, files: int = 1) -> np.ndarray:
+    def is_shifted(
+        self, sums: np.ndarray, squares: np.ndarray, new: int, files: int = 1
+    ) -> np.ndarray:
         """Per category: whether a random sample would hardly give this mean probability.
 
         `squares` sums the new rows' squared probabilities. If so many `files` are tested, the

@@ -33,7 +33,9 @@ def describe(method: Method, chooses: bool) -> str:
     if steps := method.parameters.get("without"):
         clauses.append(f"it does without {_listed([step.replace('_', ' ') for step in steps])}")
     if method.tune:
-        clauses.append("it is tuned on each sample")
+        names = {"C": "C", "sigma_factor": "σ", "threshold": "its thresholds"}
+        tuned = [name for key, name in names.items() if method.tune[key]]
+        clauses.append(f"it tunes {_listed(tuned or ['nothing'])} on each sample")
     if chooses:
         clauses.append("it chooses which texts get labels")
     return "; ".join(clauses) + "."

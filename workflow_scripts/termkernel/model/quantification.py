@@ -103,7 +103,9 @@ def _estimate(model: Model, stratum: Stratum, reference: Reference, strata: int)
 
     shifted: list[str] = []
     if stratum.new and reference.predicted:
-        is_shifted = reference.predicted.is_shifted(stratum.sums, stratum.squares, stratum.new, strata)
+        is_shifted = reference.predicted.is_shifted(
+            stratum.sums, stratum.squares, stratum.new, strata
+        )
         shifted = list(compress(model.categories, is_shifted))
     lacking = _labels_lacking(prevalence, stratum, reference)
     return StratumEstimate(prevalence, stratum.total, reference.texts, lacking, shifted)

@@ -10,6 +10,7 @@ import pandas as pd
 from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
 from termkernel.reporting.findings import at_sizes, unfilled
 from termkernel.reporting.results import Results
+from termkernel.reporting.sweeps import best_points
 from termkernel.reporting.wording import listed, p_value, plural, spoken
 from termkernel.storage.spreadsheet import DIGITS
 
@@ -97,7 +98,7 @@ class Across:
         if len(self.first.methods) == 1:
             return []
         by_size = [self._finding(size, ranking) for size, ranking in self.rankings.items()]
-        return [*by_size, *(sweep.sentence(self.means) for sweep in self.first.swept)]
+        return [*by_size, *best_points(self.first.swept, self.means)]
 
     def cautions(self) -> list[str]:
         methods = len(self.first.methods)

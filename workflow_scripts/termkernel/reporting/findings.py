@@ -7,6 +7,7 @@ from typing import NamedTuple
 from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN, BySize, Comparison
 from termkernel.reporting.results import Results
+from termkernel.reporting.sweeps import best_points
 from termkernel.reporting.wording import bound, listed, plural, score, spoken
 
 # With fewer test documents than this, a category's F moves in big steps.
@@ -42,7 +43,7 @@ def findings(results: Results) -> list[str]:
         _certainty(by_size) if len(results.methods) > 1 else None,
         _against_baseline(results),
         _trend(results, by_size[-1].method),
-        *(sweep.sentence(results.table()) for sweep in results.swept),
+        *best_points(results.swept, results.table()),
     ]
     return [sentence for sentence in sentences if sentence]
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from termkernel.confidence.inference import Estimate
 from termkernel.reporting.palette import looks
-from termkernel.reporting.wording import for_script, listed, score, spoken
+from termkernel.reporting.wording import for_script, listed, plural, score, spoken
 
 RATIO_FOR_LOG_AXIS = 4
 # From a size and a method to its score, and its gain over the baseline.
@@ -35,9 +35,9 @@ class Swept(NamedTuple):
 
     def sentence(self, table: pd.DataFrame) -> str:
         means = table[self.methods].mean()
-        over = "mean macro F over the sizes" if len(table) > 1 else "macro F"
+        over = "macro F, as a mean over the sizes," if len(table) > 1 else "macro F"
         return (
-            f"The sweep {self.name} has {len(means)} point(s), with a {over} from "
+            f"Over its {len(means)} {plural('point', len(means))}, {over} goes from "
             f"{score(means.min())} to {score(means.max())}. The best has "
             f"{self.settings[self.best(table)]}. It was picked on the test set, so its score is "
             "optimistic."
@@ -65,6 +65,12 @@ class Swept(NamedTuple):
             "best": self.methods.index(self.best(table)),
             "baseline": {"label": baseline, **figures(baseline)},
         }
+
+
+def best_points(sweeps: list[Swept], table: pd.DataFrame) -> list[str]:
+    """A sentence, if there are sweeps."""
+    each = "; ".join(f"{sweep.name} with {sweep.settings[sweep.best(table)]}" for sweep in sweeps)
+    return [f"The best of each sweep, picked on the test set: {each}."] if sweeps else []
 
 
 def _on_axis(values: list[str]) -> list[float] | None:

@@ -50,10 +50,17 @@ def as_text(results: Results) -> str:
         measures["accuracy"] = "Accuracy"
     lines = []
     for measure, name in measures.items():
-        rows = aligned(grid(results, results.featured, measure))
-        lines += [title(results, name), *map("  ".join, rows), ""]
+        lines += [title(results, name), *_fitting(grid(results, results.featured, measure)), ""]
     lines += [*results.footnotes, *(f"Warning: {warning}" for warning in results.warnings), ""]
     return "\n".join([*lines, *wrapped([*findings(results), *cautions(results)]), ""])
+
+
+def _fitting(rows: list[list[str]]) -> list[str]:
+    """Methods go down the terminal when there are too many to go across."""
+    lines = list(map("  ".join, aligned(rows)))
+    if len(lines[0]) <= TERMINAL_WIDTH:
+        return lines
+    return list(map("  ".join, aligned(list(zip(*rows, strict=True)), left=1)))
 
 
 def as_markdown(results: Results) -> str:

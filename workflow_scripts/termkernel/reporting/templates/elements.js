@@ -22,7 +22,7 @@ const fill = (selector, ...children) => $(selector).replaceChildren(...present(c
 const note = (text) => html("p", { class: "note" }, text);
 /** A name is never cut short. It breaks, if it must, between its parts. */
 const named = (text) =>
-  html("bdi", {}, text.split(/(?<=[_/.:+])(?!\d)/).map((part, place) => [place > 0 && html("wbr"), part]));
+  html("bdi", {}, text.split(/(?<=[_/:+])|(?<=\.)(?!\d)/).map((part, place) => [place > 0 && html("wbr"), part]));
 const heading = (...content) => html("th", { class: "text" }, content);
 const cell = (...content) => html("td", {}, content);
 const table = (header, rows, attributes = {}) =>
@@ -35,7 +35,7 @@ function wideTable(corner, columns, rows, most) {
   for (let first = 0; first < columns.length; first += step) {
     const some = (cells) => cells.slice(first, first + step);
     parts.push(html("div", { class: "scroll" }, table(
-      [heading(corner), some(columns).map((column) => html("th", { class: "prose" }, column))],
+      [heading(corner), some(columns).map((column) => html("th", { class: "prose" }, named(column)))],
       rows.map(([name, cells]) => html("tr", {}, heading(named(name)), some(cells))))));
   }
   return parts;

@@ -31,7 +31,7 @@ function drawLeads() {
     if (!unbeaten.length) return [html("b", { class: "good" }, "Yes"), ", over every other"];
     const names = unbeaten.map((rival) => rival.label);
     if (names.length > MOST_RIVALS_NAMED) names.splice(3, Infinity, `${names.length - 3} more`);
-    return `Not proven over ${new Intl.ListFormat("en-GB").format(names)}`;
+    return named(`Not proven over ${new Intl.ListFormat("en-GB").format(names)}`);
   }
 
   const rows = data.sizes.map((size, place) => {
