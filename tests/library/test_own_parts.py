@@ -58,7 +58,19 @@ def lopsided(X, Y):
     return np.add.outer(X.sum(axis=1), 2 * Y.sum(axis=1))
 
 def negative(X, Y):
-    return -5 * (X @ Y.T)
+    return rbf_kernel(X, Y) - 5
+
+def distance(X, Y):
+    return 1 - rbf_kernel(X, Y)
+
+def refitted(texts):
+    return TfidfVectorizer(max_features=9).fit_transform(texts)
+
+def untrained(texts):
+    return TfidfVectorizer()
+
+def widening(texts):
+    return np.ones((len(texts), 3 if len(texts) == 40 else 2))
 
 def words(X, Y):
     return "alike"
@@ -71,9 +83,6 @@ def topics(texts, count=5):
 
 def flat(texts):
     return [len(text) for text in texts]
-
-def unfitted(texts):
-    return TfidfVectorizer().fit_transform(texts)
 
 def score(counts, floor=1):
     return floor + counts.inside_with
@@ -207,12 +216,17 @@ def test_a_fitted_view_learns_from_the_texts_that_it_may_read(fit_on):
         ({"kernel": "mine.py:ploy"}, "no function 'ploy'. Did you mean 'poly'"),
         ({"kernel": "other.py:poly"}, "kernel file other.py does not exist"),
         ({"kernel": "poly"}, "Choose from rbf, linear. For your own, write file.py:name"),
-        ({"kernel": "linear", "sigma": 2}, "the linear kernel has no sigma"),
+        ({"kernel": "mine.py:distance"}, "kernel mine.py:distance .* Is it a distance"),
+        ({"kernel": "linear", "sigma": 2}, "the kernel linear has no σ"),
+        ({"kernel": "linear", "tune": {"sigma_factor": [1, 2]}}, "the kernel linear has no σ"),
+        ({"kernel": "mine.py:poly", "sigma_factor": 2}, "the kernel mine.py:poly has no σ"),
+        ({"view": "mine.py:refitted"}, "view mine.py:refitted .* return the fitted object"),
+        ({"view": "mine.py:untrained"}, "view mine.py:untrained failed: NotFittedError"),
         ({"base": "CNB", "kernel": "linear"}, "the learner cnb has no kernels"),
         ({"kernel": "mine.py:poly", "params": {"dgree": 2}}, "params.dgree: .* such an argument"),
         ({"views": [{"view": "words", "params": {"a": 1}}]}, "params.a: no function of yours"),
         ({"view": "mine.py:flat"}, r"view mine.py:flat returned the shape \(80,\)"),
-        ({"view": "mine.py:unfitted"}, "view mine.py:unfitted .* the same columns each time"),
+        ({"view": "mine.py:widening"}, "view mine.py:widening .* the same columns each time"),
         ({"view": "mine.py:letters", "weighting": "chi2"}, "has no terms to weight"),
         ({"base": "AUTO", "view": "mine.py:letters"}, "view has no effect beside views"),
         (

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -95,6 +96,30 @@ def test_any_key_can_be_swept(start, sweep, name, changes):
 def test_a_fault_is_named_at_once(sweep, message):
     with pytest.raises(TermKernelError, match=f"definitions.X.*({message})"):
         grid({"sweep": sweep})
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        (
+            {"views": [{"view": "words", "kernel": "rbf"}], "sweep": {"kernel": ["rbf", "linear"]}},
+            "same",
+        ),
+        ({"base": "AUTO", "without": "lsi", "sweep": {"lsi.dimensions": [2, 20]}}, "same method"),
+        ({"tune": {"C": [1, 10]}, "sweep": {"C": [2, 3]}}, "C is both tuned and swept"),
+        ({"base": "G", "C": 5}, "C has no effect, since the base sweeps it"),
+    ],
+)
+def test_a_key_that_would_have_no_effect_is_refused(definition, message):
+    with pytest.raises(TermKernelError, match=message):
+        grid(None, definitions={"X": definition, "G": {"sweep": {"C": np.logspace(0, 2, 3)}}})
+
+
+def test_the_order_of_the_keys_changes_no_point():
+    keys = [("words.weighting", ["phi"]), ("views", [["words", "lsi"]])]
+    one, other = (grid({"sweep": dict(each)}).methods for each in (keys, keys[::-1]))
+    assert one == other
+    assert [method.views[0].has_weighting for method in one.values()] == [True]
 
 
 def test_a_sweep_can_be_the_baseline_choose_its_labels_or_lend_one_point():

@@ -412,15 +412,17 @@ def test_a_sweep_is_drawn_against_its_keys_and_not_as_curves(browser, swept):
         assert drawn(page, "#curve-chart") == {"T", BEST}
         assert page.locator("#methods button").all_inner_texts() == ["T", BEST]
         assert "All 13 methods count here" in page.inner_text("#leads")
-        assert "test set: GRID with C 10, kernel rbf and keep 0.25" in page.inner_text("#findings")
-        assert "keep 0.25. It was picked on the test set" in page.inner_text("#sweeps")
+        assert "test set: GRID with C = 10, kernel = rbf and keep = 0.25" in page.inner_text(
+            "#findings"
+        )
+        assert "keep = 0.25. It was picked on the test set" in page.inner_text("#sweeps")
 
-        assert drawn(page, "#sweep-0-0") == {"kernel rbf", f"kernel {HOSTILE}", "T"}
-        assert "Held as in the best point: keep 0.25" in page.inner_text("#sweep-0-key")
+        assert drawn(page, "#sweep-0-0") == {"kernel = rbf", f"kernel = {HOSTILE}", "T"}
+        assert "Held as in the best point: keep = 0.25" in page.inner_text("#sweep-0-key")
         page.hover("#sweep-0-0 svg.chart", position={"x": 70, "y": 100})
         tooltip = page.inner_text("#tooltip")
-        assert "Macro F with C 1\n" in tooltip
-        assert f"kernel rbf\t{scores['GRID+C=1+keep=0.25+kernel=rbf']:.3f}" in tooltip
+        assert "Macro F with C = 1\n" in tooltip
+        assert f"kernel = rbf\t{scores['GRID+C=1+keep=0.25+kernel=rbf']:.3f}" in tooltip
 
         page.select_option("#sweep-0 select", label="kernel")
         assert column(page, "#sweep-0-0 tbody tr", 1) == ["rbf", HOSTILE]
@@ -459,4 +461,6 @@ def test_a_sweep_across_corpora_is_drawn_by_its_means(browser, swept, tmp_path):
     with opened(browser, tmp_path / "report.html") as page:
         assert "picked on the test set" in page.inner_text("#findings")
         page.hover("#sweep-0-0 svg.chart", position={"x": 200, "y": 100})
-        assert f"kernel rbf\t{swept.read().table()[BEST]['20']:.3f}" in page.inner_text("#tooltip")
+        assert f"kernel = rbf\t{swept.read().table()[BEST]['20']:.3f}" in page.inner_text(
+            "#tooltip"
+        )

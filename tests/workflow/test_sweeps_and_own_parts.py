@@ -46,7 +46,7 @@ def test_the_points_are_methods_in_every_file(swept):
         (table.loc[20].drop("EW") - table["EW"][20]).to_dict(), abs=1e-5
     )
     said = " ".join((swept.folder / "terminal.txt").read_text().split())
-    assert "picked on the test set: GRID with C 10; POLY with degree 3." in said
+    assert "picked on the test set: GRID with C = 10; POLY with degree = 3." in said
 
 
 def test_a_new_value_runs_only_its_own_jobs(swept):

@@ -37,10 +37,18 @@ class OwnFunction:
         keywords = {name: value for name, value in offered.items() if name in named}
         for name, value in self.params.items():
             keywords[name] = _as_meant(value, named[name].default if name in named else None)
-        try:
+        with self.blamed():
             return self._loaded(*arguments, **keywords)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:
             raise TermKernelError(f"The {self} failed: {type(error).__name__}: {error}") from error
+
+    def names(self, argument: str) -> bool:
+        return argument in self._signature.parameters
 
     def accepted(self, params: Mapping[str, Any]) -> dict[str, Any]:
         named = self._signature.parameters

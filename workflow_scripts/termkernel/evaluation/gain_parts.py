@@ -7,7 +7,7 @@ often as it occurs. Those are set on the test labels, so this is a diagnosis, an
 import numpy as np
 
 from termkernel.confidence.jackknife import Jackknife
-from termkernel.decision import CERTAIN
+from termkernel.decision import CERTAIN, assign
 
 PARTS = ("ranking", "threshold")
 MOST_STEPS = 30
@@ -22,8 +22,10 @@ def ranking_worth(
     if not jackknife.single_label:
         return pseudo["macro_break_even"]
     positives = jackknife.truth.sum(axis=0)
-    shifted = np.array([at_break_even(values, positives) for values in decisions])
-    return jackknife.pseudo_values(shifted)["macro_f1"]
+    predicted = [
+        assign(at_break_even(values, positives), single_label=True) for values in decisions
+    ]
+    return jackknife.pseudo_values(np.array(predicted, np.int8))["macro_f1"]
 
 
 def at_break_even(values: np.ndarray, positives: np.ndarray) -> np.ndarray:

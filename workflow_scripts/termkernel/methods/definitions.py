@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,13 @@ def check_definitions(settings: Settings) -> None:
     """Complete the user's definitions, used or not, so that every fault shows at once."""
     for name in settings.definitions or {}:
         sweep = sweep_of(name, settings)
-        for each in sweep.points if sweep else [name]:
-            define_method(each, settings)
+        methods = [define_method(each, settings) for each in (sweep.points if sweep else [name])]
+        for one, other in combinations(methods, 2):
+            if replace(one, name=other.name) == other:
+                raise TermKernelError(
+                    f"definitions.{name}: {one.name} and {other.name} are the same method. Does a "
+                    "view set that key itself, or is the view left out?"
+                )
 
 
 def twin_of(name: str, settings: Settings) -> str | None:
@@ -55,7 +61,10 @@ def sweep_of(name: str, settings: Settings) -> Sweep | None:
     known = merge(catalogue(), settings.definitions or {})
     if name not in known or not (given := _inherit(name, known, ()).get("sweep")):
         return None
+    own = known[name] or {}
     with _within(name):
+        if clash := sorted(own.keys() & given.keys() - (own.get("sweep") or {}).keys()):
+            raise TermKernelError(f"{clash[0]} has no effect, since the base sweeps it.")
         return Sweep.of(name, given)
 
 
@@ -102,6 +111,10 @@ def _definition_of_point(name: str, sweep: Sweep, known: Mapping[str, Any]) -> d
     own = known[sweep.name] | {key: point[key] for key in point.keys() & {"base"}}
     inherited = _inherit(name, {**known, name: own}, ())
     with _within(sweep.name):
+        if tuned := sorted(
+            point.keys() & {"C", "sigma_factor"} & (inherited.get("tune") or {}).keys()
+        ):
+            raise TermKernelError(f"{tuned[0]} is both tuned and swept. Choose one.")
         if point.get("base") and _inherit(point["base"], known, ()).get("sweep"):
             raise TermKernelError(f"sweep.base: {point['base']} is a sweep itself.")
         return merge(own, changes_at(point, inherited))
@@ -151,7 +164,7 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
     if definition.extra_kernels and not definition.views and "sigma" not in learner.keys:
         raise TermKernelError(f"the learner {definition.learner} has no kernels.")
 
-    views = define_views(definition, given, learner, settings)
+    views = define_views(definition, given | (tuned & set(KERNEL)), learner, settings)
     learner.check_views(views)
     return Method(
         name=name,

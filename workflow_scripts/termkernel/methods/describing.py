@@ -25,7 +25,7 @@ def describe(method: Method, chooses: bool) -> str:
     clauses = [learner.description.replace("{views}", _listed(list(dict.fromkeys(titles))))]
     if isinstance(method.estimator, str):
         clauses[0] += f", {method.estimator}"
-    kernels = dict.fromkeys(map(_kernel, method.views))
+    kernels = dict.fromkeys(name_of(view.kernel_name) for view in method.views)
     if list(kernels) != ["rbf"]:
         clauses.append(f"its kernel is {_listed(list(kernels))}")
     if method.reads_class_names:
@@ -39,10 +39,6 @@ def describe(method: Method, chooses: bool) -> str:
     if chooses:
         clauses.append("it chooses which texts get labels")
     return "; ".join(clauses) + "."
-
-
-def _kernel(view: View) -> str:
-    return view.kernel if isinstance(view.kernel, str) else name_of(view.kernel["function"])
 
 
 def _listed(items: list[str]) -> str:

@@ -7,6 +7,8 @@ from itertools import product
 from math import prod
 from typing import Any, Self
 
+import numpy as np
+
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.registry import find_learner
 from termkernel.methods.keys import Definition
@@ -74,8 +76,8 @@ def swept_definition(point_name: str) -> str:
 def changes_at(point: Point, definition: Mapping[str, Any]) -> dict[str, Any]:
     """The keys to put on top of the `definition`, which has its base's keys too."""
     changes: dict[str, Any] = {}
-    for key, value in point.items():
-        changes = merge(changes, _change(key, value, merge(definition, changes)))
+    for key in sorted(point, key=lambda key: key.count(".")):  # a section before a key within it
+        changes = merge(changes, _change(key, point[key], merge(definition, changes)))
     return changes
 
 
@@ -97,10 +99,10 @@ def _change(key: str, value: Any, definition: Mapping[str, Any]) -> dict[str, An
     params = _known_params(definition)
     if key in params:
         return {"params": {key: value}}
-    others = [*Definition.model_fields, *params, *(f"{name}.KEY" for name in names)]
+    others = [*(f"{name}.KEY" for name in names), *params, *Definition.model_fields]
     raise TermKernelError(
         f"sweep.{key}: no such key. {suggest(key, others)} An argument of your own function is "
-        "params.NAME, and a listed view's key is VIEW.KEY."
+        "params.NAME, and VIEW.KEY is for a view that `views` lists."
     )
 
 
@@ -117,8 +119,8 @@ def _dotted(given: Mapping[Any, Any], above: str = "") -> Iterator[tuple[str, li
             raise TermKernelError("sweep.sweep: a sweep cannot hold another.")
         if isinstance(values, Mapping) and values:
             yield from _dotted(values, f"{key}.")
-        elif isinstance(values, list | tuple | range) and values:
-            yield key, list(values)
+        elif isinstance(values, list | tuple | range | np.ndarray) and len(values):
+            yield key, [x.item() if isinstance(x, np.generic) else x for x in values]
         else:
             raise TermKernelError(f"sweep.{key}: {values!r} is no list of values, such as [1, 10].")
 

@@ -7,7 +7,7 @@ from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
 from termkernel.methods.keys import KERNEL, OWN_VIEW, VIEWS, Definition, Kind, SharedKeys, ViewKeys
 from termkernel.methods.own_parts import params_for
-from termkernel.own_function import name_of
+from termkernel.own_function import OwnFunction, name_of
 from termkernel.plugins import is_own
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.load import merge
@@ -71,8 +71,7 @@ def define_views(
         total = sum(view.kernel_weight for view in views)
         views = [replace(view, kernel_weight=view.kernel_weight / total) for view in views]
     first, *others = views
-    if first.kernel == "linear" and (widths := sorted(given & set(KERNEL))):
-        raise TermKernelError(f"the linear kernel has no {widths[0]}.")
+    _check_has_sigma(first.kernel_name, given)
     sigma = definition.sigma or settings.svm.sigma
     factor = definition.sigma_factor
     return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
@@ -200,8 +199,7 @@ def _check_keys_have_effect(
         raise TermKernelError("keep needs form: select.")
     if "boost" in given and form not in ("one_plus", "relative"):
         raise TermKernelError("boost needs form: one_plus or relative.")
-    if "sigma_factor" in given and kernel == "linear":
-        raise TermKernelError("the linear kernel has no sigma_factor.")
+    _check_has_sigma(kernel, given)
     known = {*EVERY_VIEWS_KEYS, "keep", "boost", *kind.options}
     if has_terms:
         known |= WEIGHTING
@@ -209,3 +207,10 @@ def _check_keys_have_effect(
         known.add("fit_on")
     if unknown := sorted(given - known):
         raise TermKernelError(f"the view {name_of(keys.view)} has no {unknown[0]}.")
+
+
+def _check_has_sigma(kernel: Any, given: set[str]) -> None:
+    if kernel == "rbf" or not (widths := sorted(given & set(KERNEL))):
+        return
+    if kernel == "linear" or not OwnFunction("kernel", kernel).names("sigma"):
+        raise TermKernelError(f"the kernel {name_of(kernel)} has no σ, and so no {widths[0]}.")

@@ -29,8 +29,8 @@ class Swept(NamedTuple):
 
     @property
     def settings(self) -> dict[str, str]:
-        """Per point, such as "C 10 and keep 0.5"."""
-        by_key = ([f"{key['name']} {value}" for value in key["values"]] for key in self.keys)
+        """Per point, such as "C = 10 and keep = 0.5"."""
+        by_key = ([f"{key['name']} = {value}" for value in key["values"]] for key in self.keys)
         return dict(zip(self.methods, map(listed, product(*by_key)), strict=True))
 
     def sentence(self, table: pd.DataFrame) -> str:

@@ -42,6 +42,11 @@ class View:
         return "function" in self.options
 
     @property
+    def kernel_name(self) -> Any:
+        """As the definition gave it, which from Python may be a function."""
+        return self.kernel if isinstance(self.kernel, str) else self.kernel["function"]
+
+    @property
     def own_functions(self) -> list[Any]:
         """The user's view and kernel, each as file.py:name or a function."""
         return [part["function"] for part in self._parts if "function" in part]

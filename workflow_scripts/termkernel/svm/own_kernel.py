@@ -22,6 +22,11 @@ class OwnKernel:
         some = self._between(self._fixed[:ROWS_TO_CHECK], self._fixed[:ROWS_TO_CHECK])
         if not np.allclose(some, some.T, atol=1e-5 * np.abs(some).max()):
             raise TermKernelError(f"The {function} is not symmetric: K(x, y) must be K(y, x).")
+        squared_distances = some.diagonal() + some.diagonal()[:, None] - 2 * some
+        if (squared_distances < -1e-5 * np.abs(some).max()).mean() > 0.5:
+            raise TermKernelError(
+                f"The {function} finds a text less like itself than like others. Is it a distance?"
+            )
 
     def kernel(self, matrix: Matrix, out: np.ndarray, compiled: bool) -> np.ndarray:
         queries = self._block._replace(matrix=matrix).weighted()

@@ -57,8 +57,7 @@ def restore(
     if texts is None:
         return OwnView(function, width, is_sparse)
     view = _fitted(function, json.loads(texts))
-    is_alike = view.fitted_on and view.width == width
-    if not (is_alike and np.allclose(view.probe(), probe, rtol=1e-3, atol=1e-5)):
+    if not (view.fitted_on and _are_alike(view.probe(), probe)):
         raise TermKernelError(
             f"The {function} no longer gives the vectors that this model was trained with. Has it "
             "or a library changed, or does it draw at random? Fit the model again."
@@ -72,16 +71,35 @@ def _fitted(function: OwnFunction, texts: list[str]) -> OwnView:
     # A DataFrame has a `transform` too, but is a matrix.
     if hasattr(returned, "shape") or not hasattr(returned, "transform"):
         matrix = function.checked(returned, (len(texts), None), SHAPE)
+        _check_learns_nothing(function, texts[:PROBED_TEXTS], matrix[:PROBED_TEXTS])
         return OwnView(function, matrix.shape[1], sparse.issparse(matrix))
     matrix = _vectors(function, returned, texts[:PROBED_TEXTS], width=None)
     return OwnView(function, matrix.shape[1], sparse.issparse(matrix), returned, texts)
+
+
+def _check_learns_nothing(function: OwnFunction, texts: list[str], among_all: Matrix) -> None:
+    """One that is fitted at each call would give new texts other columns, unnoticed."""
+    alone = _vectors(function, None, texts, width=None)
+    if not _are_alike(_dense(alone), _dense(among_all)):
+        raise TermKernelError(
+            f"The {function} gives a text another vector beside other texts. If it learns from "
+            "them, return the fitted object, as `fit` does, and not the matrix."
+        )
+
+
+def _are_alike(one: np.ndarray, other: np.ndarray) -> bool:
+    return one.shape == other.shape and np.allclose(one, other, rtol=1e-3, atol=1e-4)
 
 
 @seeded()
 def _vectors(
     function: OwnFunction, transformer: Any, texts: list[str], width: int | None
 ) -> Matrix:
-    returned = function(texts) if transformer is None else transformer.transform(texts)
+    if transformer is None:
+        returned = function(texts)
+    else:
+        with function.blamed():
+            returned = transformer.transform(texts)
     matrix = function.checked(returned, (len(texts), width), SHAPE)
     if sparse.issparse(matrix):
         matrix = matrix.copy()

@@ -14,14 +14,14 @@ function pointWith(sweep, changes) {
 function sweepLines(selector, sweep, along, across, size) {
   const key = sweep.keys[along];
   const order = [...key.values.keys()].sort((a, b) => key.at[a] - key.at[b]);
-  const stops = order.map((place) => ({ at: key.at[place], text: key.values[place], title: `with ${key.name} ${key.values[place]}` }));
+  const stops = order.map((place) => ({ at: key.at[place], text: key.values[place], title: `with ${key.name} = ${key.values[place]}` }));
   const curve = (label, look, changes) => ({
     method: { ...look, label },
     points: order.map((place) => pointWith(sweep, { ...changes, [along]: place }).scores[size]),
   });
   const other = sweep.keys[across];
   const curves = other
-    ? other.values.map((value, place) => curve(`${other.name} ${value}`, sweep.looks[place], { [across]: place }))
+    ? other.values.map((value, place) => curve(`${other.name} = ${value}`, sweep.looks[place], { [across]: place }))
     : [curve(sweep.name, sweep.looks[0], {})];
   const { label, scores } = sweep.baseline;
   const level = { method: { ...BASELINE_LOOK, label }, points: stops.map(() => ({ value: scores[size].value })) };
@@ -48,7 +48,7 @@ function drawSweep(sweep, number) {
   });
 
   const { places } = sweep.points[sweep.best];
-  const held = others.map((place) => `${sweep.keys[place].name} ${sweep.keys[place].values[places[place]]}`);
+  const held = others.map((place) => `${sweep.keys[place].name} = ${sweep.keys[place].values[places[place]]}`);
   fill(`#sweep-${number}-key`,
     hasLines ? `The dashed grey line is the baseline, ${sweep.baseline.label}.` : `Gains in macro F over the baseline, ${sweep.baseline.label}, which is the line at zero.`,
     " Each size has its own scale.",
