@@ -5,7 +5,7 @@ sample_sizes: [20, 100, 500, 5100]
 repeats: 15
 methods:
   [T, CW, EW, TS, T-grid, CW-grid, EW-grid, TS-grid, T-tuned, CW-tuned, EW-tuned, TS-tuned,
-   LINEAR-KERNEL, RENORMALISED, T-threshold, CW-threshold, EW-threshold]
+   LINEAR-KERNEL, RENORMALISED, T-threshold, CW-threshold, EW-threshold, TS-threshold]
 definitions:
   # Other C and σ, each scored on the test set.
   T-grid: {base: T, sweep: &grid {C: [1, 10, 100], sigma_factor: [0.5, 1, 2]}}
@@ -26,3 +26,4 @@ definitions:
   T-threshold: {base: T, tune: &threshold {threshold: true, folds: 2}}
   CW-threshold: {base: CW, tune: *threshold}
   EW-threshold: {base: EW, tune: *threshold}
+  TS-threshold: {base: TS, tune: *threshold}

@@ -110,10 +110,9 @@ def _definition_of_point(name: str, sweep: Sweep, known: Mapping[str, Any]) -> d
     # The base comes first, since it may bring the views whose keys are swept.
     own = known[sweep.name] | {key: point[key] for key in point.keys() & {"base"}}
     inherited = _inherit(name, {**known, name: own}, ())
+    tune = inherited.get("tune") or {}
     with _within(sweep.name):
-        if tuned := sorted(
-            point.keys() & {"C", "sigma_factor"} & (inherited.get("tune") or {}).keys()
-        ):
+        if tuned := [key for key in ("C", "sigma_factor") if key in point and key in tune]:
             raise TermKernelError(f"{tuned[0]} is both tuned and swept. Choose one.")
         if point.get("base") and _inherit(point["base"], known, ()).get("sweep"):
             raise TermKernelError(f"sweep.base: {point['base']} is a sweep itself.")

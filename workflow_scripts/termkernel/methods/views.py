@@ -48,10 +48,10 @@ def define_views(
 ) -> tuple[View, ...]:
     """`given` are the keys that the user wrote at the top of the definition."""
     listed = _listed_views(definition, given)
-    all_given = [given, *(view.given for view in listed)]
-    if "sigma_factor" not in learner.keys and any("sigma_factor" in each for each in all_given):
+    anywhere = given.union(*(view.given for view in listed))
+    if "sigma_factor" not in learner.keys and "sigma_factor" in anywhere:
         raise TermKernelError(f"the learner {definition.learner} has no sigma_factor.")
-    if "sigma" not in learner.keys and any("kernel" in each for each in all_given):
+    if "sigma" not in learner.keys and "kernel" in anywhere:
         raise TermKernelError(f"the learner {definition.learner} has no kernels.")
     removable = [*learner.steps, *dict.fromkeys(view.name for view in listed)]
     for name in definition.without:
