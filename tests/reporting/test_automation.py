@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from reporting.cut_simulation import MODELS, ROWS, rates, scorecard, verdict
 from termkernel.confidence.abstention import RISK, fit_abstention_rule
@@ -68,4 +69,5 @@ def test_the_at_least_of_fit_holds_for_weak_models_and_few_rows(lowest, highest,
     for chances in rng.uniform(lowest, highest, (500, rows)):
         cut = fit_abstention_rule(0.8, chances, rng.random(rows) < chances).threshold
         broken += cut is not None and (cut + highest) / 2 < 0.8
-    assert broken / 500 <= RISK
+    # Where every row is just short, the rule uses nearly all its risk, so chance can exceed it.
+    assert broken <= binom.ppf(0.99, 500, RISK)
