@@ -291,6 +291,15 @@ def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same):
     assert ("meaning" in reduced.model_.weight_by_title) == (step != "embedding")
 
 
+def test_a_classs_only_text_stands_for_the_classes_that_the_sample_missed(encoder):
+    texts = [*TEXTS[:40], "parcel refund", "password invoice"]
+    model = auto("AUTO-EMBED", encoder, name_strengths=4, name_penalties=0)
+    model.fit(texts, [*QUEUES[:40], *texts[40:]])
+    f_of = {each["class"]: each["f1"] for each in model.expected_["classes"]}
+    assert [f_of[name] for name in texts[40:]] == [0, 0]
+    assert model.predict(texts[40:]) == texts[40:]
+
+
 def test_self_training_is_undone_if_a_class_runs_away():
     def margins(rare):
         return np.eye(2)[[1] * rare + [0] * (100 - rare)]

@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from termkernel.decision import constant_decisions
+from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
 from termkernel.learners.auto.class_balancing import (
     MarginScale,
@@ -86,7 +86,8 @@ def train(
         solved, to_margins = _self_train(problem, shuffled, solved, to_margins, balancing)
 
     to_margins = to_margins.with_constants(constant_decisions(training.labels))
-    return _assemble(training, kernels, solved, leave_one_out, to_margins)
+    has_one_text = (texts.targets > 0).sum(axis=0) == 1
+    return _assemble(training, kernels, solved, leave_one_out, to_margins, has_one_text)
 
 
 def _choose_kernels(
@@ -196,6 +197,7 @@ def _assemble(
     solved: Solved,
     leave_one_out: np.ndarray,
     to_margins: MarginScale,
+    has_one_text: np.ndarray,
 ) -> Fit:
     """The margins' scale goes into the coefficients, so that the predictors give margins."""
     scales, offsets = to_margins.scales, to_margins.offsets
@@ -203,11 +205,15 @@ def _assemble(
     if not np.array_equal(solved.label_free_dual, solved.final_dual):
         calibration_model = kernels.label_free.machine(solved.label_free_dual * scales, offsets)
     calibration_labels = training.labels[training.calibration_sources]
+    calibration = to_margins.for_left_out_rows(solved.calibration, calibration_labels)
+    if len(training.rows.class_names):
+        # Without its only text a class would be unknown, name and all, as some new texts' are.
+        calibration[calibration_labels & has_one_text] = -CERTAIN
     return Fit(
         predictor=kernels.final.machine(solved.final_dual * scales, offsets),
         out_of_fold=OutOfFold(
             labelled=to_margins(leave_one_out),
-            calibration=to_margins.for_left_out_rows(solved.calibration, calibration_labels),
+            calibration=calibration,
             calibration_model=calibration_model,
         ),
         kernel_weights=kernels.final.kernel_weights,
