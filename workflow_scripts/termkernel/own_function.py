@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import logging
 import random
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +17,8 @@ from scipy import sparse
 
 from termkernel.errors import TermKernelError
 from termkernel.plugins import existing_file, load_plugin
+
+log = logging.getLogger(__name__)
 
 # `--config` hands over every nested value as text, and so does YAML a number such as 1e-3.
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -45,6 +48,7 @@ class OwnFunction:
         try:
             yield
         except Exception as error:
+            log.debug("The %s failed.", self, exc_info=True)  # for the job's log
             raise TermKernelError(f"The {self} failed: {type(error).__name__}: {error}") from error
 
     def names(self, argument: str) -> bool:
