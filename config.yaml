@@ -83,11 +83,12 @@ evaluation:
   folds: 5              # for the scheme `folds`
   baseline: auto        # the method that the others are compared with: T, or else the first
 
-encoder:                # for AUTO-EMBED and the other methods with EMBED in their name
+encoder:                # for the views that name no encoder, as in the methods with EMBED in their name
   model: Xenova/all-MiniLM-L6-v2  # a name on the Hugging Face Hub, or a folder
+  models: []            # one or more such, in place of `model` and of AUTO-MAX's own choice
   max_tokens: 128       # the rest of a text is not read
   prompt: auto          # what goes before each text; auto is the model's own
-  pooling: auto         # mean or cls, for an ONNX export that does not say
+  pooling: auto         # mean or cls, for an ONNX export that does not say; or sentence-transformers
 
 plot:
   published: true       # on Reuters, add the study's figures

@@ -29,6 +29,7 @@ from termkernel.model.model import Model
 from termkernel.model.training import train_model
 from termkernel.settings.load import load_settings
 from termkernel.views.counts import counts_of
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "de_germeval18", "sst2", "tweet_emotion"]
@@ -68,7 +69,8 @@ def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -
         take(np.r_[rows, unlabelled]),
         take(unlabelled),
     )
-    return train_model(define_method(name, SETTINGS), sample, SETTINGS, accuracy=PROMISED)
+    method = settle_encoders(define_method(name, SETTINGS), sample.pool.strings())
+    return train_model(method, sample, SETTINGS, accuracy=PROMISED)
 
 
 def prediction_scores(model: Model, whole: Sample, rows: np.ndarray) -> Scores:

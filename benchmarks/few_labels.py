@@ -23,6 +23,7 @@ from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
 from termkernel.settings.load import gather_settings
 from termkernel.svm.blocks import Resources
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import unlabelled_rows
 
 CORPORA = ["clinc150", "hwu64", "trec", "sst2", "tweet_emotion", "agnews", "ohsumed", "de_10kgnad"]
@@ -67,7 +68,7 @@ def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]
     settings = gather_settings(options.configfile)
     results = []
     for name, size, unlabelled in product(options.methods, options.sizes, options.unlabelled):
-        method = define_method(name, settings)
+        method = settle_encoders(define_method(name, settings), list(pool.text))
         for rows in draws(pool, labels, size, options.draws):
             started = time.perf_counter()
             sample = whole.take(rows)

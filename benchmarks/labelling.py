@@ -35,6 +35,7 @@ from termkernel.model.model import Model
 from termkernel.settings.load import load_settings
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "tweet_emotion"]
@@ -164,7 +165,10 @@ def main() -> None:
     methods = [define_method(name, load_settings({})) for name in options.methods]
 
     def measure(corpus: str) -> pd.DataFrame:
-        rows = tasks[options.task](options.folder / corpus, methods, options.draws)
+        folder = options.folder / corpus
+        texts = list(read(folder / ("all.csv" if options.task == "find" else "train.csv")).text)
+        settled = [settle_encoders(method, texts) for method in methods]
+        rows = tasks[options.task](folder, settled, options.draws)
         return pd.DataFrame(rows).assign(corpus=corpus)
 
     corpora = ["screen_ace"] if options.task == "find" else options.corpora

@@ -10,7 +10,7 @@ corpora:
   agnews: {name: agnews}
   de_10kgnad: {name: de_10kgnad}
   goemotions: {name: goemotions}
-methods: [T, EW, HYBRID, LINEAR-CHAR, AUTO, EMBED-LINEAR, AUTO-EMBED]
+methods: [T, EW, HYBRID, LINEAR-CHAR, AUTO, EMBED-LINEAR, AUTO-EMBED, AUTO-MAX]
 sample_sizes: [5-shot, 500]
 repeats: 3
 evaluation: {baseline: LINEAR-CHAR}

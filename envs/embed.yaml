@@ -5,9 +5,11 @@ dependencies:
   - python =3.11
   - huggingface_hub =1
   - numpy =2
+  - onnx
   - onnxruntime =1.26
   - pystemmer =2.2
   - regex
+  - safetensors
   - scipy =1.17
   - tokenizers =0.23
   - tqdm =4

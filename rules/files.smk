@@ -61,6 +61,10 @@ def needed_to_weigh(plan, method, size):
     return {"corpus": corpus_for(plan, tokenisers), "samples": samples_of(plan, method, size)}
 
 
+def needed_to_choose_encoders(plan, method):
+    return corpus_for(plan) if plan.methods[method].chooses_encoders else []
+
+
 def needed_to_fit(plan, method, size):
     """The files that differ from one method to the next, with the embeddings of one size."""
     defined = plan.methods[method]
@@ -69,7 +73,7 @@ def needed_to_fit(plan, method, size):
     return {
         "corpus": corpus_for(plan, defined.tokenisers),
         "views": files(plan, rules.decompose.output, view=pooled),
-        "embeddings": embeddings if defined.needs_embeddings else [],
+        "embeddings": embeddings if defined.encoders else [],
     }
 
 

@@ -23,20 +23,22 @@ rule decompose:
 
 
 rule fetch_encoder:
-    """Get the sentence encoder, once for all corpora."""
+    """Get one method's sentence encoders, which may depend on the corpus's language."""
+    input:
+        corpus=per_corpus(needed_to_choose_encoders),
     output:
-        encoder=suite.outdir / "work/encoder/source.json",
+        encoders=WORK / "encoders/{method}.json",
     log:
-        suite.outdir / "logs/fetch_encoder.log",
+        LOGS / "fetch_encoder/{method}.log",
     benchmark:
-        suite.outdir / "work/benchmarks/fetch_encoder.tsv"
+        BENCHMARKS / "fetch_encoder/{method}.tsv"
     localrule: True
     conda:
         "../envs/embed.yaml"
     params:
-        lambda wildcards: suite.first.fetch_encoder(),
+        per_corpus(Plan.fetch_encoder),
     shell:
-        job("", "encoder")
+        job("corpus", "encoders")
 
 
 rule embed:
@@ -44,7 +46,7 @@ rule embed:
     input:
         corpus=per_corpus(lambda plan, **cell: corpus_for(plan)),
         samples=per_corpus(samples_of),
-        encoder=rules.fetch_encoder.output.encoder,
+        encoders=rules.fetch_encoder.output.encoders,
     output:
         embeddings=WORK / "embeddings/{method}/{size}.npz",
     log:
@@ -60,7 +62,7 @@ rule embed:
     params:
         per_corpus(Plan.embed),
     shell:
-        job("corpus samples encoder", "embeddings", threads=True)
+        job("corpus samples encoders", "embeddings", threads=True)
 
 
 rule represent_all:

@@ -121,7 +121,9 @@ rule provenance:
     """Record the settings, corpus and versions."""
     input:
         overview=rules.partition.output.overview,
-        encoder=rules.fetch_encoder.output.encoder if suite.first.embedding else [],
+        encoders=per_corpus(
+            lambda plan: files(plan, rules.fetch_encoder.output, method=plan.embedding)
+        ),
     output:
         provenance=shown("provenance.json", "Report"),
     log:
@@ -134,7 +136,7 @@ rule provenance:
     params:
         per_corpus(Plan.provenance),
     shell:
-        job("overview encoder", "provenance")
+        job("overview encoders", "provenance")
 
 
 rule report:

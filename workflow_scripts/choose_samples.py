@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.experiment.active import chosen_samples
+from termkernel.experiment.embeddings import read_embeddings
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples, write_samples
 from termkernel.settings.method import Method
@@ -22,10 +23,10 @@ def main(
     seed: int,
     cache_size: float,
 ) -> None:
-    design, texts = read_prepared(corpus, 1, embeddings)
+    design, texts = read_prepared(corpus)
     before = read_samples(earlier, design) if earlier else None
     draws = chosen_samples(
-        Method.of(**method),
+        read_embeddings(embeddings, Method.of(**method), texts),
         design,
         texts,
         read_views(views),

@@ -1,30 +1,33 @@
 """Embed the documents that one cell uses."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from termkernel.encoders.encoder import Encoder
 from termkernel.experiment.embeddings import embed_through_store
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import read_samples
+from termkernel.storage.digest import digest
 from termkernel.storage.tree import write_tree
-from termkernel.views.encoder import Encoder
 from termkernel.views.sample import spoken_names, unlabelled_rows
 
 
 def main(
     corpus: list[Path],
     samples: Path,
-    encoder: Path,
+    encoders: Path,
     embeddings: Path,
-    max_tokens: int,
-    store: str,
+    copies: str,
+    code: str,
     class_names: bool,
     unlabelled: tuple[str, int] | None,
     threads: int,
 ) -> None:
+    """`code` is a digest of the code that encodes, so that vectors from older code are not used."""
     experiment, texts = read_prepared(corpus)
     used = [experiment.test_rows]
     for draw in read_samples(samples, experiment):
@@ -35,10 +38,13 @@ def main(
         ]
     rows = np.unique(np.concatenate(used))
     names = spoken_names(experiment.categories) if class_names else []
-    source = json.loads(encoder.read_bytes())
-    folder = encoder.with_name(source["sha256"])
-    model = Encoder(str(folder), max_tokens, source["prompt"], source["pooling"])
     strings = [*texts.take(rows).strings(), *names]
-    encode = partial(model.encode, threads=threads)
-    vectors = embed_through_store(strings, folder / store, encode)
-    write_tree(embeddings, [rows, names, vectors], compress=False)
+    fetched = json.loads(encoders.read_bytes())
+    for each in fetched["encoders"]:
+        source = each.pop("source")
+        folder = Path(copies, source["sha256"])
+        how = {"model": str(folder), "prompt": source["prompt"], "pooling": source["pooling"]}
+        copy = Encoder(**each["settings"] | how)
+        store = folder / digest([code, replace(copy, model="").key])
+        each["vectors"] = embed_through_store(strings, store, partial(copy.encode, threads=threads))
+    write_tree(embeddings, {"rows": rows, "names": names, **fetched}, compress=False)

@@ -1,19 +1,34 @@
-"""Copy the sentence encoder into the outdir, where nodes without a network can read it."""
+"""Choose a method's encoders, and copy them to where nodes without a network can read them."""
 
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from termkernel.encoders.files import find_encoder
+from termkernel.experiment.prepared import read_prepared
 from termkernel.storage.atomic import atomic_path, write_json
-from termkernel.views.encoder_files import find_encoder
+from termkernel.views.encoder_choice import choose_encoders
 
 
-def main(encoder: Path, **settings: Any) -> None:
-    """`encoder` says which files these are. They go in a folder beside it, named by their hash."""
-    source = find_encoder(**settings)
-    sha256 = source.sha256()
-    for name in source.files:
-        with atomic_path(encoder.with_name(sha256) / name) as scratch:
-            shutil.copyfile(source.folder / name, scratch)
-    how = {"revision": source.revision, "prompt": source.prompt, "pooling": source.pooling}
-    write_json(encoder, {"model": settings["model"], "sha256": sha256, **how})
+def main(
+    corpus: list[Path], encoders: Path, method: str, asked: list[dict[str, Any]], copies: str
+) -> None:
+    """Each encoder's files go in a folder of `copies` that is named by their hash.
+
+    The `corpus` is given only where the choice depends on it, and then no test text is read.
+    """
+    training_texts = []
+    if corpus:
+        design, texts = read_prepared(corpus)
+        training_texts = texts.take(design.partitions[0].readable).strings()
+    choice = choose_encoders(method, asked, training_texts)
+    sources = []
+    for settings in (encoder for each in asked for encoder in choice.encoders(each)):
+        source = find_encoder(**settings)
+        for name in source.files:
+            if not (copy := Path(copies, source.sha256(), name)).exists():
+                with atomic_path(copy) as scratch:
+                    shutil.copyfile(source.folder / name, scratch)
+        sources.append({"settings": settings, "source": source.described()})
+    write_json(encoders, {"choice": asdict(choice), "encoders": sources})

@@ -12,7 +12,7 @@ from termkernel.workflow.digest import DISTRIBUTIONS, version
 
 def main(
     overview: Path,
-    encoder: Path | None,
+    encoders: list[Path],
     provenance: Path,
     config: Any,
     methods: Any,
@@ -21,16 +21,24 @@ def main(
     # These are the job's own versions, which under conda are not the launching interpreter's.
     libraries = {name: version(name) for name in DISTRIBUTIONS.values() if version(name)}
     tools = {"python": platform.python_version(), **launched_with}
+    by_method = {file.stem: _encoders_in(file) for file in encoders}
+    used = (encoder for each in by_method.values() for encoder in each)
     record = {
         "format_version": 1,
         "corpus": json.loads(overview.read_bytes()),
         "seeds": {"seed": config["seed"], "repeats": list(range(config["repeats"]))},
         "config": config,
         "methods": {name: _recorded(method) for name, method in methods.items()},
-        "encoder": encoder and json.loads(encoder.read_bytes()),
+        "encoder": next((x for x in used if x["model"] == config["encoder"]["model"]), None),
+        "encoders": by_method,
         "versions": tools | libraries,
     }
     write_json(provenance, record)
+
+
+def _encoders_in(file: Path) -> list[dict[str, Any]]:
+    fetched = json.loads(file.read_bytes())["encoders"]
+    return [{"model": each["settings"]["model"], **each["source"]} for each in fetched]
 
 
 def _recorded(method: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.experiment.cells import train_cell
+from termkernel.experiment.embeddings import read_embeddings
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples
 from termkernel.settings.method import Method
@@ -27,10 +28,9 @@ def main(
     def first_weights(draw: int) -> np.ndarray | None:
         return np.load(weights)[f"weights_{draw}"] if weights else None
 
-    design, texts = read_prepared(corpus, threads, embeddings)
+    design, texts = read_prepared(corpus, threads)
+    settled = read_embeddings(embeddings, Method.of(**method), texts)
     draws = read_samples(samples, design)
     resources = Resources(threads, cache_size)
-    cell = train_cell(
-        Method.of(**method), design, draws, texts, resources, read_views(views), first_weights
-    )
+    cell = train_cell(settled, design, draws, texts, resources, read_views(views), first_weights)
     write_arrays(decisions, cell._asdict())

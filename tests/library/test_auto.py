@@ -22,6 +22,7 @@ from sklearn.svm import LinearSVC
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
+from termkernel.encoders.encoder import Encoder
 from termkernel.learners.auto.kernel_learning import (
     Objective,
     learn_hyperparameters,
@@ -32,7 +33,6 @@ from termkernel.learners.auto.self_training import has_run_away
 from termkernel.model import out_of_fold
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum, solve_with_leave_one_out
-from termkernel.views.encoder import Encoder
 from tiny_encoder import write_tiny_encoder
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")

@@ -5,11 +5,11 @@ import onnx
 import pytest
 
 from termkernel import TextClassifier
+from termkernel.encoders import files, hub
+from termkernel.encoders.encoder import Encoder
+from termkernel.encoders.files import find_encoder
 from termkernel.errors import TermKernelError
 from termkernel.experiment.embeddings import embed_through_store
-from termkernel.views import encoder_files
-from termkernel.views.encoder import Encoder
-from termkernel.views.encoder_files import find_encoder
 from tiny_encoder import VOCABULARY, describe, write_tiny_encoder
 
 
@@ -67,7 +67,7 @@ def with_external_data(folder):
     ],
 )
 def test_what_onnx_would_get_wrong_needs_the_library(change, tmp_path, monkeypatch):
-    monkeypatch.setattr(encoder_files, "find_spec", lambda name: name != "sentence_transformers")
+    monkeypatch.setattr(files, "find_spec", lambda name: name != "sentence_transformers")
     write_tiny_encoder(tmp_path)
     change(tmp_path)
     with pytest.raises(TermKernelError, match=r'pip install "\.\[transformers\]"'):
@@ -100,7 +100,7 @@ def test_a_folder_without_an_encoder_is_explained(tmp_path):
 
 
 def test_without_the_extra_the_install_command_is_given(monkeypatch):
-    monkeypatch.setattr(encoder_files, "find_spec", lambda name: None)
+    monkeypatch.setattr(hub, "find_spec", lambda name: None)
     with pytest.raises(TermKernelError, match=r'pip install "\.\[embed\]"'):
         TextClassifier("EMBED").fit(["a", "b"], ["x", "y"])
 

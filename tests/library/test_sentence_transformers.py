@@ -6,19 +6,28 @@ import numpy as np
 import pytest
 
 from termkernel import TermKernelError, TextClassifier
-from termkernel.views.encoder import Encoder
+from termkernel.encoders.encoder import Encoder
+from termkernel.encoders.language import CANDIDATES
 
 library = pytest.importorskip("sentence_transformers")
 pytestmark = pytest.mark.slow
-TEXTS = ["My parcel is late.", "charged twice", "a " * 300, "Größe falsch"]
+TEXTS = [
+    "My parcel is late.",
+    "a " * 300,
+    "Größe falsch, und die Lieferung kam spät. " * 40,
+    "",
+    "  spaces\taround \n",
+    "Order №5 包裹还没到 배송이 늦어요 طلبي متأخر заказ 👍 ＡＢＣ",
+]
 
 
-def assert_agree(model, oracle, **options):
-    ours = np.array(list(Encoder(str(model), 32).encode(TEXTS)))[:, :-1]
+def assert_agree(model, oracle, inner_layers=False, **options):
+    encoder = Encoder(str(model), 128, inner_layers=inner_layers)
+    ours = np.array(list(encoder.encode(TEXTS)))
     oracle = library.SentenceTransformer(str(oracle))
-    oracle.max_seq_length = 32
+    oracle.max_seq_length = 128
     theirs = oracle.encode(TEXTS, normalize_embeddings=True, **options)
-    assert ours == pytest.approx(theirs, abs=1e-5)
+    assert ours[:, encoder.columns("output", ours.shape[1])] == pytest.approx(theirs, abs=1e-5)
 
 
 def small_model(folder, pooling, dense=False, **options):
@@ -40,13 +49,15 @@ def test_the_default_on_onnx():
     assert_agree("Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2")
 
 
-def test_e5_gets_its_prompt():
-    assert_agree("intfloat/e5-small-v2", "intfloat/e5-small-v2", prompt="query: ")
+@pytest.mark.parametrize("model", CANDIDATES)
+def test_our_graphs_of_the_encoders_that_auto_max_chooses_from(model):
+    assert_agree(model, model, inner_layers=True, prompt="query: " if "e5" in model else "")
 
 
 @pytest.mark.parametrize(
     "options",
     [
+        {"pooling": "mean"},
         {"pooling": "cls"},
         {"pooling": "mean", "dense": True},
         {"pooling": "max", "prompts": {"own": "topic: "}, "default_prompt_name": "own"},
@@ -58,7 +69,7 @@ def test_models_of_our_own_making(options, tmp_path):
 
 def test_a_saved_model_finds_its_encoder_and_notices_a_change(tmp_path):
     config = {"encoder": {"model": str(small_model(tmp_path, "cls"))}}
-    model = TextClassifier("EMBED", config).fit(TEXTS, list("abab"))
+    model = TextClassifier("EMBED", config).fit(TEXTS, list("ababab"))
     model.save(tmp_path / "m")
     loaded = TextClassifier.load(tmp_path / "m")
     assert loaded.decision_function(TEXTS) == pytest.approx(model.decision_function(TEXTS))

@@ -68,7 +68,7 @@ class Outdir:
         config = complete(Settings()).model_dump()
         record_provenance.main(
             **self._files("overview.json provenance.json"),
-            encoder=None,
+            encoders=[],
             config=config,
             methods={},
             launched_with={},

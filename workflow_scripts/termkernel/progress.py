@@ -1,8 +1,9 @@
-"""The terminal: progress bars for steps that take a while, and text that it cannot encode."""
+"""The terminal: progress bars and notices, and text that it cannot encode."""
 
 import io
 import sys
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 
@@ -15,6 +16,12 @@ def progress(
 
     disable = None if wanted else True
     return tqdm(items, description, total, False, sys.stderr, disable=disable, delay=1, unit="")
+
+
+@cache
+def announce(sentence: str) -> None:
+    """Say what is about to be done, once, however often a loop of fits does it."""
+    print(sentence, file=sys.stderr, flush=True)
 
 
 def tolerate_any_text() -> None:

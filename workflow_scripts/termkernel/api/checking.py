@@ -19,6 +19,7 @@ from termkernel.methods.definitions import define_method
 from termkernel.model.training import DEFAULT_METHOD, whole_sample
 from termkernel.options import called_through
 from termkernel.reporting.agreement import agreement_lines
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 
 SHOWN = 5
@@ -87,6 +88,7 @@ def check(
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")
     documents = list(compress(given.documents, is_labelled))
     rows = Rows(given.frame[is_labelled], documents, given.labels)
+    defined = settle_encoders(defined, [document.text for document in given.documents])
     sample = whole_sample(
         defined,
         documents,

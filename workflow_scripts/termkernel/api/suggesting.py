@@ -31,6 +31,7 @@ from termkernel.options import called_through, option
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 
 MOST_ROWS = 2000
@@ -109,6 +110,7 @@ def suggest(
     rows.warn_of_slips()
     documents = rows.documents
     wanted = None if find is None else _known_class(str(find), documents)
+    defined = settle_encoders(defined, [document.text for document in documents])
 
     labelled = np.flatnonzero([document.labelled for document in documents])
     rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])

@@ -81,7 +81,13 @@ Data = Annotated[
     ),
 ]
 NewData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help="- is standard input.")]
-MethodName = Annotated[str, Option(metavar="NAME")]
+MethodName = Annotated[
+    str | None, Option(metavar="NAME", show_default="AUTO, or with --encoder AUTO-MAX")
+]
+Encoders = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="A sentence encoder, on the Hub or in a folder. Repeatable."),
+]
 ConfigFile = Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")]
 SheetFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The sheet to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
@@ -109,6 +115,10 @@ def sources(data: list[str] | None) -> list[Path]:
 def as_settings(context: typer.Context, data: list[str] | None, **more: Any) -> dict[str, Any]:
     path = data and (list(data) if data[1:] else data[0])
     return {**given(**more), "corpus": {**given(path=path), **corpus_flags(context)}}
+
+
+def encoder_section(names: list[str] | None) -> dict[str, Any] | None:
+    return {"models": list(names)} if names else None
 
 
 def listed(words: str | None) -> list[str] | None:
@@ -151,6 +161,7 @@ def run(
     seed: Annotated[int | None, Option(help="Decides the samples and folds.")] = None,
     sampling: Annotated[str | None, Option(metavar="balanced|proportional|active")] = None,
     outdir: Annotated[str | None, Option(metavar="FOLDER", show_default="results")] = None,
+    encoder: Encoders = None,
     text: Text = None,
     label: Label = None,
     test: Test = None,
@@ -180,6 +191,7 @@ def run(
         seed=seed,
         sampling=sampling,
         outdir=outdir,
+        encoder=encoder_section(encoder),
     )
     own_flags = [flag for param in context.command.params for flag in param.opts if flag[0] == "-"]
     run_workflow(words or [], flags, corpus_flags(context), own_flags)
@@ -208,6 +220,7 @@ def fit(
     outdir: Annotated[
         str | None, Option(metavar="FOLDER", help="That run's folder.", show_default="results")
     ] = None,
+    encoder: Encoders = None,
     configfile: ConfigFile = None,
     accuracy: Annotated[
         float | None, Option(metavar="0.95", help="Answer only as many rows as stay this accurate.")
@@ -234,7 +247,7 @@ def fit(
     """Train one model on all the labelled rows, and say what to expect of it."""
     from termkernel.cli.fit import fit_file
 
-    flags = as_settings(context, data, outdir=outdir)
+    flags = as_settings(context, data, outdir=outdir, encoder=encoder_section(encoder))
     fit_file(output, method, configfile, flags, cores(threads), calibrate, accuracy)
 
 
@@ -358,7 +371,8 @@ def suggest(
     find: Annotated[
         str | None, Option(metavar="CLASS", help="Choose the rows likeliest to be of this class.")
     ] = None,
-    method: MethodName = "AUTO",
+    method: MethodName = None,
+    encoder: Encoders = None,
     seed: Annotated[int | None, Option(help="Decides the random rows.")] = None,
     configfile: ConfigFile = None,
     threads: Threads = None,
@@ -379,7 +393,7 @@ def suggest(
     from termkernel.cli.sheets import Request
     from termkernel.cli.suggest import suggest_rows
 
-    flags = as_settings(context, data, seed=seed)
+    flags = as_settings(context, data, seed=seed, encoder=encoder_section(encoder))
     suggest_rows(Request(output, method, configfile, flags, cores(threads)), count, random, find)
 
 
@@ -391,7 +405,8 @@ def check(
     count: Annotated[
         int | None, Option("--number", "-n", min=1, show_default="every doubtful row")
     ] = None,
-    method: MethodName = "AUTO",
+    method: MethodName = None,
+    encoder: Encoders = None,
     configfile: ConfigFile = None,
     threads: Threads = None,
     text: Text = None,
@@ -411,7 +426,7 @@ def check(
     from termkernel.cli.check import check_labels
     from termkernel.cli.sheets import Request
 
-    flags = as_settings(context, data)
+    flags = as_settings(context, data, encoder=encoder_section(encoder))
     check_labels(Request(output, method, configfile, flags, cores(threads)), count)
 
 

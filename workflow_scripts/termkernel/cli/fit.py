@@ -9,6 +9,7 @@ from typing import Any
 from rich.filesize import decimal
 
 from termkernel.cli.earlier_run import METHOD_SECTIONS, find_winner
+from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.confidence.abstention import check_accuracy
 from termkernel.confidence.coder_scores import coder_agreement
@@ -19,8 +20,13 @@ from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
 from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
-from termkernel.model.file import is_model, save_model
-from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.model.file import is_model, needed_encoders, save_model
+from termkernel.model.training import (
+    DEFAULT_METHOD,
+    MOST_ACCURATE_METHOD,
+    train_model,
+    whole_sample,
+)
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.automatic import complete_tokeniser
@@ -28,7 +34,10 @@ from termkernel.settings.load import gather_settings, load_settings, read_settin
 from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.strings import NEEDS_PICKLE
+
+FEW_LABELS = 2000
 
 
 def fit_file(
@@ -47,6 +56,7 @@ def fit_file(
     data = settings.corpus.data_paths()
     check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
     check_writable(output)
+    name = method_for(name, flags, settings)
     if name and define_method(name, settings).estimator:  # refuse it before any reading
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
@@ -63,7 +73,8 @@ def fit_file(
         reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
         name = name or DEFAULT_METHOD
     print(f"Training {name}, {reason}.", flush=True)
-    method = define_method(name, settings)
+    texts = [document.text for document in corpus.documents]
+    method = settle_encoders(define_method(name, settings), texts)
     single_label = corpus.description.single_label
     sample = whole_sample(method, corpus.documents, settings, single_label, threads)
     model = train_model(
@@ -76,10 +87,12 @@ def fit_file(
     }
     needs = save_model(replace(model, **columns, separator=settings.corpus.separator), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
-    if needs:
-        print(needs)
-    if name == DEFAULT_METHOD:
-        print('For English texts, --method AUTO-EMBED is usually more accurate (extra "embed").')
+    say([*filter(None, [needs, needed_encoders(model)])], stream=sys.stdout)
+    if name == DEFAULT_METHOD and len(sample.labels) <= FEW_LABELS:
+        print(
+            f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually far more accurate "
+            '(extra "embed").'
+        )
     selected = sum(document.labelled and document.selected for document in corpus.documents)
     say(expectations(model, selected), flattery_warnings(model.expected), sys.stdout)
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 
 from termkernel.api.reading import as_frame
+from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.corpus.bookkeeping import label_text
 from termkernel.corpus.choices import Choices
@@ -19,6 +20,7 @@ from termkernel.corpus.labelling_sheet import write_sheet
 from termkernel.corpus.read import read_any
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
+from termkernel.model.training import DEFAULT_METHOD
 from termkernel.settings.load import gather_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.edits import is_untouched, kept_warnings
@@ -30,7 +32,7 @@ from termkernel.tables.writing import check_suffix
 @dataclass(frozen=True)
 class Request:
     output: Path
-    method: str
+    method: str | None
     configfile: Path | None
     flags: dict[str, Any]  # as settings
     threads: int
@@ -39,6 +41,7 @@ class Request:
 @dataclass(frozen=True)
 class Data:
     request: Request
+    method: str
     settings: Settings
     documents: list[Document]
     files: Files
@@ -58,7 +61,8 @@ class Data:
             output, inputs, "an untouched sheet", is_untouched, "Give -o another name"
         )
         check_writable(output)
-        define_method(request.method, settings)  # to refuse an unknown one before any reading
+        method = method_for(request.method, request.flags, settings) or DEFAULT_METHOD
+        define_method(method, settings)  # to refuse an unknown one before any reading
 
         choices = Choices(**settings.corpus.model_dump(include=set(Choices._fields)))
         corpus, files = read_any(settings.corpus.path, None, choices, labelled)
@@ -69,7 +73,7 @@ class Data:
         sys.stdout.flush()
         frame = as_frame(documents, files, choices)
         frame.index = pd.Index([record.place for record in files.records])
-        return cls(request, settings, documents, files, frame)
+        return cls(request, method, settings, documents, files, frame)
 
     @property
     def texts(self) -> pd.DataFrame:
@@ -79,7 +83,7 @@ class Data:
     def arguments(self) -> dict[str, Any]:
         """The keywords that both functions take."""
         return {
-            "method": self.request.method,
+            "method": self.method,
             "groups": [document.group or None for document in self.documents],
             "config": self.settings,
             "threads": self.request.threads,

@@ -1,4 +1,4 @@
-"""Embeddings that are computed once for each text."""
+"""A run's embeddings: computed once for each text, and handed to each cell in a file."""
 
 import hashlib
 import random
@@ -8,10 +8,28 @@ from pathlib import Path
 
 import numpy as np
 
+from termkernel.encoders.encoder import Encoder
 from termkernel.progress import progress
+from termkernel.settings.method import Method
 from termkernel.storage.arrays import write_arrays
+from termkernel.storage.tree import read_tree
+from termkernel.views.embedding import known_vectors
+from termkernel.views.encoder_choice import EncoderChoice
+from termkernel.views.texts import Texts
 
 TEXTS_PER_SHARD = 512
+
+
+def read_embeddings(path: Path | None, method: Method, texts: Texts) -> Method:
+    """Hand the vectors in a cell's file to `texts`, and return the method with their encoders."""
+    if not path:
+        return method
+    stored = read_tree(path)
+    strings = [*texts.take(stored["rows"]).strings(), *stored["names"]]
+    for each in stored["encoders"]:
+        known = known_vectors(texts, Encoder(**each["settings"]))
+        known.update(zip(strings, each["vectors"], strict=True))
+    return EncoderChoice(**stored["choice"]).applied_to(method)
 
 
 def embed_through_store(
@@ -20,7 +38,8 @@ def embed_through_store(
     """Encode only the texts that the folder `store` lacks, and add them to it.
 
     Jobs that run at once pick missing texts at random and read each other's shards, so they share
-    the work without a lock; a job that is killed loses at most one shard.
+    the work without a lock; a job that is killed loses at most one shard. The user's cache of
+    vectors would not do, since a cluster's file system may have no locks.
     """
     keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32] for text in texts]
     missing = dict(zip(keys, texts, strict=True))

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from termkernel.errors import TermKernelError, suggest
+from termkernel.encoders.hub import require_extra
+from termkernel.errors import TermKernelError, suggest, warn
 from termkernel.experiment.samples import check_size, shots, size_ladder
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
@@ -12,7 +13,6 @@ from termkernel.settings.automatic import complete, departures_from_study, fill
 from termkernel.settings.corpora import public_entry
 from termkernel.settings.load import load_settings
 from termkernel.settings.schema import Settings
-from termkernel.views.encoder_files import require_extra
 
 REUTERS_TRAINING_DOCUMENTS = {"ModApte": 9603, "ModLewis": 13_625, "ModHayes": 20_856}
 REUTERS_CATEGORIES = 120
@@ -44,9 +44,11 @@ class Grid:
         self.methods = {name: define_method(name, settings) for name in settings.methods}
         self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
         self.active = list(self.methods if settings.sampling == "active" else self._twins)
-        self.embedding = [name for name, method in self.methods.items() if method.needs_embeddings]
+        self.embedding = [name for name, method in self.methods.items() if method.encoders]
         if self.embedding:
             require_extra()
+        elif settings.encoder.models:
+            warn("None of the methods has an encoder, so encoder.models (--encoder) has no effect.")
 
         self.overview = survey(settings) if settings.corpus.path else {}
         self.extent = _surveyed(self.overview) if self.overview else self._announced(settings)

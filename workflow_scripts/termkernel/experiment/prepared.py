@@ -14,7 +14,7 @@ from termkernel.experiment.design import Design, read_design
 from termkernel.experiment.samples import Draw
 from termkernel.settings.method import Method
 from termkernel.storage.arrays import read_header, write_arrays
-from termkernel.storage.tree import flatten, read_tree, rebuild
+from termkernel.storage.tree import flatten, rebuild
 from termkernel.views.counts import Counts
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import FittedView, Texts, restore_view
@@ -30,9 +30,7 @@ def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> Non
     write_arrays(target, {**arrays, "format": b"csr", "_is_array": np.True_}, header)
 
 
-def read_prepared(
-    corpus: Sequence[Path], threads: int = 1, embeddings: Path | None = None
-) -> tuple[Design, Texts]:
+def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Texts]:
     """From the files of the design, the documents, and any number of term counts."""
     design = read_design(corpus[0])
     documents = corpus[1]
@@ -44,10 +42,6 @@ def read_prepared(
         header = read_header(path)
         tokeniser = Tokeniser.of(**header["tokeniser"])
         texts.made[tokeniser] = Counts(sparse.load_npz(path), header["terms"], tokeniser)
-    if embeddings:
-        rows, names, vectors = read_tree(embeddings)
-        strings = [*texts.take(rows).strings(), *names]
-        texts.made["embeddings"] = dict(zip(strings, vectors, strict=True))
     return design, texts
 
 

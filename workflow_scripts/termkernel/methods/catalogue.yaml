@@ -64,6 +64,19 @@ AUTO-EMBED:
     - {<<: *many_of_parts, share: 0.04}
     - *marking
     - {view: embedding, centre: true, share: 0.6}
+AUTO-MAX:
+  base: AUTO-EMBED
+  views:
+    - {<<: *phrases, share: 0.055}
+    - {<<: *parts, share: 0.09}
+    - {<<: *few, share: 0.01}
+    - {<<: *many, share: 0.025}
+    - {<<: *few_of_parts, share: 0.015}
+    - {<<: *many_of_parts, share: 0.025}
+    - *marking
+    - &suited {view: embedding, encoder: auto, centre: true, share: 0.6}
+    - {<<: *suited, name: inner_layer, part: inner, share: 0.08}
+    - {<<: *suited, name: opening, part: opening, share: 0.1}
 
 # Baselines: ten lines of scikit-learn each
 LINEAR-CHAR:

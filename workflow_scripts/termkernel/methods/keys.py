@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
+from termkernel.encoders.encoder import PARTS
 from termkernel.learners.registry import learner_names
 from termkernel.settings.kinds import (
     Count,
@@ -22,14 +23,14 @@ from termkernel.settings.kinds import (
     expecting,
     one_of,
 )
-from termkernel.settings.schema import TokeniserSettings
+from termkernel.settings.schema import EncoderSettings, TokeniserSettings
 from termkernel.svm.blocks import KERNELS
 from termkernel.weighting.diagonal import FORMS, POOLS
 
 
 class Kind(NamedTuple):
     module: str  # in views/
-    options: tuple[str, ...] = ()  # the keys that its `fit` takes, or "encoder"
+    options: tuple[str, ...] = ()  # the keys that its `fit` takes
     defaults: dict[str, Any] = {}
     title: str = ""  # in plain words, if its name is not
 
@@ -41,7 +42,7 @@ VIEWS = {
         "terms", ("tokeniser", "representation"), {"tokeniser": CHARACTERS}, "parts of words"
     ),
     "lsi": Kind("lsi", ("tokeniser", "dimensions", "max_terms"), {"fit_on": "pool"}, "topics"),
-    "embedding": Kind("embedding", ("encoder", "centre"), title="meaning"),
+    "embedding": Kind("embedding", ("encoder", "part", "centre"), title="meaning"),
 }
 OWN_VIEW = Kind("own", ("function", "params"))
 # The keys that only some learners take; each lists its own. Those in KERNEL go to the first view.
@@ -89,6 +90,8 @@ class ViewKeys(SharedKeys):
     share: Share | None = None
     max_terms: Count | None = None
     centre: Flag = False
+    encoder: Annotated[Text | EncoderSettings | None, expecting("auto, a name or a section")] = None
+    part: Annotated[str, one_of(*PARTS)] = "output"
 
 
 class ExtraKernel(Section):

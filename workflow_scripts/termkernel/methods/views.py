@@ -3,15 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from termkernel.encoders.encoder import PARTS
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
+from termkernel.methods.encoders import asked_encoders, sharing_passes
 from termkernel.methods.keys import KERNEL, OWN_VIEW, VIEWS, Definition, Kind, SharedKeys, ViewKeys
 from termkernel.methods.own_parts import params_for
 from termkernel.own_function import OwnFunction, name_of
 from termkernel.plugins import is_own
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.load import merge
-from termkernel.settings.method import View
+from termkernel.settings.method import View, rescaled
 from termkernel.settings.schema import Settings
 from termkernel.storage.digest import digest
 from termkernel.weighting.registry import find_scorer
@@ -60,17 +62,20 @@ def define_views(
                 f"without: '{name}' is no step or view. {suggest(name, removable)}"
             )
 
-    views = [
-        _view(each, weight, definition, settings)
-        for each, weight in zip(listed, _kernel_weights(listed), strict=True)
-        if each.name not in definition.without
-    ]
+    views = []
+    for each, weight in zip(listed, _kernel_weights(listed), strict=True):
+        if each.name in definition.without:
+            continue
+        view = _view(each, weight, definition, settings)
+        if view.is_pretrained:
+            views += view.for_each(asked_encoders(each.keys.encoder, settings.encoder))
+        else:
+            views.append(view)
     if not views:
         raise TermKernelError("without leaves no view.")
-    if len(views) < len(listed):
-        total = sum(view.kernel_weight for view in views)
-        views = [replace(view, kernel_weight=view.kernel_weight / total) for view in views]
-    first, *others = views
+    if any(each.name in definition.without for each in listed):
+        views = rescaled(views)
+    first, *others = sharing_passes(views)
     _check_has_sigma(first.kernel_name, given)
     sigma = definition.sigma or settings.svm.sigma
     factor = definition.sigma_factor
@@ -142,16 +147,16 @@ def _view(
     parts = {"view": keys.view, "weighting": keys.weighting, "kernel": kernel}
     params = _params_by_role(parts, keys.params or {}, definition.params or {})
 
-    values = keys.model_dump(exclude={"tokeniser"})
+    values = keys.model_dump(exclude={"tokeniser", "encoder"}) | {"encoder": None}
     if keys.representation == "auto":
         values["representation"] = scorer.representation if form == "product" else "tfidf"
     values |= {"function": keys.view, "params": params.get("view")}
     name_parts = [name_of(keys.view)]
-    name_parts += [str(values[key]) for key in kind.options if values.get(key)]
+    naming = [values.get(key) for key in kind.options]
+    name_parts += [str(value) for value in naming if value and value != PARTS[0]]
     if own_tokeniser := keys.tokeniser.given():
         name_parts.append(digest(own_tokeniser)[:8])
     values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
-    values["encoder"] = settings.encoder.model_dump()
     values["form"] = form
     values["pool"] = {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)
     weighting = {key: values[key] for key in sorted(WEIGHTING)}

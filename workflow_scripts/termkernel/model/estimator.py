@@ -33,6 +33,7 @@ from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.options import called_through
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.texts import Texts
 
 USUAL_FOLDS = 5
@@ -305,7 +306,10 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         return float(np.average(is_right, weights=weights))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model file, which holds no pickle, and which `termkernel predict` reads too."""
+        """Write a model file, which holds no pickle, and which `termkernel predict` reads too.
+
+        It names AUTO-MAX's encoders, and does not hold them: `load` finds or downloads them.
+        """
         with called_through("function"):
             if needs := save_model(self.model_, Path(path)):
                 warn(needs)
@@ -353,6 +357,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         documents = [*documents, *(Document("", text, (), "unlabelled") for text in unlabelled)]
         settings = load_settings(self.config or {})
         method = define_method(self.method, settings)
+        method = settle_encoders(method, [document.text for document in documents])
         categories = labels.declared_categories
         sample = whole_sample(
             method, documents, settings, labels.single_label, self.threads, categories

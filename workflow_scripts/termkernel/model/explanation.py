@@ -1,15 +1,17 @@
 """Why a model decides as it does. It only asks the model, so it suits every method."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
-from termkernel.views.counts import Counts, readable_words
+from termkernel.views.counts import count_terms, counts_of, readable_words
+from termkernel.views.sample import Sample
+from termkernel.views.segmentation import SegmentingTokeniser, has_unspaced_script, readable_spans
 from termkernel.views.texts import Texts
-from termkernel.views.tokeniser import CHARACTER_MARK, word_spans
+from termkernel.views.tokeniser import CHARACTER_MARK, Tokeniser
 from termkernel.weighting.contingency import complete_table
 from termkernel.weighting.scores import chi2
 
@@ -17,9 +19,14 @@ LONGEST_TEXT = 20_000  # characters; each distinct word costs one more decision
 MARKING_WORDS = 40
 
 
-def marking_words(counts: Counts, labels: np.ndarray, texts: Iterable[str]) -> list[list[str]]:
+def marking_words(sample: Sample, tokeniser: Tokeniser) -> list[list[str]]:
     """Per category, the terms with the highest χ², of those that speak for it."""
-    words = readable_words(texts, counts.tokeniser, counts.terms)
+    labels = sample.labels
+    counts = counts_of(sample.texts, tokeniser)
+    if any(map(has_unspaced_script, strings := sample.texts.strings())):
+        single_words = replace(tokeniser, word_ngrams=1, char_ngrams=())
+        counts = count_terms(strings, SegmentingTokeniser(**single_words.stored()))
+    words = readable_words(sample.pool.collection, counts.tokeniser, counts.terms)
     marking = []
     with_term = np.bincount(counts.matrix.indices, minlength=len(words))
     for positive in labels.T:
@@ -52,9 +59,9 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
             f"The text has {len(text):,} characters; the limit for explaining is {LONGEST_TEXT:,}."
         )
     spans_of = defaultdict(list)
-    for start, end in word_spans(text):
+    for start, end in readable_spans(text):
         if words := model.tokeniser.words(text[start:end]):
-            spans_of[model.tokeniser.stem(words[0])].append((start, end))
+            spans_of[tuple(map(model.tokeniser.stem, words))].append((start, end))
 
     def without(spans: list[tuple[int, int]]) -> str:
         edges = [0, *(edge for span in spans for edge in span), len(text)]

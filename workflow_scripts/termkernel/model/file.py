@@ -12,6 +12,8 @@ from typing import Any
 from termkernel import __version__
 from termkernel.confidence.calibrator import Calibrator
 from termkernel.corpus.duplicates import Seen
+from termkernel.encoders import hub
+from termkernel.encoders.files import EXPORT
 from termkernel.errors import TermKernelError, warn
 from termkernel.model import format_1, format_2
 from termkernel.model.model import Model
@@ -20,6 +22,7 @@ from termkernel.model.quantifier import Quantifier
 from termkernel.storage.arrays import HEADER, read_header
 from termkernel.storage.tree import read_tree, write_tree
 from termkernel.svm.blocks import Predictor
+from termkernel.views.embedding import Embedding
 from termkernel.views.texts import Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
@@ -77,6 +80,18 @@ def save_model(model: Model, path: Path) -> str | None:
     if any(view.get("texts") for view in views):
         warn(f"{path} holds the training texts, on which your view is fitted again at each load.")
     return needed_code(stored)
+
+
+def needed_encoders(model: Model) -> str | None:
+    """A sentence on the encoders that the model's file does not hold, if there are any."""
+    records = [view.encoder.record for view in model.views if isinstance(view, Embedding)]
+    outside = list(dict.fromkeys(each["model"] for each in records if each["runtime"] != EXPORT))
+    if not outside:
+        return None
+    sentence = f'The file needs the extra "embed" and {" and ".join(outside)} beside it.'
+    if not any(map(hub.is_folder, outside)):
+        sentence += " Another machine downloads what it lacks on first use."
+    return f"{sentence} Copies of their folders will do, in the folder that {hub.COPIES} names."
 
 
 def _stored_predictor(predictor: Predictor) -> dict[str, Any]:

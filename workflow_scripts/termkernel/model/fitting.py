@@ -69,7 +69,7 @@ def _weight_by_title(method: Method, kernel_weights: np.ndarray | None) -> dict[
     """Views with one title, such as the several LSI views, are one to the user."""
     if kernel_weights is None:
         return {}
-    by_title = dict.fromkeys((view.title for view in method.views), 0.0)
-    for view, weight in zip(method.views, kernel_weights.tolist(), strict=True):
-        by_title[view.title] += weight
+    by_title = dict.fromkeys(method.titles, 0.0)
+    for title, weight in zip(method.titles, kernel_weights.tolist(), strict=True):
+        by_title[title] += weight
     return by_title

@@ -2,7 +2,17 @@
 
 from typing import Any
 
+from termkernel.encoders.files import EXPORT, LIBRARY
+
 
 def migrated(model: dict[str, Any]) -> dict[str, Any]:
     """Return the same model in format 3. Those sums stay, as the `rectifier` of its assurance."""
-    return {**model, "quantifier": None}
+    return {**model, "quantifier": None, "views": list(map(_view, model["views"]))}
+
+
+def _view(view: dict[str, Any]) -> dict[str, Any]:
+    """An embedding was always the output, of an export or of the library."""
+    if view["kind"] != "embedding":
+        return view
+    runtime = LIBRARY if view["pooling"] == LIBRARY else EXPORT
+    return {**view, "part": "output", "inner_layers": False, "runtime": runtime}

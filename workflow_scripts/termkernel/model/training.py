@@ -29,6 +29,7 @@ from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 
 DEFAULT_METHOD = "AUTO"
+MOST_ACCURATE_METHOD = "AUTO-MAX"
 
 
 def whole_sample(
@@ -110,7 +111,7 @@ def train_model(
     model = replace(
         model,
         tokeniser=counts.tokeniser,
-        marking_words=marking_words(counts, sample.labels, sample.pool.collection),
+        marking_words=marking_words(sample, model.tokeniser),
         classes=sorted(sample.categories),
         seen=Seen.of(sample.texts.strings(), sample.labels),
     )

@@ -28,6 +28,7 @@ from termkernel.progress import progress
 from termkernel.reporting.results import Results
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.texts import Texts
 
 
@@ -72,12 +73,16 @@ class Experiment:
         repeats, seed = grid.settings.repeats, grid.settings.seed
         resources = Resources(threads, grid.settings.svm.cache_size)
         pooled = defaultdict[int, dict[str, Any]](dict).__getitem__
+        training_texts = texts.take(design.partitions[0].readable).strings()
+        methods = {
+            name: settle_encoders(each, training_texts) for name, each in grid.methods.items()
+        }
 
         @cache
         def chosen(name: str, size: int) -> list[Draw]:
             earlier = chosen(name, below) if (below := rung_below(size)) else None
             return chosen_samples(
-                grid.methods[name], design, texts, pooled, earlier, size, repeats, seed, resources
+                methods[name], design, texts, pooled, earlier, size, repeats, seed, resources
             )
 
         for name, size in progress(list(product(grid.methods, grid.sizes)), grid.name):
@@ -86,7 +91,7 @@ class Experiment:
             else:
                 draws = draw_samples(design, size, grid.settings.sampling, repeats, seed)
             try:
-                cell = train_cell(grid.methods[name], design, draws, texts, resources, pooled)
+                cell = train_cell(methods[name], design, draws, texts, resources, pooled)
             except Exception as error:
                 error.add_note(f"That was {name}, on the raw texts of {grid.name} at size {size}.")
                 raise

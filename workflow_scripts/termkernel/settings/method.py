@@ -1,10 +1,16 @@
-"""A method with nothing left open, as training and the workflow's jobs read it."""
+"""A method as training and the workflow's jobs read it.
 
-from dataclasses import dataclass
+Only its encoders may still be open. views/encoder_choice.py settles those once the texts are known.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 # Enough to estimate a fraction to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
+AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,20 @@ class View:
         """Whether one job fits it for all cells. A user's fitted view cannot be handed on."""
         return self.pooled and not self.is_own
 
+    def for_each(self, encoders: Sequence[dict[str, Any]]) -> list[Self]:
+        """This view once for each encoder. They divide its kernel weight."""
+        weight = self.kernel_weight / len(encoders)
+        return [
+            replace(self, options=self.options | {"encoder": encoder}, kernel_weight=weight)
+            for encoder in encoders
+        ]
+
+
+def rescaled(views: Sequence[View]) -> list[View]:
+    """With kernel weights that add up to 1 again, after some views were left out."""
+    total = sum(view.kernel_weight for view in views)
+    return [replace(view, kernel_weight=view.kernel_weight / total) for view in views]
+
 
 @dataclass(frozen=True)
 class Method:
@@ -108,8 +128,26 @@ class Method:
         return [self.tokeniser, *(own for view in self.views for own in view.tokenisers)]
 
     @property
-    def needs_embeddings(self) -> bool:
-        return any(view.is_pretrained for view in self.views)
+    def encoders(self) -> list[dict[str, Any]]:
+        """The settings of each encoder that its views read."""
+        asked = [view.options["encoder"] for view in self.views if view.is_pretrained]
+        return [each for place, each in enumerate(asked) if each not in asked[:place]]
+
+    @property
+    def chooses_encoders(self) -> bool:
+        return any(encoder["model"] == AUTOMATIC for encoder in self.encoders)
+
+    @property
+    def titles(self) -> list[str]:
+        """Each view's, with its encoder's name where several compete."""
+        if len(self.encoders) < 2:
+            return [view.title for view in self.views]
+        return [
+            f"{view.title} by {Path(view.options['encoder']['model']).name}"
+            if view.is_pretrained
+            else view.title
+            for view in self.views
+        ]
 
     @property
     def estimator(self) -> Any:

@@ -120,9 +120,10 @@ class SvmSettings(Section):
 
 class EncoderSettings(Section):
     model: Text = "Xenova/all-MiniLM-L6-v2"
+    models: Texts = []
     max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 128
     prompt: str = "auto"
-    pooling: Annotated[str, one_of("auto", "mean", "cls")] = "auto"
+    pooling: Annotated[str, one_of("auto", "mean", "cls", "sentence-transformers")] = "auto"
 
 
 class PlotSettings(Section):

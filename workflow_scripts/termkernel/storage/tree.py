@@ -28,6 +28,8 @@ def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         return {"csr": pieces, "shape": list(map(int, value.shape))}
     if isinstance(value, bytes):
         return {"bytes": flatten(np.frombuffer(value, np.uint8), arrays)["array"]}
+    if isinstance(value, np.ndarray) and _fits_half_precision(value):
+        return {"halves": flatten(value.astype(np.float16), arrays), "dtype": value.dtype.name}
     if isinstance(value, np.ndarray):
         array = np.ascontiguousarray(value)
         content = hashlib.sha256(f"{array.dtype}{array.shape}".encode())
@@ -37,6 +39,14 @@ def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, dict):
         return {key: flatten(item, arrays) for key, item in value.items()}
     return [flatten(item, arrays) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _fits_half_precision(array: np.ndarray) -> bool:
+    """Whether it is a matrix that loses nothing in 16 bits. Its first row mostly shows it."""
+    if array.ndim != 2 or len(array) < 2 or array.dtype not in (np.float32, np.float64):
+        return False
+    with np.errstate(over="ignore"):
+        return all(np.array_equal(part.astype(np.float16), part) for part in (array[0], array))
 
 
 def rebuild(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
@@ -49,6 +59,8 @@ def rebuild(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
             return matrix
         case {"array": name}:
             return arrays[name]
+        case {"halves": halves, "dtype": "float32" | "float64" as dtype}:
+            return rebuild(halves, arrays).astype(dtype)
         case {"bytes": name}:
             return arrays[name].tobytes()
         case dict():

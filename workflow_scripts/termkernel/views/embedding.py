@@ -1,12 +1,12 @@
-"""The view `embedding`: a sentence encoder's vectors."""
+"""The view `embedding`: one part of a sentence encoder's vectors."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from termkernel.encoders.encoder import Encoder
 from termkernel.progress import progress
-from termkernel.views.encoder import Encoder
 from termkernel.views.texts import Texts
 
 # An English encoder knows over 0.9 of English words, 0.6 of German and 0.3 of Chinese ones.
@@ -18,38 +18,54 @@ LEAST_TRUST = 0.001
 @dataclass(frozen=True)
 class Embedding:
     encoder: Encoder
+    part: str = "output"
     centre: np.ndarray | None = None
     trust: float = 1.0  # in training: how far the encoder knows the language
 
     def transform(self, texts: Texts) -> np.ndarray:
-        vectors = _encoded(texts, self.encoder)[:, :-1]
-        return np.ascontiguousarray(vectors if self.centre is None else vectors - self.centre)
+        vectors = _part(texts, self.encoder, self.part)
+        if self.centre is not None:
+            vectors -= self.centre
+        if not self.encoder.inner_layers:
+            return vectors
+        # With three vectors to a text, a model file would be too large in full precision.
+        return vectors.astype(np.float16).astype(np.float64)
 
     def stored(self) -> dict[str, Any]:
-        return {"kind": "embedding", "centre": self.centre, **self.encoder.record}
+        own = {"kind": "embedding", "part": self.part, "centre": self.centre}
+        return own | self.encoder.record
 
 
-def fit(texts: Texts, encoder: dict[str, Any], centre: bool) -> Embedding:
-    shared = texts.once("encoder", lambda: Encoder(**encoder))
-    encoded = _encoded(texts, shared)
-    familiarity = np.ma.masked_invalid(encoded[:, -1]).mean() or 0
-    trust = np.interp(familiarity, (FOREIGN, FAMILIAR), (0, 1)) ** 2
-    mean = encoded[:, :-1].mean(axis=0) if centre else None
-    return Embedding(shared, mean, max(float(trust), LEAST_TRUST))
+def fit(texts: Texts, encoder: dict[str, Any], part: str, centre: bool) -> Embedding:
+    wanted = Encoder(**encoder)
+    shared = texts.once("encoders", dict[str, Encoder]).setdefault(wanted.key, wanted)
+    familiarity = np.ma.masked_invalid([each[-1] for each in _encoded(texts, shared)])
+    trust = np.interp(familiarity.mean(dtype=float) or 0, (FOREIGN, FAMILIAR), (0, 1)) ** 2
+    mean = _part(texts, shared, part).mean(axis=0) if centre else None
+    return Embedding(shared, part, mean, max(float(trust), LEAST_TRUST))
 
 
-def restore(centre: np.ndarray | None, **record: Any) -> Embedding:
-    encoder = Encoder(record["model"], record["max_tokens"])
-    encoder.record = record
-    return Embedding(encoder, centre)
+def restore(part: str, centre: np.ndarray | None, **record: Any) -> Embedding:
+    return Embedding(Encoder.restore(record), part, centre)
 
 
-def _encoded(texts: Texts, encoder: Encoder) -> np.ndarray:
+def known_vectors(texts: Texts, encoder: Encoder) -> dict[str, np.ndarray]:
+    """By text, what has been encoded so far. All the views of an encoder share it."""
+    return texts.once("embeddings", dict[str, dict]).setdefault(encoder.key, {})
+
+
+def _part(texts: Texts, encoder: Encoder, part: str) -> np.ndarray:
+    encoded = _encoded(texts, encoder)
+    columns = encoder.columns(part, len(encoded[0]))
+    return np.array([each[columns] for each in encoded], np.float64)
+
+
+def _encoded(texts: Texts, encoder: Encoder) -> list[np.ndarray]:
     """Encoding is slow, so only the texts that are asked for are encoded, and each once."""
-    vectors = texts.once("embeddings", dict[str, np.ndarray])
+    vectors = known_vectors(texts, encoder)
     strings = texts.strings()
     if missing := [text for text in dict.fromkeys(strings) if text not in vectors]:
-        made = encoder.encode(missing, texts.threads)
+        made = encoder.encode_through_cache(missing, texts.threads)
         shown = progress(made, "Embedding", len(missing), texts.verbose)
         vectors.update(zip(missing, shown, strict=True))
-    return np.array([vectors[text] for text in strings], np.float64)
+    return [vectors[text] for text in strings]

@@ -44,8 +44,8 @@ class Texts:
         return replace(self, rows=self.rows[rows])
 
     def beside(self, texts: Sequence[str]) -> Self:
-        """Another collection, which shares this one's encoder and embeddings."""
-        made = {key: self.made[key] for key in self.made.keys() & {"encoder", "embeddings"}}
+        """Another collection, which shares this one's encoders and embeddings."""
+        made = {key: self.made[key] for key in self.made.keys() & {"encoders", "embeddings"}}
         return replace(self, read=lambda: texts, rows=np.arange(len(texts)), made=made)
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:

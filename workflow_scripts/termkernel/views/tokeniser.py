@@ -17,9 +17,9 @@ LONGEST_WORD = 60
 CHARACTER_MARK = "#"  # keeps a character n-gram apart from the word with the same letters
 
 # Chinese, Japanese and Thai are written without spaces, so each character stands as a word.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
-_WORD = rf"{_UNSPACED}\p{{M}}*|[\p{{L}}\p{{N}}][{_LETTER}--{_UNSPACED}]*|\p{{ExtPict}}"
+_WORD = rf"{UNSPACED}\p{{M}}*|[\p{{L}}\p{{N}}][{_LETTER}--{UNSPACED}]*|\p{{ExtPict}}"
 _EMOTICON = r"[:;=]['-]?[()](?!\w)|(?<!\S)[:;]-?[dpDP/](?![\w/])"
 # By revision: the words of any text, and a quicker pattern for ASCII.
 _GENERAL_WORD = {

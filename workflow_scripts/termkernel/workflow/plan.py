@@ -14,16 +14,18 @@ from typing import Any
 from termkernel import __version__
 from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
+from termkernel.encoders.files import find_encoder
+from termkernel.encoders.hub import own_folder
+from termkernel.encoders.language import CANDIDATES
 from termkernel.experiment.grid import Grid
 from termkernel.experiment.samples import rung_below
 from termkernel.experiment.scheme import design_arguments
 from termkernel.learners.registry import learner_module
 from termkernel.plugins import existing_file, plugin_file
-from termkernel.settings.method import Method, View
+from termkernel.settings.method import AUTOMATIC, Method, View
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
 from termkernel.storage.digest import digest
-from termkernel.views.encoder_files import find_encoder
 from termkernel.weighting import registry
 from termkernel.workflow.digest import code_digest, plugin_digest, version
 from termkernel.workflow.ownership import Ownership
@@ -41,6 +43,14 @@ def job(
 def _weighting_code(view: View) -> str:
     plugin = plugin_file(name := view.weighting["weighting"])
     return plugin_digest(plugin) if plugin else code_digest(None, registry.module_name(name))
+
+
+def _content_of_folders(encoder: dict[str, Any]) -> str:
+    """Of those that the encoder may be read from. One on the Hub is known by its name alone."""
+    models = CANDIDATES if encoder["model"] == AUTOMATIC else [encoder["model"]]
+    how = {key: value for key, value in encoder.items() if key != "model"}
+    found = [find_encoder(model, **how) for model in models if own_folder(model)]
+    return digest([source.described() for source in found])
 
 
 class Plan(Grid):
@@ -128,19 +138,23 @@ class Plan(Grid):
         after = [*self._counted(pooled), self.partition()]
         return job("decompose_pool", settings, after, [pooled.module])
 
-    def fetch_encoder(self) -> str:
-        return job(
-            "fetch_encoder",
-            self.settings.encoder.model_dump(exclude={"max_tokens"}),
-            [self._encoder],
-        )
+    @cache  # noqa: B019 (the plan lives as long as the process)
+    def fetch_encoder(self, method: str) -> str:
+        defined = self.methods[method]
+        after = [_content_of_folders(each) for each in defined.encoders]
+        if defined.chooses_encoders:
+            after.append(self.partition())
+        return job("fetch_encoder", {"method": method, "asked": defined.encoders}, after)
 
     def embed(self, method: str, size: str) -> str:
-        source, tokens = self.methods[method].unlabelled_source, self.settings.encoder.max_tokens
-        store = digest([self.fetch_encoder(), tokens, code_digest("embed_documents")])
-        settings = {"max_tokens": tokens, "store": store, "unlabelled": source}
-        settings["class_names"] = self.methods[method].reads_class_names
-        return job("embed_documents", settings, [self._samples(method, size)])
+        defined = self.methods[method]
+        settings = {
+            "code": code_digest("embed_documents"),
+            "unlabelled": defined.unlabelled_source,
+            "class_names": defined.reads_class_names,
+        }
+        after = [self.fetch_encoder(method), self._samples(method, size)]
+        return job("embed_documents", settings, after)
 
     def weights(self, method: str, size: str) -> str:
         view = self.methods[method].views[0]
@@ -204,21 +218,13 @@ class Plan(Grid):
         after = [*after, *self._counted(method), *map(_weighting_code, method.views)]
         after += [self.decompose(view.name) for view in method.views if view.is_prepared]
         after += [plugin_digest(existing_file(name, "own")) for name in method.own_functions]
-        if method.needs_embeddings:
+        if method.encoders:
             after.append(self.embed(method.name, embedded))
         modules = [learner_module(method.learner), *(view.module for view in method.views)]
         return job(script, {"method": asdict(method), **settings}, after, modules)
 
     def _counted(self, user: Method | View) -> list[str]:
         return [self.count(digest(tokeniser)) for tokeniser in user.tokenisers]
-
-    @cached_property
-    def _encoder(self) -> str | None:
-        """A folder's content. An encoder on the Hub is known by its name alone."""
-        encoder = self.settings.encoder
-        is_folder = Path(encoder.model).expanduser().is_dir()
-        source = find_encoder(**encoder.model_dump()) if is_folder else None
-        return source and digest([source.sha256(), source.prompt, source.pooling])
 
     @property
     def _content_record(self) -> Path:

@@ -21,7 +21,7 @@ class Suite:
         for name, own in each_corpus(settings).items():
             with naming(name):
                 self.plans[name] = Plan(own, name, in_job)
-        self.first = next(iter(self.plans.values()))  # for what they share: methods and encoder
+        self.first = next(iter(self.plans.values()))  # for what they share, such as the methods
         self.names = "|".join(map(re.escape, self.plans)) or "none"
 
     def per_corpus(self, make: Callable[..., Any]) -> Callable[[Any], Any]:
@@ -46,4 +46,8 @@ class Suite:
 
     @property
     def untracked(self) -> dict[str, dict[str, Any]]:
-        return {key: value for plan in self.plans.values() for key, value in plan.untracked.items()}
+        copies = {"copies": str(self.outdir / "work" / "encoder")}  # one for all the corpora
+        untracked = {"fetch_encoder": copies, "embed_documents": copies}
+        for plan in self.plans.values():
+            untracked |= plan.untracked
+        return untracked

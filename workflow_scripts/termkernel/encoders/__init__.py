@@ -1,0 +1,1 @@
+"""Pretrained sentence encoders: finding, choosing and running them, and keeping their vectors."""

@@ -1,0 +1,118 @@
+"""An encoder's folder: the user's own, or one from the Hugging Face Hub."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partialmethod
+from importlib.util import find_spec
+from pathlib import Path
+
+from termkernel.errors import TermKernelError, missing_extra
+from termkernel.progress import announce
+
+MINILM_EXPORT = "Xenova/all-MiniLM-L6-v2"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+E5 = "intfloat/e5-small-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# The revisions that the documented figures were measured with.
+PINNED = {
+    MINILM_EXPORT: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    E5: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+COPIES = "TERMKERNEL_ENCODERS"  # names a folder that has a folder for each encoder
+
+
+def require_extra(*more_packages: str) -> None:
+    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", *more_packages))):
+        raise missing_extra("Embeddings need", "embed")
+
+
+def short_name(model: str) -> str:
+    return Path(model).name
+
+
+def is_folder(model: str) -> bool:
+    return Path(model).expanduser().is_dir()
+
+
+def own_folder(model: str) -> Path | None:
+    """The folder that `model` names, or else its copy among the user's."""
+    folders = [Path(model).expanduser()]
+    if copies := os.environ.get(COPIES):
+        named = Path(copies).expanduser()
+        folders += [named / model, named / short_name(model)]
+    return next(filter(Path.is_dir, folders), None)
+
+
+def fetch(model: str, revision: str | None, weights: Sequence[str] = ()) -> Path:
+    """Return a folder with the model's JSON files, and those that match the patterns `weights`."""
+    if folder := own_folder(model):
+        return folder
+    revision = revision or PINNED.get(model)
+    folder = _download(model, revision, ["*.json"])
+    if not weights:
+        return folder
+    patterns = ["*.json", *weights]
+    cached = (file for pattern in weights for file in folder.glob(pattern))
+    if all(file.suffix == ".json" for file in cached):
+        _announce_download(model, folder.name, patterns)
+    return _download(model, folder.name, patterns)
+
+
+def _announce_download(model: str, revision: str, patterns: list[str]) -> None:
+    from huggingface_hub import constants, snapshot_download
+
+    with suppress(Exception):  # the download itself says why it fails
+        files = snapshot_download(
+            model, revision=revision, allow_patterns=patterns, dry_run=True, tqdm_class=_bar(1e9)
+        )
+        if size := sum(file.file_size or 0 for file in files if file.will_download):
+            announce(
+                f"Downloading {model} ({size / 1e6:,.0f} MB) from the Hugging Face Hub into "
+                f"{constants.HF_HUB_CACHE}. This happens once."
+            )
+
+
+def _download(model: str, revision: str | None, patterns: list[str]) -> Path:
+    require_extra()
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(
+            snapshot_download(model, revision=revision, allow_patterns=patterns, tqdm_class=_bar(2))
+        )
+    except Exception as error:  # the Hub's client passes on its HTTP library's errors
+        cause = str(error).strip().partition("\n")[0]
+        raise TermKernelError(
+            f"The encoder '{model}' is no folder, and {_why_not_downloaded(error)} ({cause})"
+        ) from None
+
+
+def _bar(delay: float) -> type:
+    """A progress bar that shows only after so many seconds, and so not for cached files."""
+    from huggingface_hub.utils import tqdm
+
+    class Bar(tqdm):
+        __init__ = partialmethod(tqdm.__init__, delay=delay)
+
+    return Bar
+
+
+def _why_not_downloaded(error: Exception) -> str:
+    """Only the Hub's own answer shows that it lacks a model."""
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.GatedRepoError):
+        return "the Hugging Face Hub gives it only to those who log in and accept its terms."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return "the Hugging Face Hub lacks the revision of it that is needed."
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "the Hugging Face Hub lacks it, or keeps it private."
+    if isinstance(error, OSError) and error.filename:
+        return "it cannot be saved in Hugging Face's cache, which HF_HOME moves."
+    return (
+        "the Hugging Face Hub cannot be reached. Check the connection and HF_HUB_OFFLINE, or "
+        f"put a copy of the model's folder in the folder that {COPIES} names."
+    )

@@ -1,0 +1,59 @@
+"""How well an encoder's vocabulary fits a text, and so whether it knows the language."""
+
+import math
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+import regex
+
+from termkernel.encoders.tokenising import Tokenise
+
+CHARACTERS_READ = 600
+# A vocabulary that does not know a script spells it, with a token for each letter. One that knows
+# only English still has long pieces for any word in Latin letters, so those must be longer.
+LATIN_LETTERS_PER_TOKEN = 4
+OTHER_LETTERS_PER_TOKEN = 2.5
+# Syllabaries are left out: a vocabulary holds all their few signs, whatever language it knows.
+_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1)
+_LATIN = regex.compile(r"\p{Latin}")
+_ADDRESS_OR_TAG = regex.compile(r"\S*[@#/]\S*")
+_OLD_ITALIC_LETTER = "𐌀"  # in no vocabulary
+
+
+class Vocabulary:
+    """Each fraction is NaN for a text without words."""
+
+    def __init__(self, tokenise: Tokenise) -> None:
+        marks = set(tokenise(""))
+        unknown = [token for token in tokenise(_OLD_ITALIC_LETTER) if token not in marks][-1:]
+
+        @lru_cache(maxsize=2**17)
+        def token_count(word: str) -> float:
+            tokens = [token for token in tokenise(word) if token not in marks]
+            return math.inf if set(unknown) & set(tokens) else len(tokens)
+
+        self._token_count = token_count
+
+    def familiarity(self, text: str) -> float:
+        """The fraction of the words that it holds whole or in long pieces."""
+        return _fraction(text, lambda word: self._token_count(word) <= _most_tokens(word))
+
+    def whole_words(self, text: str) -> float:
+        """The fraction of the words that it holds whole. Addresses and tags are in no language."""
+        prose = _ADDRESS_OR_TAG.sub(" ", text[:CHARACTERS_READ])
+        return _fraction(prose, lambda word: self._token_count(word) == 1)
+
+
+def _fraction(text: str, counts: Callable[[str], bool]) -> float:
+    words = _WORD.findall(text[:CHARACTERS_READ].lower())
+    return sum(map(counts, words)) / len(words) if words else math.nan
+
+
+def _most_tokens(word: str) -> int:
+    if len(word) == 1:
+        return 2  # the first may be a mark for the start of a word
+    if _LATIN.search(word):
+        return math.ceil(len(word) / LATIN_LETTERS_PER_TOKEN)
+    letters = unicodedata.normalize("NFD", word)  # a Korean syllable is two or three
+    return math.ceil(len(letters) / OTHER_LETTERS_PER_TOKEN)
