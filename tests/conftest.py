@@ -6,9 +6,12 @@ from filelock import FileLock
 from hypothesis import settings
 
 from project import Project, checked, environment
+from tiny_bert import write_stand_ins
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+os.environ["TERMKERNEL_VECTOR_CACHE_MB"] = "0"  # the user's own cache is no place for tests
 
 REAL_CORPUS = os.environ.get("TERMKERNEL_REUTERS")
 
@@ -28,6 +31,16 @@ def save(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def stand_ins(tmp_path_factory, monkeypatch):
+    """Tiny encoders take the place of AUTO-MAX's."""
+    folder = tmp_path_factory.getbasetemp() / "encoders"
+    if not folder.exists():
+        write_stand_ins(folder)
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,7 @@ TEXTS, QUEUES = [row["body"] for row in TICKETS], [row["queue"] for row in TICKE
 STORED = CHECKOUT / "tests" / "models"
 
 
+@pytest.mark.usefixtures("stand_ins")
 @pytest.mark.parametrize("method", catalogue())
 @pytest.mark.parametrize("multi_label", [False, True])
 def test_a_reloaded_model_decides_as_before(method, multi_label, tmp_path):

@@ -83,6 +83,7 @@ def with_other_test_set(corpus, **changes):
     return replace(corpus, documents=documents)
 
 
+@pytest.mark.usefixtures("stand_ins")
 @pytest.mark.parametrize("name", [*catalogue(), "TUNED", "VIEWS"])
 def test_nothing_is_learned_from_the_test_set(corpus, name):
     original = Trained(corpus, name)
@@ -153,6 +154,7 @@ def test_cnb_is_scikit_learns(corpus):
     assert np.array_equal(run.decisions.argmax(axis=1), expected)
 
 
+@pytest.mark.usefixtures("stand_ins")
 @pytest.mark.parametrize("name", [*catalogue(), "TUNED", "VIEWS"])
 def test_categories_missing_from_the_sample_are_never_predicted(corpus, name):
     run = Trained(corpus, name, size=2)

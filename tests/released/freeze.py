@@ -6,6 +6,7 @@ Run it once for a release, into a new folder. A folder that has been released is
 
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 import openpyxl
 
 from termkernel import TextClassifier, estimate
+from tiny_bert import write_stand_ins
 from tiny_encoder import write_tiny_encoder
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "tickets.csv"
@@ -79,6 +81,7 @@ MODELS = {
     "auto": ("AUTO", "queue", {}),
     "auto-encoder": ("AUTO-EMBED", "tags", {}),
     "characters": ("LINEAR-CHAR", "queue", {}),
+    "auto-max": ("AUTO-MAX", "queue", {}),
     "encoder": ("EMBED", "queue", {}),
     "hybrid-encoder": ("HYBRID-EMBED", "queue", {}),
 }
@@ -115,6 +118,8 @@ def store_results(target, work):
 def freeze_models(target, work):
     texts, expected = write_data(work), {}
     write_tiny_encoder(work / "encoder")
+    write_stand_ins(target / "encoders")
+    os.environ["TERMKERNEL_ENCODERS"] = str(target / "encoders")
     for name, (method, label, tokeniser) in MODELS.items():
         (work / "more.yaml").write_text(json.dumps({"tokeniser": tokeniser}))
         path = target / f"{name}.model"

@@ -27,20 +27,24 @@ def stored(request, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path):
+def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(path.with_name("encoders")))
+    # AUTO-MAX rounds its vectors to 16 bits, and another processor may round one the other way.
+    tolerance = 1e-3 if path.stem == "auto-max" else 1e-5
     texts, expected = EXPECTED[path.parent]["texts"], EXPECTED[path.parent]["models"][path.stem]
     TextClassifier.load(path).save(tmp_path / "again")
     for model in map(TextClassifier.load, (path, tmp_path / "again")):
         assert (model.method, model.classes_) == (expected["method"], expected["classes"])
         assert model.predict(texts) == expected["predicted"]
         decisions = np.array(expected["decisions"])
-        assert model.decision_function(texts) == pytest.approx(decisions, abs=1e-5)
+        assert model.decision_function(texts) == pytest.approx(decisions, abs=tolerance)
         if "probabilities" in expected:
             probabilities = np.array(expected["probabilities"])
-            assert model.predict_proba(texts) == pytest.approx(probabilities, abs=1e-5)
+            assert model.predict_proba(texts) == pytest.approx(probabilities, abs=tolerance)
             assert model.answer(texts) == expected["answers"]
         for name, figures in expected.get("shares", {}).items():
-            assert estimate(model, texts).loc[name].to_dict() == pytest.approx(figures, abs=1e-4)
+            shares = estimate(model, texts).loc[name].to_dict()
+            assert shares == pytest.approx(figures, abs=10 * tolerance)
     assert f"  {expected['classes'][0]}: " in command("explain", path).stdout
 
 

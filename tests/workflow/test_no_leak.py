@@ -6,10 +6,11 @@ import pytest
 from project import CHECKOUT, read_csv, termkernel
 from tiny_encoder import write_tiny_encoder
 
-METHODS = ("HYBRID", "TSVM", "CNB", "AUTO", "AUTO-EMBED")
+METHODS = ("HYBRID", "TSVM", "CNB", "AUTO", "AUTO-EMBED", "AUTO-MAX")
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("stand_ins")
 def test_a_decision_does_not_depend_on_other_test_texts_or_any_test_label(tmp_path):
     tickets = [[row["body"], row["queue"]] for row in read_csv(CHECKOUT / "examples/tickets.csv")]
     relabelled = [[text, '["billing", "faults"]'] for text, _ in tickets[90:100]]

@@ -38,9 +38,10 @@ def write_tickets(folder):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("stand_ins")
 def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    texts, methods = write_tickets(tmp_path), [*DEFINITIONS, "AUTO-EMBED", "TSVM"]
+    texts, methods = write_tickets(tmp_path), [*DEFINITIONS, "AUTO-EMBED", "AUTO-MAX", "TSVM"]
     write_tiny_encoder(tmp_path / "encoder")
     config = {"definitions": DEFINITIONS, "encoder": {"model": "encoder"}, "methods": methods}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))

@@ -1,5 +1,6 @@
 """Each change runs exactly the jobs that it must, and ends where a clean run ends."""
 
+import json
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from project import SMALL
 from synthetic import write_sgml_corpus
 from termkernel.settings.load import gather_settings
 from termkernel.workflow.plan import Plan
+from tiny_bert import write_stand_ins, write_tiny_bert
 from tiny_encoder import write_tiny_encoder
 
 SUMMARIES = {"evaluate", "aggregate", "compare", "table", "plot", "report", "provenance"}
@@ -177,7 +179,25 @@ def test_decompositions_and_embeddings_are_shared_stages(project):
     project.run("evaluate_all")
     assert project.finished().count("decompose lsi-100") == 1
     write_tiny_encoder(project.folder / "encoder", seed=1)
-    expected = cells("embed train", ["HYBRID-EMBED"], [20]) | {"fetch_encoder"}
+    expected = cells("embed train", ["HYBRID-EMBED"], [20]) | {"fetch_encoder HYBRID-EMBED"}
+    assert project.planned() == expected
+
+
+@pytest.mark.slow
+def test_each_method_fetches_its_own_encoders(project, monkeypatch):
+    write_tiny_encoder(project.folder / "encoder")
+    write_stand_ins(copies := project.folder / "copies")
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(copies))
+    project.configure(methods=["EMBED"], sample_sizes=[20], encoder={"model": "encoder"})
+    project.run()
+    project.configure(methods=["EMBED", "AUTO-MAX"])
+    assert not any("EMBED" in job for job in project.planned())
+    assert "AUTO-MAX reads with" in project.run().stderr
+    provenance = json.loads((project.folder / "results/provenance.json").read_bytes())
+    assert provenance["encoder"] == provenance["encoders"]["EMBED"][0]
+    assert {each["runtime"] for each in provenance["encoders"]["AUTO-MAX"]} == {"bert"}
+    write_tiny_bert(copies / "intfloat/e5-small-v2", seed=9)
+    expected = cells("embed train", ["AUTO-MAX"], [20]) | {"fetch_encoder AUTO-MAX"}
     assert project.planned() == expected
 
 

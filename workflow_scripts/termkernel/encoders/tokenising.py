@@ -16,8 +16,8 @@ def load_tokeniser(content: bytes, max_tokens: int) -> Tokenise:
     try:
         unpadded = json.loads(content) | {"padding": None, "truncation": cut}
         loaded: Any = Tokenizer.from_str(json.dumps(unpadded))
+        # From version 1 on, `tokenizers` encodes only after compiling.
+        loaded = loaded.compile() if hasattr(loaded, "compile") else loaded
     except Exception as error:
         raise TermKernelError(f"The encoder's tokeniser cannot be loaded: {error}") from None
-    # From version 1 on, `tokenizers` encodes only after compiling.
-    loaded = loaded.compile() if hasattr(loaded, "compile") else loaded
     return lambda text: list(loaded.encode(text).ids)

@@ -66,6 +66,7 @@ AUTO-EMBED:
     - {view: embedding, centre: true, share: 0.6}
 AUTO-MAX:
   base: AUTO-EMBED
+  max_unlabelled: 1500
   views:
     - {<<: *phrases, share: 0.055}
     - {<<: *parts, share: 0.09}

@@ -30,7 +30,7 @@ class EncoderChoice:
         views = [each for view in method.views for each in self._views_for(view)]
         possible = [view for view in views if not _lacks_its_part(view)]
         if not possible:
-            raise TermKernelError(f"{method.name} has only views of inner layers, and no such.")
+            raise TermKernelError(f"{method.name} reads only inner layers, so no view is left.")
         if len(possible) < len(views):
             possible = rescaled(possible)
         return replace(method, views=tuple(possible))

@@ -144,7 +144,8 @@ class Plan(Grid):
         after = [_content_of_folders(each) for each in defined.encoders]
         if defined.chooses_encoders:
             after.append(self.partition())
-        return job("fetch_encoder", {"method": method, "asked": defined.encoders}, after)
+        spoken = f"On {self.name}, {method}" if self.name else method
+        return job("fetch_encoder", {"method": spoken, "asked": defined.encoders}, after)
 
     def embed(self, method: str, size: str) -> str:
         defined = self.methods[method]

@@ -1,0 +1,112 @@
+"""BERT networks that need no download, with random weights, and BERT written out in NumPy."""
+
+import json
+import re
+import string
+
+import numpy as np
+from safetensors.numpy import save_file
+from scipy.special import erf, softmax
+
+from project import CHECKOUT
+from termkernel.encoders import hub
+from tiny_encoder import describe
+
+MARKS = ["[UNK]", "[CLS]", "[SEP]"]
+LETTERS = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
+ENGLISH = re.findall("[a-z]{2,}", (CHECKOUT / "examples" / "tickets.csv").read_text().lower())
+CHINESE = list("我的包裹还没到丢了发票有错误收两次快递太慢")
+WIDTH, HEADS, LAYERS, POSITIONS = 12, 3, 3, 40
+
+
+def vocabulary(words=()):
+    return [*MARKS, *LETTERS, "query", ":", *sorted({*ENGLISH, *words} - {"query"})]
+
+
+def write_tiny_bert(folder, seed=0, words=(), **config):
+    """Return the weights."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tokens = vocabulary(words)
+    shapes = {
+        "embeddings.word_embeddings.weight": (len(tokens), WIDTH),
+        "embeddings.position_embeddings.weight": (POSITIONS, WIDTH),
+        "embeddings.token_type_embeddings.weight": (2, WIDTH),
+    }
+    parts = {"embeddings.LayerNorm": (WIDTH,)}
+    for layer in range(LAYERS):
+        square = ["self.query", "self.key", "self.value", "output.dense"]
+        own = {f"attention.{name}": (WIDTH, WIDTH) for name in square}
+        own |= {"intermediate.dense": (20, WIDTH), "output.dense": (WIDTH, 20)}
+        own |= {"attention.output.LayerNorm": (WIDTH,), "output.LayerNorm": (WIDTH,)}
+        parts |= {f"encoder.layer.{layer}.{name}": shape for name, shape in own.items()}
+    for name, shape in parts.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    rng = np.random.default_rng(seed)
+    weights = {name: rng.normal(0, 0.2, shape).astype("f4") for name, shape in shapes.items()}
+    weights["embeddings.word_embeddings.weight"] *= 5
+    for name in weights:
+        if name.endswith("LayerNorm.weight"):
+            weights[name] += 1
+    save_file(weights, folder / "model.safetensors")
+
+    sizes = {"hidden_size": WIDTH, "num_attention_heads": HEADS, "num_hidden_layers": LAYERS}
+    config = {"model_type": "bert", "max_position_embeddings": POSITIONS, **sizes, **config}
+    (folder / "config.json").write_text(json.dumps(config))
+    tokeniser = {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {
+            "type": "BertNormalizer",
+            "strip_accents": None,
+            **dict.fromkeys(["clean_text", "handle_chinese_chars", "lowercase"], True),
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
+        "model": {
+            "type": "WordPiece",
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+            "vocab": {token: number for number, token in enumerate(tokens)},
+        },
+    }
+    (folder / "tokenizer.json").write_text(json.dumps(tokeniser))
+    describe(folder)
+    return weights
+
+
+def write_stand_ins(folder):
+    """For the encoders that AUTO-MAX chooses from, in a folder for TERMKERNEL_ENCODERS."""
+    write_tiny_bert(folder / hub.MINILM, seed=1)
+    write_tiny_bert(folder / hub.E5, seed=2)
+    write_tiny_bert(folder / hub.MULTILINGUAL, seed=3, words=CHINESE)
+
+
+def layer_states(weights, tokens):
+    """Each layer's vectors of the tokens, by the formulas of Vaswani et al. and Devlin et al."""
+
+    def linear(x, name):
+        return x @ weights[f"{name}.weight"].T.astype(float) + weights[f"{name}.bias"]
+
+    def norm(x, name):
+        standard = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
+        return standard * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+
+    x = weights["embeddings.word_embeddings.weight"][[vocabulary().index(t) for t in tokens]]
+    x = x + weights["embeddings.position_embeddings.weight"][: len(tokens)]
+    x = norm(x + weights["embeddings.token_type_embeddings.weight"][0], "embeddings")
+    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+        split = [
+            np.hsplit(linear(x, f"{layer}.attention.self.{name}"), HEADS)
+            for name in ("query", "key", "value")
+        ]
+        heads = [
+            softmax(q @ k.T / np.sqrt(WIDTH / HEADS), axis=1) @ v
+            for q, k, v in zip(*split, strict=True)
+        ]
+        attended = linear(np.hstack(heads), f"{layer}.attention.output.dense")
+        x = norm(x + attended, f"{layer}.attention.output")
+        wide = linear(x, f"{layer}.intermediate.dense")
+        gelu = wide * (1 + erf(wide / np.sqrt(2))) / 2
+        x = norm(x + linear(gelu, f"{layer}.output.dense"), f"{layer}.output")
+        yield x
