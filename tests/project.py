@@ -112,11 +112,10 @@ class Project:
         done = forked_snakemake.run(command, self.folder, environment(**self.variables))
         return succeeded(done) if check else done
 
-    def run_on_slurm(self):
+    def run_on_slurm(self, *targets):
         quick = "--slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1"
-        termkernel(
-            self.folder, *f"run --profile slurm --slurm-status-command squeue {quick}".split()
-        )
+        flags = f"--profile slurm --slurm-status-command squeue {quick}"
+        termkernel(self.folder, "run", *targets, *flags.split())
 
     def planned(self, *words):
         return set(jobs_in(self.run(*words, "--dry-run").stdout))

@@ -16,12 +16,12 @@ def main(
 ) -> None:
     """Each encoder's files go in a folder of `copies` that is named by their hash.
 
-    The `corpus` is given only where the choice depends on it, and then no test text is read.
+    The `corpus` is given only where the choice depends on it.
     """
     training_texts = []
     if corpus:
         design, texts = read_prepared(corpus)
-        training_texts = texts.take(design.partitions[0].readable).strings()
+        training_texts = texts.take(design.language_rows).strings()
     choice = choose_encoders(method, asked, training_texts)
     sources = []
     for settings in (encoder for each in asked for encoder in choice.encoders(each)):

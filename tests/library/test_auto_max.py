@@ -3,13 +3,14 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from command_line import command
-from project import CHECKOUT, environment
+from project import CHECKOUT, environment, termkernel
 from termkernel import TermKernelClassifier, TermKernelError, explain
 from termkernel.encoders import hub
 from termkernel.encoders.encoder import Encoder
@@ -72,6 +73,9 @@ class TestTheChoice:
         assert hub.MULTILINGUAL in models_of(texts=[*TEXTS[:24], *CHINESE])
         assert "about 20% of the texts" in capsys.readouterr().err
 
+    def test_kana_alone_are_not_english(self):
+        assert suited_encoders(["こんにちは", "ありがとう"]).models == (hub.MULTILINGUAL,)
+
     @pytest.mark.parametrize(
         "texts", [[*TEXTS, *CHINESE], ["12", "", "🙂"], ["@zx_q #qqzz http://x.yz/q my parcel"]]
     )
@@ -89,6 +93,63 @@ class TestTheChoice:
         assert models_of(**config) == list(ENGLISH)
         (asked,) = define_method("AUTO-MAX", load_settings(config)).encoders
         assert (asked["prompt"], asked["max_tokens"]) == ("auto", 20)
+
+
+@pytest.mark.parametrize(
+    ("of_view", "of_definition", "usual", "asked"),
+    [
+        (None, None, {}, [("u", "cls", 20)]),
+        ({"max_tokens": 9}, None, {}, [("u", "cls", 9)]),
+        ("v", "d", {"models": ["a"]}, [("v", "auto", 20)]),
+        (None, "d", {"models": ["a"]}, [("d", "auto", 20)]),
+        ("auto", "d", {}, [("d", "auto", 20)]),
+        ("auto", {"max_tokens": 9}, {}, [("auto", "auto", 9)]),
+        ({"model": "auto"}, None, {"models": [*"aba"]}, [("a", "cls", 20), ("b", "cls", 20)]),
+    ],
+)
+def test_whose_encoder_counts(of_view, of_definition, usual, asked):
+    definition = {"views": [{"view": "embedding", "encoder": of_view}], "encoder": of_definition}
+    usual = {"model": "u", "pooling": "cls", "max_tokens": 20, **usual}
+    method = define_method("X", load_settings({"definitions": {"X": definition}, "encoder": usual}))
+    encoders = [view.options["encoder"] for view in method.views]
+    assert [(each["model"], each["pooling"], each["max_tokens"]) for each in encoders] == asked
+
+
+def test_a_sweep_changes_the_encoder_of_every_view():
+    sweep = {"encoder": ["a", "b"]}
+    settings = load_settings({"definitions": {"X": {"base": "AUTO-MAX", "sweep": sweep}}})
+    assert [each["model"] for each in define_method("X+encoder=b", settings).encoders] == ["b"]
+    with pytest.raises(TermKernelError, match="encoder needs a view that is an embedding"):
+        define_method("T", load_settings({"definitions": {"T": {"encoder": "a"}}}))
+
+
+def test_a_copy_stands_only_for_its_own_name_and_for_a_moved_folder(tmp_path, monkeypatch):
+    write_tiny_bert(folder := tmp_path / "here" / "mine")
+    model = TermKernelClassifier("AUTO-MAX", {"encoder": {"models": [str(folder)]}})
+    model.fit(TEXTS[:20], TICKETS.queue[:20]).save(tmp_path / "model")
+    texts = ["half an emoji \ud83d", ""]
+    decisions = model.decision_function(texts)
+    folder.parent.rename(tmp_path / "there")
+    monkeypatch.setenv(hub.COPIES, str(tmp_path / "there"))
+    assert hub.own_folder("owner/mine") is None
+    loaded = TermKernelClassifier.load(tmp_path / "model")
+    assert np.array_equal(loaded.decision_function(texts), decisions)
+
+
+@pytest.mark.slow
+def test_run_takes_the_flag_and_needs_only_the_chosen_copy(tmp_path, stand_ins, monkeypatch):
+    write_tiny_bert(tmp_path / "mine")
+    dry_run = ["run", FILE, "-n", "--sizes", "20", "--encoder", "mine"]
+    assert "fetch_encoder" in termkernel(tmp_path, *dry_run).stdout
+    assert "fetch_encoder" not in termkernel(tmp_path, *dry_run, "--methods", "T").stdout
+
+    shutil.copytree(stand_ins, tmp_path / "copies")
+    (tmp_path / "copies" / hub.E5 / "model.safetensors").unlink()
+    monkeypatch.setenv(hub.COPIES, "copies")
+    table = pd.DataFrame({"text": [a + b for a in CHINESE for b in CHINESE], "label": [*"ab"] * 18})
+    table.to_csv(tmp_path / "zh.csv", index=False)
+    words = "run zh.csv evaluate_all --methods AUTO-MAX --sizes 10 --repeats 1"
+    assert "not in English" in termkernel(tmp_path, *words.split()).stderr
 
 
 def test_each_view_may_name_its_own_encoder(tmp_path):
@@ -117,7 +178,7 @@ def test_the_labels_choose_among_the_encoders(tmp_path):
         texts = [" ".join(row) for row in np.random.default_rng(0).choice([*"abcdefgh"], (200, 6))]
         first = np.array(list(Encoder(teacher, 128).encode(texts)))[:, 0]
         weights = explain(model.fit(texts, first > np.median(first))).attrs["kernel_weights"]
-        assert weights[f"meaning by {hub.short_name(teacher)}"] > 0.55
+        assert weights[f"meaning by {Path(teacher).name}"] > 0.55
 
 
 def test_an_encoder_without_inner_layers_still_serves(tmp_path, capsys):
@@ -159,12 +220,11 @@ def test_a_model_names_its_encoders_and_notices_when_they_differ(tmp_path, stand
     assert {view.get("model") for view in views} == {None, *ENGLISH}
     assert not any("network" in view for view in views)
 
-    for name in ENGLISH:  # on another machine, under their short names
-        shutil.copytree(stand_ins / name, tmp_path / "there" / hub.short_name(name))
+    shutil.copytree(stand_ins, tmp_path / "there")
     monkeypatch.setenv(hub.COPIES, str(tmp_path / "there"))
     loaded = TermKernelClassifier.load(tmp_path / "model")
     assert np.array_equal(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS))
-    write_tiny_bert(tmp_path / "there" / "e5-small-v2", seed=9)
+    write_tiny_bert(tmp_path / "there" / hub.E5, seed=9)
     with pytest.raises(TermKernelError, match="e5-small-v2 has changed since training"):
         TermKernelClassifier.load(tmp_path / "model")
 

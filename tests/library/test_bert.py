@@ -75,8 +75,17 @@ def test_other_architectures_need_the_library(tmp_path, monkeypatch, config):
         parts_of(tmp_path, "a")
 
 
+def test_weights_under_their_old_names_need_the_library(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "find_spec", lambda name: None)
+    weights = write_tiny_bert(tmp_path)
+    renamed = {k.replace("LayerNorm.weight", "LayerNorm.gamma"): v for k, v in weights.items()}
+    save_file(renamed, tmp_path / "model.safetensors")
+    with pytest.raises(TermKernelError, match=r'pip install "\.\[transformers\]"'):
+        parts_of(tmp_path, "a")
+
+
 def test_damaged_weights_are_named(tmp_path):
     write_tiny_bert(tmp_path)
     (tmp_path / "model.safetensors").write_text("version https://git-lfs")
-    with pytest.raises(TermKernelError, match=r"weights in .* cannot be loaded"):
+    with pytest.raises(TermKernelError, match=r"model\.safetensors is damaged"):
         parts_of(tmp_path, "a")

@@ -4,7 +4,7 @@ from typing import Any
 
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
-from termkernel.model.training import MOST_ACCURATE_METHOD
+from termkernel.settings.automatic import MOST_ACCURATE_METHOD
 from termkernel.settings.schema import Settings
 
 

@@ -21,15 +21,10 @@ from termkernel.methods.definitions import define_method
 from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, needed_encoders, save_model
-from termkernel.model.training import (
-    DEFAULT_METHOD,
-    MOST_ACCURATE_METHOD,
-    train_model,
-    whole_sample,
-)
+from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
-from termkernel.settings.automatic import complete_tokeniser
+from termkernel.settings.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
 from termkernel.settings.load import gather_settings, load_settings, read_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable

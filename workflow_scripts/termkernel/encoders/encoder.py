@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from termkernel.encoders.files import BERT, EXPORT, Source, find_encoder
 from termkernel.encoders.runtimes import Runtime, bert_runtime, export_runtime, library_runtime
 from termkernel.encoders.vocabulary import Vocabulary
 from termkernel.errors import TermKernelError
+from termkernel.settings.method import short_name
 from termkernel.storage.digest import digest
 
 # The encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
@@ -69,8 +71,11 @@ class Encoder:
         """The files that the `record` names, of an encoder that is not in it."""
         hub.require_extra()
         record = self.record
+        model = record["model"]
+        if Path(model).is_absolute() and not hub.is_folder(model):  # trained on another machine
+            model = str(hub.copy_of(short_name(model)) or model)
         source = find_encoder(
-            record["model"],
+            model,
             record["prompt"],
             record["pooling"],
             inner_layers=record["runtime"] == BERT,  # then no export will do
@@ -88,7 +93,9 @@ class Encoder:
         longest = self.max_tokens * CHARACTERS_PER_TOKEN
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             some = texts[start : start + TEXTS_AT_ONCE]
-            parts = self._runtime.run([text[:longest] for text in some], threads)
+            # A tokeniser refuses a lone surrogate, such as half an emoji.
+            readable = [text[:longest].encode(errors="replace").decode() for text in some]
+            parts = self._runtime.run(readable, threads)
             parts /= np.linalg.norm(parts, axis=2, keepdims=True).clip(1e-12)
             known = list(map(self.familiarity, some))
             yield from np.column_stack([parts.reshape(len(some), -1), known]).astype(np.float32)

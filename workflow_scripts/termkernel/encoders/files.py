@@ -92,9 +92,9 @@ def find_encoder(
         if not (described and _is_plain_bert(folder)):
             return None
         hub.require_extra("onnx", "safetensors")
-        if not (hub.fetch(model, revision, [BERT_WEIGHTS]) / BERT_WEIGHTS).is_file():
+        if not _has_usual_weights(hub.fetch(model, revision, [BERT_WEIGHTS]) / BERT_WEIGHTS):
             return None
-        return Source(folder, _found(folder, BERT_FILES), revision, prompt, "mean", BERT)
+        return Source(folder, bert_files(folder), revision, prompt, "mean", BERT)
 
     if pooling != LIBRARY and (not described or _is_plain_mean(folder)):
         for way in (as_bert, as_export) if inner_layers else (as_export, as_bert):
@@ -113,6 +113,10 @@ def read_config(path: Path) -> Any:
         return json.loads(path.read_bytes()) if path.is_file() else {}
     except ValueError as error:
         raise TermKernelError(f"The encoder's file {path} is damaged: {error}") from None
+
+
+def bert_files(folder: Path) -> list[str]:
+    return _found(folder, BERT_FILES)
 
 
 def _library_files(model: str, revision: str | None) -> list[str]:
@@ -137,6 +141,21 @@ def _is_plain_bert(folder: Path) -> bool:
     usual = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
     is_usual = all(config.get(key, value) == value for key, value in usual.items())
     return config.get("model_type") == "bert" and is_usual and (folder / "tokenizer.json").is_file()
+
+
+def _has_usual_weights(path: Path) -> bool:
+    """NumPy has no bfloat16, and old files call a LayerNorm's weight gamma."""
+    from safetensors import SafetensorError, safe_open
+
+    if not path.is_file():
+        return False
+    try:
+        with safe_open(path, "numpy") as weights:
+            names = weights.keys()
+            types = {weights.get_slice(name).get_dtype() for name in names}
+    except SafetensorError as error:
+        raise TermKernelError(f"The encoder's file {path} is damaged: {error}") from None
+    return types <= {"F16", "F32", "I64"} and not any(name.endswith(".gamma") for name in names)
 
 
 def _is_plain_mean(folder: Path) -> bool:

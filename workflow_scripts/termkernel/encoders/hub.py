@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partialmethod
+from functools import cache, partialmethod
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,21 +29,20 @@ def require_extra(*more_packages: str) -> None:
         raise missing_extra("Embeddings need", "embed")
 
 
-def short_name(model: str) -> str:
-    return Path(model).name
-
-
 def is_folder(model: str) -> bool:
     return Path(model).expanduser().is_dir()
 
 
 def own_folder(model: str) -> Path | None:
     """The folder that `model` names, or else its copy among the user's."""
-    folders = [Path(model).expanduser()]
-    if copies := os.environ.get(COPIES):
-        named = Path(copies).expanduser()
-        folders += [named / model, named / short_name(model)]
-    return next(filter(Path.is_dir, folders), None)
+    return Path(model).expanduser() if is_folder(model) else copy_of(model)
+
+
+def copy_of(name: str) -> Path | None:
+    copies = os.environ.get(COPIES)
+    if copies and (folder := Path(copies, name).expanduser()).is_dir():
+        return folder
+    return None
 
 
 def fetch(model: str, revision: str | None, weights: Sequence[str] = ()) -> Path:
@@ -51,22 +50,22 @@ def fetch(model: str, revision: str | None, weights: Sequence[str] = ()) -> Path
     if folder := own_folder(model):
         return folder
     revision = revision or PINNED.get(model)
-    folder = _download(model, revision, ["*.json"])
+    folder = _download(model, revision, ("*.json",))
     if not weights:
         return folder
-    patterns = ["*.json", *weights]
+    patterns = ("*.json", *weights)
     cached = (file for pattern in weights for file in folder.glob(pattern))
     if all(file.suffix == ".json" for file in cached):
         _announce_download(model, folder.name, patterns)
     return _download(model, folder.name, patterns)
 
 
-def _announce_download(model: str, revision: str, patterns: list[str]) -> None:
+def _announce_download(model: str, revision: str, patterns: tuple[str, ...]) -> None:
     from huggingface_hub import constants, snapshot_download
 
     with suppress(Exception):  # the download itself says why it fails
         files = snapshot_download(
-            model, revision=revision, allow_patterns=patterns, dry_run=True, tqdm_class=_bar(1e9)
+            model, revision=revision, allow_patterns=[*patterns], dry_run=True, tqdm_class=_bar(1e9)
         )
         if size := sum(file.file_size or 0 for file in files if file.will_download):
             announce(
@@ -75,13 +74,16 @@ def _announce_download(model: str, revision: str, patterns: list[str]) -> None:
             )
 
 
-def _download(model: str, revision: str | None, patterns: list[str]) -> Path:
+@cache  # each view of an encoder asks for it
+def _download(model: str, revision: str | None, patterns: tuple[str, ...]) -> Path:
     require_extra()
     from huggingface_hub import snapshot_download
 
     try:
         return Path(
-            snapshot_download(model, revision=revision, allow_patterns=patterns, tqdm_class=_bar(2))
+            snapshot_download(
+                model, revision=revision, allow_patterns=[*patterns], tqdm_class=_bar(2)
+            )
         )
     except Exception as error:  # the Hub's client passes on its HTTP library's errors
         cause = str(error).strip().partition("\n")[0]
@@ -114,5 +116,5 @@ def _why_not_downloaded(error: Exception) -> str:
         return "it cannot be saved in Hugging Face's cache, which HF_HOME moves."
     return (
         "the Hugging Face Hub cannot be reached. Check the connection and HF_HUB_OFFLINE, or "
-        f"put a copy of the model's folder in the folder that {COPIES} names."
+        f"put a copy of it, as OWNER/NAME, in the folder that {COPIES} names."
     )

@@ -66,11 +66,8 @@ def bert_runtime(source: Source, max_tokens: int, inner_layers: bool) -> Runtime
         stored = {name.removeprefix("bert."): weight for name, weight in stored.items()}
         token_table = stored[TOKEN_TABLE]
         network, weights = bert_graph(config, stored)
-    except Exception as error:  # safetensors' errors share no narrower base
-        raise TermKernelError(
-            f"The encoder's weights in {folder} cannot be loaded: {error!r}. Copy them again, or "
-            "set encoder.pooling to sentence-transformers."
-        ) from None
+    except KeyError as error:
+        raise TermKernelError(f"The encoder in {folder} lacks {error}.") from None
     session = _session(network, weights)
     layers = [output.name for output in session.get_outputs()]
     wanted = [layers[round(INNER_DEPTH * len(layers)) - 1], layers[-1]]

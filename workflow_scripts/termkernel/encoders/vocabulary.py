@@ -16,6 +16,7 @@ LATIN_LETTERS_PER_TOKEN = 4
 OTHER_LETTERS_PER_TOKEN = 2.5
 # Syllabaries are left out: a vocabulary holds all their few signs, whatever language it knows.
 _WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1)
+_ANY_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.V1)
 _LATIN = regex.compile(r"\p{Latin}")
 _ADDRESS_OR_TAG = regex.compile(r"\S*[@#/]\S*")
 _OLD_ITALIC_LETTER = "𐌀"  # in no vocabulary
@@ -37,16 +38,17 @@ class Vocabulary:
 
     def familiarity(self, text: str) -> float:
         """The fraction of the words that it holds whole or in long pieces."""
-        return _fraction(text, lambda word: self._token_count(word) <= _most_tokens(word))
+        words = _WORD.findall(text[:CHARACTERS_READ].lower())
+        return _fraction(words, lambda word: self._token_count(word) <= _most_tokens(word))
 
     def whole_words(self, text: str) -> float:
         """The fraction of the words that it holds whole. Addresses and tags are in no language."""
         prose = _ADDRESS_OR_TAG.sub(" ", text[:CHARACTERS_READ])
-        return _fraction(prose, lambda word: self._token_count(word) == 1)
+        words = _ANY_WORD.findall(prose.lower())
+        return _fraction(words, lambda word: self._token_count(word) == 1)
 
 
-def _fraction(text: str, counts: Callable[[str], bool]) -> float:
-    words = _WORD.findall(text[:CHARACTERS_READ].lower())
+def _fraction(words: list[str], counts: Callable[[str], bool]) -> float:
     return sum(map(counts, words)) / len(words) if words else math.nan
 
 

@@ -49,6 +49,11 @@ class Design:
         return np.sort(np.concatenate([part.test for part in self.partitions[: self.folds]]))
 
     @property
+    def language_rows(self) -> np.ndarray:
+        """The documents by whose language a method's encoders are chosen, once for all samples."""
+        return self.partitions[0].readable
+
+    @property
     def pool_size(self) -> int:
         return min(len(partition.pool) for partition in self.partitions)
 

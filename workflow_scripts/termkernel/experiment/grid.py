@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from termkernel.encoders.hub import require_extra
-from termkernel.errors import TermKernelError, suggest, warn
+from termkernel.errors import TermKernelError, suggest
 from termkernel.experiment.samples import check_size, shots, size_ladder
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
@@ -47,8 +47,6 @@ class Grid:
         self.embedding = [name for name, method in self.methods.items() if method.encoders]
         if self.embedding:
             require_extra()
-        elif settings.encoder.models:
-            warn("None of the methods has an encoder, so encoder.models (--encoder) has no effect.")
 
         self.overview = survey(settings) if settings.corpus.path else {}
         self.extent = _surveyed(self.overview) if self.overview else self._announced(settings)

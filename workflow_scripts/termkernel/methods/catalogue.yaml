@@ -75,7 +75,7 @@ AUTO-MAX:
     - {<<: *few_of_parts, share: 0.015}
     - {<<: *many_of_parts, share: 0.025}
     - *marking
-    - &suited {view: embedding, encoder: auto, centre: true, share: 0.6}
+    - &suited {view: embedding, encoder: {model: auto}, centre: true, share: 0.6}
     - {<<: *suited, name: inner_layer, part: inner, share: 0.08}
     - {<<: *suited, name: opening, part: opening, share: 0.1}
 

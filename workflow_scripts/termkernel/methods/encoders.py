@@ -6,19 +6,33 @@ from typing import Any
 from termkernel.settings.method import AUTOMATIC, View
 from termkernel.settings.schema import EncoderSettings
 
+Named = str | EncoderSettings | None  # a name stands for a section with that `model`
+NAMING = {"model", "models"}
 
-def asked_encoders(own: str | EncoderSettings | None, usual: EncoderSettings) -> list[dict]:
-    """`own` is a view's `encoder`, and `usual` the setting of that name.
 
-    A prompt or a pooling suits one model only, so a view's own encoder does not inherit those.
+def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings) -> list[dict]:
+    """A view's `encoder` goes before its definition's, and that before the `usual` setting.
+
+    But `auto` gives way to the models that either of those names.
     """
-    if own is None or (own == AUTOMATIC and usual.models):
-        settings = usual.model_dump(exclude={"models"})
-        return [settings | {"model": model} for model in usual.models or [usual.model]]
-    given: dict[str, Any] = {"model": own} if isinstance(own, str) else own.given()
-    inherited = usual.model_dump(include={"model", "max_tokens"})
-    named = EncoderSettings(**inherited | given)
-    return asked_encoders(None, named)
+    own = _as_keys(of_view)
+    above = _as_keys(of_definition)
+    if own.get("model") == AUTOMATIC and (above.keys() & NAMING or usual.models):
+        del own["model"]
+    if own.keys() & NAMING:
+        above = {key: above[key] for key in above.keys() - NAMING}
+    given = above | own
+    # A prompt or a pooling suits one model only.
+    inherited = usual.model_dump(include={"max_tokens"} if given.keys() & NAMING else None)
+    settings = EncoderSettings(**inherited | given).model_dump()
+    models = dict.fromkeys(settings.pop("models") or [settings["model"]])
+    return [settings | {"model": model} for model in models]
+
+
+def _as_keys(named: Named) -> dict[str, Any]:
+    if named is None:
+        return {}
+    return {"model": named} if isinstance(named, str) else named.given()
 
 
 def sharing_passes(views: list[View]) -> list[View]:

@@ -64,6 +64,7 @@ Params = Annotated[dict[Text, Any] | None, expecting("a section of parameters")]
 
 ViewName = Annotated[Any, one_of(*VIEWS, or_own=True)]
 KernelName = Annotated[Any, one_of(*KERNELS, or_own=True)]
+EncoderName = Annotated[Text | EncoderSettings | None, expecting("auto, a name or a section")]
 
 
 class SharedKeys(Section):
@@ -90,7 +91,7 @@ class ViewKeys(SharedKeys):
     share: Share | None = None
     max_terms: Count | None = None
     centre: Flag = False
-    encoder: Annotated[Text | EncoderSettings | None, expecting("auto, a name or a section")] = None
+    encoder: EncoderName = None
     part: Annotated[str, one_of(*PARTS)] = "output"
 
 
@@ -118,6 +119,7 @@ class Definition(SharedKeys):
     estimator: Annotated[Text | Callable[..., Any] | None, expecting("file.py:function")] = None
     view: ViewName = None
     kernel: KernelName = "rbf"  # for each view that names none
+    encoder: EncoderName = None  # for each view that names none, or auto
     views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
     representation: Annotated[str, one_of(*TERMS, "lsi", "embedding")] = "auto"
     extra_kernels: list[ExtraKernel] = []

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from termkernel.encoders.encoder import PARTS
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
 from termkernel.methods.encoders import asked_encoders, sharing_passes
@@ -68,11 +67,14 @@ def define_views(
             continue
         view = _view(each, weight, definition, settings)
         if view.is_pretrained:
-            views += view.for_each(asked_encoders(each.keys.encoder, settings.encoder))
+            encoders = asked_encoders(each.keys.encoder, definition.encoder, settings.encoder)
+            views += view.for_each(encoders)
         else:
             views.append(view)
     if not views:
         raise TermKernelError("without leaves no view.")
+    if "encoder" in given and not any(view.is_pretrained for view in views):
+        raise TermKernelError("encoder needs a view that is an embedding.")
     if any(each.name in definition.without for each in listed):
         views = rescaled(views)
     first, *others = sharing_passes(views)
@@ -147,16 +149,16 @@ def _view(
     parts = {"view": keys.view, "weighting": keys.weighting, "kernel": kernel}
     params = _params_by_role(parts, keys.params or {}, definition.params or {})
 
-    values = keys.model_dump(exclude={"tokeniser", "encoder"}) | {"encoder": None}
+    values = keys.model_dump(exclude={"tokeniser", "encoder"})
     if keys.representation == "auto":
         values["representation"] = scorer.representation if form == "product" else "tfidf"
     values |= {"function": keys.view, "params": params.get("view")}
     name_parts = [name_of(keys.view)]
-    naming = [values.get(key) for key in kind.options]
-    name_parts += [str(value) for value in naming if value and value != PARTS[0]]
+    name_parts += [str(values[key]) for key in kind.options if values.get(key)]
     if own_tokeniser := keys.tokeniser.given():
         name_parts.append(digest(own_tokeniser)[:8])
     values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
+    values["encoder"] = None  # `for_each` fills it in
     values["form"] = form
     values["pool"] = {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)
     weighting = {key: values[key] for key in sorted(WEIGHTING)}

@@ -91,7 +91,7 @@ def needed_encoders(model: Model) -> str | None:
     sentence = f'The file needs the extra "embed" and {" and ".join(outside)} beside it.'
     if not any(map(hub.is_folder, outside)):
         sentence += " Another machine downloads what it lacks on first use."
-    return f"{sentence} Copies of their folders will do, in the folder that {hub.COPIES} names."
+    return f"{sentence} Without a network, put copies in the folder that {hub.COPIES} names."
 
 
 def _stored_predictor(predictor: Predictor) -> dict[str, Any]:

@@ -29,7 +29,6 @@ from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 
 DEFAULT_METHOD = "AUTO"
-MOST_ACCURATE_METHOD = "AUTO-MAX"
 
 
 def whole_sample(

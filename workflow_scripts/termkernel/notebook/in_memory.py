@@ -73,7 +73,7 @@ class Experiment:
         repeats, seed = grid.settings.repeats, grid.settings.seed
         resources = Resources(threads, grid.settings.svm.cache_size)
         pooled = defaultdict[int, dict[str, Any]](dict).__getitem__
-        training_texts = texts.take(design.partitions[0].readable).strings()
+        training_texts = texts.take(design.language_rows).strings()
         methods = {
             name: settle_encoders(each, training_texts) for name, each in grid.methods.items()
         }

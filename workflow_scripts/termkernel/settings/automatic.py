@@ -6,6 +6,7 @@ from termkernel.errors import TermKernelError
 from termkernel.settings.load import load_settings
 from termkernel.settings.schema import Settings, TokeniserSettings
 
+MOST_ACCURATE_METHOD = "AUTO-MAX"  # and the one that named encoders ask for
 REUTERS = {
     "sample_sizes": [20, 100, 250, 500, 1000, 1880, 5100],
     "methods": ["T", "CW", "EW", "TS"],
@@ -55,7 +56,10 @@ def complete(settings: Settings) -> Settings:
         for key, value in settings.corpus.own_files().items():
             if value:
                 raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
-    settings = fill(settings, REUTERS if settings.corpus.is_reuters else OWN_TEXTS)
+    meanings: dict[str, Any] = REUTERS if settings.corpus.is_reuters else OWN_TEXTS
+    if settings.encoder.models:
+        meanings = meanings | {"methods": [*meanings["methods"], MOST_ACCURATE_METHOD]}
+    settings = fill(settings, meanings)
     tokeniser = complete_tokeniser(settings.tokeniser)
     return load_settings(settings.model_dump(), {"tokeniser": tokeniser})
 

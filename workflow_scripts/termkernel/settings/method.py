@@ -13,6 +13,11 @@ DOCUMENTS_FOR_THRESHOLD = 2500
 AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
 
 
+def short_name(model: str) -> str:
+    """An encoder's name without its owner, or its folder's without the path."""
+    return Path(model).name
+
+
 @dataclass(frozen=True)
 class View:
     """One way to see a text, with its weighting and kernel."""
@@ -143,7 +148,7 @@ class Method:
         if len(self.encoders) < 2:
             return [view.title for view in self.views]
         return [
-            f"{view.title} by {Path(view.options['encoder']['model']).name}"
+            f"{view.title} by {short_name(view.options['encoder']['model'])}"
             if view.is_pretrained
             else view.title
             for view in self.views

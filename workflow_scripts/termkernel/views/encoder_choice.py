@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from termkernel.encoders.files import BERT, find_encoder
-from termkernel.encoders.hub import short_name
 from termkernel.encoders.language import suited_encoders
 from termkernel.errors import TermKernelError
 from termkernel.progress import announce
-from termkernel.settings.method import AUTOMATIC, Method, View, rescaled
+from termkernel.settings.method import AUTOMATIC, Method, View, rescaled, short_name
 
 
 @dataclass(frozen=True)

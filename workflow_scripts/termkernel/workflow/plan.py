@@ -14,7 +14,7 @@ from typing import Any
 from termkernel import __version__
 from termkernel.corpus.fingerprint import fingerprint
 from termkernel.corpus.reuters import copies
-from termkernel.encoders.files import find_encoder
+from termkernel.encoders.files import bert_files, find_encoder
 from termkernel.encoders.hub import own_folder
 from termkernel.encoders.language import CANDIDATES
 from termkernel.experiment.grid import Grid
@@ -25,7 +25,7 @@ from termkernel.plugins import existing_file, plugin_file
 from termkernel.settings.method import AUTOMATIC, Method, View
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
-from termkernel.storage.digest import digest
+from termkernel.storage.digest import content_digest, digest
 from termkernel.weighting import registry
 from termkernel.workflow.digest import code_digest, plugin_digest, version
 from termkernel.workflow.ownership import Ownership
@@ -47,10 +47,11 @@ def _weighting_code(view: View) -> str:
 
 def _content_of_folders(encoder: dict[str, Any]) -> str:
     """Of those that the encoder may be read from. One on the Hub is known by its name alone."""
-    models = CANDIDATES if encoder["model"] == AUTOMATIC else [encoder["model"]]
-    how = {key: value for key, value in encoder.items() if key != "model"}
-    found = [find_encoder(model, **how) for model in models if own_folder(model)]
-    return digest([source.described() for source in found])
+    if (model := encoder["model"]) != AUTOMATIC:
+        return digest(find_encoder(**encoder).described()) if own_folder(model) else ""
+    # A candidate that is not chosen need not be whole.
+    folders = filter(None, map(own_folder, CANDIDATES))
+    return content_digest((name, each / name) for each in folders for name in bert_files(each))
 
 
 class Plan(Grid):
