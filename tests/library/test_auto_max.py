@@ -10,12 +10,13 @@ import pandas as pd
 import pytest
 
 from command_line import command
-from project import CHECKOUT, environment, termkernel
+from project import CHECKOUT, checked, environment, termkernel
 from termkernel import TermKernelClassifier, TermKernelError, explain
 from termkernel.encoders import hub
 from termkernel.encoders.encoder import Encoder
 from termkernel.encoders.language import ENGLISH, suited_encoders
 from termkernel.methods.definitions import define_method
+from termkernel.methods.describing import describe
 from termkernel.progress import announce
 from termkernel.settings.load import load_settings
 from termkernel.storage.tree import read_tree
@@ -113,6 +114,15 @@ def test_whose_encoder_counts(of_view, of_definition, usual, asked):
     method = define_method("X", load_settings({"definitions": {"X": definition}, "encoder": usual}))
     encoders = [view.options["encoder"] for view in method.views]
     assert [(each["model"], each["pooling"], each["max_tokens"]) for each in encoders] == asked
+
+
+def test_a_report_tells_the_methods_apart_by_their_encoders():
+    def described(method, **encoder):
+        return describe(define_method(method, load_settings({"encoder": encoder})), chooses=False)
+
+    assert "encoders that suit the texts' language" in described("AUTO-MAX")
+    assert "its encoders are a and b" in described("AUTO-MAX", models=["x/a", "b"])
+    assert "encoders" not in described("AUTO-EMBED")
 
 
 def test_a_sweep_changes_the_encoder_of_every_view():
@@ -237,6 +247,17 @@ def test_the_real_vocabularies_tell_each_language(language):
     assert suited_encoders([text]).models == (ENGLISH if is_english else (hub.MULTILINGUAL,))
     assert Encoder(hub.MULTILINGUAL, 128, inner_layers=True).familiarity(text) > 0.85
     assert (Encoder(hub.E5, 128, inner_layers=True).familiarity(text) > 0.85) == is_english
+
+
+@pytest.mark.slow
+def test_the_real_download_is_announced_with_its_size_and_pinned(tmp_path):
+    call = f"find_encoder({hub.MINILM!r}, inner_layers=True)"
+    program = f"from termkernel.encoders.files import find_encoder; {call}"
+    variables = environment(HF_HUB_CACHE=str(tmp_path))
+    first, second = (checked([sys.executable, "-c", program], tmp_path, variables) for _ in "12")
+    assert f"Downloading {hub.MINILM} (91 MB)" in first.stderr
+    assert "Downloading" not in second.stderr
+    assert [path.name for path in tmp_path.glob("*/snapshots/*")] == [hub.PINNED[hub.MINILM]]
 
 
 @pytest.mark.slow

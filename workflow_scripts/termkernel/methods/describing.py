@@ -2,7 +2,7 @@
 
 from termkernel.learners.registry import find_learner
 from termkernel.own_function import name_of
-from termkernel.settings.method import Method, View
+from termkernel.settings.method import Method, View, short_name
 
 SCORES = {
     "chi2": "how strongly each goes with the class (χ²)",
@@ -28,6 +28,11 @@ def describe(method: Method, chooses: bool) -> str:
     kernels = dict.fromkeys(name_of(view.kernel_name) for view in method.views)
     if list(kernels) != ["rbf"]:
         clauses.append(f"its kernel is {_listed(list(kernels))}")
+    if method.chooses_encoders:
+        clauses.append("it takes the encoders that suit the texts' language")
+    elif len(method.encoders) > 1:
+        models = [short_name(encoder["model"]) for encoder in method.encoders]
+        clauses.append(f"its encoders are {_listed(models)}")
     if method.reads_class_names:
         clauses.append("it reads the class names too")
     if steps := method.parameters.get("without"):
