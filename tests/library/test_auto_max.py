@@ -265,11 +265,11 @@ def test_the_real_encoders_work_offline_from_the_cache_and_without_pytorch():
     TermKernelClassifier("AUTO-MAX").fit(TEXTS[:20], TICKETS.queue[:20])
     program = """
 import sys
-sys.modules["torch"] = None
 from termkernel import TermKernelClassifier
 texts = ["my dog barks", "the cat purrs", "shares fell sharply", "the bank raised its rates"]
 model = TermKernelClassifier("AUTO-MAX").fit(texts, ["pets", "pets", "money", "money"])
 assert model.predict(["a puppy", "loans"]).tolist() == ["pets", "money"]
+assert "torch" not in sys.modules
 """
     offline = environment(HF_HUB_OFFLINE="1")
     assert subprocess.run([sys.executable, "-c", program], env=offline).returncode == 0
