@@ -240,11 +240,11 @@ def test_rare_tags_are_found_and_margins_keep_their_scale():
     assert np.median(np.sort(margins), axis=0) == pytest.approx([-1, -1, -1, 1], abs=0.3)
 
 
-def test_fit_names_the_shares_and_the_encoder(tmp_path):
+def test_fit_names_the_shares_and_mentions_auto_max_in_one_line(tmp_path):
     data = CHECKOUT / "examples" / "tickets.csv"
     said = command("fit --text body --label queue --outdir none -o", tmp_path / "m", data).stdout
     assert "AUTO compares texts by parts of words (" in said
-    assert said.count("AUTO-EMBED") == 1
+    assert said.count("AUTO-MAX") == 1
 
 
 def test_without_any_step_auto_is_kernel_ridge_regression_on_its_starting_kernel():

@@ -219,10 +219,6 @@ def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):
         command("check --encoder b -o out.csv", FILE)
 
 
-def test_with_few_labels_fit_mentions_it_in_one_line(tmp_path):
-    assert command("fit -o", tmp_path / "model", FILE).stdout.count("AUTO-MAX") == 1
-
-
 def test_a_model_names_its_encoders_and_notices_when_they_differ(tmp_path, stand_ins, monkeypatch):
     model = TermKernelClassifier("AUTO-MAX").fit(TEXTS[:60], TICKETS.queue[:60])
     model.save(tmp_path / "model")

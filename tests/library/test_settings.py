@@ -193,7 +193,8 @@ def test_methods_that_read_unlabelled_text_are_known():
         name: method.unlabelled_text for name, method in check({"methods": [*catalogue()]}).items()
     }
     assert {name: source for name, source in sources.items() if source} == {
-        **dict.fromkeys(["LSI", "HYBRID", "HYBRID-EMBED", "TSVM", "AUTO", "AUTO-EMBED"], "pool"),
+        **dict.fromkeys(["LSI", "HYBRID", "HYBRID-EMBED", "TSVM"], "pool"),
+        **dict.fromkeys(["AUTO", "AUTO-EMBED", "AUTO-MAX"], "pool"),
         "TSVM-test": "test",
     }
 

@@ -84,6 +84,7 @@ def test_the_example_that_reads_results(finished, monkeypatch, capsys):
 def test_the_notebook_example(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "mine", raising=False)  # another example's
     plugin, program = blocks("corpora.md", "python")
     (tmp_path / "mine.py").write_text(plugin)
     shutil.copy(CHECKOUT / "examples/tickets.csv", tmp_path)
