@@ -6,7 +6,8 @@ from safetensors.numpy import save_file
 
 from termkernel import TermKernelError
 from termkernel.encoders import files
-from termkernel.encoders.encoder import PARTS, Encoder
+from termkernel.encoders.encoder import Encoder
+from termkernel.settings.method import PARTS
 from tiny_bert import POSITIONS, layer_states, write_tiny_bert
 from tiny_encoder import write_tiny_encoder
 

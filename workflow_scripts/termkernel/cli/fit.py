@@ -85,7 +85,7 @@ def fit_file(
     say([*filter(None, [needs, needed_encoders(model)])], stream=sys.stdout)
     if name == DEFAULT_METHOD and len(sample.labels) <= FEW_LABELS:
         print(
-            f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually far more accurate "
+            f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
             '(extra "embed").'
         )
     selected = sum(document.labelled and document.selected for document in corpus.documents)

@@ -14,11 +14,9 @@ from termkernel.encoders.files import BERT, EXPORT, Source, find_encoder
 from termkernel.encoders.runtimes import Runtime, bert_runtime, export_runtime, library_runtime
 from termkernel.encoders.vocabulary import Vocabulary
 from termkernel.errors import TermKernelError
-from termkernel.settings.method import short_name
+from termkernel.settings.method import PARTS, short_name
 from termkernel.storage.digest import digest
 
-# The encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
-PARTS = ("output", "inner", "opening")
 # Raise it with any change to what `encode` yields, so that no older cached vector is used.
 VECTORS_VERSION = 1
 # No tokeniser needs more characters than this for a token, so the rest of a text is not read.

@@ -18,7 +18,7 @@ INNER_DEPTH = 2 / 3  # where the inner layer lies among the layers
 OPENING_TOKENS = 2
 
 # From texts and a number of threads to texts × parts × dimensions. The parts are the first of
-# encoder.py's PARTS: the output alone, or with inner layers all of them.
+# the PARTS: the output alone, or with inner layers all of them.
 Run = Callable[[list[str], int], np.ndarray]
 
 

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from termkernel.encoders.encoder import PARTS
 from termkernel.learners.registry import learner_names
 from termkernel.settings.kinds import (
     Count,
@@ -23,6 +22,7 @@ from termkernel.settings.kinds import (
     expecting,
     one_of,
 )
+from termkernel.settings.method import PARTS
 from termkernel.settings.schema import EncoderSettings, TokeniserSettings
 from termkernel.svm.blocks import KERNELS
 from termkernel.weighting.diagonal import FORMS, POOLS

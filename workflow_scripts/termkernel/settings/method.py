@@ -11,6 +11,8 @@ from typing import Any, Self
 # Enough to estimate a fraction to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
 AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
+# An encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
+PARTS = ("output", "inner", "opening")
 
 
 def short_name(model: str) -> str:
