@@ -10,7 +10,7 @@ from scipy.special import erf, softmax
 
 from project import CHECKOUT
 from termkernel.encoders import hub
-from tiny_encoder import describe
+from tiny_encoder import describe, write_tokeniser
 
 MARKS = ["[UNK]", "[CLS]", "[SEP]"]
 LETTERS = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
@@ -52,25 +52,14 @@ def write_tiny_bert(folder, seed=0, words=(), **config):
     sizes = {"hidden_size": WIDTH, "num_attention_heads": HEADS, "num_hidden_layers": LAYERS}
     config = {"model_type": "bert", "max_position_embeddings": POSITIONS, **sizes, **config}
     (folder / "config.json").write_text(json.dumps(config))
-    tokeniser = {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {
-            "type": "BertNormalizer",
-            "strip_accents": None,
-            **dict.fromkeys(["clean_text", "handle_chinese_chars", "lowercase"], True),
-        },
-        "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
-        "model": {
-            "type": "WordPiece",
-            "unk_token": "[UNK]",
-            "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 100,
-            "vocab": {token: number for number, token in enumerate(tokens)},
-        },
-    }
-    (folder / "tokenizer.json").write_text(json.dumps(tokeniser))
+    cleaning = dict.fromkeys(["clean_text", "handle_chinese_chars", "lowercase"], True)
+    write_tokeniser(
+        folder,
+        tokens,
+        normalizer={"type": "BertNormalizer", "strip_accents": None, **cleaning},
+        pre_tokenizer={"type": "BertPreTokenizer"},
+        post_processor={"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
+    )
     describe(folder)
     return weights
 

@@ -30,22 +30,22 @@ def write_tiny_encoder(folder, seed=0, batch=1, positions=False):
     )
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
     onnx.save(model, folder / "model.onnx")
-    tokeniser = {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {"type": "Lowercase"},
-        "pre_tokenizer": {"type": "Whitespace"},
-        "model": {
-            "type": "WordPiece",
-            "unk_token": "[UNK]",
-            "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 100,
-            "vocab": {token: number for number, token in enumerate(VOCABULARY)},
-        },
-    }
-    (folder / "tokenizer.json").write_text(json.dumps(tokeniser))
+    plain = {"normalizer": {"type": "Lowercase"}, "pre_tokenizer": {"type": "Whitespace"}}
+    write_tokeniser(folder, VOCABULARY, **plain)
     describe(folder)
     return table
+
+
+def write_tokeniser(folder, tokens, **stages):
+    model = {
+        "type": "WordPiece",
+        "unk_token": "[UNK]",
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100,
+        "vocab": {token: number for number, token in enumerate(tokens)},
+    }
+    tokeniser = {"version": "1.0", "added_tokens": [], **stages, "model": model}
+    (folder / "tokenizer.json").write_text(json.dumps(tokeniser))
 
 
 def describe(folder, *more_modules, **pooling):
