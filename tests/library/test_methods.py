@@ -22,6 +22,7 @@ from termkernel.model.thresholds import adaptive_thresholds, best_threshold
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.counts import count_terms
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
 from tiny_encoder import write_tiny_encoder
@@ -64,6 +65,7 @@ class Trained:
         texts = [document.text for document in corpus.documents]
         config = {"definitions": VARIANTS, "tokeniser": {"name": "study"}}
         method = define_method(name, load_settings(config, {"encoder": {"model": "encoder"}}))
+        method = settle_encoders(method, [texts[row] for row in design.language_rows])
         draws = draw_samples(design, size, "balanced", 1, 0)
         self.decisions = train_cell(method, design, draws, Texts.of(texts), Resources()).values[0]
         counts = count_terms(texts, Tokeniser.of(**method.tokeniser)).matrix
