@@ -44,6 +44,7 @@ def main(
         source = each.pop("source")
         folder = Path(copies, source["sha256"])
         how = {"model": str(folder), "prompt": source["prompt"], "pooling": source["pooling"]}
+        each["key"] = Encoder(**each["settings"]).key
         copy = Encoder(**each["settings"] | how)
         store = folder / digest([code, replace(copy, model="").key])
         each["vectors"] = embed_through_store(strings, store, partial(copy.encode, threads=threads))

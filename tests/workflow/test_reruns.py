@@ -9,6 +9,7 @@ import yaml
 from project import SMALL
 from synthetic import write_sgml_corpus
 from termkernel.settings.load import gather_settings
+from termkernel.workflow import digest
 from termkernel.workflow.plan import Plan
 from tiny_bert import write_stand_ins, write_tiny_bert
 from tiny_encoder import write_tiny_encoder
@@ -199,6 +200,15 @@ def test_each_method_fetches_its_own_encoders(project, monkeypatch):
     write_tiny_bert(copies / "intfloat/e5-small-v2", seed=9)
     expected = cells("embed train", ["AUTO-MAX"], [20]) | {"fetch_encoder AUTO-MAX"}
     assert project.planned() == expected
+
+
+@pytest.mark.parametrize("script", ["train_models", "choose_samples", "compute_weights"])
+def test_installing_an_encoders_libraries_reruns_no_other_method(script, monkeypatch):
+    before = digest.code_digest.__wrapped__(script)
+    installed = digest.version
+    extras = ("onnxruntime", "tokenizers", "sentence-transformers")
+    monkeypatch.setattr(digest, "version", lambda name: "0" if name in extras else installed(name))
+    assert digest.code_digest.__wrapped__(script) == before
 
 
 def test_a_cluster_job_does_not_read_the_corpus_again(project, monkeypatch):

@@ -1,4 +1,7 @@
-"""A run's embeddings: computed once for each text, and handed to each cell in a file."""
+"""A run's embeddings: computed once for each text, and handed to each cell in a file.
+
+Every cell imports this, so it must not import an encoder: installing one would rerun them all.
+"""
 
 import hashlib
 import random
@@ -8,13 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from termkernel.encoders.encoder import Encoder
 from termkernel.progress import progress
+from termkernel.settings.encoder_choice import EncoderChoice
 from termkernel.settings.method import Method
 from termkernel.storage.arrays import write_arrays
 from termkernel.storage.tree import read_tree
-from termkernel.views.embedding import known_vectors
-from termkernel.views.encoder_choice import EncoderChoice
 from termkernel.views.texts import Texts
 
 TEXTS_PER_SHARD = 512
@@ -27,7 +28,7 @@ def read_embeddings(path: Path | None, method: Method, texts: Texts) -> Method:
     stored = read_tree(path)
     strings = [*texts.take(stored["rows"]).strings(), *stored["names"]]
     for each in stored["encoders"]:
-        known = known_vectors(texts, Encoder(**each["settings"]))
+        known = texts.known_vectors(each["key"])
         known.update(zip(strings, each["vectors"], strict=True))
     return EncoderChoice(**stored["choice"]).applied_to(method)
 

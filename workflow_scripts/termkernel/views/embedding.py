@@ -49,11 +49,6 @@ def restore(part: str, centre: np.ndarray | None, **record: Any) -> Embedding:
     return Embedding(Encoder.restore(record), part, centre)
 
 
-def known_vectors(texts: Texts, encoder: Encoder) -> dict[str, np.ndarray]:
-    """By text, what has been encoded so far. All the views of an encoder share it."""
-    return texts.once("embeddings", dict[str, dict]).setdefault(encoder.key, {})
-
-
 def _part(texts: Texts, encoder: Encoder, part: str) -> np.ndarray:
     encoded = _encoded(texts, encoder)
     columns = encoder.columns(part, len(encoded[0]))
@@ -62,7 +57,7 @@ def _part(texts: Texts, encoder: Encoder, part: str) -> np.ndarray:
 
 def _encoded(texts: Texts, encoder: Encoder) -> list[np.ndarray]:
     """Encoding is slow, so only the texts that are asked for are encoded, and each once."""
-    vectors = known_vectors(texts, encoder)
+    vectors = texts.known_vectors(encoder.key)
     strings = texts.strings()
     if missing := [text for text in dict.fromkeys(strings) if text not in vectors]:
         made = encoder.encode_through_cache(missing, texts.threads)

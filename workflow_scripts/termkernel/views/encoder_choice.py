@@ -1,47 +1,13 @@
 """Settling a method's encoders, which can depend on the texts and on what each encoder gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from termkernel.encoders.files import BERT, find_encoder
 from termkernel.encoders.language import suited_encoders
-from termkernel.errors import TermKernelError
 from termkernel.progress import announce
-from termkernel.settings.method import AUTOMATIC, Method, View, rescaled, short_name
-
-
-@dataclass(frozen=True)
-class EncoderChoice:
-    """The workflow makes it where there is a network, and hands it on as JSON."""
-
-    automatic: list[str] = field(default_factory=list)  # the models that `auto` stands for
-    without_layers: list[str] = field(default_factory=list)  # those that give no inner layers
-
-    def encoders(self, asked: dict) -> list[dict]:
-        """The settings of each encoder that a view's `encoder` stands for."""
-        models = self.automatic if asked["model"] == AUTOMATIC else [asked["model"]]
-        return [
-            asked | {"model": model, "inner_layers": self._has_layers(asked, model)}
-            for model in models
-        ]
-
-    def applied_to(self, method: Method) -> Method:
-        views = [each for view in method.views for each in self._views_for(view)]
-        possible = [view for view in views if not _lacks_its_part(view)]
-        if not possible:
-            raise TermKernelError(f"{method.name} reads only inner layers, so no view is left.")
-        if len(possible) < len(views):
-            possible = rescaled(possible)
-        return replace(method, views=tuple(possible))
-
-    def _has_layers(self, asked: dict, model: str) -> bool:
-        return asked["inner_layers"] and model not in self.without_layers
-
-    def _views_for(self, view: View) -> list[View]:
-        if not view.is_pretrained:
-            return [view]
-        encoders = self.encoders(view.options["encoder"])
-        return view.for_each(encoders)
+from termkernel.settings.encoder_choice import EncoderChoice
+from termkernel.settings.method import AUTOMATIC, Method, short_name
 
 
 def settle_encoders(method: Method, texts: Sequence[str]) -> Method:
@@ -66,9 +32,3 @@ def choose_encoders(method: str, asked: Sequence[dict], texts: Sequence[str]) ->
     for model in without_layers:
         announce(f"{model} is no plain BERT model, so {method} does without its inner layers.")
     return replace(choice, without_layers=without_layers)
-
-
-def _lacks_its_part(view: View) -> bool:
-    if not view.is_pretrained:
-        return False
-    return view.options["part"] != "output" and not view.options["encoder"]["inner_layers"]

@@ -53,6 +53,10 @@ class Texts:
             self.made[key] = make()
         return self.made[key]
 
+    def known_vectors(self, encoder_key: str) -> dict[str, np.ndarray]:
+        """By text, what an encoder has encoded so far. All its views share it."""
+        return self.once("embeddings", dict[str, dict]).setdefault(encoder_key, {})
+
     def strings(self) -> list[str]:
         return [self.collection[row] for row in self.rows]
 
