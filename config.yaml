@@ -3,7 +3,7 @@
 # `auto` has one meaning on Reuters and another on your own texts (corpus.path).
 
 sample_sizes: auto      # Reuters: [20, 100, 250, 500, 1000, 1880, 5100]; yours: a ladder up to `all`
-                        # 5-shot is five labels of each class
+                        # 5-shot is five labels of each class, and 0 only their names
 methods: auto           # Reuters: [T, CW, EW, TS]; yours: those, HYBRID, LINEAR and AUTO
 repeats: 5              # seeded samples per size
 seed: 0                 # decides the samples, hold-outs and folds
@@ -34,6 +34,7 @@ corpus:
   categories: auto      # a number of the largest (Reuters: 10), a list of names, or all (yours)
   pool: auto            # draw from the categorised training documents (Reuters), or all (yours)
   test_documents: all   # score all of them, or only the categorised ones
+  classes: null         # a file with the classes' names and descriptions; see docs/no-labels.md
 
   # Your own texts, in place of Reuters; see docs/data.md.
   path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, RIS, a folder per class, or a list
@@ -51,6 +52,7 @@ corpus:
   skip_rows: 0          # rows under the header that are no data, such as a survey's questions
   unlabelled: []        # what stands for "no label", such as NA or -1
   coders: false         # true if each file, or each of several label columns, is another coder's
+  multi_label: false    # true if a text may have several labels or none, though no row shows it
 
   # Reuters-21578; see docs/reuters.md.
   reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it

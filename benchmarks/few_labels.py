@@ -2,8 +2,8 @@
 
 FOLDER has a folder for each corpus, with train.csv and test.csv (text,label). The pool is up to
 2,500 training texts. `--on validation` scores other training texts, and never opens a test file.
-A size is a number, all, a file with a published sample, or few: 8 labels a class, or 5 where
-there are over 50 classes.
+A size is a number, which may be 0; all; a file with a published sample; 4-shot, for 4 labels a
+class; or few: 8 labels a class, or 5 where there are over 50 classes.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import pandas as pd
 from corpora import as_sample, read
 from joblib import Parallel, delayed
 
+from termkernel.experiment.samples import shots
 from termkernel.measures import tally
 from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
@@ -32,6 +33,13 @@ POOL = 2500
 TESTED = 1000
 
 
+def with_dominant_class(table: pd.DataFrame, fraction: float) -> pd.DataFrame:
+    """Thin the other classes out, until the first by name has that fraction of the rows."""
+    is_dominant = table.label == table.label.min()
+    others = is_dominant.sum() * (1 - fraction) / fraction
+    return table[is_dominant | ((~is_dominant).cumsum() <= others)].sample(frac=1, random_state=1)
+
+
 def split(folder: Path, options: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The pool and the scored texts. A published sample is marked by its file's name."""
     train = read(folder / "train.csv")
@@ -43,6 +51,8 @@ def split(folder: Path, options: argparse.Namespace) -> tuple[pd.DataFrame, pd.D
         cut = min(len(train) if options.whole else POOL, int(0.72 * len(train)))
         pool = train[:cut]
         tested = train[cut:]
+    if options.dominant:
+        pool, tested = (with_dominant_class(each, options.dominant) for each in (pool, tested))
     files = [read(folder / s).assign(file=s) for s in options.sizes if s.endswith(".csv")]
     return (pd.concat([pool, *files]), tested) if options.whole else (pool[:POOL], tested[:TESTED])
 
@@ -51,11 +61,11 @@ def draws(pool: pd.DataFrame, labels: np.ndarray, size: str, count: int) -> Iter
     if size == "all" or size.endswith(".csv"):
         yield np.arange(len(pool)) if size == "all" else np.flatnonzero(pool.file == size)
         return
-    each = 5 if labels.shape[1] > 50 else 8
-    for seed in range(count):
+    each = shots(size) or (5 if labels.shape[1] > 50 else 8)
+    for seed in range(1 if size == "0" else count):
         order = np.random.default_rng(seed).permutation(len(pool))
         few = [order[column[order]][:each] for column in labels.T]
-        yield np.unique(np.concatenate(few) if size == "few" else order[: int(size)])
+        yield np.unique(np.concatenate(few) if not size.isdigit() else order[: int(size)])
 
 
 def measure(corpus: str, options: argparse.Namespace) -> list[dict[str, object]]:
@@ -93,6 +103,7 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", default=METHODS)
     parser.add_argument("--sizes", nargs="+", default=["few", "500"])
     parser.add_argument("--whole", action="store_true", help="use the files in full")
+    parser.add_argument("--dominant", type=float, help="give one class this part of the texts")
     parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--measures", nargs="+", default=["macro_f1"])
     parser.add_argument("--unlabelled", nargs="+", choices=["pool", "none"], default=["pool"])

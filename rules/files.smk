@@ -33,7 +33,12 @@ def files(plan, patterns, **wildcards):
 
 
 def every_cell(patterns, methods=lambda plan: plan.methods, sizes=slice(None)):
-    return lambda plan: files(plan, patterns, method=list(methods(plan)), size=plan.sizes[sizes])
+    return lambda plan: [
+        file
+        for method, size in plan.cells
+        if method in methods(plan) and size in plan.sizes[sizes]
+        for file in files(plan, patterns, method=method, size=size)
+    ]
 
 
 def corpus_for(plan, tokenisers=()):
@@ -47,8 +52,7 @@ def samples_of(plan, method, size):
 
 
 def every_sample(plan):
-    cells = ((method, size) for method in plan.methods for size in plan.sizes)
-    return sorted({file for cell in cells for file in samples_of(plan, *cell)})
+    return sorted({file for cell in plan.cells for file in samples_of(plan, *cell)})
 
 
 def needed_to_parse(plan):

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from termkernel.corpus.class_list import class_texts
 from termkernel.encoders.encoder import Encoder
 from termkernel.experiment.embeddings import embed_through_store
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import read_samples
 from termkernel.storage.digest import digest
 from termkernel.storage.tree import write_tree
-from termkernel.views.sample import spoken_names, unlabelled_rows
+from termkernel.views.sample import unlabelled_rows
 
 
 def main(
@@ -37,7 +38,7 @@ def main(
             unlabelled_rows(unlabelled, draw.rows, partition.readable, partition.test),
         ]
     rows = np.unique(np.concatenate(used))
-    names = spoken_names(experiment.categories) if class_names else []
+    names = class_texts(experiment.categories, experiment.descriptions).texts if class_names else []
     strings = [*texts.take(rows).strings(), *names]
     fetched = json.loads(encoders.read_bytes())
     for each in fetched["encoders"]:

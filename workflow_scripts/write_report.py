@@ -52,6 +52,7 @@ def main(
         weights={cell_of(path)[0]: path for path in weights},
         with_texts=texts,
     )
-    seconds = cells.pivot_table("seconds", "size", "method", "first", sort=False).to_dict("list")
+    times = cells.pivot_table("seconds", "size", "method", "first", sort=False)
+    seconds = {method: times[method].dropna().to_dict() for method in run.methods}
     shown = {"target_f": target, "needs": needs, "seconds": seconds, "provenance": record}
     write_text(html, render_page(run, details, departures, with_texts=texts, **shown))

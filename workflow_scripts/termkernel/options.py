@@ -24,6 +24,8 @@ READING_OPTIONS = (
     "skip_rows",
     "unlabelled",
     "coders",
+    "classes",
+    "multi_label",
 )
 
 _interface: ContextVar[Interface | None] = ContextVar("interface", default=None)

@@ -10,16 +10,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
 from termkernel.errors import TermKernelError, warn
+from termkernel.methods.definitions import define_method
 from termkernel.model import inputs
+from termkernel.model.class_inputs import as_listed
 from termkernel.model.coder_inputs import with_votes
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
+from termkernel.model.training import default_method, whole_sample
 from termkernel.options import option
 from termkernel.settings.load import load_settings
+from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.tables.references import lacks_abstract, reference_columns
+from termkernel.views.encoder_choice import settle_encoders
+from termkernel.views.sample import Sample
 
 Config = Mapping[str, Any] | Settings | None
 
@@ -56,6 +63,7 @@ class Rows:
     frame: pd.DataFrame  # X, with its own index
     documents: list[Document]
     labels: inputs.Labels
+    class_list: ClassList | None = None
 
     @classmethod
     def of(
@@ -66,6 +74,8 @@ class Rows:
         selected: Any = None,
         model: Model | None = None,
         coders: Any = None,
+        class_list: ClassList | None = None,
+        multi_label: bool = False,
     ) -> Self:
         """Without `y`, no row is labelled. With a `model`, X and y are read as it reads them."""
         inputs.refuse_labels_among_texts(X, y)
@@ -81,13 +91,34 @@ class Rows:
         if model:
             labels = inputs.read_labels_for(model.classes, model.indicator, y)
         else:
-            labels = inputs.read_labels(y)
+            labels = as_listed(inputs.read_labels(y), class_list, multi_label)
         documents = inputs.as_documents(texts, labels, groups, selected, votes)
 
         has_text = [bool(text.strip()) for text in texts]
         if lost := sum(d.labelled and not d.text.strip() for d in documents):
             warn(f"{lost:,} labelled row(s) have no text, and are left out.")
-        return cls(frame[np.array(has_text, bool)], list(compress(documents, has_text)), labels)
+        documents = list(compress(documents, has_text))
+        return cls(frame[np.array(has_text, bool)], documents, labels, class_list)
+
+    def method(self, name: str | None, settings: Settings) -> Method:
+        """The named method or the default, with the encoders that suit these texts."""
+        defined = define_method(name or default_method(self.documents, self.class_list), settings)
+        return settle_encoders(defined, [document.text for document in self.documents])
+
+    def sample(
+        self, method: Method, positions: np.ndarray, settings: Settings, threads: int
+    ) -> Sample:
+        """Of the rows at these positions, labelled or not."""
+        return whole_sample(
+            method,
+            [self.documents[position] for position in positions],
+            settings,
+            self.labels.single_label,
+            threads,
+            self.labels.declared_categories,
+            with_unlabelled=True,
+            class_list=self.class_list,
+        )
 
     @property
     def bare_titles(self) -> np.ndarray:

@@ -15,11 +15,9 @@ from termkernel.corpus.votes import is_disputed, is_tie
 from termkernel.errors import TermKernelError
 from termkernel.labelling import label_noise
 from termkernel.labelling.label_noise import Conflict, LabelQuality
-from termkernel.methods.definitions import define_method
-from termkernel.model.training import DEFAULT_METHOD, whole_sample
+from termkernel.model.class_inputs import read_classes
 from termkernel.options import called_through
 from termkernel.reporting.agreement import agreement_lines
-from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 
 SHOWN = 5
@@ -31,7 +29,8 @@ def check(
     y: Any,
     n: int | None = None,
     *,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
+    classes: Any = None,
     groups: Any = None,
     coders: Any = None,
     config: Config = None,
@@ -45,7 +44,9 @@ def check(
         Unlabelled rows are passed over.
     n : int, optional
         The most rows to list. Without it, every doubtful row is.
-    method : str, default="AUTO"
+    method : str, optional
+        The default is "AUTO", and with `classes` "AUTO-MAX".
+    classes : as in `TermKernelClassifier`
     groups : array-like, optional
         A row is judged without the other rows of its group.
     coders : as in `TermKernelClassifier.fit`
@@ -80,23 +81,17 @@ def check(
     if n is not None:
         check_count("n", n, least=1)
     settings = settings_of(config)
-    defined = define_method(method, settings)
-    given = Rows.of(X, y, groups, coders=coders)
+    class_list = read_classes(classes, settings)
+    multi_label = settings.corpus.multi_label
+    given = Rows.of(X, y, groups, coders=coders, class_list=class_list, multi_label=multi_label)
     given.warn_of_slips()
     is_labelled = np.array([document.labelled for document in given.documents], bool)
     if not is_labelled.any():
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")
     documents = list(compress(given.documents, is_labelled))
     rows = Rows(given.frame[is_labelled], documents, given.labels)
-    defined = settle_encoders(defined, [document.text for document in given.documents])
-    sample = whole_sample(
-        defined,
-        documents,
-        settings,
-        rows.labels.single_label,
-        threads,
-        rows.labels.declared_categories,
-    )
+    defined = given.method(method, settings)
+    sample = given.sample(defined, np.flatnonzero(is_labelled), settings, threads)
     if not sample.has_two_classes:
         raise TermKernelError("Every labelled row has the same class, so none contradicts another.")
 

@@ -1,7 +1,6 @@
 """`termkernel.suggest`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,11 @@ import pandas as pd
 from termkernel import errors
 from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
 from termkernel.api.history import with_history
+from termkernel.api.pool import Pool
 from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
-from termkernel.decision import assign
 from termkernel.errors import TermKernelError, warn
-from termkernel.labelling.active_learning import query
 from termkernel.labelling.candidates import (
     MOST_CANDIDATES,
     earlier_twins,
@@ -23,18 +21,21 @@ from termkernel.labelling.candidates import (
     without_copies,
 )
 from termkernel.labelling.outlook import likely_gain
-from termkernel.labelling.screening import describe_progress, rank_by_relevance
+from termkernel.labelling.screening import describe_progress
 from termkernel.methods.definitions import define_method
+from termkernel.model.class_inputs import read_classes
 from termkernel.model.model import Model
-from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.model.training import can_train, train_model
 from termkernel.options import called_through, option
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
-from termkernel.views.encoder_choice import settle_encoders
+from termkernel.tables.notes import shortened
+from termkernel.tables.table import tidy
 from termkernel.views.sample import Sample
 
 MOST_ROWS = 2000
+LONGEST_EXAMPLE = 90
 QUICK_METHOD = "T"  # in a screening, it makes the shortlist of a large file
 
 
@@ -46,7 +47,9 @@ def suggest(
     *,
     random: int = 0,
     find: Any = None,
-    method: str = DEFAULT_METHOD,
+    classes: Any = None,
+    multi_label: bool = False,
+    method: str | None = None,
     groups: Any = None,
     selected: Any = None,
     history: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
@@ -68,7 +71,10 @@ def suggest(
         How many random rows to add. Only random rows can show how accurate a model is.
     find : label, optional
         Choose the rows likeliest to be of this class, as in screening for a review.
-    method : str, default="AUTO"
+    classes, multi_label : as in `TermKernelClassifier`
+        With them there are guesses from the start, and rows for each class that has no label yet.
+    method : str, optional
+        The default is "AUTO", and with `classes` "AUTO-MAX".
     groups, selected : array-like, optional
         As in `TermKernelClassifier.fit`.
     history : DataFrame or list of DataFrames, optional
@@ -86,7 +92,9 @@ def suggest(
         The chosen rows of X with their index, the most useful first, and then the random ones.
         It adds `model_guess`, `picked_as` ("unsure", "typical", "likely" or "random") and
         `picked_in_batch`, and with `find`, `twin_of` if some rows are near-duplicates.
-        `attrs["summary"]` says how the model or the screening stands.
+        `attrs["summary"]` says how the model or the screening stands. With neither labels nor
+        `classes`, `attrs["groups"]` lists the main groups of texts, each as a dict of its `size`,
+        its marking `words`, its typical `texts`, and their index as `rows`.
 
     References
     ----------
@@ -103,14 +111,16 @@ def suggest(
     """
     check_batch_size(n, random)
     settings = settings_of(config)
-    defined = define_method(method, settings)
     if y is None and isinstance(X, pd.DataFrame) and "label" in X.columns:
         raise TermKernelError("X has a column 'label'. Pass the texts as X, and the labels as y.")
-    rows = with_history(Rows.of(X, y, groups, selected), history)
+    class_list = read_classes(classes, settings)
+    multi_label = multi_label or settings.corpus.multi_label
+    rows = Rows.of(X, y, groups, selected, class_list=class_list, multi_label=multi_label)
+    rows = with_history(rows, history)
     rows.warn_of_slips()
     documents = rows.documents
-    wanted = None if find is None else _known_class(str(find), documents)
-    defined = settle_encoders(defined, [document.text for document in documents])
+    wanted = None if find is None else _known_class(str(find), rows)
+    defined = rows.method(method, settings)
 
     labelled = np.flatnonzero([document.labelled for document in documents])
     rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])
@@ -118,26 +128,30 @@ def suggest(
     drawn, undrawn = np.split(_open_rows(documents, labelled, copies, rng), [random])
     others = _candidates(rows, undrawn, wanted if n else None, settings, threads)
 
-    pool = _Pool.of(defined, rows, np.r_[drawn, others], settings, threads)
-    model = None  # until two classes have labels, typical rows are offered
-    if pool.sample.has_two_classes:
+    pool = Pool.of(defined, rows, np.r_[drawn, others], settings, threads)
+    model = None  # until there can be one, typical rows are offered
+    if can_train(defined, pool.sample):
         model = train_model(defined, pool.sample, settings, expect=True)
-    if not (n and len(others)):
-        chosen = others[:0]
-        how = ""
-    elif wanted:  # a screening must show every paper, however like another it is
-        chosen = pool.ranked(wanted, others)[:n]
-        how = "likely"
-    else:
-        chosen = pool.queried(model, others, n, drawn, np.flatnonzero(rows.bare_titles), rng)
-        how = "unsure" if model else "typical"
+    chosen = others[:0]
+    how: list[str] = []
+    if n and len(others) and wanted:  # a screening must show every paper, however like another
+        chosen = pool.ranked(wanted, others, model)[:n]
+        how = ["likely"] * len(chosen)
+    elif n and len(others):
+        covering = pool.covering(model, others, n, drawn)
+        rest = others[~np.isin(others, covering)]
+        taken = np.r_[drawn, covering]
+        bare_titles = np.flatnonzero(rows.bare_titles)
+        queried = pool.queried(model, rest, n - len(covering), taken, bare_titles, rng)
+        chosen = np.r_[covering, queried]
+        how = ["typical"] * len(covering) + ["unsure" if model else "typical"] * len(queried)
     batch = np.r_[chosen, drawn]
     if len(batch) < n + random:
         warn(f"Only {len(batch):,} unlabelled row(s) are no duplicate of another row.")
 
     found = rows.take(batch, making_room_for=[GUESS, PICKED, BATCH, TWIN])
     found[GUESS] = objects(pool.guesses(model, batch, rows), found.index)
-    found[PICKED] = [how] * len(chosen) + ["random"] * len(drawn)
+    found[PICKED] = [*how, *["random"] * len(drawn)]
     found[BATCH] = 1 + max(document.batch for document in documents)
     if wanted:
         summary = list(describe_progress(documents, copies, wanted))
@@ -145,6 +159,9 @@ def suggest(
     else:
         summary = list(_standing(defined, pool.sample, model, len(batch)))
     found.attrs = {"summary": summary}
+    if not (len(labelled) or class_list or find):
+        found.attrs["groups"] = pool.main_groups(np.r_[drawn, others], rows)
+        summary += _describe_groups(found.attrs["groups"])
     return found
 
 
@@ -161,76 +178,18 @@ def _candidates(
     rows: Rows, shuffled: np.ndarray, wanted: str | None, settings: Settings, threads: int
 ) -> np.ndarray:
     """Of too many rows, a random part, or those that a quick model ranks first for `wanted`."""
-    if wanted and len(shuffled) > MOST_CANDIDATES:
-        quick = _Pool.of(define_method(QUICK_METHOD, settings), rows, shuffled, settings, threads)
-        return quick.ranked(wanted, shuffled)[:MOST_CANDIDATES]
+    has_find = any(wanted in document.labels for document in rows.documents)
+    if wanted and has_find and len(shuffled) > MOST_CANDIDATES:
+        quick = Pool.of(define_method(QUICK_METHOD, settings), rows, shuffled, settings, threads)
+        return quick.ranked(wanted, shuffled, None)[:MOST_CANDIDATES]
     return shuffled[:MOST_CANDIDATES]
 
 
-@dataclass(frozen=True)
-class _Pool:
-    """The labelled rows and some others as a sample. Its methods speak of the caller's rows."""
-
-    method: Method
-    sample: Sample
-    outer: np.ndarray  # for each row of the sample's collection, its position among the caller's
-    inner: np.ndarray  # the reverse, or -1
-
-    @classmethod
-    def of(
-        cls, method: Method, rows: Rows, others: np.ndarray, settings: Settings, threads: int
-    ) -> "_Pool":
-        labelled = np.flatnonzero([document.labelled for document in rows.documents])
-        outer = np.r_[labelled, others]
-        inner = np.full(len(rows.documents), -1)
-        inner[outer] = np.arange(len(outer))
-        sample = whole_sample(
-            method,
-            [rows.documents[position] for position in outer],
-            settings,
-            rows.labels.single_label,
-            threads,
-            rows.labels.declared_categories,
-            with_unlabelled=True,
-        )
-        return cls(method, sample, outer, inner)
-
-    def ranked(self, category: str, candidates: np.ndarray) -> np.ndarray:
-        ranking = rank_by_relevance(self.method, self.sample, category, self.inner[candidates])
-        return self.outer[ranking]
-
-    def queried(
-        self,
-        model: Model | None,
-        candidates: np.ndarray,
-        count: int,
-        drawn: np.ndarray,
-        bare_titles: np.ndarray,
-        rng: np.random.Generator,
-    ) -> np.ndarray:
-        inner = self.inner
-        batch = query(
-            self.method,
-            self.sample,
-            model,
-            inner[candidates],
-            count,
-            rng,
-            also_taken=inner[drawn],
-            never_duplicates=set(inner[bare_titles].tolist()),
-        )
-        return self.outer[batch]
-
-    def guesses(self, model: Model | None, batch: np.ndarray, rows: Rows) -> list[Any]:
-        if not model:
-            return [None] * len(batch)
-        decisions = model.decide(self.sample.pool.take(self.inner[batch]))
-        return [rows.label(row, model.categories) for row in assign(decisions, model.single_label)]
-
-
-def _known_class(name: str, documents: Sequence[Document]) -> str | None:
-    """Until a first one is found, there is nothing to rank by."""
-    labels = {label: None for document in documents for label in document.labels}
+def _known_class(name: str, rows: Rows) -> str | None:
+    """Without a list of classes, there is nothing to rank by until a first one is found."""
+    if rows.class_list:
+        return rows.class_list.spellings([name])[name]
+    labels = {label: None for document in rows.documents for label in document.labels}
     classes = {class_key(label): label for label in labels}
     if name in labels or class_key(name) in classes:
         return name if name in labels else classes[class_key(name)]
@@ -270,6 +229,16 @@ def _mark_twins(
     names = [rows.frame.index[twins[row]] if row in twins else None for row in batch]
     found[TWIN] = objects(names, found.index)
     return [f"{count:,} row(s) are nearly the same as another, which `{TWIN}` names."]
+
+
+def _describe_groups(groups: list[dict[str, Any]]) -> Iterator[str]:
+    if groups:
+        yield "The main groups of texts, each with its marking words and typical rows:"
+    for number, group in enumerate(groups, 1):
+        yield f"{number:2}. About {group['size']:,} texts: {', '.join(group['words'])}"
+        for text in group["texts"]:
+            yield f"      {shortened(tidy(text), LONGEST_EXAMPLE)}"
+    yield f"List the classes that you see, and give them as {option('classes')} to get guesses."
 
 
 def _standing(method: Method, sample: Sample, model: Model | None, count: int) -> Iterator[str]:

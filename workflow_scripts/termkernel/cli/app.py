@@ -68,6 +68,18 @@ Coders = Annotated[
         rich_help_panel="Reading the data",
     ),
 ]
+Classes = Annotated[
+    str | None,
+    Option(metavar="FILE", help="The classes: a name on each line, or class,description."),
+]
+MultiLabel = Annotated[
+    bool,
+    Option(
+        "--multi-label",
+        help="A text may have several labels or none, even if no row shows it yet.",
+        rich_help_panel="Reading the data",
+    ),
+]
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
 OwnCode = Annotated[
@@ -82,7 +94,7 @@ Data = Annotated[
 ]
 NewData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help="- is standard input.")]
 MethodName = Annotated[
-    str | None, Option(metavar="NAME", show_default="AUTO, or with --encoder AUTO-MAX")
+    str | None, Option(metavar="NAME", show_default="AUTO; with --encoder or --classes, AUTO-MAX")
 ]
 Encoders = Annotated[
     list[str] | None,
@@ -161,6 +173,7 @@ def run(
     seed: Annotated[int | None, Option(help="Decides the samples and folds.")] = None,
     sampling: Annotated[str | None, Option(metavar="balanced|proportional|active")] = None,
     outdir: Annotated[str | None, Option(metavar="FOLDER", show_default="results")] = None,
+    classes: Classes = None,
     encoder: Encoders = None,
     text: Text = None,
     label: Label = None,
@@ -170,6 +183,7 @@ def run(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    multi_label: MultiLabel = False,
     coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -214,6 +228,7 @@ def fit(
     context: typer.Context,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     data: Data = None,
+    classes: Classes = None,
     method: Annotated[
         str | None, Option(metavar="NAME", show_default="the best of an earlier run, or AUTO")
     ] = None,
@@ -237,6 +252,7 @@ def fit(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    multi_label: MultiLabel = False,
     coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -244,7 +260,7 @@ def fit(
     no_header: NoHeader = False,
     skip_rows: SkipRows = None,
 ) -> None:
-    """Train one model on all the labelled rows, and say what to expect of it."""
+    """Train one model on the labelled rows or the classes' names, and say what to expect of it."""
     from termkernel.cli.fit import fit_file
 
     flags = as_settings(context, data, outdir=outdir, encoder=encoder_section(encoder))
@@ -371,6 +387,7 @@ def suggest(
     find: Annotated[
         str | None, Option(metavar="CLASS", help="Choose the rows likeliest to be of this class.")
     ] = None,
+    classes: Classes = None,
     method: MethodName = None,
     encoder: Encoders = None,
     seed: Annotated[int | None, Option(help="Decides the random rows.")] = None,
@@ -382,6 +399,7 @@ def suggest(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    multi_label: MultiLabel = False,
     coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -405,6 +423,7 @@ def check(
     count: Annotated[
         int | None, Option("--number", "-n", min=1, show_default="every doubtful row")
     ] = None,
+    classes: Classes = None,
     method: MethodName = None,
     encoder: Encoders = None,
     configfile: ConfigFile = None,
@@ -415,6 +434,7 @@ def check(
     group_column: GroupColumn = None,
     separator: Separator = None,
     unlabelled: Unlabelled = None,
+    multi_label: MultiLabel = False,
     coders: Coders = False,
     encoding: Encoding = None,
     sheet: Sheet = None,

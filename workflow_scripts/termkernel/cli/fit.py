@@ -13,15 +13,19 @@ from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.confidence.abstention import check_accuracy
 from termkernel.confidence.coder_scores import coder_agreement
+from termkernel.corpus.class_file import class_list_from
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
+from termkernel.model.class_review import guesses_of
 from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, needed_encoders, save_model
-from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.model.model import Model
+from termkernel.model.training import DEFAULT_METHOD, default_method, train_model, whole_sample
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
@@ -30,9 +34,11 @@ from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
 from termkernel.views.encoder_choice import settle_encoders
+from termkernel.views.sample import Sample
 from termkernel.views.strings import NEEDS_PICKLE
 
 FEW_LABELS = 2000
+MOST_CLASSES = 12
 
 
 def fit_file(
@@ -47,16 +53,17 @@ def fit_file(
     check_accuracy(accuracy)
     settings = gather_settings([configfile] if configfile else [], flags)
     if not settings.corpus.path:
-        raise TermKernelError("Name the labelled data: termkernel fit DATA -o MODEL")
-    data = settings.corpus.data_paths()
+        raise TermKernelError("Name the data: termkernel fit DATA -o MODEL")
+    data = settings.corpus.input_paths()
     check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
     check_writable(output)
     name = method_for(name, flags, settings)
     if name and define_method(name, settings).estimator:  # refuse it before any reading
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
-    corpus = read_corpus(**settings.corpus.own_files())
-    _say_what_was_read(corpus)
+    class_list = class_list_from(settings.corpus.classes)
+    corpus = read_corpus(**settings.corpus.own_files(), class_list=class_list)
+    _say_what_was_read(corpus, class_list)
     outdir = Path(settings.outdir).expanduser()
     if not name and (winner := find_winner(outdir, corpus)):
         on_top = read_settings(configfile) if configfile else {}
@@ -66,16 +73,22 @@ def fit_file(
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
     else:
         reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
-        name = name or DEFAULT_METHOD
+        if class_list and not name:
+            reason = "the default with a list of classes"
+        name = name or default_method(corpus.documents, class_list)
     print(f"Training {name}, {reason}.", flush=True)
     texts = [document.text for document in corpus.documents]
     method = settle_encoders(define_method(name, settings), texts)
     single_label = corpus.description.single_label
-    sample = whole_sample(method, corpus.documents, settings, single_label, threads)
+    sample = whole_sample(
+        method, corpus.documents, settings, single_label, threads, class_list=class_list
+    )
     model = train_model(
         method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy
     )
     say(describe_kernel_weights(model), stream=sys.stdout)
+    if model.has_no_labels:
+        print(_describe_guesses(model, sample))
     columns: dict[str, Any] = {
         "text_columns": corpus.text_columns,
         "label_columns": corpus.label_columns,
@@ -103,7 +116,15 @@ def _with_settings_of(
     return load_settings(settings.model_dump() | earlier, cache, given)
 
 
-def _say_what_was_read(corpus: Corpus) -> None:
+def _describe_guesses(model: Model, sample: Sample) -> str:
+    counts = guesses_of(model, sample.unlabelled).sum(axis=0).tolist()
+    ranked = Counter(dict(zip(model.categories, counts, strict=True))).most_common()
+    shown = ", ".join(f"{name} ({count:,})" for name, count in ranked[:MOST_CLASSES])
+    rest = ", ..." if ranked[MOST_CLASSES:] else "."
+    return f"Its guesses for {len(sample.unlabelled.rows):,} of the texts: {shown}{rest}"
+
+
+def _say_what_was_read(corpus: Corpus, class_list: ClassList | None) -> None:
     train, test, unlabelled = (
         [document for document in corpus.documents if document.part == part]
         for part in ("train", "test", "unlabelled")
@@ -115,13 +136,14 @@ def _say_what_was_read(corpus: Corpus) -> None:
             f"{listed(tested, 5)}. fit learns from test documents too, so leave them out."
         )
     sizes = trained + tested
-    opening = f"{len(train) + len(test):,} labelled documents in {len(sizes):,} classes"
+    classes = len(class_list.names if class_list else sizes)
+    opening = f"{len(train) + len(test):,} labelled documents in {classes:,} classes"
     if unlabelled:
         opening += f", and {len(unlabelled):,} without a label"
     warnings = [*corpus.description.warnings, *conflict_warnings(corpus.documents)]
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
-    if rare := sum(size <= 2 for size in sizes.values()):
+    if not class_list and (rare := sum(size <= 2 for size in sizes.values())):
         warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
     notes = [f"Read {corpus.description.name}: {opening}.", *corpus.description.notes]
     say(notes, warnings, sys.stdout)

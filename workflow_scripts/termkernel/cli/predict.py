@@ -69,6 +69,8 @@ def predict_file(
             f"{escaped:,} cell(s) that a spreadsheet would run as a formula got an apostrophe in "
             "front; --raw leaves them as they are."
         )
+    if model.has_no_labels:
+        notes.append("This model has seen no label, so its predictions are guesses.")
     if counts.empty:
         notes.append(f"{counts.empty:,} row(s) have no text, and so no prediction.")
     if model.abstention:

@@ -13,6 +13,8 @@ from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.corpus.bookkeeping import label_text
 from termkernel.corpus.choices import Choices
+from termkernel.corpus.class_file import class_list_from
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files
 from termkernel.corpus.fingerprint import files_in
@@ -20,7 +22,6 @@ from termkernel.corpus.labelling_sheet import write_sheet
 from termkernel.corpus.read import read_any
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
-from termkernel.model.training import DEFAULT_METHOD
 from termkernel.settings.load import gather_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.edits import is_untouched, kept_warnings
@@ -41,7 +42,8 @@ class Request:
 @dataclass(frozen=True)
 class Data:
     request: Request
-    method: str
+    method: str | None
+    class_list: ClassList | None
     settings: Settings
     documents: list[Document]
     files: Files
@@ -56,13 +58,15 @@ class Data:
             raise TermKernelError("Name the data: the file with your texts, and any sheets.")
         output = request.output
         check_suffix(output)
-        inputs = files_in(settings.corpus.data_paths(), output)
+        inputs = files_in(settings.corpus.input_paths(), output)
         check_replaceable(
             output, inputs, "an untouched sheet", is_untouched, "Give -o another name"
         )
         check_writable(output)
-        method = method_for(request.method, request.flags, settings) or DEFAULT_METHOD
-        define_method(method, settings)  # to refuse an unknown one before any reading
+        method = method_for(request.method, request.flags, settings)
+        if method:
+            define_method(method, settings)  # to refuse an unknown one before any reading
+        class_list = class_list_from(settings.corpus.classes)
 
         choices = Choices(**settings.corpus.model_dump(include=set(Choices._fields)))
         corpus, files = read_any(settings.corpus.path, None, choices, labelled)
@@ -73,7 +77,7 @@ class Data:
         sys.stdout.flush()
         frame = as_frame(documents, files, choices)
         frame.index = pd.Index([record.place for record in files.records])
-        return cls(request, method, settings, documents, files, frame)
+        return cls(request, method, class_list, settings, documents, files, frame)
 
     @property
     def texts(self) -> pd.DataFrame:
@@ -84,6 +88,7 @@ class Data:
         """The keywords that both functions take."""
         return {
             "method": self.method,
+            "classes": self.class_list,
             "groups": [document.group or None for document in self.documents],
             "config": self.settings,
             "threads": self.request.threads,
@@ -107,8 +112,9 @@ class Data:
     ) -> None:
         positions = self.frame.index.get_indexer(places).tolist()
         output, label_names = self.request.output, self.settings.corpus.label
-        kept = write_sheet(
-            output, self.files, self.documents, positions, added, label_names, labels
-        )
+        classes = sorted({name for document in self.documents for name in document.labels})
+        if self.class_list:
+            classes = self.class_list.names
+        kept = write_sheet(output, self.files, classes, positions, added, label_names, labels)
         notes = [HOW_TO_LABEL] if output.suffix.lower() == ".ris" else []
         say(notes, kept_warnings(output, kept), sys.stdout)

@@ -8,6 +8,7 @@ from termkernel.api.suggesting import check_batch_size, suggest
 from termkernel.cli.sheets import Data, Request
 from termkernel.cli.terminal import printing_warnings, say
 from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
+from termkernel.reporting.wording import listed
 
 
 def suggest_rows(request: Request, count: int, random: int, find: str | None) -> None:
@@ -28,7 +29,12 @@ def suggest_rows(request: Request, count: int, random: int, find: str | None) ->
     data.write_sheet(found.index, added)
 
     say(found.attrs["summary"], stream=sys.stdout)
-    kinds = " and ".join(f"{rows:,} {kind}" for kind, rows in Counter(found[PICKED]).items())
-    names = shlex.join(map(str, [*data.settings.corpus.data_paths(test=False), request.output]))
+    kinds = listed(f"{rows:,} {kind}" for kind, rows in Counter(found[PICKED]).items())
+    corpus = data.settings.corpus
+    words = [*corpus.data_paths(test=False), request.output]
+    flags = ["--classes", corpus.classes] if isinstance(corpus.classes, str) else []
+    if corpus.multi_label:
+        flags.append("--multi-label")
+    names = shlex.join(map(str, [*words, *flags]))
     print(f"Wrote {kinds} row(s) to {request.output}. Fill in the labels, and then give")
     print(f"  {names}\nto `termkernel fit`, or to `termkernel suggest` for the next batch.")

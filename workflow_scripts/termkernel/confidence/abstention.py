@@ -104,5 +104,10 @@ def why_nothing_is_answered(rule: AbstentionRule) -> str:
     )
 
 
+def fewest_labels_to_promise(accuracy: float) -> int:
+    """That many, all predicted rightly, are the least that the test can pass with."""
+    return math.ceil(math.log(RISK) / math.log(accuracy))
+
+
 def percent(fraction: float) -> str:
     return f"{100 * fraction:.6g}%"

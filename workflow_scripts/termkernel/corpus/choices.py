@@ -21,6 +21,7 @@ class Choices(NamedTuple):
     skip_rows: int = 0
     unlabelled: Sequence[str] = ()  # the marks that stand for no label
     coders: bool = False  # each file, or each of several label columns, is another coder's
+    multi_label: bool = False  # a text may have several labels or none, even if no row does
 
     @property
     def coder_columns(self) -> Sequence[str]:

@@ -23,7 +23,8 @@ class Seen(NamedTuple):
     @classmethod
     def of(cls, texts: Sequence[str], labels: np.ndarray) -> Self:
         prints, first, position, copies = np.unique_all(fingerprints(texts))
-        members = sparse.csr_array((np.ones(len(position)), (position, np.arange(len(position)))))
+        places = position, np.arange(len(texts))
+        members = sparse.csr_array((np.ones(len(texts)), places), (len(prints), len(texts)))
         means = members @ sparse.csr_array(labels)
         means.data /= np.repeat(copies, np.diff(means.indptr))  # last, so that all copies make 1
         distinct = (texts[row] for row in first)
@@ -32,6 +33,8 @@ class Seen(NamedTuple):
     def positions(self, texts: Iterable[str]) -> np.ndarray:
         """Each text's position in the arrays, or -1."""
         prints = fingerprints(texts)
+        if not len(self.fingerprints):
+            return np.full(len(prints), -1)
         positions = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
         return np.where(self.fingerprints[positions] == prints, positions, -1)
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from termkernel.corpus.bookkeeping import AGREED, BATCH, PICKED, SOURCE
-from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files
 from termkernel.corpus.labels import are_tick_columns
 from termkernel.corpus.records import LABEL, columns_of
@@ -17,7 +16,7 @@ from termkernel.tables.writing import write_table
 def write_sheet(
     target: Path,
     files: Files,
-    documents: Sequence[Document],
+    classes: Sequence[str],
     positions: Sequence[int],
     added: Mapping[str, Sequence[object]],
     label_names: Sequence[str],
@@ -41,7 +40,6 @@ def write_sheet(
     table = Table(first.name, list(columns.values()), iter(()), Notes(""), origin=_dialect(first))
 
     label_keys = {index: key for index, key in enumerate(columns) if key.role == "label"}
-    classes = sorted({name for document in documents for name in document.labels})
     has_ticks = are_tick_columns(table, list(label_keys)) and not has_coder_columns
     offered = ["0", "1"] if has_ticks else classes
 

@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from termkernel.corpus.choices import Choices
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.classes import class_names
 from termkernel.corpus.documents import Corpus, Description, Document
 from termkernel.corpus.files import Files, read_files
@@ -18,11 +20,20 @@ from termkernel.tables.notes import Notes, listed
 Paths = Path | str | Sequence[Path | str]
 
 
-def read_corpus(path: Paths, test: Path | str | None = None, **given: Any) -> Corpus:
-    """Read with the `Choices` given. The notes say what was merged, skipped or assumed."""
-    corpus = read_any(path, test, Choices(**given), labelled=True)[0]
-    _check_two_classes(corpus)
-    return corpus
+def read_corpus(
+    path: Paths, test: Path | str | None = None, class_list: ClassList | None = None, **given: Any
+) -> Corpus:
+    """Read with the `Choices` given. The notes say what was merged, skipped or assumed.
+
+    With a list of the classes, the corpus needs no labels.
+    """
+    corpus = read_any(path, test, Choices(**given), labelled=not class_list)[0]
+    if not class_list:
+        _check_two_classes(corpus)
+        return corpus
+    if not corpus.documents:
+        raise TermKernelError(f"{corpus.description.name} has no row with a text.")
+    return replace(corpus, documents=class_list.respelled(corpus.documents))
 
 
 def read_any(
@@ -44,7 +55,8 @@ def read_any(
     if labelled and not any(doc.part == "train" and doc.labels for doc in documents):
         advice = " Put the text files into one folder for each class." if paths[0].is_dir() else ""
         raise TermKernelError(
-            f"{name} has no training documents with both a text and a label.{advice}"
+            f"{name} has no training documents with both a text and a label.{advice} `fit` can "
+            f"start without labels, from a list of classes: {option('classes')}."
         )
     if test:
         before = Files(class_names=files.class_names)
@@ -69,7 +81,7 @@ def read_any(
     ]
     _check_classes(name, documents)
     counts = {len(document.labels) for document in documents if document.part == "train"}
-    if counts == {0, 1} and len(set(names.values())) > 1:
+    if counts == {0, 1} and not choices.multi_label and len(set(names.values())) > 1:
         notes.add(
             "the documents of no class make this multi-label data, in which a text may get no "
             "label. To mark a row as unlabelled instead, leave its label empty (null in JSON)"
@@ -81,7 +93,7 @@ def read_any(
         None,
         None,
         _checksum(documents),
-        counts == {1},
+        counts <= {1} and not choices.multi_label,
         notes=[*said, *notes],
         warnings=warnings,
     )

@@ -24,8 +24,12 @@ PINNED = {
 COPIES = "TERMKERNEL_ENCODERS"  # names a folder that has a folder for each encoder
 
 
+def has_extra(*more_packages: str) -> bool:
+    return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", *more_packages)))
+
+
 def require_extra(*more_packages: str) -> None:
-    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", *more_packages))):
+    if not has_extra(*more_packages):
         raise missing_extra("Embeddings need", "embed")
 
 

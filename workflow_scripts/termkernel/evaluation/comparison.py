@@ -16,6 +16,7 @@ from termkernel.corpus.strata import linked
 from termkernel.evaluation.gain_parts import PARTS, ranking_worth
 from termkernel.experiment.cell_files import Cell, Decisions
 from termkernel.experiment.design import Design
+from termkernel.experiment.samples import in_order
 from termkernel.storage.atomic import write_json
 
 MAIN = "macro_f1"
@@ -24,7 +25,10 @@ BySize = dict[str, dict[str, Estimate]]  # size → method → estimate
 
 @dataclass(frozen=True)
 class Comparison:
-    """A difference's p-value is Holm-corrected over the methods at its size."""
+    """A difference's p-value is Holm-corrected over the methods at its size.
+
+    Size 0 has only the methods that need no labels, and no differences from any other.
+    """
 
     baseline: str
     scores: dict[str, BySize]  # per measure
@@ -70,11 +74,15 @@ def compare(
         evidence[size] = _evidence(design, len(np.unique(groups)), decisions.documents)
         cautions += _cautions(evidence[size], size, len(decisions.values))
         del decisions  # or two files would be in memory at once
-    methods, sizes = (list(dict.fromkeys(names)) for names in zip(*pseudo, strict=True))
+    methods = list(dict.fromkeys(method for method, _ in pseudo))
+    sizes = in_order(size for _, size in pseudo)
+    present = {size: [method for method in methods if (method, size) in pseudo] for size in sizes}
 
     def scores(measure: str) -> BySize:
         return {
-            size: {m: _score(evidence[size].estimate(pseudo[m, size][measure])) for m in methods}
+            size: {
+                m: _score(evidence[size].estimate(pseudo[m, size][measure])) for m in present[size]
+            }
             for size in sizes
         }
 
@@ -84,20 +92,27 @@ def compare(
                 pseudo[method, size][measure] - pseudo[reference, size][measure]
             )
 
-        others = [method for method in methods if method != reference]
-        return {size: holm({method: paired(method, size) for method in others}) for size in sizes}
+        def at(size: str) -> dict[str, Estimate]:
+            if reference not in present[size]:
+                return {}
+            return holm(
+                {other: paired(other, size) for other in present[size] if other != reference}
+            )
+
+        return {size: at(size) for size in sizes}
 
     def last_gain(method: str) -> Estimate:
         before, last = sizes[-2:]
         both = evidence[before] if evidence[last].one_model else evidence[last]
         return both.estimate(pseudo[method, last][MAIN] - pseudo[method, before][MAIN])
 
+    with_two_sizes = present[sizes[-2]] if len(sizes) > 1 else []
     return Comparison(
         baseline=baseline,
         scores={measure: scores(measure) for measure in measures},
         differences={measure: differences(baseline, measure) for measure in measures},
         against={method: differences(method, MAIN) for method in methods},
-        last_gains={method: last_gain(method) for method in methods if len(sizes) > 1},
+        last_gains={method: last_gain(method) for method in with_two_sizes},
         cautions=list(dict.fromkeys(cautions)),
         gain_parts={part: differences(baseline, part) for part in PARTS},
     )
@@ -107,7 +122,7 @@ def _evidence(design: Design, texts: int, sample: int) -> Evidence:
     if design.scheme == "folds":
         labelled = len(design.partitions[0].train) + len(design.partitions[0].test)
         return Evidence(texts, overlap=sample / labelled)
-    return Evidence(texts, one_model=sample >= design.pool_size)
+    return Evidence(texts, one_model=sample == 0 or sample >= design.pool_size)
 
 
 def _cautions(evidence: Evidence, size: str, repeats: int) -> list[str]:

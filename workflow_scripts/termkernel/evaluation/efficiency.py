@@ -25,4 +25,6 @@ def labels_needed(documents: Sequence[float], scores: Sequence[float], target: f
         return Need(round(documents[0]), "at most")
     before = after - 1
     way = min((target - scores[before]) / (scores[after] - scores[before]), 1)
+    if not documents[before]:  # which that axis lacks
+        return Need(max(round(way * documents[after]), 1), "about")
     return Need(round(documents[before] ** (1 - way) * documents[after] ** way), "about")

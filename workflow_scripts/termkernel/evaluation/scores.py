@@ -57,8 +57,9 @@ def read_summary(path: Path) -> pd.DataFrame:
 
 
 def untrained_warnings(scores: pd.DataFrame) -> list[str]:
-    """Methods share their samples, unless they chose them, so the first one's are counted."""
-    by_size = scores[scores.method == scores.method[0]].groupby("size", sort=False).untrained
+    """Methods share their samples, unless they chose them, so the most affected is counted."""
+    worst = scores.groupby("method", sort=False).untrained.sum().idxmax()
+    by_size = scores[scores.method == worst].groupby("size", sort=False).untrained
     counts = [f"{u.sum()} of {u.size} at size {size}" for size, u in by_size if u.any()]
     warning = (
         "A category without positives in a sample is never predicted, and one without negatives "

@@ -45,7 +45,10 @@ def grown(
     # Which categories there are, and their order, would also tell of the hidden labels.
     shown = sorted(np.flatnonzero(sample.labels.any(axis=0)), key=sample.categories.__getitem__)
     names = [sample.categories[column] for column in shown]
-    sample = replace(sample, labels=sample.labels[:, shown], categories=names)
+    descriptions = sample.descriptions and [sample.descriptions[column] for column in shown]
+    sample = replace(
+        sample, labels=sample.labels[:, shown], categories=names, descriptions=descriptions
+    )
     model = fit_model(method, sample, resources) if sample.has_two_classes else None
     candidates = np.setdiff1d(design.partitions[draw.partition].train, draw.order)
     size = len(draw.order)

@@ -40,7 +40,8 @@ def train_cell(
     categories = len(design.categories)
     values = np.empty((repeats, tested, categories), np.float32)
     untrained = np.zeros((repeats, categories), bool)
-    confidence = np.empty(tested if learner.gives_out_of_fold else 0, np.float32)
+    has_confidence = learner.gives_out_of_fold and len(draws[0].order) > 0
+    confidence = np.empty(tested if has_confidence else 0, np.float32)
     previous = None
     kernel_weights = []
     for number, draw in enumerate(draws):
@@ -52,7 +53,7 @@ def train_cell(
             previous = current
             sample = sample_of(method, design, draw, texts, pooled)
             test_texts = texts.take(partition.test)
-            if learner.gives_out_of_fold and draw.repeat == 0:
+            if has_confidence and draw.repeat == 0:
                 model, scores = fit_with_out_of_fold(method, sample, resources, weights(number))
                 decisions, confidence[positions] = _with_confidence(
                     model, labels, scores, test_texts
@@ -62,7 +63,8 @@ def train_cell(
                 decisions = model.decide(test_texts)
         kernel_weights.append(list(model.weight_by_title.values()))
         values[draw.repeat, positions] = decisions
-        untrained[draw.repeat] |= constant_decisions(labels) != 0
+        if not sample.class_texts(method).texts:
+            untrained[draw.repeat] |= constant_decisions(labels) != 0
     return Decisions(
         ids=np.array(design.ids)[design.test_rows],
         categories=np.array(design.categories),

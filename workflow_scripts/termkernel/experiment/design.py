@@ -39,6 +39,7 @@ class Design:
     folds: int
     partitions: list[Partition]
     groups: np.ndarray | None = None  # per document, from the group column
+    descriptions: list[list[str]] | None = None  # per category, if a list has given the classes
 
     def partitions_of(self, repeat: int) -> range:
         first = repeat * self.folds if self.scheme == "folds" else 0

@@ -9,7 +9,12 @@ from termkernel.experiment.samples import check_size, shots, size_ladder
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
 from termkernel.methods.sweeps import Sweep
-from termkernel.settings.automatic import complete, departures_from_study, fill
+from termkernel.settings.automatic import (
+    MOST_ACCURATE_METHOD,
+    complete,
+    departures_from_study,
+    fill,
+)
 from termkernel.settings.corpora import public_entry
 from termkernel.settings.load import load_settings
 from termkernel.settings.schema import Settings
@@ -67,8 +72,18 @@ class Grid:
             return min(each * self.extent.categories, self.extent.pool)
         return self.extent.training if size == "all" else int(size)
 
+    @property
+    def cells(self) -> list[tuple[str, int | str]]:
+        """Only a method that reads the classes' names can do with no labels."""
+        return [
+            (name, size)
+            for name, method in self.methods.items()
+            for size in self.sizes
+            if size != 0 or method.reads_class_names
+        ]
+
     def chooses(self, method: str, size: object) -> bool:
-        return method in self.active and size != "all"
+        return method in self.active and str(size) not in ("0", "all")
 
     @property
     def marks(self) -> dict[str, Any]:
@@ -101,6 +116,14 @@ class Grid:
         return size == "all", self.documents(size), shots(size) or 0
 
     def _check_sizes(self) -> None:
+        unable = [name for name, method in self.methods.items() if not method.reads_class_names]
+        if 0 in self.sizes and unable == list(self.methods):
+            raise TermKernelError(
+                "sample_sizes: 0 needs a method that starts from the classes' names. Add "
+                f"{MOST_ACCURATE_METHOD} to the methods."
+            )
+        if self.sizes == [0] and unable:
+            raise TermKernelError(f"sample_sizes: {unable[0]} needs labels, so add a size above 0.")
         for size in self.sizes:
             if self.overview:
                 check_size(size, self.extent.pool)

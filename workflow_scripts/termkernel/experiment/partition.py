@@ -1,10 +1,12 @@
 """From a corpus to a design: its own test set, a validation split, or repeated folds."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from termkernel.corpus.categories import choose_categories, label_matrix
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import inseparable, named_groups
 from termkernel.corpus.strata import deal
@@ -33,6 +35,7 @@ def make_design(
     folds: int = 5,
     repeats: int = 1,
     seed: int = 0,
+    class_list: dict[str, Any] | None = None,
 ) -> Design:
     """`pool` and `test_documents` are "all", or "categorised": those with one of the categories."""
     parts = np.array([document.part for document in corpus.documents])
@@ -69,6 +72,7 @@ def make_design(
         folds=folds if scheme == "folds" else 1,
         partitions=partitions,
         groups=named_groups(corpus.documents),
+        descriptions=ClassList(**class_list).descriptions_of(names) if class_list else None,
     )
     _check(design, len(train))
     return design

@@ -59,6 +59,7 @@ def sample_of(method: Method, design: Design, draw: Draw, texts: Texts, pooled: 
         unlabelled=texts.take(unlabelled),
         pooled=pooled(draw.partition),
         groups=None if design.groups is None else design.groups[rows],
+        descriptions=design.descriptions,
     )
 
 

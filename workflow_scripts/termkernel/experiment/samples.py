@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -59,6 +59,11 @@ MOST_RUNGS = 6
 def shots(size: int | str) -> int | None:
     """The labels per class, if the size is given so."""
     return int(str(size).removesuffix("-shot")) if str(size).endswith("-shot") else None
+
+
+def in_order(sizes: Iterable[str]) -> list[str]:
+    """The sizes of a run's cells, each once. The first method may lack 0, which comes first."""
+    return sorted(dict.fromkeys(sizes), key=lambda size: size != "0")
 
 
 def size_ladder(pool: int, categories: int) -> list[int | str]:
@@ -123,6 +128,6 @@ def write_samples(target: Path, design: Design, draws: list[Draw]) -> None:
 def read_samples(path: Path, design: Design) -> list[Draw]:
     row_of = {identifier: row for row, identifier in enumerate(design.ids)}
     return [
-        Draw(draw["repeat"], draw["partition"], np.array([row_of[i] for i in draw["ids"]]))
+        Draw(draw["repeat"], draw["partition"], np.array([row_of[i] for i in draw["ids"]], int))
         for draw in json.loads(path.read_text(encoding="utf-8"))
     ]

@@ -17,6 +17,10 @@ def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
     }
     random = schemes[scheme]
     chosen = settings.corpus.model_dump(include={"categories", "pool", "test_documents"})
+    if settings.corpus.classes is not None:
+        from termkernel.corpus.class_file import class_list_from  # the readers are slow to load
+
+        chosen["class_list"] = vars(class_list_from(settings.corpus.classes))
     return {**chosen, "scheme": scheme, **random, **({"seed": settings.seed} if random else {})}
 
 

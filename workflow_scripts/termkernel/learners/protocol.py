@@ -19,10 +19,11 @@ RefitTermWeights = Callable[[np.ndarray], np.ndarray]  # M, from only these labe
 
 @dataclass(frozen=True)
 class RowSets:
-    """Which rows of the blocks are what. The labelled ones come first, and the others may be none.
+    """Which rows of the blocks are what. The labelled ones come first, and any set may be empty.
 
     A learner gets the other sets by asking for them: `unlabelled` by taking the key
     `max_unlabelled`, `class_names` by taking that key, and `calibration` by `gives_out_of_fold`.
+    Only a learner that gets class names is ever given no labelled row.
     """
 
     labelled: np.ndarray
@@ -30,7 +31,7 @@ class RowSets:
     # Some labelled texts once more, as they would look if they were new: without the terms that
     # the views know only from them. Probabilities and claims rest on their out-of-fold scores.
     calibration: np.ndarray
-    class_names: np.ndarray  # a row for each category, with its name as the text
+    class_names: np.ndarray  # the categories' names and descriptions: none, or some for each
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class TrainingSet:
     categories: Sequence[str]
     single_label: bool  # each row has one category, so that they compete
     calibration_sources: np.ndarray  # for each calibration row, the labelled row that it repeats
+    named_classes: np.ndarray  # for each of the rows' `class_names`, the column of its category
+    has_class_list: bool  # the categories were known before the labels, so new texts have no other
     pool_size: int  # how many texts the views could read, labelled or not
     # Per block, for a learner that chooses the kernel weights:
     trust: np.ndarray  # from 0 to 1: how much of its weight it deserves before any label is seen

@@ -7,6 +7,7 @@ import numpy as np
 
 from termkernel.errors import TermKernelError
 from termkernel.model import inputs
+from termkernel.model.class_inputs import as_listed
 from termkernel.model.estimator import TermKernelClassifier
 
 
@@ -31,7 +32,7 @@ class TextClassifier(TermKernelClassifier):
 
     Parameters
     ----------
-    method, config, threads, calibrate, accuracy
+    method, config, threads, calibrate, accuracy, classes, multi_label
         As in `TermKernelClassifier`.
 
     References
@@ -55,7 +56,10 @@ class TextClassifier(TermKernelClassifier):
                 f"A label is missing for text {given.rows.index(None)}. Pass texts without one as "
                 "`unlabelled`."
             )
-        return self._fit(inputs.as_documents(texts, given), given, self._texts(unlabelled), [])
+        class_list = self._class_list()
+        given = as_listed(given, class_list, self._is_multi_label)
+        documents = inputs.as_documents(texts, given)
+        return self._fit(documents, given, class_list, self._texts(unlabelled), [])
 
     @property
     def classes_(self) -> list[Any]:

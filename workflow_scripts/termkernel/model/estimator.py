@@ -16,6 +16,7 @@ from sklearn.utils.validation import column_or_1d
 
 from termkernel.confidence.abstention import check_accuracy, why_nothing_is_answered
 from termkernel.confidence.calibrator import Confidence
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError, warn
@@ -23,13 +24,15 @@ from termkernel.learners.registry import find_learner
 from termkernel.methods.definitions import define_method
 from termkernel.model import inputs
 from termkernel.model.batches import BatchPredictor, text_batches
+from termkernel.model.class_inputs import as_listed, read_classes
 from termkernel.model.coder_inputs import with_votes
 from termkernel.model.expectations import flattery_warnings
 from termkernel.model.file import load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
+from termkernel.model.no_labels import why_no_claims
 from termkernel.model.own_code import Code
-from termkernel.model.training import DEFAULT_METHOD, train_model, whole_sample
+from termkernel.model.training import DEFAULT_METHOD, default_method, train_model, whole_sample
 from termkernel.options import called_through
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
@@ -65,6 +68,11 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         Give probabilities, by cross-validation. The AUTO methods always have them.
     accuracy : float, optional
         The accuracy, such as 0.95, that `answer` keeps with 90% confidence. It implies `calibrate`.
+    classes : list, dict, DataFrame or path, optional
+        The classes' names; a dict gives each a description, or a list of phrases. They are examples
+        of their classes, so no label is needed. With them, "AUTO" stands for "AUTO-MAX".
+    multi_label : bool, default=False
+        A text may have several labels or none, even if y does not show it yet.
 
     Attributes
     ----------
@@ -95,11 +103,13 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     threads: int = 1
     calibrate: bool = False
     accuracy: float | None = None
+    classes: Any = None
+    multi_label: bool = False
 
     def fit(
         self,
         X: Any,
-        y: Any,
+        y: Any = None,
         groups: Any = None,
         selected: Any = None,
         unlabelled: Any = None,
@@ -113,7 +123,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             The texts. A table's columns are joined. Numbers are refused.
         y : array-like
             For each text a label or a list of labels, or a 0/1 matrix with a column for each class.
-            None, NaN and "" mark a text as unlabelled.
+            None, NaN and "" mark a text as unlabelled. With `classes`, y may be left out.
         groups : array-like, optional
             For each text its customer, thread or paper. No fold parts the rows of a group.
         selected : array-like of bool, optional
@@ -129,7 +139,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        if y is None and coders is None:
+        class_list = self._class_list()
+        if y is None and coders is None and not class_list:
             raise TermKernelError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
@@ -138,20 +149,21 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         y, votes = with_votes(X, texts, y, coders)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        labels = inputs.read_labels(y)
+        labels = inputs.read_labels([None] * len(texts) if y is None else y)
         columns = inputs.column_names(X)
         if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
             raise TermKernelError(
                 f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
                 "is one, convert y to strings."
             )
+        labels = as_listed(labels, class_list, self._is_multi_label)
         documents = inputs.as_documents(texts, labels, groups, selected, votes)
         # scikit-learn goes by position without a word, so this is no error.
         for slip in inputs.misalignments(X, y=y, groups=groups, selected=selected):
             warn(slip)
         inputs.warn_of_odd_classes(labels)
         more = [] if unlabelled is None else inputs.read_texts(unlabelled, columns)
-        return self._fit(documents, labels, more, columns)
+        return self._fit(documents, labels, class_list, more, columns)
 
     @property
     def classes_(self) -> Any:
@@ -240,6 +252,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         ndarray of objects, of shape (texts,)
             The rows of `predict`, with None where the model abstains.
         """
+        if self.model_.has_no_labels:
+            raise TermKernelError(why_no_claims())
         if not self.model_.abstention:
             raise TermKernelError("This model promises nothing. Fit it again with accuracy=0.95.")
         margins, confidence = self._with_confidence(X)
@@ -261,6 +275,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             As from `decision_function`, with a row for each labelled training text.
         """
         model, margins = self.model_, self.model_.out_of_fold
+        if model.has_no_labels:
+            raise TermKernelError("This model has no labelled text to hold out.")
         if folds is not None and (not isinstance(folds, int | np.integer) or folds < 2):
             raise TermKernelError(f"folds: {folds!r} is not a whole number of at least 2.")
         # A learner leaves out texts, not groups.
@@ -347,25 +363,38 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         self,
         documents: list[Document],
         labels: inputs.Labels,
+        class_list: ClassList | None,
         unlabelled: list[str],
         text_columns: list[str],
     ) -> Self:
         check_accuracy(self.accuracy)
         kinds = {document.labels for document in documents if document.labelled}
-        if len(kinds) < 2:
+        if len(kinds) < 2 and not class_list:
             raise TermKernelError("The labels hold only one class, or none. Two are needed.")
         documents = [*documents, *(Document("", text, (), "unlabelled") for text in unlabelled)]
+        if not any(document.text.strip() for document in documents):
+            raise TermKernelError("X holds no text.")
         settings = load_settings(self.config or {})
-        method = define_method(self.method, settings)
+        is_default = self.method == DEFAULT_METHOD
+        name = default_method(documents, class_list) if is_default else self.method
+        method = define_method(name, settings)
         method = settle_encoders(method, [document.text for document in documents])
         categories = labels.declared_categories
         sample = whole_sample(
-            method, documents, settings, labels.single_label, self.threads, categories
+            method,
+            documents,
+            settings,
+            labels.single_label,
+            self.threads,
+            categories,
+            class_list=class_list,
         )
         model = train_model(
             method, sample, settings, calibrate=self.calibrate, accuracy=self.accuracy
         )
-        if self.calibrate and not model.expected:
+        if model.has_no_labels:
+            warn(why_no_claims())
+        elif self.calibrate and not model.expected:
             warn("Too few texts to hold out: the probabilities are guesses.")
         for warning in flattery_warnings(model.expected):
             warn(warning)
@@ -380,6 +409,14 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         self._has_groups = sample.groups is not None
         self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
         return self
+
+    def _class_list(self) -> ClassList | None:
+        with called_through("function"):
+            return read_classes(self.classes, load_settings(self.config or {}))
+
+    @property
+    def _is_multi_label(self) -> bool:
+        return self.multi_label or load_settings(self.config or {}).corpus.multi_label
 
     def _texts(self, X: Any) -> list[str]:
         return inputs.read_texts(X, self.model_.text_columns)

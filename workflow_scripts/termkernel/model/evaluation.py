@@ -41,6 +41,7 @@ def score_documents(
     found = {
         "method": model.method,
         "single_label": model.single_label,
+        "from_names_alone": model.has_no_labels,
         "rows": len(texts),
         **card.figures(confidence.is_answered if confidence and rule else None),
         "promised": rule.accuracy if rule else None,

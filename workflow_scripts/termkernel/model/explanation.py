@@ -76,6 +76,6 @@ def describe_kernel_weights(model: Model) -> list[str]:
     """A sentence, if the model has learned them."""
     ranked = sorted(model.weight_by_title.items(), key=lambda pair: -pair[1])
     parts = [f"{title} ({weight:.0%})" for title, weight in ranked if weight >= 0.005]
-    if not parts:
+    if not parts or model.has_no_labels:
         return []
     return [f"{model.method} compares texts by {', '.join(parts)}. The labels chose these shares."]

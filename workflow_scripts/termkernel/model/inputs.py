@@ -85,10 +85,10 @@ def read_labels(y: Any, may_be_matrix: bool = True) -> Labels:
 
     widths = set(map(len, labelled))
     if may_be_matrix and len(widths) == 1 and widths != {1} and cells and set(cells) <= {0, 1}:
-        classes = _with_one_type(range(widths.pop()) if columns is None else columns)
+        classes = with_one_type(range(widths.pop()) if columns is None else columns)
         ticked = [None if row is None else set(compress(classes, row)) for row in rows]
         return Labels(ticked, classes, indicator=True)
-    values = _with_one_type(cells)
+    values = with_one_type(cells)
     next_value = iter(values).__next__
     typed = [None if row is None else {next_value() for _ in row} for row in rows]
     return Labels(typed, sorted(set(values)), single_label=not any(map(_is_list, given)))
@@ -227,7 +227,7 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
-def _with_one_type(labels: Iterable[Any]) -> list[Any]:
+def with_one_type(labels: Iterable[Any]) -> list[Any]:
     """Labels keep their type if they share one that a model file can hold."""
     values = [x.item() if isinstance(x, np.number | np.bool_) else x for x in labels]
     keeps_type = {*map(type, values)} in ({int}, {bool}, {float})

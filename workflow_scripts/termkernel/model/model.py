@@ -12,6 +12,7 @@ from termkernel.confidence.calibrator import Calibrator, Confidence
 from termkernel.corpus.duplicates import Seen
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
+from termkernel.model.no_labels import why_no_claims
 from termkernel.model.quantifier import Quantifier
 from termkernel.options import option
 from termkernel.svm.blocks import Matrix, Predictor
@@ -62,6 +63,11 @@ class Model:
     def abstention(self) -> AbstentionRule | None:
         return self.calibrator.abstention if self.calibrator else None
 
+    @property
+    def has_no_labels(self) -> bool:
+        """Whether it was made from the classes' names and unlabelled texts alone."""
+        return self.seen is not None and not len(self.seen.copies)
+
     @cached_property
     def class_columns(self) -> np.ndarray:
         column_of = {name: column for column, name in enumerate(self.categories)}
@@ -94,6 +100,8 @@ class Model:
         return Prediction(margins, scores, is_known, self._confidence(texts, margins, to_calibrate))
 
     def require_calibrator(self, purpose: str) -> Calibrator:
+        if self.has_no_labels:
+            raise TermKernelError(f"{purpose} needs a model that has labels. {why_no_claims()}")
         if not self.calibrator:
             raise TermKernelError(
                 f"{purpose} needs probabilities, and this {self.method} model has none. Fit it "

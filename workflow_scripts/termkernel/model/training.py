@@ -9,17 +9,24 @@ from termkernel.confidence.calibrator import CalibrationRows, Calibrator, famili
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.corpus.bookkeeping import classes_in
 from termkernel.corpus.categories import choose_categories, label_matrix
+from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen, named_groups
+from termkernel.encoders.hub import has_extra
+from termkernel.errors import TermKernelError, missing_extra, warn
 from termkernel.learners.registry import find_learner
+from termkernel.model.class_review import class_warnings, guesses_of
 from termkernel.model.cross_prediction import CrossPredictor
 from termkernel.model.expectations import Expectations
 from termkernel.model.explanation import marking_words
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
+from termkernel.model.no_labels import why_no_claims
 from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
 from termkernel.model.quantifier import Quantifier
+from termkernel.options import option
+from termkernel.settings.automatic import MOST_ACCURATE_METHOD
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
@@ -31,6 +38,22 @@ from termkernel.views.tokeniser import Tokeniser
 DEFAULT_METHOD = "AUTO"
 
 
+def default_method(documents: Sequence[Document], class_list: ClassList | None) -> str:
+    """It takes an encoder to know which texts a name speaks of."""
+    if class_list is None:
+        return DEFAULT_METHOD
+    if has_extra():
+        return MOST_ACCURATE_METHOD
+    if len({document.labels for document in documents if document.labelled}) < 2:
+        raise missing_extra("A model from the classes' names needs", "embed")
+    warn(f'With the extra "embed", {MOST_ACCURATE_METHOD} would make more of the list of classes.')
+    return DEFAULT_METHOD
+
+
+def can_train(method: Method, sample: Sample) -> bool:
+    return sample.has_two_classes or bool(sample.descriptions and method.reads_class_names)
+
+
 def whole_sample(
     method: Method,
     documents: Sequence[Document],
@@ -39,6 +62,7 @@ def whole_sample(
     threads: int,
     categories: Sequence[str] = (),
     with_unlabelled: bool = False,
+    class_list: ClassList | None = None,
 ) -> Sample:
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
     wants_more = method.unlabelled_text or with_unlabelled
@@ -47,12 +71,12 @@ def whole_sample(
     for tokeniser in {Tokeniser.of(**options) for options in method.tokenisers}:
         counts_of(everything, tokeniser.pinned(everything.collection))  # views take it from here
 
-    is_labelled = np.array([document.labelled for document in documents])
+    is_labelled = np.array([document.labelled for document in documents], bool)
     rows = everything.rows[is_labelled]
     others = everything.rows[~is_labelled]
     labelled = [documents[row] for row in rows]
     wanted = settings.corpus.categories
-    names = list(categories)
+    names = class_list.names if class_list else list(categories)
     if not names and any(document.labels for document in labelled):
         names = choose_categories(labelled, "all" if wanted == "auto" else wanted)
     labels = label_matrix([document.labels for document in labelled], names)
@@ -67,6 +91,7 @@ def whole_sample(
         unlabelled=everything.take(unlabelled),
         groups=named_groups(labelled),
         selected=np.array([document.selected for document in labelled], bool),
+        descriptions=class_list.descriptions if class_list else None,
         votes=[document.votes for document in labelled],
         labels_before_check=_labels_before_check(labelled, labels, names),
     )
@@ -101,16 +126,20 @@ def train_model(
     """Scores to `expect`, and probabilities, take more fits unless the learner has them free."""
     resources = Resources(sample.texts.threads, settings.svm.cache_size, verbose=True)
     calibrate = calibrate or accuracy is not None or find_learner(method.learner).gives_out_of_fold
-    if expect or calibrate:
+    _check_trainable(method, sample, accuracy)
+    if len(sample.labels) and (expect or calibrate):
         model, scores = fit_with_out_of_fold(method, sample, resources)
     else:
         model = fit_model(method, sample, resources)
         scores = None
+    for warning in class_warnings(method, model, sample):
+        warn(warning)
+
     counts = counts_of(sample.texts, model.tokeniser)
     model = replace(
         model,
         tokeniser=counts.tokeniser,
-        marking_words=marking_words(sample, model.tokeniser),
+        marking_words=_marking_words(model, sample),
         classes=sorted(sample.categories),
         seen=Seen.of(sample.texts.strings(), sample.labels),
     )
@@ -124,6 +153,29 @@ def train_model(
         model = replace(model, calibrator=calibrator, quantifier=quantifier)
     expectations = Expectations(method, sample, resources, model)
     return replace(model, expected=expectations.scores(scores, rows))
+
+
+def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> None:
+    if sample.descriptions and not can_train(method, sample):
+        raise TermKernelError(
+            f"{method.name} needs labelled rows of two classes. To start from the classes' names, "
+            f"use {MOST_ACCURATE_METHOD}."
+        )
+    if accuracy and not len(sample.labels):
+        raise TermKernelError(f"{option('accuracy')} needs labels. {why_no_claims(accuracy)}")
+
+
+def _marking_words(model: Model, sample: Sample) -> list[list[str]]:
+    """A listed class without a labelled row is explained by the texts that it is guessed for."""
+    words = marking_words(sample, model.tokeniser)
+    has_no_label = ~sample.labels.any(axis=0)
+    if sample.descriptions and has_no_label.any() and len(sample.unlabelled.rows):
+        guesses = guesses_of(model, sample.unlabelled)
+        guessed = replace(sample, texts=sample.unlabelled, labels=guesses)
+        of_guesses = marking_words(guessed, model.tokeniser)
+        for column in np.flatnonzero(has_no_label):
+            words[column] = of_guesses[column]
+    return words
 
 
 def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:

@@ -9,9 +9,11 @@ from scipy import sparse
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
 from termkernel.memory import require_memory
+from termkernel.options import option
 from termkernel.own_function import OwnFunction
 from termkernel.settings.method import Method, View
 from termkernel.svm.blocks import Block, Matrix
+from termkernel.tables.notes import listed
 from termkernel.views.sample import Sample
 from termkernel.views.texts import FittedView, Texts, trust_in
 from termkernel.weighting.diagonal import fit_diagonal
@@ -24,7 +26,14 @@ def make_training_set(
     labels = sample.labels
     texts = sample.with_unlabelled if method.semi_supervised else sample.texts
     calibration_rows = sample.calibration_rows if learner.gives_out_of_fold else np.arange(0)
-    names = sample.names if method.reads_class_names else None
+    class_texts = sample.class_texts(method)
+    names = sample.texts.beside(class_texts.texts) if class_texts.texts else None
+    if not (len(labels) or names):
+        raise TermKernelError(
+            f"With no labels, {method.name} needs to know what the classes are about, and most of "
+            f"their names are codes, such as {listed(sample.categories[:2])}. Describe them with "
+            f"{option('classes')}."
+        )
     rows = _row_sets(len(labels), len(texts.rows), len(calibration_rows), names)
     if each := learner.bytes_per_class_and_row:
         count = len(texts.rows) + len(calibration_rows)
@@ -58,6 +67,8 @@ def make_training_set(
         categories=sample.categories,
         single_label=sample.single_label,
         calibration_sources=calibration_rows,
+        named_classes=np.array(class_texts.columns, int),
+        has_class_list=sample.descriptions is not None,
         pool_size=len(sample.pool.rows),
         trust=np.array(list(map(trust_in, views))),
         refit_term_weights=refits,

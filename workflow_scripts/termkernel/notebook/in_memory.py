@@ -4,7 +4,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +84,7 @@ class Experiment:
                 methods[name], design, texts, pooled, earlier, size, repeats, seed, resources
             )
 
-        for name, size in progress(list(product(grid.methods, grid.sizes)), grid.name):
+        for name, size in progress(grid.cells, grid.name):
             if grid.chooses(name, size):
                 draws = chosen(name, size)
             else:

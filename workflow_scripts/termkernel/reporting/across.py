@@ -47,12 +47,15 @@ class Across:
     @cached_property
     def sizes(self) -> list[str]:
         """Smallest first, by the typical number of documents."""
-        documents = pd.concat(run.table("documents").iloc[:, 0] for run in self.runs.values())
+        documents = pd.concat(pd.Series(run.documents, run.sizes) for run in self.runs.values())
         typical = documents.groupby(level=0, sort=False).median()
         return sorted(typical.index, key=lambda size: (size == "all", typical[size]))
 
     def at(self, size: str) -> pd.DataFrame:
         return self.table.xs(size, level="SampleSize")
+
+    def methods_at(self, size: str) -> list[str]:
+        return list(self.at(size).dropna(axis="columns"))
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -63,7 +66,9 @@ class Across:
     def rankings(self) -> dict[str, Ranking]:
         """Each size by itself: two sizes of one corpus are no independent evidence."""
         shared = [size for size in self.sizes if len(self.at(size)) > 1]
-        return {size: rank(self.at(size)) for size in shared}
+        if len(self.first.methods) > 1:  # at size 0, one may be left alone
+            shared = [size for size in shared if len(self.methods_at(size)) > 1]
+        return {size: rank(self.at(size)[self.methods_at(size)]) for size in shared}
 
     @property
     def is_tested(self) -> bool:
@@ -85,10 +90,12 @@ class Across:
             sure = [self.runs[n].comparison.against[rival][size][method].sign for n in scores.index]
             return [size, method, rival, *map(ahead.count, (1, 0, -1)), *map(sure.count, (1, -1))]
 
-        pairs = list(permutations(self.first.methods, 2))
-        return pd.DataFrame(
-            [record(size, *pair) for size in self.rankings for pair in pairs], columns=WINS
-        )
+        rows = [
+            record(size, *pair)
+            for size in self.rankings
+            for pair in permutations(self.methods_at(size), 2)
+        ]
+        return pd.DataFrame(rows, columns=WINS)
 
     @property
     def footnotes(self) -> list[str]:

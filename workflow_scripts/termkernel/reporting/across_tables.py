@@ -12,7 +12,7 @@ from termkernel.reporting.tables import (
     title,
     wrapped,
 )
-from termkernel.reporting.wording import spoken
+from termkernel.reporting.wording import spoken, table_cell
 
 RECORD = "Wins/ties/losses"
 
@@ -22,11 +22,12 @@ def footer(across: Across, size: str) -> list[list[str]]:
     run, baseline = across.first, across.first.comparison.baseline
     if size not in across.rankings or len(run.methods) == 1:
         return []
-    wins = across.wins.set_index(["size", "rival", "method"]).sort_index().loc[size, baseline]
-    records = wins[["wins", "ties", "losses"]].astype(str).agg("/".join, axis="columns")
+    wins = across.wins[(across.wins["size"] == size) & (across.wins.rival == baseline)]
+    records = {each.method: f"{each.wins}/{each.ties}/{each.losses}" for each in wins.itertuples()}
+    ranks = across.rankings[size].ranks.map("{:.2f}".format)
     return [
-        ["Mean", size, *map("{:.3f}".format, across.at(size).mean())],
-        ["Mean rank", size, *map("{:.2f}".format, across.rankings[size].ranks[run.methods])],
+        ["Mean", size, *map(table_cell, across.at(size).mean())],
+        ["Mean rank", size, *(ranks.get(method, "") for method in run.methods)],
         [RECORD, size, *(records.get(method, "–") for method in run.methods)],
     ]
 
@@ -34,7 +35,7 @@ def footer(across: Across, size: str) -> list[list[str]]:
 def grid(across: Across) -> list[list[str]]:
     rows = [["Corpus", "SampleSize", *map(across.first.label, across.first.methods)]]
     for size in across.sizes:
-        scores = across.at(size).map("{:.3f}".format)
+        scores = across.at(size).map(table_cell)
         rows += [[name, size, *row] for name, *row in scores.itertuples()] + footer(across, size)
     return rows
 

@@ -15,6 +15,7 @@ from termkernel.evaluation.diagnosis import precision_at_recalls
 from termkernel.evaluation.scores import MEASURES
 from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import Design
+from termkernel.experiment.samples import in_order
 from termkernel.reporting.mistakes import excerpts, mistakes
 from termkernel.views.counts import readable_words
 from termkernel.views.tokeniser import Tokeniser
@@ -69,15 +70,19 @@ def gather_details(
         ranking["terms"] = [word_of[term] for term in ranking["terms"]]
     classes = (each for method in methods.values() for each in method["mistakes"])
     documents = excerpts(classes, tested, with_texts)
+    sizes = in_order(scores["size"])
     for method, own in scores.groupby("method", sort=False):
-        methods.setdefault(str(method), {})["curves"] = category_curves(own)
+        methods.setdefault(str(method), {})["curves"] = category_curves(own, sizes)
     return {"methods": methods, "documents": documents, "mixes": mixes, "automation": automation}
 
 
-def category_curves(scores: pd.DataFrame) -> dict[str, Any]:
-    """Per measure, categories × sizes."""
+def category_curves(scores: pd.DataFrame, sizes: list[str]) -> dict[str, Any]:
+    """Per measure, categories × sizes, with None at a size that the method lacks."""
     means = scores.pivot_table(MEASURES, "category", "size", sort=False).round(DIGITS)
-    return {name: means[name].to_numpy().tolist() for name in MEASURES}
+    tables = {name: means[name].reindex(columns=sizes).astype(object) for name in MEASURES}
+    return {
+        name: each.where(each.notna(), None).to_numpy().tolist() for name, each in tables.items()
+    }
 
 
 def precision_curves(values: np.ndarray, truth: np.ndarray) -> list[list[float] | None]:

@@ -26,16 +26,18 @@ def draw_differences(results: Results, width: float) -> Figure:
         which = "the best point of the only sweep" if results.sweeps else "the only method"
         return annotated_figure(width, 0.1, [f"{baseline} is {which}: nothing to compare."])
 
-    columns = min(len(results.sizes), max(1, int(width / 1.6)), 4)
-    rows = ceil(len(results.sizes) / columns)
+    by_size = {size: row for size, row in comparison.differences[MAIN].items() if row}
+    columns = min(len(by_size), max(1, int(width / 1.6)), 4)
+    rows = ceil(len(by_size) / columns)
     height = 0.3 + rows * (0.5 + len(others) * (0.12 if width < NARROW else 0.19))
     figure = annotated_figure(width, height, [KEY, *comparison.cautions, *results.footnotes])
     figure.suptitle(f"Difference in macro F from {baseline}", size="medium", weight="bold")
-    for number, (size, estimates) in enumerate(comparison.differences[MAIN].items()):
+    for number, (size, estimates) in enumerate(by_size.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
         axes.axvline(0, color="0.4", linewidth=0.6)
         for place, method in enumerate(others):
-            estimate = estimates[method]
+            if not (estimate := estimates.get(method)):
+                continue
             colour, _, marker = look[method]
             if estimate.low is not None and estimate.high is not None:
                 axes.plot([estimate.low, estimate.high], [place, place], color=colour)

@@ -38,9 +38,10 @@ def leads(comparison: Comparison) -> list[Lead]:
 
 def findings(results: Results) -> list[str]:
     by_size = leads(results.comparison)
+    contested = [lead for lead in by_size if len(results.comparison.scores[MAIN][lead.size]) > 1]
     sentences = [
         _winners(results, by_size),
-        _certainty(by_size) if len(results.methods) > 1 else None,
+        _certainty(contested) if contested else None,
         _against_baseline(results),
         _trend(results, by_size[-1].method),
         *best_points(results.swept, results.table()),
@@ -132,11 +133,15 @@ def _against_baseline(results: Results) -> str | None:
     return f"No method differs significantly from {baseline} at any size."
 
 
+def sizes_with_sign(differences: BySize, method: str, sign: int) -> list[str]:
+    return [size for size, row in differences.items() if method in row and row[method].sign == sign]
+
+
 def significant(results: Results, differences: BySize, sign: int) -> str:
     """Which featured methods differ in that direction, and where: "CW and EW at size 20"."""
     alike: dict[str, list[str]] = {}
     for method in results.rivals:
-        if sizes := [size for size, row in differences.items() if row[method].sign == sign]:
+        if sizes := sizes_with_sign(differences, method, sign):
             alike.setdefault(at_sizes(sizes, results.sizes), []).append(results.label(method))
     return "; ".join(f"{listed(labels)} {where}" for where, labels in alike.items())
 

@@ -2,7 +2,7 @@
 
 from termkernel.confidence.inference import Estimate
 from termkernel.evaluation.comparison import MAIN
-from termkernel.reporting.findings import at_sizes, significant
+from termkernel.reporting.findings import at_sizes, significant, sizes_with_sign
 from termkernel.reporting.results import Results
 from termkernel.reporting.wording import bound, signed, spoken
 
@@ -14,7 +14,7 @@ def in_short(results: Results) -> list[str]:
     if not (rivals := results.rivals):
         return []
     gains = results.comparison.differences[MAIN]
-    cells = ((method, size) for method in rivals for size in results.sizes)
+    cells = ((method, size) for method in rivals for size in results.sizes if method in gains[size])
     method, size = max(cells, key=lambda cell: gains[cell[1]][cell[0]].value)
     baseline = results.label(results.comparison.baseline)
     sentences = [f"Ranking or threshold: {_split(results, method, size)}"]
@@ -25,7 +25,8 @@ def in_short(results: Results) -> list[str]:
 
 def of_method(results: Results, method: str) -> str:
     gains = results.comparison.differences[MAIN]
-    widest = max(results.sizes, key=lambda size: abs(gains[size][method].value))
+    compared = [size for size in results.sizes if method in gains[size]]
+    widest = max(compared, key=lambda size: abs(gains[size][method].value))
     sentences = [_split(results, method, widest)]
     for part, by_size in results.comparison.gain_parts.items():
         if by_size[widest][method].p_value is None:
@@ -33,7 +34,7 @@ def of_method(results: Results, method: str) -> str:
         verdicts = [
             f"{word} {at_sizes(sizes, results.sizes)}"
             for sign, word in ((1, "better"), (-1, "worse"))
-            if (sizes := [size for size, row in by_size.items() if row[method].sign == sign])
+            if (sizes := sizes_with_sign(by_size, method, sign))
         ]
         verdict = ", and ".join(verdicts)
         sentences.append(

@@ -68,7 +68,8 @@ def _key(results: Results, published: bool) -> str:
 def _crowded_tail(results: Results) -> list[str]:
     scores = results.table()[results.featured].to_numpy().T
     half = len(results.sizes) // 2
-    crowded = half >= 2 and np.ptp(scores[:, half:]) < CROWDED * np.ptp(scores)
+    whole_range = np.nanmax(scores) - np.nanmin(scores)
+    crowded = half >= 2 and np.ptp(scores[:, half:]) < CROWDED * whole_range
     return results.sizes[half:] if crowded and len(scores) > 1 else []
 
 
@@ -76,10 +77,11 @@ def _panel(
     axes: Axes, results: Results, sizes: list[str], published: dict[tuple[str, str], float]
 ) -> list[Line2D]:
     lines = []
+    x = np.array(results.places[-len(sizes) :])
     opacity = 0.14 * min(1, len(COLOURS) / len(results.featured)) ** 1.5
     for method, (colour, dashes, marker) in looks(results.featured).items():
-        rows = results.summary.xs(method).loc[sizes]
-        x, mean, sd = rows[["documents", "macro_f1_mean", "macro_f1_sd"]].to_numpy().T
+        rows = results.summary.xs(method).reindex(sizes)
+        mean, sd = rows[["macro_f1_mean", "macro_f1_sd"]].to_numpy().T
         low, high = np.clip([mean - sd, mean + sd], 0, 1)
         if len(sizes) > 1:
             axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)

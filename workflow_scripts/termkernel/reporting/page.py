@@ -99,7 +99,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     baseline = comparison.baseline
     by_size = leads(comparison)
     # As many as there are colours start switched on: the baseline, the winners, then the best.
-    ranked = sorted(results.featured, key=lambda method: -sum(results.column(method)))
+    ranked = sorted(results.featured, key=lambda method: -results.table().dropna()[method].sum())
     winners = [lead.method for lead in by_size[::-1] if lead.method in results.featured]
     first = [*dict.fromkeys([baseline, *winners, *ranked])]
     look = looks(list(dict.fromkeys([*results.featured, *results.methods])))
@@ -119,11 +119,12 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
         sizes = comparison.against[method].values()
         return [[results.methods.index(m) for m, e in size.items() if e.sign < 0] for size in sizes]
 
-    documents = results.column(baseline, "documents")
     return {
         "sizes": [
-            {"name": size, "spoken": spoken(size), "documents": count}
-            for size, count in zip(results.sizes, documents, strict=True)
+            {"name": size, "spoken": spoken(size), "documents": count, "place": place}
+            for size, count, place in zip(
+                results.sizes, results.documents, results.places, strict=True
+            )
         ],
         "measures": [{"key": key, "name": name} for key, name in measures.items()],
         "categories": results.overview["categories"],

@@ -10,7 +10,7 @@ import pandas as pd
 
 from termkernel.evaluation.comparison import MAIN, Comparison
 from termkernel.evaluation.scores import read_summary
-from termkernel.experiment.samples import shots
+from termkernel.experiment.samples import in_order, shots
 from termkernel.reporting.sweeps import Swept
 
 MARKS = {"pool": "†", "test": "‡"}
@@ -19,6 +19,7 @@ MARK_NOTES = {
     "test": "‡ also used the test texts, without their labels.",
 }
 
+NO_LABELS_NOTE = "Size 0 has the classes' names and no label, which not every method can use."
 SWEEP_NOTE = "The best point of a sweep is picked on the test set, so its score is optimistic."
 
 
@@ -67,7 +68,7 @@ class Results:
 
     @property
     def sizes(self) -> list[str]:
-        return list(self.summary.index.unique("size"))
+        return in_order(self.summary.index.unique("size"))
 
     @property
     def shots(self) -> dict[str, int]:
@@ -80,10 +81,22 @@ class Results:
         return any(score.low is not None for scores in by_size for score in scores.values())
 
     def column(self, method: str, name: str = "macro_f1_mean") -> list[float]:
-        return self.table(name)[method].tolist()
+        """At the sizes that the method has."""
+        return self.table(name)[method].dropna().tolist()
+
+    @property
+    def documents(self) -> list[float]:
+        """How many are labelled at each size."""
+        return self.table("documents").max(axis=1).tolist()
+
+    @property
+    def places(self) -> list[float]:
+        """The `documents` on a logarithmic axis, where 0 stands a step left of the rest."""
+        smallest = min(filter(None, self.documents), default=1)
+        return [count or smallest / 2.5 for count in self.documents]
 
     def table(self, name: str = "macro_f1_mean") -> pd.DataFrame:
-        """Sizes × methods, as in the study."""
+        """Sizes × methods, as in the study. A method that needs labels has NaN at size 0."""
         table = self.summary[name].unstack("method").loc[self.sizes, self.methods]
         return table.rename_axis("SampleSize")
 
@@ -99,6 +112,8 @@ class Results:
         """What stands under every table and plot."""
         used = self.unlabelled_text.values()
         notes = [note for source, note in MARK_NOTES.items() if source in used]
+        if "0" in self.sizes:
+            notes.append(NO_LABELS_NOTE)
         if self.sweeps:
             notes.append(SWEEP_NOTE)
         return [self.overview["caption"], *notes]

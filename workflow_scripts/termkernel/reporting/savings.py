@@ -26,11 +26,9 @@ def savings(results: Results) -> dict[str, list[Saving]]:
 
     def of(method: str, twin: str) -> Iterator[Saving]:
         curve = results.column(twin, "documents"), results.column(twin)
-        cells = zip(
-            results.sizes, results.column(method, "documents"), results.column(method), strict=True
-        )
+        cells = zip(results.sizes, results.documents, results.table()[method], strict=True)
         for size, documents, score in cells:
-            if size != "all":
+            if size not in ("0", "all"):
                 yield Saving(round(documents), score, labels_needed(*curve, score))
 
     found = {method: list(of(method, twin)) for method, twin in results.active.items() if twin}

@@ -7,6 +7,7 @@ from termkernel.confidence.abstention import RISK, percent, why_nothing_is_answe
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING
 from termkernel.model.model import Model
+from termkernel.model.no_labels import why_no_claims
 from termkernel.options import option
 from termkernel.reporting.agreement import agreement_sentence, model_agreement_sentence
 from termkernel.reporting.wording import figure
@@ -30,6 +31,9 @@ def scores(found: dict[str, Any], single_label: bool) -> str:
 
 def expectations(model: Model, selected: int) -> Iterator[str]:
     """What `fit` ends with. So many of the labelled rows were `selected` by a model."""
+    if model.has_no_labels:
+        yield why_no_claims()
+        return
     expected, rule = model.expected, model.abstention
     if expected:
         yield (
@@ -91,7 +95,7 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     if calibration := found["calibration"]:
         error = calibration["error"]
         yield f"Here its probabilities are off by {error:.3f} on average (the calibration error)."
-    else:
+    elif not found["from_names_alone"]:
         yield f"It has no probabilities. For those, fit it again with {option('calibrate', True)}."
 
 

@@ -24,8 +24,8 @@ class Swept(NamedTuple):
     methods: list[str]  # the points, with the last key changing fastest
 
     def best(self, table: pd.DataFrame) -> str:
-        """By the mean over the sizes, and so by the test labels."""
-        return str(table[self.methods].mean().idxmax())
+        """By the mean over the sizes that all the points have, and so by the test labels."""
+        return str(table[self.methods].dropna().mean().idxmax())
 
     @property
     def settings(self) -> dict[str, str]:
@@ -34,7 +34,8 @@ class Swept(NamedTuple):
         return dict(zip(self.methods, map(listed, product(*by_key)), strict=True))
 
     def sentence(self, table: pd.DataFrame) -> str:
-        means = table[self.methods].mean()
+        table = table[self.methods].dropna()
+        means = table.mean()
         over = "macro F, as a mean over the sizes," if len(table) > 1 else "macro F"
         return (
             f"Over its {len(means)} {plural('point', len(means))}, {over} goes from "
@@ -44,8 +45,10 @@ class Swept(NamedTuple):
         )
 
     def chart(self, table: pd.DataFrame, baseline: str, estimates: Estimates) -> dict[str, Any]:
+        sizes = table.dropna(subset=[baseline, *self.methods]).index
+
         def figures(method: str) -> dict[str, Any]:
-            scores, gains = zip(*(estimates(size, method) for size in table.index), strict=True)
+            scores, gains = zip(*(estimates(size, method) for size in sizes), strict=True)
             return {"scores": list(map(for_script, scores)), "gains": list(map(for_script, gains))}
 
         places = product(*(range(len(key["values"])) for key in self.keys))
@@ -60,7 +63,7 @@ class Swept(NamedTuple):
             "sentence": self.sentence(table),
             "keys": [key | {"at": _on_axis(key["values"])} for key in self.keys],
             "looks": [look._asdict() for look in looks(most_values).values()],
-            "sizes": list(map(spoken, table.index)),
+            "sizes": list(map(spoken, sizes)),
             "points": points,
             "best": self.methods.index(self.best(table)),
             "baseline": {"label": baseline, **figures(baseline)},

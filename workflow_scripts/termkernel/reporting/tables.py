@@ -11,7 +11,7 @@ from termkernel.reporting.findings import cautions, findings
 from termkernel.reporting.latex_table import latex_table
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import plural
+from termkernel.reporting.wording import plural, table_cell
 
 LATEX_MARKS = {1: r"\rlap{$^\uparrow$}", 0: "", -1: r"\rlap{$^\downarrow$}"}
 MOST_LATEX_COLUMNS = 6
@@ -21,7 +21,7 @@ TERMINAL_WIDTH = 100
 def grid(results: Results, methods: list[str], measure: str = "macro_f1") -> list[list[str]]:
     """A header and one row per size."""
     table = results.table(f"{measure}_mean")[methods].rename(columns=results.label)
-    table = table.map("{:.3f}".format).reset_index()
+    table = table.map(table_cell).reset_index()
     return [list(table.columns), *table.to_numpy().tolist()]
 
 
@@ -88,7 +88,7 @@ def as_latex(results: Results) -> str:
 
 
 def latex_scores(results: Results, size: str) -> list[str]:
-    scores = results.table().loc[size].map("{:.3f}".format)
+    scores = results.table().loc[size].map(table_cell)
     signs = {m: each.sign for m, each in results.comparison.differences[MAIN][size].items()}
     return [
         (rf"\textbf{{{score}}}" if score == scores.max() else score)

@@ -1,7 +1,7 @@
 """How every page and sentence writes numbers and lists. elements.js rounds alike."""
 
 from collections.abc import Iterable, Mapping
-from math import ceil, log10
+from math import ceil, isnan, log10
 from typing import Any
 
 from termkernel.confidence.inference import LEVEL, Estimate
@@ -9,6 +9,11 @@ from termkernel.confidence.inference import LEVEL, Estimate
 
 def score(value: float) -> str:
     return f"{value:z.3f}".replace("-", "−")
+
+
+def table_cell(value: float) -> str:
+    """Empty where a method has no score, as one that needs labels has none at size 0."""
+    return "" if isnan(value) else f"{value:.3f}"
 
 
 def signed(value: float) -> str:

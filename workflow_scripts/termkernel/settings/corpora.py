@@ -38,7 +38,9 @@ def each_corpus(settings: Settings) -> dict[str, Settings]:
     """The settings that each corpus would have alone. A lone `corpus` has the name ""."""
     if not settings.corpora:
         return {"": settings}
-    of_one_corpus = settings.corpus.model_dump(include={"path", "test", "name"}, exclude_none=True)
+    of_one_corpus = settings.corpus.model_dump(
+        include={"path", "test", "name", "classes"}, exclude_none=True
+    )
     if of_one_corpus:
         key = next(iter(of_one_corpus))
         raise TermKernelError(f"corpus.{key} and corpora are both given. Move it into corpora.")

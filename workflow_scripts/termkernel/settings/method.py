@@ -169,7 +169,14 @@ class Method:
 
     @property
     def reads_class_names(self) -> bool:
+        """Whether it does so unasked, and can therefore start with no labels."""
         return self.parameters.get("class_names", False)
+
+    def reads_class_texts(self, has_list: bool) -> bool:
+        """The user's list of classes is read by any learner that can, unless that is left out."""
+        is_left_out = "class_names" in self.parameters.get("without", ())
+        can_read = "class_names" in self.parameters and not is_left_out
+        return can_read if has_list else self.reads_class_names
 
     @property
     def semi_supervised(self) -> bool:

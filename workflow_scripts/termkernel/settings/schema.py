@@ -42,6 +42,10 @@ class CorpusSettings(Section):
     ] = "auto"
     pool: Annotated[str, one_of("auto", "categorised", "all")] = "auto"
     test_documents: Annotated[str, one_of("all", "categorised")] = "all"
+    classes: Annotated[
+        Text | list[Text] | dict[Text, Texts] | None,
+        expecting("a path, a list of names, or a section of names and their descriptions"),
+    ] = None
 
     reuters: Text | None = None
     edition: Annotated[str, one_of("auto", "official", "aptemod")] = "auto"
@@ -67,6 +71,7 @@ class CorpusSettings(Section):
     skip_rows: Whole = 0
     unlabelled: Texts = []
     coders: Flag = False
+    multi_label: Flag = False
 
     @property
     def is_reuters(self) -> bool:
@@ -83,6 +88,13 @@ class CorpusSettings(Section):
     def data_paths(self, test: bool = True) -> list[Path]:
         paths = self.path if isinstance(self.path, list) else [self.path]
         return [Path(path).expanduser() for path in (*paths, test and self.test) if path]
+
+    def class_files(self) -> list[Path]:
+        return [Path(self.classes).expanduser()] if isinstance(self.classes, str) else []
+
+    def input_paths(self) -> list[Path]:
+        """Every file of the user's that is named here, and that no output may replace."""
+        return [*self.data_paths(), *self.class_files()]
 
     def own_files(self) -> dict[str, Any]:
         """The arguments of `read_corpus`."""
@@ -147,7 +159,7 @@ def _section_of_corpora(given: Any) -> Any:
 
 class Settings(Section):
     sample_sizes: Annotated[
-        Auto | Annotated[list[Count | Literal["all"] | Shots], Filled],
+        Auto | Annotated[list[Whole | Literal["all"] | Shots], Filled],
         expecting(
             "auto or a list of whole numbers and all, such as [20, 100, all] or [5-shot]", "auto"
         ),

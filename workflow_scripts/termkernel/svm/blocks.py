@@ -106,4 +106,4 @@ def number_rows(matrix: Matrix) -> np.ndarray:
     numbers: dict[int, int] = {}
     spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
     keys = (hash(matrix.indices[span].tobytes() + matrix.data[span].tobytes()) for span in spans)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)

@@ -59,6 +59,12 @@ class KernelSum:
             gram[:end, start:end] = narrow.gram(rows[:end], rows[start:end])
         return gram
 
+    def spread(self, rows: np.ndarray, dual: np.ndarray) -> np.ndarray:
+        """The `dual` coefficients of some rows as those of all, with 0 for the others."""
+        of_all = np.zeros((self.blocks[0].matrix.shape[0], dual.shape[1]))
+        of_all[rows] = dual
+        return of_all
+
     def machine(self, dual: np.ndarray, offsets: np.ndarray) -> KernelMachine:
         """The machine for K · `dual` + `offsets`, where `dual` is all rows × categories."""
         support = np.flatnonzero(dual.any(axis=1))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-import regex
 
+from termkernel.corpus.class_list import ClassTexts, class_texts
 from termkernel.corpus.documents import Votes
-from termkernel.settings.method import View
+from termkernel.settings.method import Method, View
 from termkernel.views.counts import counts_of, shared_terms
 from termkernel.views.texts import FittedView, Texts, fit_view
 from termkernel.views.tokeniser import Tokeniser
@@ -25,6 +25,7 @@ class Sample:
     pooled: dict[str, FittedView] = field(default_factory=dict)  # fitted on the pool, by name
     groups: np.ndarray | None = None  # one number for the rows that no fold may part
     selected: np.ndarray | None = None  # marks the rows that a model chose
+    descriptions: list[list[str]] | None = None  # per category, if a list has given the classes
     # The rows whose out-of-fold scores, as new texts, are wanted from a learner that has them.
     calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
     # Only for what is said of a model: no learner sees these.
@@ -76,10 +77,10 @@ class Sample:
     def with_unlabelled(self) -> Texts:
         return replace(self.texts, rows=np.concatenate([self.texts.rows, self.unlabelled.rows]))
 
-    @property
-    def names(self) -> Texts | None:
-        names = spoken_names(self.categories)
-        return self.texts.beside(names) if names else None
+    def class_texts(self, method: Method) -> ClassTexts:
+        """Those that the method learns from."""
+        is_read = method.reads_class_texts(has_list=self.descriptions is not None)
+        return class_texts(self.categories, self.descriptions) if is_read else ClassTexts([], [])
 
     def fitted(self, view: View) -> FittedView:
         if not view.pooled:
@@ -88,14 +89,6 @@ class Sample:
         if view.name not in self.pooled:
             self.pooled[view.name] = fit_view(self.pool, view.kind, view.options)
         return self.pooled[view.name]
-
-
-def spoken_names(categories: list[str]) -> list[str]:
-    """The names as texts, such as "card lost" for cardLost; none if most are codes, as C04 is."""
-    spaced = (regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[_\W]+", " ", name).strip() for name in categories)
-    names = list(spaced)
-    worded = [regex.fullmatch(r"\D*(\p{L}{3}|\p{Han})\D*", name) for name in names]
-    return names if 2 * sum(map(bool, worded)) > len(names) else []
 
 
 def unlabelled_rows(

@@ -153,7 +153,7 @@ class Plan(Grid):
         settings = {
             "code": code_digest("embed_documents"),
             "unlabelled": defined.unlabelled_source,
-            "class_names": defined.reads_class_names,
+            "class_names": defined.reads_class_texts(has_list=self._corpus.classes is not None),
         }
         after = [self.fetch_encoder(method), self._samples(method, size)]
         return job("embed_documents", settings, after)
@@ -208,7 +208,7 @@ class Plan(Grid):
 
     @cached_property
     def _cells(self) -> list[str]:
-        return [self.train(name, str(size)) for name in self.methods for size in self.sizes]
+        return [self.train(name, str(size)) for name, size in self.cells]
 
     def _samples(self, method: str, size: str) -> str:
         return self.choose(method, size) if self.chooses(method, size) else self.split(size)

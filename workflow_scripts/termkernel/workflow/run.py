@@ -69,7 +69,7 @@ class Run:
         patterns = (file for rule in self._workflow.rules for file in rule.products())
         self._outputs = Outputs(self._folders, patterns)
         output = self._workflow.output_settings
-        data = (path for plan in self._plans for path in plan.settings.corpus.data_paths())
+        data = (path for plan in self._plans for path in plan.settings.corpus.input_paths())
         with plain_errors():
             self._outputs.check([*data, *self._configfiles])
             if any(word.startswith(WITHOUT_HOOK) for word in sys.argv):

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from termkernel.corpus.fingerprint import fingerprint
 from termkernel.settings.schema import Settings
 from termkernel.storage.atomic import write_json
 from termkernel.storage.digest import digest
@@ -13,6 +14,7 @@ from termkernel.workflow.ownership import RECORDS
 def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
     """Return the overview; from a record, if nothing changed."""
     read = settings.model_dump(include={"corpus", "evaluation", "repeats", "seed"})
+    content = [*content, *map(fingerprint, settings.corpus.class_files())]
     record = RECORDS / f"survey-{digest([read, content, code_digest(None, __name__)])}.json"
     if not record.exists():
         write_json(record, _look(settings))

@@ -1,35 +1,42 @@
-"""Each class's name as one more example of it, as strong as leave-one-out finds it to be."""
+"""Each class's name and descriptions as examples of it, as strong as the labels find them to be."""
 
 import numpy as np
 
 from termkernel.learners.auto.examples import Examples
 from termkernel.learners.auto.loss import CrossEntropy
 from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.protocol import TrainingSet
 from termkernel.svm.least_squares import KernelSum
 
 
-def name_examples(
-    rows: np.ndarray,
+def name_examples(training: TrainingSet, strengths: np.ndarray | float, ridge: float) -> Examples:
+    """At strength 0 a name speaks for every class alike, and at 1 for its own as an example does.
+
+    `strengths` has one number, or one for each class. Without names, there are no examples.
+    """
+    rows = training.rows.class_names
+    classes = len(training.categories)
+    of_each_class = 1 / classes + np.reshape(strengths, (-1, 1)) * (np.eye(classes) - 1 / classes)
+    return Examples(rows, of_each_class[training.named_classes], np.full(len(rows), ridge))
+
+
+def choose_strengths(
+    training: TrainingSet,
     labelled: Examples,
     kernel: KernelSum,
     ridge: float,
     loss: CrossEntropy,
     params: Parameters,
-) -> Examples:
-    """`rows` are the names' rows in the blocks. Without any, there are no examples."""
-    classes = labelled.targets.shape[1]
-
-    def with_strength(strength: float) -> Examples:
-        """At 0 a name speaks for every class alike, and at 1 for its own as an example does."""
-        targets = 1 / classes + strength * (np.eye(len(rows), classes) - 1 / classes)
-        return Examples(rows, targets, np.full(len(rows), ridge))
-
-    if not len(rows):
-        return with_strength(0)
-    both = np.r_[rows, labelled.rows]
+) -> np.ndarray | float:
+    """By the leave-one-out loss of the `labelled` examples."""
+    if not len(training.rows.class_names):
+        return 0
+    both = np.r_[training.rows.class_names, labelled.rows]
     gram = kernel.gram(both, both)
     losses = []
     for strength, penalty in zip(params.name_strengths, params.name_penalties, strict=True):
-        examples = with_strength(strength).followed_by(labelled)
+        examples = name_examples(training, strength, ridge).followed_by(labelled)
         losses.append(loss.leave_one_out(examples, gram.copy(), len(labelled)) + penalty)
-    return with_strength(params.name_strengths[np.argmin(losses)])
+    best = params.name_strengths[np.argmin(losses)]
+    # The labels say nothing of a class that they lack, whose name must do their work.
+    return np.where(training.labels.any(axis=0), best, params.lone_name_strength)

@@ -48,6 +48,20 @@ class Parameters:
         (0.0, 0.1, 0.1, 0.5, 1.1), ANY_NUMBER, "The penalty of each"
     )
 
+    lone_name_strength: float = parameter(
+        8.0, NOT_NEGATIVE, "The strength of a name whose class has no labelled row"
+    )
+
+    # The dataless model
+    handover: tuple[float, float] = parameter(
+        (10.0, 60.0), NOT_NEGATIVE, "The labels beyond each class's first over which it fades out"
+    )
+    dataless_strength: float = parameter(2.0, POSITIVE, "The names' strength in it")
+    dataless_fractions: Numbers = parameter(
+        (0.3, 0.5, 0.7, 0.8), FRACTION, "The part of the guesses in each round of self-training"
+    )
+    dataless_ridge: float = parameter(3.0, POSITIVE, "Their λ")
+
     # Class balancing, with one label to a text
     mean_shrinkages: Numbers = parameter(
         (0.25, 0.0, 0.5, 0.75), FRACTION, "Fractions of a class's mean to subtract, the usual first"
@@ -114,5 +128,7 @@ class Parameters:
             raise ValueError("name_penalties needs a number for each of name_strengths.")
         if self.threshold_range[0] >= self.threshold_range[1]:
             raise ValueError("threshold_range needs the lower end first.")
+        if self.handover[0] >= self.handover[1]:
+            raise ValueError("handover needs the lower end first.")
         if self.scale_limits[0] > self.scale_limits[1]:
             raise ValueError("scale_limits needs the lower end first.")

@@ -32,13 +32,26 @@ def has_run_away(
 def pseudo_label(
     rows: np.ndarray, margins: np.ndarray, single_label: bool, params: Parameters
 ) -> Examples:
-    """Take the same fraction of each class's guesses, so that no class is crowded out."""
     guesses = assign(margins, single_label)
     best_class = np.where(guesses.any(axis=1), margins.argmax(axis=1), NO_CLASS)
-    surest_first = np.argsort(-certainty(margins, single_label), kind="stable")
+    sure = _surest(best_class, certainty(margins, single_label), params.pseudo_label_fraction)
+    return Examples(rows[sure], guesses[sure], np.full(len(sure), params.pseudo_label_ridge))
+
+
+def pseudo_label_from_names(
+    rows: np.ndarray, margins: np.ndarray, fraction: float, params: Parameters
+) -> Examples:
+    """A text far from every name may have a wide gap too, so here the best margin decides."""
+    sure = _surest(margins.argmax(axis=1), margins.max(axis=1), fraction)
+    guesses = assign(margins[sure], single_label=True)
+    return Examples(rows[sure], guesses, np.full(len(sure), params.dataless_ridge))
+
+
+def _surest(best_class: np.ndarray, sureness: np.ndarray, fraction: float) -> np.ndarray:
+    """Take the same fraction of each class's guesses, so that no class is crowded out."""
+    surest_first = np.argsort(-sureness, kind="stable")
     taken = []
     for each in np.unique(best_class):
         members = surest_first[best_class[surest_first] == each]
-        taken.append(members[: int(params.pseudo_label_fraction * len(members))])
-    sure = np.concatenate(taken)
-    return Examples(rows[sure], guesses[sure], np.full(len(sure), params.pseudo_label_ridge))
+        taken.append(members[: int(fraction * len(members))])
+    return np.concatenate(taken)

@@ -45,7 +45,7 @@ class Problem:
     calibration_examples: np.ndarray  # for each calibration row, the position of its example
 
     def solve(self, pruned: Pruned, largest_part: int, verbose: bool) -> Solved:
-        count = ceil(len(pruned.kept) / largest_part)
+        count = max(ceil(len(pruned.kept) / largest_part), 1)
         # Dealt in turn, so that each part gets some of the hard examples.
         parts = [pruned.kept[start::count] for start in range(count)]
         all_rows = self.kernels.final.blocks[0].matrix.shape[0]

@@ -6,10 +6,12 @@
 4. Class balancing turns its decisions into margins.
 5. Self-training adds the surest guesses on unlabelled texts, solves again, and with one label to a
    text balances again, or is undone if a class has run away.
+6. With class names and few labels, the dataless model is blended in. With no labels or very few it
+   is the whole model, and whatever leave-one-out would choose keeps its starting value.
 
-Supervised views and self-training would carry a row's label back to that row. So the out-of-fold
-decisions come from a model without those two, which is returned too, as the calibration model.
-Only the scale and offset of each class, which make margins of them, are the final model's.
+Supervised views and steps 5 and 6 would carry a row's label back to that row. So the out-of-fold
+decisions come from a model without those, which is returned too, as the calibration model.
+Only the scale and offset of each class, which make margins of them, are those of step 5.
 """
 
 from collections.abc import Collection
@@ -19,13 +21,16 @@ import numpy as np
 
 from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
+from termkernel.learners.auto.background import margin_scale_without_labels
 from termkernel.learners.auto.class_balancing import (
     MarginScale,
     balance_competing_classes,
     tune_thresholds,
 )
-from termkernel.learners.auto.class_names import name_examples
+from termkernel.learners.auto.class_names import choose_strengths, name_examples
+from termkernel.learners.auto.dataless import dataless_weight, train_dataless
 from termkernel.learners.auto.examples import DistinctTexts
+from termkernel.learners.auto.expansion import Expansion
 from termkernel.learners.auto.kernel_learning import (
     Hyperparameters,
     Objective,
@@ -52,17 +57,16 @@ def train(
     shuffled = np.random.default_rng(0).permutation(len(texts.rows))
     search_subset = shuffled[: params.search_examples]
 
-    learn = "kernel_learning" not in without
+    dataless = dataless_weight(training, texts, params)
+    names_lead = dataless == 1
+    learn = "kernel_learning" not in without and not names_lead
     kernels, ridge, loss = _choose_kernels(training, texts, search_subset, resources, params, learn)
     examples = texts.as_examples(ridge)
-    names = name_examples(
-        training.rows.class_names,
-        examples.take(search_subset),
-        kernels.label_free,
-        ridge,
-        loss,
-        params,
-    )
+    strengths: np.ndarray | float = params.dataless_strength
+    if not names_lead:
+        searched = examples.take(search_subset)
+        strengths = choose_strengths(training, searched, kernels.label_free, ridge, loss, params)
+    names = name_examples(training, strengths, ridge)
 
     calibration_examples = texts.example_of[training.calibration_sources]
     problem = Problem(kernels, examples, names, training.rows, calibration_examples)
@@ -79,15 +83,28 @@ def train(
     leave_one_out = solved.leave_one_out[texts.example_of]
 
     class_sizes = examples.followed_by(names).targets.sum(axis=0)
-    balancing = _Balancing(training, leave_one_out, class_sizes, params, without)
+    balancing = _Balancing(training, leave_one_out, class_sizes, names_lead, params, without)
     to_margins = balancing.margin_scale(solved.unlabelled)
-
     if "self_training" not in without and _may_self_train(balancing, to_margins, len(examples)):
         solved, to_margins = _self_train(problem, shuffled, solved, to_margins, balancing)
+    if not len(names):  # a name makes its class predictable without any labelled row
+        to_margins = to_margins.with_constants(constant_decisions(training.labels))
 
-    to_margins = to_margins.with_constants(constant_decisions(training.labels))
-    has_one_text = (texts.targets > 0).sum(axis=0) == 1
-    return _assemble(training, kernels, solved, leave_one_out, to_margins, has_one_text)
+    final = Expansion.of(solved.final_dual, to_margins)
+    if dataless:
+        from_names = train_dataless(training, examples, kernels.final, params, without)
+        final = final.blended(from_names, dataless)
+
+    label_free = Expansion.of(solved.label_free_dual, to_margins)
+    calibration_model = None
+    if len(examples) and not np.array_equal(label_free.coefficients, final.coefficients):
+        calibration_model = kernels.label_free.machine(*label_free)
+    calibration = _calibration_margins(training, texts, solved, to_margins)
+    return Fit(
+        predictor=kernels.final.machine(*final),
+        out_of_fold=OutOfFold(to_margins(leave_one_out), calibration, calibration_model),
+        kernel_weights=kernels.final.kernel_weights,
+    )
 
 
 def _choose_kernels(
@@ -101,7 +118,8 @@ def _choose_kernels(
     """Return the kernels, λ and the fitted loss, as chosen on the `search_subset` of the texts."""
     blocks = training.blocks
     rows = texts.rows[search_subset]
-    sigmas = Layout([block.take(rows) for block in blocks]).sigmas(len(rows))[0]
+    typical = rows if len(rows) else training.rows.unlabelled[: params.search_examples]
+    sigmas = Layout([block.take(typical) for block in blocks]).sigmas(len(typical))[0]
     is_large = len(texts.rows) + len(training.rows.unlabelled) > params.double_precision_rows
     kernel = KernelSum(blocks, sigmas, resources.threads, np.float32 if is_large else np.float64)
 
@@ -135,6 +153,7 @@ class _Balancing:
     training: TrainingSet
     leave_one_out: np.ndarray  # for each labelled row
     class_sizes: np.ndarray
+    names_lead: bool
     params: Parameters
     without: Collection[str]
 
@@ -143,6 +162,9 @@ class _Balancing:
         labels = self.training.labels
         if "class_balancing" in self.without:
             return MarginScale.unbalanced(labels.shape[1])
+        if self.names_lead:
+            decisions = np.vstack([self.leave_one_out, unlabelled])
+            return margin_scale_without_labels(decisions, self.training.single_label, self.params)
         if self.training.single_label:
             return balance_competing_classes(
                 self.leave_one_out, labels, unlabelled, self.class_sizes, self.params
@@ -155,7 +177,7 @@ class _Balancing:
 
 def _may_self_train(balancing: _Balancing, to_margins: MarginScale, examples: int) -> bool:
     training, params = balancing.training, balancing.params
-    if not len(training.rows.unlabelled) or examples > params.many_examples:
+    if balancing.names_lead or not len(training.rows.unlabelled) or examples > params.many_examples:
         return False
     margins = to_margins(balancing.leave_one_out)
     return training.single_label or is_precise_enough(margins, training.labels, params)
@@ -178,9 +200,7 @@ def _self_train(
 
     examples = examples.followed_by(pseudo_label(rows, margins, training.single_label, params))
     dual = examples.dual_coefficients(kernel)
-    final_dual = np.zeros_like(solved.final_dual)
-    final_dual[examples.rows] = dual
-    self_trained = replace(solved, final_dual=final_dual)
+    self_trained = replace(solved, final_dual=kernel.spread(examples.rows, dual))
     if not training.single_label:
         return self_trained, to_margins
 
@@ -191,30 +211,13 @@ def _self_train(
     return self_trained, rebalanced
 
 
-def _assemble(
-    training: TrainingSet,
-    kernels: Kernels,
-    solved: Solved,
-    leave_one_out: np.ndarray,
-    to_margins: MarginScale,
-    has_one_text: np.ndarray,
-) -> Fit:
-    """The margins' scale goes into the coefficients, so that the predictors give margins."""
-    scales, offsets = to_margins.scales, to_margins.offsets
-    calibration_model = None
-    if not np.array_equal(solved.label_free_dual, solved.final_dual):
-        calibration_model = kernels.label_free.machine(solved.label_free_dual * scales, offsets)
-    calibration_labels = training.labels[training.calibration_sources]
-    calibration = to_margins.for_left_out_rows(solved.calibration, calibration_labels)
-    if len(training.rows.class_names):
+def _calibration_margins(
+    training: TrainingSet, texts: DistinctTexts, solved: Solved, to_margins: MarginScale
+) -> np.ndarray:
+    labels = training.labels[training.calibration_sources]
+    margins = to_margins.for_left_out_rows(solved.calibration, labels)
+    if len(training.rows.class_names) and not training.has_class_list:
         # Without its only text a class would be unknown, name and all, as some new texts' are.
-        calibration[calibration_labels & has_one_text] = -CERTAIN
-    return Fit(
-        predictor=kernels.final.machine(solved.final_dual * scales, offsets),
-        out_of_fold=OutOfFold(
-            labelled=to_margins(leave_one_out),
-            calibration=calibration,
-            calibration_model=calibration_model,
-        ),
-        kernel_weights=kernels.final.kernel_weights,
-    )
+        has_one_text = (texts.targets > 0).sum(axis=0) == 1
+        margins[labels & has_one_text] = -CERTAIN
+    return margins

@@ -85,13 +85,13 @@ for (const type of ["pointerdown", "pointercancel"]) {
   addEventListener(type, () => (tooltip.hidden = true), { capture: true });
 }
 
-/** `stops` are the places on the x axis; each series has a method and an estimate per stop.
+/** `stops` are the places on the x axis; each series has a method and an estimate per stop, or null.
  * They are scores from 0 to 1, or else `gains`, which are drawn around zero. */
 function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = true, gains = false }) {
   if (!series.length) return fill(selector, note("Switch on a method above."));
   const width = $(selector).clientWidth;
   const [left, right, top, bottom] = [58, width - 6, 8, height - 42];
-  const values = series.flatMap((s) => s.points.flatMap((p) => [p.value, p.low, p.high]));
+  const values = series.flatMap((s) => s.points.flatMap((p) => [p?.value, p?.low, p?.high]));
   const [low, high] = gains ? extent([0, ...values]) : extent(values).map((end) => Math.min(Math.max(end, 0), 1));
   const form = gains ? signed : score;
   const overhang = Math.max(12, (stops.at(-1).text.length * CHARACTER_WIDTH) / 2 - 6);
@@ -100,7 +100,7 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
 
   function curve({ method, points }) {
     const along = (key) =>
-      points.flatMap((p, place) => (p[key] == null ? [] : [[x(stops[place].at), y(p[key])]]));
+      points.flatMap((p, place) => (p?.[key] == null ? [] : [[x(stops[place].at), y(p[key])]]));
     const band = [...along("low"), ...along("high").reverse()];
     return svg("g", { "data-method": method.label },
       svg("polygon", {
@@ -117,7 +117,7 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
     const distances = stops.map(({ at }) => Math.abs(x(at) - from));
     const place = distances.indexOf(Math.min(...distances));
     furnish(cursor, { x1: x(stops[place].at), x2: x(stops[place].at), visibility: "visible" }, []);
-    const ranked = [...series].sort((a, b) => b.points[place].value - a.points[place].value);
+    const ranked = series.filter(({ points }) => points[place]).sort((a, b) => b.points[place].value - a.points[place].value);
     showTooltip(event, `${yTitle} ${stops[place].title}`, ranked.map(({ method, points }) => [
       [swatch(method), " ", method.label],
       form(points[place].value),

@@ -64,4 +64,4 @@ const signed = (value) => (rounded(value) > 0 ? "+" : "") + score(value);
 const pValue = (p) => (p < 0.001 ? "< 0.001" : score(p < 0.05 ? Math.min(p, 0.049) : p));
 const thousands = (count) => count.toLocaleString("en");
 const interval = ({ low, high }, form) => (low == null ? "" : `${form(low)} to ${form(high)}`);
-const withInterval = (estimate, form) => cell(form(estimate.value), " ", html("small", {}, interval(estimate, form)));
+const withInterval = (estimate, form) => (estimate ? cell(form(estimate.value), " ", html("small", {}, interval(estimate, form))) : cell());

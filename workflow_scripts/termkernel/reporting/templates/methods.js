@@ -6,9 +6,9 @@ const shownMethods = () => data.methods.filter((_, place) => state.shown[place])
 const measure = () => data.measures[state.measure];
 const baseline = data.methods[data.baseline];
 const rivals = data.methods.filter((method) => method.featured && method !== baseline);
-const sizeStops = data.sizes.map(({ name, documents }) => ({
-  at: Math.log(documents),
-  text: Number(name) ? name : `${name} (${documents})`,
+const sizeStops = data.sizes.map(({ name, documents, place }) => ({
+  at: Math.log(place),
+  text: Number(name) === documents ? name : `${name} (${documents})`,
   title: `with ${thousands(documents)} labels`,
 }));
 
@@ -26,8 +26,10 @@ function drawLeads() {
   const tested = compared && key === "macro_f1";
 
   function verdict(best, size) {
+    const others = methods.filter((other) => other !== best && other.scores[key][size]);
+    if (!others.length) return "No other has this size";
     if (best.scores[key][size].low == null) return "Cannot be told";
-    const unbeaten = methods.filter((other, place) => other !== best && !best.beats[size].includes(place));
+    const unbeaten = others.filter((other) => !best.beats[size].includes(methods.indexOf(other)));
     if (!unbeaten.length) return [html("b", { class: "good" }, "Yes"), ", over every other"];
     const names = unbeaten.map((rival) => rival.label);
     if (names.length > MOST_RIVALS_NAMED) names.splice(3, Infinity, `${names.length - 3} more`);
@@ -36,7 +38,7 @@ function drawLeads() {
 
   const rows = data.sizes.map((size, place) => {
     const value = (method) => method.scores[key][place].value;
-    const [best] = [...methods].sort((a, b) => value(b) - value(a) || (b === baseline) - (a === baseline));
+    const [best] = methods.filter((method) => method.scores[key][place]).sort((a, b) => value(b) - value(a) || (b === baseline) - (a === baseline));
     return html("tr", {},
       html("th", {}, size.name),
       html("td", { class: "text" }, html("b", {}, named(best.label))),
@@ -55,8 +57,10 @@ function drawDifferences() {
   if (!rivals.length) return;
   const [{ key, name }, others] = [measure(), shownMethods().filter((method) => method !== baseline)];
   fill("#differences-title", `${name}: the difference from ${baseline.label}`);
-  fill("#differences", !others.length ? note("Switch on another method above.") : data.sizes.map((size, place) =>
-    html("figure", {}, intervalPanel(`Size ${size.spoken}`, others.map((method) => ({ method, estimate: method.differences[key][place] }))))));
+  fill("#differences", !others.length ? note("Switch on another method above.") : data.sizes.map((size, place) => {
+    const rows = others.map((method) => ({ method, estimate: method.differences[key][place] })).filter(({ estimate }) => estimate);
+    return rows.length > 0 && html("figure", {}, intervalPanel(`Size ${size.spoken}`, rows));
+  }));
   fill("#difference-table", bySize(name, others, (method) => method.differences[key].map((each) => withInterval(each, signed))));
 }
 
@@ -72,7 +76,7 @@ function drawGainParts() {
   for (const method of shownMethods().filter((each) => each !== baseline)) {
     const estimates = { whole: method.differences.macro_f1, ...method.parts };
     const series = Object.entries(PARTS).map(([part, look]) =>
-      ({ method: look, points: estimates[part].map((each) => (part === "whole" ? { value: each.value } : each)) }));
+      ({ method: look, points: estimates[part].map((each) => (each && part === "whole" ? { value: each.value } : each)) }));
     const chart = { stops: sizeStops, series, xTitle: "Labelled documents", yTitle: "Gain in macro F", height: 240, gains: true };
     lineChart(`#parts-${data.methods.indexOf(method)}`, chart);
     for (const [part, { label }] of Object.entries(PARTS)) {
@@ -111,7 +115,7 @@ function drawClassCharts(place) {
   }
   const { key, name } = classMeasure();
   const seriesOf = (values) => shownMethods().map((method) =>
-    ({ method, points: values(method)[place].map((value) => ({ value })) }));
+    ({ method, points: values(method)[place].map((value) => (value == null ? null : { value })) }));
   lineChart("#category-chart", {
     stops: sizeStops, series: seriesOf((method) => method.curves[key]),
     xTitle: "Labelled documents", yTitle: name, height: 240,

@@ -1,0 +1,93 @@
+"""What to tell the user of the listed classes that have no labelled row yet."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from termkernel.corpus.class_list import is_worded
+from termkernel.decision import assign
+from termkernel.model.model import Model
+from termkernel.settings.method import Method
+from termkernel.tables.notes import listed
+from termkernel.views.embedding import Embedding
+from termkernel.views.sample import Sample
+from termkernel.views.texts import Texts
+
+# A class attracts hardly any text with less than this part of what an even split would give it.
+LEAST_ATTRACTION = 0.2
+FEWEST_CLASSES_IN_A_SPLIT = 4  # or a tenth of the texts would be "hardly any"
+TEXTS_PER_CLASS_TO_JUDGE = 5
+# Of two classes' similarities to the texts. Synonyms have from about 0.8, and opposites 0.3.
+MOST_CORRELATION = 0.75
+SHOWN = 8
+
+
+def guesses_of(model: Model, texts: Texts) -> np.ndarray:
+    return assign(model.decide(texts), model.single_label)
+
+
+def class_warnings(method: Method, model: Model, sample: Sample) -> Iterator[str]:
+    names = np.array(sample.categories, object)
+    has_no_label = sample.labels.sum(axis=0) == 0
+    if not (sample.descriptions and has_no_label.any()):
+        return
+    if not method.reads_class_texts(has_list=True):
+        yield (
+            f"{method.name} does not learn from the classes' names, so it never predicts "
+            f"{listed(names[has_no_label], SHOWN)}. Label some rows of each, or use the default."
+        )
+        return
+    described = zip(names[has_no_label], compress(sample.descriptions, has_no_label), strict=True)
+    if codes := [name for name, texts in described if not (texts or is_worded(name))]:
+        yield f"the name(s) {listed(codes, SHOWN)} may say little of the texts: describe them."
+    if len(sample.unlabelled.rows) < TEXTS_PER_CLASS_TO_JUDGE * len(names):
+        return
+
+    attraction = guesses_of(model, sample.unlabelled).mean(axis=0)
+    encoders = [v for v in model.views if isinstance(v, Embedding) and v.part == "output"]
+    if encoders:
+        # Centred vectors would hide that a name is far from every text.
+        plain = [replace(view, centre=None) for view in encoders]
+        is_nearest = assign(_similarities(plain, method, sample), single_label=True)
+        attraction = np.minimum(attraction, is_nearest.mean(axis=0))
+    attracts_none = attraction < LEAST_ATTRACTION / max(len(names), FEWEST_CLASSES_IN_A_SPLIT)
+    if (idle := names[attracts_none & has_no_label]).size:
+        yield (
+            f"the class(es) {listed(idle, SHOWN)} attract no text, or hardly any, so a guess of "
+            "one is doubtful. If the texts have such a class, describe it in their words. If not, "
+            "take it off the list."
+        )
+    if encoders and (pairs := _alike(_similarities(encoders, method, sample), has_no_label)):
+        shown = "; ".join(f"{names[one]!r} and {names[two]!r}" for one, two in pairs[:SHOWN])
+        more = f"; and {len(pairs) - SHOWN:,} more pairs" if pairs[SHOWN:] else ""
+        yield (
+            f"these classes can hardly be told apart by their names: {shown}{more}. Describe how "
+            "they differ, merge them, or label a few rows of each."
+        )
+
+
+def _similarities(views: list[Embedding], method: Method, sample: Sample) -> np.ndarray:
+    """Unlabelled texts × classes: the cosine with the nearest of the class's own texts."""
+    class_texts = sample.class_texts(method)
+
+    def unit_vectors(view: Embedding, texts: Texts) -> np.ndarray:
+        vectors = view.transform(texts)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+
+    names = sample.texts.beside(class_texts.texts)
+    cosines = np.sum(
+        [unit_vectors(view, sample.unlabelled) @ unit_vectors(view, names).T for view in views], 0
+    )
+    starts = np.searchsorted(class_texts.columns, range(len(sample.categories)))
+    return np.maximum.reduceat(cosines, starts, axis=1) / len(views)
+
+
+def _alike(similarities: np.ndarray, has_no_label: np.ndarray) -> list[tuple[int, int]]:
+    """The pairs of classes that are near the same texts, the most alike first."""
+    with np.errstate(invalid="ignore"):  # copies of one text have no spread
+        correlations = np.corrcoef(similarities.T)
+    is_alike = (correlations > MOST_CORRELATION) & (has_no_label | has_no_label[:, None])
+    pairs = [(one, two) for one, two in np.argwhere(np.triu(is_alike, 1)).tolist()]
+    return sorted(pairs, key=lambda pair: -correlations[pair])
