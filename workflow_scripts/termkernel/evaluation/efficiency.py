@@ -9,7 +9,7 @@ class Need(NamedTuple):
     relation: Literal["about", "at most", "not reached with"]
 
     def __str__(self) -> str:
-        return f"{self.relation} {self.labels:,}"
+        return f"{self.relation} {self.labels:,}" if self.labels else "none"
 
 
 def labels_needed(documents: Sequence[float], scores: Sequence[float], target: float) -> Need:

@@ -50,7 +50,7 @@ function drawLeads() {
   fill("#leads", html("figure", {},
     html("h3", {}, `The best method at each size, by ${name.replace(/^\w/, (first) => first.toLowerCase())}`),
     table(header, rows),
-    note([baseline.scores[key].some(({ low }) => low != null) && "Grey figures are 95% intervals.", compared && ` All ${methods.length} methods count here, whatever the switches say.`, compared && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
+    note([baseline.scores[key].some((each) => each?.low != null) && "Grey figures are 95% intervals.", compared && ` All ${methods.length} methods count here, whatever the switches say.`, compared && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
 }
 
 function drawDifferences() {
