@@ -21,7 +21,12 @@ def test_the_tutorial_runs_as_written(tmp_path):
     for program in re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL):
         said += checked([sys.executable, "-c", program], folder, variables).stdout
 
-    assert said.startswith("Read tickets.csv: 120 labelled documents in 5 folds")
+    assert said.startswith("Read inbox.csv: 0 labelled documents in 4 classes")
+    before_labels = said[: said.index("to sheet.csv")]
+    assert "states no expected accuracy" in before_labels
+    assert "Expect accuracy" not in before_labels
+    assert "The courier lost my parcel,delivery," in before_labels
+    assert "Read tickets.csv: 120 labelled documents in 5 folds" in said
     summary = [row for row in read_csv(folder / "results" / "summary.csv") if row["size"] == "all"]
     best = max(summary, key=lambda row: float(row["macro_f1_mean"]))
     assert float(best["accuracy_mean"]) > 0.6
@@ -29,12 +34,16 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert not (folder / "results" / "reproduction.csv").exists()
     predicted = [row["predicted"] for row in read_csv(folder / "labelled.csv")]
     assert predicted[:4] == ["delivery", "billing", "account", "faults"]
-    for line in ("It will answer about", "probability,p_account", "promised 80%", "95% interval  "):
+    assert "p_account" in read_csv(folder / "labelled.csv")[0]
+    for line in ("It will answer about", "95% interval  "):
         assert line in said
+    kept = re.search(r"answers ([\d.]+)% .* with accuracy ([\d.]+) .* promised 90%", said)
+    assert float(kept[1]) > 50
+    assert float(kept[2]) >= 0.9
     assert "['account' None]" in said
     assert read_csv(folder / "suspects.csv")[0]["ticket"] == "1001"
-    assert "Wrote 15 unsure and 5 random row(s)" in said
-    assert "How much can be automated?" in (folder / "march.html").read_text()
+    assert "Wrote 4 typical, 8 unsure and 48 random row(s)" in said
+    assert "How much can be automated?" in (folder / "later.html").read_text()
 
     # An edited file is other data: the run is redone, and its winner no longer counts.
     with (folder / "tickets.csv").open("a") as tickets:

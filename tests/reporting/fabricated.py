@@ -52,9 +52,8 @@ class Outdir:
         write_corpus(corpus, *self._files("documents.jsonl description.json").values())
         write_tree(self.path / "design.npz", asdict(design))
         write_json(self.path / "overview.json", describe_design(corpus, design))
-        for method in self.skills:
-            for size in self.sizes:
-                self._decide(design, method, size)
+        for cell in self._cells("decisions"):
+            self._decide(design, cell.parent.name, cell.stem)
         evaluate_decisions.main(
             decisions=self._cells("decisions"), **self._files("design.npz scores.npz")
         )
@@ -167,4 +166,5 @@ class Outdir:
             self.path / folder / method / f"{size}.npz"
             for method in self.skills
             for size in sizes or self.sizes
+            if size != "0" or method.startswith("AUTO")
         ]

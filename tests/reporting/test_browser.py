@@ -464,3 +464,16 @@ def test_a_sweep_across_corpora_is_drawn_by_its_means(browser, swept, tmp_path):
         assert f"kernel = rbf\t{swept.read().table()[BEST]['20']:.3f}" in page.inner_text(
             "#tooltip"
         )
+
+
+@pytest.mark.parametrize("skills", [{"T": 1, "AUTO": 3}, {"AUTO": 3, "T": 1, "AUTO-MAX": 4}])
+def test_a_method_that_lacks_size_0_has_an_empty_cell(browser, tmp_path, skills):
+    run = Outdir(tmp_path, skills, ("0", "20", "all"), repeats=3)
+    assert run.tables()["csv"].splitlines()[1].split(",")[1 + list(skills).index("T")] == ""
+    assert all(path.stat().st_size for path in run.plot().values())
+    with opened(browser, run.report()) as page:
+        page.evaluate("prepareForPrint(true)")
+        at_0 = column(page, "#score-table tbody tr", 2)
+        assert [bool(cell) for cell in at_0] == [name != "T" for name in skills]
+        assert "NaN" not in page.content().partition("<script")[0]
+        assert page.locator("#curve-chart [data-method=T] path").count() == 2

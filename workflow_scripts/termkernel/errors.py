@@ -10,6 +10,10 @@ class TermKernelError(ValueError):
     """Bad input or settings. The message names the cause and is shown without a traceback."""
 
 
+class NoLabelsError(TermKernelError):
+    """The data has no labels, which a caller may know how to do without."""
+
+
 class TermKernelWarning(UserWarning):
     """Something about the user's data that they should know. A command prints it."""
 

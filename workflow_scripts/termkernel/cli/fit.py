@@ -18,7 +18,7 @@ from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings
 from termkernel.corpus.read import read_corpus
-from termkernel.errors import TermKernelError
+from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.methods.definitions import define_method
 from termkernel.model.class_review import guesses_of
 from termkernel.model.expectations import flattery_warnings
@@ -62,7 +62,10 @@ def fit_file(
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
     class_list = class_list_from(settings.corpus.classes)
-    corpus = read_corpus(**settings.corpus.own_files(), class_list=class_list)
+    try:
+        corpus = read_corpus(**settings.corpus.own_files(), class_list=class_list)
+    except NoLabelsError as error:
+        raise TermKernelError(f"{error} To start with no labels, give --classes.") from None
     _say_what_was_read(corpus, class_list)
     outdir = Path(settings.outdir).expanduser()
     if not name and (winner := find_winner(outdir, corpus)):

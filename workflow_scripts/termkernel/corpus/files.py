@@ -23,7 +23,7 @@ from termkernel.corpus.fingerprint import corpus_files
 from termkernel.corpus.merging import merge, with_sheet_marks
 from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.rows import folder_records, has_column, table_records
-from termkernel.errors import TermKernelError
+from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.options import option
 from termkernel.tables.notes import Notes
 from termkernel.tables.opening import open_table
@@ -152,7 +152,7 @@ def _check_groups(files: Files, group_column: str) -> None:
 
 def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> Layout:
     if table.plain and labelled:
-        raise TermKernelError(
+        raise NoLabelsError(
             f"{table.name} is plain text with no labels. If its lines hold columns, set "
             f"{option('no_header', True)} and choose them by number, as in "
             f"{option('text', '1')} and {option('label', '2')}."
@@ -166,7 +166,9 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
         return Layout(table, text, find(present), has_coder_columns=True)
     try:
         label = find(names_as_before(table, choices.label, before.label_columns, find))
-    except MissingColumnError:
+    except MissingColumnError as error:
+        if labelled and not choices.label:
+            raise NoLabelsError(error) from None
         if (
             labelled
             or sheet_kind(table)

@@ -12,7 +12,7 @@ from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.classes import class_names
 from termkernel.corpus.documents import Corpus, Description, Document
 from termkernel.corpus.files import Files, read_files
-from termkernel.errors import TermKernelError
+from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.options import option
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
@@ -54,9 +54,8 @@ def read_any(
     said, warnings = files.notes, files.warnings
     if labelled and not any(doc.part == "train" and doc.labels for doc in documents):
         advice = " Put the text files into one folder for each class." if paths[0].is_dir() else ""
-        raise TermKernelError(
-            f"{name} has no training documents with both a text and a label.{advice} `fit` can "
-            f"start without labels, from a list of classes: {option('classes')}."
+        raise NoLabelsError(
+            f"{name} has no training documents with both a text and a label.{advice}"
         )
     if test:
         before = Files(class_names=files.class_names)

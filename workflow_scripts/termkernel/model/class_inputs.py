@@ -25,6 +25,8 @@ def read_classes(classes: Any, settings: Settings) -> ClassList | None:
         cells = classes.astype(object).where(classes.notna(), None).to_numpy().tolist()
         rows = (Row(number, row) for number, row in enumerate(cells))
         return table_of_classes(Table(SOURCE, list(map(str, classes)), rows, Notes(SOURCE)))
+    if isinstance(classes, pd.Series) and pd.api.types.is_string_dtype(classes.index):
+        classes = classes.astype(object).where(classes.notna(), None).to_dict()
     found = class_list_from(classes, SOURCE)
     return found and replace(found, classes=with_one_type(found.classes))
 

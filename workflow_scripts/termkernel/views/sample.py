@@ -84,7 +84,8 @@ class Sample:
 
     def fitted(self, view: View) -> FittedView:
         if not view.pooled:
-            texts = self.with_unlabelled if view.is_pretrained else self.texts
+            reads_unlabelled = view.is_pretrained or not len(self.labels)
+            texts = self.with_unlabelled if reads_unlabelled else self.texts
             return fit_view(texts, view.kind, view.options)
         if view.name not in self.pooled:
             self.pooled[view.name] = fit_view(self.pool, view.kind, view.options)

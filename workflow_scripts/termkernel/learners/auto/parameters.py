@@ -54,11 +54,13 @@ class Parameters:
 
     # The dataless model
     handover: tuple[float, float] = parameter(
-        (10.0, 60.0), NOT_NEGATIVE, "The labels beyond each class's first over which it fades out"
+        (10.0, 60.0),
+        NOT_NEGATIVE,
+        "The labels beyond each class's first over which the dataless model fades out",
     )
     dataless_strength: float = parameter(2.0, POSITIVE, "The names' strength in it")
     dataless_fractions: Numbers = parameter(
-        (0.3, 0.5, 0.7, 0.8), FRACTION, "The part of the guesses in each round of self-training"
+        (0.3, 0.5, 0.7, 0.8), FRACTION, "The part of the guesses in each round of its self-training"
     )
     dataless_ridge: float = parameter(3.0, POSITIVE, "Their λ")
 

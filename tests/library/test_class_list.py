@@ -1,0 +1,111 @@
+"""Reading a list of classes."""
+
+import pandas as pd
+import pytest
+from openpyxl import Workbook
+
+from termkernel import TermKernelError
+from termkernel.corpus.class_file import class_list_from
+from termkernel.corpus.class_list import class_texts, is_worded
+from termkernel.model.class_inputs import read_classes
+from termkernel.settings.load import load_settings
+
+NAMES = ["billing", "arts, crafts", "Über uns"]
+DESCRIBED = {"billing": ["invoices", "a refund"], "C04": ["cancer"], "post": []}
+
+
+def as_dict(found):
+    return dict(zip(found.classes, found.descriptions, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.txt", "billing\narts, crafts\nÜber uns"),
+        ("c.txt", "\ufeffbilling \r\n\r\n arts, crafts\r\nU\u0308ber uns\r\n\r\n"),
+        ("c.txt", "class\nbilling\narts, crafts\nÜber uns\n"),
+        ("c", "billing\narts, crafts\nÜber uns"),
+        ("c.csv", 'billing\n"arts, crafts"\nÜber uns\n'),
+        ("c.csv", 'Class\nbilling\n"arts, crafts"\nÜber uns\n'),
+        ("c.csv", "class;description\nbilling;\narts, crafts;\nÜber uns;\n;\n"),
+    ],
+)
+def test_one_name_to_a_line(save, name, content):
+    assert as_dict(class_list_from(save(content, name))) == {each: [] for each in NAMES}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.csv", "class,description\nbilling,invoices | a refund\nC04,cancer\npost,\n"),
+        ("c.csv", 'id,Description,Class\n1,"invoices\na refund",billing\n2,cancer,C04\n3,,post\n'),
+        ("c.txt", "class\tdescription\nbilling\tinvoices|a refund\nC04\tcancer\npost\t\n"),
+        ("c.csv", "label,description,example 1\nbilling,invoices,a refund\nC04,,cancer\npost,,\n"),
+        (
+            "c.jsonl",
+            '{"class": "billing", "examples": ["invoices", "a refund"]}\n'
+            '{"class": "C04", "examples": "cancer"}\n{"class": "post"}\n',
+        ),
+    ],
+)
+def test_descriptions(save, name, content):
+    assert as_dict(class_list_from(save(content, name))) == DESCRIBED
+
+
+def test_a_workbook_without_a_header_keeps_its_first_name(tmp_path):
+    book = Workbook()
+    for name in NAMES:
+        book.active.append([name])
+    book.save(tmp_path / "c.xlsx")
+    assert class_list_from(tmp_path / "c.xlsx").names == NAMES
+
+
+def test_python_and_the_settings_give_the_same_list():
+    given = {"billing": ("invoices", "a refund"), "C04": "cancer", "post": None}
+    frame = pd.DataFrame(
+        {"class": list(given), "description": ["invoices|a refund", "cancer", None]}
+    )
+    for classes in (given, frame, pd.Series(given)):
+        assert as_dict(read_classes(classes, load_settings())) == DESCRIBED
+    settings = load_settings({"corpus": {"classes": given | {"billing": DESCRIBED["billing"]}}})
+    assert as_dict(read_classes(None, settings)) == DESCRIBED
+    assert read_classes(pd.Series(NAMES), settings).names == NAMES
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("c.txt", "", "c.txt (lists no class|is empty)"),
+        ("c.txt", "\n \n", "c.txt (lists no class|is empty)"),
+        ("c.csv", "class,description\n", "lists no class"),
+        ("c.txt", "billing\n", "only one class, 'billing'"),
+        ("c.txt", "billing, post, faults\n", "one name to a line"),
+        ("c.txt", "billing\npost\nBilling \n", "repeats the name.* 'billing'"),
+        ("c.txt", "C04\nC05\n7\n", "only codes, such as 'C04', 'C05'"),
+        ("c.csv", "class,description\nC04,\nC05,\n", "only codes"),
+        ("c.csv", "billing,invoices\npost,parcels\n", "none is named class"),
+        ("c.csv", "class,meaning\nbilling,invoices\npost,parcels\n", "'meaning' beside"),
+        ("c.csv", "class,description\nbilling,a\n,b\npost,c\n", "row 3 has a description, but no"),
+        ("c.txt", "billing\n" + "long " * 80, "longer than the limit"),
+    ],
+)
+def test_a_bad_list_is_refused_with_its_cause(save, name, content, cause):
+    with pytest.raises(TermKernelError, match=cause):
+        class_list_from(save(content, name))
+
+
+@pytest.mark.parametrize("classes", [[], 3, ["post", None], [["a", "b"], ["c", "d"]], "billing"])
+def test_a_bad_argument_is_refused(classes):
+    with pytest.raises(TermKernelError):
+        read_classes(classes, load_settings())
+
+
+def test_names_in_any_script_are_no_codes():
+    assert all(map(is_worded, ["card_lost", "体育", "정치", "खेल", "спорт", "رياضة"]))
+    assert not any(map(is_worded, ["C04", "7", "IT", "LABEL_0"]))
+
+
+def test_a_description_takes_the_place_of_a_code_and_joins_a_name():
+    found = class_texts(["cardLost", "C04", "C05"], [["my card is gone"], ["cancer"], []])
+    assert found == (["card Lost", "my card is gone", "cancer", "C05"], [0, 0, 1, 2])
+    assert class_texts(["cardLost", "C04", "C05"], None) == ([], [])
