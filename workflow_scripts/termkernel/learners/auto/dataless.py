@@ -25,7 +25,8 @@ def dataless_weight(training: TrainingSet, texts: DistinctTexts, params: Paramet
     if not len(training.rows.class_names):
         return 0.0
     evidence = len(texts.rows) - training.labels.any(axis=0).sum()
-    return float(np.interp(evidence, params.handover, (1, 0)))
+    handover = params.handover if training.single_label else params.multi_label_handover
+    return float(np.interp(evidence, handover, (1, 0)))
 
 
 def train_dataless(

@@ -1,8 +1,8 @@
 """AUTO's constants. A definition's `params` sets any of them.
 
 They were chosen on the training files of the public corpora, with some texts held out, and
-`threshold_rise` on Reuters' validation split. A penalty is the evidence that a choice takes: how
-much it must lower the summed leave-one-out loss.
+`threshold_rise` and `multi_label_handover` on Reuters' validation split. A penalty is the evidence
+that a choice takes: how much it must lower the summed leave-one-out loss.
 """
 
 from dataclasses import dataclass
@@ -58,7 +58,10 @@ class Parameters:
         NOT_NEGATIVE,
         "The labels beyond each class's first over which the dataless model fades out",
     )
-    dataless_strength: float = parameter(2.0, POSITIVE, "The names' strength in it")
+    multi_label_handover: tuple[float, float] = parameter(
+        (0.0, 10.0), NOT_NEGATIVE, "The same with several labels to a text, where it is weaker"
+    )
+    dataless_strength: float = parameter(2.0, POSITIVE, "The names' strength in that model")
     dataless_fractions: Numbers = parameter(
         (0.3, 0.5, 0.7, 0.8), FRACTION, "The part of the guesses in each round of its self-training"
     )
@@ -128,9 +131,9 @@ class Parameters:
             raise ValueError("supervised_penalties needs a number for each of supervised_weights.")
         if len(self.name_strengths) != len(self.name_penalties):
             raise ValueError("name_penalties needs a number for each of name_strengths.")
-        if self.threshold_range[0] >= self.threshold_range[1]:
-            raise ValueError("threshold_range needs the lower end first.")
-        if self.handover[0] >= self.handover[1]:
-            raise ValueError("handover needs the lower end first.")
+        for name in ("threshold_range", "handover", "multi_label_handover"):
+            low, high = vars(self)[name]
+            if low >= high:
+                raise ValueError(f"{name} needs the lower end first.")
         if self.scale_limits[0] > self.scale_limits[1]:
             raise ValueError("scale_limits needs the lower end first.")
