@@ -58,7 +58,8 @@ RIVALS: dict[str, Callable[[pd.DataFrame, pd.Series], Any]] = {
 
 def measure(corpus: str, draw: int, options: argparse.Namespace) -> list[dict[str, object]]:
     os.environ[LIMIT] = "0"
-    import setfit  # noqa: F401 (importing is no part of its time)
+    if "SetFit" in options.rivals:
+        import setfit  # noqa: F401 (importing is no part of its time)
 
     pool, tested = split(options.folder / corpus, options)
     labels = as_sample(pool, pool[:0]).labels

@@ -57,7 +57,7 @@ def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):
         ("fit tickets.csv -o new.csv/m", "cannot be written"),
         ("fit tickets.csv -o m --method HYBRD", "Did you mean 'HYBRID'"),
         ("fit tickets.csv -o m --label ticket", "ID"),
-        ("fit -o m", "Name the labelled data"),
+        ("fit -o m", "Name the data"),
         ("predict m new.csv -o new.csv/t.csv", "cannot be written"),
         ("predict tickets.csv new.csv", "not a termkernel model"),
         ("predict m new.csv -o new.csv", "is the input itself"),

@@ -281,7 +281,8 @@ def test_without_any_step_auto_is_kernel_ridge_regression_on_its_starting_kernel
 )
 def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same):
     def fitted(**changes):
-        return auto("AUTO-EMBED", encoder, **changes).fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])
+        without_dataless = auto("AUTO-EMBED", encoder, handover=[0, 1], **changes)
+        return without_dataless.fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])
 
     whole, reduced = fitted(), fitted(without=[step])
     decisions = reduced.decision_function(TEXTS)

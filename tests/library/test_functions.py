@@ -13,7 +13,7 @@ import termkernel
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.api import suggesting
+from termkernel.api import pool
 from termkernel.experiment import active
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv", index_col="ticket")
@@ -135,7 +135,7 @@ def test_explain_gives_its_commands_words(model):
 
 
 def test_the_experiment_and_suggest_have_one_query_strategy():
-    assert active.query is suggesting.query
+    assert active.query is pool.query
 
 
 def test_labels_keep_their_type_and_rows_their_index():

@@ -158,12 +158,13 @@ def test_cnb_is_scikit_learns(corpus):
 
 @pytest.mark.usefixtures("stand_ins")
 @pytest.mark.parametrize("name", [*catalogue(), "TUNED", "VIEWS"])
-def test_categories_missing_from_the_sample_are_never_predicted(corpus, name):
+def test_categories_missing_from_the_sample_are_predicted_only_by_their_names(corpus, name):
     run = Trained(corpus, name, size=2)
     missing = ~run.labels.any(axis=0)
     assert missing.any()
     assert np.isfinite(run.decisions).all()
-    assert (run.decisions[:, missing] < -1000).all()
+    reads_names = name in ("AUTO-EMBED", "AUTO-MAX")
+    assert ((run.decisions[:, missing] > -1000) == reads_names).all()
 
 
 def test_a_fraction_for_an_unknown_category_is_refused(corpus):

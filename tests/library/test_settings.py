@@ -57,7 +57,7 @@ def check(config):
             {"svm": {"sigma": "scal"}},
             "svm.sigma: 'scal' is not scale or a positive number. Did you mean 'scale'?",
         ),
-        ({"sample_sizes": [20, 0]}, "sample_sizes: [20, 0] is not auto or a list"),
+        ({"sample_sizes": [20, -1]}, "sample_sizes: [20, -1] is not auto or a list"),
         ({"sample_sizes": []}, "sample_sizes: [] is not"),
         ({"sampling": "balance"}, "sampling: 'balance' is not a choice. Did you mean 'balanced'?"),
         ({"methods": ["T", "HYBRYD"]}, "methods: unknown method 'HYBRYD'. Did you mean 'HYBRID'?"),

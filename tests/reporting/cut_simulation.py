@@ -32,6 +32,7 @@ def verdict(is_right, promised):
         "agreement": None,
         "promised": promised,
         "calibration": None,
+        "from_names_alone": False,
     }
     return " ".join(evaluation_findings(found))
 
