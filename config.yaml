@@ -53,6 +53,8 @@ corpus:
   unlabelled: []        # what stands for "no label", such as NA or -1
   coders: false         # true if each file, or each of several label columns, is another coder's
   multi_label: false    # true if a text may have several labels or none, though no row shows it
+  column: []            # further columns to learn from, each as NAME or NAME:KIND; see docs/columns.md
+  vectors: null         # a column of lists of numbers, or a .npy file with a vector for each row
 
   # Reuters-21578; see docs/reuters.md.
   reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it

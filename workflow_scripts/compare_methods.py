@@ -25,7 +25,7 @@ def main(
 ) -> None:
     design, texts = read_prepared(corpus)
     cells = ((cell_of(path), read_decisions(path)) for path in decisions)
-    comparison = compare(cells, design, texts.collection, baseline, seed)
+    comparison = compare(cells, design, texts.identities(), baseline, seed)
     write_frame(intervals, interval_table(comparison))
     write_frame(comparisons, difference_table(comparison))
     write_frame(gain_parts, gain_part_table(comparison))

@@ -26,6 +26,8 @@ READING_OPTIONS = (
     "coders",
     "classes",
     "multi_label",
+    "column",
+    "vectors",
 )
 
 _interface: ContextVar[Interface | None] = ContextVar("interface", default=None)
@@ -42,6 +44,13 @@ def called_through(interface: Interface) -> Iterator[None]:
         yield
     finally:
         _interface.reset(token)
+
+
+def kind_option(column: str, kind: str) -> str:
+    """How the user would say that a column is of this kind."""
+    if _interface.get() == "function":
+        return f"kinds={{{column!r}: {kind!r}}}"
+    return option("column", f"{column}:{kind}")
 
 
 def option(name: str, value: object = None) -> str:

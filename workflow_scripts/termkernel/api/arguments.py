@@ -1,7 +1,7 @@
 """What the public functions are given: a model, settings, and the caller's rows."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
@@ -12,6 +12,8 @@ import pandas as pd
 
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
+from termkernel.corpus.fields import Field
+from termkernel.corpus.giveaways import giveaway_warnings
 from termkernel.errors import TermKernelError, warn
 from termkernel.methods.definitions import define_method
 from termkernel.model import inputs
@@ -19,13 +21,13 @@ from termkernel.model.class_inputs import as_listed
 from termkernel.model.coder_inputs import with_votes
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
-from termkernel.model.training import default_method, whole_sample
+from termkernel.model.table_inputs import as_table, read_rows, read_training_rows
+from termkernel.model.training import default_method, settle_method, whole_sample
 from termkernel.options import option
 from termkernel.settings.load import load_settings
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.tables.references import lacks_abstract, reference_columns
-from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 
 Config = Mapping[str, Any] | Settings | None
@@ -64,6 +66,7 @@ class Rows:
     documents: list[Document]
     labels: inputs.Labels
     class_list: ClassList | None = None
+    fields: Sequence[Field] = ()
 
     @classmethod
     def of(
@@ -76,12 +79,17 @@ class Rows:
         coders: Any = None,
         class_list: ClassList | None = None,
         multi_label: bool = False,
+        kinds: Any = None,
     ) -> Self:
         """Without `y`, no row is labelled. With a `model`, X and y are read as it reads them."""
         inputs.refuse_labels_among_texts(X, y)
-        if not isinstance(X, pd.DataFrame | pd.Series | np.ndarray | str):
-            X = inputs.read_texts(X)
-        texts = inputs.read_texts(X, model.text_columns if model else ())
+        if isinstance(X, Iterator):
+            X = list(X)
+        if model:
+            fields = model.fields
+            texts = read_rows(X, model.text_columns, fields)
+        else:
+            texts, (_, fields) = read_training_rows(X, kinds)
         frame = _as_frame(X)
         if slips := inputs.misalignments(frame, y=y, groups=groups, selected=selected):
             raise TermKernelError(slips[0])
@@ -94,16 +102,16 @@ class Rows:
             labels = as_listed(inputs.read_labels(y), class_list, multi_label)
         documents = inputs.as_documents(texts, labels, groups, selected, votes)
 
-        has_text = [bool(text.strip()) for text in texts]
-        if lost := sum(d.labelled and not d.text.strip() for d in documents):
+        has_text = [not content.is_empty for content in texts]
+        if lost := sum(d.labelled and d.content.is_empty for d in documents):
             warn(f"{lost:,} labelled row(s) have no text, and are left out.")
         documents = list(compress(documents, has_text))
-        return cls(frame[np.array(has_text, bool)], documents, labels, class_list)
+        return cls(frame[np.array(has_text, bool)], documents, labels, class_list, fields)
 
     def method(self, name: str | None, settings: Settings) -> Method:
         """The named method or the default, with the encoders that suit these texts."""
         defined = define_method(name or default_method(self.documents, self.class_list), settings)
-        return settle_encoders(defined, [document.text for document in self.documents])
+        return settle_method(defined, self.documents, self.fields)
 
     def sample(
         self, method: Method, positions: np.ndarray, settings: Settings, threads: int
@@ -132,6 +140,8 @@ class Rows:
     def warn_of_slips(self) -> None:
         """For a function that learns from these rows, and hands some of them back."""
         inputs.warn_of_odd_classes(self.labels)
+        for warning in giveaway_warnings(self.fields, self.documents):
+            warn(f"In X, {warning}.")
         if not self.frame.index.is_unique:
             warn("The index of X has repeats, so it cannot name the rows found. Reset it first.")
 
@@ -160,6 +170,7 @@ def objects(values: Sequence[Any], index: pd.Index) -> pd.Series:
 def _as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.Series):
         return X.to_frame(X.name if X.name is not None else "text")
-    if isinstance(X, list) or X.ndim == 1:
-        return pd.DataFrame({"text": X})
-    return pd.DataFrame(X)
+    if isinstance(X, pd.DataFrame):
+        return X
+    table = as_table(X)
+    return pd.DataFrame({"text": inputs.read_texts(X)}) if table is None else table

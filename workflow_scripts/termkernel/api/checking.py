@@ -31,6 +31,7 @@ def check(
     *,
     method: str | None = None,
     classes: Any = None,
+    kinds: Any = None,
     groups: Any = None,
     coders: Any = None,
     config: Config = None,
@@ -46,7 +47,7 @@ def check(
         The most rows to list. Without it, every doubtful row is.
     method : str, optional
         The default is "AUTO", and with `classes` "AUTO-MAX".
-    classes : as in `TermKernelClassifier`
+    classes, kinds : as in `TermKernelClassifier`
     groups : array-like, optional
         A row is judged without the other rows of its group.
     coders : as in `TermKernelClassifier.fit`
@@ -83,7 +84,9 @@ def check(
     settings = settings_of(config)
     class_list = read_classes(classes, settings)
     multi_label = settings.corpus.multi_label
-    given = Rows.of(X, y, groups, coders=coders, class_list=class_list, multi_label=multi_label)
+    given = Rows.of(
+        X, y, groups, coders=coders, class_list=class_list, multi_label=multi_label, kinds=kinds
+    )
     given.warn_of_slips()
     is_labelled = np.array([document.labelled for document in given.documents], bool)
     if not is_labelled.any():
@@ -96,7 +99,7 @@ def check(
         raise TermKernelError("Every labelled row has the same class, so none contradicts another.")
 
     quality = label_noise.label_quality(defined, sample, label_noise.helpful_model(defined, sample))
-    conflicts = label_noise.conflicts(sample.texts.strings(), sample.labels)
+    conflicts = label_noise.conflicts(sample.texts.identities(), sample.labels)
     findings = _Findings(rows, sample, quality, conflicts)
     found = findings.table(findings.doubtful_rows()[:n])
     found.attrs = {"summary": list(findings.summary())}

@@ -12,10 +12,12 @@ from termkernel.api import shares
 from termkernel.api.arguments import model_of
 from termkernel.api.group_order import BLANK_GROUP, in_order
 from termkernel.corpus.classes import class_key
+from termkernel.corpus.fields import Content
 from termkernel.errors import TermKernelError, warn
 from termkernel.model import inputs
 from termkernel.model.model import Model
 from termkernel.model.quantification import estimate_by, estimate_whole
+from termkernel.model.table_inputs import read_rows
 from termkernel.options import called_through, option
 from termkernel.storage.edits import keeping_edits, kept_warnings, was_written_by_us
 from termkernel.storage.replacing import check_replaceable, check_writable
@@ -88,7 +90,7 @@ def estimate(
         check_plot(target, [])
     fitted = model_of(model)
     if by is None:
-        found = estimate_whole(fitted, _texts(fitted, X), threads)
+        found = estimate_whole(fitted, _contents(fitted, X), threads)
         table = shares.share_table(fitted, found, [None]).droplevel("group")[shares.FIGURES]
         warnings = shares.warnings_on_whole(fitted, found)
     else:
@@ -116,12 +118,17 @@ def check_plot(plot: Path, given: Sequence[Path]) -> None:
     check_writable(plot)
 
 
-def _texts(model: Model, X: Any) -> Iterator[str]:
-    if isinstance(X, Iterator):
-        texts: Iterable[str] = (inputs.as_text(cell, position) for position, cell in enumerate(X))
-    else:
-        texts = inputs.read_texts(X, model.text_columns)
-    return (text if text.strip() else "" for text in texts)
+def _contents(model: Model, X: Any) -> Iterator[Content]:
+    if not isinstance(X, Iterator):
+        yield from read_rows(X, model.text_columns, model.fields)
+        return
+    for position, row in enumerate(X):
+        if isinstance(row, Content):  # from the command
+            yield row
+        elif model.fields:
+            raise TermKernelError("This model reads a table, so X cannot be an iterator.")
+        else:
+            yield Content(inputs.as_text(row, position))
 
 
 def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]]:
@@ -132,7 +139,7 @@ def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]
             )
             raise TermKernelError(f"X has no column {by!r} to group by.{columns}")
         groups = X[by]
-        if by not in model.text_columns:
+        if by not in (*model.text_columns, *(field.name for field in model.fields)):
             X = X.drop(columns=by)
     else:
         groups = by
@@ -143,12 +150,14 @@ def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]
     return X, groups
 
 
-def _grouped_texts(model: Model, X: Any, groups: Iterable[Any]) -> Iterator[tuple[Hashable, str]]:
+def _grouped_texts(
+    model: Model, X: Any, groups: Iterable[Any]
+) -> Iterator[tuple[Hashable, Content]]:
     """Of several spellings of a group, the first is its name."""
     spellings: dict[str, str] = {}
     ended = object()
-    for group, text in zip_longest(groups, _texts(model, X), fillvalue=ended):
-        if group is ended or not isinstance(text, str) or not isinstance(group, Hashable):
+    for group, text in zip_longest(groups, _contents(model, X), fillvalue=ended):
+        if group is ended or not isinstance(text, Content) or not isinstance(group, Hashable):
             raise TermKernelError("by needs one column's name, or a value for each text.")
         if inputs.is_missing(group) or not tidy(group):
             yield BLANK_GROUP, text

@@ -24,6 +24,7 @@ def explain(model: Any, text: str | None = None, *, top: int = 10) -> pd.DataFra
     model : TermKernelClassifier, or the path of a model file
     text : str, optional
         One text of up to 20,000 characters. Each of its words is taken out in turn (occlusion).
+        A model of a table takes its other columns to be missing.
     top : int, default=10
         How many words to give for each class.
 
@@ -31,7 +32,8 @@ def explain(model: Any, text: str | None = None, *, top: int = 10) -> pd.DataFra
     -------
     DataFrame
         Without a text: `class`, `word`, and the `score` that the word gets as a text of its own.
-        `attrs["kernel_weights"]` says how much each view counts, if the model has learned that.
+        `attrs["kernel_weights"]` says how much each view counts, if the model has learned that,
+        and `attrs["kinds"]` how each column of a table is read.
 
         With a text: `class`, `word` and `effect`, the text's score with the word less that without
         it, for the predicted classes and the next best. `attrs["scores"]` has those classes'
@@ -70,6 +72,7 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
     found = pd.DataFrame(rows, columns=["class", "word", "score"])
     found.attrs = {
         "kernel_weights": dict(model.weight_by_title),
+        "kinds": {field.name: field.kind for field in model.fields},
         "summary": describe_kernel_weights(model),
     }
     return found

@@ -9,6 +9,7 @@ import pandas as pd
 from termkernel.api.arguments import Rows
 from termkernel.corpus.bookkeeping import BATCH, PICKED
 from termkernel.errors import TermKernelError
+from termkernel.tables.table import cell_text
 
 _ADVICE = "history must keep the index that its rows have in X"
 
@@ -40,8 +41,8 @@ def _positions(history: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:
     if len(history) and not is_found.any():
         raise TermKernelError(f"X has none of the rows of history. {_ADVICE}.")
     for column in frame.columns.intersection(history.columns).difference([PICKED, BATCH]):
-        then = history[column][is_found].astype(object).fillna("")
-        now = frame[column].iloc[positions[is_found]].astype(object).fillna("")
+        then = history[column][is_found].astype(object).fillna("").map(cell_text)
+        now = frame[column].iloc[positions[is_found]].astype(object).fillna("").map(cell_text)
         differs = then.to_numpy() != now.to_numpy()
         if differs.any():
             raise TermKernelError(

@@ -59,7 +59,7 @@ class Pool:
         if count < len(wanted):
             warn(f"{len(wanted):,} classes have no label yet. Ask for as many rows to cover them.")
         taken = np.r_[sample.texts.rows, self.inner[drawn]]
-        distinct = without_duplicates(self.inner[candidates], taken, sample.pool.collection, ())
+        distinct = without_duplicates(self.inner[candidates], taken, sample.pool.identities(), ())
         margins = model.decide(sample.pool.take(distinct))
         return self.outer[distinct[covering_rows(margins, wanted, count)]]
 

@@ -13,6 +13,7 @@ from termkernel.corpus.bookkeeping import BATCH, PICKED
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import join_text
 from termkernel.corpus.documents import Document
+from termkernel.corpus.fields import Field
 from termkernel.corpus.files import Files
 from termkernel.corpus.read import flattery_by_check, read_any
 from termkernel.corpus.records import Key, columns_of
@@ -21,6 +22,7 @@ from termkernel.options import called_through
 from termkernel.settings.load import load_settings
 from termkernel.tables.table import folded
 from termkernel.tables.writing import distinct_names
+from termkernel.views.frames import frame_of
 
 FilePath = str | os.PathLike[str]
 
@@ -30,6 +32,8 @@ def read(
     *paths: FilePath,
     text: str | Sequence[str] = (),
     label: str | Sequence[str] = (),
+    column: str | Sequence[str] = (),
+    vectors: FilePath | None = None,
     unlabelled: Any = (),
     coders: bool = False,
     separator: str | None = None,
@@ -52,6 +56,10 @@ def read(
         earlier one.
     text, label : str or list of str, optional
         The columns with the text and the labels. Without them, the obvious ones are taken.
+    column : str or list of str, optional
+        Further columns to learn from, each as "NAME" or "NAME:KIND". They get their kinds' types.
+    vectors : str or Path, optional
+        A column of lists of numbers, or a .npy file with a vector for each row.
     unlabelled : str, number or list, optional
         What stands for "no label", such as "NA" or -1.
     coders : bool, default=False
@@ -76,7 +84,8 @@ def read(
         string, a list of strings in multi-label data, or missing. Where they apply, it also has
         `group`, `split`, and from the sheets of `suggest`, `selected`, `picked_as` and
         `picked_in_batch`. The index is the `id_column`, if one is named. `attrs["notes"]` says
-        what was chosen, merged or skipped. `attrs["coders"]` names the column of each coder.
+        what was chosen, merged or skipped. `attrs["coders"]` names the column of each coder,
+        and `attrs["kinds"]` the columns to learn from, if `column` or `vectors` is given.
 
     References
     ----------
@@ -99,6 +108,8 @@ def read(
     given = {
         "text": _as_list(text),
         "label": _as_list(label),
+        "column": _as_list(column),
+        "vectors": vectors and os.fspath(vectors),
         "unlabelled": _as_list(unlabelled),
         "coders": coders,
         "separator": separator,
@@ -119,9 +130,20 @@ def read(
     if flattery := flattery_by_check(corpus.documents):  # `fit` cannot tell from X and y
         warn(f"{flattery}.")
     frame = as_frame(corpus.documents, files, choices)
+    if fields := corpus.description.fields:
+        frame = _with_typed_columns(frame, fields, corpus.documents)
     if id_column:
         frame.index = pd.Index([document.id for document in corpus.documents])
     frame.attrs["notes"] = corpus.description.notes
+    return frame
+
+
+def _with_typed_columns(
+    frame: pd.DataFrame, fields: Sequence[Field], documents: Sequence[Document]
+) -> pd.DataFrame:
+    typed = frame_of(fields, [document.fields for document in documents])
+    frame = frame.assign(**{field.name: typed[field.name] for field in fields})
+    frame.attrs["kinds"] = {field.name: field.kind for field in fields}
     return frame
 
 

@@ -49,6 +49,7 @@ def suggest(
     find: Any = None,
     classes: Any = None,
     multi_label: bool = False,
+    kinds: Any = None,
     method: str | None = None,
     groups: Any = None,
     selected: Any = None,
@@ -61,8 +62,8 @@ def suggest(
 
     Parameters
     ----------
-    X : list, array, Series or DataFrame of str
-        All the texts, labelled or not. A table's columns are joined.
+    X : as in `TermKernelClassifier.fit`
+        All the rows, labelled or not.
     y : array-like, optional
         Their labels, as in `TermKernelClassifier.fit`, missing where there is none yet.
     n : int, default=50
@@ -73,6 +74,7 @@ def suggest(
         Choose the rows likeliest to be of this class, as in screening for a review.
     classes, multi_label : as in `TermKernelClassifier`
         With them there are guesses from the start, and rows for each class that has no label yet.
+    kinds : as in `TermKernelClassifier`
     method : str, optional
         The default is "AUTO", and with `classes` "AUTO-MAX".
     groups, selected : array-like, optional
@@ -115,7 +117,9 @@ def suggest(
         raise TermKernelError("X has a column 'label'. Pass the texts as X, and the labels as y.")
     class_list = read_classes(classes, settings)
     multi_label = multi_label or settings.corpus.multi_label
-    rows = Rows.of(X, y, groups, selected, class_list=class_list, multi_label=multi_label)
+    rows = Rows.of(
+        X, y, groups, selected, class_list=class_list, multi_label=multi_label, kinds=kinds
+    )
     rows = with_history(rows, history)
     rows.warn_of_slips()
     documents = rows.documents
@@ -124,14 +128,14 @@ def suggest(
 
     labelled = np.flatnonzero([document.labelled for document in documents])
     rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])
-    copies = number_copies((document.text for document in documents), rows.bare_titles)
+    copies = number_copies((document.content.identity for document in documents), rows.bare_titles)
     drawn, undrawn = np.split(_open_rows(documents, labelled, copies, rng), [random])
     others = _candidates(rows, undrawn, wanted if n else None, settings, threads)
 
     pool = Pool.of(defined, rows, np.r_[drawn, others], settings, threads)
     model = None  # until there can be one, typical rows are offered
     if can_train(defined, pool.sample):
-        model = train_model(defined, pool.sample, settings, expect=True)
+        model = train_model(defined, pool.sample, settings, expect=True, fields=rows.fields)
     chosen = others[:0]
     how: list[str] = []
     if n and len(others) and wanted:  # a screening must show every paper, however like another
@@ -179,7 +183,8 @@ def _candidates(
 ) -> np.ndarray:
     """Of too many rows, a random part, or those that a quick model ranks first for `wanted`."""
     has_find = any(wanted in document.labels for document in rows.documents)
-    if wanted and has_find and len(shuffled) > MOST_CANDIDATES:
+    has_text = any(document.text for document in rows.documents)
+    if wanted and has_find and has_text and len(shuffled) > MOST_CANDIDATES:
         quick = Pool.of(define_method(QUICK_METHOD, settings), rows, shuffled, settings, threads)
         return quick.ranked(wanted, shuffled, None)[:MOST_CANDIDATES]
     return shuffled[:MOST_CANDIDATES]
@@ -223,7 +228,7 @@ def _mark_twins(
 ) -> list[str]:
     """Name each row's near-duplicate that is labelled or stands above it, and say how many do."""
     with_rest = np.r_[batch, np.setdiff1d(others, batch)]  # the rest shows what is boilerplate
-    twins = earlier_twins(with_rest, labelled, [document.text for document in rows.documents])
+    twins = earlier_twins(with_rest, labelled, [d.content.identity for d in rows.documents])
     if not (count := sum(row in twins for row in batch)):
         return []
     names = [rows.frame.index[twins[row]] if row in twins else None for row in batch]

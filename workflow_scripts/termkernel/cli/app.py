@@ -34,6 +34,14 @@ Text = Annotated[list[str] | None, reading("The text. Repeat it to join several 
 Label = Annotated[
     list[str] | None, reading("The labels. Repeat it for 0/1 columns, or for coders.")
 ]
+Column = Annotated[
+    list[str] | None,
+    reading("A further column to learn from. Repeat it. NAME:KIND says its kind.", "NAME"),
+]
+Vectors = Annotated[
+    str | None,
+    reading("A .npy file with a vector for each row, or a column of lists.", "FILE|COLUMN"),
+]
 Test = Annotated[str | None, reading("A second file with the test documents.", "DATA")]
 SplitColumn = Annotated[str | None, reading("A column that says train or test.")]
 IdColumn = Annotated[str | None, reading("A column that names the documents.")]
@@ -176,6 +184,8 @@ def run(
     classes: Classes = None,
     encoder: Encoders = None,
     text: Text = None,
+    column: Column = None,
+    vectors: Vectors = None,
     label: Label = None,
     test: Test = None,
     split_column: SplitColumn = None,
@@ -245,6 +255,8 @@ def fit(
     ] = False,
     threads: Threads = None,
     text: Text = None,
+    column: Column = None,
+    vectors: Vectors = None,
     label: Label = None,
     test: Test = None,
     split_column: SplitColumn = None,
@@ -288,6 +300,7 @@ def predict(
     code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,
+    vectors: Vectors = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -316,6 +329,7 @@ def evaluate(
     code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,
+    vectors: Vectors = None,
     label: Label = None,
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
@@ -355,6 +369,7 @@ def estimate(
     code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,
+    vectors: Vectors = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -394,6 +409,8 @@ def suggest(
     configfile: ConfigFile = None,
     threads: Threads = None,
     text: Text = None,
+    column: Column = None,
+    vectors: Vectors = None,
     label: Label = None,
     id_column: IdColumn = None,
     group_column: GroupColumn = None,
@@ -429,6 +446,8 @@ def check(
     configfile: ConfigFile = None,
     threads: Threads = None,
     text: Text = None,
+    column: Column = None,
+    vectors: Vectors = None,
     label: Label = None,
     id_column: IdColumn = None,
     group_column: GroupColumn = None,

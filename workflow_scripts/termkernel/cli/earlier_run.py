@@ -46,4 +46,4 @@ def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any
 
 
 def _labelled(documents: Iterable[Document]) -> list[tuple[str, tuple[str, ...]]]:
-    return sorted((d.text, d.labels) for d in documents if d.labelled)
+    return sorted((d.content.identity, d.labels) for d in documents if d.labelled)

@@ -39,7 +39,7 @@ def estimate_file(
         check_plot(wanted.plot, [model_file, *sources])
     model = load_model(model_file, code)
     model.require_calibrator("An estimate")  # before any reading
-    with open_texts(sources, choices, model.text_columns) as stream:
+    with open_texts(sources, choices, model.text_columns, model.fields) as stream:
         rows = stream.rows
         groups = None
         if wanted.by:
@@ -47,7 +47,7 @@ def estimate_file(
             groups = stream.values(wanted.by, "by", same_rows)
         found = estimate(
             model,
-            (text for _, text in rows),
+            (content for _, content in rows),
             by=groups,
             differences=wanted.differences,
             plot=wanted.plot,

@@ -14,6 +14,7 @@ from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files, read_files
 from termkernel.corpus.fingerprint import files_in
 from termkernel.corpus.read import flattery_by_check
+from termkernel.corpus.table_fields import with_fields
 from termkernel.errors import TermKernelError
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
@@ -21,6 +22,7 @@ from termkernel.reporting.agreement import agreement_table
 from termkernel.reporting.sentences import taken_for
 from termkernel.reporting.wording import figure
 from termkernel.settings.load import gather_settings
+from termkernel.views.frames import frame_of
 
 MOST_CLASSES = 15
 
@@ -38,13 +40,13 @@ def evaluate_file(
     if page:
         check_page(page, files_in([model_file, *sources], page))
     model = load_model(model_file, code)
-    frame, files = _read_for(model, sources, choices)
+    X, frame, files = _read_for(model, sources, choices)
     flattery = flattery_by_check(files.documents)
     of_files = [*files.warnings, *([f"{flattery}."] if flattery else [])]
     say(files.notes, of_files)
     found = evaluate(
         model,
-        frame.text,
+        X,
         frame.label,
         groups=[document.group or None for document in files.documents],
         selected=[document.selected for document in files.documents],
@@ -63,19 +65,25 @@ def evaluate_file(
 
 def _read_for(
     model: Model, sources: Sequence[Path], choices: Choices
-) -> tuple[pd.DataFrame, Files]:
-    """With the columns and the separator that the model was trained on."""
+) -> tuple[pd.DataFrame | pd.Series, pd.DataFrame, Files]:
+    """Return X and the whole table, read by the columns and separator of the model's training."""
     if not sources:
         raise TermKernelError("evaluate reads no standard input: save the rows, and name the file.")
     choices = choices._replace(separator=choices.separator or model.separator)
+    choices = choices._replace(column=[field.name for field in model.fields])
     before = Files(model.text_columns, model.label_columns)
     files = read_files(sources, choices, "test", labelled=True, before=before)
+    if choices.has_fields:
+        with_fields(files, files.documents, model.fields, choices, files.on_all)
     documents = _as_the_model_names_them(model, files.documents, files.class_names)
     if not any(document.labelled for document in documents):
         raise TermKernelError(f"{files.name} has no rows with both a text and a label.")
     frame = as_frame(documents, files, choices)
     frame.index = pd.Index([document.id for document in documents])
-    return frame, files
+    if not model.fields:
+        return frame.text, frame, files
+    X = frame_of(model.fields, [document.fields for document in documents])
+    return X.set_axis(frame.index), frame, files
 
 
 def _as_the_model_names_them(

@@ -24,9 +24,10 @@ def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top:
     if text is not None:
         _print_effects(found)
         return
-    print(f"The strongest words of each category ({model.method}):")
     names = found["class"].astype(str)
-    for category in model.categories:
+    if len(found):
+        print(f"The strongest words of each category ({model.method}):")
+    for category in model.categories if len(found) else ():
         print(f"  {category}: {', '.join(found.word[names == category])}")
     say(found.attrs["summary"], stream=sys.stdout)
 

@@ -25,7 +25,13 @@ from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, needed_encoders, save_model
 from termkernel.model.model import Model
-from termkernel.model.training import DEFAULT_METHOD, default_method, train_model, whole_sample
+from termkernel.model.training import (
+    DEFAULT_METHOD,
+    default_method,
+    settle_method,
+    train_model,
+    whole_sample,
+)
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
 from termkernel.settings.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
@@ -33,7 +39,6 @@ from termkernel.settings.load import gather_settings, load_settings, read_settin
 from termkernel.settings.schema import Settings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.notes import listed
-from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
 from termkernel.views.strings import NEEDS_PICKLE
 
@@ -80,14 +85,14 @@ def fit_file(
             reason = "the default with a list of classes"
         name = name or default_method(corpus.documents, class_list)
     print(f"Training {name}, {reason}.", flush=True)
-    texts = [document.text for document in corpus.documents]
-    method = settle_encoders(define_method(name, settings), texts)
+    fields = corpus.description.fields
+    method = settle_method(define_method(name, settings), corpus.documents, fields)
     single_label = corpus.description.single_label
     sample = whole_sample(
         method, corpus.documents, settings, single_label, threads, class_list=class_list
     )
     model = train_model(
-        method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy
+        method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy, fields=fields
     )
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels:
@@ -99,7 +104,8 @@ def fit_file(
     needs = save_model(replace(model, **columns, separator=settings.corpus.separator), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
     say([*filter(None, [needs, needed_encoders(model)])], stream=sys.stdout)
-    if name == DEFAULT_METHOD and len(sample.labels) <= FEW_LABELS:
+    has_text = not fields or corpus.text_columns
+    if name == DEFAULT_METHOD and has_text and len(sample.labels) <= FEW_LABELS:
         print(
             f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
             '(extra "embed").'

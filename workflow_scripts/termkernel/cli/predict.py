@@ -46,6 +46,7 @@ def predict_file(
 ) -> None:
     if target:
         inputs = files_in([model_file, *(sources or [Path("/dev/stdin")])], target)
+        inputs += filter(None, [choices.vector_file])
         kind = "a table of predictions"
         other = "Give -o another name"
         check_replaceable(target, inputs, kind, _holds_predictions, other)
@@ -55,7 +56,9 @@ def predict_file(
     predictor = BatchPredictor(model, threads)
     columns = PredictionColumns(predictor, wanted.top_k, min_score, wanted.probabilities)
     quiet = not target and sys.stdout.isatty()
-    with open_texts(sources, choices, model.text_columns, wanted.raw, quiet) as stream:
+    with open_texts(
+        sources, choices, model.text_columns, model.fields, wanted.raw, quiet
+    ) as stream:
         added = columns.names(stream.table.columns)
         results = columns.fill(stream.rows)
         escaped, kept = write_table(target, stream.table, added, results, wanted.raw)

@@ -16,18 +16,21 @@ from termkernel.corpus.choices import Choices
 from termkernel.corpus.class_file import class_list_from
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
+from termkernel.corpus.fields import Field
 from termkernel.corpus.files import Files
 from termkernel.corpus.fingerprint import files_in
 from termkernel.corpus.labelling_sheet import write_sheet
 from termkernel.corpus.read import read_any
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
+from termkernel.model.table_inputs import JOINED
 from termkernel.settings.load import gather_settings
 from termkernel.settings.schema import Settings
 from termkernel.storage.edits import is_untouched, kept_warnings
 from termkernel.storage.replacing import check_replaceable, check_writable
 from termkernel.tables.ris import HOW_TO_LABEL
 from termkernel.tables.writing import check_suffix
+from termkernel.views.frames import frame_of
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Data:
     class_list: ClassList | None
     settings: Settings
     documents: list[Document]
+    fields: Sequence[Field]
     files: Files
     frame: pd.DataFrame  # as from `read`, but its index is each row's place, as "a.csv, row 2"
 
@@ -77,11 +81,16 @@ class Data:
         sys.stdout.flush()
         frame = as_frame(documents, files, choices)
         frame.index = pd.Index([record.place for record in files.records])
-        return cls(request, method, class_list, settings, documents, files, frame)
+        return cls(
+            request, method, class_list, settings, documents, description.fields, files, frame
+        )
 
     @property
     def texts(self) -> pd.DataFrame:
-        return self.frame[self.frame.attrs["text_columns"]]
+        if not self.fields:
+            return self.frame[self.frame.attrs["text_columns"]]
+        rows = [document.fields for document in self.documents]
+        return frame_of(self.fields, rows).set_axis(self.frame.index)
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -89,6 +98,7 @@ class Data:
         return {
             "method": self.method,
             "classes": self.class_list,
+            "kinds": {field.name: field.kind for field in self.fields} or JOINED,
             "groups": [document.group or None for document in self.documents],
             "config": self.settings,
             "threads": self.request.threads,

@@ -21,7 +21,7 @@ def suggest_rows(request: Request, count: int, random: int, find: str | None) ->
             count,
             random=random,
             find=find or None,
-            history=data.frame,
+            history=data.frame.filter([PICKED, BATCH]),
             **data.arguments,
         )
     added = {name: found[name].tolist() for name in (GUESS, PICKED, BATCH, TWIN) if name in found}
@@ -33,6 +33,10 @@ def suggest_rows(request: Request, count: int, random: int, find: str | None) ->
     corpus = data.settings.corpus
     words = [*corpus.data_paths(test=False), request.output]
     flags = ["--classes", corpus.classes] if isinstance(corpus.classes, str) else []
+    for name in corpus.column:
+        flags += ["--column", name]
+    if corpus.vectors:
+        flags += ["--vectors", corpus.vectors]
     if corpus.multi_label:
         flags.append("--multi-label")
     names = shlex.join(map(str, [*words, *flags]))

@@ -77,9 +77,9 @@ class Calibrator:
         )
         return replace(calibrator, abstention=rule)
 
-    def familiarity(self, counts: Counts) -> np.ndarray:
+    def familiarity(self, counts: Counts, may_lack_text: bool = False) -> np.ndarray:
         is_known = np.array([term in self._known_terms for term in counts.terms], bool)
-        return familiarity(counts, is_known)
+        return familiarity(counts, is_known, may_lack_text)
 
     def confidence(
         self, decisions: np.ndarray, margins: np.ndarray, familiarity: np.ndarray
@@ -161,8 +161,12 @@ class Calibrator:
         return {level: np.quantile(reference, level, axis=0, method="lower") for level in levels}
 
 
-def familiarity(counts: Counts, is_known: np.ndarray) -> np.ndarray:
-    """The fraction of each text's letters that are in known terms."""
+def familiarity(counts: Counts, is_known: np.ndarray, may_lack_text: bool = False) -> np.ndarray:
+    """The fraction of each text's letters that are in known terms.
+
+    A row of a table `may_lack_text`, and then has nothing unfamiliar about it.
+    """
     lengths = np.array(list(map(len, counts.terms)), int)
     known_letters = counts.matrix @ np.where(is_known, lengths, 0)
-    return known_letters / (counts.matrix @ lengths).clip(1)
+    letters = counts.matrix @ lengths
+    return np.where(letters, known_letters / letters.clip(1), float(may_lack_text))

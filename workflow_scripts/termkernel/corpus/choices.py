@@ -1,9 +1,11 @@
 """What the user said about the files: the reading flags, or the keys of `corpus`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from termkernel.corpus.columns import USUAL_NAMES
+from termkernel.settings.vectors import vector_file_in
 from termkernel.tables.table import Reading
 
 
@@ -22,6 +24,16 @@ class Choices(NamedTuple):
     unlabelled: Sequence[str] = ()  # the marks that stand for no label
     coders: bool = False  # each file, or each of several label columns, is another coder's
     multi_label: bool = False  # a text may have several labels or none, even if no row does
+    column: Sequence[str] = ()  # further columns to learn from, each as NAME or NAME:KIND
+    vectors: str | None = None  # a column of lists, or a .npy file
+
+    @property
+    def has_fields(self) -> bool:
+        return bool(self.column or self.vectors)
+
+    @property
+    def vector_file(self) -> Path | None:
+        return vector_file_in(self.vectors)
 
     @property
     def coder_columns(self) -> Sequence[str]:

@@ -1,16 +1,19 @@
 """A parsed corpus, whatever it came from, and its two files."""
 
+import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from termkernel.corpus.fields import NO_FIELDS, Content, Field, Value
 from termkernel.storage.atomic import atomic_path, write_json
 
 # A corpus with no test documents has one made from its `train` documents later.
 Part = Literal["train", "test", "unlabelled", "unused"]
 Votes = tuple[tuple[str, tuple[str, ...]], ...]  # each coder's name, with their labels
+_VECTOR = " float32, base64"  # with a space in front, no column has this name
 
 
 class Document(NamedTuple):
@@ -24,6 +27,11 @@ class Document(NamedTuple):
     votes: Votes = ()
     # If `check` doubted its label, and that was then changed: the old one, as in `label_was`.
     before_check: str | None = None
+    fields: Mapping[str, Value] = NO_FIELDS
+
+    @property
+    def content(self) -> Content:
+        return Content(self.text, self.fields)
 
     @property
     def labelled(self) -> bool:
@@ -47,6 +55,7 @@ class Description:
     verified: bool = False  # the content is that of a known edition of Reuters
     notes: list[str] = field(default_factory=list)  # what reading merged, skipped or assumed
     warnings: list[str] = field(default_factory=list)  # what it found that the user should look at
+    fields: Sequence[Field] = ()  # if the rows have more than a text
 
 
 @dataclass(frozen=True)
@@ -62,15 +71,24 @@ def write_corpus(corpus: Corpus, documents: Path, description: Path) -> None:
         for document in corpus.documents:
             fields = document._asdict().items()
             filled = {key: value for key, value in fields if value or key in Document._fields[:4]}
-            lines.write(json.dumps(filled) + "\n")
+            lines.write(json.dumps(filled, default=_encoded_vector) + "\n")
     write_json(description, asdict(corpus.description))
 
 
 def read_documents(path: Path) -> list[Document]:
     with path.open(encoding="utf-8") as lines:
-        rows = map(json.loads, lines)
+        rows = map(json.JSONDecoder(object_hook=_decoded_vector).decode, lines)
         return [Document(**row | {"labels": tuple(row["labels"])}) for row in rows]
 
 
 def read_description(path: Path) -> Description:
-    return Description(**json.loads(path.read_text(encoding="utf-8")))
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    return Description(**stored | {"fields": [Field(*each) for each in stored.get("fields", ())]})
+
+
+def _encoded_vector(vector: bytes) -> dict[str, str]:
+    return {_VECTOR: base64.b64encode(vector).decode()}
+
+
+def _decoded_vector(node: dict[str, Any]) -> Any:
+    return base64.b64decode(node[_VECTOR]) if _VECTOR in node else node

@@ -8,8 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.corpus.documents import Document
+from termkernel.corpus.fields import Content
 from termkernel.corpus.near_duplicates import sketches
 from termkernel.corpus.strata import linked
+
+MOST_TWINS = 10
 
 
 class Seen(NamedTuple):
@@ -21,18 +24,18 @@ class Seen(NamedTuple):
     sketches: sparse.csr_array
 
     @classmethod
-    def of(cls, texts: Sequence[str], labels: np.ndarray) -> Self:
-        prints, first, position, copies = np.unique_all(fingerprints(texts))
-        places = position, np.arange(len(texts))
-        members = sparse.csr_array((np.ones(len(texts)), places), (len(prints), len(texts)))
+    def of(cls, rows: Sequence[Content], labels: np.ndarray) -> Self:
+        prints, first, position, copies = np.unique_all(fingerprints(row.identity for row in rows))
+        places = position, np.arange(len(rows))
+        members = sparse.csr_array((np.ones(len(rows)), places), (len(prints), len(rows)))
         means = members @ sparse.csr_array(labels)
         means.data /= np.repeat(copies, np.diff(means.indptr))  # last, so that all copies make 1
-        distinct = (texts[row] for row in first)
+        distinct = (rows[row].text for row in first)
         return cls(prints, copies, means, sketches(distinct))
 
-    def positions(self, texts: Iterable[str]) -> np.ndarray:
-        """Each text's position in the arrays, or -1."""
-        prints = fingerprints(texts)
+    def positions(self, rows: Iterable[Content]) -> np.ndarray:
+        """Each row's position in the arrays, or -1."""
+        prints = fingerprints(row.identity for row in rows)
         if not len(self.fingerprints):
             return np.full(len(prints), -1)
         positions = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
@@ -43,6 +46,30 @@ def duplicate_groups(texts: Iterable[str]) -> np.ndarray:
     """Number the texts, with one number for those that differ only in case and spacing."""
     numbers: dict[int, int] = {}
     return np.array([numbers.setdefault(k, len(numbers)) for k in fingerprints(texts)], int)
+
+
+def copy_numbers(rows: Iterable[Content]) -> np.ndarray:
+    """The same for whole rows: two with one text are no copies if another field differs."""
+    return duplicate_groups(row.identity for row in rows)
+
+
+def related_groups(documents: Sequence[Document]) -> np.ndarray | None:
+    """The user's groups, and a table's twins: a few rows that share a text and differ elsewhere.
+
+    Twins are mostly one case that was entered twice, and would give each other's labels away. A
+    text that many rows have is a stock phrase, which new rows will have too.
+    """
+    named = named_groups(documents)
+    if not any(document.fields for document in documents):
+        return named
+    texts = duplicate_groups(document.text for document in documents)
+    _, distinct = np.unique(copy_numbers(d.content for d in documents), return_index=True)
+    rows_with_text = np.bincount(texts[distinct])[texts]
+    has_text = np.array([bool(document.text) for document in documents])
+    is_twin = has_text & (rows_with_text > 1) & (rows_with_text <= MOST_TWINS)
+    if not is_twin.any():
+        return named
+    return linked(np.where(is_twin, texts, len(texts) + np.arange(len(texts))), named)
 
 
 def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
@@ -56,7 +83,7 @@ def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
 
 def inseparable(documents: Sequence[Document]) -> np.ndarray:
     """One number for the documents that no split may part: copies, and those of one group."""
-    return linked(duplicate_groups(d.text for d in documents), named_groups(documents))
+    return linked(copy_numbers(d.content for d in documents), related_groups(documents))
 
 
 def fingerprints(texts: Iterable[str]) -> np.ndarray:
@@ -68,7 +95,7 @@ def conflict_warnings(documents: Sequence[Document]) -> list[str]:
     labelled = [document for document in documents if document.labelled]
     first: dict[int, Document] = {}
     conflicts: dict[int, str] = {}
-    for group, document in zip(duplicate_groups(d.text for d in labelled), labelled, strict=True):
+    for group, document in zip(copy_numbers(d.content for d in labelled), labelled, strict=True):
         if first.setdefault(group, document).labels != document.labels:
             conflicts.setdefault(group, f"{first[group].id} and {document.id}")
     if not conflicts:

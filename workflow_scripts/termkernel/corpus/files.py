@@ -158,7 +158,12 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
             f"{option('text', '1')} and {option('label', '2')}."
         )
     find = partial(find_text_columns, table)
-    text = find(names_as_before(table, choices.text, before.text_columns, find))
+    try:
+        text = find(names_as_before(table, choices.text, before.text_columns, find))
+    except MissingColumnError:
+        if choices.text or before.text_columns or not choices.has_fields:
+            raise
+        text = []  # a table may be all numbers
     find = partial(find_label_columns, table, text=text)
     if sheet_kind(table) == "check" and has_column(table, AGREED):
         return Layout(table, text, find([AGREED]))

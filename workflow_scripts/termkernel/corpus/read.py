@@ -11,7 +11,10 @@ from termkernel.corpus.choices import Choices
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.classes import class_names
 from termkernel.corpus.documents import Corpus, Description, Document
+from termkernel.corpus.fields import Field, is_table, names_of
 from termkernel.corpus.files import Files, read_files
+from termkernel.corpus.giveaways import giveaway_warnings
+from termkernel.corpus.table_fields import choose_fields, note_helpful_columns, with_fields
 from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.options import option
 from termkernel.tables import limits
@@ -79,6 +82,18 @@ def read_any(
         for document in documents
     ]
     _check_classes(name, documents)
+    fields: Sequence[Field] = ()
+    text_columns = files.text_columns
+    if choices.has_fields:
+        documents, fields = with_fields(
+            files, documents, choose_fields(files, choices, notes), choices, notes
+        )
+        text_columns = names_of("text", fields)
+        fields = fields if is_table(fields) else ()
+        for warning in giveaway_warnings(fields, documents):
+            notes.warn(warning)
+    else:
+        note_helpful_columns(files, choices, notes)
     counts = {len(document.labels) for document in documents if document.part == "train"}
     if counts == {0, 1} and not choices.multi_label and len(set(names.values())) > 1:
         notes.add(
@@ -94,9 +109,10 @@ def read_any(
         _checksum(documents),
         counts <= {1} and not choices.multi_label,
         notes=[*said, *notes],
-        warnings=warnings,
+        warnings=[*warnings, *notes.warnings],
+        fields=fields,
     )
-    return Corpus(documents, description, files.text_columns, files.label_columns), files
+    return Corpus(documents, description, text_columns, files.label_columns), files
 
 
 def flattery_by_check(documents: Sequence[Document]) -> str | None:
@@ -133,5 +149,7 @@ def _checksum(documents: list[Document]) -> str:
     digest = hashlib.sha256()
     for document in documents:
         fields = [document.text, document.labels, document.part, *filter(None, [document.group])]
+        if document.fields:
+            fields.append(document.content.identity)
         digest.update(json.dumps(fields).encode())
     return digest.hexdigest()

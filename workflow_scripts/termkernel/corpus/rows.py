@@ -53,14 +53,14 @@ def table_records(
     if has_column(table, choices.group_column):  # another file may give the rows their groups
         group = _optional_column(table, choices.group_column, "group_column")
     entries, answers = _entries(layout, choices, class_names)
-    _note_columns(layout, {split, key, group, answers})
+    _note_columns(layout, {split, key, group, answers, *_field_columns(table, choices)})
     warn_of_lost_columns(table)
     bookkeeping = _Bookkeeping(layout, class_names)
 
     records = []
     ids: dict[str, int] = {}
     for row, text, labels, votes in entries:
-        if not text:
+        if not (text or choices.has_fields):
             kind = "unlabelled" if labels is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
             continue
@@ -79,7 +79,12 @@ def table_records(
             before_check=bookkeeping.before_check(row, labels),
         )
         records.append(Record(document, row, layout, label_was=bookkeeping.label_was(row)))
-    _check_labels(layout, entries, choices.separator, whole)
+    _check_labels(
+        layout,
+        [each for each in entries if each.text or choices.has_fields],
+        choices.separator,
+        whole,
+    )
     return records
 
 
@@ -170,7 +175,6 @@ def _voted(row: Row, text: str, by_coder: dict[str, list[Labels]], place: int) -
 
 def _check_labels(layout: Layout, entries: list[Entry], separator: str | None, whole: bool) -> None:
     table = layout.table
-    entries = [entry for entry in entries if entry.text]
     by_column = {}
     if layout.has_coder_columns:
         for column in layout.label:
@@ -220,7 +224,9 @@ def _texts(layout: Layout) -> Iterator[tuple[Row, str]]:
 
 
 def _repeats_header(table: Table, row: Row, indices: list[int]) -> bool:
-    if repeats := all(folded(row.cells[i]) == folded(table.columns[i]) for i in indices[::-1]):
+    if repeats := bool(indices) and all(
+        folded(row.cells[i]) == folded(table.columns[i]) for i in indices[::-1]
+    ):
         table.notes.count("repeats of the header, skipped", row.number)
     return repeats
 
@@ -229,12 +235,21 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
     return None if name is None else find_column(table, name, setting)
 
 
+def _field_columns(table: Table, choices: Choices) -> list[int]:
+    asked = [
+        *choices.column,
+        *(each.rpartition(":")[0] for each in choices.column),
+        choices.vectors,
+    ]
+    return columns_named(table, [folded(name) for name in asked if name])
+
+
 def _note_columns(layout: Layout, others: set[int | None]) -> None:
     table = layout.table
     used = {*layout.text, *layout.label, *others}
     names = layout.names([index for index in range(len(table.columns)) if index not in used])
     unused = [name for name in names if name and column_name(name) not in OUR_COLUMNS]
-    parts = [f"text from {listed(layout.names(layout.text))}"]
+    parts = [f"text from {listed(layout.names(layout.text))}" if layout.text else "no text"]
     if layout.label:
         parts.append(f"labels from {listed(layout.names(layout.label))}")
     else:

@@ -1,17 +1,20 @@
 """The rows to predict or count. They are never merged: as many come out as went in, in order."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from termkernel.corpus.bookkeeping import sheet_kind
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import find_column, find_text_columns, names_as_before, text_reader
+from termkernel.corpus.fields import Content, Field
 from termkernel.corpus.files import check_files, open_one_of
 from termkernel.corpus.records import Key, Layout
+from termkernel.corpus.streamed_fields import cells_of, with_contents
 from termkernel.errors import TermKernelError
 from termkernel.progress import progress
 from termkernel.storage.spreadsheet import Dialect
@@ -20,13 +23,14 @@ from termkernel.tables.opening import open_table
 from termkernel.tables.table import Reading, Row, Table, tidy
 
 FILE_COLUMN = "from_file"
-Rows = Iterator[tuple[Row, str]]  # each with its text
+Rows = Iterator[tuple[Row, Content]]
+RowReader = Callable[[Table], Iterator[tuple[Row, Any]]]  # each row, with what is read of it
 
 
 @dataclass
 class TextStream:
     table: Table  # its columns are those of the rows
-    rows: Rows
+    rows: Iterator[tuple[Row, Any]]  # once it is open, each with its `Content`
     files: list[Table] = field(default_factory=list)  # if there are several: those read so far
 
     @property
@@ -48,38 +52,50 @@ def open_texts(
     sources: Sequence[Path],
     choices: Choices,
     trained_on: Sequence[str],
+    fields: Sequence[Field],
     keep_empty_rows: bool = False,
     quiet: bool = False,
 ) -> Iterator[TextStream]:
-    """Stream the files, or without any, standard input. `trained_on` are a model's text columns."""
+    """Stream the files, or without any, standard input.
+
+    `trained_on` are a model's text columns, and `fields` its fields, if it reads more than a text.
+    """
     if not sources and sys.stdin.isatty():
         raise TermKernelError("Name the file with the texts, or pipe it in.")
-    reading = choices.reading(trained_on)._replace(keep_empty_rows=keep_empty_rows)
-    if len(sources) > 1:
-        yield _one_after_another(sources, reading, choices.text, trained_on)
-        return
-    opened = open_one_of(sources, sources[0], reading) if sources else open_table(None, reading)
-    with opened as table:
-        rows = _with_texts(table, choices.text, trained_on)
-        yield TextStream(table, progress(rows, "Rows", wanted=not quiet))
+    expected = [field.name for field in fields] or trained_on
+    reading = choices.reading(expected)._replace(keep_empty_rows=keep_empty_rows)
+    read: RowReader = partial(_with_texts, named=choices.text, trained_on=trained_on)
+    if fields or choices.vectors:
+        read = partial(cells_of, fields=fields, choices=choices)
+
+    with ExitStack() as stack:
+        if len(sources) > 1:
+            stream = _one_after_another(sources, reading, read)
+        else:
+            opened = (
+                open_one_of(sources, sources[0], reading) if sources else open_table(None, reading)
+            )
+            table = stack.enter_context(opened)
+            stream = TextStream(table, progress(read(table), "Rows", wanted=not quiet))
+        if fields:
+            stream.rows = with_contents(stream.rows, fields, choices.vector_file)
+        yield stream
 
 
 def _with_texts(table: Table, named: Sequence[str], trained_on: Sequence[str]) -> Rows:
     find = partial(find_text_columns, table)
     text_of = text_reader(table, find(names_as_before(table, named, trained_on, find)))
-    return ((row, text_of(row.cells)) for row in table.rows)
+    return ((row, Content(text_of(row.cells))) for row in table.rows)
 
 
-def _one_after_another(
-    sources: Sequence[Path], reading: Reading, named: Sequence[str], trained_on: Sequence[str]
-) -> TextStream:
+def _one_after_another(sources: Sequence[Path], reading: Reading, read: RowReader) -> TextStream:
     """The table has every file's columns, and one for the file's name."""
     check_files(sources)
     columns: dict[Key, str] = {}
     heads = []
     for source in sources:  # the headers first, so that a fault shows before any output
         with open_one_of(sources, source, reading) as table:
-            _with_texts(table, named, trained_on)
+            read(table)
             heads.append(table)
         for key, name in zip(Layout(table).keys, table.columns, strict=True):
             columns.setdefault(key, name)
@@ -93,9 +109,9 @@ def _one_after_another(
             with open_one_of(sources, source, reading) as table:
                 files.append(table)
                 keys = Layout(table).keys
-                for row, text in _with_texts(table, named, trained_on):
+                for row, content in read(table):
                     cells = dict(zip(keys, row.cells, strict=True))
-                    yield Row(row.number, [*map(cells.get, columns), table.name]), text
+                    yield Row(row.number, [*map(cells.get, columns), table.name]), content
 
     notes = Notes(" + ".join(table.name for table in heads))
     sheets = [table.name for table in heads if sheet_kind(table)]

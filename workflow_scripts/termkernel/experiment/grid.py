@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from termkernel.corpus.fields import Field
 from termkernel.encoders.hub import require_extra
 from termkernel.errors import TermKernelError, suggest
 from termkernel.experiment.samples import check_size, shots, size_ladder
+from termkernel.methods.columns import with_columns
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
 from termkernel.methods.sweeps import Sweep
@@ -49,11 +51,13 @@ class Grid:
         self.methods = {name: define_method(name, settings) for name in settings.methods}
         self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
         self.active = list(self.methods if settings.sampling == "active" else self._twins)
-        self.embedding = [name for name, method in self.methods.items() if method.encoders]
-        if self.embedding:
+        if any(method.encoders for method in self.methods.values()):
             require_extra()
 
         self.overview = survey(settings) if settings.corpus.path else {}
+        fields = [Field(*each) for each in self.overview.get("fields", ())]
+        self.methods = {name: with_columns(each, fields) for name, each in self.methods.items()}
+        self.embedding = [name for name, method in self.methods.items() if method.encoders]
         self.extent = _surveyed(self.overview) if self.overview else self._announced(settings)
         ladder = size_ladder(self.extent.pool, self.extent.categories)
         settings = fill(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import conflict_warnings, duplicate_groups
+from termkernel.corpus.duplicates import conflict_warnings, copy_numbers, named_groups
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
 from termkernel.experiment.design import Design
 from termkernel.tables.notes import listed
@@ -114,7 +114,7 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
 def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
     train, _, _, test = design.partitions[0]
     texts = [document.text for document in corpus.documents]
-    copies = duplicate_groups(texts)
+    copies = copy_numbers(document.content for document in corpus.documents)
     tested = "test document(s)"
     if design.scheme == "folds":
         tested += " of the first fold"
@@ -128,7 +128,7 @@ def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
             f"{near:,} of {len(test):,} {tested} are near-duplicates of a training text, such as "
             f"the documents {example}. That flatters every score, unless new texts are as alike."
         )
-    groups = design.groups
+    groups = named_groups(corpus.documents)
     if groups is not None and (shared := np.isin(groups[test], groups[train])).any():
         yield (
             f"{shared.sum():,} {tested} share a group with a training document, since your own "

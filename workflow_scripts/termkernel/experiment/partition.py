@@ -8,7 +8,7 @@ import numpy as np
 from termkernel.corpus.categories import choose_categories, label_matrix
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import inseparable, named_groups
+from termkernel.corpus.duplicates import inseparable, related_groups
 from termkernel.corpus.strata import deal
 from termkernel.errors import TermKernelError
 from termkernel.experiment.design import Design, Partition
@@ -71,7 +71,7 @@ def make_design(
         scheme=scheme,
         folds=folds if scheme == "folds" else 1,
         partitions=partitions,
-        groups=named_groups(corpus.documents),
+        groups=related_groups(corpus.documents),
         descriptions=ClassList(**class_list).descriptions_of(names) if class_list else None,
     )
     _check(design, len(train))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +35,12 @@ def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Tex
     design = read_design(corpus[0])
     documents = corpus[1]
     counts = corpus[2:]
+    read = cache(lambda: read_documents(documents))
     texts = Texts(
-        lambda: [d.text for d in read_documents(documents)], np.arange(len(design.ids)), threads
+        lambda: [document.text for document in read()],
+        np.arange(len(design.ids)),
+        threads,
+        read_fields=lambda: [document.fields for document in read()],
     )
     for path in counts:
         header = read_header(path)

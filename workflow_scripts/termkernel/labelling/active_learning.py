@@ -42,7 +42,7 @@ def query(
     """
     candidates = rng.permutation(candidates)[: max(MOST_CANDIDATES, count)]
     taken = np.r_[sample.texts.rows, also_taken].astype(int)
-    candidates = without_duplicates(candidates, taken, sample.texts.collection, never_duplicates)
+    candidates = without_duplicates(candidates, taken, sample.texts.identities(), never_duplicates)
     if not (count and len(candidates)):
         return candidates[:0]
     if model:

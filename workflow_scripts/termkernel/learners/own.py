@@ -25,7 +25,7 @@ class OwnPredictor:
 
     @seeded()
     def decide(self, matrices: Sequence[Matrix], threads: int = 1) -> np.ndarray:
-        texts = matrices[0][:, 0].tolist()
+        texts = _as_given(matrices[0])
         decisions = np.tile(self.constants, (len(texts), 1))
         for estimator, columns in self.fitted:
             if self.names is None:
@@ -51,7 +51,7 @@ def fit(
     built = OwnFunction("estimator", estimator, params)()
     if not (hasattr(built, "fit") and hasattr(built, "predict")):
         raise TermKernelError(f"{estimator} returned {built!r}, which lacks fit or predict.")
-    texts = training.blocks[0].matrix[:, 0].tolist()
+    texts = _as_given(training.blocks[0].matrix)
     labels = training.labels
     constants = constant_decisions(labels)
     names = np.array(training.categories)
@@ -68,6 +68,16 @@ def fit(
         copy.fit(texts, targets)
         fitted.append((copy, columns))
     return Fit(OwnPredictor(fitted, constants, names if training.single_label else None))
+
+
+def _as_given(matrix: Matrix) -> Any:
+    """A list of texts, or a DataFrame if the estimator has asked for the columns."""
+    rows = matrix[:, 0].tolist()
+    if not (rows and isinstance(rows[0], dict)):
+        return rows
+    import pandas as pd
+
+    return pd.DataFrame(rows)
 
 
 def _with_seeds(estimator: Any) -> Any:
@@ -87,7 +97,7 @@ def _takes_matrix(estimator: Any) -> bool:
     return tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
 
 
-def _competing(estimator: Any, texts: list[str], names: np.ndarray) -> np.ndarray:
+def _competing(estimator: Any, texts: Any, names: np.ndarray) -> np.ndarray:
     """Margins in which the class that the estimator predicts has the lead."""
     predicted = np.ravel(estimator.predict(texts))
     is_predicted = predicted.astype(str)[:, None] == names
@@ -107,7 +117,7 @@ def _competing(estimator: Any, texts: list[str], names: np.ndarray) -> np.ndarra
     return np.where(is_predicted, np.maximum(scores, rival + LEAD * (1 + abs(rival))), scores)
 
 
-def _for_each(estimator: Any, texts: list[str], categories: int) -> np.ndarray:
+def _for_each(estimator: Any, texts: Any, categories: int) -> np.ndarray:
     predicted = estimator.predict(texts)
     dense = predicted.toarray() if sparse.issparse(predicted) else np.asarray(predicted)
     is_predicted = dense.reshape(len(texts), categories) > 0
@@ -116,7 +126,7 @@ def _for_each(estimator: Any, texts: list[str], categories: int) -> np.ndarray:
     return np.where(is_predicted, np.maximum(scores, LEAD), np.minimum(scores, 0))
 
 
-def _scores(estimator: Any, texts: list[str]) -> np.ndarray | None:
+def _scores(estimator: Any, texts: Any) -> np.ndarray | None:
     """Margins, or else the log odds of its probabilities."""
     if hasattr(estimator, "decision_function"):
         scores = estimator.decision_function(texts)

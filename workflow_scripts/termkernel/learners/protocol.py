@@ -41,6 +41,8 @@ class TrainingSet:
     blocks: Sequence[Block]  # one for each view: the matrix of all the rows, its M and its kernel
     rows: RowSets
     labels: np.ndarray  # labelled rows × categories, true or false
+    # In a table, one number for the labelled rows that agree in every field. Else None.
+    copies: np.ndarray | None
     categories: Sequence[str]
     single_label: bool  # each row has one category, so that they compete
     calibration_sources: np.ndarray  # for each calibration row, the labelled row that it repeats
@@ -48,7 +50,7 @@ class TrainingSet:
     has_class_list: bool  # the categories were known before the labels, so new texts have no other
     pool_size: int  # how many texts the views could read, labelled or not
     # Per block, for a learner that chooses the kernel weights:
-    trust: np.ndarray  # from 0 to 1: how much of its weight it deserves before any label is seen
+    trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited
     refit_term_weights: Sequence[RefitTermWeights | None]  # None where M has seen no label
 
 

@@ -136,7 +136,9 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
     """Its file is not run here: that is slow, and a fault in it must stop only its own jobs."""
     if name in catalogue():
         raise TermKernelError("a method that comes with termkernel has this name. Choose another.")
-    if others := sorted(definition.model_fields_set - {"estimator", "base", "params", "sweep"}):
+    if others := sorted(
+        definition.model_fields_set - {"estimator", "base", "params", "sweep", "columns"}
+    ):
         raise TermKernelError(
             f"{others[0]} has no effect beside estimator, also if a base gives it."
         )
@@ -151,6 +153,7 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
         parameters={"estimator": definition.estimator, "params": definition.params or {}},
         threshold=0.0,
         tune=None,
+        reads_columns=definition.columns is True,
     )
 
 
@@ -163,6 +166,8 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
     if definition.extra_kernels and not definition.views and "sigma" not in learner.keys:
         raise TermKernelError(f"the learner {definition.learner} has no kernels.")
 
+    if definition.columns is True and "sigma" not in learner.keys:
+        raise TermKernelError(f"the learner {definition.learner} has no kernels for columns.")
     views = define_views(definition, given | (tuned & set(KERNEL)), learner, settings)
     learner.check_views(views)
     return Method(
@@ -173,6 +178,9 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
         parameters=_parameters(definition, learner, views, settings),
         threshold=definition.threshold,
         tune=tune,
+        reads_columns=learner.learns_kernel_weights
+        if definition.columns == "auto"
+        else definition.columns,
     )
 
 

@@ -20,9 +20,12 @@ GLOSSES = {"topics": "topics (LSI)", "meaning": "meaning (a pretrained sentence 
 
 def describe(method: Method, chooses: bool) -> str:
     learner = find_learner(method.learner)
+    of_text = [view for view in method.views if not view.reads_fields]
     # Where the labels weight the views, their titles say enough.
-    titles = (_view(view, briefly=learner.learns_kernel_weights) for view in method.views)
-    clauses = [learner.description.replace("{views}", _listed(list(dict.fromkeys(titles))))]
+    titles = list(dict.fromkeys(_view(view, learner.learns_kernel_weights) for view in of_text))
+    if method.reads_fields:
+        titles.append("the table's columns")
+    clauses = [learner.description.replace("{views}", _listed(titles))]
     if isinstance(method.estimator, str):
         clauses[0] += f", {method.estimator}"
     kernels = dict.fromkeys(name_of(view.kernel_name) for view in method.views)

@@ -84,6 +84,7 @@ class SharedKeys(Section):
 
 class ViewKeys(SharedKeys):
     view: ViewName
+    field: Text | None = None
     kernel: KernelName = None
     params: Params = None
     name: Text | None = None  # by which `without` knows it, if not by `view`
@@ -127,6 +128,7 @@ class Definition(SharedKeys):
     C: Positive | None = None
     sigma: Sigma | None = None
     class_names: Flag = False
+    columns: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
     alpha: Positive = 1.0
     unlabelled: Annotated[str, one_of("pool", "test")] = "pool"
     max_unlabelled: Count = 3500

@@ -12,7 +12,7 @@ from termkernel.own_function import OwnFunction, name_of
 from termkernel.plugins import is_own
 from termkernel.settings.automatic import complete_tokeniser
 from termkernel.settings.load import merge
-from termkernel.settings.method import View, rescaled
+from termkernel.settings.method import View, column_title, rescaled
 from termkernel.settings.schema import Settings
 from termkernel.storage.digest import digest
 from termkernel.weighting.registry import find_scorer
@@ -157,6 +157,8 @@ def _view(
     name_parts += [str(values[key]) for key in kind.options if values.get(key)]
     if own_tokeniser := keys.tokeniser.given():
         name_parts.append(digest(own_tokeniser)[:8])
+    if keys.field:
+        name_parts.append(digest(keys.field)[:8])
     values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
     values["encoder"] = None  # `for_each` fills it in
     values["form"] = form
@@ -166,6 +168,8 @@ def _view(
         weighting["params"] = params["weighting"]
 
     title = listed.name if kind is OWN_VIEW else kind.title or keys.view
+    if keys.field:
+        title = column_title(keys.field)
     usually_normalised = form == "product" or not (has_terms or kind is OWN_VIEW)
     return View(
         name="-".join(name_parts),
@@ -179,6 +183,7 @@ def _view(
         sigma_factor=keys.sigma_factor,
         sigma="scale",
         kernel={"function": kernel, "params": params["kernel"]} if is_own(kernel) else kernel,
+        field=keys.field,
     )
 
 
@@ -211,7 +216,7 @@ def _check_keys_have_effect(
     if has_terms:
         known |= WEIGHTING
     if "encoder" not in kind.options:
-        known.add("fit_on")
+        known |= {"fit_on", "field"}
     if unknown := sorted(given - known):
         raise TermKernelError(f"the view {name_of(keys.view)} has no {unknown[0]}.")
 

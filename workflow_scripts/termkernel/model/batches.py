@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from termkernel.corpus.fields import Content
 from termkernel.model.model import Model, Prediction
 from termkernel.views.texts import Texts
 
@@ -32,15 +33,15 @@ class BatchPredictor:
         self._low_counts = np.zeros(2)
 
     def in_batches(
-        self, rows: Iterable[tuple[Item, str]]
-    ) -> Iterator[tuple[list[tuple[Item, str]], Prediction]]:
+        self, rows: Iterable[tuple[Item, Content]]
+    ) -> Iterator[tuple[list[tuple[Item, Content]], Prediction]]:
         """A prediction leaves out the batch's empty texts."""
         for batch in batches(rows):
-            texts = [text for _, text in batch if text]
+            texts = [content for _, content in batch if not content.is_empty]
             self.counts.empty += len(batch) - len(texts)
             yield batch, self._predict(texts)
 
-    def predict_all(self, texts: Iterable[str]) -> Prediction:
+    def predict_all(self, texts: Iterable[Content]) -> Prediction:
         return _concatenated(list(map(self._predict, text_batches(texts))))
 
     @property
@@ -49,8 +50,8 @@ class BatchPredictor:
         drift = calibrator and calibrator.drift_warning(self._low_counts, self.counts.predicted)
         return [drift] if drift else []
 
-    def _predict(self, texts: list[str]) -> Prediction:
-        prediction = self.model.predict(Texts.of(texts, self._threads))
+    def _predict(self, texts: list[Content]) -> Prediction:
+        prediction = self.model.predict(Texts.of_rows(texts, self._threads))
         self.counts.predicted += len(texts)
         self.counts.unknown += int((~prediction.is_known).sum())
         if confidence := prediction.confidence:
@@ -60,13 +61,13 @@ class BatchPredictor:
         return prediction
 
 
-def batches(rows: Iterable[tuple[Item, str]]) -> Iterator[list[tuple[Item, str]]]:
+def batches(rows: Iterable[tuple[Item, Content]]) -> Iterator[list[tuple[Item, Content]]]:
     """There is at least one, which may be empty."""
     batch = []
     characters = 0
-    for item, text in rows:
-        batch.append((item, text))
-        characters += len(text)
+    for item, content in rows:
+        batch.append((item, content))
+        characters += len(content.text)
         if len(batch) == ROWS_PER_BATCH or characters > CHARACTERS_PER_BATCH:
             yield batch
             batch = []
@@ -74,9 +75,9 @@ def batches(rows: Iterable[tuple[Item, str]]) -> Iterator[list[tuple[Item, str]]
     yield batch
 
 
-def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def text_batches(texts: Iterable[Content]) -> Iterator[list[Content]]:
     for batch in batches(enumerate(texts)):
-        yield [text for _, text in batch]
+        yield [content for _, content in batch]
 
 
 def _concatenated(parts: list[Any]) -> Any:

@@ -5,10 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from termkernel.corpus.fields import Content
 from termkernel.errors import TermKernelError
 from termkernel.model import inputs
 from termkernel.model.class_inputs import as_listed
 from termkernel.model.estimator import TermKernelClassifier
+from termkernel.model.table_inputs import JOINED, InputColumns
 
 
 class Classes(list[Any]):
@@ -49,7 +51,9 @@ class TextClassifier(TermKernelClassifier):
 
     def fit(self, texts: Any, labels: Any, unlabelled: Iterable[str] = ()) -> Self:  # type: ignore[override]
         """Give each text one label or a list of labels, or give a 0/1 matrix."""
-        texts = self._texts(texts)
+        if self.kinds not in (None, JOINED):
+            raise TermKernelError("TextClassifier joins all columns. Use TermKernelClassifier.")
+        texts = _joined(texts)
         given = inputs.read_labels(labels)
         if None in given.rows:
             raise TermKernelError(
@@ -59,7 +63,7 @@ class TextClassifier(TermKernelClassifier):
         class_list = self._class_list()
         given = as_listed(given, class_list, self._is_multi_label)
         documents = inputs.as_documents(texts, given)
-        return self._fit(documents, given, class_list, self._texts(unlabelled), [])
+        return self._fit(documents, given, class_list, _joined(unlabelled), InputColumns())
 
     @property
     def classes_(self) -> list[Any]:
@@ -88,17 +92,8 @@ class TextClassifier(TermKernelClassifier):
         """Return `predict`'s rows, with None where they would not keep the promised `accuracy`."""
         return list(super().answer(texts))
 
-    def _texts(self, X: Any) -> list[str]:
-        if isinstance(X, str):
-            raise TermKernelError("Pass a list of texts, not one text.")
-        if getattr(X, "ndim", 1) == 2:
-            rows = ([c for c in row if not inputs.is_missing(c)] for row in np.asarray(X, object))
-            return ["\n".join(map(str, row)) for row in rows]
-        texts = list(X)
-        for position, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise TermKernelError(f"Text {position} is {text!r}, not a string.")
-        return texts
+    def _texts(self, X: Any) -> list[Content]:
+        return super()._texts(X) if self.model_.fields else _joined(X)
 
     def _as_decisions(self, margins: np.ndarray) -> np.ndarray:
         return margins
@@ -106,3 +101,16 @@ class TextClassifier(TermKernelClassifier):
     def _as_labels(self, margins: np.ndarray) -> Any:
         labels = super()._as_labels(margins)
         return labels if self._model.indicator else labels.tolist()
+
+
+def _joined(X: Any) -> list[Content]:
+    if isinstance(X, str):
+        raise TermKernelError("Pass a list of texts, not one text.")
+    if getattr(X, "ndim", 1) == 2:
+        rows = ([c for c in row if not inputs.is_missing(c)] for row in np.asarray(X, object))
+        return [Content("\n".join(map(str, row))) for row in rows]
+    texts = list(X)
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TermKernelError(f"Text {position} is {text!r}, not a string.")
+    return list(map(Content, texts))

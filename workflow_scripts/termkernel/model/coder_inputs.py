@@ -8,6 +8,7 @@ import pandas as pd
 
 from termkernel.corpus.classes import class_names
 from termkernel.corpus.documents import Votes
+from termkernel.corpus.fields import Content
 from termkernel.corpus.votes import majority, one_coders_classes
 from termkernel.errors import TermKernelError, warn
 from termkernel.model.inputs import Labels, misalignments, read_labels
@@ -48,7 +49,9 @@ def _in_one_spelling(cells: Labels) -> Labels:
     return replace(cells, rows=rows, classes=sorted(set(names.values())))
 
 
-def with_votes(X: Any, texts: Sequence[str], y: Any, coders: Any) -> tuple[Any, list[Votes] | None]:
+def with_votes(
+    X: Any, texts: Sequence[Content], y: Any, coders: Any
+) -> tuple[Any, list[Votes] | None]:
     """Return y, which without labels of its own gets the majority's, and each row's votes."""
     if coders is None or coders is False:
         return y, None
@@ -70,7 +73,7 @@ def with_votes(X: Any, texts: Sequence[str], y: Any, coders: Any) -> tuple[Any, 
         if not each:
             agreed.append(None)
             continue
-        found = majority(each, text)
+        found = majority(each, text.text)
         labels = [typed[name] for name in found.labels]
         agreed.append(labels[0] if cells.single_label else labels)
         ties += found.is_tie

@@ -24,6 +24,7 @@ from termkernel.settings.method import Method
 from termkernel.svm.blocks import Block, Matrix
 from termkernel.svm.threads import one_blas_thread
 from termkernel.views import terms
+from termkernel.views.field import FieldView
 from termkernel.views.sample import Sample
 from termkernel.views.texts import FittedView, Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
@@ -67,18 +68,21 @@ class CrossPredictor:
     ) -> Self:
         """Read the texts as the method's fitted `views` do, with their kernel `weights`."""
         features = []
-        weight_by_tokeniser: dict[Tokeniser, float] = defaultdict(float)
+        weight_by_terms: dict[tuple[Tokeniser, str | None], float] = defaultdict(float)
         for view, fitted, weight in zip(method.views, views, weights, strict=True):
-            if view.is_pretrained:
+            if view.is_pretrained or view.kind in ("columns", "vectors"):
                 matrix = fitted.transform(sample.texts).astype(np.float32)
                 features.append(Features(fitted, matrix, weight))
             elif weight:
                 options = view.options.get("tokeniser", method.tokeniser)
-                weight_by_tokeniser[Tokeniser.of(**options)] += weight
-        for tokeniser, weight in weight_by_tokeniser.items():
-            counted = terms.fit(sample.texts, tokeniser.stored(), representation="logtf")
-            matrix = counted.transform(sample.texts).astype(np.float32)
-            features.append(Features(counted, matrix, weight))
+                weight_by_terms[Tokeniser.of(**options), view.field] += weight
+        for (tokeniser, field), weight in weight_by_terms.items():
+            texts = sample.texts.of_field(field) if field else sample.texts
+            counted = terms.fit(texts, tokeniser.stored(), representation="logtf")
+            matrix = counted.transform(texts).astype(np.float32)
+            features.append(
+                Features(FieldView(field, counted) if field else counted, matrix, weight)
+            )
 
         # Folds that were stratified by class would give a held-out row more of its own class.
         _, groups = np.unique(sample.group_numbers, return_inverse=True)
@@ -92,7 +96,7 @@ class CrossPredictor:
     def probabilities(self, texts: Texts) -> np.ndarray:
         """A text's fold follows from the text itself, and so not from its place in a file."""
         matrices = [each.view.transform(texts) for each in self.features]
-        folds = self.folds[fingerprints(texts.strings()) % len(self.folds)]
+        folds = self.folds[fingerprints(row.identity for row in texts.contents()) % len(self.folds)]
         margins = self._margins(self._fitted.machines, matrices, folds, texts.threads)
         return self._fitted.calibration.probabilities(margins, margins, self.single_label)
 

@@ -18,6 +18,8 @@ from termkernel.confidence.abstention import check_accuracy, why_nothing_is_answ
 from termkernel.confidence.calibrator import Confidence
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
+from termkernel.corpus.fields import Content
+from termkernel.corpus.giveaways import giveaway_warnings
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError, warn
 from termkernel.learners.registry import find_learner
@@ -32,11 +34,17 @@ from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
 from termkernel.model.no_labels import why_no_claims
 from termkernel.model.own_code import Code
-from termkernel.model.training import DEFAULT_METHOD, default_method, train_model, whole_sample
+from termkernel.model.table_inputs import InputColumns, read_rows, read_training_rows
+from termkernel.model.training import (
+    DEFAULT_METHOD,
+    default_method,
+    settle_method,
+    train_model,
+    whole_sample,
+)
 from termkernel.options import called_through
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.texts import Texts
 
 USUAL_FOLDS = 5
@@ -73,6 +81,10 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         of their classes, so no label is needed. With them, "AUTO" stands for "AUTO-MAX".
     multi_label : bool, default=False
         A text may have several labels or none, even if y does not show it yet.
+    kinds : dict or "joined", optional
+        For some columns of X, what they are: "text", "number", "category", "boolean", "date",
+        "vector" or "ignore". The others' kinds are told from their cells. With "joined", all the
+        columns are read as one text.
 
     Attributes
     ----------
@@ -105,6 +117,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     accuracy: float | None = None
     classes: Any = None
     multi_label: bool = False
+    kinds: Mapping[str, str] | str | None = None
 
     def fit(
         self,
@@ -119,8 +132,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : list, array, Series or DataFrame of str
-            The texts. A table's columns are joined. Numbers are refused.
+        X : list or Series of str, DataFrame, or array of numbers
+            The texts; a table, whose columns are read by their kinds; or a vector for each row.
         y : array-like
             For each text a label or a list of labels, or a 0/1 matrix with a column for each class.
             None, NaN and "" mark a text as unlabelled. With `classes`, y may be left out.
@@ -145,12 +158,11 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         inputs.refuse_labels_among_texts(X, y)
-        texts = inputs.read_texts(X)
+        texts, columns = read_training_rows(X, self.kinds)
         y, votes = with_votes(X, texts, y, coders)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
         labels = inputs.read_labels([None] * len(texts) if y is None else y)
-        columns = inputs.column_names(X)
         if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
             raise TermKernelError(
                 f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
@@ -162,7 +174,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         for slip in inputs.misalignments(X, y=y, groups=groups, selected=selected):
             warn(slip)
         inputs.warn_of_odd_classes(labels)
-        more = [] if unlabelled is None else inputs.read_texts(unlabelled, columns)
+        more = [] if unlabelled is None else read_rows(unlabelled, *columns)
         return self._fit(documents, labels, class_list, more, columns)
 
     @property
@@ -364,21 +376,25 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         documents: list[Document],
         labels: inputs.Labels,
         class_list: ClassList | None,
-        unlabelled: list[str],
-        text_columns: list[str],
+        unlabelled: list[Content],
+        columns: InputColumns,
     ) -> Self:
         check_accuracy(self.accuracy)
         kinds = {document.labels for document in documents if document.labelled}
         if len(kinds) < 2 and not class_list:
             raise TermKernelError("The labels hold only one class, or none. Two are needed.")
-        documents = [*documents, *(Document("", text, (), "unlabelled") for text in unlabelled)]
-        if not any(document.text.strip() for document in documents):
+        documents = [
+            *documents,
+            *(Document("", text, (), "unlabelled", fields=fields) for text, fields in unlabelled),
+        ]
+        if all(document.content.is_empty for document in documents):
             raise TermKernelError("X holds no text.")
         settings = load_settings(self.config or {})
         is_default = self.method == DEFAULT_METHOD
         name = default_method(documents, class_list) if is_default else self.method
-        method = define_method(name, settings)
-        method = settle_encoders(method, [document.text for document in documents])
+        method = settle_method(define_method(name, settings), documents, columns.fields)
+        for warning in giveaway_warnings(columns.fields, documents):
+            warn(f"In X, {warning}.")
         categories = labels.declared_categories
         sample = whole_sample(
             method,
@@ -390,7 +406,12 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             class_list=class_list,
         )
         model = train_model(
-            method, sample, settings, calibrate=self.calibrate, accuracy=self.accuracy
+            method,
+            sample,
+            settings,
+            calibrate=self.calibrate,
+            accuracy=self.accuracy,
+            fields=columns.fields,
         )
         if model.has_no_labels:
             warn(why_no_claims())
@@ -404,7 +425,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             model,
             classes=[label for label in labels.classes if str(label) in sample.categories],
             indicator=labels.indicator,
-            text_columns=text_columns,
+            text_columns=columns.text_columns,
         )
         self._has_groups = sample.groups is not None
         self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
@@ -418,14 +439,14 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     def _is_multi_label(self) -> bool:
         return self.multi_label or load_settings(self.config or {}).corpus.multi_label
 
-    def _texts(self, X: Any) -> list[str]:
-        return inputs.read_texts(X, self.model_.text_columns)
+    def _texts(self, X: Any) -> list[Content]:
+        return read_rows(X, self.model_.text_columns, self.model_.fields)
 
     def _margins(self, X: Any) -> np.ndarray:
         """Texts × `classes_`."""
         model = self.model_
         batches = text_batches(self._texts(X))
-        margins = np.vstack([model.decide(Texts.of(batch, self.threads)) for batch in batches])
+        margins = np.vstack([model.decide(Texts.of_rows(batch, self.threads)) for batch in batches])
         return margins[:, model.class_columns]
 
     def _with_confidence(self, X: Any) -> tuple[np.ndarray, Confidence]:

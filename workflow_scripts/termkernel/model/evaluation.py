@@ -12,6 +12,7 @@ from termkernel.corpus.categories import label_matrix
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen, inseparable
+from termkernel.corpus.fields import Content
 from termkernel.corpus.near_duplicates import near_pairs, sketches
 from termkernel.decision import CERTAIN
 from termkernel.model.batches import BatchPredictor
@@ -22,7 +23,7 @@ def score_documents(
 ) -> tuple[dict[str, Any], Scorecard]:
     """docs/confidence.md lists the keys."""
     model = predictor.model
-    texts = [document.text for document in documents]
+    texts = [document.content for document in documents]
     labels = _as_spelled_in(model.categories, documents)
     lacking = Counter(name for row in labels for name in row if name not in model.categories)
     # A model that answers for each label alone says nothing, right or wrong, of other labels.
@@ -58,13 +59,13 @@ def score_documents(
     return found, card
 
 
-def _overlap(seen: Seen | None, texts: list[str], card: Scorecard) -> dict[str, Any]:
+def _overlap(seen: Seen | None, texts: list[Content], card: Scorecard) -> dict[str, Any]:
     """With the training texts, of which a model of format 1 has no record."""
     if seen is None:
         return dict.fromkeys(["trained_on", "near_duplicates", "unseen_accuracy"])
     is_seen = seen.positions(texts) >= 0
     is_near = np.zeros(len(texts), bool)
-    is_near[near_pairs(sketches(texts), seen.sketches)[:, 0]] = True
+    is_near[near_pairs(sketches(row.text for row in texts), seen.sketches)[:, 0]] = True
     return {
         "trained_on": int(is_seen.sum()),
         "near_duplicates": int((is_near & ~is_seen).sum()),

@@ -76,7 +76,7 @@ class Expectations:
         """Pairs of the sample's rows: a tested one, and one whose text is nearly the same."""
         seen = self.model.seen
         assert seen
-        positions = seen.positions(self.sample.texts.strings())
+        positions = seen.positions(self.sample.texts.contents())
         _, first_rows = np.unique(positions, return_index=True)
         own, twins = near_pairs(seen.sketches[positions[tested]], seen.sketches).T
         return np.column_stack([tested[own], first_rows[twins]])

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from termkernel.corpus.fields import Field
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
+from termkernel.settings.method import column_title
 from termkernel.views.counts import count_terms, counts_of, readable_words
 from termkernel.views.sample import Sample
 from termkernel.views.segmentation import SegmentingTokeniser, has_unspaced_script, readable_spans
@@ -73,9 +75,33 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
 
 
 def describe_kernel_weights(model: Model) -> list[str]:
-    """A sentence, if the model has learned them."""
-    ranked = sorted(model.weight_by_title.items(), key=lambda pair: -pair[1])
+    """A sentence, if the model has learned them, and a table of any columns."""
+    weights = {} if model.has_no_labels else dict(model.weight_by_title)
+    of_columns = {field.name: weights.pop(column_title(field.name), None) for field in model.fields}
+    if total := sum(filter(None, of_columns.values())):
+        weights["its columns"] = total
+    ranked = sorted(weights.items(), key=lambda pair: -pair[1])
     parts = [f"{title} ({weight:.0%})" for title, weight in ranked if weight >= 0.005]
-    if not parts or model.has_no_labels:
-        return []
-    return [f"{model.method} compares texts by {', '.join(parts)}. The labels chose these shares."]
+    lines = []
+    if parts:
+        what = "rows" if model.fields else "texts"
+        lines.append(
+            f"{model.method} compares {what} by {', '.join(parts)}. The labels chose these shares."
+        )
+    if model.fields:
+        lines.append("Share  Column: how it is read")
+    for field in sorted(model.fields, key=lambda field: -(of_columns[field.name] or 0)):
+        weight = of_columns[field.name]
+        share = "–" if weight is None else f"{weight:.0%}"
+        lines.append(f"{share:>5}  {field.name}: {_how_it_is_read(field)}")
+    return lines
+
+
+def _how_it_is_read(field: Field) -> str:
+    if field.kind == "text":
+        return "text, which is also part of the joined text"
+    if field.kind == "vector":
+        return f"vector of {field.length:,} numbers"
+    if field.kind in ("number", "date") and field.notation:
+        return f"{field.kind}, written {'as ' if field.kind == 'number' else ''}{field.notation}"
+    return field.kind

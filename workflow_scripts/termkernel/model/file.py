@@ -12,10 +12,11 @@ from typing import Any
 from termkernel import __version__
 from termkernel.confidence.calibrator import Calibrator
 from termkernel.corpus.duplicates import Seen
+from termkernel.corpus.fields import Field
 from termkernel.encoders import hub
 from termkernel.encoders.files import EXPORT
 from termkernel.errors import TermKernelError, warn
-from termkernel.model import format_1, format_2
+from termkernel.model import format_1, format_2, format_3
 from termkernel.model.model import Model
 from termkernel.model.own_code import Code, bind_code, needed_code
 from termkernel.model.quantifier import Quantifier
@@ -27,8 +28,8 @@ from termkernel.views.texts import Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
 FORMAT = "termkernel model"
-FORMAT_VERSION = 3
-MIGRATIONS = (format_1.migrated, format_2.migrated)  # each to the next version
+FORMAT_VERSION = 4
+MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated)  # each to the next version
 # The fields of a `Model` that are stored as they are, under their own names.
 PLAIN_KEYS = (
     "method",
@@ -64,6 +65,7 @@ def save_model(model: Model, path: Path) -> str | None:
         predictor["witness"] = _stored_predictor(model.calibration_model)
     stored = {
         **{key: vars(model)[key] for key in PLAIN_KEYS},
+        "fields": [field._asdict() for field in model.fields],
         "mix": model.weight_by_title,
         "views": views,
         "machine": predictor,
@@ -148,6 +150,7 @@ def _restored(stored: dict[str, Any]) -> Model:
     calibration_model = stored["machine"].get("witness")
     model = Model(
         **{key: stored[key] for key in PLAIN_KEYS},
+        fields=[Field(**field) for field in stored["fields"]],
         weight_by_title=stored["mix"],
         views=views,
         predictor=_restored_predictor(**stored["machine"]),

@@ -7,6 +7,7 @@ import numpy as np
 from termkernel.errors import TermKernelError
 from termkernel.learners.registry import find_learner
 from termkernel.model.folds import deal_folds
+from termkernel.model.kernel_weights import weight_by_title
 from termkernel.model.model import Model
 from termkernel.model.thresholds import adaptive_thresholds
 from termkernel.model.training_set import make_training_set
@@ -36,7 +37,7 @@ def fit_model(
         predictor=fit.predictor,
         thresholds=np.full(len(sample.categories), 0.0 if is_adaptive else method.threshold),
         tokeniser=Tokeniser.of(**method.tokeniser),
-        weight_by_title=_weight_by_title(method, fit.kernel_weights),
+        weight_by_title=weight_by_title(method, views, training.blocks, fit.kernel_weights),
         kernel_weights=fit.kernel_weights,
     )
     thresholds = model.thresholds
@@ -63,13 +64,3 @@ def cross_validate(method: Method, sample: Sample, resources: Resources, folds: 
         model = fit_model(method, sample.take(fold_of != fold), resources)
         decisions[fold_of == fold] = model.decide(sample.texts.take(fold_of == fold))
     return decisions
-
-
-def _weight_by_title(method: Method, kernel_weights: np.ndarray | None) -> dict[str, float]:
-    """Views with one title, such as the several LSI views, are one to the user."""
-    if kernel_weights is None:
-        return {}
-    by_title = dict.fromkeys(method.titles, 0.0)
-    for title, weight in zip(method.titles, kernel_weights.tolist(), strict=True):
-        by_title[title] += weight
-    return by_title

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from termkernel.corpus.duplicates import copy_numbers
 from termkernel.corpus.strata import deal, linked
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import number_rows
@@ -12,6 +13,8 @@ from termkernel.views.tokeniser import Tokeniser
 
 def copies_of(method: Method, sample: Sample) -> np.ndarray:
     """One number for the texts with the same terms: each gives the others' label away."""
+    if method.reads_fields:
+        return copy_numbers(sample.texts.contents())
     return number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
 
 

@@ -13,6 +13,7 @@ from scipy import sparse
 from termkernel.corpus.bookkeeping import UNKNOWN_PICK
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document, Votes
+from termkernel.corpus.fields import Content
 from termkernel.errors import TermKernelError, warn
 from termkernel.tables.notes import listed
 from termkernel.tables.references import lacks_abstract, reference_columns
@@ -110,7 +111,7 @@ def refuse_labels_among_texts(X: Any, y: Any) -> None:
     _refuse_column_name(y, "y")
     if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and y.name in X.columns:
         raise TermKernelError(
-            f"X has the column {y.name!r}, which holds the labels. Pass only the columns with text."
+            f"X has the column {y.name!r}, which holds the labels. Leave it out of X."
         )
 
 
@@ -138,7 +139,7 @@ def warn_of_odd_classes(labels: Labels) -> None:
 
 
 def as_documents(
-    texts: Sequence[str],
+    texts: Sequence[Content],
     labels: Labels,
     groups: Any = None,
     selected: Any = None,
@@ -156,14 +157,22 @@ def as_documents(
         Document(
             id=str(position),
             text=text,
+            fields=fields,
             labels=tuple(sorted(map(str, row or ()))),
             part="unlabelled" if row is None else "train",
             group="" if groups[position] is None else str(groups[position]),
             picked=UNKNOWN_PICK if selected[position] else "",
             votes=votes[position] if votes else (),
         )
-        for position, (text, row) in enumerate(zip(texts, labels.rows, strict=True))
+        for position, ((text, fields), row) in enumerate(zip(texts, labels.rows, strict=True))
     ]
+
+
+def lacking_columns(names: Sequence[str], table: pd.DataFrame) -> TermKernelError:
+    return TermKernelError(
+        f"X lacks the column(s) {listed(names)}, from which the model has learned. Its columns "
+        f"are {listed(table.columns)}."
+    )
 
 
 def is_missing(value: Any) -> bool:
@@ -179,10 +188,7 @@ def _chosen_columns(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame
         raise TermKernelError("X has no columns.")
     lacking = [name for name in columns if name not in table.columns]
     if lacking and len(table.columns) > 1:
-        raise TermKernelError(
-            f"X lacks the column(s) {listed(lacking)}, from which the model has learned. Its "
-            f"columns are {listed(table.columns)}."
-        )
+        raise lacking_columns(lacking, table)
     return table[list(columns)] if columns and not lacking else table
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from termkernel.confidence.abstention import AbstentionRule
 from termkernel.confidence.calibrator import Calibrator, Confidence
 from termkernel.corpus.duplicates import Seen
+from termkernel.corpus.fields import Field
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
 from termkernel.model.no_labels import why_no_claims
@@ -52,6 +53,7 @@ class Model:
     text_columns: Sequence[str] = ()  # where `predict` looks for the text,
     label_columns: Sequence[str] = ()  # and `evaluate` for the labels
     separator: str | None = None
+    fields: Sequence[Field] = ()  # of its rows, if they are more than a text
     classes: Sequence[Any] = ()  # the categories with the type and order that Python users get
     indicator: bool = False  # the labels came as a 0/1 matrix
     seen: Seen | None = None
@@ -99,6 +101,11 @@ class Model:
         scores = best_margin(margins, self.single_label)
         return Prediction(margins, scores, is_known, self._confidence(texts, margins, to_calibrate))
 
+    def familiarity(self, texts: Texts) -> np.ndarray:
+        assert self.calibrator
+        counts = counts_of(texts, self.tokeniser)
+        return self.calibrator.familiarity(counts, may_lack_text=bool(self.fields))
+
     def require_calibrator(self, purpose: str) -> Calibrator:
         if self.has_no_labels:
             raise TermKernelError(f"{purpose} needs a model that has labels. {why_no_claims()}")
@@ -114,9 +121,8 @@ class Model:
     ) -> Confidence | None:
         if not (self.calibrator and self.seen):
             return None
-        familiarity = self.calibrator.familiarity(counts_of(texts, self.tokeniser))
-        confidence = self.calibrator.confidence(margins, to_calibrate, familiarity)
-        positions = self.seen.positions(texts.strings())
+        confidence = self.calibrator.confidence(margins, to_calibrate, self.familiarity(texts))
+        positions = self.seen.positions(texts.contents())
         is_seen = positions >= 0
         labels = self.seen.labels[positions[is_seen]].toarray()
         return self.calibrator.with_training_texts(confidence, margins, is_seen, labels)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from termkernel.corpus.fields import Content
 from termkernel.model.batches import BatchPredictor
 from termkernel.model.model import Prediction
 from termkernel.tables.table import Row
@@ -55,11 +56,13 @@ class PredictionColumns:
         more = ["probability", *(f"p_{self._model.categories[c]}" for c in self._listed)]
         return kinds | free(dict.fromkeys(more, float), prefix)[0]
 
-    def fill(self, rows: Iterable[tuple[Row, str]]) -> Iterator[tuple[Row, Sequence[object]]]:
+    def fill(self, rows: Iterable[tuple[Row, Content]]) -> Iterator[tuple[Row, Sequence[object]]]:
         nothing = [None] * len(self.names(()))
         for batch, prediction in self._predictor.in_batches(rows):
             results = self._cells(prediction)
-            yield from ((row, next(results) if text else nothing) for row, text in batch)
+            yield from (
+                (row, nothing if content.is_empty else next(results)) for row, content in batch
+            )
 
     def _cells(self, prediction: Prediction) -> Iterator[list[object]]:
         decisions, confidence = prediction.decisions, prediction.confidence

@@ -13,6 +13,7 @@ import numpy as np
 
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.prevalence import Prevalence, labels_needed
+from termkernel.corpus.fields import Content
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
 from termkernel.model.quantifier import Reference
@@ -37,7 +38,7 @@ class Quantification(NamedTuple):
     drift: str | None  # a warning that the texts are unlike the training texts
 
 
-def estimate_whole(model: Model, texts: Iterable[str], threads: int) -> Quantification:
+def estimate_whole(model: Model, texts: Iterable[Content], threads: int) -> Quantification:
     """All the model's random rows stand for the file, in it or not. The one stratum is None."""
     calibrator = model.require_calibrator("An estimate")
     rows = ((None, text) for text in texts)
@@ -52,7 +53,9 @@ def estimate_whole(model: Model, texts: Iterable[str], threads: int) -> Quantifi
     return _estimates(model, tally, {None: reference})
 
 
-def estimate_by(model: Model, rows: Iterable[tuple[Hashable, str]], threads: int) -> Quantification:
+def estimate_by(
+    model: Model, rows: Iterable[tuple[Hashable, Content]], threads: int
+) -> Quantification:
     """Only a stratum's own labelled rows stand for it: the model may err otherwise in the next."""
     if model.require_calibrator("An estimate").rectifier:
         raise TermKernelError(

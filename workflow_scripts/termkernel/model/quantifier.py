@@ -43,7 +43,7 @@ class Quantifier:
     @classmethod
     def of(cls, predictor: CrossPredictor, rows: np.ndarray, sample: Sample, seen: Seen) -> Self:
         """The `predictor` has these `rows` of the sample."""
-        positions = seen.positions(sample.texts.strings())
+        positions = seen.positions(sample.texts.contents())
         texts = len(seen.copies)
         predictor_rows = np.full(texts, NO_ROW)
         predictor_rows[positions[rows]] = np.arange(len(rows))

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from termkernel.corpus.fields import Content
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import batches
 from termkernel.model.model import Model
 from termkernel.options import option
 from termkernel.tables.notes import listed
-from termkernel.views.counts import counts_of
 from termkernel.views.texts import Texts
 
 MOST_STRATA = 500
@@ -46,35 +46,34 @@ class Tally:
 def tally_rows(
     model: Model,
     probabilities_of: Callable[[Texts], np.ndarray],
-    rows: Iterable[tuple[Hashable, str]],
+    rows: Iterable[tuple[Hashable, Content]],
     threads: int,
 ) -> Tally:
-    """Each of the `rows` is the name of its stratum, and its text."""
+    """Each of the `rows` is the name of its stratum, and its content."""
     calibrator = model.require_calibrator("An estimate")
     assert model.seen
     tally = Tally()
     for whole_batch in batches(rows):
-        batch = [(name, text) for name, text in whole_batch if text]
+        batch = [(name, content) for name, content in whole_batch if not content.is_empty]
         tally.empty += len(whole_batch) - len(batch)
-        positions = model.seen.positions(text for _, text in batch)
+        positions = model.seen.positions(content for _, content in batch)
         new_texts = []
         their_strata = []
-        for (name, text), position in zip(batch, positions.tolist(), strict=True):
+        for (name, content), position in zip(batch, positions.tolist(), strict=True):
             stratum = _stratum(tally, name, len(model.categories))
             if position >= 0:
                 stratum.repeats[position] += 1
             else:
-                new_texts.append(text)
+                new_texts.append(content)
                 their_strata.append(stratum)
         if not new_texts:
             continue
-        texts = Texts.of(new_texts, threads)
+        texts = Texts.of_rows(new_texts, threads)
         for stratum, probabilities in zip(their_strata, probabilities_of(texts), strict=True):
             stratum.new += 1
             stratum.sums += probabilities
             stratum.squares += probabilities**2
-        familiarity = calibrator.familiarity(counts_of(texts, model.tokeniser))
-        tally.unfamiliar += int(calibrator.is_unfamiliar(familiarity).sum())
+        tally.unfamiliar += int(calibrator.is_unfamiliar(model.familiarity(texts)).sum())
     if not tally.strata:
         raise TermKernelError("No row has a text, so there are no shares to estimate.")
     return tally

@@ -12,10 +12,12 @@ from termkernel.corpus.categories import choose_categories, label_matrix
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import Seen, named_groups
+from termkernel.corpus.duplicates import Seen, related_groups
+from termkernel.corpus.fields import Field
 from termkernel.encoders.hub import has_extra
 from termkernel.errors import TermKernelError, missing_extra, warn
 from termkernel.learners.registry import find_learner
+from termkernel.methods.columns import unread_columns, with_columns
 from termkernel.model.class_review import class_warnings, guesses_of
 from termkernel.model.cross_prediction import CrossPredictor
 from termkernel.model.expectations import Expectations
@@ -31,6 +33,7 @@ from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.counts import counts_of, shared_terms
+from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import Texts
 from termkernel.views.tokeniser import Tokeniser
@@ -50,6 +53,13 @@ def default_method(documents: Sequence[Document], class_list: ClassList | None) 
     return DEFAULT_METHOD
 
 
+def settle_method(method: Method, documents: Sequence[Document], fields: Sequence[Field]) -> Method:
+    """Return the method as it is trained on these rows, with their columns and their encoders."""
+    for warning in unread_columns(method, fields):
+        warn(warning)
+    return settle_encoders(with_columns(method, fields), [document.text for document in documents])
+
+
 def can_train(method: Method, sample: Sample) -> bool:
     return sample.has_two_classes or bool(sample.descriptions and method.reads_class_names)
 
@@ -67,7 +77,7 @@ def whole_sample(
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
     wants_more = method.unlabelled_text or with_unlabelled
     documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
-    everything = Texts.of([document.text for document in documents], threads, verbose=True)
+    everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
     for tokeniser in {Tokeniser.of(**options) for options in method.tokenisers}:
         counts_of(everything, tokeniser.pinned(everything.collection))  # views take it from here
 
@@ -89,7 +99,7 @@ def whole_sample(
         single_label=single_label,
         pool=everything,
         unlabelled=everything.take(unlabelled),
-        groups=named_groups(labelled),
+        groups=related_groups(labelled),
         selected=np.array([document.selected for document in labelled], bool),
         descriptions=class_list.descriptions if class_list else None,
         votes=[document.votes for document in labelled],
@@ -122,6 +132,7 @@ def train_model(
     expect: bool = False,
     calibrate: bool = False,
     accuracy: float | None = None,
+    fields: Sequence[Field] = (),
 ) -> Model:
     """Scores to `expect`, and probabilities, take more fits unless the learner has them free."""
     resources = Resources(sample.texts.threads, settings.svm.cache_size, verbose=True)
@@ -140,8 +151,9 @@ def train_model(
         model,
         tokeniser=counts.tokeniser,
         marking_words=_marking_words(model, sample),
+        fields=fields,
         classes=sorted(sample.categories),
-        seen=Seen.of(sample.texts.strings(), sample.labels),
+        seen=Seen.of(sample.texts.contents(), sample.labels),
     )
     if scores is None:
         return model
@@ -180,12 +192,13 @@ def _marking_words(model: Model, sample: Sample) -> list[list[str]]:
 
 def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
     counts = counts_of(sample.texts, model.tokeniser)
+    is_shared = shared_terms(sample.texts, model.tokeniser)
     rows = scores.rows
     return CalibrationRows(
         margins=scores.margins,
         truth=sample.labels[rows],
         # Had a row been left out, the model would know only the terms that another row has too.
-        familiarity=familiarity(counts, shared_terms(sample.texts, model.tokeniser))[rows],
+        familiarity=familiarity(counts, is_shared, bool(model.fields))[rows],
         is_random=sample.is_random[rows],
         groups=sample.group_numbers[rows],
     )

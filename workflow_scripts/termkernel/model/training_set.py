@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from termkernel.corpus.duplicates import copy_numbers
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
 from termkernel.memory import require_memory
@@ -14,9 +15,11 @@ from termkernel.own_function import OwnFunction
 from termkernel.settings.method import Method, View
 from termkernel.svm.blocks import Block, Matrix
 from termkernel.tables.notes import listed
+from termkernel.views.columns import Columns
 from termkernel.views.sample import Sample
 from termkernel.views.texts import FittedView, Texts, trust_in
 from termkernel.weighting.diagonal import fit_diagonal
+from termkernel.weighting.relevance import relevance
 
 
 def make_training_set(
@@ -40,6 +43,7 @@ def make_training_set(
         require_memory(labels.shape[1], count, "documents", "or train on a sample", each)
 
     views = []
+    trust = np.ones(len(method.views))
     blocks: list[Block] = []
     refits: list[RefitTermWeights | None] = []
     for view in method.views:  # one by one, so that an M that would not fit is refused early
@@ -47,8 +51,11 @@ def make_training_set(
         as_new = sample.calibration_texts(view) if len(calibration_rows) else None
         matrix = _stacked([fitted.transform(part) for part in (texts, as_new, names) if part])
         refit = partial(_term_weights, matrix, labels, view.weighting) if view.supervised else None
+        trust[len(blocks)] = trust_in(fitted)
         if not blocks and first_weights is not None:
             term_weights = first_weights
+        elif isinstance(fitted, Columns):
+            term_weights, trust[len(blocks)] = _by_relevance(fitted, matrix[rows.labelled], labels)
         elif refit:
             term_weights = refit(rows.labelled)
         else:
@@ -64,15 +71,22 @@ def make_training_set(
         blocks=blocks,
         rows=rows,
         labels=labels,
+        copies=copy_numbers(sample.texts.contents()) if method.reads_fields else None,
         categories=sample.categories,
         single_label=sample.single_label,
         calibration_sources=calibration_rows,
         named_classes=np.array(class_texts.columns, int),
         has_class_list=sample.descriptions is not None,
         pool_size=len(sample.pool.rows),
-        trust=np.array(list(map(trust_in, views))),
+        trust=trust,
         refit_term_weights=refits,
     )
+
+
+def _by_relevance(view: Columns, matrix: Matrix, labels: np.ndarray) -> tuple[np.ndarray, float]:
+    """The view's M, and how far to trust it as a whole."""
+    scores = relevance(matrix, view.widths, labels)
+    return np.repeat(np.sqrt(scores), view.widths)[None], scores.max()
 
 
 def _row_sets(labelled: int, texts: int, calibration: int, names: Texts | None) -> RowSets:

@@ -108,7 +108,8 @@ def _as_settings(corpus: Any) -> Mapping[str, Any]:
 
 def _definition(method: Any) -> Mapping[str, Any]:
     if isinstance(method, Mapping):
-        return method
+        own = method.get("estimator")
+        return method if own is None or isinstance(own, str) else {**method, **_definition(own)}
     if isinstance(method, str):
         return {"estimator" if ":" in method else "base": method}
     is_built = hasattr(method, "fit") and not isinstance(method, type)

@@ -9,6 +9,7 @@ from typing import Any
 
 from termkernel.corpus import public
 from termkernel.corpus.documents import Corpus
+from termkernel.corpus.fields import Content
 from termkernel.corpus.read import read_corpus
 from termkernel.corpus.reuters.parse import parse_source
 from termkernel.corpus.reuters.sources import obtain
@@ -49,8 +50,9 @@ class Experiment:
                 counts.append(count_cell(design, cell, decisions))
                 yield cell, decisions
 
+        identities = (row.identity for row in self.rows)
         comparison = compare(
-            counted(), design, self.texts, settings.evaluation.baseline, settings.seed
+            counted(), design, identities, settings.evaluation.baseline, settings.seed
         )
         scores = gather_scores(counts)
         warnings = [*self.overview["warnings"], *untrained_warnings(scores)]
@@ -68,7 +70,7 @@ class Experiment:
     def _trained(self, threads: int) -> Iterator[tuple[Cell, Decisions]]:
         grid = self.grid
         design = self.design
-        texts = Texts.of(self.texts, threads)
+        texts = Texts.of_rows(self.rows, threads)
         repeats, seed = grid.settings.repeats, grid.settings.seed
         resources = Resources(threads, grid.settings.svm.cache_size)
         pooled = defaultdict[int, dict[str, Any]](dict).__getitem__
@@ -103,7 +105,7 @@ class Experiment:
     def _prepare(self, corpus: Corpus, settings: Settings) -> None:
         self.design: Design = design_for(corpus, settings)
         self.overview = describe_design(corpus, self.design)
-        self.texts = ["" if d.part == "unused" else d.text for d in corpus.documents]
+        self.rows = [Content("") if d.part == "unused" else d.content for d in corpus.documents]
 
     def _fetched(self) -> Corpus:
         given, entry = self.grid.settings.corpus, self.grid.public

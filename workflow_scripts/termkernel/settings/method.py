@@ -15,6 +15,10 @@ AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
 PARTS = ("output", "inner", "opening")
 
 
+def column_title(name: str) -> str:
+    return f"the column “{name}”"
+
+
 def short_name(model: str) -> str:
     """An encoder's name without its owner, or its folder's without the path."""
     return Path(model).name
@@ -35,6 +39,11 @@ class View:
     sigma_factor: float
     sigma: float | str
     kernel: str | dict[str, Any] = "rbf"  # or "linear", or the user's `function` with its `params`
+    field: str | None = None  # the text field that it reads, if not the joined text
+
+    @property
+    def reads_fields(self) -> bool:
+        return bool(self.field or self.options.keys() & {"field", "fields"})
 
     @property
     def has_terms(self) -> bool:
@@ -98,7 +107,7 @@ class View:
     @property
     def is_prepared(self) -> bool:
         """Whether one job fits it for all cells. A user's fitted view cannot be handed on."""
-        return self.pooled and not self.is_own
+        return self.pooled and not (self.is_own or self.reads_fields)
 
     def for_each(self, encoders: Sequence[dict[str, Any]]) -> list[Self]:
         """This view once for each encoder. They divide its kernel weight."""
@@ -124,6 +133,7 @@ class Method:
     parameters: dict[str, Any]  # the arguments of the learner's `fit`
     threshold: float | str
     tune: dict[str, Any] | None
+    reads_columns: bool = False  # whether a table's columns add views to it
 
     @classmethod
     def of(cls, views: list[dict[str, Any]], **fields: Any) -> Self:
@@ -132,7 +142,18 @@ class Method:
 
     @property
     def tokenisers(self) -> list[dict[str, Any]]:
-        return [self.tokeniser, *(own for view in self.views for own in view.tokenisers)]
+        """Of the joined text."""
+        views = [view for view in self.views if not view.field]
+        return [self.tokeniser, *(own for view in views for own in view.tokenisers)]
+
+    @property
+    def reads_fields(self) -> bool:
+        return any(view.reads_fields for view in self.views)
+
+    @property
+    def has_weights_file(self) -> bool:
+        """Whether the workflow computes and keeps its first view's M."""
+        return self.views[0].has_terms and not self.views[0].field
 
     @property
     def encoders(self) -> list[dict[str, Any]]:

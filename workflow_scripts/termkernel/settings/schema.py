@@ -22,6 +22,7 @@ from termkernel.settings.kinds import (
     expecting,
     one_of,
 )
+from termkernel.settings.vectors import vector_file_in
 
 OFFICIAL_URLS = (
     "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
@@ -72,6 +73,8 @@ class CorpusSettings(Section):
     unlabelled: Texts = []
     coders: Flag = False
     multi_label: Flag = False
+    column: Texts = []
+    vectors: Text | None = None
 
     @property
     def is_reuters(self) -> bool:
@@ -94,7 +97,10 @@ class CorpusSettings(Section):
 
     def input_paths(self) -> list[Path]:
         """Every file of the user's that is named here, and that no output may replace."""
-        return [*self.data_paths(), *self.class_files()]
+        return [*self.data_paths(), *self.vector_files(), *self.class_files()]
+
+    def vector_files(self) -> list[Path]:
+        return list(filter(None, [vector_file_in(self.vectors)]))
 
     def own_files(self) -> dict[str, Any]:
         """The arguments of `read_corpus`."""

@@ -10,6 +10,7 @@ from termkernel.corpus.class_list import ClassTexts, class_texts
 from termkernel.corpus.documents import Votes
 from termkernel.settings.method import Method, View
 from termkernel.views.counts import counts_of, shared_terms
+from termkernel.views.field import FieldView
 from termkernel.views.texts import FittedView, Texts, fit_view
 from termkernel.views.tokeniser import Tokeniser
 
@@ -64,10 +65,11 @@ class Sample:
         A new text's unknown terms drop out, which makes the rest of it weigh more.
         """
         texts = self.texts.take(self.calibration_rows)
-        fitted_on = self.pool if view.pooled else self.texts
-        as_new = texts.beside(texts.strings())
+        as_new = texts.beside(texts.strings(), texts.fields() if view.reads_fields else ())
+        fitted_on = _read_by(view, self.pool if view.pooled else self.texts)
         for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
-            counts = as_new.made[tokeniser] = counts_of(texts, tokeniser)
+            counts = counts_of(_read_by(view, texts), tokeniser)
+            _read_by(view, as_new).made[tokeniser] = counts
             is_shared = shared_terms(fitted_on, tokeniser)[counts.matrix.indices]
             counts.matrix.data[~is_shared] = 0
             counts.matrix.eliminate_zeros()
@@ -86,10 +88,19 @@ class Sample:
         if not view.pooled:
             reads_unlabelled = view.is_pretrained or not len(self.labels)
             texts = self.with_unlabelled if reads_unlabelled else self.texts
-            return fit_view(texts, view.kind, view.options)
+            return _fitted_on(texts, view)
         if view.name not in self.pooled:
-            self.pooled[view.name] = fit_view(self.pool, view.kind, view.options)
+            self.pooled[view.name] = _fitted_on(self.pool, view)
         return self.pooled[view.name]
+
+
+def _read_by(view: View, texts: Texts) -> Texts:
+    return texts.of_field(view.field) if view.field else texts
+
+
+def _fitted_on(texts: Texts, view: View) -> FittedView:
+    fitted = fit_view(_read_by(view, texts), view.kind, view.options)
+    return FieldView(view.field, fitted) if view.field else fitted
 
 
 def unlabelled_rows(

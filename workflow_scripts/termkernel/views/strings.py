@@ -1,9 +1,12 @@
-"""The texts themselves, in one column, for an estimator that reads them in its own way."""
+"""The texts themselves, or the rows as dicts, in one column, for the user's own estimator."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from termkernel.corpus.fields import Field
 from termkernel.errors import TermKernelError
 from termkernel.views.texts import Texts
 
@@ -13,13 +16,21 @@ NEEDS_PICKLE = (
 )
 
 
+@dataclass(frozen=True)
 class Strings:
+    fields: Sequence[Field] = ()  # if the estimator has asked for a table
+
     def transform(self, texts: Texts) -> np.ndarray:
-        return np.array(texts.strings(), object)[:, None]
+        if not self.fields:
+            return np.array(texts.strings(), object)[:, None]
+        from termkernel.views.frames import frame_of  # pandas is slow to load
+
+        rows = frame_of(self.fields, texts.fields()).to_dict("records")
+        return np.array(rows, object)[:, None]
 
     def stored(self) -> dict[str, Any]:
         raise TermKernelError(NEEDS_PICKLE)
 
 
-def fit(texts: Texts) -> Strings:
-    return Strings()
+def fit(texts: Texts, fields: Sequence[list[Any]] = ()) -> Strings:
+    return Strings([Field(*each) for each in fields])

@@ -1,13 +1,14 @@
-"""Texts as views read them."""
+"""Rows as views read them: each is a text, and in a table its fields too."""
 
 import importlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
+from termkernel.corpus.fields import NO_FIELDS, Content, Value
 from termkernel.errors import TermKernelError
 from termkernel.svm.blocks import Matrix
 
@@ -26,11 +27,17 @@ class Texts:
     threads: int = 1
     verbose: bool = False
     made: dict[Hashable, Any] = field(default_factory=dict)
+    read_fields: Callable[[], Sequence[Mapping[str, Value]]] = tuple  # none if there is only text
 
     @classmethod
     def of(cls, texts: Sequence[str], threads: int = 1, verbose: bool = False) -> Self:
         rows = np.arange(len(texts))
         return cls(lambda: texts, rows, threads, verbose, {"rows": rows})
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Content], threads: int = 1, verbose: bool = False) -> Self:
+        texts = cls.of([row.text for row in rows], threads, verbose)
+        return replace(texts, read_fields=lambda: [row.fields for row in rows])
 
     @property
     def is_whole(self) -> bool:
@@ -43,10 +50,27 @@ class Texts:
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, rows=self.rows[rows])
 
-    def beside(self, texts: Sequence[str]) -> Self:
+    def of_field(self, name: str) -> Self:
+        """The same rows, with one text field in the place of the joined text."""
+
+        def read() -> list[str]:
+            return [str(fields.get(name) or "") for fields in self._fields]
+
+        made: dict[Hashable, Any] = self.once(
+            ("field", name), lambda: {"rows": self.made.get("rows")}
+        )
+        return replace(self, read=read, made=made)
+
+    def beside(self, texts: Sequence[str], fields: Sequence[Mapping[str, Value]] = ()) -> Self:
         """Another collection, which shares this one's encoders and embeddings."""
         made = {key: self.made[key] for key in self.made.keys() & {"encoders", "embeddings"}}
-        return replace(self, read=lambda: texts, rows=np.arange(len(texts)), made=made)
+        return replace(
+            self,
+            read=lambda: texts,
+            rows=np.arange(len(texts)),
+            made=made,
+            read_fields=lambda: fields,
+        )
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         if key not in self.made:
@@ -59,6 +83,26 @@ class Texts:
 
     def strings(self) -> list[str]:
         return [self.collection[row] for row in self.rows]
+
+    def fields(self) -> list[Mapping[str, Value]]:
+        whole = self._fields
+        return [whole[row] for row in self.rows]
+
+    def values(self, field: str) -> list[Any]:
+        """A text that stands alone, as a class's name does, has every field missing."""
+        return [fields.get(field) for fields in self.fields()]
+
+    def contents(self) -> list[Content]:
+        return list(map(Content, self.strings(), self.fields()))
+
+    def identities(self) -> Sequence[str]:
+        """Of the whole collection."""
+        rows = map(Content, self.collection, self._fields)
+        return self.once("identities", lambda: [row.identity for row in rows])
+
+    @property
+    def _fields(self) -> Sequence[Mapping[str, Value]]:
+        return self.once("fields", lambda: self.read_fields() or [NO_FIELDS] * len(self.collection))
 
 
 class FittedView(Protocol):

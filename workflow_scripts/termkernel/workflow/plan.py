@@ -65,7 +65,7 @@ class Plan(Grid):
         super().__init__(settings, lambda complete: survey(complete, self.content), name)
         views = [view for method in self.methods.values() for view in method.views]
         self.pooled = {view.name: view for view in views if view.is_prepared}
-        self.weighted = [name for name, method in self.methods.items() if method.views[0].has_terms]
+        self.weighted = [name for name, method in self.methods.items() if method.has_weights_file]
         self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
         self.ownership = Ownership(self.outdir)
         self.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
@@ -77,7 +77,7 @@ class Plan(Grid):
             return json.loads(self._content_record.read_bytes())
         if self._corpus.is_reuters and (named := self._corpus.reuters_in_use):
             return [copies.fingerprint(Path(named).expanduser())]
-        return list(map(fingerprint, self._corpus.data_paths()))
+        return list(map(fingerprint, [*self._corpus.data_paths(), *self._corpus.vector_files()]))
 
     def start(self) -> None:
         self.ownership.renew()
@@ -168,7 +168,7 @@ class Plan(Grid):
     def train(self, method: str, size: str) -> str:
         defined = self.methods[method]
         after = [self._samples(method, size)]
-        if defined.views[0].has_terms:
+        if defined.has_weights_file:
             after.append(self.weights(method, size))
         return self._fitting("train_models", defined, size, {}, after)
 

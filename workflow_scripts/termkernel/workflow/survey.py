@@ -38,6 +38,8 @@ def opening(overview: dict[str, Any], most: int = 12) -> str:
         f"Read {overview['caption']}",
         f"{kind} per document: {', '.join(sizes[:most])}{', ...' if sizes[most:] else '.'}",
     ]
+    if fields := overview.get("fields"):
+        lines.append(f"Columns: {', '.join(f'{name} ({kind})' for name, kind, *_ in fields)}.")
     if unlabelled := overview["unlabelled_documents"]:
         lines.append(f"{unlabelled:,} document(s) have no label, and serve as unlabelled text.")
     return "\n".join([*lines, *overview["notes"], *(f"Warning: {w}" for w in overview["warnings"])])

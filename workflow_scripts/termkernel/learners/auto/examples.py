@@ -40,7 +40,7 @@ class DistinctTexts:
     """The labelled rows, with the copies of a text as one: leaving it out leaves them all out.
 
     Copies are rows that the first view cannot tell apart. Texts that differ only in, say, their
-    commas would otherwise give each other's labels away.
+    commas would otherwise give each other's labels away. In a table, copies agree in every field.
     """
 
     example_of: np.ndarray  # for each labelled row, the position of its text here
@@ -50,7 +50,9 @@ class DistinctTexts:
 
     @classmethod
     def of(cls, training: TrainingSet) -> Self:
-        example_of = number_rows(training.blocks[0].matrix[training.rows.labelled])
+        example_of = training.copies
+        if example_of is None:
+            example_of = number_rows(training.blocks[0].matrix[training.rows.labelled])
         _, rows, copies = np.unique(example_of, return_index=True, return_counts=True)
         targets = np.zeros((len(rows), training.labels.shape[1]))
         np.add.at(targets, example_of, training.labels / copies[example_of, None])

@@ -1,0 +1,158 @@
+"""Reading a column's cells as the values of a field. A cell of another kind is an error."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from termkernel.corpus import cell_values
+from termkernel.corpus.cell_values import (
+    DAY_FIRST,
+    DECIMAL_COMMA,
+    DECIMAL_POINT,
+    MONTH_FIRST,
+    Readings,
+)
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.columns import join_text
+from termkernel.corpus.fields import VECTOR_TYPE, Field, Value
+from termkernel.errors import TermKernelError
+from termkernel.options import kind_option
+from termkernel.tables.notes import listed
+from termkernel.tables.table import cell_text, tidy
+
+NOTATIONS = {DECIMAL_POINT: "number", DECIMAL_COMMA: "number"}
+NOTATIONS |= {DAY_FIRST: "date", MONTH_FIRST: "date"}
+READERS = {"number": cell_values.number_readings, "date": cell_values.date_readings}
+CODES = "codes"  # as the notation of a text or category: some of its cells were numbers or dates
+FEWEST_TO_JUDGE = 10
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Sequence[object]
+    place: Callable[[int], str]  # of the cell at a position, for messages
+
+    @cached_property
+    def filled(self) -> dict[int, object]:
+        """The cells that are not missing, by their positions."""
+        cells = enumerate(self.cells)
+        return {position: cell for position, cell in cells if not cell_values.is_missing_cell(cell)}
+
+    def error(self, position: int, problem: str) -> TermKernelError:
+        return TermKernelError(
+            f"{self.place(position)}: the column {listed([self.name])} holds "
+            f"{listed([cell_text(self.cells[position])])}, {problem}"
+        )
+
+
+def read_column(column: Column, field: Field) -> tuple[list[Value], Field]:
+    """Return the values, and the field with what these cells have shown of its notation."""
+    values: dict[int, Value]
+    if field.kind in READERS:
+        values, field = _by_notation(column, field)
+    elif field.kind == "vector":
+        values, field = _vectors(column, field)
+    elif field.kind == "boolean":
+        values = {position: _boolean(column, position) for position in column.filled}
+    else:
+        _refuse_another_kind(column, field)
+        if field.kind == "text":  # where "None" is a word
+            return [join_text([cell], [0]) or None for cell in column.cells], field
+        values = {position: class_key(tidy(cell)) for position, cell in column.filled.items()}
+    return [values.get(position) for position in range(len(column.cells))], field
+
+
+def is_code(cell: object) -> bool:
+    return any(read(cell) for read in READERS.values())
+
+
+def _by_notation(column: Column, field: Field) -> tuple[dict[int, Value], Field]:
+    """A cell with two readings follows the column's other cells, or else the earlier rows'."""
+    known: dict[object, Readings] = {}
+    readings = {}
+    for position, cell in column.filled.items():
+        key = cell_text(cell)
+        if key not in known:
+            known[key] = READERS[field.kind](cell)
+        if not known[key]:
+            advice = f"Correct it, or say what the column is, as with {_say(field, 'category')}."
+            raise column.error(position, f"which is no {field.kind}. {advice}")
+        readings[position] = known[key]
+
+    shown = {next(iter(each)) for each in known.values() if len(each) == 1} & NOTATIONS.keys()
+    marks = {mark for cell in column.filled.values() if isinstance(cell, str) for mark in cell}
+    notation = next(iter(shown)) if len(shown) == 1 else None
+    if not shown:
+        notation = _notation_without_evidence(column, field, marks)
+
+    values: dict[int, Value] = {}
+    for position, each in readings.items():
+        if len(set(each.values())) > 1 and not notation:
+            one, other = (_say(field, notation) for notation in each)
+            raise column.error(
+                position,
+                "which can be read in two ways, and its other cells do not tell which. Write them "
+                f"as {'1234.5' if field.kind == 'number' else '2025-12-31'}, or when you fit, "
+                f"choose with {one} or {other}.",
+            )
+        values[position] = each.get(notation or "", next(iter(each.values())))
+    if not shown or not notation:
+        return values, field
+    if field.kind == "number" and notation[1] not in marks:
+        notation = notation[0] + notation[2:]  # nothing is known of its mark for thousands
+    return values, field._replace(notation=notation)
+
+
+def _notation_without_evidence(column: Column, field: Field, marks: set[str]) -> str | None:
+    if field.kind == "date":
+        return field.notation or None
+    if field.notation and marks & {".", ","} <= set(field.notation):
+        return DECIMAL_POINT if field.notation[-2] == "." else DECIMAL_COMMA
+    # Thousands would hardly be in every cell, but three decimals are.
+    has_point_throughout = all("." in cell_text(cell) for cell in column.filled.values())
+    return DECIMAL_POINT if has_point_throughout and not field.notation else None
+
+
+def _vectors(column: Column, field: Field) -> tuple[dict[int, Value], Field]:
+    values: dict[int, Value] = {}
+    for position, cell in column.filled.items():
+        vector = cell_values.as_vector(cell)
+        if vector is None:
+            raise column.error(position, "which is no whole list of finite numbers.")
+        length = len(vector) // np.dtype(VECTOR_TYPE).itemsize
+        field = field._replace(length=field.length or length)
+        if length != field.length:
+            raise TermKernelError(
+                f"{column.place(position)}: the vector in {listed([column.name])} has the length "
+                f"{length:,}, where it should be {field.length:,}. Are they all from one model?"
+            )
+        values[position] = vector
+    return values, field
+
+
+def _boolean(column: Column, position: int) -> str:
+    cell = column.cells[position]
+    value = cell_values.as_boolean(cell) or {"1": "true", "0": "false"}.get(class_key(tidy(cell)))
+    if not value:
+        raise column.error(position, "which is no boolean, such as true or no.")
+    return value
+
+
+def _refuse_another_kind(column: Column, field: Field) -> None:
+    """Any cell could pass for a text or a category, but a whole column of numbers would not."""
+    cells = list(column.filled.values())
+    if not cells or field.notation == CODES:
+        return
+    are_typed = not any(isinstance(cell, str) for cell in cells)
+    are_codes = (are_typed or len(cells) >= FEWEST_TO_JUDGE) and all(map(is_code, cells))
+    if are_codes or (are_typed and all(map(cell_values.as_vector, cells))):
+        raise column.error(
+            next(iter(column.filled)), f"and only such values, but it was a {field.kind} before."
+        )
+
+
+def _say(field: Field, kind: str) -> str:
+    return kind_option(field.name, kind)

@@ -1,0 +1,55 @@
+"""Finding the columns that give the label away, as one that was filled in afterwards does."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from termkernel.corpus.documents import Document
+from termkernel.corpus.fields import Field
+from termkernel.tables.notes import listed
+
+FEWEST_ROWS = 20
+MOST_ROWS = 5000
+# Neighbours in the column's order have different labels this often, beside any two rows.
+MOST_DISAGREEMENT = 0.05
+FEWEST_BY_CHANCE = 8  # with fewer disagreements to be expected, none at all may be luck
+
+
+def giveaway_warnings(fields: Sequence[Field], documents: Sequence[Document]) -> Iterator[str]:
+    distinct = {each.content.identity: each for each in documents if each.part == "train"}
+    rows = list(distinct.values())
+    # In random order, since a file may be sorted by its labels.
+    rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS]]
+    if len(rows) < FEWEST_ROWS:
+        return
+    labels = [row.labels for row in rows]
+    for field in fields:
+        values = [row.fields[field.name] for row in rows]
+        if field.kind != "vector" and _tells(values, labels, field.kind in ("number", "date")):
+            yield (
+                f"the column {listed([field.name])} alone gives the label of nearly every row. If "
+                "it is filled in with the label or after it, new rows will lack it, and every "
+                "score here is too good: leave it out"
+            )
+
+
+def _tells(values: Sequence[Any], labels: Sequence[object], is_ordered: bool) -> bool:
+    """Whether rows with the same value, or with the next one, have the same label."""
+    missing = [row for row, value in enumerate(values) if value is None]
+    filled = [row for row, value in enumerate(values) if value is not None]
+    order = [*sorted(filled, key=values.__getitem__), *missing]
+    pairs = [(one, two) for one, two in pairwise(order) if values[one] == values[two]]
+    sizes = Counter(labels)
+    borders = 0
+    if 2 * len(pairs) < len(values):
+        if not is_ordered:
+            return False
+        pairs = list(pairwise(order))
+        borders = len(sizes) - 1
+    disagreements = sum(labels[one] != labels[two] for one, two in pairs) - borders
+    paired = Counter(labels[one] for one, _ in pairs)
+    by_chance = len(pairs) - sum(size**2 for size in paired.values()) / len(pairs) - borders
+    return by_chance >= FEWEST_BY_CHANCE and disagreements <= MOST_DISAGREEMENT * by_chance

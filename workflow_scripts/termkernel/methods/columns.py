@@ -1,0 +1,95 @@
+"""The views that a table's columns add to a method."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from termkernel.corpus.fields import Field, is_table, names_of
+from termkernel.errors import TermKernelError, suggest
+from termkernel.methods.keys import CHARACTERS
+from termkernel.options import option
+from termkernel.settings.method import Method, View, column_title, rescaled
+from termkernel.tables.notes import listed
+
+# Starting kernel weights, beside 1 for all the views of the joined text. A column's is then
+# multiplied by its relevance.
+TEXT_FIELD = 0.1
+COLUMN = 0.15
+ALL_COLUMNS = 0.5
+VECTOR = 1.5
+VECTOR_WIDTHS = (1.0, 0.5)  # as factors of σ
+MOST_WITH_OWN_KERNELS = 40  # more columns are only taken together
+
+
+def with_columns(method: Method, fields: Sequence[Field]) -> Method:
+    """Return the method as it is trained on rows with these fields."""
+    texts = names_of("text", fields) if is_table(fields) else []
+    for name in (view.field for view in method.views):
+        if name and name not in texts:
+            hint = suggest(name, texts) if texts else "Give the data at least one more column."
+            raise TermKernelError(f"{method.name}: there is no text field '{name}'. {hint}")
+    if not is_table(fields):
+        if method.estimator and method.reads_columns:
+            raise TermKernelError(
+                f"{method.name} asks for a table, but the rows have only a text. Add columns with "
+                f"{option('column')}."
+            )
+        return method
+    if not method.reads_columns:
+        if not texts:
+            raise TermKernelError(
+                f"{method.name} reads only text, and none of the columns is one. Use AUTO, or set "
+                "columns: true in its definition."
+            )
+        return method
+    if method.estimator:
+        (view,) = method.views
+        return replace(method, views=(replace(view, options={"fields": list(map(list, fields))}),))
+    views = [*(method.views if texts else ()), *_views(method, fields)]
+    return replace(method, views=tuple(rescaled(views)))
+
+
+def unread_columns(method: Method, fields: Sequence[Field]) -> Iterator[str]:
+    """A warning, if there are such."""
+    others = [field.name for field in fields if field.kind != "text"]
+    if others and not method.reads_columns:
+        yield f"{method.name} reads only the text, and not {listed(others, 8)}. AUTO reads them."
+
+
+def _views(method: Method, fields: Sequence[Field]) -> Iterator[View]:
+    texts = names_of("text", fields)
+    options: dict[str, Any]
+    tokenisers = {"words": method.tokeniser, "characters": method.tokeniser | CHARACTERS}
+    for name in texts if len(texts) > 1 else ():  # a lone one is the joined text
+        for unit, tokeniser in tokenisers.items():
+            options = {"tokeniser": tokeniser, "representation": "tfidf"}
+            view = _view(f"{unit}:{name}", column_title(name), "terms", options, TEXT_FIELD / 2)
+            yield replace(view, field=name)
+
+    columns = [[each.name, each.kind] for each in fields if each.kind not in ("text", "vector")]
+    for name, kind in columns if len(columns) <= MOST_WITH_OWN_KERNELS else ():
+        options = {"fields": [[name, kind]]}
+        yield _view(f"column:{name}", column_title(name), "columns", options, COLUMN)
+    if len(columns) > 1:
+        yield _view("columns", "the columns together", "columns", {"fields": columns}, ALL_COLUMNS)
+
+    for name, _, _, length in (each for each in fields if each.kind == "vector"):
+        options = {"field": name, "length": length}
+        weight = VECTOR / len(VECTOR_WIDTHS)
+        view = _view(f"vectors:{name}", column_title(name), "vectors", options, weight)
+        yield from (replace(view, normalize=False, sigma_factor=width) for width in VECTOR_WIDTHS)
+
+
+def _view(name: str, title: str, kind: str, options: dict[str, Any], weight: float) -> View:
+    return View(
+        name=name,
+        title=title,
+        kind=kind,
+        options=options,
+        fit_on="pool",
+        weighting={"weighting": "none", "form": "one_plus"},
+        normalize=True,
+        kernel_weight=weight,
+        sigma_factor=1.0,
+        sigma="scale",
+    )

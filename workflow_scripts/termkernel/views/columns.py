@@ -1,0 +1,117 @@
+"""The view of one or more columns of numbers, categories, booleans and dates.
+
+Each column has one or more *aspects*, and each aspect is a vector of unit length, so that all have
+the same scale. A missing value is a point of its own, as far from any other as two categories are.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.views.texts import Texts
+
+QUANTILES = 200
+ARC = np.pi  # from the least number to the greatest
+MOST_CATEGORIES = 10_000
+DAYS_IN_A_CYCLE = (1, 7, 365.2425)
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """A number's quantile, as a point on an arc. Neither its unit nor an outlier matters."""
+
+    field: str
+    values: np.ndarray  # ascending
+    quantiles: np.ndarray
+
+    @classmethod
+    def of(cls, field: str, values: Sequence[float | None]) -> "Ranks":
+        known = np.sort([value for value in values if value is not None] or [0.0])
+        knots = np.unique(np.quantile(known, np.linspace(0, 1, QUANTILES + 1), method="nearest"))
+        middle_ranks = (known.searchsorted(knots) + known.searchsorted(knots, "right")) / 2
+        return cls(field, knots, middle_ranks / len(known))
+
+    def features(self, values: list[Any]) -> sparse.csr_array:
+        numbers = np.array(values, float)
+        return _on_circle(ARC * np.interp(numbers, self.values, self.quantiles), np.isnan(numbers))
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """A date's place in the day, the week or the year, as a point on a circle."""
+
+    field: str
+    days: float
+
+    def features(self, values: list[Any]) -> sparse.csr_array:
+        dates = np.array(values, float)
+        return _on_circle(2 * np.pi * (dates % self.days) / self.days, np.isnan(dates))
+
+
+@dataclass(frozen=True)
+class Categories:
+    """One-hot. The last column is for all the categories that training did not see."""
+
+    field: str
+    categories: list[str | None]
+
+    def features(self, values: list[Any]) -> sparse.csr_array:
+        column_of = {category: column for column, category in enumerate(self.categories)}
+        columns = np.array([column_of.get(value, len(column_of)) for value in values], np.int32)
+        starts = np.arange(len(values) + 1, dtype=np.int32)
+        shape = len(values), len(column_of) + 1
+        return sparse.csr_array((np.ones(len(values)), columns, starts), shape)
+
+
+Aspect = Ranks | Cycle | Categories
+ASPECTS: dict[str, type[Aspect]] = {"ranks": Ranks, "cycle": Cycle, "categories": Categories}
+
+
+@dataclass(frozen=True)
+class Columns:
+    aspects: Sequence[Aspect]
+
+    @property
+    def widths(self) -> list[int]:
+        return [aspect.features([]).shape[1] for aspect in self.aspects]
+
+    def transform(self, texts: Texts) -> sparse.csr_array:
+        parts = [aspect.features(texts.values(aspect.field)) for aspect in self.aspects]
+        return sparse.hstack(parts, "csr")
+
+    def stored(self) -> dict[str, Any]:
+        names = {kind: name for name, kind in ASPECTS.items()}
+        aspects = [{"aspect": names[type(each)], **asdict(each)} for each in self.aspects]
+        return {"kind": "columns", "aspects": aspects}
+
+
+def fit(texts: Texts, fields: list[list[str]]) -> Columns:
+    """`fields` are pairs of a name and a kind."""
+    aspects: list[Aspect] = []
+    for name, kind in fields:
+        values = texts.values(name)
+        if kind in ("number", "date"):
+            aspects.append(Ranks.of(name, values))
+        else:
+            commonest = Counter(values).most_common(MOST_CATEGORIES)
+            aspects.append(Categories(name, [category for category, _ in commonest]))
+        if kind == "date":
+            aspects += [Cycle(name, days) for days in DAYS_IN_A_CYCLE]
+    return Columns(aspects)
+
+
+def restore(aspects: list[dict[str, Any]]) -> Columns:
+    def restored(aspect: str, **stored: Any) -> Aspect:
+        return ASPECTS[aspect](**stored)
+
+    return Columns([restored(**each) for each in aspects])
+
+
+def _on_circle(angles: np.ndarray, is_missing: np.ndarray) -> sparse.csr_array:
+    points = np.column_stack([np.cos(angles), np.sin(angles), is_missing])
+    points[is_missing, :2] = 0
+    return sparse.csr_array(points)
