@@ -4,11 +4,15 @@ A draw labels some random rows of a corpus's training file, and holds back up to
 number of labels is drawn N times without unlabelled texts, and N times with 1,000 of the held-back
 rows as such. NAME@4% is a corpus whose smallest class is thinned to 4% of its rows.
 
+A name may also be one of tables.py's tasks, if FOLDER is that of the tables.
+
 Then come shares by group, and, for a corpus with outside.csv, the telling of outside texts.
 """
 
 import argparse
 import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress, product
 from pathlib import Path
 from typing import Any
@@ -19,18 +23,22 @@ from corpora import as_sample, read
 from joblib import Parallel, delayed
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
+from tables import TASKS, read_task
 
 from termkernel import TermKernelClassifier, estimate
 from termkernel.confidence.prevalence import Rectifier
 from termkernel.confidence.scorecard import Scorecard
+from termkernel.corpus.documents import Document
+from termkernel.corpus.duplicates import related_groups
+from termkernel.corpus.fields import Field
 from termkernel.decision import CERTAIN
 from termkernel.methods.definitions import define_method
 from termkernel.model.model import Model
-from termkernel.model.training import train_model
+from termkernel.model.table_inputs import read_training_rows
+from termkernel.model.training import settle_method, train_model
 from termkernel.settings.load import load_settings
-from termkernel.views.counts import counts_of
-from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.sample import Sample
+from termkernel.views.texts import Texts
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "de_germeval18", "sst2", "tweet_emotion"]
 POOL = 5000
@@ -57,10 +65,24 @@ def read_pool(folder: Path, corpus: str) -> pd.DataFrame:
     return pool[:POOL]
 
 
-def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -> Model:
+def read_whole(folder: Path, corpus: str) -> tuple[Sample, Sequence[Field]]:
+    if corpus not in TASKS:
+        pool = read_pool(folder, corpus)
+        return as_sample(pool, pool[:0]), ()
+    X, y = read_task(folder, TASKS[corpus], "train")
+    contents, columns = read_training_rows(X, kinds=None)
+    labels = pd.DataFrame({"text": "", "label": y.astype(str)})
+    return replace(as_sample(labels, labels[:0]), texts=Texts.of_rows(contents)), columns.fields
+
+
+def fitted(
+    name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray, fields: Sequence[Field] = ()
+) -> Model:
     """As `fit` would: it knows only the classes and the texts that it is given."""
     take = whole.texts.take
     shown = whole.labels[rows].any(axis=0)
+    contents = take(np.r_[rows, unlabelled]).contents()
+    documents = [Document("", text, (), "train", fields=own) for text, own in contents]
     sample = Sample(
         take(rows),
         whole.labels[rows][:, shown],
@@ -68,9 +90,10 @@ def fitted(name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray) -
         whole.single_label,
         take(np.r_[rows, unlabelled]),
         take(unlabelled),
+        groups=related_groups(documents[: len(rows)]),
     )
-    method = settle_encoders(define_method(name, SETTINGS), sample.pool.strings())
-    return train_model(method, sample, SETTINGS, accuracy=PROMISED)
+    method = settle_method(define_method(name, SETTINGS), documents, fields)
+    return train_model(method, sample, SETTINGS, accuracy=PROMISED, fields=fields)
 
 
 def prediction_scores(model: Model, whole: Sample, rows: np.ndarray) -> Scores:
@@ -117,7 +140,7 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
     wilson = [binomtest(k, len(labelled)).proportion_ci(method="wilson") for k in hits]
     alone = Rectifier.of_labels_alone(labels[labelled], labelled)
     _, alone_low, alone_high = alone.prevalence(0 * sums, new, model.single_label)
-    familiarity = model.calibrator.familiarity(counts_of(texts, model.tokeniser))
+    familiarity = model.familiarity(texts)
     low_counts = np.array([model.calibrator.is_unfamiliar(familiarity).sum(), 0])
     has_drifted = bool(model.calibrator.drift_warning(low_counts, new))
     return {
@@ -130,13 +153,12 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
 
 
 def measure(corpus: str, options: argparse.Namespace) -> list[Scores]:
-    pool = read_pool(options.folder, corpus)
-    whole = as_sample(pool, pool[:0])
+    whole, fields = read_whole(options.folder, corpus)
     results: list[Scores] = []
     for size, unlabelled, draw in product(options.labels, (0, UNLABELLED), range(options.draws)):
         rng = np.random.default_rng([options.seed, size, unlabelled, draw])
-        rows, held_back, _ = np.split(rng.permutation(len(pool)), [size, size + HELD_BACK])
-        model = fitted(options.method, whole, rows, held_back[:unlabelled])
+        rows, held_back, _ = np.split(rng.permutation(whole.texts.rows), [size, size + HELD_BACK])
+        model = fitted(options.method, whole, rows, held_back[:unlabelled], fields)
         scores = prediction_scores(model, whole, held_back)
         if size <= MOST_LABELS_FOR_SHARES:
             scores |= share_scores(model, whole, rows, held_back)

@@ -64,9 +64,10 @@ def related_groups(documents: Sequence[Document]) -> np.ndarray | None:
         return named
     texts = duplicate_groups(document.text for document in documents)
     _, distinct = np.unique(copy_numbers(d.content for d in documents), return_index=True)
-    rows_with_text = np.bincount(texts[distinct])[texts]
+    differs_elsewhere = np.bincount(texts[distinct])[texts] > 1
+    is_stock_phrase = np.bincount(texts)[texts] > MOST_TWINS
     has_text = np.array([bool(document.text) for document in documents])
-    is_twin = has_text & (rows_with_text > 1) & (rows_with_text <= MOST_TWINS)
+    is_twin = has_text & differs_elsewhere & ~is_stock_phrase
     if not is_twin.any():
         return named
     return linked(np.where(is_twin, texts, len(texts) + np.arange(len(texts))), named)

@@ -41,15 +41,16 @@ def _tells(values: Sequence[Any], labels: Sequence[object], is_ordered: bool) ->
     missing = [row for row, value in enumerate(values) if value is None]
     filled = [row for row, value in enumerate(values) if value is not None]
     order = [*sorted(filled, key=values.__getitem__), *missing]
-    pairs = [(one, two) for one, two in pairwise(order) if values[one] == values[two]]
-    sizes = Counter(labels)
-    borders = 0
-    if 2 * len(pairs) < len(values):
-        if not is_ordered:
-            return False
-        pairs = list(pairwise(order))
-        borders = len(sizes) - 1
+    neighbours = list(pairwise(order))
+    equals = [(one, two) for one, two in neighbours if values[one] == values[two]]
+    if 2 * len(equals) >= len(values) and _agree(equals, labels, borders=0):
+        return True
+    return is_ordered and _agree(neighbours, labels, borders=len(set(labels)) - 1)
+
+
+def _agree(pairs: Sequence[tuple[int, int]], labels: Sequence[object], borders: int) -> bool:
+    """So many pairs may straddle the `borders` between the classes."""
     disagreements = sum(labels[one] != labels[two] for one, two in pairs) - borders
-    paired = Counter(labels[one] for one, _ in pairs)
-    by_chance = len(pairs) - sum(size**2 for size in paired.values()) / len(pairs) - borders
+    sizes = Counter(labels[one] for one, _ in pairs).values()
+    by_chance = len(pairs) - sum(size**2 for size in sizes) / len(pairs) - borders
     return by_chance >= FEWEST_BY_CHANCE and disagreements <= MOST_DISAGREEMENT * by_chance

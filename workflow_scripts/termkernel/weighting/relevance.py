@@ -14,7 +14,6 @@ MOST_ROWS = 5000
 BY_CHANCE = 1.5  # in standard deviations: what an unrelated column often reaches
 FOR_FULL_WEIGHT = 4.0  # beyond that
 LEAST = 0.02  # a column may still matter together with others
-POWER = 0.5
 
 
 def relevance(matrix: sparse.csr_array, widths: Sequence[int], labels: np.ndarray) -> np.ndarray:
@@ -23,7 +22,7 @@ def relevance(matrix: sparse.csr_array, widths: Sequence[int], labels: np.ndarra
     runs = pairwise(np.cumsum([0, *widths]))
     scores = np.array([_z_score(matrix[::step, start:end], labels[::step]) for start, end in runs])
     evidence = (scores - BY_CHANCE).clip(0) / FOR_FULL_WEIGHT
-    return LEAST + np.minimum(evidence, evidence**POWER)
+    return LEAST + np.minimum(evidence, np.sqrt(evidence))
 
 
 def _z_score(features: sparse.csr_array, labels: np.ndarray) -> float:
