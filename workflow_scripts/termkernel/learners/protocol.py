@@ -7,6 +7,7 @@ slow libraries inside its functions, and lists them in `slow_imports`.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,7 @@ class TrainingSet:
     calibration_sources: np.ndarray  # for each calibration row, the labelled row that it repeats
     named_classes: np.ndarray  # for each of the rows' `class_names`, the column of its category
     has_class_list: bool  # the categories were known before the labels, so new texts have no other
+    is_large: bool  # above the learner's `most_exact`, so the blocks are in single precision
     pool_size: int  # how many texts the views could read, labelled or not
     # Per block, for a learner that chooses the kernel weights:
     trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited
@@ -58,7 +60,7 @@ class TrainingSet:
 class OutOfFold:
     """Margins that a model gave to rows whose labels it had not seen, each rows × categories."""
 
-    labelled: np.ndarray
+    labelled: np.ndarray | None  # None if the training set `is_large`
     calibration: np.ndarray
     # If the final predictor took further steps that reuse a row's label: the predictor without
     # them. Its margins for new texts are on the scale of these, so probabilities come from it.
@@ -97,6 +99,9 @@ class Learner:
     gives_out_of_fold: bool = False
     learns_kernel_weights: bool = False
 
+    # From its parameters: the labelled rows above which its time and memory grow only linearly.
+    # The views of such a large sample are fitted on a part of it, so that theirs do too.
+    most_exact: Callable[[Mapping[str, Any]], float] = lambda parameters: inf
     slow_imports: Sequence[str] = ()  # loaded before a method is timed
     bytes_per_class_and_row: int = 0  # at its peak, so that too large a task is refused at once
     # For a cluster's requests: its time beside an SVM's, and its memory beyond the data.
@@ -128,7 +133,8 @@ class Learner:
             return
         rows = training.rows
         categories = len(training.categories)
-        _check_shape("labelled", fit.out_of_fold.labelled, (len(rows.labelled), categories))
+        if fit.out_of_fold.labelled is not None:
+            _check_shape("labelled", fit.out_of_fold.labelled, (len(rows.labelled), categories))
         _check_shape(
             "calibration", fit.out_of_fold.calibration, (len(rows.calibration), categories)
         )

@@ -44,7 +44,11 @@ PLAIN_KEYS = (
     "separator",
     "expected",
 )
-PREDICTORS = {"kernel": "termkernel.svm.machine", "linear": "termkernel.svm.linear"}
+PREDICTORS = {
+    "kernel": "termkernel.svm.machine",
+    "linear": "termkernel.svm.linear",
+    "primal": "termkernel.svm.primal_machine",
+}
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,

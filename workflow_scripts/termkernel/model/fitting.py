@@ -46,10 +46,11 @@ def fit_model(
     model = replace(model, thresholds=thresholds + tuned.shifts)
     if not fit.out_of_fold:
         return model
+    labelled = fit.out_of_fold.labelled
     return replace(
         model,
         calibration_model=fit.out_of_fold.calibration_model,
-        out_of_fold=fit.out_of_fold.labelled - model.thresholds,
+        out_of_fold=None if labelled is None else labelled - model.thresholds,
         calibration_margins=fit.out_of_fold.calibration - model.thresholds,
     )
 

@@ -34,8 +34,9 @@ from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
 from termkernel.views.counts import counts_of, shared_terms
 from termkernel.views.encoder_choice import settle_encoders
+from termkernel.views.large_samples import apart
 from termkernel.views.sample import Sample, unlabelled_rows
-from termkernel.views.texts import Texts
+from termkernel.views.texts import PINNED, Texts
 from termkernel.views.tokeniser import Tokeniser
 
 DEFAULT_METHOD = "AUTO"
@@ -78,8 +79,8 @@ def whole_sample(
     wants_more = method.unlabelled_text or with_unlabelled
     documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
     everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
-    for tokeniser in {Tokeniser.of(**options) for options in method.tokenisers}:
-        counts_of(everything, tokeniser.pinned(everything.collection))  # views take it from here
+    tokenisers = {Tokeniser.of(**options) for options in method.tokenisers}
+    everything.made[PINNED] = {each: each.pinned(everything.collection) for each in tokenisers}
 
     is_labelled = np.array([document.labelled for document in documents], bool)
     rows = everything.rows[is_labelled]
@@ -214,5 +215,7 @@ def _quantifier(
     weights = [view.kernel_weight for view in method.views]
     if model.kernel_weights is not None:
         weights = model.kernel_weights.tolist()
-    predictor = CrossPredictor.of(method, model.views, weights, sample.take(rows))
+    kept = sample.take(rows)
+    kept = replace(kept, texts=apart(kept.texts))  # or every text would be counted
+    predictor = CrossPredictor.of(method, model.views, weights, kept)
     return Quantifier.of(predictor, rows, sample, model.seen)

@@ -16,6 +16,7 @@ from termkernel.settings.method import Method, View
 from termkernel.svm.blocks import Block, Matrix
 from termkernel.tables.notes import listed
 from termkernel.views.columns import Columns
+from termkernel.views.large_samples import transform_in_batches
 from termkernel.views.sample import Sample
 from termkernel.views.texts import FittedView, Texts, trust_in
 from termkernel.weighting.diagonal import fit_diagonal
@@ -42,16 +43,20 @@ def make_training_set(
         count = len(texts.rows) + len(calibration_rows)
         require_memory(labels.shape[1], count, "documents", "or train on a sample", each)
 
-    views = []
-    trust = np.ones(len(method.views))
+    is_large = len(labels) > learner.most_exact(method.parameters)
+    views = [sample.fitted(view, is_large) for view in method.views]
+    in_batches = transform_in_batches(views, texts) if is_large else []
+
+    trust = np.array(list(map(trust_in, views)))
     blocks: list[Block] = []
     refits: list[RefitTermWeights | None] = []
-    for view in method.views:  # one by one, so that an M that would not fit is refused early
-        fitted = sample.fitted(view)
-        as_new = sample.calibration_texts(view) if len(calibration_rows) else None
-        matrix = _stacked([fitted.transform(part) for part in (texts, as_new, names) if part])
+    # One by one, so that an M that would not fit is refused early.
+    for view, fitted in zip(method.views, views, strict=True):
+        of_texts = in_batches.pop(0) if is_large else [fitted.transform(texts)]
+        as_new = sample.calibration_texts(view, is_large) if len(calibration_rows) else None
+        others = [fitted.transform(part) for part in (as_new, names) if part]
+        matrix = _stacked([*of_texts, *(each.astype(of_texts[0].dtype) for each in others)])
         refit = partial(_term_weights, matrix, labels, view.weighting) if view.supervised else None
-        trust[len(blocks)] = trust_in(fitted)
         if not blocks and first_weights is not None:
             term_weights = first_weights
         elif isinstance(fitted, Columns):
@@ -60,7 +65,6 @@ def make_training_set(
             term_weights = refit(rows.labelled)
         else:
             term_weights = np.ones((1, matrix.shape[1]))
-        views.append(fitted)
         blocks.append(_block(view, matrix, term_weights))
         refits.append(refit)
     if not any(block.matrix.astype(bool).sum() for block in blocks):
@@ -77,6 +81,7 @@ def make_training_set(
         calibration_sources=calibration_rows,
         named_classes=np.array(class_texts.columns, int),
         has_class_list=sample.descriptions is not None,
+        is_large=is_large,
         pool_size=len(sample.pool.rows),
         trust=trust,
         refit_term_weights=refits,

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from termkernel.progress import progress
 from termkernel.svm.blocks import as_csr, number_rows
-from termkernel.views.texts import Texts
+from termkernel.views.texts import PINNED, Texts
 from termkernel.views.tokeniser import Tokeniser
 
 MOST_KNOWN_RUNS = 1 << 18
@@ -24,7 +24,8 @@ class Counts(NamedTuple):
 
 
 def counts_of(texts: Texts, tokeniser: Tokeniser) -> Counts:
-    whole = texts.once(tokeniser, lambda: count_terms(texts.collection, tokeniser, texts.verbose))
+    pinned = texts.made.get(PINNED, {}).get(tokeniser, tokeniser)
+    whole = texts.once(tokeniser, lambda: count_terms(texts.collection, pinned, texts.verbose))
     return whole if texts.is_whole else whole._replace(matrix=whole.matrix[texts.rows])
 
 

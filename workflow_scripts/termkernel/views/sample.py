@@ -9,6 +9,7 @@ import numpy as np
 from termkernel.corpus.class_list import ClassTexts, class_texts
 from termkernel.corpus.documents import Votes
 from termkernel.settings.method import Method, View
+from termkernel.views import large_samples
 from termkernel.views.counts import counts_of, shared_terms
 from termkernel.views.field import FieldView
 from termkernel.views.texts import FittedView, Texts, fit_view
@@ -59,13 +60,15 @@ class Sample:
     def has_two_classes(self) -> bool:
         return bool((self.labels != self.labels[:1]).any())
 
-    def calibration_texts(self, view: View) -> Texts:
+    def calibration_texts(self, view: View, is_large: bool = False) -> Texts:
         """The calibration rows as new texts: without the terms that the view knows only from them.
 
         A new text's unknown terms drop out, which makes the rest of it weigh more.
         """
         texts = self.texts.take(self.calibration_rows)
         as_new = texts.beside(texts.strings(), texts.fields() if view.reads_fields else ())
+        if is_large and not large_samples.is_counted_whole(texts):
+            return as_new  # the view has seen few of them
         fitted_on = _read_by(view, self.pool if view.pooled else self.texts)
         for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
             counts = counts_of(_read_by(view, texts), tokeniser)
@@ -84,7 +87,10 @@ class Sample:
         is_read = method.reads_class_texts(has_list=self.descriptions is not None)
         return class_texts(self.categories, self.descriptions) if is_read else ClassTexts([], [])
 
-    def fitted(self, view: View) -> FittedView:
+    def fitted(self, view: View, is_large: bool = False) -> FittedView:
+        if is_large:
+            texts = self.pool if view.pooled else self.texts
+            return _fitted_on(large_samples.texts_to_fit(view, texts), view)
         if not view.pooled:
             reads_unlabelled = view.is_pretrained or not len(self.labels)
             texts = self.with_unlabelled if reads_unlabelled else self.texts

@@ -12,6 +12,7 @@ from termkernel.corpus.fields import NO_FIELDS, Content, Value
 from termkernel.errors import TermKernelError
 from termkernel.svm.blocks import Matrix
 
+PINNED = "pinned"  # in `made`: tokenisers that keep the stems of the training words
 Made = TypeVar("Made")
 
 
@@ -57,13 +58,16 @@ class Texts:
             return [str(fields.get(name) or "") for fields in self._fields]
 
         made: dict[Hashable, Any] = self.once(
-            ("field", name), lambda: {"rows": self.made.get("rows")}
+            ("field", name),
+            lambda: {key: self.made[key] for key in self.made.keys() & {"rows", PINNED}},
         )
         return replace(self, read=read, made=made)
 
     def beside(self, texts: Sequence[str], fields: Sequence[Mapping[str, Value]] = ()) -> Self:
         """Another collection, which shares this one's encoders and embeddings."""
-        made = {key: self.made[key] for key in self.made.keys() & {"encoders", "embeddings"}}
+        made = {
+            key: self.made[key] for key in self.made.keys() & {"encoders", "embeddings", PINNED}
+        }
         return replace(
             self,
             read=lambda: texts,

@@ -54,6 +54,7 @@ LEARNER = Learner(
     check_views=check_views,
     gives_out_of_fold=True,
     learns_kernel_weights=True,
+    most_exact=lambda parameters: parameters["params"]["many_examples"],
     slow_imports=("termkernel.learners.auto.training",),
     bytes_per_class_and_row=80,
     memory_mb=memory_mb,

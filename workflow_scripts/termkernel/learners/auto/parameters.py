@@ -113,14 +113,27 @@ class Parameters:
 
     # Many labels
     many_examples: int = parameter(
-        5000, POSITIVE, "Above this many, the examples are pruned, and there is no self-training"
+        5000, POSITIVE, "Above this many labelled rows, it solves on explicit features"
     )
-    pruning_probability: float = parameter(
-        0.999, PROPER_FRACTION, "An example is dropped if the others give its label this much"
+    landmarks: int = parameter(1000, POSITIVE, "The rows against which dense views are compared")
+    landmark_features: int = parameter(300, POSITIVE, "The most features that are made of that")
+    landmark_weight: float = parameter(0.3, POSITIVE, "A factor for those views' kernel weights")
+    term_weight_power: float = parameter(
+        0.25, FRACTION, "The other views' weights are evened out, by this power"
     )
-    pruning_rounds: int = parameter(5, POSITIVE, "The batches in which the examples are pruned")
-    largest_part: int = parameter(
-        16_000, POSITIVE, "The most examples in one kernel matrix; 16,000 take 1 GB"
+    ridge_path: Numbers = parameter(
+        (4.0, 1.5, 0.5, 0.15, 0.05, 0.015), POSITIVE, "The λ to try there, in turn"
+    )
+    class_weight_power: float = parameter(
+        0.5, FRACTION, "A positive example's λ grows with this power of its class's size"
+    )
+    tolerance: float = parameter(
+        0.07, POSITIVE, "A search ends when a pass moves an example's decisions by less"
+    )
+    most_passes: int = parameter(30, POSITIVE, "Or after this many passes")
+    held_out_examples: int = parameter(3000, POSITIVE, "Those on which the classes are balanced")
+    held_out_fraction: float = parameter(
+        0.1, PROPER_FRACTION, "The largest part of the examples that is held out at once"
     )
     double_precision_rows: int = parameter(
         500, NOT_NEGATIVE, "Above this many texts, kernels are in single precision, for speed"

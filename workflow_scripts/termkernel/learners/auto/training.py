@@ -2,12 +2,14 @@
 
 1. Kernel learning weights the views' kernels: first the label-free views, then the supervised ones.
 2. Class names, if there are any, join the examples.
-3. The least-squares SVM is solved, after pruning if the examples are many.
+3. The least-squares SVM is solved.
 4. Class balancing turns its decisions into margins.
 5. Self-training adds the surest guesses on unlabelled texts, solves again, and with one label to a
    text balances again, or is undone if a class has run away.
 6. With class names and few labels, the dataless model is blended in. With no labels or very few it
    is the whole model, and whatever leave-one-out would choose keeps its starting value.
+
+With many labels, step 3 solves on explicit features, and step 4 is the last.
 
 Supervised views and steps 5 and 6 would carry a row's label back to that row. So the out-of-fold
 decisions come from a model without those, which is returned too, as the calibration model.
@@ -29,7 +31,7 @@ from termkernel.learners.auto.class_balancing import (
 )
 from termkernel.learners.auto.class_names import choose_strengths, name_examples
 from termkernel.learners.auto.dataless import dataless_weight, train_dataless
-from termkernel.learners.auto.examples import DistinctTexts
+from termkernel.learners.auto.examples import DistinctTexts, Examples
 from termkernel.learners.auto.expansion import Expansion
 from termkernel.learners.auto.kernel_learning import (
     Hyperparameters,
@@ -39,7 +41,7 @@ from termkernel.learners.auto.kernel_learning import (
 )
 from termkernel.learners.auto.loss import CrossEntropy
 from termkernel.learners.auto.parameters import Parameters
-from termkernel.learners.auto.pruning import prune
+from termkernel.learners.auto.primal import HeldOut, solve_in_primal
 from termkernel.learners.auto.self_training import has_run_away, is_precise_enough, pseudo_label
 from termkernel.learners.auto.solving import Kernels, Problem, Solved
 from termkernel.learners.auto.supervised_views import add_supervised_views
@@ -68,24 +70,21 @@ def train(
         strengths = choose_strengths(training, searched, kernels.label_free, ridge, loss, params)
     names = name_examples(training, strengths, ridge)
 
+    if training.is_large:
+        return _train_large(training, texts, kernels.final, names, resources, params, without)
+
     calibration_examples = texts.example_of[training.calibration_sources]
     problem = Problem(kernels, examples, names, training.rows, calibration_examples)
-    pruned = prune(
-        examples,
-        shuffled,
-        calibration_examples,
-        kernels.label_free,
-        loss,
-        params,
-        resources.verbose,
-    )
-    solved = problem.solve(pruned, params.largest_part, resources.verbose)
+    solved = problem.solve(shuffled)
+
     leave_one_out = solved.leave_one_out[texts.example_of]
 
     class_sizes = examples.followed_by(names).targets.sum(axis=0)
-    balancing = _Balancing(training, leave_one_out, class_sizes, names_lead, params, without)
+    balancing = _Balancing(
+        training, training.labels, leave_one_out, class_sizes, names_lead, params, without
+    )
     to_margins = balancing.margin_scale(solved.unlabelled)
-    if "self_training" not in without and _may_self_train(balancing, to_margins, len(examples)):
+    if "self_training" not in without and _may_self_train(balancing, to_margins):
         solved, to_margins = _self_train(problem, shuffled, solved, to_margins, balancing)
     if not len(names):  # a name makes its class predictable without any labelled row
         to_margins = to_margins.with_constants(constant_decisions(training.labels))
@@ -99,11 +98,49 @@ def train(
     calibration_model = None
     if len(examples) and not np.array_equal(label_free.coefficients, final.coefficients):
         calibration_model = kernels.label_free.machine(*label_free)
-    calibration = _calibration_margins(training, texts, solved, to_margins)
+    calibration = _calibration_margins(training, texts, solved.calibration, to_margins)
     return Fit(
         predictor=kernels.final.machine(*final),
         out_of_fold=OutOfFold(to_margins(leave_one_out), calibration, calibration_model),
         kernel_weights=kernels.final.kernel_weights,
+    )
+
+
+def _train_large(
+    training: TrainingSet,
+    texts: DistinctTexts,
+    kernel: KernelSum,
+    names: Examples,
+    resources: Resources,
+    params: Parameters,
+    without: Collection[str],
+) -> Fit:
+    """The calibration rows serve class balancing too. If there are none, it draws its own."""
+    rows, sources = training.rows.calibration, training.calibration_sources
+    if not len(rows):
+        rows = sources = np.random.default_rng(1).permutation(texts.rows)[
+            : params.held_out_examples
+        ]
+    held_out = HeldOut(rows, texts.example_of[sources])
+    examples = texts.as_examples(ridge=1).followed_by(replace(names, ridge=np.ones(len(names))))
+    solution = solve_in_primal(kernel, examples, held_out, training.single_label, params, resources)
+
+    # The classes' weights have done the work of taking a part of each one's mean away.
+    params = replace(params, mean_shrinkages=tuple(sorted(params.mean_shrinkages)))
+    class_sizes = examples.targets.sum(axis=0)
+    labels = training.labels[sources]
+    balancing = _Balancing(
+        training, labels, solution.out_of_fold, class_sizes, False, params, without
+    )
+    to_margins = balancing.margin_scale(solution.decide(training.rows.unlabelled))
+    if not len(names):
+        to_margins = to_margins.with_constants(constant_decisions(training.labels))
+    of_calibration_rows = solution.out_of_fold[: len(training.rows.calibration)]
+    calibration = _calibration_margins(training, texts, of_calibration_rows, to_margins)
+    return Fit(
+        predictor=solution.feature_map.machine(*Expansion.of(solution.weights, to_margins)),
+        out_of_fold=OutOfFold(None, calibration),
+        kernel_weights=solution.feature_map.kernel.kernel_weights,
     )
 
 
@@ -137,7 +174,7 @@ def _choose_kernels(
         objective = Objective(start, grams, targets, copies, training.single_label)
         chosen = learn_hyperparameters(objective, params)
     label_free = final = kernel.with_kernel_weights(chosen.kernel_weights @ each_alone)
-    if learn:
+    if learn and not training.is_large:
         gram = np.tensordot(chosen.kernel_weights.astype(kernel.dtype), grams, 1)
         examples = texts.as_examples(chosen.ridge).take(search_subset)
         final = add_supervised_views(
@@ -151,7 +188,8 @@ class _Balancing:
     """Class balancing, which is done again once self-training has changed the decisions."""
 
     training: TrainingSet
-    leave_one_out: np.ndarray  # for each labelled row
+    labels: np.ndarray  # of the rows that have out-of-fold decisions
+    leave_one_out: np.ndarray
     class_sizes: np.ndarray
     names_lead: bool
     params: Parameters
@@ -159,7 +197,7 @@ class _Balancing:
 
     def margin_scale(self, unlabelled: np.ndarray) -> MarginScale:
         """`unlabelled` are the decisions for the unlabelled rows."""
-        labels = self.training.labels
+        labels = self.labels
         if "class_balancing" in self.without:
             return MarginScale.unbalanced(labels.shape[1])
         if self.names_lead:
@@ -169,15 +207,15 @@ class _Balancing:
             return balance_competing_classes(
                 self.leave_one_out, labels, unlabelled, self.class_sizes, self.params
             )
-        unlabelled_fraction = 1 - len(labels) / self.training.pool_size
+        unlabelled_fraction = 1 - len(self.training.labels) / self.training.pool_size
         return tune_thresholds(
             self.leave_one_out, labels, unlabelled, unlabelled_fraction, self.params
         )
 
 
-def _may_self_train(balancing: _Balancing, to_margins: MarginScale, examples: int) -> bool:
+def _may_self_train(balancing: _Balancing, to_margins: MarginScale) -> bool:
     training, params = balancing.training, balancing.params
-    if balancing.names_lead or not len(training.rows.unlabelled) or examples > params.many_examples:
+    if balancing.names_lead or not len(training.rows.unlabelled):
         return False
     margins = to_margins(balancing.leave_one_out)
     return training.single_label or is_precise_enough(margins, training.labels, params)
@@ -212,10 +250,10 @@ def _self_train(
 
 
 def _calibration_margins(
-    training: TrainingSet, texts: DistinctTexts, solved: Solved, to_margins: MarginScale
+    training: TrainingSet, texts: DistinctTexts, decisions: np.ndarray, to_margins: MarginScale
 ) -> np.ndarray:
     labels = training.labels[training.calibration_sources]
-    margins = to_margins.for_left_out_rows(solved.calibration, labels)
+    margins = to_margins.for_left_out_rows(decisions, labels)
     if len(training.rows.class_names) and not training.has_class_list:
         # Without its only text a class would be unknown, name and all, as some new texts' are.
         has_one_text = (texts.targets > 0).sum(axis=0) == 1

@@ -1,0 +1,140 @@
+"""With many labels: solving on explicit features, in time that grows linearly with the examples.
+
+There is no exact leave-one-out here. One fold is held out while λ is chosen. The search then goes
+on with all the examples, and from there without each further fold, which takes only a few passes.
+"""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from scipy import optimize
+
+from termkernel.learners.auto.examples import Examples
+from termkernel.learners.auto.loss import MIDDLE, CrossEntropy
+from termkernel.learners.auto.parameters import Parameters
+from termkernel.progress import progress
+from termkernel.svm.blocks import Resources
+from termkernel.svm.descent import Descent, Shard, Stopping
+from termkernel.svm.feature_map import FeatureMap, Features, linear_slopes
+from termkernel.svm.least_squares import KernelSum
+
+EXAMPLES_PER_SHARD = 10_000
+MOST_LANDMARK_CELLS = 150_000_000  # examples × features, which take 4 bytes each
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Rows that are to be decided without an example each: their own."""
+
+    rows: np.ndarray  # in the blocks
+    examples: np.ndarray  # positions among the examples
+
+
+@dataclass(frozen=True)
+class PrimalSolution:
+    feature_map: FeatureMap
+    weights: np.ndarray  # features × categories
+    out_of_fold: np.ndarray  # the decisions for the held-out rows
+
+    def decide(self, rows: np.ndarray) -> np.ndarray:
+        return self.feature_map.features(rows).times(self.weights)
+
+
+def solve_in_primal(
+    kernel: KernelSum,
+    examples: Examples,
+    held_out: HeldOut,
+    single_label: bool,
+    params: Parameters,
+    resources: Resources,
+) -> PrimalSolution:
+    """The `examples`' own λ are factors for the one that is chosen."""
+    shuffled = np.random.default_rng(0).permutation(len(examples))
+    most_features = min(params.landmark_features, max(MOST_LANDMARK_CELLS // len(examples), 1))
+    landmarks = examples.rows[shuffled[: params.landmarks]]
+    feature_map = FeatureMap.of(
+        _for_many_labels(kernel, landmarks, params), landmarks, most_features
+    )
+    descent = _start(feature_map, examples, shuffled, params, resources)
+
+    folds = ceil(len(held_out.rows) / (params.held_out_fraction * len(examples)))
+    fold_of = np.unique(held_out.examples, return_inverse=True)[1] % folds
+    first, *others = (fold_of == fold for fold in np.unique(fold_of))
+    out_of_fold = np.empty((len(held_out.rows), examples.targets.shape[1]))
+
+    features = feature_map.features(held_out.rows[first])
+    targets = examples.targets[held_out.examples[first]]
+    descent = descent.without(held_out.examples[first])
+    descent, ridge = _follow_path(descent, features, targets, single_label, params)
+    out_of_fold[first] = features.times(descent.all_weights)
+
+    whole = descent.without(shuffled[:0]).solved(ridge)
+    for is_inside in others:
+        weights = whole.without(held_out.examples[is_inside]).solved(ridge).all_weights
+        out_of_fold[is_inside] = feature_map.features(held_out.rows[is_inside]).times(weights)
+    return PrimalSolution(feature_map, whole.all_weights, out_of_fold)
+
+
+def _for_many_labels(kernel: KernelSum, rows: np.ndarray, params: Parameters) -> KernelSum:
+    """The weights were learned on a sample, which favours the views that need few labels."""
+    weights = kernel.kernel_weights
+    of_terms = np.isin(np.arange(len(weights)), list(linear_slopes(kernel, rows)))
+    if of_terms.any():
+        evened = weights[of_terms] ** params.term_weight_power
+        weights[of_terms] = evened / evened.sum() * weights[of_terms].sum()
+        weights[~of_terms] *= params.landmark_weight
+    return kernel.with_kernel_weights(weights / weights.sum())
+
+
+def _start(
+    feature_map: FeatureMap,
+    examples: Examples,
+    shuffled: np.ndarray,
+    params: Parameters,
+    resources: Resources,
+) -> Descent:
+    parts = np.array_split(shuffled, ceil(len(examples) / EXAMPLES_PER_SHARD))
+    shards = []
+    for part in progress(parts, "Making features", wanted=resources.verbose):
+        some = examples.take(part)
+        targets, ridge = some.targets.astype(np.float32), some.ridge.astype(np.float32)
+        shards.append(Shard(part, feature_map.features(some.rows), targets, ridge))
+    sizes = examples.targets.sum(axis=0).clip(1)
+    of_positives = (sizes / sizes.mean()) ** params.class_weight_power
+    stopping = Stopping(params.tolerance, params.most_passes)
+    return Descent.start(shards, of_positives, stopping, resources)
+
+
+def _follow_path(
+    descent: Descent,
+    features: Features,
+    targets: np.ndarray,
+    single_label: bool,
+    params: Parameters,
+) -> tuple[Descent, float]:
+    """Lower λ for as long as the loss on the held-out rows falls. Each search starts the next."""
+    best = descent, params.ridge_path[0]
+    least_loss = np.inf
+    for ridge in params.ridge_path:
+        descent = descent.solved(ridge)
+        loss = _least_loss(features.times(descent.all_weights), targets, single_label, params)
+        if loss >= least_loss:
+            break
+        best, least_loss = (descent, ridge), loss
+    return best
+
+
+def _least_loss(
+    decisions: np.ndarray, targets: np.ndarray, single_label: bool, params: Parameters
+) -> float:
+    """A smaller λ spreads the decisions out, so the loss's own scale is fitted to them."""
+
+    def mean_loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        loss = CrossEntropy(single_label, np.exp(point[0]), centre=point[1])
+        losses, by_logits = loss.with_gradient(decisions, targets)
+        gradient = [(by_logits * (decisions - loss.centre)).sum(), -by_logits.sum()]
+        return losses.mean(), loss.inverse_temperature * np.array(gradient) / len(losses)
+
+    start = np.array([np.log(params.inverse_temperature), MIDDLE])
+    return optimize.minimize(mean_loss, start, jac=True, bounds=[(0, 6), (-1, 1)]).fun
