@@ -49,7 +49,9 @@ def test_from_a_list_to_a_sheet_and_back(tmp_path):
     with pytest.raises(TermKernelError, match=r"classes.csv lacks the label\(s\) 'biling'"):
         command("fit inbox.csv s.csv --classes classes.csv -o m")
     sheet.assign(label=["Billing", *[None] * 7]).to_csv("s.csv", index=False)
-    assert "1 labelled" in command("fit inbox.csv s.csv --classes classes.csv -o m").output
+    said = command("fit inbox.csv s.csv --classes classes.csv -o m").output
+    assert "1 labelled" in said
+    assert "new class" not in said
 
 
 def test_the_list_is_never_written_over():

@@ -30,10 +30,10 @@ from termkernel.learners.auto.kernel_learning import (
 )
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.auto.self_training import has_run_away
-from termkernel.model import out_of_fold
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum, solve_with_leave_one_out
 from tiny_encoder import write_tiny_encoder
+from topics import topics
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TEXTS, QUEUES = TICKETS.body.to_numpy(object), TICKETS.queue.to_numpy(object)
@@ -142,21 +142,6 @@ def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder):
     assert held_out(QUEUES[:96]) > 0.7
 
 
-def pruning_sooner(monkeypatch, **params):
-    monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 500)
-    return auto(many_examples=400, search_examples=150, **params)
-
-
-def topics(count, seed, classes=12, telling=0.45):
-    """Eight words a text, a `telling` share of them from its class's own ten."""
-    rng, terms = np.random.default_rng(seed), 10 * classes
-    labels = rng.integers(classes, size=count)
-    own = 10 * labels[:, None] + rng.integers(10, size=(count, 8))
-    words = np.where(rng.random((count, 8)) < telling, own, rng.integers(terms, size=(count, 8)))
-    spelt = list(map("".join, np.random.default_rng(0).choice(list("bcdfgkmnprt"), (terms, 5))))
-    return [" ".join(spelt[word] for word in row) for row in words], labels
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("telling", [0.35, 0])
 def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
@@ -166,40 +151,6 @@ def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
         found = model.score(*topics(1000, 100 + seed, 30, telling))
         gaps.append(model.expected_["accuracy"]["value"] - found)
     assert np.mean(gaps) == pytest.approx(0, abs=0.018)
-
-
-def vectors_kept(model):
-    return model.model_.predictor.coefficients.shape[1]
-
-
-@pytest.mark.parametrize("at_once", [9999, 400])
-def test_pruning_drops_known_texts_and_keeps_the_accuracy_and_its_estimate(at_once, monkeypatch):
-    (texts, labels), (new, truth) = topics(1200, 1), topics(2000, 2)
-    whole = auto(largest_part=at_once).fit(texts, labels)
-    pruned = pruning_sooner(monkeypatch, largest_part=at_once).fit(texts, labels)
-    assert vectors_kept(pruned) < 0.8 * vectors_kept(whole)
-    assert (right := pruned.score(new, truth)) > whole.score(new, truth) - 0.015
-    assert pruned.expected_["accuracy"]["low"] < right < pruned.expected_["accuracy"]["high"]
-    assert accuracy(pruned, pruned.held_out_decisions(), labels) == pytest.approx(right, abs=0.04)
-
-
-def test_pruning_keeps_what_it_cannot_foresee(monkeypatch):
-    texts, labels = topics(900, 1)
-    shuffled = np.random.default_rng(0).permutation(labels)
-    model = pruning_sooner(monkeypatch).fit(texts, shuffled)
-    assert vectors_kept(model) == 900
-    assert model.expected_["accuracy"]["value"] == pytest.approx(1 / 12, abs=0.04)
-
-    rare = ["zebra quagga one", "zebra quagga two", "zebra quagga three"]
-    model = pruning_sooner(monkeypatch).fit([*texts, *rare], [*labels, 99, 99, 99])
-    assert model.predict(["zebra quagga"]) == [99]
-
-
-def test_parts_are_averaged_and_threads_change_nothing():
-    one, two = (auto(threads=n, largest_part=50).fit(TEXTS[:90], QUEUES[:90]) for n in (1, 2))
-    assert np.array_equal(one.decision_function(TEXTS), two.decision_function(TEXTS))
-    assert one.score(TEXTS[90:], QUEUES[90:]) > 0.7
-    assert accuracy(one, one.held_out_decisions(), QUEUES[:90]) > 0.5
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,7 @@ def test_python_and_the_settings_give_the_same_list():
         ("c.txt", "billing, post, faults\n", "one name to a line"),
         ("c.txt", "billing\npost\nBilling \n", "repeats the name.* 'billing'"),
         ("c.txt", "C04\nC05\n7\n", "only codes, such as 'C04', 'C05'"),
+        ("c.txt", "LABEL_0\nLABEL_1\n", "only codes"),
         ("c.csv", "class,description\nC04,\nC05,\n", "only codes"),
         ("c.csv", "billing,invoices\npost,parcels\n", "none is named class"),
         ("c.csv", "class,meaning\nbilling,invoices\npost,parcels\n", "'meaning' beside"),
@@ -103,6 +104,13 @@ def test_a_bad_argument_is_refused(classes):
 def test_names_in_any_script_are_no_codes():
     assert all(map(is_worded, ["card_lost", "体育", "정치", "खेल", "спорт", "رياضة"]))
     assert not any(map(is_worded, ["C04", "7", "IT", "LABEL_0"]))
+
+
+def test_a_listed_name_may_hold_a_digit_or_be_like_a_header(save):
+    assert class_texts(["covid-19", "5G"], [["a virus"], ["phones"]]).texts[0] == "covid 19"
+    assert class_list_from(["web3", "mp3 players"]).names == ["web3", "mp3 players"]
+    assert class_list_from(save("name\naddress\n", "c.csv")).names == ["name", "address"]
+    assert class_list_from(save("Category\nname\naddress\n", "c.txt")).names == ["name", "address"]
 
 
 def test_a_description_takes_the_place_of_a_code_and_joins_a_name():

@@ -145,7 +145,7 @@ def test_a_repeated_text_with_mixed_labels_is_not_answered():
     [("AUTO", 0, 999), ("AUTO", 600, 999), ("AUTO", 0, 250), ("HYBRID", 0, 0), ("CNB", 0, 0)],
 )
 def test_a_model_is_not_too_sure_of_new_texts_or_of_its_own_guesses(method, unlabelled, at_once):
-    config = {"definitions": {"AUTO": {"params": {"largest_part": at_once}}}} if at_once else None
+    config = {"definitions": {"AUTO": {"params": {"many_examples": at_once}}}} if at_once else None
     (texts, labels), (new, truth) = posts(500, 0), posts(600, 1)
     model = TextClassifier(method, config, calibrate=True).fit(texts, labels, new[:unlabelled])
     found, accuracy = model.predict_proba(new), model.score(new, truth)

@@ -121,6 +121,15 @@ class TestVectors:
             model.predict(rows[:, 1:])
         assert len(termkernel.suggest(rows, [*labels[:50], *[None] * 50], n=20)) == 20
 
+    def test_arrays_and_tables_of_numbers_mix(self):
+        rows, labels = self.DIGITS[:60, 18:22], self.LABELS[:60]
+        table = pd.DataFrame(rows, columns=pd.MultiIndex.from_product([[*"ab"], [*"xy"]]))
+        for given in (rows, table):
+            model = TermKernelClassifier().fit(given, labels)
+            assert np.array_equal(model.predict(rows), model.predict(table))
+        with pytest.raises(TermKernelError, match="no text to compare"):
+            TermKernelClassifier(classes=["even", "odd"]).fit(rows)
+
     def test_a_method_for_text_says_that_it_has_none(self):
         with pytest.raises(TermKernelError, match="T reads only text"):
             TermKernelClassifier("T").fit(self.DIGITS, self.LABELS)
@@ -170,8 +179,13 @@ class TestGiveaways:
         assert self.warned(
             "date", [None if y else x for x, y in zip(number, labels, strict=True)], labels > 0
         )
+
+    @pytest.mark.parametrize(
+        "team", [Y.str[0], "closed as " + Y + " by " + X.body, X.body.where(Y == "calm")]
+    )
+    def test_the_estimator_warns_also_of_a_text(self, team):
         with pytest.warns(TermKernelWarning, match="'team' alone gives the label"):
-            TermKernelClassifier().fit(X.assign(team=Y.str[0])[:40], Y[:40])
+            TermKernelClassifier().fit(X.assign(team=team)[:40], Y[:40])
 
     @pytest.mark.parametrize("rows", [20, 60, 300])
     def test_noise_and_a_merely_useful_column_are_not(self, rows):
@@ -230,6 +244,8 @@ def test_a_column_transformer_is_a_rival_in_compare():
         "column": COLUMNS,
     }
     methods = {"T": "T", "AUTO": "AUTO", "TREE": {"estimator": tree, "columns": True}}
+    with pytest.warns(TermKernelWarning, match="OURS reads only the text"):
+        termkernel.compare(corpus, {"OURS": TermKernelClassifier("T")}, [20], repeats=1)
     found = termkernel.compare(corpus, methods, ["all"], repeats=1).summary.set_index("method")
     assert found.accuracy_mean["TREE"] == pytest.approx(tree.fit(X, Y).score(NEW, TRUTH))
     assert found.accuracy_mean["AUTO"] > found.accuracy_mean["T"] + 0.15

@@ -32,7 +32,6 @@ def days(*parts):
         (["1,234", "2,5"], [1.234, 2.5]),
         (["1,234", "2.5"], [1234, 2.5]),
         (["1.234", "1.234.567"], [1234, 1_234_567]),
-        (["1.234", "7.500"], [1.234, 7.5]),
         (["0,125", "3,250"], [0.125, 3.25]),
         (["1.234,5", "1 234,5", "1\xa0234,5", "1'234.5", "1,234.5"], [1234.5] * 5),
         (["−3", "+3", "3e2", "1,5E-3", ",5"], [-3, 3, 300, 0.0015, 0.5]),
@@ -62,7 +61,9 @@ def test_a_number_is_read_rightly_or_refused_in_either_notation(wholes, decimals
 @pytest.mark.parametrize(
     "cells",
     [
-        ["2025-04-03", "2025/4/3", "03.04.2025", "3.4.25", "3 April 2025", "Apr 3rd, 2025"],
+        ["2025-04-03", "2025/4/3", "3 April 2025", "Apr 3rd, 2025"],
+        ["03.04.2025", "3.4.2025", "03.04.25"],
+        ["04.03.2025", "04.13.2025"],
         ["03-Apr-25", "Thu, 3 Apr 2025", date(2025, 4, 3), np.datetime64("2025-04-03")],
         ["2025-04-03T00:00:00+02:00", "2025-04-03 00:00:00Z", "04/03/2025 12:00 AM", "4/13/2025"],
         ["03/04/2025", "3-4-25", "13/04/2025"],
@@ -77,6 +78,9 @@ def test_dates(cells):
     [
         (["950", "1,500"], "number", r"row 3: .*'1,500', which can be read in two ways.*c:1,234.5"),
         (["950", "1.500"], "number", "two ways"),
+        (["2.809 €", "1.900 €"], "number", "two ways"),
+        (["25-03-14", "24-12-30"], "date", "two ways.*year-first"),
+        (["1.2.10"], "date", "no date"),
         (["1.5", "2,5", "1,500"], "number", "two ways"),
         (["03/04/2025", "01/01/2025"], "date", "two ways.*c:day-first.*c:month-first"),
         (["13/04/2025", "04/13/2025", "03/04/2025"], "date", "row 4.*two ways"),
@@ -90,7 +94,7 @@ def test_dates(cells):
         (["yes", "maybe"], "boolean", "no boolean"),
         ([[1, 2], [1, 2, 3]], "vector", "row 3.*length 3, where it should be 2"),
         (["[0.1 0.2 ... 0.9]"], "vector", "no whole list"),
-        ([[1, float("nan")]], "vector", "finite"),
+        ([np.array([1, np.nan])], "vector", "finite"),
         ([1.5, 2.5], "category", "was a category before"),
         (list("0123456789"), "text", "was a text before"),
     ],
@@ -108,6 +112,11 @@ def test_new_rows_follow_their_own_cells_and_else_those_of_training():
         read_column(column(["1.250"]), german)
     _, american = read_column(column(["12/31/2025"]), Field("c", "date"))
     assert read_column(column(["04/03/2025"]), american)[0] == [days(2025, 4, 3)]
+    with pytest.raises(TermKernelError, match="two ways"):  # one stray cell turns no other round
+        read_column(column(["04/03/2025", "13/04/2025"]), american)
+    british = ["03/04/2025", "13/04/2025", "14/04/2025", "15/04/1955"]
+    assert read_column(column(british), american)[0][0] == days(2025, 4, 3)
+    assert values(["01/13/55"], "date") == [days(1955, 1, 13)]
 
 
 def test_spellings_of_one_value_are_one():
@@ -126,6 +135,7 @@ RNG = np.random.default_rng(0)
         (RNG.integers(18, 80, 40).tolist(), "age", "number"),
         (RNG.choice(10**6, 40, False).tolist(), "price", "number"),
         (RNG.choice(10**6, 40, False).tolist(), "order id", ROW_NUMBERS),
+        (np.sort(RNG.choice(10**4, 40, False)).tolist(), "price", "number"),
         (RNG.permutation(40).tolist(), "n", ROW_NUMBERS),
         (list(map(str, range(1000, 9000, 70))), "ticket", ROW_NUMBERS),
         ([f"T-{number}" for number in range(40)], "ticket", ROW_NUMBERS),
@@ -150,5 +160,7 @@ def test_the_user_overrules_a_kind():
     assert read_column(columns[1], *fields)[0] == [1500, 7]
     assert "'n' only numbers the rows" in warnings[0]
     assert settle_fields(columns[:1], {"n": "number"}) == ([Field("n", "number")], [])
+    with pytest.raises(TermKernelError, match="not written as you said"):
+        settle_fields([column(["18/04/2025"])], {"c": "month-first"})
     with pytest.raises(TermKernelError, match="Did you mean 'category'"):
         settle_fields(columns, {"x": "categorical"})

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-Interface = Literal["command", "settings", "function"]
+Interface = Literal["command", "settings", "function", "read"]  # the last is a function too
 
 # The flags that are also keys of `corpus` in a config.
 READING_OPTIONS = (
@@ -59,7 +59,7 @@ def option(name: str, value: object = None) -> str:
     is_setting = name in READING_OPTIONS
     if interface == "settings" and is_setting:
         return f"corpus.{name}" if value is None else f"corpus={{{name!r}: {value!r}}}"
-    if interface in ("function", "settings"):
+    if interface in ("function", "settings", "read"):
         return f"the argument {name}" if value is None else f"{name}={value!r}"
     words = [f"--{name.replace('_', '-')}"]
     if value is not None and value is not True:

@@ -27,7 +27,7 @@ from termkernel.views.frames import frame_of
 FilePath = str | os.PathLike[str]
 
 
-@called_through("function")
+@called_through("read")
 def read(
     *paths: FilePath,
     text: str | Sequence[str] = (),

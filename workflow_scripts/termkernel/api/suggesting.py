@@ -163,7 +163,8 @@ def suggest(
     else:
         summary = list(_standing(defined, pool.sample, model, len(batch)))
     found.attrs = {"summary": summary}
-    if not (len(labelled) or class_list or find):
+    has_text = any(document.text for document in documents)
+    if has_text and not (len(labelled) or class_list or find):
         found.attrs["groups"] = pool.main_groups(np.r_[drawn, others], rows)
         summary += _describe_groups(found.attrs["groups"])
     return found

@@ -73,6 +73,7 @@ class Data:
         class_list = class_list_from(settings.corpus.classes)
 
         choices = Choices(**settings.corpus.model_dump(include=set(Choices._fields)))
+        choices = choices._replace(has_class_list=class_list is not None)
         corpus, files = read_any(settings.corpus.path, None, choices, labelled)
         documents, description = corpus.documents, corpus.description
         count = sum(document.labelled for document in documents)

@@ -22,6 +22,8 @@ DECIMAL_POINT = "1,234.5"
 DECIMAL_COMMA = "1.234,5"
 DAY_FIRST = "day-first"
 MONTH_FIRST = "month-first"
+YEAR_FIRST = "year-first"
+FIRST_SHORT_YEAR = 1940  # the years with two digits go from there
 EPOCH = datetime(1970, 1, 1)
 
 _MISSING = {
@@ -95,13 +97,13 @@ def date_readings(cell: object) -> Readings:
         return _days({ANY_NOTATION: cell})
     text = folded(cell) if isinstance(cell, str) else ""
     if found := _YEAR_LAST.fullmatch(text):
-        first, mark, second, year, time = found.groups("")
-        year = year if len(year) == 4 else str(datetime.strptime(year, "%y").year)
-        day_first = f"{year}-{int(second):02}-{int(first):02}{time}"
-        month_first = f"{year}-{int(first):02}-{int(second):02}{time}"
-        if mark == "." and (readings := _days({ANY_NOTATION: day_first})):  # as in all of Europe
-            return readings
-        return _days({DAY_FIRST: day_first, MONTH_FIRST: month_first})
+        first, mark, second, last, time = found.groups("")
+        if mark == "." and len(last) == 2 and len(first + second) < 4:  # a version, as 1.2.10 is
+            return {}
+        orders = {DAY_FIRST: (last, second, first), MONTH_FIRST: (last, first, second)}
+        if mark == "-" and len(first) == len(last) == 2:
+            orders[YEAR_FIRST] = first, second, last
+        return _days({notation: _in_iso(*parts) + time for notation, parts in orders.items()})
     if _YEAR_FIRST.fullmatch(text) or _NAMED_MONTH.fullmatch(text):
         return _days({ANY_NOTATION: text.upper()})
     return {}
@@ -133,6 +135,11 @@ def _written_number(cell: str) -> Readings:
             plain = regex.sub(f"[{groups} '’]", "", text).replace(decimal, ".")
             readings[notation] = float(plain + exponent)
     return readings
+
+
+def _in_iso(year: str, month: str, day: str) -> str:
+    whole_year = year if len(year) == 4 else FIRST_SHORT_YEAR + (int(year) - FIRST_SHORT_YEAR) % 100
+    return f"{whole_year}-{int(month):02}-{int(day):02}"
 
 
 def _days(candidates: dict[str, object]) -> Readings:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.columns import columns_named, join_text
 from termkernel.errors import TermKernelError
@@ -13,7 +15,7 @@ from termkernel.tables.notes import listed
 from termkernel.tables.opening import open_table
 from termkernel.tables.table import Reading, Table, folded, is_blank, tidy
 
-NAME_COLUMNS = ("class", "classes", "label", "category", "name")  # the first that it has counts
+NAME_COLUMNS = ("class", "classes", "label", "category")  # the first that it has counts
 DESCRIBING_COLUMN = re.compile(r"(description|example)s?[\W_]*\d*")
 READING = Reading(expected=["class"], usual=(NAME_COLUMNS, ["description", "example", "examples"]))
 
@@ -32,7 +34,7 @@ def class_list_from(given: Any, source: str = "corpus.classes") -> ClassList | N
     for name, texts in pairs:
         if is_blank(name) or isinstance(name, list | tuple | dict):
             raise TermKernelError(f"{source} holds {name!r}, which is no class's name.")
-        phrases = texts if isinstance(texts, list | tuple) else [texts]
+        phrases = texts if isinstance(texts, list | tuple | np.ndarray) else [texts]
         classes.append(name)
         descriptions.append(list(filter(None, map(tidy, phrases))))
     return ClassList(source, classes, descriptions)
@@ -58,7 +60,8 @@ def _read(path: Path) -> ClassList:
 
 
 def _name_column(table: Table) -> int | None:
-    return next((index for name in NAME_COLUMNS for index in columns_named(table, [name])), None)
+    names = (*NAME_COLUMNS, "name") if table.columns[1:] else NAME_COLUMNS  # alone, it is a class
+    return next((index for name in names for index in columns_named(table, [name])), None)
 
 
 def table_of_classes(table: Table) -> ClassList:
@@ -94,6 +97,6 @@ def table_of_classes(table: Table) -> ClassList:
 
 def _one_to_a_line(table: Table) -> ClassList:
     names = [name for row in table.rows if (name := tidy(row.cells[0]))]
-    if names and folded(names[0]) in NAME_COLUMNS[:2]:
+    if names and folded(names[0]) in NAME_COLUMNS:
         names = names[1:]
     return ClassList(table.name, names, [[] for _ in names])

@@ -15,6 +15,7 @@ from termkernel.tables.notes import listed
 
 # Korean needs two letters for a word, and Chinese one. Hindi writes its vowels as marks.
 _WORDED = regex.compile(r"\D*([\p{L}\p{M}]{3}|\p{Hangul}{2}|\p{Han})\D*")
+_EMPTY_WORDS = {"category", "class", "cluster", "code", "label", "topic"}
 
 
 class ClassTexts(NamedTuple):
@@ -87,7 +88,7 @@ class ClassList:
                 f"repeats the name(s) {listed(repeated, 10)}. List each class once, with all its "
                 "descriptions."
             )
-        if not (any(self.descriptions) or any(map(is_worded, names))):
+        if not (any(self.descriptions) or any(map(has_a_word, names))):
             return (
                 f"has only codes, such as {listed(names[:2])}, which say nothing of the texts. "
                 "Give each class a description: in a file, use the columns class and description."
@@ -104,7 +105,7 @@ def class_texts(
         return found
     for column, name in enumerate(categories):
         texts = list(descriptions[column]) if descriptions else []
-        if is_worded(name) or not texts:
+        if has_a_word(name) or not texts:
             texts.insert(0, spoken(name))
         found.texts.extend(texts)
         found.columns.extend([column] * len(texts))
@@ -116,6 +117,12 @@ def spoken(name: str) -> str:
     return regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[_\W]+", " ", name).strip()
 
 
+def has_a_word(name: str) -> bool:
+    """As covid-19 has, and neither C04 nor LABEL_0."""
+    words = regex.split(r"[\d ]+", spoken(name).casefold())
+    return any(is_worded(word) and word not in _EMPTY_WORDS for word in words)
+
+
 def is_worded(name: str) -> bool:
-    """Whether it has a word, and is no code such as C04, IT or 7."""
+    """Whether it has a word and no digit, and so is surely no code such as C04, IT or 7."""
     return bool(_WORDED.fullmatch(spoken(name)))

@@ -6,7 +6,15 @@ from itertools import pairwise
 from statistics import fmean
 
 from termkernel.corpus import cell_values
-from termkernel.corpus.column_values import CODES, NOTATIONS, READERS, Column, is_code, read_column
+from termkernel.corpus.column_values import (
+    CODES,
+    NOTATIONS,
+    READERS,
+    Column,
+    check_notation,
+    is_code,
+    read_column,
+)
 from termkernel.corpus.columns import USUAL_NAMES
 from termkernel.corpus.fields import KINDS, Content, Field, as_contents
 from termkernel.corpus.label_checks import ID_NAME
@@ -43,12 +51,15 @@ def settle_fields(
     warnings = []
     for column in columns:
         kind = kinds.get(column.name) or kind_of(column)
+        if kind == "vector" and not column.filled:  # it has not even a length
+            kind = NO_VALUES
         if kind in (ROW_NUMBERS, NO_VALUES):
             advice = f". To use it, name its kind, as with {kind_option(column.name, 'number')}"
             left_out = f"the column {listed([column.name])} {kind}, and is left out"
             warnings.append(left_out + advice if kind == ROW_NUMBERS else left_out)
         elif kind in NOTATIONS:
             fields.append(Field(column.name, NOTATIONS[kind], notation=kind))
+            check_notation(column, fields[-1])
         elif kind in ("text", "category") and any(map(is_code, _judged(column))):
             fields.append(Field(column.name, kind, notation=CODES))
         elif kind != IGNORE:
@@ -106,6 +117,6 @@ def _numbers_the_rows(column: Column, texts: Sequence[str]) -> bool:
         are_words = not any(map(is_code, _judged(column)))
         return are_words and all(map(_ID.fullmatch, texts))
     numbers = [int(text.removesuffix(".0")) for text in texts]
-    is_sorted = len({a < b for a, b in pairwise(numbers)}) == 1
+    has_even_steps = len({b - a for a, b in pairwise(numbers)}) == 1
     has_few_gaps = max(numbers) - min(numbers) < 1.5 * len(numbers)
-    return bool(is_named_so or is_sorted or has_few_gaps)
+    return bool(is_named_so or has_even_steps or has_few_gaps)

@@ -8,10 +8,12 @@ import numpy as np
 
 from termkernel.corpus import cell_values
 from termkernel.corpus.cell_values import (
+    ANY_NOTATION,
     DAY_FIRST,
     DECIMAL_COMMA,
     DECIMAL_POINT,
     MONTH_FIRST,
+    YEAR_FIRST,
     Readings,
 )
 from termkernel.corpus.classes import class_key
@@ -23,10 +25,11 @@ from termkernel.tables.notes import listed
 from termkernel.tables.table import cell_text, tidy
 
 NOTATIONS = {DECIMAL_POINT: "number", DECIMAL_COMMA: "number"}
-NOTATIONS |= {DAY_FIRST: "date", MONTH_FIRST: "date"}
+NOTATIONS |= {DAY_FIRST: "date", MONTH_FIRST: "date", YEAR_FIRST: "date"}
 READERS = {"number": cell_values.number_readings, "date": cell_values.date_readings}
 CODES = "codes"  # as the notation of a text or category: some of its cells were numbers or dates
 FEWEST_TO_JUDGE = 10
+FEWEST_AGAINST_EARLIER = 3  # cells that it takes to show another notation than training had
 
 
 @dataclass(frozen=True)
@@ -69,51 +72,70 @@ def is_code(cell: object) -> bool:
     return any(read(cell) for read in READERS.values())
 
 
-def _by_notation(column: Column, field: Field) -> tuple[dict[int, Value], Field]:
-    """A cell with two readings follows the column's other cells, or else the earlier rows'."""
-    known: dict[object, Readings] = {}
+def check_notation(column: Column, field: Field) -> None:
+    """No cell may contradict the notation that the user has named."""
+    for position, each in _readings(column, field).items():
+        if not each.keys() & {field.notation, ANY_NOTATION}:
+            raise column.error(position, f"which is not written as you said: {field.notation}.")
+
+
+def _readings(column: Column, field: Field) -> dict[int, Readings]:
+    known: dict[str, Readings] = {}
     readings = {}
     for position, cell in column.filled.items():
-        key = cell_text(cell)
+        key = repr(cell)
         if key not in known:
             known[key] = READERS[field.kind](cell)
         if not known[key]:
             advice = f"Correct it, or say what the column is, as with {_say(field, 'category')}."
             raise column.error(position, f"which is no {field.kind}. {advice}")
         readings[position] = known[key]
+    return readings
 
-    shown = {next(iter(each)) for each in known.values() if len(each) == 1} & NOTATIONS.keys()
+
+def _by_notation(column: Column, field: Field) -> tuple[dict[int, Value], Field]:
+    """A cell with two readings follows the column's other cells, or else the earlier rows'."""
+    readings = _readings(column, field)
+    written = [each for each in readings.values() if ANY_NOTATION not in each]
     marks = {mark for cell in column.filled.values() if isinstance(cell, str) for mark in cell}
-    notation = next(iter(shown)) if len(shown) == 1 else None
-    if not shown:
-        notation = _notation_without_evidence(column, field, marks)
+    fitting = [each for each in NOTATIONS if all(each in cell for cell in written)]
+    earlier = _earlier_notation(field, marks)
+
+    notation = None
+    if earlier in fitting:
+        notation = earlier
+    elif len(fitting) == 1:
+        evidence = sum(len(each) == 1 for each in written)
+        is_a_slip = earlier and evidence < FEWEST_AGAINST_EARLIER
+        notation = None if is_a_slip else fitting[0]
+    elif DAY_FIRST in fitting and not marks & {"/", "-"}:  # with points, as in all of Europe
+        notation = DAY_FIRST
 
     values: dict[int, Value] = {}
     for position, each in readings.items():
         if len(set(each.values())) > 1 and not notation:
-            one, other = (_say(field, notation) for notation in each)
+            choices = " or ".join(_say(field, choice) for choice in each)
             raise column.error(
                 position,
-                "which can be read in two ways, and its other cells do not tell which. Write them "
-                f"as {'1234.5' if field.kind == 'number' else '2025-12-31'}, or when you fit, "
-                f"choose with {one} or {other}.",
+                "which can be read in two ways, and its other cells do not settle which. Write "
+                f"them as {'1234.5' if field.kind == 'number' else '2025-12-31'}, or when you fit, "
+                f"choose with {choices}.",
             )
-        values[position] = each.get(notation or "", next(iter(each.values())))
-    if not shown or not notation:
+        values[position] = each.get(notation or ANY_NOTATION, next(iter(each.values())))
+    if not notation or notation == earlier or not written:
         return values, field
     if field.kind == "number" and notation[1] not in marks:
         notation = notation[0] + notation[2:]  # nothing is known of its mark for thousands
     return values, field._replace(notation=notation)
 
 
-def _notation_without_evidence(column: Column, field: Field, marks: set[str]) -> str | None:
-    if field.kind == "date":
+def _earlier_notation(field: Field, marks: set[str]) -> str | None:
+    """That of the earlier rows, unless these have a point or a comma that those had not."""
+    if field.kind == "date" or not field.notation:
         return field.notation or None
-    if field.notation and marks & {".", ","} <= set(field.notation):
-        return DECIMAL_POINT if field.notation[-2] == "." else DECIMAL_COMMA
-    # Thousands would hardly be in every cell, but three decimals are.
-    has_point_throughout = all("." in cell_text(cell) for cell in column.filled.values())
-    return DECIMAL_POINT if has_point_throughout and not field.notation else None
+    if not marks & {".", ","} <= set(field.notation):
+        return None
+    return DECIMAL_POINT if field.notation[-2] == "." else DECIMAL_COMMA
 
 
 def _vectors(column: Column, field: Field) -> tuple[dict[int, Value], Field]:

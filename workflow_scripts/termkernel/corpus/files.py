@@ -20,7 +20,7 @@ from termkernel.corpus.columns import (
 )
 from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.fingerprint import corpus_files
-from termkernel.corpus.merging import merge, with_sheet_marks
+from termkernel.corpus.merging import merge, review_sheet, with_sheet_marks
 from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.rows import folder_records, has_column, table_records
 from termkernel.errors import NoLabelsError, TermKernelError
@@ -87,6 +87,8 @@ def read_files(
             records = with_sheet_marks(records)
         if choices.coders:
             records = as_votes_of_file(records)
+        if files.layouts and layout.sheet and records:
+            review_sheet(files.records, records, choices.has_class_list)
         if files.layouts:
             merge(files.records, records, choices.id_column, choices.group_column)
         else:

@@ -1,5 +1,6 @@
 """Finding the columns that give the label away, as one that was filled in afterwards does."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Field
+from termkernel.corpus.fields import Field, names_of
 from termkernel.tables.notes import listed
 
 FEWEST_ROWS = 20
@@ -26,14 +27,28 @@ def giveaway_warnings(fields: Sequence[Field], documents: Sequence[Document]) ->
     if len(rows) < FEWEST_ROWS:
         return
     labels = [row.labels for row in rows]
+    texts = names_of("text", fields)
     for field in fields:
+        if field.kind == "vector" or [field.name] == texts:  # those are meant to tell it
+            continue
         values = [row.fields[field.name] for row in rows]
-        if field.kind != "vector" and _tells(values, labels, field.kind in ("number", "date")):
+        ways: list[Sequence[Any]] = [values, [value is None for value in values]]
+        if field.kind == "text":
+            ways.append(_classes_named(values, labels))
+        is_ordered = field.kind in ("number", "date")
+        if any(_tells(each, labels, is_ordered) for each in ways):
             yield (
                 f"the column {listed([field.name])} alone gives the label of nearly every row. If "
                 "it is filled in with the label or after it, new rows will lack it, and every "
                 "score here is too good: leave it out"
             )
+
+
+def _classes_named(texts: Sequence[Any], labels: Sequence[Sequence[str]]) -> list[str]:
+    """For each text, those of its words that are a class's name, as in "closed as billing"."""
+    names = {word for row in labels for name in row for word in re.findall(r"\w+", name.casefold())}
+    words = (re.findall(r"\w+", (text or "").casefold()) for text in texts)
+    return [" ".join(sorted(names.intersection(each))) for each in words]
 
 
 def _tells(values: Sequence[Any], labels: Sequence[object], is_ordered: bool) -> bool:

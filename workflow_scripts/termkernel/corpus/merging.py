@@ -31,8 +31,6 @@ def merge(
     group_column: str | None = None,
 ) -> None:
     """Add the records of one file to `earlier`. One that is no earlier row becomes a new row."""
-    if later and later[0].layout.sheet:
-        _review_sheet(earlier, later)
     if later and later[0].layout.table.notes.skipped_rows:
         _review_skipped_rows(earlier, later[0].layout)
     names = {record.document.id for record in earlier}
@@ -52,7 +50,7 @@ def merge(
         earlier.append(record._replace(document=record.document._replace(id=name)))
 
 
-def _review_sheet(earlier: Sequence[Record], sheet: Sequence[Record]) -> None:
+def review_sheet(earlier: Sequence[Record], sheet: Sequence[Record], has_class_list: bool) -> None:
     notes = sheet[0].layout.table.notes
     if not any(map(_brings_label, sheet)):
         layout = sheet[0].layout
@@ -62,7 +60,7 @@ def _review_sheet(earlier: Sequence[Record], sheet: Sequence[Record]) -> None:
         )
     known = _classes(earlier)
     new = [name for key, name in _classes(sheet).items() if key not in known]
-    if new:
+    if new and not has_class_list:
         others = f", beside {listed(sorted(known.values()), 10)}" if known else ""
         notes.warn(
             f"this sheet brings the new class(es) {listed(sorted(new), 100)}{others}. If one is a "

@@ -30,7 +30,8 @@ def read_corpus(
 
     With a list of the classes, the corpus needs no labels.
     """
-    corpus = read_any(path, test, Choices(**given), labelled=not class_list)[0]
+    choices = Choices(**given, has_class_list=class_list is not None)
+    corpus = read_any(path, test, choices, labelled=not class_list)[0]
     if not class_list:
         _check_two_classes(corpus)
         return corpus

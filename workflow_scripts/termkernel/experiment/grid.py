@@ -7,7 +7,7 @@ from termkernel.corpus.fields import Field
 from termkernel.encoders.hub import require_extra
 from termkernel.errors import TermKernelError, suggest
 from termkernel.experiment.samples import check_size, shots, size_ladder
-from termkernel.methods.columns import with_columns
+from termkernel.methods.columns import unread_columns, with_columns
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
 from termkernel.methods.sweeps import Sweep
@@ -56,6 +56,8 @@ class Grid:
 
         self.overview = survey(settings) if settings.corpus.path else {}
         fields = [Field(*each) for each in self.overview.get("fields", ())]
+        own_estimators = [each for each in self.methods.values() if each.estimator]
+        self.warnings = [said for each in own_estimators for said in unread_columns(each, fields)]
         self.methods = {name: with_columns(each, fields) for name, each in self.methods.items()}
         self.embedding = [name for name, method in self.methods.items() if method.encoders]
         self.extent = _surveyed(self.overview) if self.overview else self._announced(settings)

@@ -8,7 +8,7 @@ slow libraries inside its functions, and lists them in `slow_imports`.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,6 +76,14 @@ class Fit:
     kernel_weights: np.ndarray | None = None  # per block, if it `learns_kernel_weights`
 
 
+class Size(NamedTuple):
+    """Of the rows that a learner would be given."""
+
+    rows: int
+    characters: int
+    categories: int
+
+
 def _any_views_will_do(views: Sequence[View]) -> None:
     pass
 
@@ -103,7 +111,8 @@ class Learner:
     # The views of such a large sample are fitted on a part of it, so that theirs do too.
     most_exact: Callable[[Mapping[str, Any]], float] = lambda parameters: inf
     slow_imports: Sequence[str] = ()  # loaded before a method is timed
-    bytes_per_class_and_row: int = 0  # at its peak, so that too large a task is refused at once
+    # At its peak, so that too large a task is refused before any text is read:
+    peak_bytes: Callable[[Size, Mapping[str, Any]], float] = lambda size, parameters: 0
     # For a cluster's requests: its time beside an SVM's, and its memory beyond the data.
     relative_time: float = 1
     memory_mb: Callable[[int, float], float] = _kernel_cache_mb  # of the documents and cache_size

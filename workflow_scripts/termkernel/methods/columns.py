@@ -53,7 +53,10 @@ def unread_columns(method: Method, fields: Sequence[Field]) -> Iterator[str]:
     """A warning, if there are such."""
     others = [field.name for field in fields if field.kind != "text"]
     if others and not method.reads_columns:
-        yield f"{method.name} reads only the text, and not {listed(others, 8)}. AUTO reads them."
+        yield (
+            f"{method.name} reads only the text, and not {listed(others, 8)}. For those, use AUTO, "
+            "or set columns: true in its definition."
+        )
 
 
 def _views(method: Method, fields: Sequence[Field]) -> Iterator[View]:

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from termkernel.corpus.class_list import is_worded
+from termkernel.corpus.class_list import has_a_word
 from termkernel.decision import assign
 from termkernel.model.model import Model
 from termkernel.settings.method import Method
@@ -40,7 +40,7 @@ def class_warnings(method: Method, model: Model, sample: Sample) -> Iterator[str
         )
         return
     described = zip(names[has_no_label], compress(sample.descriptions, has_no_label), strict=True)
-    if codes := [name for name, texts in described if not (texts or is_worded(name))]:
+    if codes := [name for name, texts in described if not (texts or has_a_word(name))]:
         yield f"the name(s) {listed(codes, SHOWN)} may say little of the texts: describe them."
     if len(sample.unlabelled.rows) < TEXTS_PER_CLASS_TO_JUDGE * len(names):
         return

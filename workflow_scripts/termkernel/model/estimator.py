@@ -119,6 +119,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     multi_label: bool = False
     kinds: Mapping[str, str] | str | None = None
 
+    @called_through("function")
     def fit(
         self,
         X: Any,
@@ -431,14 +432,15 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
         return self
 
+    @called_through("function")
     def _class_list(self) -> ClassList | None:
-        with called_through("function"):
-            return read_classes(self.classes, load_settings(self.config or {}))
+        return read_classes(self.classes, load_settings(self.config or {}))
 
     @property
     def _is_multi_label(self) -> bool:
         return self.multi_label or load_settings(self.config or {}).corpus.multi_label
 
+    @called_through("function")
     def _texts(self, X: Any) -> list[Content]:
         return read_rows(X, self.model_.text_columns, self.model_.fields)
 

@@ -85,9 +85,8 @@ def describe_kernel_weights(model: Model) -> list[str]:
     lines = []
     if parts:
         what = "rows" if model.fields else "texts"
-        lines.append(
-            f"{model.method} compares {what} by {', '.join(parts)}. The labels chose these shares."
-        )
+        origin = " The labels chose these shares." if model.expected else ""
+        lines.append(f"{model.method} compares {what} by {', '.join(parts)}.{origin}")
     if model.fields:
         lines.append("Share  Column: how it is read")
     for field in sorted(model.fields, key=lambda field: -(of_columns[field.name] or 0)):

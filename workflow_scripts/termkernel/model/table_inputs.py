@@ -26,7 +26,9 @@ class InputColumns(NamedTuple):
 
 
 def read_training_rows(X: Any, kinds: Any) -> tuple[list[Content], InputColumns]:
-    if not (kinds is None or isinstance(kinds, Mapping) or kinds == JOINED):
+    if not (
+        kinds is None or isinstance(kinds, Mapping) or (isinstance(kinds, str) and kinds == JOINED)
+    ):
         raise TermKernelError(f"kinds must be a dict of columns and their kinds, or {JOINED!r}.")
     table = None if kinds == JOINED else as_table(X)
     if table is None or (not kinds and _is_one_column_of_text(table)):
@@ -36,7 +38,7 @@ def read_training_rows(X: Any, kinds: Any) -> tuple[list[Content], InputColumns]
 
     columns = _columns(table, list(table.columns))
     declared = {name: "category" for name in table if table[name].dtype == "category"}
-    given = {str(name): kind for name, kind in (kinds or {}).items()}
+    given = {str(name): kind for name, kind in kinds.items()} if isinstance(kinds, Mapping) else {}
     fields, warnings = settle_fields(list(columns.values()), declared | given)
     for warning in warnings:
         warn(f"In X, {warning}.")
@@ -50,11 +52,19 @@ def read_rows(X: Any, text_columns: Sequence[str], fields: Sequence[Field]) -> l
         return list(map(Content, inputs.read_texts(X, text_columns)))
     names = [field.name for field in fields]
     is_one_vector = [field.kind for field in fields] == ["vector"]
+    # An array has no names, so there the columns go by their order.
+    if is_one_vector and isinstance(X, pd.DataFrame) and names[0] not in map(str, X.columns):
+        X = X.to_numpy() if X.shape[1] == fields[0].length else X
+    if not is_one_vector and isinstance(X, np.ndarray) and X.shape[1:] == (len(names),):
+        X = pd.DataFrame(X, columns=names)
     table = as_table(X, names[0] if is_one_vector else FIELD_NAME)
     if table is None and is_one_vector:
         raise TermKernelError(f"X must be an array of numbers, as rows × {fields[0].length:,}.")
     if table is None:
-        raise TermKernelError(f"X must be a DataFrame with the columns {listed(names)}.")
+        raise TermKernelError(
+            f"X must be a DataFrame with the columns {listed(names)}. For a model that reads "
+            f"any text, fit with kinds={JOINED!r}."
+        )
     if lacking := [name for name in names if name not in table.columns]:
         raise inputs.lacking_columns(lacking, table)
     return read_fields(fields, _columns(table, names))[0]
@@ -65,7 +75,7 @@ def as_table(X: Any, vector_name: str = FIELD_NAME) -> pd.DataFrame | None:
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         X = pd.DataFrame(X)
     if isinstance(X, pd.DataFrame):
-        table = X.rename(columns=str)
+        table = X.set_axis(list(map(str, X.columns)), axis="columns")
         if table.columns.has_duplicates:
             repeated = table.columns[table.columns.duplicated()]
             raise TermKernelError(f"X has several columns named {listed(repeated[:1])}.")

@@ -16,7 +16,9 @@ from termkernel.corpus.duplicates import Seen, related_groups
 from termkernel.corpus.fields import Field
 from termkernel.encoders.hub import has_extra
 from termkernel.errors import TermKernelError, missing_extra, warn
+from termkernel.learners.protocol import Size
 from termkernel.learners.registry import find_learner
+from termkernel.memory import require_bytes
 from termkernel.methods.columns import unread_columns, with_columns
 from termkernel.model.class_review import class_warnings, guesses_of
 from termkernel.model.cross_prediction import CrossPredictor
@@ -139,6 +141,7 @@ def train_model(
     resources = Resources(sample.texts.threads, settings.svm.cache_size, verbose=True)
     calibrate = calibrate or accuracy is not None or find_learner(method.learner).gives_out_of_fold
     _check_trainable(method, sample, accuracy)
+    _check_memory(method, sample)
     if len(sample.labels) and (expect or calibrate):
         model, scores = fit_with_out_of_fold(method, sample, resources)
     else:
@@ -168,12 +171,24 @@ def train_model(
     return replace(model, expected=expectations.scores(scores, rows))
 
 
+def _check_memory(method: Method, sample: Sample) -> None:
+    texts = sample.with_unlabelled if method.semi_supervised else sample.texts
+    size = Size(len(texts.rows), sum(map(len, texts.strings())), len(sample.categories))
+    require_bytes(
+        int(find_learner(method.learner).peak_bytes(size, method.parameters)),
+        f"{size.categories:,} classes with {size.rows:,} documents of this length",
+        "Merge rare classes, shorten the texts, or train on a sample",
+    )
+
+
 def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> None:
     if sample.descriptions and not can_train(method, sample):
         raise TermKernelError(
             f"{method.name} needs labelled rows of two classes. To start from the classes' names, "
             f"use {MOST_ACCURATE_METHOD}."
         )
+    if not (sample.has_two_classes or any(sample.pool.collection)):
+        raise TermKernelError("The rows have no text to compare with the classes' names.")
     if accuracy and not len(sample.labels):
         raise TermKernelError(f"{option('accuracy')} needs labels. {why_no_claims(accuracy)}")
 

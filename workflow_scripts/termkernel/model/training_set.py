@@ -9,7 +9,6 @@ from scipy import sparse
 from termkernel.corpus.duplicates import copy_numbers
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
-from termkernel.memory import require_memory
 from termkernel.options import option
 from termkernel.own_function import OwnFunction
 from termkernel.settings.method import Method, View
@@ -39,10 +38,6 @@ def make_training_set(
             f"{option('classes')}."
         )
     rows = _row_sets(len(labels), len(texts.rows), len(calibration_rows), names)
-    if each := learner.bytes_per_class_and_row:
-        count = len(texts.rows) + len(calibration_rows)
-        require_memory(labels.shape[1], count, "documents", "or train on a sample", each)
-
     is_large = len(labels) > learner.most_exact(method.parameters)
     views = [sample.fitted(view, is_large) for view in method.views]
     in_batches = transform_in_batches(views, texts) if is_large else []

@@ -55,7 +55,7 @@ class Experiment:
             counted(), design, identities, settings.evaluation.baseline, settings.seed
         )
         scores = gather_scores(counts)
-        warnings = [*self.overview["warnings"], *untrained_warnings(scores)]
+        warnings = [*self.overview["warnings"], *self.grid.warnings, *untrained_warnings(scores)]
         summary = summarise(scores, design.single_label)
         overview = renamed(self.overview, self.grid.title)
         return Results(

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from termkernel.storage.spreadsheet import Dialect, restored
 from termkernel.tables.notes import Notes
 
@@ -63,6 +65,8 @@ def cell_text(cell: object) -> str:
     """Return a cell as CSV would hold it. Null and NaN are empty; the word "NaN" is not."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, np.ndarray):
+        cell = cell.tolist()
     if cell is None or cell != cell:
         return ""
     if isinstance(cell, bytes):

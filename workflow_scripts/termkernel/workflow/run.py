@@ -115,6 +115,8 @@ class Run:
         for plan in self._plans:
             if plan.overview:
                 print(opening(renamed(plan.overview, plan.title)), flush=True)
+            for warning in plan.warnings:
+                print(f"Warning: {warning}", flush=True)
 
     def _when_idle(self) -> None:
         self._say_what_was_read()

@@ -1,16 +1,23 @@
 """What AUTO's learner says about itself."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from termkernel.errors import TermKernelError
 from termkernel.learners.auto.parameters import Parameters
-from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.learners.protocol import Fit, Learner, Size, TrainingSet
 from termkernel.settings.method import View
 from termkernel.svm.blocks import Resources
 from termkernel.svm.threads import one_blas_thread
+
+BYTES_PER_ROW = 1500
+BYTES_PER_CHARACTER = 50
+BYTES_PER_CLASS_AND_ROW = 40
+BYTES_PER_CLASS_AND_TERM = 16
+TERMS_PER_ROOT_OF_CHARACTERS = 100  # by Heaps's law
+MOST_CHARACTERS_FOR_TERMS = 10_000_000  # the vocabulary comes from a part of the texts
 
 
 def fit(
@@ -41,8 +48,18 @@ def check_views(views: Sequence[View]) -> None:
 
 
 def memory_mb(documents: int, cache_size: float) -> float:
-    """It holds the whole kernel matrix twice, until that is solved in parts."""
-    return min(16 * documents**2 / 1e6, 2000)
+    """It holds the whole kernel matrix twice, or with many labels each document's features."""
+    return max(16 * min(documents, Parameters.many_examples) ** 2, BYTES_PER_ROW * documents) / 1e6
+
+
+def peak_bytes(size: Size, parameters: Mapping[str, Any]) -> float:
+    """As measured on short texts. A weight for each term and class is the rest."""
+    of_rows = size.rows * (BYTES_PER_ROW + BYTES_PER_CLASS_AND_ROW * size.categories)
+    of_texts = BYTES_PER_CHARACTER * size.characters
+    if size.rows <= parameters["params"]["many_examples"]:
+        return of_rows + of_texts
+    terms = TERMS_PER_ROOT_OF_CHARACTERS * min(size.characters, MOST_CHARACTERS_FOR_TERMS) ** 0.5
+    return of_rows + of_texts + BYTES_PER_CLASS_AND_TERM * terms * size.categories
 
 
 LEARNER = Learner(
@@ -56,6 +73,6 @@ LEARNER = Learner(
     learns_kernel_weights=True,
     most_exact=lambda parameters: parameters["params"]["many_examples"],
     slow_imports=("termkernel.learners.auto.training",),
-    bytes_per_class_and_row=80,
+    peak_bytes=peak_bytes,
     memory_mb=memory_mb,
 )

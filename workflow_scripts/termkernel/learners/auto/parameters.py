@@ -113,7 +113,7 @@ class Parameters:
 
     # Many labels
     many_examples: int = parameter(
-        5000, POSITIVE, "Above this many labelled rows, it solves on explicit features"
+        6000, POSITIVE, "Above this many labelled rows, it solves on explicit features"
     )
     landmarks: int = parameter(1000, POSITIVE, "The rows against which dense views are compared")
     landmark_features: int = parameter(300, POSITIVE, "The most features that are made of that")
