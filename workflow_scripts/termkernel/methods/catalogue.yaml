@@ -42,14 +42,15 @@ AUTO:
   max_unlabelled: 2500
   views:
     - &phrases {view: words, fit_on: pool, tokeniser: {word_ngrams: 2, punctuation: true}, share: 0.25}
-    - &parts {view: characters, fit_on: pool, share: 0.4}
+    - &parts {view: characters, fit_on: pool, many_labels_tokeniser: &with_punctuation {name: scikit-learn}, share: 0.4}
     - &few {view: lsi, dimensions: 25, max_terms: 20000, share: 0.05}
     - &many {view: lsi, dimensions: 100, max_terms: 20000, share: 0.1}
     - &few_of_parts
       <<: *few
       tokeniser: &characters {word_ngrams: 0, char_ngrams: [2, 3, 4, 5], stemmer: none}
+      many_labels_tokeniser: *with_punctuation
       share: 0.07
-    - &many_of_parts {<<: *many, tokeniser: *characters}
+    - &many_of_parts {<<: *many, tokeniser: *characters, many_labels_tokeniser: *with_punctuation}
     - &marking
       {view: words, name: weighted_words, weighting: phi, boost: 10, pool: max, normalize: true, fit_on: pool}
 AUTO-EMBED:

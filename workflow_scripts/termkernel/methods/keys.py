@@ -89,6 +89,7 @@ class ViewKeys(SharedKeys):
     params: Params = None
     name: Text | None = None  # by which `without` knows it, if not by `view`
     tokeniser: TokeniserSettings = TokeniserSettings()
+    many_labels_tokeniser: TokeniserSettings | None = None  # what then changes in `tokeniser`
     share: Share | None = None
     max_terms: Count | None = None
     centre: Flag = False

@@ -160,6 +160,10 @@ def _view(
     if keys.field:
         name_parts.append(digest(keys.field)[:8])
     values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
+    many_labels_tokeniser = None
+    if keys.many_labels_tokeniser:
+        changes = own_tokeniser | keys.many_labels_tokeniser.given()
+        many_labels_tokeniser = complete_tokeniser(settings.tokeniser, **changes)
     values["encoder"] = None  # `for_each` fills it in
     values["form"] = form
     values["pool"] = {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)
@@ -184,6 +188,7 @@ def _view(
         sigma="scale",
         kernel={"function": kernel, "params": params["kernel"]} if is_own(kernel) else kernel,
         field=keys.field,
+        many_labels_tokeniser=many_labels_tokeniser,
     )
 
 
@@ -215,6 +220,8 @@ def _check_keys_have_effect(
     known = {*EVERY_VIEWS_KEYS, "keep", "boost", *kind.options}
     if has_terms:
         known |= WEIGHTING
+    if "tokeniser" in kind.options:
+        known.add("many_labels_tokeniser")
     if "encoder" not in kind.options:
         known |= {"fit_on", "field"}
     if unknown := sorted(given - known):

@@ -231,6 +231,6 @@ def _quantifier(
     if model.kernel_weights is not None:
         weights = model.kernel_weights.tolist()
     kept = sample.take(rows)
-    kept = replace(kept, texts=apart(kept.texts))  # or every text would be counted
+    kept = replace(kept, texts=apart(kept.texts))  # or every text might be counted
     predictor = CrossPredictor.of(method, model.views, weights, kept)
     return Quantifier.of(predictor, rows, sample, model.seen)

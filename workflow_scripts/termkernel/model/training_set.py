@@ -1,5 +1,6 @@
 """From a sample's texts to the matrices that a learner is given."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -39,6 +40,9 @@ def make_training_set(
         )
     rows = _row_sets(len(labels), len(texts.rows), len(calibration_rows), names)
     is_large = len(labels) > learner.most_exact(method.parameters)
+    if is_large:
+        method = replace(method, views=tuple(view.for_many_labels() for view in method.views))
+        first_weights = None  # that M may be of another vocabulary
     views = [sample.fitted(view, is_large) for view in method.views]
     in_batches = transform_in_batches(views, texts) if is_large else []
 

@@ -40,6 +40,12 @@ class View:
     sigma: float | str
     kernel: str | dict[str, Any] = "rbf"  # or "linear", or the user's `function` with its `params`
     field: str | None = None  # the text field that it reads, if not the joined text
+    many_labels_tokeniser: dict[str, Any] | None = None
+
+    def for_many_labels(self) -> Self:
+        if not self.many_labels_tokeniser:
+            return self
+        return replace(self, options=self.options | {"tokeniser": self.many_labels_tokeniser})
 
     @property
     def reads_fields(self) -> bool:
