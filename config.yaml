@@ -16,7 +16,7 @@ svm:
   sigma: scale          # the kernel's width: a number, or scale for σ² = the mean of ‖Mx‖²
   cache_size: 1024      # megabytes of kernel rows per job, at most
 
-# Names for `methods`. docs/methods.md has the keys, and the other methods that come with termkernel.
+# Names for `methods`. docs/definitions.md has the keys, and docs/methods.md the other methods.
 definitions:
   T: {weighting: none}                    # M = I
   CW: {weighting: chi2}                   # M = 1 + χ²

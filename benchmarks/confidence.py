@@ -41,11 +41,10 @@ from termkernel.views.sample import Sample
 from termkernel.views.texts import Texts
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "de_germeval18", "sst2", "tweet_emotion"]
-POOL = 5000
+LEAST_POOL = 5000
 HELD_BACK = 3000
 UNLABELLED = 1000
 PROMISED = 0.95
-MOST_LABELS_FOR_SHARES = 500
 GROUP_SHARES = (0.1, 0.6)
 GROUP_SIZE = 700
 GROUP_LABELS = 200  # in both groups together
@@ -53,7 +52,7 @@ SETTINGS = load_settings({})
 Scores = dict[str, Any]
 
 
-def read_pool(folder: Path, corpus: str) -> pd.DataFrame:
+def read_pool(folder: Path, corpus: str, labels: int) -> pd.DataFrame:
     name, _, percentage = corpus.partition("@")
     file = folder / name / "train.csv"
     pool = read(file if file.exists() else file.with_name("all.csv"))
@@ -62,17 +61,17 @@ def read_pool(folder: Path, corpus: str) -> pd.DataFrame:
         is_rare = pool.label == pool.label.value_counts().index[-1]
         kept = int((~is_rare).sum() * share / (1 - share))
         pool = pool[~is_rare | (is_rare.cumsum() <= kept)].sample(frac=1, random_state=1)
-    return pool[:POOL]
+    return pool[: max(LEAST_POOL, 2 * labels)]
 
 
-def read_whole(folder: Path, corpus: str) -> tuple[Sample, Sequence[Field]]:
+def read_whole(folder: Path, corpus: str, labels: int) -> tuple[Sample, Sequence[Field]]:
     if corpus not in TASKS:
-        pool = read_pool(folder, corpus)
+        pool = read_pool(folder, corpus, labels)
         return as_sample(pool, pool[:0]), ()
     X, y = read_task(folder, TASKS[corpus], "train")
     contents, columns = read_training_rows(X, kinds=None)
-    labels = pd.DataFrame({"text": "", "label": y.astype(str)})
-    return replace(as_sample(labels, labels[:0]), texts=Texts.of_rows(contents)), columns.fields
+    blank = pd.DataFrame({"text": "", "label": y.astype(str)})
+    return replace(as_sample(blank, blank[:0]), texts=Texts.of_rows(contents)), columns.fields
 
 
 def fitted(
@@ -153,14 +152,14 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
 
 
 def measure(corpus: str, options: argparse.Namespace) -> list[Scores]:
-    whole, fields = read_whole(options.folder, corpus)
+    whole, fields = read_whole(options.folder, corpus, max(options.labels))
     results: list[Scores] = []
     for size, unlabelled, draw in product(options.labels, (0, UNLABELLED), range(options.draws)):
         rng = np.random.default_rng([options.seed, size, unlabelled, draw])
         rows, held_back, _ = np.split(rng.permutation(whole.texts.rows), [size, size + HELD_BACK])
         model = fitted(options.method, whole, rows, held_back[:unlabelled], fields)
         scores = prediction_scores(model, whole, held_back)
-        if size <= MOST_LABELS_FOR_SHARES:
+        if size <= options.most_labels_for_shares:
             scores |= share_scores(model, whole, rows, held_back)
         results.append({"corpus": corpus, "labels": size, "unlabelled": unlabelled, **scores})
     return results
@@ -177,7 +176,7 @@ def largest_bias(errors: pd.Series) -> pd.Series:
 
 def measure_groups(corpus: str, options: argparse.Namespace) -> list[Scores]:
     """Two groups with the GROUP_SHARES of the corpus's smaller class, through `estimate` itself."""
-    pool = read_pool(options.folder, corpus).drop_duplicates("text")
+    pool = read_pool(options.folder, corpus, GROUP_LABELS).drop_duplicates("text")
     wanted = pool.label.value_counts().index[-1]
     hits = [round(share * GROUP_SIZE) for share in GROUP_SHARES]
     results: list[Scores] = []
@@ -236,6 +235,7 @@ def main() -> None:
     parser.add_argument("--group-corpora", nargs="*", default=["de_germeval18", "sst2"])
     parser.add_argument("--method", default="AUTO")
     parser.add_argument("--labels", type=int, nargs="+", default=[200, 500, 1000])
+    parser.add_argument("--most-labels-for-shares", type=int, default=500)
     parser.add_argument("--draws", type=int, default=25)
     parser.add_argument("--group-draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)

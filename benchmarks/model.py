@@ -98,7 +98,7 @@ def predicted(name: str, labels: int, file: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", default=["AUTO", "HYBRID", "T", "CW", "EW", "TS"])
-    parser.add_argument("--labels", nargs="+", type=int, default=[1500, 15_000])
+    parser.add_argument("--labels", nargs="+", type=int, default=[1500])
     parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     options = parser.parse_args()
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")

@@ -273,7 +273,7 @@ def test_self_training_is_undone_if_a_class_runs_away():
 def test_every_parameter_is_used_and_stands_in_the_manual():
     package = CHECKOUT / "workflow_scripts" / "termkernel" / "learners" / "auto"
     code = "".join(path.read_text() for path in package.glob("*.py"))
-    manual = (CHECKOUT / "docs" / "auto.md").read_text()
+    manual = (CHECKOUT / "docs" / "auto-settings.md").read_text()
     for field in fields(Parameters):
         assert f"params.{field.name}" in code
         row = f"| `{field.name}` | {json.dumps(field.default)} | {field.metadata['meaning']} |"

@@ -21,9 +21,10 @@ def test_config_yaml_spells_out_every_default():
 
 
 def test_the_docs_name_every_setting_and_method():
-    settings, methods = (
-        (HOME / "docs" / page).read_text() for page in ("settings.md", "methods.md")
+    settings, methods, definitions = (
+        (HOME / "docs" / f"{page}.md").read_text() for page in ("settings", "methods", "definitions")
     )
+    methods += definitions
     for key, value in Settings().model_dump().items():
         for name in (
             [f"{key}.{inner}" for inner in value] if value and isinstance(value, dict) else [key]

@@ -1,6 +1,6 @@
 """Store what the installed termkernel writes, from invented data: freeze.py FOLDER [PART ...]
 
-The parts are models, sheets and corpora; without any, all are stored.
+The parts are models, rows, sheets and corpora; without any, all are stored.
 Run it once for a release, into a new folder. A folder that has been released is never edited.
 """
 
@@ -16,8 +16,10 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
+import numpy as np
 import openpyxl
 
+from orders import COLUMNS, orders
 from termkernel import TextClassifier, estimate
 from tiny_bert import write_stand_ins
 from tiny_encoder import write_tiny_encoder
@@ -62,6 +64,7 @@ corpora:
 evaluation: {scheme: folds, folds: 2}
 plot: {dpi: 30}
 """
+MANY_CONFIG = "definitions: {AUTO: {params: {many_examples: 100, landmarks: 30}}}"
 # name: the method, the column of labels, and the tokeniser's settings
 MODELS = {
     "terms": ("EW", "queue", {}),
@@ -145,6 +148,32 @@ def freeze_models(target, work):
     shutil.copy(work / "predicted.csv", target)
 
 
+def freeze_rows(target, work):
+    """Models of a table, of vectors, of many labels and of none, and what `predict` says."""
+    table, labels = orders(130)
+    table["vector"] = np.random.default_rng(0).normal(labels == "urgent", 1, (3, 130)).T.tolist()
+    table.assign(label=labels)[:120].to_csv("orders.csv", index=False)
+    table[120:].to_csv("new.csv", index=False)
+    table[["body"]][:120].to_csv("unlabelled.csv", index=False)
+    (work / "classes.csv").write_text("class,description\ncalm,ban kex\nurgent,loth mully\n")
+    (work / "many.yaml").write_text(MANY_CONFIG)
+    write_stand_ins(work / "encoders")
+    os.environ["TERMKERNEL_ENCODERS"] = str(work / "encoders")
+    columns = "".join(f" --column {name}" for name in COLUMNS)
+    (target / "rows").mkdir()
+    for name, words in {
+        "table": f"orders.csv --accuracy 0.7 {columns}",
+        "vectors": "orders.csv --vectors vector",
+        "many-labels": f"orders.csv --accuracy 0.7 --configfile many.yaml {columns}",
+        "no-labels": "unlabelled.csv --classes classes.csv",
+    }.items():
+        model = target / "rows" / f"{name}.model"
+        termkernel("fit", *words.split(), "--text", "body", "-o", model)
+        termkernel("predict", model, "new.csv", "-o", f"{name}.csv")
+        shutil.copy(f"{name}.csv", target / "rows")
+    shutil.copy("new.csv", target / "rows")
+
+
 def freeze_corpora(target, work):
     write_data(work)
     (work / "config.yaml").write_text(CORPORA_CONFIG)
@@ -190,7 +219,7 @@ def fill_in(sheet, truth):
     book.save(filled)
 
 
-PARTS = {"models": freeze_models, "sheets": freeze_sheets, "corpora": freeze_corpora}
+PARTS = {"models": freeze_models, "rows": freeze_rows, "sheets": freeze_sheets, "corpora": freeze_corpora}
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]).resolve()

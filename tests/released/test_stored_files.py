@@ -10,12 +10,13 @@ import pytest
 
 from command_line import command
 from project import CHECKOUT, read_csv, termkernel
-from termkernel import TextClassifier, estimate
+from termkernel import TermKernelClassifier, TextClassifier, estimate
 from termkernel.corpus.read import read_corpus
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
 MODELS = [folder / f"{name}.model" for folder in RELEASES for name in EXPECTED[folder]["models"]]
+ROW_MODELS = [path for folder in RELEASES for path in sorted(folder.glob("rows/*.model"))]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -46,6 +47,17 @@ def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path, monkeyp
             shares = estimate(model, texts).loc[name].to_dict()
             assert shares == pytest.approx(figures, abs=10 * tolerance)
     assert f"  {expected['classes'][0]}: " in command("explain", path).stdout
+
+
+@pytest.mark.parametrize("path", ROW_MODELS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
+def test_a_model_of_rows_predicts_as_it_did_also_when_saved_again(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(path.parents[1] / "encoders"))
+    monkeypatch.chdir(tmp_path)
+    TermKernelClassifier.load(path).save("again")
+    before = pd.read_csv(path.with_suffix(".csv"))
+    for model in (path, "again"):
+        command("predict", model, path.with_name("new.csv"), "-o", "now.csv")
+        pd.testing.assert_frame_equal(pd.read_csv("now.csv")[list(before)], before, atol=2e-3)
 
 
 def test_predictions_are_replaced_by_the_same(stored, tmp_path):

@@ -96,7 +96,7 @@ def test_the_notebook_example(tmp_path, monkeypatch, capsys):
 def test_the_example_configs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shipped = map(read_yaml, CHECKOUT.glob("configs/*.yaml"))
-    examples = blocks("methods.md", "yaml") + blocks("auto.md", "yaml")
+    examples = blocks("definitions.md", "yaml") + blocks("auto-settings.md", "yaml")
     for config in (*map(yaml.safe_load, examples), *shipped):
         methods = Suite(load_settings(config)).first.methods
         assert list(dict.fromkeys(name.split("+")[0] for name in methods)) == config["methods"]

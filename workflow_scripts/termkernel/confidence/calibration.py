@@ -1,6 +1,6 @@
 """Calibration: Platt scaling in straight pieces, from margins to probabilities.
 
-docs/confidence.md gives the formulas.
+docs/confidence-methods.md gives the formulas.
 """
 
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Intervals and p-values from pseudo-values. docs/report.md gives the formulas."""
+"""Intervals and p-values from pseudo-values. docs/statistics.md gives the formulas."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

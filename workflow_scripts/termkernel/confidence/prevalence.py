@@ -1,6 +1,6 @@
 """Quantification: the classes' prevalence among some texts, by prediction-powered inference.
 
-See Angelopoulos and others (2023). docs/confidence.md has the formulas.
+See Angelopoulos and others (2023). docs/confidence-methods.md has the formulas.
 """
 
 from statistics import NormalDist

@@ -1,4 +1,4 @@
-# The methods that come with termkernel. docs/methods.md explains the keys.
+# The methods that come with termkernel. docs/definitions.md explains the keys.
 
 # The study's
 T: {weighting: none}

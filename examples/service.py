@@ -1,0 +1,52 @@
+"""A web service for a termkernel model. docs/deployment.md explains it.
+
+MODEL=router.model uvicorn service:app
+"""
+
+import os
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import FastAPI
+from pydantic import BaseModel, Field, StringConstraints
+
+from termkernel import TermKernelClassifier
+
+MOST_TEXTS = 1000
+MOST_CHARACTERS = 20_000
+
+# Loaded once for each process, and shared by its threads.
+model = TermKernelClassifier.load(os.environ["MODEL"])
+model.predict(["The first call loads the libraries, so no request has to wait for that."])
+app = FastAPI()
+
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_CHARACTERS)
+]
+
+
+class Request(BaseModel):
+    texts: list[Text] = Field(min_length=1, max_length=MOST_TEXTS)
+
+
+class Result(BaseModel):
+    label: Any  # null where the model leaves the text to a person
+    probabilities: dict[str, float] | None  # null if the model has none
+
+
+# Not `async`: FastAPI then calls it in a thread, and goes on accepting requests.
+@app.post("/classify")
+def classify(request: Request) -> list[Result]:
+    texts = request.texts
+    labels = model.answer(texts) if model.accuracy else model.predict(texts)
+    return [
+        Result(label=np.asarray(label).tolist(), probabilities=by_class)
+        for label, by_class in zip(labels, probabilities(texts), strict=True)
+    ]
+
+
+def probabilities(texts: list[str]) -> list[dict[str, float] | None]:
+    if not hasattr(model, "predict_proba"):
+        return [None] * len(texts)
+    names = list(map(str, model.classes_))
+    return [dict(zip(names, row, strict=True)) for row in model.predict_proba(texts).tolist()]
