@@ -22,7 +22,8 @@ def test_config_yaml_spells_out_every_default():
 
 def test_the_docs_name_every_setting_and_method():
     settings, methods, definitions = (
-        (HOME / "docs" / f"{page}.md").read_text() for page in ("settings", "methods", "definitions")
+        (HOME / "docs" / f"{page}.md").read_text()
+        for page in ("settings", "methods", "definitions")
     )
     methods += definitions
     for key, value in Settings().model_dump().items():

@@ -219,7 +219,12 @@ def fill_in(sheet, truth):
     book.save(filled)
 
 
-PARTS = {"models": freeze_models, "rows": freeze_rows, "sheets": freeze_sheets, "corpora": freeze_corpora}
+PARTS = {
+    "models": freeze_models,
+    "rows": freeze_rows,
+    "sheets": freeze_sheets,
+    "corpora": freeze_corpora,
+}
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]).resolve()
