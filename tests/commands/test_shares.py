@@ -63,7 +63,9 @@ def test_a_folds_machine_is_one_that_never_saw_its_rows():
     config = {"tokeniser": {"name": "scikit-learn", "word_ngrams": 1, "char_ngrams": []}}
     model = TermKernelClassifier("T", config, calibrate=True).fit(ROWS.text[:80], ROWS.label[:80])
     predictor = model.model_.quantifier.predictor
-    row_of = model.model_.quantifier.predictor_rows[model.model_.seen.positions(ROWS.text[:80])]
+    row_of = model.model_.quantifier.predictor_rows[
+        model.model_.seen.positions(Texts.of(list(ROWS.text[:80])).contents())
+    ]
     texts = ROWS.text[:80].to_numpy(object)[np.argsort(row_of)]
     is_held_out = predictor.folds == 3
     vectoriser = TfidfVectorizer(sublinear_tf=True).fit(texts[~is_held_out])
@@ -80,7 +82,7 @@ def test_a_labelled_text_gets_the_probability_that_it_would_get_as_a_new_one(mod
     """Whatever the method's views: AUTO's LSI has seen these texts, and plays no part."""
     quantifier, seen = model.model_.quantifier, model.model_.seen
     predictor, texts = quantifier.predictor, ROWS.text[:300].tolist()
-    rows = quantifier.predictor_rows[seen.positions(texts)]
+    rows = quantifier.predictor_rows[seen.positions(Texts.of(texts).contents())]
     is_first_fold = predictor.folds[rows] == 0
     all_to_first_fold = replace(predictor, folds=np.zeros(1, int))
     vars(all_to_first_fold)["_fitted"] = predictor._fitted

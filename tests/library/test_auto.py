@@ -275,7 +275,7 @@ def test_every_parameter_is_used_and_stands_in_the_manual():
     code = "".join(path.read_text() for path in package.glob("*.py"))
     manual = (CHECKOUT / "docs" / "auto-settings.md").read_text()
     for field in fields(Parameters):
-        assert f"params.{field.name}" in code
+        assert f"params.{field.name}" in code or f'["params"]["{field.name}"]' in code
         row = f"| `{field.name}` | {json.dumps(field.default)} | {field.metadata['meaning']} |"
         assert row in manual
 

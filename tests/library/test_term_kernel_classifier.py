@@ -37,6 +37,8 @@ NOT_APPLICABLE = {
     "check_fit2d_predict1d": "A list of texts has one dimension.",
     "check_n_features_in": "Texts have no number of features.",
     "check_n_features_in_after_fitting": "Texts have no number of features.",
+}
+NOT_FOR_TEXTS = {
     "check_classifiers_train": "Texts have no number of features. The rest of it runs below.",
 }
 
@@ -61,9 +63,13 @@ def numbers_as_words(monkeypatch):
     monkeypatch.setattr(inputs, "read_texts", spelled_out)
 
 
+def not_applicable(estimator):
+    return NOT_APPLICABLE | (NOT_FOR_TEXTS if estimator.kinds == "joined" else {})
+
+
 @parametrize_with_checks(
-    [TermKernelClassifier(), TermKernelClassifier("EW")],
-    expected_failed_checks=lambda _: NOT_APPLICABLE,
+    [TermKernelClassifier(), TermKernelClassifier("EW", kinds="joined")],
+    expected_failed_checks=not_applicable,
 )
 def test_scikit_learns_checks(estimator, check, numbers_as_words):
     check(estimator)
@@ -75,7 +81,7 @@ def test_scikit_learns_check_of_training_but_for_the_number_of_features(method, 
         def __sklearn_tags__(self):
             return replace(super().__sklearn_tags__(), no_validation=True)
 
-    check_classifiers_train("Unvalidated", Unvalidated(method))
+    check_classifiers_train("Unvalidated", Unvalidated(method, kinds="joined"))
 
 
 @pytest.mark.parametrize("method", ["AUTO", "EW", "CNB"])
@@ -183,9 +189,7 @@ def test_a_pickle_a_clone_and_a_file_give_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("X", "y", "more", "message"),
     [
-        (np.eye(4), [*"aabb"], {}, "The column 0 of X holds 1.0, which is not a string"),
         ([1, 2, 3, 4], [*"aabb"], {}, "Text 0 is 1, not a string"),
-        (TICKETS[["ticket", "body"]], QUEUES, {}, "The column 'ticket' of X holds 1001"),
         (TICKETS[["body", "queue"]], QUEUES, {}, "the column 'queue', which holds the labels"),
         (FOUR, [*"aab"], {}, "4 texts but 3 labels"),
         (FOUR, [None] * 4, {}, "one class, or none"),
@@ -197,6 +201,18 @@ def test_a_pickle_a_clone_and_a_file_give_the_same(tmp_path):
 def test_bad_input_names_its_cause(X, y, more, message):
     with pytest.raises(TermKernelError, match=message):
         TermKernelClassifier().fit(X, y, **more)
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (np.eye(120), "The column 0 of X holds 1.0, which is not a string"),
+        (TICKETS[["ticket", "body"]], "The column 'ticket' of X holds 1001"),
+    ],
+)
+def test_only_text_can_be_joined(X, message):
+    with pytest.raises(TermKernelError, match=message):
+        TermKernelClassifier(kinds="joined").fit(X, QUEUES)
 
 
 def test_score_needs_a_weight_for_each_text():

@@ -20,6 +20,7 @@ from termkernel.svm.blocks import Matrix, Predictor
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import FittedView, Texts
 from termkernel.views.tokeniser import Tokeniser
+from termkernel.views.vocabulary import Vocabulary, vocabularies
 
 
 class Prediction(NamedTuple):
@@ -76,7 +77,12 @@ class Model:
         return np.array([column_of[str(label)] for label in self.classes])
 
     def matrices(self, texts: Texts) -> list[Matrix]:
-        return [view.transform(texts) for view in self.views] if len(texts.rows) else []
+        if not len(texts.rows):
+            return []
+        for tokeniser, vocabulary in self._vocabularies.items():
+            if tokeniser != self.tokeniser:  # `familiarity` will count its unknown terms too
+                vocabulary.prepare(texts)
+        return [view.transform(texts) for view in self.views]
 
     def decide(self, texts: Texts) -> np.ndarray:
         return self._margins_of(self.predictor, self.matrices(texts), texts.threads)
@@ -115,6 +121,10 @@ class Model:
                 f"again, with {option('calibrate', True)}."
             )
         return self.calibrator
+
+    @cached_property
+    def _vocabularies(self) -> dict[Tokeniser, Vocabulary]:
+        return vocabularies(self.views)
 
     def _confidence(
         self, texts: Texts, margins: np.ndarray, to_calibrate: np.ndarray

@@ -74,12 +74,15 @@ class Descent:
     def without(self, numbers: np.ndarray) -> "Descent":
         """Leave just these examples out, and take back what they have added."""
         state = replace(self._copy(), left_out=numbers)
-        for duals, weights in zip(state.duals, state.weights, strict=True):
-            for shard, dual in zip(self.shards, duals, strict=True):
-                rows = np.flatnonzero(np.isin(shard.numbers, numbers) & dual.any(axis=1))
-                if len(rows):
-                    weights -= shard.features.take(rows).transposed_times(dual[rows])
-                    dual[rows] = 0
+        for shard, *duals in zip(self.shards, *state.duals, strict=True):
+            rows = np.flatnonzero(np.isin(shard.numbers, numbers))
+            if not len(rows):
+                continue
+            # For all categories at once, or the rounding would depend on the number of threads.
+            added = shard.features.take(rows).transposed_times(np.hstack([x[rows] for x in duals]))
+            for run, dual, weights in zip(self.runs, duals, state.weights, strict=True):
+                weights -= added[:, run]
+                dual[rows] = 0
         return state
 
     def solved(self, ridge: float) -> "Descent":

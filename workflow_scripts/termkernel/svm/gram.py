@@ -74,6 +74,8 @@ class KernelColumns:
                 chunk += view.kernel(queries, scratch, compiled)
             use(rows, chunk)
 
+        if not documents:
+            return
         if documents <= size:
             work(0)
             return

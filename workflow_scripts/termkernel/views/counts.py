@@ -2,8 +2,9 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import count, pairwise
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -42,32 +43,47 @@ def shared_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
 
 def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = False) -> Counts:
     column_of: dict[str, int] = defaultdict(count().__next__)
+    texts = progress(texts, "Counting terms", wanted=verbose)
+    columns, starts = _occurrences(texts, tokeniser, partial(map, column_of.__getitem__))
+    terms = sorted(column_of)
+    place_of = np.empty(len(terms), np.int32)
+    place_of[list(map(column_of.__getitem__, terms))] = np.arange(len(terms))
+    return Counts(_counted(place_of[columns], starts, len(terms)), terms, tokeniser)
+
+
+def count_known_terms(
+    texts: Iterable[str], tokeniser: Tokeniser, column_of: dict[str, int]
+) -> sparse.csr_array:
+    """One more column, the last, counts all other terms."""
+    others = repeat(len(column_of))
+    columns, starts = _occurrences(
+        texts, tokeniser, lambda terms: map(column_of.get, terms, others)
+    )
+    return _counted(columns, starts, len(column_of) + 1)
+
+
+def _occurrences(
+    texts: Iterable[str], tokeniser: Tokeniser, columns_of: Callable[[list[str]], Iterable[int]]
+) -> tuple[np.ndarray, list[int]]:
+    """Return the column of each term as it occurs, and where each text's start."""
     known: dict[str, bytes] = {}  # the columns of a run's character n-grams
 
-    def columns_of(terms: list[str]) -> bytes:
-        return array("i", list(map(column_of.__getitem__, terms))).tobytes()
-
     def of_run(run: str) -> bytes:
-        found = columns_of(tokeniser.character_ngrams(run))
+        found = array("i", list(columns_of(tokeniser.character_ngrams(run)))).tobytes()
         return known.setdefault(run, found) if len(known) < MOST_KNOWN_RUNS else found
 
     columns = array("i")
     starts = [0]
     has_words = tokeniser.word_ngrams or tokeniser.punctuation
-    for text in progress(texts, "Counting terms", wanted=verbose):
+    for text in texts:
         if has_words:
-            columns.extend(map(column_of.__getitem__, tokeniser.word_terms(text)))
+            columns.extend(columns_of(tokeniser.word_terms(text)))
         if tokeniser.char_ngrams:
             columns.frombytes(
                 b"".join([known.get(run) or of_run(run) for run in tokeniser.runs(text)])
             )
         starts.append(len(columns))
-    terms = sorted(column_of)
-    place_of = np.empty(len(terms), np.int32)
-    place_of[list(map(column_of.__getitem__, terms))] = np.arange(len(terms))
-    return Counts(
-        _counted(place_of[np.frombuffer(columns, np.intc)], starts, len(terms)), terms, tokeniser
-    )
+    return np.frombuffer(columns, np.intc), starts
 
 
 def _counted(columns: np.ndarray, starts: list[int], width: int) -> sparse.csr_array:

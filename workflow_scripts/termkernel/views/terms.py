@@ -27,13 +27,16 @@ class TermVectors:
 
     def transform(self, texts: Texts) -> sparse.csr_array:
         """Several views may rest on the same vectors, so a batch keeps its own."""
-        if texts.is_whole and len(texts.rows) <= MOST_KEPT:
-            return texts.once(self._identity, lambda: self._vectors(texts))
+        if is_batch(texts):
+            return texts.once(self.identity, lambda: self._vectors(texts))
         return self._vectors(texts)
 
-    def _vectors(self, texts: Texts) -> sparse.csr_array:
-        counts, terms, _ = counts_of(texts, self.tokeniser)
-        places = np.fromiter(map(self._column_of.get, terms, repeat(-1)), np.int32, len(terms))
+    def columns_of(self, terms: list[str]) -> np.ndarray:
+        """-1 stands for a term that the view does not know."""
+        return np.fromiter(map(self.column_of.get, terms, repeat(-1)), np.int32, len(terms))
+
+    def of_counts(self, counts: sparse.csr_array, places: np.ndarray) -> sparse.csr_array:
+        """`places` has the view's own column, or -1, for each column of the counts."""
         columns = places.take(counts.indices)
         known = np.flatnonzero(columns >= 0)
         columns = columns.take(known)
@@ -61,12 +64,20 @@ class TermVectors:
         }
 
     @cached_property
-    def _identity(self) -> tuple[object, ...]:
+    def identity(self) -> tuple[object, ...]:
         return self.tokeniser, self.representation, hash((*self.terms, self.idf.tobytes()))
 
     @cached_property
-    def _column_of(self) -> dict[str, int]:
+    def column_of(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
+
+    def _vectors(self, texts: Texts) -> sparse.csr_array:
+        counts, terms, _ = counts_of(texts, self.tokeniser)
+        return self.of_counts(counts, self.columns_of(terms))
+
+
+def is_batch(texts: Texts) -> bool:
+    return texts.is_whole and len(texts.rows) <= MOST_KEPT
 
 
 def fit(
