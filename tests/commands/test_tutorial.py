@@ -57,7 +57,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
 def test_the_readmes_commands_give_a_model(tmp_path):
     shutil.copytree(CHECKOUT / "examples", tmp_path, dirs_exist_ok=True)
     script = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "README.md").read_text("utf-8"), re.DOTALL)[
-        1
+        0
     ]
     path = f"{Path(sys.executable).parent}:{environment()['PATH']}"
     checked(["bash", "-ec", script], tmp_path, environment(PATH=path))
