@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_digits
+from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 import termkernel
@@ -153,6 +154,15 @@ def test_columns_vectors_and_several_labels():
     tags = [[label, f"group {label % 3}"] for label in LABELS]
     predicted = large().fit(TEXTS, tags).predict(NEW)
     assert np.mean([str(label) in row for label, row in zip(TRUTH, predicted, strict=True)]) > 0.7
+
+
+def test_thresholds_suit_decisions_that_a_large_ridge_has_shrunk():
+    marks, truth = (np.eye(12, dtype=int)[each] for each in (LABELS, TRUTH))
+    config = {"definitions": {"AUTO": {"params": SOONER | {"ridge_path": [15]}}}}
+    fitted = TermKernelClassifier(config=config, multi_label=True).fit(TEXTS, marks)
+    margins = fitted.decision_function(NEW)
+    by_cut = {cut: f1_score(truth, margins > cut, average="macro") for cut in np.arange(-6, 7) / 20}
+    assert by_cut[0] > max(by_cut.values()) - 0.05
 
 
 @pytest.mark.usefixtures("stand_ins")

@@ -88,8 +88,9 @@ class Tokeniser:
         )
 
     def character_ngrams(self, run: str) -> list[str]:
-        cut = _cached_ngrams if len(run) <= LONGEST_CACHED else _character_ngrams
-        return cut(f" {run} " if self.name == "scikit-learn" else f"_{run}_", self.char_ngrams)
+        padded = f" {run} " if self.name == "scikit-learn" else f"_{run}_"
+        cuts = _cached_cuts if len(padded) <= LONGEST_CACHED else _cuts
+        return [CHARACTER_MARK + padded[cut] for cut in cuts(len(padded), self.char_ngrams)]
 
     @cached_property
     def stem(self) -> Callable[[str], str]:
@@ -146,17 +147,11 @@ class Tokeniser:
         return frozenset(() if self.stop_words == "none" else map(self._fold, self.stop_words))
 
 
-def _character_ngrams(padded: str, lengths: tuple[int, ...]) -> list[str]:
-    cuts = _cached_cuts if len(padded) <= LONGEST_CACHED else _cuts
-    return [CHARACTER_MARK + padded[cut] for cut in cuts(len(padded), lengths)]
-
-
 def _cuts(size: int, lengths: tuple[int, ...]) -> list[slice]:
     return [slice(start, start + n) for n in lengths for start in range(size - n + 1)]
 
 
 _cached_cuts = cache(_cuts)
-_cached_ngrams = lru_cache(maxsize=2**15)(_character_ngrams)
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

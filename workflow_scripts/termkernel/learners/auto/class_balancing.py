@@ -90,12 +90,14 @@ def tune_thresholds(
     unlabelled: np.ndarray,
     unlabelled_fraction: float,
     params: Parameters,
+    are_least_squares: bool = True,
 ) -> MarginScale:
     """For multi-label data: put each category's threshold where its F is best.
 
     Two estimates of that threshold are averaged: where the leave-one-out F peaks, and half the
     height of that peak, which is best for true probabilities. With few positives, each leans on
-    the other categories.
+    the other categories. Only least squares' decisions come near to probabilities, so for others
+    the peak alone counts.
     """
     positives = labels.sum(axis=0)
     is_trained = labels.any(axis=0)
@@ -110,7 +112,7 @@ def tune_thresholds(
     heights = smooth.max(axis=0)
     at_peak = shrunk(grid[smooth.argmax(axis=0)], common_peak, params.peak_prior)
     half_height = shrunk(heights, heights[is_trained].mean(), params.height_prior) / 2
-    thresholds = (at_peak + half_height) / 2
+    thresholds = (at_peak + half_height) / 2 if are_least_squares else at_peak
 
     if len(unlabelled):
         # If the labelled rows lack texts of no category, the thresholds are too low for new texts.

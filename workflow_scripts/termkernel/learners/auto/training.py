@@ -209,7 +209,12 @@ class _Balancing:
             )
         unlabelled_fraction = 1 - len(self.training.labels) / self.training.pool_size
         return tune_thresholds(
-            self.leave_one_out, labels, unlabelled, unlabelled_fraction, self.params
+            self.leave_one_out,
+            labels,
+            unlabelled,
+            unlabelled_fraction,
+            self.params,
+            are_least_squares=not self.training.is_large,
         )
 
 
