@@ -1,6 +1,6 @@
 """Do probabilities, promises and intervals hold? confidence.py FOLDER [--corpora ...] [--draws N]
 
-A draw labels some random rows of a corpus's training file, and holds back up to 3,000 others. Each
+A draw labels some random rows of a corpus's training file, and holds back others. Each
 number of labels is drawn N times without unlabelled texts, and N times with 1,000 of the held-back
 rows as such. NAME@4% is a corpus whose smallest class is thinned to 4% of its rows.
 
@@ -42,7 +42,6 @@ from termkernel.views.texts import Texts
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "de_germeval18", "sst2", "tweet_emotion"]
 LEAST_POOL = 5000
-HELD_BACK = 3000
 UNLABELLED = 1000
 PROMISED = 0.95
 GROUP_SHARES = (0.1, 0.6)
@@ -124,8 +123,10 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
     """The steps of `estimate`, on texts that are tokenised and encoded once for all draws."""
     assert model.quantifier
     assert model.calibrator
-    rectifier = model.quantifier.reference().rectifier
+    reference = model.quantifier.reference()
+    rectifier = reference.rectifier
     assert rectifier
+    assert reference.predicted
     texts = whole.texts.take(rows)
     new = len(rows)
     probabilities = model.quantifier.predictor.probabilities(texts)
@@ -146,7 +147,7 @@ def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.nda
         "shares covered": ((low <= truth) & (truth <= high)).mean(),
         "width against Wilson": (high - low).sum() / np.ptp(wilson, axis=1).sum(),
         "width against the labels alone": (high - low).sum() / (alone_high - alone_low).sum(),
-        "warned": has_drifted or rectifier.is_shifted(sums, squares, new).any(),
+        "warned": has_drifted or reference.predicted.is_shifted(sums, squares, new).any(),
         "errors": dict(zip(model.categories, share - truth, strict=True)),
     }
 
@@ -156,7 +157,8 @@ def measure(corpus: str, options: argparse.Namespace) -> list[Scores]:
     results: list[Scores] = []
     for size, unlabelled, draw in product(options.labels, (0, UNLABELLED), range(options.draws)):
         rng = np.random.default_rng([options.seed, size, unlabelled, draw])
-        rows, held_back, _ = np.split(rng.permutation(whole.texts.rows), [size, size + HELD_BACK])
+        rows, others = np.split(rng.permutation(whole.texts.rows), [size])
+        held_back = others[: options.held_back]
         model = fitted(options.method, whole, rows, held_back[:unlabelled], fields)
         scores = prediction_scores(model, whole, held_back)
         if size <= options.most_labels_for_shares:
@@ -236,6 +238,7 @@ def main() -> None:
     parser.add_argument("--method", default="AUTO")
     parser.add_argument("--labels", type=int, nargs="+", default=[200, 500, 1000])
     parser.add_argument("--most-labels-for-shares", type=int, default=500)
+    parser.add_argument("--held-back", type=int, default=3000, help="or as many as are left")
     parser.add_argument("--draws", type=int, default=25)
     parser.add_argument("--group-draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
