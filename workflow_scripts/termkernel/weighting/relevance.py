@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 MOST_ROWS = 5000
-BY_CHANCE = 1.5  # in standard deviations: what an unrelated column often reaches
+BY_CHANCE = 2.5  # in standard deviations: what one of a dozen unrelated columns may well reach
 FOR_FULL_WEIGHT = 4.0  # beyond that
 LEAST = 0.02  # a column may still matter together with others
 
