@@ -74,9 +74,8 @@ def _occurrences(
 
     columns = array("i")
     starts = [0]
-    has_words = tokeniser.word_ngrams or tokeniser.punctuation
     for text in texts:
-        if has_words:
+        if tokeniser.has_words:
             columns.extend(columns_of(tokeniser.word_terms(text)))
         if tokeniser.char_ngrams:
             columns.frombytes(

@@ -53,6 +53,10 @@ class Tokeniser:
         given |= {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
         return cls(**given)
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self.word_ngrams or self.punctuation)
+
     def stored(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -87,8 +91,11 @@ class Tokeniser:
             else _GENERAL_RUN[text.isascii()].findall(text)
         )
 
+    def padded(self, run: str) -> str:
+        return f" {run} " if self.name == "scikit-learn" else f"_{run}_"
+
     def character_ngrams(self, run: str) -> list[str]:
-        padded = f" {run} " if self.name == "scikit-learn" else f"_{run}_"
+        padded = self.padded(run)
         cuts = _cached_cuts if len(padded) <= LONGEST_CACHED else _cuts
         return [CHARACTER_MARK + padded[cut] for cut in cuts(len(padded), self.char_ngrams)]
 

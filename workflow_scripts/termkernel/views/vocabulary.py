@@ -5,15 +5,18 @@ Otherwise each batch would build and sort a vocabulary of its own, which takes l
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from termkernel.views.counts import count_known_terms
 from termkernel.views.lsi import Projection
+from termkernel.views.ngram_index import NgramIndex
 from termkernel.views.terms import TermVectors, is_batch
 from termkernel.views.texts import FittedView, Texts
 from termkernel.views.tokeniser import Tokeniser
+
+LEAST_TEXTS_FOR_INDEX = 100  # with fewer, the dictionary is quicker
 
 
 class Vocabulary:
@@ -37,9 +40,16 @@ class Vocabulary:
         widest = self._widest
         if not is_batch(texts) or texts.made.keys() & {widest.tokeniser, widest.identity}:
             return
-        counts = count_known_terms(texts.collection, widest.tokeniser, widest.column_of)
+        if widest.tokeniser.has_words or len(texts.rows) < LEAST_TEXTS_FOR_INDEX:
+            counts = count_known_terms(texts.collection, widest.tokeniser, widest.column_of)
+        else:
+            counts = self._index.count(texts.collection)
         for view, places in self._places:
             texts.once(view.identity, partial(view.of_counts, counts, places))
+
+    @cached_property
+    def _index(self) -> NgramIndex:
+        return NgramIndex(self._widest.tokeniser, self._widest.terms)
 
 
 def vocabularies(views: Iterable[FittedView]) -> dict[Tokeniser, Vocabulary]:

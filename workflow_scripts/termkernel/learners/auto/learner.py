@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from termkernel.errors import TermKernelError
-from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.auto.parameters import MOST_LANDMARK_CELLS, Parameters
 from termkernel.learners.protocol import Fit, Learner, Size, TrainingSet
 from termkernel.settings.method import View
 from termkernel.svm.blocks import Resources
 from termkernel.svm.threads import one_blas_thread
 
 BYTES_PER_ROW = 1500
-BYTES_PER_CHARACTER = 50
+BYTES_PER_CHARACTER = 60
 BYTES_PER_CLASS_AND_ROW = 40
 BYTES_PER_CLASS_AND_TERM = 16
+BYTES_FOR_VOCABULARIES = 450e6  # with many labels
 TERMS_PER_ROOT_OF_CHARACTERS = 100  # by Heaps's law
 MOST_CHARACTERS_FOR_TERMS = 10_000_000  # the vocabulary comes from a part of the texts
 
@@ -53,13 +54,16 @@ def memory_mb(documents: int, cache_size: float) -> float:
 
 
 def peak_bytes(size: Size, parameters: Mapping[str, Any]) -> float:
-    """As measured on short texts. A weight for each term and class is the rest."""
+    """As measured on short texts, beyond what the process holds when it starts to fit."""
     of_rows = size.rows * (BYTES_PER_ROW + BYTES_PER_CLASS_AND_ROW * size.categories)
     of_texts = BYTES_PER_CHARACTER * size.characters
-    if size.rows <= parameters["params"]["many_examples"]:
+    params = parameters["params"]
+    if size.rows <= params["many_examples"]:
         return of_rows + of_texts
     terms = TERMS_PER_ROOT_OF_CHARACTERS * min(size.characters, MOST_CHARACTERS_FOR_TERMS) ** 0.5
-    return of_rows + of_texts + BYTES_PER_CLASS_AND_TERM * terms * size.categories
+    of_weights = BYTES_PER_CLASS_AND_TERM * terms * size.categories
+    of_landmarks = 4 * min(size.rows * params["landmark_features"], MOST_LANDMARK_CELLS)
+    return of_rows + of_texts + of_weights + of_landmarks + BYTES_FOR_VOCABULARIES
 
 
 LEARNER = Learner(

@@ -19,6 +19,8 @@ from termkernel.learners.parameters import (
 
 Numbers = tuple[float, ...]
 
+MOST_LANDMARK_CELLS = 150_000_000  # examples × features, which take 4 bytes each
+
 
 @dataclass(frozen=True)
 class Parameters:

@@ -12,7 +12,7 @@ from scipy import optimize
 
 from termkernel.learners.auto.examples import Examples
 from termkernel.learners.auto.loss import MIDDLE, CrossEntropy
-from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.auto.parameters import MOST_LANDMARK_CELLS, Parameters
 from termkernel.progress import progress
 from termkernel.svm.blocks import Resources
 from termkernel.svm.descent import Descent, Shard, Stopping
@@ -20,7 +20,6 @@ from termkernel.svm.feature_map import FeatureMap, Features, linear_slopes
 from termkernel.svm.least_squares import KernelSum
 
 EXAMPLES_PER_SHARD = 10_000
-MOST_LANDMARK_CELLS = 150_000_000  # examples × features, which take 4 bytes each
 
 
 @dataclass(frozen=True)
