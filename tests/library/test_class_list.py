@@ -24,6 +24,8 @@ def as_dict(found):
         ("c.txt", "billing\narts, crafts\nÜber uns"),
         ("c.txt", "\ufeffbilling \r\n\r\n arts, crafts\r\nU\u0308ber uns\r\n\r\n"),
         ("c.txt", "class\nbilling\narts, crafts\nÜber uns\n"),
+        ("c.txt", "```text\nbilling\narts, crafts\nÜber uns\n```\n"),
+        ("c.csv", '```csv\nclass,description\nbilling,\n"arts, crafts",\nÜber uns,\n```\n'),
         ("c", "billing\narts, crafts\nÜber uns"),
         ("c.csv", 'billing\n"arts, crafts"\nÜber uns\n'),
         ("c.csv", 'Class\nbilling\n"arts, crafts"\nÜber uns\n'),

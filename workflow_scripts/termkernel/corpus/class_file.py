@@ -87,7 +87,7 @@ def table_of_classes(table: Table) -> ClassList:
     for row in table.rows:
         phrases = re.split(r"[|\n]", join_text(row.cells, describing))
         phrases = list(filter(None, map(tidy, phrases)))
-        if not is_blank(row.cells[name]):
+        if _is_name(row.cells[name]):
             classes.append(tidy(row.cells[name]))
             descriptions.append(phrases)
         elif phrases:
@@ -96,7 +96,13 @@ def table_of_classes(table: Table) -> ClassList:
 
 
 def _one_to_a_line(table: Table) -> ClassList:
-    names = [name for row in table.rows if (name := tidy(row.cells[0]))]
+    names = [tidy(row.cells[0]) for row in table.rows if _is_name(row.cells[0])]
     if names and folded(names[0]) in NAME_COLUMNS:
         names = names[1:]
     return ClassList(table.name, names, [[] for _ in names])
+
+
+def _is_name(cell: object) -> bool:
+    """A list that was copied from a chat may still have its code fences."""
+    name = tidy(cell)
+    return bool(name) and not name.startswith("```")
