@@ -22,6 +22,11 @@ def test_a_clear_winner(outdir):
     assert "At size “all” every repeat is the same model" in text
 
 
+def test_a_method_without_a_rival_at_size_0_has_no_lead_there(tmp_path):
+    text = said(Outdir(tmp_path, {"T": 1, "AUTO": 20}, ("0", "20", "all")))
+    assert "lead over all the others is significant at sizes 20 and “all”." in text
+
+
 def test_equal_methods_on_a_flat_curve(tmp_path):
     text = said(Outdir(tmp_path, {"T": 20, "EW": 20}, scheme="folds"))
     assert "Best macro F: T at every size." in text

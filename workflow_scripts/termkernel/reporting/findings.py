@@ -41,7 +41,7 @@ def findings(results: Results) -> list[str]:
     contested = [lead for lead in by_size if len(results.comparison.scores[MAIN][lead.size]) > 1]
     sentences = [
         _winners(results, by_size),
-        _certainty(contested) if contested else None,
+        _certainty(contested, results.sizes) if contested else None,
         _against_baseline(results),
         _trend(results, by_size[-1].method),
         *best_points(results.swept, results.table()),
@@ -104,8 +104,7 @@ def _winners(results: Results, by_size: list[Lead]) -> str:
     return f"{last}. Best macro F: {'; '.join(parts)}."
 
 
-def _certainty(by_size: list[Lead]) -> str:
-    sizes = [lead.size for lead in by_size]
+def _certainty(by_size: list[Lead], sizes: list[str]) -> str:
     clear = [lead.size for lead in by_size if lead.rivals == []]
     unclear = [lead.size for lead in by_size if lead.rivals]
     unknown = [lead.size for lead in by_size if lead.rivals is None]
