@@ -7,12 +7,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import numpy as np
 import pandas as pd
 import pytest
 import requests
 
 from project import CHECKOUT, environment
-from termkernel import TermKernelClassifier
+from termkernel import TermKernelClassifier, TermKernelError, evaluate, explain
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TEXTS = [*pd.read_csv(CHECKOUT / "examples" / "new.csv").body, "Guten Tag"]
@@ -78,3 +79,24 @@ def test_the_programs_of_the_page(router, tmp_path, monkeypatch, capsys):
     for program in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(program, names)
     assert "['delivery' None]" in capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("ignore:These texts look unlike")
+def test_explain_tells_of_the_promise_and_of_a_blank_answer(router):
+    assert "It promises that 80% of its answers are right." in explain(router).attrs["summary"]
+    for text in ("The courier lost my parcel", "Guten Tag"):
+        is_blank = router.answer([text])[0] is None
+        assert ("leaves this text blank" in str(explain(router, text).attrs["summary"])) == is_blank
+
+
+@pytest.mark.filterwarnings("ignore:the model was trained on")
+def test_evaluate_gives_a_verdict_for_monitoring(router):
+    assert evaluate(router, TICKETS.body, TICKETS.queue)["verdict"] == "kept"
+    assert evaluate(router, TICKETS.body[:4], TICKETS.queue[:4])["verdict"] == "undecided"
+    assert evaluate(router, TICKETS.body, ["billing"] * len(TICKETS))["verdict"] == "broken"
+
+
+@pytest.mark.parametrize("X", [None, 5, np.full((2, 2, 2), "a")])
+def test_what_is_no_list_of_texts_is_refused(router, X):
+    with pytest.raises(TermKernelError, match="a list or a table of texts"):
+        router.answer(X)

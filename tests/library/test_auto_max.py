@@ -209,7 +209,7 @@ def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):
     assert "Training AUTO-MAX" in said
     assert "meaning by a (" in said
     assert "meaning by b (" in said
-    assert f"{tmp_path / 'a'} and {tmp_path / 'b'} beside it" in said
+    assert f"does not hold {tmp_path / 'a'} and {tmp_path / 'b'}." in said
     assert "by b (" in command("fit --method AUTO-EMBED --encoder a --encoder b -o m", FILE).stdout
     for line in ("fit", "suggest", "check"):
         with pytest.raises(TermKernelError, match="AUTO has no view that would use --encoder"):

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import onnx
@@ -80,6 +83,19 @@ def test_batches_change_no_vector(tmp_path):
     encoder = Encoder(str(tmp_path), 16)
     alone = [next(encoder.encode([text])) for text in texts]
     assert np.array_equal(list(encoder.encode(texts, threads=2)), alone, equal_nan=True)
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    write_tiny_encoder(tmp_path)
+    home = tmp_path / "home"
+    home.mkdir()
+    program = (
+        "from termkernel.encoders.encoder import Encoder\n"
+        f"next(Encoder({str(tmp_path)!r}, 16).encode(['a b']))"
+    )
+    kept = {key: value for key, value in os.environ.items() if not key.startswith(("ORT", "XDG"))}
+    subprocess.run([sys.executable, "-c", program], env=kept | {"HOME": str(home)}, check=True)
+    assert not list(home.rglob(".onnxruntime"))
 
 
 def test_the_store_encodes_each_text_once(tmp_path):

@@ -7,6 +7,7 @@ from collections import Counter
 
 import numpy as np
 
+from termkernel.confidence.abstention import promise_verdict
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.reporting.automation import AIMS
 from termkernel.reporting.sentences import evaluation_findings
@@ -31,6 +32,7 @@ def verdict(is_right, promised):
         "single_label": True,
         "agreement": None,
         "promised": promised,
+        "verdict": promise_verdict(accuracy, promised),
         "calibration": None,
         "from_names_alone": False,
     }

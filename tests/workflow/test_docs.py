@@ -56,7 +56,8 @@ def test_the_notebook_runs_from_a_dataframe_and_writes_no_file(tmp_path, monkeyp
     for cell in notebook.cells:
         if cell.cell_type == "code":
             exec(cell.source, names)
-    assert [path.name for path in tmp_path.iterdir()] == ["tickets.csv"]
+    written = {path.name for path in tmp_path.rglob("*") if path.is_file()}
+    assert written - {"loops.lock"} == {"tickets.csv"}  # a process's first fit takes that lock
     assert names["slip"] in names["suspects"].index[:3]
     assert names["evaluation"].scores.value["accuracy"] > 0.7
 

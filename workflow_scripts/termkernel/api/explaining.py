@@ -1,16 +1,19 @@
 """`termkernel.explain`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import check_count, model_of
+from termkernel.confidence.abstention import percent, why_nothing_is_answered
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError
 from termkernel.model.explanation import describe_kernel_weights, strongest_words, word_effects
 from termkernel.model.model import Model
 from termkernel.options import called_through
+from termkernel.views.texts import Texts
 
 LEAST_EFFECT = 0.0005  # below this, it would print as zero
 
@@ -73,9 +76,23 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
     found.attrs = {
         "kernel_weights": dict(model.weight_by_title),
         "kinds": {field.name: field.kind for field in model.fields},
-        "summary": describe_kernel_weights(model),
+        "summary": [*describe_kernel_weights(model), *_promise(model)],
     }
     return found
+
+
+def _promise(model: Model) -> Iterator[str]:
+    if rule := model.abstention:
+        if rule.threshold is None:
+            yield why_nothing_is_answered(rule)
+        else:
+            yield f"It promises that {percent(rule.accuracy)} of its answers are right."
+
+
+def _left_blank(model: Model, text: str) -> Iterator[str]:
+    confidence = model.predict(Texts.of([text])).confidence if model.abstention else None
+    if confidence and not confidence.is_answered[0]:
+        yield "This is only a guess: to keep its promise, the model leaves this text blank."
 
 
 def _deciding_words(model: Model, classes: list[Any], text: str, top: int) -> pd.DataFrame:
@@ -91,5 +108,6 @@ def _deciding_words(model: Model, classes: list[Any], text: str, top: int) -> pd
     found.attrs = {
         "scores": {classes[column]: float(decisions[column]) for column in shown},
         "predicted": [classes[column] for column in shown if is_predicted[column]],
+        "summary": list(_left_blank(model, text)),
     }
     return found

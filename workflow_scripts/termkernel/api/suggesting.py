@@ -151,7 +151,10 @@ def suggest(
         how = ["typical"] * len(covering) + ["unsure" if model else "typical"] * len(queried)
     batch = np.r_[chosen, drawn]
     if len(batch) < n + random:
-        warn(f"Only {len(batch):,} unlabelled row(s) are no duplicate of another row.")
+        warn(
+            f"Only {len(batch):,} unlabelled row(s) are left of the {n + random:,} that were asked "
+            "for. Duplicates do not count."
+        )
 
     found = rows.take(batch, making_room_for=[GUESS, PICKED, BATCH, TWIN])
     found[GUESS] = objects(pool.guesses(model, batch, rows), found.index)
@@ -253,7 +256,7 @@ def _standing(method: Method, sample: Sample, model: Model | None, count: int) -
         return
     yield from expectations(model, int((~sample.is_random).sum()))
     if (gain := likely_gain(method, sample, model, count)) is None:
-        yield "Nor can it be told what this batch will add; with so few labels, it is usually much."
+        yield "There are too few labels to estimate what this batch will add."
     else:
         measure = "accuracy" if model.single_label else "micro F"
         yield f"This batch is likely to add about {gain[0]:.3f} to {gain[1]:.3f} to the {measure}."

@@ -118,6 +118,7 @@ def _tables(found: Evaluation) -> Iterator[str]:
         yield "\nProbability    Rows  Accuracy"
         for each in found["calibration"]["bins"][::-1]:
             yield f"{each['probability']:11.3f}{each['rows']:8,}  {figure(each['accuracy'])}"
-    yield f"\n{'Probability' if found['calibration'] else 'Score':>11} from  Answered  Accuracy"
+    yield "\nIf it answered only its surest rows (these cuts promise nothing):"
+    yield f"{'Probability' if found['calibration'] else 'Score':>11} from  Answered  Accuracy"
     for each in found["answering"]:
         yield f"{each['cut']:z16.3f}{each['answered']:10.0%}  {figure(each['accuracy'])}"

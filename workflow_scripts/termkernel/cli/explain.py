@@ -23,12 +23,11 @@ def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top:
     found = explain(model, text, top=top)
     if text is not None:
         _print_effects(found)
-        return
-    names = found["class"].astype(str)
-    if len(found):
+    elif len(found):
+        names = found["class"].astype(str)
         print(f"The strongest words of each category ({model.method}):")
-    for category in model.categories if len(found) else ():
-        print(f"  {category}: {', '.join(found.word[names == category])}")
+        for category in model.categories:
+            print(f"  {category}: {', '.join(found.word[names == category])}")
     say(found.attrs["summary"], stream=sys.stdout)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -87,6 +88,15 @@ def chance_of_a_pass(level: float, accuracy: float, trials: np.ndarray) -> float
         failing = np.convolve(failing, added_errors[rows])
         failing[: most + 1] = 0
     return float(1 - failing.sum())
+
+
+def promise_verdict(accuracy: Mapping[str, float] | None, promised: float | None) -> str | None:
+    """Only the whole interval of the answers' accuracy can keep or break a promise."""
+    if not (accuracy and promised):
+        return None
+    if accuracy["low"] >= promised:
+        return "kept"
+    return "undecided" if accuracy["high"] >= promised else "broken"
 
 
 def why_nothing_is_answered(rule: AbstentionRule) -> str:

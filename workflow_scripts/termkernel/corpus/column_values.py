@@ -87,7 +87,7 @@ def _readings(column: Column, field: Field) -> dict[int, Readings]:
         if key not in known:
             known[key] = READERS[field.kind](cell)
         if not known[key]:
-            advice = f"Correct it, or say what the column is, as with {_say(field, 'category')}."
+            advice = f"Correct it, or train with another kind, as with {_say(field, 'category')}."
             raise column.error(position, f"which is no {field.kind}. {advice}")
         readings[position] = known[key]
     return readings

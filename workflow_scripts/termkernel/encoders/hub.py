@@ -92,7 +92,8 @@ def _download(model: str, revision: str | None, patterns: tuple[str, ...]) -> Pa
     except Exception as error:  # the Hub's client passes on its HTTP library's errors
         cause = str(error).strip().partition("\n")[0]
         raise TermKernelError(
-            f"The encoder '{model}' is no folder, and {_why_not_downloaded(error)} ({cause})"
+            f"The encoder '{model}' was not found on this machine, and "
+            f"{_why_not_downloaded(error)} ({cause})"
         ) from None
 
 

@@ -1,5 +1,6 @@
 """Running an encoder: as an ONNX export, as our own BERT graph, or in sentence-transformers."""
 
+import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -107,6 +108,8 @@ def library_runtime(source: Source, max_tokens: int) -> Runtime:
 
 
 def _session(network: bytes, weights: Mapping[str, np.ndarray] | None = None) -> Any:
+    # Its official builds report their use to Microsoft, unless this is set before they are loaded.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

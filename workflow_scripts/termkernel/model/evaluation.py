@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.confidence.abstention import promise_verdict
 from termkernel.confidence.coder_scores import coder_agreement, model_agreement
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.categories import label_matrix
@@ -39,7 +40,7 @@ def score_documents(
     )
     confidence, rule = prediction.confidence, model.abstention
     votes = [document.votes for document in documents]
-    found = {
+    found: dict[str, Any] = {
         "method": model.method,
         "single_label": model.single_label,
         "from_names_alone": model.has_no_labels,
@@ -56,6 +57,7 @@ def score_documents(
         "model_agreement": model_agreement(votes, card.predicted, classes),
         "warnings": predictor.warnings,
     }
+    found["verdict"] = promise_verdict(found.get("answered_accuracy"), found["promised"])
     return found, card
 
 

@@ -94,7 +94,7 @@ def needed_encoders(model: Model) -> str | None:
     outside = list(dict.fromkeys(each["model"] for each in records if each["runtime"] != EXPORT))
     if not outside:
         return None
-    sentence = f'The file needs the extra "embed" and {" and ".join(outside)} beside it.'
+    sentence = f'The file needs the extra "embed", and does not hold {" and ".join(outside)}.'
     if not any(map(hub.is_folder, outside)):
         sentence += " Another machine downloads what it lacks on first use."
     return f"{sentence} Without a network, put copies in the folder that {hub.COPIES} names."

@@ -43,6 +43,9 @@ def read_texts(X: Any, columns: Sequence[str] = ()) -> list[str]:
         raise TermKernelError("X must hold texts. For a sparse matrix of terms, use TermKernelSVC.")
     if not isinstance(X, Iterable | np.ndarray):
         X = np.asarray(X)
+    if isinstance(X, np.ndarray) and X.ndim not in (1, 2):
+        given = repr(X.item()) if X.ndim == 0 else f"an array of {X.ndim} dimensions"
+        raise TermKernelError(f"Pass a list or a table of texts, not {given}.")
     if not isinstance(X, pd.DataFrame | np.ndarray) or X.ndim == 1:
         return [as_text(cell, position) for position, cell in enumerate(X)]
     table = _chosen_columns(pd.DataFrame(X), columns if isinstance(X, pd.DataFrame) else ())

@@ -14,6 +14,11 @@ from termkernel.reporting.wording import figure
 from termkernel.tables.notes import listed
 
 WEAKEST = 3
+VERDICTS = {
+    "kept": "keeps the promised {promised}",
+    "broken": "breaks the promised {promised}",
+    "undecided": "is within chance of the promised {promised}: it takes more rows to tell",
+}
 
 
 def taken_for(described: dict[str, Any]) -> str:
@@ -78,17 +83,10 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
         yield agreement_sentence(found["agreement"])
         yield model_agreement_sentence(found["model_agreement"])
     if found["promised"] and found["answered"]["value"]:
-        accuracy = found["answered_accuracy"]
-        promised = found["promised"]
-        if accuracy["low"] >= promised:
-            kept = "keeps"
-        elif accuracy["high"] >= promised:
-            kept = "is within chance of"
-        else:
-            kept = "breaks"
+        verdict = VERDICTS[found["verdict"]].format(promised=percent(found["promised"]))
         yield (
             f"It answers {figure(found['answered'], '.1%')} of the rows, with accuracy "
-            f"{figure(accuracy)}, which {kept} the promised {percent(promised)}."
+            f"{figure(found['answered_accuracy'])}, which {verdict}."
         )
     elif found["promised"]:
         yield f"It answers no row: its labels cannot vouch for {percent(found['promised'])} on any."
