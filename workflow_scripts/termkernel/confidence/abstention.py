@@ -90,9 +90,9 @@ def chance_of_a_pass(level: float, accuracy: float, trials: np.ndarray) -> float
     return float(1 - failing.sum())
 
 
-def promise_verdict(accuracy: Mapping[str, float] | None, promised: float | None) -> str | None:
+def promise_verdict(accuracy: Mapping[str, Any] | None, promised: float | None) -> str | None:
     """Only the whole interval of the answers' accuracy can keep or break a promise."""
-    if not (accuracy and promised):
+    if not (accuracy and promised) or accuracy["value"] is None:
         return None
     if accuracy["low"] >= promised:
         return "kept"
