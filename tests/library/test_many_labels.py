@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.stats import beta
 from sklearn.datasets import load_digits
 from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
@@ -31,6 +32,10 @@ SOONER = {"many_examples": 100, "search_examples": 200, "landmarks": 200, "held_
 def large(method="AUTO", config=(), **options):
     definitions = {"definitions": {method: {"params": SOONER}}}
     return TermKernelClassifier(method, definitions | dict(config), **options)
+
+
+def linear():
+    return TermKernelClassifier("LINEAR", calibrate=True)
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +112,18 @@ def test_there_is_no_step_at_the_switch_and_the_claims_hold(model):
     assert (answers[is_answered] == TRUTH[is_answered]).mean() > 0.94
     shares = termkernel.estimate(model, NEW).sort_index()
     assert shares.share.to_numpy() == pytest.approx(np.bincount(TRUTH) / len(TRUTH), abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("build", "left_out"), [(large, 1 / 4), (TermKernelClassifier, 0), (linear, 1 / 10)]
+)
+def test_an_interval_ends_higher_by_what_the_missing_fold_may_add(build, left_out):
+    expected = build().fit(TEXTS, LABELS).expected_
+    accuracy, rows = expected["accuracy"], expected["rows"] / 2
+    right = accuracy["value"] * rows
+    assert accuracy["low"] == pytest.approx(beta.ppf(0.025, right, rows - right + 1))
+    high = beta.ppf(0.975, right + 1, rows - right)
+    assert accuracy["high"] == pytest.approx(high + 0.05 * left_out, abs=1e-4)
 
 
 def test_shuffled_labels_are_not_flattered():

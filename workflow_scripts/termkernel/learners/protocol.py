@@ -65,6 +65,7 @@ class OutOfFold:
     # If the final predictor took further steps that reuse a row's label: the predictor without
     # them. Its margins for new texts are on the scale of these, so probabilities come from it.
     calibration_model: Predictor | None = None
+    left_out_fraction: float = 0.0  # of the examples, if a whole fold was left out at a time
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ from termkernel.svm.blocks import Resources
 from termkernel.views.sample import Sample
 
 ENOUGH_NEW_TEXTS = 100
+# With thousands of labels, where it matters, a tenth more of them add roughly .005 to a score.
+LEARNING_CURVE_SLOPE = 0.05
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Expectations:
         if model.calibrator and model.abstention:
             confidence = model.calibrator.confidence(rows.margins, rows.margins, rows.familiarity)
             is_answered = confidence.is_answered[rows.is_random]
-        expected = {"rows": len(tested), **card.figures(is_answered), "classes": card.classes()}
+        figures = _for_all_labels(card.figures(is_answered), scores.left_out_fraction)
+        expected = {"rows": len(tested), **figures, "classes": card.classes()}
         if is_answered is not None:
             expected["never_answered"] = card.never_answered(is_answered)
 
@@ -116,6 +119,16 @@ def flattery_warnings(expected: dict[str, Any] | None) -> Iterator[str]:
             f"any promise are flattered. On the labels as they were, the accuracy {then(found)}. "
             "For a fair figure, run `evaluate` on fresh labels."
         )
+
+
+def _for_all_labels(figures: dict[str, Figure], left_out_fraction: float) -> dict[str, Figure]:
+    """The final model may be better than those that lacked a fold, so its intervals end higher."""
+    raised = dict(figures)
+    for name in figures.keys() & {"accuracy", "macro_f1", "micro_f1"}:
+        if (high := figures[name]["high"]) is not None:
+            high += LEARNING_CURVE_SLOPE * float(left_out_fraction)
+            raised[name] = figures[name] | {"high": min(high, 1.0)}
+    return raised
 
 
 def _scorecard(sample: Sample, scores: OutOfFoldScores) -> Scorecard | None:

@@ -52,6 +52,7 @@ def fit_model(
         calibration_model=fit.out_of_fold.calibration_model,
         out_of_fold=None if labelled is None else labelled - model.thresholds,
         calibration_margins=fit.out_of_fold.calibration - model.thresholds,
+        left_out_fraction=fit.out_of_fold.left_out_fraction,
     )
 
 

@@ -47,7 +47,8 @@ class Model:
     # Straight from a learner that has them, and not in the model file:
     kernel_weights: np.ndarray | None = None  # per view
     out_of_fold: np.ndarray | None = None  # the margins of the labelled rows,
-    calibration_margins: np.ndarray | None = None  # and of the sample's calibration rows
+    calibration_margins: np.ndarray | None = None  # and of the sample's calibration rows,
+    left_out_fraction: float = 0.0  # whose models lacked this part of the examples
 
     # Only a model that is handed to a user has these.
     marking_words: Sequence[list[str]] = ()  # per category: the words most tied to it in training

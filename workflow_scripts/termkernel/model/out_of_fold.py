@@ -25,6 +25,7 @@ MOST_FOR_TEN_FOLDS = 1000  # with few labels, a model on four fifths of them is 
 class OutOfFoldScores(NamedTuple):
     rows: np.ndarray  # of the sample, each a different text
     margins: np.ndarray
+    left_out_fraction: float = 0.0  # of the labelled rows, which a row's model lacked
 
 
 def fit_with_out_of_fold(
@@ -37,11 +38,12 @@ def fit_with_out_of_fold(
     model = fit_model(method, sample, resources, first_weights)
     # A learner leaves out texts, not groups.
     if model.calibration_margins is not None and sample.groups is None:
-        return model, OutOfFoldScores(rows, model.calibration_margins)
+        return model, OutOfFoldScores(rows, model.calibration_margins, model.left_out_fraction)
     if len(rows) >= FEWEST_TEXTS and fold_of.any():
         try:
             quiet = resources._replace(verbose=False)
-            return model, OutOfFoldScores(rows, _by_folds(method, sample, quiet, fold_of))
+            margins = _by_folds(method, sample, quiet, fold_of)
+            return model, OutOfFoldScores(rows, margins, 1 / len(np.unique(fold_of)))
         except TermKernelError as error:  # the model is good, even if a part of its rows is not
             log.warning("No held-out scores: %s", error)
     return model, OutOfFoldScores(rows[:0], np.empty((0, len(sample.categories))))

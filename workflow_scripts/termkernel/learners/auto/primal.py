@@ -35,6 +35,7 @@ class PrimalSolution:
     feature_map: FeatureMap
     weights: np.ndarray  # features × categories
     out_of_fold: np.ndarray  # the decisions for the held-out rows
+    left_out_fraction: float  # of the examples, in each fold
 
     def decide(self, rows: np.ndarray) -> np.ndarray:
         return self.feature_map.features(rows).times(self.weights)
@@ -72,7 +73,7 @@ def solve_in_primal(
     for is_inside in others:
         weights = whole.without(held_out.examples[is_inside]).solved(ridge).all_weights
         out_of_fold[is_inside] = feature_map.features(held_out.rows[is_inside]).times(weights)
-    return PrimalSolution(feature_map, whole.all_weights, out_of_fold)
+    return PrimalSolution(feature_map, whole.all_weights, out_of_fold, first.sum() / len(examples))
 
 
 def _for_many_labels(kernel: KernelSum, rows: np.ndarray, params: Parameters) -> KernelSum:

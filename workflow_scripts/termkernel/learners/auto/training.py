@@ -139,7 +139,7 @@ def _train_large(
     calibration = _calibration_margins(training, texts, of_calibration_rows, to_margins)
     return Fit(
         predictor=solution.feature_map.machine(*Expansion.of(solution.weights, to_margins)),
-        out_of_fold=OutOfFold(None, calibration),
+        out_of_fold=OutOfFold(None, calibration, left_out_fraction=solution.left_out_fraction),
         kernel_weights=solution.feature_map.kernel.kernel_weights,
     )
 
