@@ -210,7 +210,14 @@ def test_a_long_fit_shows_progress_and_ctrl_c_leaves_the_earlier_model(model, tm
     screen, terminal = os.openpty()
     command = [sys.executable, "-m", "termkernel", "fit", "big.csv", "-o", "m"]
     size = {"TQDM_NCOLS": "80", "TQDM_NROWS": "20"}  # a new terminal has none
-    process = subprocess.Popen(command, cwd=tmp_path, stderr=terminal, env=os.environ | size)
+    process = subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stderr=terminal,
+        env=os.environ | size,
+        # A shell's background jobs would inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
     os.close(terminal)
     shown = b""
     while b"Reading the texts" not in shown:

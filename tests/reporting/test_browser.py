@@ -472,7 +472,7 @@ def test_a_method_that_lacks_size_0_has_an_empty_cell(browser, tmp_path, skills)
     assert run.tables()["csv"].splitlines()[1].split(",")[1 + list(skills).index("T")] == ""
     assert all(path.stat().st_size for path in run.plot().values())
     with opened(browser, run.report()) as page:
-        page.evaluate("prepareForPrint(true)")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
         at_0 = column(page, "#score-table tbody tr", 2)
         assert [bool(cell) for cell in at_0] == [name != "T" for name in skills]
         assert "NaN" not in page.content().partition("<script")[0]
