@@ -15,8 +15,10 @@ from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 import termkernel
+from command_line import command
 from orders import orders
 from termkernel import TermKernelClassifier, TermKernelError, memory
+from termkernel.corpus.read import read_corpus
 from termkernel.learners.auto import primal
 from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.descent import Descent, Shard, Stopping
@@ -199,6 +201,19 @@ def test_a_job_that_cannot_fit_is_refused_before_any_text_is_counted(monkeypatch
     monkeypatch.setattr(counts, "count_terms", None)
     with pytest.raises(TermKernelError, match=r"3,000 classes with 9,000 documents .* 1.0 GB"):
         TermKernelClassifier().fit(TEXTS * 10, np.arange(9000) % 3000)
+
+
+def test_a_file_that_cannot_fit_is_not_read_to_its_end(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(memory, "_available", lambda: 4e8)
+    table = pd.DataFrame({"text": list(TEXTS) * 50, "label": np.tile(LABELS, 50)})
+    table.to_csv("big.csv", index=False)
+    with pytest.raises(TermKernelError, match=r"first 20,000 labelled documents .* 0.4 GB are"):
+        command("fit big.csv -o m")
+    table.label = table.label.where(table.index < 50)  # rows without a label do not count
+    table.to_csv("big.csv", index=False)
+    corpus = read_corpus("big.csv", check_size=lambda *size: pytest.fail(f"checked at {size}"))
+    assert len(corpus.documents) == len(table)
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from termkernel.model.file import is_model, needed_encoders, save_model
 from termkernel.model.model import Model
 from termkernel.model.training import (
     DEFAULT_METHOD,
+    check_memory_so_far,
     default_method,
     settle_method,
     train_model,
@@ -67,12 +69,16 @@ def fit_file(
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
     class_list = class_list_from(settings.corpus.classes)
+    outdir = Path(settings.outdir).expanduser()
+    check_size = None
+    if name or not outdir.exists():  # otherwise an earlier run may choose the method
+        check_size = partial(check_memory_so_far, define_method(name or DEFAULT_METHOD, settings))
     try:
-        corpus = read_corpus(**settings.corpus.own_files(), class_list=class_list)
+        files = settings.corpus.own_files()
+        corpus = read_corpus(**files, class_list=class_list, check_size=check_size)
     except NoLabelsError as error:
         raise TermKernelError(f"{error} To start with no labels, give --classes.") from None
     _say_what_was_read(corpus, class_list)
-    outdir = Path(settings.outdir).expanduser()
     if not name and (winner := find_winner(outdir, corpus)):
         on_top = read_settings(configfile) if configfile else {}
         name, macro_f, earlier = winner

@@ -1,6 +1,6 @@
 """What the user said about the files: the reading flags, or the keys of `corpus`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ class Choices(NamedTuple):
     column: Sequence[str] = ()  # further columns to learn from, each as NAME or NAME:KIND
     vectors: str | None = None  # a column of lists, or a .npy file
     has_class_list: bool = False  # against which the labels are checked
+    # Called now and then with the number of labelled rows so far, and of their characters.
+    check_size: Callable[[int, int], None] | None = None
 
     @property
     def has_fields(self) -> bool:

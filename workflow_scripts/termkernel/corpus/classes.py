@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from termkernel.tables.notes import Notes
 
@@ -30,6 +31,7 @@ def class_names(labels: Iterable[str], notes: Notes) -> dict[str, str]:
     return names
 
 
+@lru_cache(maxsize=1 << 14)  # a million rows have only a few labels
 def class_key(label: str) -> str:
     """Return what the spellings of one class have in common."""
     key = re.sub(r"^\[([^\]]+)\]$", r"\1", unicodedata.normalize("NFKC", label).casefold())

@@ -33,10 +33,11 @@ from termkernel.options import option
 from termkernel.progress import progress
 from termkernel.tables import limits
 from termkernel.tables.notes import Notes, listed
-from termkernel.tables.table import Row, Table, folded, tidy
+from termkernel.tables.table import Row, Table, folded, is_blank, tidy
 
 _SIDES: dict[str, Part] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _VALIDATION = {"dev", "val", "valid", "validation"}
+ROWS_BETWEEN_SIZE_CHECKS = 20_000
 
 
 def table_records(
@@ -123,7 +124,8 @@ class _Bookkeeping:
 
     def before_check(self, row: Row, labels: Labels) -> str | None:
         """A row may also be listed for its twin or its coders, and then no model proposed it."""
-        was = self.label_was(row)
+        if (was := self.label_was(row)) is None:
+            return None
         was_doubted = self._likelier is None or _cell_key(row, self._likelier)
         is_changed = labels is not None and was not in (TIE, as_one_cell(labels))
         return was if was_doubted and is_changed else None
@@ -139,7 +141,8 @@ def _entries(
     """Return each row with its text and labels, and the column of Prodigy's answers, if any."""
     table = layout.table
     used = [*layout.text, *layout.label]
-    texts = [pair for pair in _texts(layout) if not _repeats_header(table, pair[0], used)]
+    read = _with_size_checks(_texts(layout), layout, choices)
+    texts = [pair for pair in read if not _repeats_header(table, pair[0], used)]
     if not layout.label:
         return [Entry(row, text, None) for row, text in texts], None
     rows = [row for row, _ in texts]
@@ -220,6 +223,22 @@ def _texts(layout: Layout) -> Iterator[tuple[Row, str]]:
         if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
             raise limits.too_long(table.place(row))
         limits.check_corpus_size(table.name, size := size + len(text))
+        yield row, text
+
+
+def _with_size_checks(
+    texts: Iterator[tuple[Row, str]], layout: Layout, choices: Choices
+) -> Iterator[tuple[Row, str]]:
+    """A file that is too large to learn from need not be read to its end."""
+    # Several coders' rows are one example, and a mark in a label's cell may stand for none.
+    check = None if choices.coders or choices.unlabelled else choices.check_size
+    rows = characters = 0
+    for row, text in texts:
+        if check and text and not all(is_blank(row.cells[index]) for index in layout.label):
+            rows += 1
+            characters += len(text)
+            if rows % ROWS_BETWEEN_SIZE_CHECKS == 0:
+                check(rows, characters)
         yield row, text
 
 

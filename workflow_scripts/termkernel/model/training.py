@@ -175,10 +175,23 @@ def _check_memory(method: Method, sample: Sample) -> None:
     texts = sample.with_unlabelled if method.semi_supervised else sample.texts
     size = Size(len(texts.rows), sum(map(len, texts.strings())), len(sample.categories))
     require_bytes(
-        int(find_learner(method.learner).peak_bytes(size, method.parameters)),
+        _peak_bytes(method, size),
         f"{size.categories:,} classes with {size.rows:,} documents of this length",
         "Merge rare classes, shorten the texts, or train on a sample",
     )
+
+
+def check_memory_so_far(method: Method, rows: int, characters: int) -> None:
+    """While a file is read. Its classes are not known yet, so this assumes the fewest."""
+    require_bytes(
+        _peak_bytes(method, Size(rows, characters, categories=2)),
+        f"The first {rows:,} labelled documents alone",
+        "Shorten the texts, or train on a sample",
+    )
+
+
+def _peak_bytes(method: Method, size: Size) -> int:
+    return int(find_learner(method.learner).peak_bytes(size, method.parameters))
 
 
 def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> None:

@@ -82,6 +82,8 @@ def is_blank(cell: object) -> bool:
 
 def tidy(cell: object) -> str:
     """Return a name or label without stray spaces or invisible marks, its accents composed."""
+    if isinstance(cell, str) and cell.isascii() and cell.isalnum():  # as most labels are
+        return str(cell)
     text = unicodedata.normalize("NFC", restored(cell_text(cell)))
     return " ".join(text.translate(_INVISIBLE).split())
 
