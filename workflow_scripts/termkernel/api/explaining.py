@@ -76,12 +76,12 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
     found.attrs = {
         "kernel_weights": dict(model.weight_by_title),
         "kinds": {field.name: field.kind for field in model.fields},
-        "summary": [*describe_kernel_weights(model), *_promise(model)],
+        "summary": [*describe_kernel_weights(model), *_describe_promise(model)],
     }
     return found
 
 
-def _promise(model: Model) -> Iterator[str]:
+def _describe_promise(model: Model) -> Iterator[str]:
     if rule := model.abstention:
         if rule.threshold is None:
             yield why_nothing_is_answered(rule)
@@ -89,8 +89,10 @@ def _promise(model: Model) -> Iterator[str]:
             yield f"It promises that {percent(rule.accuracy)} of its answers are right."
 
 
-def _left_blank(model: Model, text: str) -> Iterator[str]:
-    confidence = model.predict(Texts.of([text])).confidence if model.abstention else None
+def _describe_abstention(model: Model, text: str) -> Iterator[str]:
+    if not model.abstention:
+        return
+    confidence = model.predict(Texts.of([text])).confidence
     if confidence and not confidence.is_answered[0]:
         yield "This is only a guess: to keep its promise, the model leaves this text blank."
 
@@ -108,6 +110,6 @@ def _deciding_words(model: Model, classes: list[Any], text: str, top: int) -> pd
     found.attrs = {
         "scores": {classes[column]: float(decisions[column]) for column in shown},
         "predicted": [classes[column] for column in shown if is_predicted[column]],
-        "summary": list(_left_blank(model, text)),
+        "summary": list(_describe_abstention(model, text)),
     }
     return found

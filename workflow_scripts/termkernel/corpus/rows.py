@@ -234,12 +234,16 @@ def _with_size_checks(
     check = None if choices.coders or choices.unlabelled else choices.check_size
     rows = characters = 0
     for row, text in texts:
-        if check and text and not all(is_blank(row.cells[index]) for index in layout.label):
+        if check and text and _has_label(row, layout):
             rows += 1
             characters += len(text)
             if rows % ROWS_BETWEEN_SIZE_CHECKS == 0:
                 check(rows, characters)
         yield row, text
+
+
+def _has_label(row: Row, layout: Layout) -> bool:
+    return not all(is_blank(row.cells[index]) for index in layout.label)
 
 
 def _repeats_header(table: Table, row: Row, indices: list[int]) -> bool:

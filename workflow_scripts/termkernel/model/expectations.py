@@ -42,7 +42,7 @@ class Expectations:
         if model.calibrator and model.abstention:
             confidence = model.calibrator.confidence(rows.margins, rows.margins, rows.familiarity)
             is_answered = confidence.is_answered[rows.is_random]
-        figures = _for_all_labels(card.figures(is_answered), scores.left_out_fraction)
+        figures = _with_fold_allowance(card.figures(is_answered), scores.left_out_fraction)
         expected = {"rows": len(tested), **figures, "classes": card.classes()}
         if is_answered is not None:
             expected["never_answered"] = card.never_answered(is_answered)
@@ -121,7 +121,7 @@ def flattery_warnings(expected: dict[str, Any] | None) -> Iterator[str]:
         )
 
 
-def _for_all_labels(figures: dict[str, Figure], left_out_fraction: float) -> dict[str, Figure]:
+def _with_fold_allowance(figures: dict[str, Figure], left_out_fraction: float) -> dict[str, Figure]:
     """The final model may be better than those that lacked a fold, so its intervals end higher."""
     raised = dict(figures)
     for name in figures.keys() & {"accuracy", "macro_f1", "micro_f1"}:

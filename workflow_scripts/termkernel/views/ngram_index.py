@@ -21,6 +21,7 @@ class NgramIndex:
     def __init__(self, tokeniser: Tokeniser, terms: Sequence[str]) -> None:
         self._tokeniser = tokeniser
         self._width = len(terms)
+        # For each length: the known n-grams in sorted order, and their columns.
         self._tables: list[tuple[int, np.ndarray, np.ndarray]] = []
         characters, sizes = _joined(terms)
         starts = sizes.cumsum() - sizes + len(CHARACTER_MARK)
@@ -47,10 +48,10 @@ class NgramIndex:
     def _count_in_runs(self, runs: list[str]) -> sparse.csr_array:
         characters, sizes = _joined(list(map(self._tokeniser.padded, runs)))
         run_at = np.arange(len(runs)).repeat(sizes)
-        room_at = sizes.cumsum()[run_at] - np.arange(len(characters))
+        left_in_run = sizes.cumsum()[run_at] - np.arange(len(characters))
         counts = sparse.csr_array((len(runs), self._width), dtype=np.int32)
         for length, known, columns in self._tables:
-            starts = np.flatnonzero(room_at >= length)
+            starts = np.flatnonzero(left_in_run >= length)
             if not len(starts):
                 continue
             ngrams = _ngrams(characters, starts, length)

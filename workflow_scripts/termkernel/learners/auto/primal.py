@@ -73,7 +73,8 @@ def solve_in_primal(
     for is_inside in others:
         weights = whole.without(held_out.examples[is_inside]).solved(ridge).all_weights
         out_of_fold[is_inside] = feature_map.features(held_out.rows[is_inside]).times(weights)
-    return PrimalSolution(feature_map, whole.all_weights, out_of_fold, first.sum() / len(examples))
+    left_out_fraction = first.sum() / len(examples)
+    return PrimalSolution(feature_map, whole.all_weights, out_of_fold, left_out_fraction)
 
 
 def _for_many_labels(kernel: KernelSum, rows: np.ndarray, params: Parameters) -> KernelSum:
