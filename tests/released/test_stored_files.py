@@ -10,19 +10,44 @@ import pytest
 
 from command_line import command
 from project import CHECKOUT, read_csv, termkernel
-from termkernel import TermKernelClassifier, TextClassifier, estimate
+from termkernel import TermKernelClassifier, TextClassifier, estimate, read
 from termkernel.corpus.read import read_corpus
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
 MODELS = [folder / f"{name}.model" for folder in RELEASES for name in EXPECTED[folder]["models"]]
 ROW_MODELS = [path for folder in RELEASES for path in sorted(folder.glob("rows/*.model"))]
+V2, V4 = (Path(__file__).with_name(name) for name in ("v2", "v4"))
+POOLS = json.loads((V4 / "pools/expected.json").read_bytes())
+ROW_SHARES = json.loads((V4 / "rows/shares.json").read_bytes())
+OTHER_SHEETS = json.loads((V4 / "other-sheets/expected.json").read_bytes())
+DEFINED = json.loads((V4 / "definitions/methods.json").read_bytes())
+
+
+def unpack(folder, target):
+    shutil.copytree(folder, target, dirs_exist_ok=True)
+    shutil.unpack_archive(target / "results.zip", target)
+
+
+def winner_in(results):
+    largest = [row for row in read_csv(results / "summary.csv") if row["size"] == "all"]
+    return max(largest, key=lambda row: float(row["macro_f1_mean"]))["method"]
+
+
+def flat(nested):
+    return pd.json_normalize(nested).iloc[0].to_dict()
+
+
+def assert_same_shares(before, model, pool, by, *flags):
+    for key, grouping in (("whole", []), ("by", ["--by", by])):
+        now = flat(json.loads(command("estimate --json", model, pool, *flags, *grouping).stdout))
+        expected = flat(before[key])
+        assert {name: now[name] for name in expected} == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def stored(request, tmp_path, monkeypatch):
-    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
-    shutil.unpack_archive(tmp_path / "results.zip", tmp_path)
+    unpack(request.param, tmp_path)
     monkeypatch.chdir(tmp_path)
     return request.param
 
@@ -60,6 +85,60 @@ def test_a_model_of_rows_predicts_as_it_did_also_when_saved_again(path, tmp_path
         pd.testing.assert_frame_equal(pd.read_csv("now.csv")[list(before)], before, atol=2e-3)
 
 
+@pytest.mark.parametrize("name", ROW_SHARES)
+def test_a_model_of_rows_estimates_as_it_did_also_when_saved_again(name, tmp_path):
+    path = V4 / "rows" / f"{name}.model"
+    TermKernelClassifier.load(path).save(tmp_path / "again")
+    for model in (path, tmp_path / "again"):
+        assert_same_shares(ROW_SHARES[name], model, path.with_name("pool.csv"), "shop")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # of odd texts, and of own code
+@pytest.mark.parametrize("name", POOLS["models"])
+def test_a_model_of_a_pool_says_what_it_did_also_when_saved_again(name, tmp_path):
+    texts, expected = POOLS["texts"], POOLS["models"][name]
+    stored = V4 / "pools" / f"{name}.model"
+    code = stored.with_name("mine.py")
+    TermKernelClassifier.load(stored, code=code).save(tmp_path / "again")
+    for path in (stored, tmp_path / "again"):
+        model = TermKernelClassifier.load(path, code=code)
+        assert model.predict(texts).tolist() == expected["predicted"]
+        assert list(model.answer(texts)) == expected["answers"]
+        decisions = np.array(expected["decisions"])
+        assert model.decision_function(texts) == pytest.approx(decisions, abs=1e-4)
+        probabilities = np.array(expected["probabilities"])
+        assert model.predict_proba(texts) == pytest.approx(probabilities, abs=1e-4)
+        pool = stored.with_name(expected["data"])
+        assert_same_shares(expected["shares"], path, pool, "month", "--code", code)
+
+
+def test_a_model_still_knows_its_training_rows_and_their_near_duplicates(tmp_path):
+    stored = V4 / "pools" / "stemmer.model"
+    before = flat(json.loads(stored.with_name("near.json").read_bytes()))
+    TermKernelClassifier.load(stored).save(tmp_path / "again")
+    for model in (stored, tmp_path / "again"):
+        said = command("evaluate --json", model, stored.with_name("near.csv")).stdout
+        now = flat(json.loads(said))
+        for key in ("trained_on", "near_duplicates", "unseen_accuracy.value"):
+            assert now[key] == pytest.approx(before[key]), key
+
+
+@pytest.mark.parametrize("method", DEFINED)
+def test_fit_takes_each_stored_definition(method, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(V4 / "encoders"))
+    shutil.copytree(V4 / "definitions", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    command("fit -o model --threads 1 --method", method)
+    assert TextClassifier.load("model").method == method
+
+
+def test_run_takes_the_stored_definitions(tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(V4 / "encoders"))
+    shutil.copytree(V4 / "definitions", tmp_path, dirs_exist_ok=True)
+    planned = termkernel(tmp_path, "run", "--sizes", "all", "-n").stdout
+    assert [method for method in DEFINED if f"method={method}," not in planned] == []
+
+
 def test_predictions_are_replaced_by_the_same(stored, tmp_path):
     command("predict terms.model tickets.csv -o predicted.csv")
     before, after = read_csv(stored / "predicted.csv"), read_csv(tmp_path / "predicted.csv")
@@ -67,14 +146,14 @@ def test_predictions_are_replaced_by_the_same(stored, tmp_path):
 
 
 def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
-    largest = [row for row in read_csv(tmp_path / "results/summary.csv") if row["size"] == "all"]
-    best = max(largest, key=lambda row: float(row["macro_f1_mean"]))["method"]
+    best = winner_in(tmp_path / "results")
     assert f"Training {best}, the best in results/" in command("fit -o terms.model").stdout
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-def test_filled_sheets_bring_each_label_to_its_row(suffix):
-    folder = Path(__file__).with_name("v2") / "sheets"
+@pytest.mark.parametrize("release", [V2, V4], ids=lambda folder: folder.name)
+def test_filled_sheets_bring_each_label_to_its_row(release, suffix):
+    folder = release / "sheets"
     sheets = [folder / f"{name}-filled.{suffix}" for name in ("suggest", "check")]
     suggested, checked = map(pd.read_csv if suffix == "csv" else pd.read_excel, sheets)
     expected = pd.read_csv(folder / "tickets.csv", index_col="body").queue.fillna("").to_dict()
@@ -92,16 +171,55 @@ def test_filled_sheets_bring_each_label_to_its_row(suffix):
     assert len(read_corpus([folder / "tickets.csv", *blank]).documents) == 60
 
 
+@pytest.mark.filterwarnings("ignore:.*(new class|ties between the coders)")
+@pytest.mark.parametrize("name", OTHER_SHEETS)
+def test_the_other_kinds_of_sheet_are_read_as_they_were(name):
+    expected = OTHER_SHEETS[name]
+    blank = V4 / "other-sheets" / name
+    data, filled = blank.with_name(expected["data"]), blank.with_stem(f"{blank.stem}-filled")
+    rows = read(data, filled, **expected["keywords"])[list(expected["rows"][0])]
+    assert json.loads(rows.to_json(orient="records")) == expected["rows"]
+
+    unfilled = read(data, blank, **expected["keywords"])
+    assert unfilled.text.tolist() == rows.text.tolist()
+    assert unfilled.label.tolist() != rows.label.tolist()
+
+
+@pytest.mark.parametrize("name", ["auto", "table"])
+def test_fit_takes_the_winner_of_a_stored_run_with_auto(name, tmp_path, monkeypatch):
+    unpack(V4 / "runs" / name, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    command("fit -o model")
+    assert TermKernelClassifier.load("model").method == winner_in(tmp_path / "results")
+
+
 @pytest.mark.slow
-def test_the_config_of_several_corpora_runs_over_its_results(tmp_path):
-    shutil.copytree(Path(__file__).with_name("v2") / "corpora", tmp_path, dirs_exist_ok=True)
-    shutil.unpack_archive(tmp_path / "results.zip", tmp_path)
+@pytest.mark.parametrize("name", ["auto", "table"])
+def test_a_config_with_auto_runs_over_its_results(name, tmp_path):
+    """AUTO's scores may change, but every table keeps its columns and its methods."""
+    unpack(V4 / "runs" / name, tmp_path)
+    results = tmp_path / "results"
+    files = list(results.glob("*.*"))
+    before = {path: pd.read_csv(path) for path in files if path.suffix == ".csv"}
+    termkernel(tmp_path, "run")
+    assert [path for path in files if not path.exists()] == []
+    for path, table in before.items():
+        now = pd.read_csv(path)
+        assert [name for name in now if name in table] == list(table), path
+        assert list(now.get("method", ())) == list(table.get("method", ())), path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [V2, V4], ids=lambda folder: folder.name)
+def test_the_config_of_several_corpora_runs_over_its_results(release, tmp_path):
+    unpack(release / "corpora", tmp_path)
     results = tmp_path / "results"
     files = [*results.glob("*.*"), *results.glob("*/*.*")]
     before = {path: pd.read_csv(path) for path in files if path.suffix == ".csv"}
     fit = "fit tickets.csv --label queue --outdir results/queues --configfile one.yaml -o m"
     (tmp_path / "one.yaml").write_text("corpora: null")
-    assert "Training MINE, the best in" in termkernel(tmp_path, *fit.split()).stdout
+    best = winner_in(results / "queues")
+    assert f"Training {best}, the best in" in termkernel(tmp_path, *fit.split()).stdout
 
     termkernel(tmp_path, "run")
     assert [path for path in files if not path.exists()] == []
