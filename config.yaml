@@ -100,5 +100,5 @@ plot:
   width: 3.4            # of the PDFs, in inches: one column of a paper
 
 report:
-  texts: true           # false keeps every word of the documents out of the pages
+  texts: auto           # whether pages quote the documents: public corpora, but not your own texts
   target_f: null        # the macro F for "labels needed"; null takes the baseline's best

@@ -140,7 +140,7 @@ rule provenance:
 
 
 rule report:
-    """Write the report."""
+    """Write the report, and the mistakes beside it."""
     input:
         corpus=per_corpus(corpus_for),
         results=RESULTS,
@@ -151,6 +151,8 @@ rule report:
     output:
         html=shown("report.html", "Report"),
         efficiency=shown("labels_needed.csv", "Comparisons"),
+        # Not shown, since `snakemake --report` would copy its texts into a page.
+        mistakes=OUT / "mistakes.csv",
     log:
         LOGS / "report.log",
     benchmark:
@@ -165,7 +167,7 @@ rule report:
     shell:
         job(
             "corpus results provenance scores decisions weights",
-            "html efficiency",
+            "html efficiency mistakes",
         )
 
 

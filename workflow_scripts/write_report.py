@@ -1,14 +1,16 @@
-"""Write the report, and how many labels each method needs."""
+"""Write the report, the mistakes beside it, and how many labels each method needs."""
 
 import json
 from pathlib import Path
 
+from termkernel.corpus.aliases import with_aliases
 from termkernel.corpus.documents import read_documents
 from termkernel.evaluation.efficiency import labels_needed
 from termkernel.evaluation.scores import read_scores
 from termkernel.experiment.cell_files import cell_of
 from termkernel.experiment.design import read_design
-from termkernel.reporting.details import gather_details
+from termkernel.reporting.details import every_mistake, gather_details
+from termkernel.reporting.mistakes_file import write_mistakes
 from termkernel.reporting.page import render_page
 from termkernel.reporting.results import Results
 from termkernel.storage.atomic import write_text
@@ -25,6 +27,7 @@ def main(
     weights: list[Path],
     html: Path,
     efficiency: Path,
+    mistakes: Path,
     departures: list[str] | None,
     texts: bool,
     target_f: float | None,
@@ -40,19 +43,26 @@ def main(
     rows = ([method, target, need.relation, need.labels] for method, need in needs.items())
     write_csv(efficiency, ["method", "target_f", "relation", "labels"], rows)
 
+    design = read_design(corpus[0])
+    documents = read_documents(corpus[1])
+    aliased = with_aliases(documents)
+    featured = {cell_of(path)[0]: path for path in decisions if cell_of(path)[0] in run.featured}
+    write_mistakes(mistakes, every_mistake(design, documents, aliased, featured))
+
     cells = read_scores(scores)
     details = gather_details(
-        read_design(corpus[0]),
-        read_documents(corpus[1]),
+        design,
+        documents if texts else aliased,
         Tokeniser.of(**record["config"]["tokeniser"]),
         cells,
-        decisions={
-            cell_of(path)[0]: path for path in decisions if cell_of(path)[0] in run.featured
-        },
+        decisions=featured,
         weights={cell_of(path)[0]: path for path in weights},
         with_texts=texts,
     )
     times = cells.pivot_table("seconds", "size", "method", "first", sort=False)
     seconds = {method: times[method].dropna().to_dict() for method in run.methods}
+    if not texts:  # a note on reading may quote a row
+        record["corpus"]["notes"] = []
     shown = {"target_f": target, "needs": needs, "seconds": seconds, "provenance": record}
-    write_text(html, render_page(run, details, departures, with_texts=texts, **shown))
+    shown |= {"with_texts": texts, "mistakes_file": mistakes.name}
+    write_text(html, render_page(run, details, departures, **shown))

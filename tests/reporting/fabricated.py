@@ -110,6 +110,7 @@ class Outdir:
             weights=[path for path in self._cells("weights", self.sizes[-1:]) if path.exists()],
             html=self.path / "report.html",
             efficiency=self.path / "labels_needed.csv",
+            mistakes=self.path / "mistakes.csv",
             departures=departures,
             texts=texts,
             target_f=target_f,

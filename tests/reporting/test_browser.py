@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import summarise_corpora
 from command_line import command
-from project import CHECKOUT
+from project import CHECKOUT, read_csv
 from reporting.fabricated import HOSTILE, Outdir
 from reporting.reader import VIEW
 from termkernel.methods.sweeps import Sweep
@@ -328,19 +328,21 @@ def test_the_page_of_evaluate(browser, tmp_path, monkeypatch):
     (tmp_path / "old.csv").write_text("".join(lines[:31]))
     (tmp_path / "new.csv").write_text("".join(lines[:1] + lines[31:]))
     command("fit old.csv -o model")
-    command("evaluate model new.csv -o page.html")
+    command("evaluate model new.csv -o page.html --texts")
     with opened(browser, tmp_path / "page.html") as page:
         assert column(page, "tr.class", 2) == sorted(column(page, "tr.class", 2))
         page.locator("tr.class button").last.click()
         assert page.inner_text("#class h3") == f"{column(page, 'tr.class', 1)[-1]} with AUTO"
         quoted = page.locator(".mistake p").first.inner_text()
     assert quoted in "".join(lines[31:])
-    command("evaluate model new.csv -o flag.html --no-texts")
-    (tmp_path / "config.yaml").write_text("report: {texts: false}")
-    command("evaluate model new.csv -o setting.html")
-    for name in ("flag.html", "setting.html"):
-        assert not re.search(r'"text":"', (tmp_path / name).read_text())
-    assert re.search(r'"text":"', (tmp_path / "page.html").read_text())
+
+    command("evaluate model new.csv -o", "page #2.html")
+    with opened(browser, tmp_path / "page #2.html") as page:
+        named = re.match(r"Document (\d+) · ", page.locator("div.mistake").first.inner_text())
+        address = page.locator("#privacy a").evaluate("link => link.href")
+    listing = tmp_path / "page #2-mistakes.csv"
+    assert address == listing.as_uri()
+    assert named[1] in [row["id"] for row in read_csv(listing)]
 
 
 def test_one_repeat_of_useless_methods_promises_no_intervals_and_no_negative_f(browser, tmp_path):

@@ -13,7 +13,7 @@ from termkernel import compare
 from termkernel.settings.load import load_settings, read_yaml
 from termkernel.workflow.suite import Suite
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
 def blocks(page, language):

@@ -1,7 +1,8 @@
 """`termkernel.evaluate`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,14 @@ import pandas as pd
 
 from termkernel.api.arguments import Rows, model_of
 from termkernel.confidence.scorecard import Scorecard
+from termkernel.corpus.aliases import with_aliases
 from termkernel.corpus.documents import Document
 from termkernel.errors import TermKernelError, warn
 from termkernel.model.batches import BatchPredictor
 from termkernel.model.evaluation import score_documents
 from termkernel.options import called_through, option
 from termkernel.reporting.evaluation_page import PAGE, render_evaluation
+from termkernel.reporting.mistakes_file import is_mistakes_file, write_mistakes, wrong_rows
 from termkernel.reporting.sentences import evaluation_findings, evaluation_warnings
 from termkernel.reporting.templating import was_rendered
 from termkernel.storage.edits import keeping_edits, kept_warnings
@@ -65,16 +68,40 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         return dict(self._found)
 
+    @called_through("function")
     def write_page(
-        self, path: Path, texts: bool = True, model: str = "the model", source: str = "X"
-    ) -> None:
-        """Write an HTML page, which names the `model` and the `source`, and may quote `texts`."""
-        shown = {"model": model, "source": source, "findings": self.findings}
-        html = render_evaluation(self._found, self._card, self._documents, texts, **shown)
-        with keeping_edits(path) as output:
-            output.scratch.write_text(html, encoding="utf-8", newline="\n")
-        for warning in kept_warnings(path, output.kept):
-            warn(warning)
+        self, path: Path, texts: bool = False, model: str = "the model", source: str = "X"
+    ) -> Path:
+        """Write an HTML page, which names the `model` and the `source`, and may quote `texts`.
+
+        Return the CSV file beside it, which lists the mistakes with their texts.
+        """
+        csv = mistakes_beside(path)
+        _check_mistakes_file(csv, [])
+        card, documents = self._card, self._documents
+        aliased = with_aliases(documents)
+        shown = {
+            "model": model,
+            "source": source,
+            "findings": self.findings,
+            "mistakes_file": csv.name,
+            "how_to_quote": option("texts", True),
+        }
+        html = render_evaluation(self._found, card, documents if texts else aliased, texts, **shown)
+        with _replacing(path) as scratch:
+            scratch.write_text(html, encoding="utf-8", newline="\n")
+        rows = wrong_rows(
+            self["method"],
+            card.decisions,
+            card.truth,
+            card.categories,
+            card.single_label,
+            documents,
+            aliased,
+        )
+        with _replacing(csv) as scratch:
+            write_mistakes(scratch, rows)
+        return csv
 
     def __getitem__(self, key: str) -> Any:
         return self._found[key]
@@ -93,7 +120,7 @@ def evaluate(
     selected: Any = None,
     coders: Any = None,
     report: str | os.PathLike[str] | None = None,
-    texts: bool = True,
+    texts: bool = False,
     threads: int = 1,
 ) -> Evaluation:
     """Score a model on labelled texts, with 95% intervals.
@@ -107,9 +134,10 @@ def evaluate(
         Unlabelled rows are passed over. With `coders`, the model's agreement with them is set
         beside theirs with each other.
     report : str or Path, optional
-        Also write an HTML page there.
-    texts : bool, default=True
-        Whether that page quotes the rows that the model gets wrong.
+        Also write an HTML page there. The rows that the model gets wrong go to a file beside it,
+        with their texts: for "page.html", that is "page-mistakes.csv".
+    texts : bool, default=False
+        Whether the page itself quotes some of those rows. Otherwise it names them by X's index.
     threads : int, default=1
 
     Returns
@@ -152,12 +180,31 @@ def evaluate(
     return evaluation
 
 
+def mistakes_beside(page: Path) -> Path:
+    return page.parent / f"{page.stem}-mistakes.csv"
+
+
 def check_page(page: Path, inputs: Sequence[Path]) -> None:
     """Refuse, before any work, a name that is not ours to write."""
     kind = "a page from `evaluate`"
     other = f"Give {option('report')} another name"
     check_replaceable(page, inputs, kind, lambda path: was_rendered(PAGE, path), other)
     check_writable(page)
+    _check_mistakes_file(mistakes_beside(page), inputs)
+
+
+def _check_mistakes_file(csv: Path, inputs: Sequence[Path]) -> None:
+    kind = "a list of mistakes from `evaluate`"
+    check_replaceable(csv, inputs, kind, is_mistakes_file, "Give the page another name")
+    check_writable(csv)
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    with keeping_edits(target) as output:
+        yield output.scratch
+    for warning in kept_warnings(target, output.kept):
+        warn(warning)
 
 
 def _with_accuracy(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -323,9 +323,19 @@ def evaluate(
     data: Data = None,
     as_json: AsJson = False,
     report: Annotated[
-        Path | None, Option("--report", "-o", metavar="PAGE.html", help="Also write a page.")
+        Path | None,
+        Option(
+            "--report", "-o", metavar="PAGE.html", help="Also write a page, and PAGE-mistakes.csv."
+        ),
     ] = None,
-    texts: Annotated[bool, Option(help="Whether the page quotes the rows that are wrong.")] = True,
+    texts: Annotated[
+        bool | None,
+        Option(
+            "--texts/--no-texts",
+            help="Whether the page quotes the rows that are wrong.",
+            show_default="only with report.texts: true",
+        ),
+    ] = None,
     code: OwnCode = None,
     threads: Threads = None,
     text: Text = None,

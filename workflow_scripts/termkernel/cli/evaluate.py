@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from termkernel.api.evaluating import Evaluation, check_page, evaluate
+from termkernel.api.evaluating import Evaluation, check_page, evaluate, mistakes_beside
 from termkernel.api.reading import as_frame, coders_in
 from termkernel.cli.terminal import say
 from termkernel.corpus.choices import Choices
@@ -34,11 +34,12 @@ def evaluate_file(
     choices: Choices,
     as_json: bool,
     page: Path | None,
-    texts: bool,
+    texts: bool | None,
     threads: int,
 ) -> None:
     if page:
-        check_page(page, files_in([model_file, *sources], page))
+        given = [model_file, *sources, *filter(None, [choices.vector_file])]
+        check_page(page, [*files_in(given, page), *files_in(given, mistakes_beside(page))])
     model = load_model(model_file, code)
     X, frame, files = _read_for(model, sources, choices)
     flattery = flattery_by_check(files.documents)
@@ -59,8 +60,10 @@ def evaluate_file(
     else:
         print(found, *_tables(found), sep="\n")
     if page:
-        found.write_page(page, texts and _may_quote(), model_file.name, files.name)
-        say([f"Wrote {page}."])
+        quotes = _config_asks_for_texts() if texts is None else texts
+        csv = found.write_page(page, quotes, model_file.name, files.name)
+        kind = "quotes some texts" if quotes else "quotes no text"
+        say([f"Wrote {page}, which {kind}, and {csv}, which has the mistakes with their texts."])
 
 
 def _read_for(
@@ -97,11 +100,12 @@ def _as_the_model_names_them(
     return [d._replace(labels=tuple(numbers.get(x, x) for x in d.labels)) for d in documents]
 
 
-def _may_quote() -> bool:
+def _config_asks_for_texts() -> bool:
+    """The rows are the user's own, so `auto` quotes none."""
     try:
-        return gather_settings([]).report.texts
+        return gather_settings([]).report.texts is True
     except TermKernelError:  # the folder's config.yaml may be another program's
-        return True
+        return False
 
 
 def _tables(found: Evaluation) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
+from termkernel.corpus.aliases import with_aliases
 from termkernel.corpus.documents import Corpus
 from termkernel.corpus.duplicates import conflict_warnings, copy_numbers, named_groups
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
@@ -80,24 +81,21 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
     if corpus.description.edition:
         return warnings
 
+    corpus = replace(corpus, documents=with_aliases(corpus.documents))  # pages show the warnings
     warnings += conflict_warnings(corpus.documents)
     if rare := [row["name"] for row in overview["categories"] if row["training"] <= 2]:
         warnings.append(
             f"Too few examples (one or two) to be learned or scored well: {listed(rare, 8)}."
         )
     known = {label for d in corpus.documents if d.part == "train" for label in d.labels}
-    unknown = Counter(
-        label
-        for row in design.test_rows
-        for label in corpus.documents[row].labels
-        if label not in known
-    )
+    tested = [corpus.documents[row] for row in design.test_rows]
+    unknown = Counter(label for d in tested for label in d.labels if label not in known)
     if unknown:
         warnings.append(
             f"{unknown.total():,} test label(s) never occur in training, so cannot be predicted "
             f"and are no category of the macro means: {listed(unknown, 8)}."
         )
-    odd = [design.ids[row] for row in design.test_rows if len(corpus.documents[row].labels) != 1]
+    odd = [document.id for document in tested if len(document.labels) != 1]
     if design.single_label and odd:
         warnings.append(
             "Each training document has one label, so one is predicted, but these test documents "
@@ -123,7 +121,8 @@ def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
     pairs = near_pairs(*(sketches(texts[row] for row in rows) for rows in (test, train)))
     pairs = pairs[~leaked[pairs[:, 0]]]
     if (near := len(np.unique(pairs[:, 0]))) >= WORTH_A_WARNING * len(test):
-        example = f"{design.ids[test[pairs[0, 0]]]} and {design.ids[train[pairs[0, 1]]]}"
+        rows = test[pairs[0, 0]], train[pairs[0, 1]]
+        example = " and ".join(corpus.documents[row].id for row in rows)
         yield (
             f"{near:,} of {len(test):,} {tested} are near-duplicates of a training text, such as "
             f"the documents {example}. That flatters every score, unless new texts are as alike."

@@ -1,6 +1,6 @@
 """The report's view of each method and category, from the models of the largest size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import Design
 from termkernel.experiment.samples import in_order
 from termkernel.reporting.mistakes import excerpts, mistakes
+from termkernel.reporting.mistakes_file import wrong_rows
 from termkernel.views.counts import readable_words
 from termkernel.views.tokeniser import Tokeniser
 
@@ -74,6 +75,23 @@ def gather_details(
     for method, own in scores.groupby("method", sort=False):
         methods.setdefault(str(method), {})["curves"] = category_curves(own, sizes)
     return {"methods": methods, "documents": documents, "mixes": mixes, "automation": automation}
+
+
+def every_mistake(
+    design: Design,
+    corpus: Sequence[Document],
+    aliased: Sequence[Document],
+    decisions: Mapping[str, Path],
+) -> Iterator[list[str]]:
+    """Of the first repeat, like the report's examples."""
+    truth = design.labels[design.test_rows]
+    tested = [corpus[row] for row in design.test_rows]
+    aliases = [aliased[row] for row in design.test_rows]
+    for method, file in decisions.items():
+        first = read_decisions(file).values[0]
+        yield from wrong_rows(
+            method, first, truth, design.categories, design.single_label, tested, aliases
+        )
 
 
 def category_curves(scores: pd.DataFrame, sizes: list[str]) -> dict[str, Any]:

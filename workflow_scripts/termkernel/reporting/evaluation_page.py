@@ -30,4 +30,4 @@ def render_evaluation(
         "mistakes": wrong,
         "documents": excerpts(wrong, documents, with_texts),
     }
-    return render(PAGE, found=found, data=data, **shown)
+    return render(PAGE, found=found, data=data, with_texts=with_texts, **shown)

@@ -59,7 +59,8 @@ def complete(settings: Settings) -> Settings:
     meanings: dict[str, Any] = REUTERS if settings.corpus.is_reuters else OWN_TEXTS
     if settings.encoder.models:
         meanings = meanings | {"methods": [*meanings["methods"], MOST_ACCURATE_METHOD]}
-    settings = fill(settings, meanings)
+    is_public = not settings.corpus.path
+    settings = fill(settings, meanings | {"report": {"texts": is_public}})
     tokeniser = complete_tokeniser(settings.tokeniser)
     return load_settings(settings.model_dump(), {"tokeniser": tokeniser})
 

@@ -151,7 +151,7 @@ class PlotSettings(Section):
 
 
 class ReportSettings(Section):
-    texts: Flag = True
+    texts: Annotated[Auto | bool, expecting("auto, true or false", "auto")] = "auto"
     target_f: Share | None = None
 
 

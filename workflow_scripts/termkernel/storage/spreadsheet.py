@@ -31,6 +31,13 @@ def restored(text: str) -> str:
     return text[1:] if text[:1] == "'" and inert(text[1:]) == text else text
 
 
+def begins_with(path: Path, pattern: str) -> bool:
+    """Also after a spreadsheet has saved the file again, perhaps in another encoding."""
+    with path.open("rb") as file:
+        beginning = file.read(2000).replace(b"\0", b"")
+    return bool(re.match(rf"\W*(sep=\W+)?{pattern}".encode(), beginning))
+
+
 class RowWriter:
     """A CSV writer that makes text cells inert, unless it is `raw`, and counts those it changed."""
 

@@ -26,7 +26,8 @@ class _Note:
 class Notes:
     """The notes on one file. Memory stays constant however many rows they concern.
 
-    Iterating gives the plain notes. `warnings` are those on which the user should act.
+    Iterating gives the plain notes. `warnings` are those on which the user should act. Every page
+    shows those, so only a plain note may quote a text.
     """
 
     def __init__(self, name: str) -> None:

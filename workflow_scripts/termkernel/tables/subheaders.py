@@ -24,8 +24,9 @@ def without_subheaders(
         if any(cell_text(cell).startswith(_QUALTRICS_MARK) for cell in row.cells):
             skip_rows = max(skip_rows, position)
     if not skip_rows and head and _looks_like_header(columns, head[0], head[1:]):
+        notes.add(f"row {head[0].number} begins with {_quoted(head[0])}")
         notes.warn(
-            f"row {head[0].number} ({_quoted(head[0])}) looks like a second header. If it is one, "
+            f"row {head[0].number} looks like a second header. If it is one, "
             f"set {option('skip_rows', 1)}"
         )
     rows = chain(head, rows)

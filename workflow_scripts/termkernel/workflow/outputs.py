@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.storage.replacing import check_replaceable
+from termkernel.storage.spreadsheet import begins_with
 
 # How each result begins, also after a spreadsheet has saved it again.
 _BEGINNINGS = {
@@ -21,6 +22,7 @@ _BEGINNINGS = {
     "comparisons.csv": r"method\W+baseline\W+size\W+difference",
     "gain_parts.csv": r"method\W+baseline\W+size\W+part",
     "labels_needed.csv": r"method\W+target_f\W+relation",
+    "mistakes.csv": r"method\W+id\W+alias\W+label\W+predicted",
     "reproduction.csv": r"method\W+size\W+published\W+measured",
     "table.md": r"(Corpus +\| +)?SampleSize +\|",
     "table.tex": r"Needs \\usepackage\{booktabs\}",
@@ -31,14 +33,7 @@ _BEGINNINGS = {
 
 
 def begins_as_result(outdir: Path, name: str) -> bool:
-    if not (outdir / name).is_file():
-        return False
-    with (outdir / name).open("rb") as file:
-        return bool(
-            re.match(
-                rf"\W*(sep=\W+)?{_BEGINNINGS[name]}".encode(), file.read(2000).replace(b"\0", b"")
-            )
-        )
+    return (outdir / name).is_file() and begins_with(outdir / name, _BEGINNINGS[name])
 
 
 class Outputs:

@@ -21,7 +21,14 @@ from termkernel.workflow.suite import Suite
 from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
 
-RESULTS = ("report.html", "learning_curve.png", "table.csv", "summary.csv", "provenance.json")
+RESULTS = (
+    "report.html",
+    "mistakes.csv",
+    "learning_curve.png",
+    "table.csv",
+    "summary.csv",
+    "provenance.json",
+)
 ACROSS = ("report.html", "critical_difference.png", "table.csv", "ranks.csv", "wins.csv")
 # Flags that would harm a live run, and for which Snakemake calls no hook.
 WITHOUT_HOOK = ("--unl", "--delete-", "--cleanup-")
@@ -103,7 +110,9 @@ class Run:
         if table.exists() and any(job.rule.name == rule for job in self._workflow.dag.jobs):
             names = ACROSS if self.suite.several else RESULTS
             files = (name for name in names if (outdir / name).exists())
-            more = "a folder for each corpus" if self.suite.several else "more"
+            more = (
+                "a folder for each corpus, with its mistakes.csv" if self.suite.several else "more"
+            )
             print(f"\n{table.read_text(encoding='utf-8')}")
             print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
 

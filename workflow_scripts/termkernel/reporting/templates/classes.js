@@ -77,7 +77,7 @@ function classDetails(model, place) {
   function quote({ row, score: margin }) {
     const { id, labels, text } = data.documents[row];
     const facts = [`Document ${id}`, `labelled ${labels.join(", ") || "none"}`, margin == null ? "class not trained" : `score ${score(margin)}`];
-    return html("div", { class: "mistake" }, html("p", { dir: "auto" }, text), note(facts.join(" · ")));
+    return html("div", { class: "mistake" }, text && html("p", { dir: "auto" }, text), note(facts.join(" · ")));
   }
   const [quoted, rest] = [true, false].map((wanted) => confusions.filter((each) => each.examples.length > 0 === wanted));
   return [
