@@ -154,6 +154,15 @@ def test_a_run_quotes_no_document_unless_asked(folder):
     assert SECRET in content_of("results/report.html")
 
 
+def test_the_warning_of_a_second_header_leaves_its_words_to_a_note():
+    coded = TRAIN.assign(key=[f"k{number}" for number in TRAIN.index])
+    coded.loc[0] = MISLABELLED, "billing", "my key"
+    coded.to_csv("header.csv", index=False)
+    with pytest.warns(UserWarning, match=r"^header\.csv: row 2 looks like a second header"):
+        notes = package.read("header.csv").attrs["notes"]
+    assert f"header.csv: row 2 begins with '{MISLABELLED}', 'billing' and 1 more." in notes
+
+
 def test_a_run_keeps_a_foreign_file_of_that_name(folder):
     TRAIN.to_csv("train.csv", index=False)
     Path("results").mkdir()
