@@ -122,16 +122,17 @@ def test_run_beside_the_users_files_and_then_fit(folder):
 
     def decisions(flags):
         said = command(f"fit tickets.csv --outdir . -o m {flags}").stdout
-        assert ("the best in" in said) == ("--method" not in flags)
+        assert ("the best in" in said) == ("--method best" in flags)
         return TextClassifier.load("m").decision_function(["lost parcels"]).tolist()
 
     Path("my.yaml").write_text("svm: {C: 0.1}\ntokeniser: {name: study}")
-    assert decisions("") == decisions("--method EW") != decisions("--configfile my.yaml")
-    assert decisions("--configfile my.yaml") == decisions("--configfile my.yaml --method EW")
+    changed = decisions("--configfile my.yaml --method best")
+    assert decisions("--method best") == decisions("--method EW") != changed
+    assert changed == decisions("--configfile my.yaml --method EW")
 
     summary.write_text(resaved.replace("macro_f1_mean", "F"))
     with pytest.raises(TermKernelError, match=r"summary\.csv has been edited"):
-        decisions("")
+        decisions("--method best")
     summary.write_text(MINE)
     assert "summary.csv exists and is not" in termkernel(folder, *run, check=False).stderr
 

@@ -32,7 +32,7 @@ def made(tmp_path_factory):
         "mute": "--label team --method LINEAR --accuracy 0.99",
     }
     for name, flags in fits.items():
-        said = command(f"fit {flags} --outdir none -o", folder / name, folder / "train.csv")
+        said = command(f"fit {flags} -o", folder / name, folder / "train.csv")
         (folder / f"{name}.txt").write_text(said.stdout)
     return folder
 

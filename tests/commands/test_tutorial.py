@@ -48,7 +48,8 @@ def test_the_tutorial_runs_as_written(tmp_path):
     # An edited file is other data: the run is redone, and its winner no longer counts.
     with (folder / "tickets.csv").open("a") as tickets:
         tickets.write("1121,One more lost parcel,delivery\n")
-    assert "the default" in termkernel(folder, "fit", "tickets.csv", "-o", "m").stdout
+    fit = "fit tickets.csv --method best -o m"
+    assert "a run on other texts" in termkernel(folder, *fit.split(), check=False).stderr
     (folder / "config.yaml").write_text("corpus: {path: tickets.csv, text: body, label: queue}")
     assert {"parse", "train AUTO all", "train LINEAR 10"} <= Project(folder).planned()
 

@@ -193,7 +193,7 @@ def test_rare_tags_are_found_and_margins_keep_their_scale():
 
 def test_fit_names_the_shares_and_mentions_auto_max_in_one_line(tmp_path):
     data = CHECKOUT / "examples" / "tickets.csv"
-    said = command("fit --text body --label queue --outdir none -o", tmp_path / "m", data).stdout
+    said = command("fit --text body --label queue -o", tmp_path / "m", data).stdout
     assert "AUTO compares texts by parts of words (" in said
     assert said.count("AUTO-MAX") == 1
 

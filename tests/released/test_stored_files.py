@@ -147,7 +147,8 @@ def test_predictions_are_replaced_by_the_same(stored, tmp_path):
 
 def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
     best = winner_in(tmp_path / "results")
-    assert f"Training {best}, the best in results/" in command("fit -o terms.model").stdout
+    said = command("fit --method best -o terms.model").stdout
+    assert f"Training {best}, the best in results/" in said
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -189,7 +190,7 @@ def test_the_other_kinds_of_sheet_are_read_as_they_were(name):
 def test_fit_takes_the_winner_of_a_stored_run_with_auto(name, tmp_path, monkeypatch):
     unpack(V4 / "runs" / name, tmp_path)
     monkeypatch.chdir(tmp_path)
-    command("fit -o model")
+    command("fit --method best -o model")
     assert TermKernelClassifier.load("model").method == winner_in(tmp_path / "results")
 
 
@@ -216,7 +217,8 @@ def test_the_config_of_several_corpora_runs_over_its_results(release, tmp_path):
     results = tmp_path / "results"
     files = [*results.glob("*.*"), *results.glob("*/*.*")]
     before = {path: pd.read_csv(path) for path in files if path.suffix == ".csv"}
-    fit = "fit tickets.csv --label queue --outdir results/queues --configfile one.yaml -o m"
+    fit = "fit tickets.csv --label queue --method best --outdir results/queues"
+    fit += " --configfile one.yaml -o m"
     (tmp_path / "one.yaml").write_text("corpora: null")
     best = winner_in(results / "queues")
     assert f"Training {best}, the best in" in termkernel(tmp_path, *fit.split()).stdout

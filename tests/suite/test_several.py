@@ -133,9 +133,8 @@ def test_fit_passes_over_a_winner_that_it_cannot_store(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     summary = pd.read_csv(path := f"results/{NAMES[1]}/summary.csv")
     summary.assign(macro_f1_mean=1.0 * (summary.method == "MINE")).to_csv(path, index=False)
-    said = command(
-        "fit tickets.csv --text body --label queue -o model --outdir", f"results/{NAMES[1]}"
-    ).stdout
+    fit = "fit tickets.csv --text body --label queue -o model --method best --outdir"
+    said = command(fit, f"results/{NAMES[1]}").stdout
     assert re.search(r"MINE did best.*without pickle.*\nTraining CW", said)
 
 

@@ -101,9 +101,8 @@ Data = Annotated[
     ),
 ]
 NewData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help="- is standard input.")]
-MethodName = Annotated[
-    str | None, Option(metavar="NAME", show_default="AUTO; with --encoder or --classes, AUTO-MAX")
-]
+DEFAULT_METHODS = "AUTO; with --encoder or --classes, AUTO-MAX"
+MethodName = Annotated[str | None, Option(metavar="NAME", show_default=DEFAULT_METHODS)]
 Encoders = Annotated[
     list[str] | None,
     Option(metavar="NAME", help="A sentence encoder, on the Hub or in a folder. Repeatable."),
@@ -240,10 +239,18 @@ def fit(
     data: Data = None,
     classes: Classes = None,
     method: Annotated[
-        str | None, Option(metavar="NAME", show_default="the best of an earlier run, or AUTO")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="A method, or best for the winner of an earlier run on this data.",
+            show_default=DEFAULT_METHODS,
+        ),
     ] = None,
     outdir: Annotated[
-        str | None, Option(metavar="FOLDER", help="That run's folder.", show_default="results")
+        str | None,
+        Option(
+            metavar="FOLDER", help="That run's folder, for --method best.", show_default="results"
+        ),
     ] = None,
     encoder: Encoders = None,
     configfile: ConfigFile = None,

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.filesize import decimal
 
-from termkernel.cli.earlier_run import METHOD_SECTIONS, find_winner
+from termkernel.cli.earlier_run import METHOD_SECTIONS, asks_for_winner, find_winner
 from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.confidence.abstention import check_accuracy
@@ -64,14 +64,15 @@ def fit_file(
     data = settings.corpus.input_paths()
     check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
     check_writable(output)
-    name = method_for(name, flags, settings)
+    wants_winner = asks_for_winner(name, flags, settings)
+    name = None if wants_winner else method_for(name, flags, settings)
     if name and define_method(name, settings).estimator:  # refuse it before any reading
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
     class_list = class_list_from(settings.corpus.classes)
     outdir = Path(settings.outdir).expanduser()
     check_size = None
-    if name or not outdir.exists():  # otherwise an earlier run may choose the method
+    if not wants_winner:  # the winner is known only once the data is read
         check_size = partial(check_memory_so_far, define_method(name or DEFAULT_METHOD, settings))
     try:
         files = settings.corpus.own_files()
@@ -79,14 +80,14 @@ def fit_file(
     except NoLabelsError as error:
         raise TermKernelError(f"{error} To start with no labels, give --classes.") from None
     _say_what_was_read(corpus, class_list)
-    if not name and (winner := find_winner(outdir, corpus)):
+    if wants_winner:
         on_top = read_settings(configfile) if configfile else {}
-        name, macro_f, earlier = winner
+        name, macro_f, earlier = find_winner(outdir, corpus)
         settings = _with_settings_of(earlier, settings, on_top)
         reason = f"the best in {outdir}/ at the largest size (macro F {macro_f:.3f})"
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
     else:
-        reason = "as asked" if name else f"the default: {outdir}/ holds no run on this data"
+        reason = "as asked" if name else "the default"
         if class_list and not name:
             reason = "the default with a list of classes"
         name = name or default_method(corpus.documents, class_list)

@@ -1,0 +1,90 @@
+"""`fit` takes the winner of a run only when it is asked for it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from command_line import command
+from project import termkernel
+from termkernel import TermKernelError, TextClassifier
+from termkernel.corpus import rows
+from termkernel.model import training
+from tickets import TICKETS, as_csv
+
+BEST = "fit train.csv --method best -o m"
+
+
+@pytest.fixture(scope="module")
+def run_of_ts(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    (folder / "train.csv").write_text(as_csv([("text", "label"), *TICKETS]))
+    run = "run train.csv aggregate provenance --methods TS --sizes all --repeats 1 --cores 1"
+    termkernel(folder, *run.split())
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def folder(run_of_ts, tmp_path, monkeypatch):
+    shutil.copytree(run_of_ts, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_fit_trains_auto_beside_a_run_unless_asked_for_its_best():
+    assert "Training AUTO, the default." in command("fit train.csv -o m").stdout
+    assert TextClassifier.load("m").method == "AUTO"
+    assert "Training TS, the best in results/" in command(BEST).stdout
+    assert TextClassifier.load("m").method == "TS"
+
+
+def test_outdir_alone_gets_a_warning():
+    done = command("fit train.csv --outdir results -o m")
+    assert "Training AUTO" in done.stdout
+    assert "--outdir has no effect without --method best" in done.stderr
+
+
+def test_a_definition_called_best_comes_first():
+    Path("config.yaml").write_text("definitions: {best: {base: EW}}")
+    assert "Training best, as asked." in command(BEST).stdout
+
+
+def add_a_row():
+    with Path("train.csv").open("a") as file:
+        file.write("one more parcel,delivery\n")
+
+
+def record_other_methods():
+    file = Path("results/provenance.json")
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | {"methods": {"EW": {}}}))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda: shutil.rmtree("results"), "holds no finished run"),
+        (Path("results/provenance.json").unlink, "holds a run that has not finished"),
+        (record_other_methods, "holds a run that has not finished"),
+        (add_a_row, "holds a run on other texts or labels"),
+    ],
+)
+def test_best_stops_without_a_finished_run_on_this_data(change, cause):
+    change()
+    with pytest.raises(TermKernelError, match=f"--method best: results/ {cause}"):
+        command(BEST)
+    assert not Path("m").exists()
+
+
+def test_best_refuses_another_encoder():
+    with pytest.raises(TermKernelError, match="leave out --encoder"):
+        command(f"{BEST} --encoder mine")
+
+
+def test_memory_is_checked_while_reading_also_beside_a_run(monkeypatch):
+    def refuse(needed, what, advice):
+        raise TermKernelError(what)
+
+    monkeypatch.setattr(rows, "ROWS_BETWEEN_SIZE_CHECKS", 5)
+    monkeypatch.setattr(training, "require_bytes", refuse)
+    with pytest.raises(TermKernelError, match="The first 5 labelled documents"):
+        command("fit train.csv -o m")
