@@ -2,9 +2,8 @@
 
 FOLDER is that of few_labels.py. The parts are:
 
-  peers    all the labels of three corpora, beside a scikit-learn pipeline and fastText
+  peers    all the labels of four corpora, beside a scikit-learn pipeline and fastText
   switch   just below and just above the number of labels at which AUTO changes its solver
-  12000    AUTO with 12,000 labels, to be run in another checkout too
   growth   generated texts in 20 classes, through the command, with ten times the rows at each step
 
 Each fit has a process of its own and one thread; those of `growth` have every core. The peers need
@@ -32,8 +31,8 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import termkernel
 
-CORPORA = ["clinc150", "tweet_emoji", "goemotions"]
-SWITCH_CORPORA = [*CORPORA, "hwu64", "sst2"]
+CORPORA = ["clinc150", "tweet_emoji", "goemotions", "zh_hotel"]
+SWITCH_CORPORA = [*CORPORA[:3], "hwu64", "sst2"]
 SWITCH = 6000
 CLASSES = 20
 WORDS = 50_000
@@ -157,7 +156,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("parts", nargs="*", default=["peers", "switch", "12000", "growth"])
+    parser.add_argument("parts", nargs="*", default=["peers", "switch", "growth"])
     parser.add_argument("--runs", type=int, default=3, help="the median counts")
     parser.add_argument("--corpora", nargs="+")
     parser.add_argument("--methods", nargs="+", default=["AUTO", PEER, "fastText"])
@@ -172,7 +171,6 @@ def main() -> None:
     parts: dict[str, tuple[Any, list[Any]]] = {
         "peers": (measure, cells(CORPORA, options.methods, [None]) * options.runs),
         "switch": (measure, cells(SWITCH_CORPORA, ["AUTO"], [SWITCH, SWITCH + 1])),
-        "12000": (measure, cells(CORPORA, ["AUTO"], [12_000])),
         "growth": (measure_growth, [[rows] for rows in options.rows] * options.runs),
     }
     with get_context("spawn").Pool(1, maxtasksperchild=1) as alone:

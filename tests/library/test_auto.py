@@ -23,13 +23,14 @@ from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
 from termkernel.encoders.encoder import Encoder
+from termkernel.learners.auto import supervised_views
 from termkernel.learners.auto.kernel_learning import (
     Objective,
     learn_hyperparameters,
     starting_point,
 )
+from termkernel.learners.auto.loss import is_clearly_lower
 from termkernel.learners.auto.parameters import Parameters
-from termkernel.learners.auto.self_training import has_run_away
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum, solve_with_leave_one_out
 from tiny_encoder import write_tiny_encoder
@@ -127,13 +128,14 @@ def test_a_vanishing_vector_leaves_the_kernel_sound(dtype, length):
     assert ((gram > 1) & (gram <= 2)).all()
 
 
-def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder):
+def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatch):
     """Copies, the weighted view, the encoder, the names and self-training are all in use."""
-    always = {"supervised_weights": [0.5], "supervised_penalties": [-1e9]}
+    monkeypatch.setattr(supervised_views, "is_clearly_lower", lambda *losses: True)
 
     def held_out(labels):
         texts, labels = [*TEXTS[:96], *map(str.upper, TEXTS[:96])], np.tile(labels, 2)
-        model = auto("AUTO-EMBED", encoder, **always).fit(texts, labels, TEXTS[96:])
+        model = auto("AUTO-EMBED", encoder).fit(texts, labels, TEXTS[96:])
+        assert model.model_.weight_by_title["words that mark a class"] == 0.5
         assert model.score(texts, labels) > 0.95
         return accuracy(model, model.held_out_decisions(), labels)
 
@@ -171,6 +173,12 @@ def test_two_labels_a_class_in_any_script_and_a_foreign_encoder_does_no_harm(tex
     assert embed.decision_function(texts) == pytest.approx(plain.decision_function(texts), abs=0.02)
 
 
+def test_codes_that_all_differ_are_told_apart_by_their_parts():
+    codes = [f"{prefix}{number}" for number in range(1000, 1040) for prefix in ("ab", "xy")]
+    model = TextClassifier().fit(codes[:60], [code[0] for code in codes[:60]])
+    assert model.predict(codes[60:]) == ["a", "x"] * 10
+
+
 def test_names_count_unless_they_are_codes(encoder):
     texts, new = ["aa bb", "aa cc", "dd ee", "dd ff"], ["lost parcel", "wrong invoice"]
 
@@ -198,7 +206,9 @@ def test_fit_names_the_shares_and_mentions_auto_max_in_one_line(tmp_path):
     assert said.count("AUTO-MAX") == 1
 
 
-def test_without_any_step_auto_is_kernel_ridge_regression_on_its_starting_kernel():
+@pytest.mark.parametrize(("kernel", "tolerance"), [(None, 2e-3), ("rbf", 1e-5)])
+def test_without_any_step_auto_is_kernel_ridge_regression(kernel, tolerance):
+    """Its weights are rounded to 16 bits, which the RBF kernel's support vectors are not."""
     texts = TICKETS.body.str.replace(r"[\W_]+", " ", regex=True).tolist()
     trigrams = {"view": "characters", "tokeniser": {"char_ngrams": [3]}}
     definition = {
@@ -206,25 +216,29 @@ def test_without_any_step_auto_is_kernel_ridge_regression_on_its_starting_kernel
         "views": [{"view": "words", "share": 0.2}, {**trigrams, "share": 0.6}, "lsi"],
         "without": ["kernel_learning", "class_balancing", "self_training", "lsi"],
         "params": {"ridge": 0.3},
+        "kernel": kernel,
     }
     model = TextClassifier("X", {"definitions": {"X": definition}})
     model.fit(texts[:60], QUEUES[:60], texts[60:])
     gram = 1
+    words = " ".join(texts[:60]).lower().split()
+    kept = {word for word in words if word.isalpha() or words.count(word) > 1}
     for weight, options in (
-        (0.25, {"token_pattern": r"\w+"}),
-        (0.75, {"analyzer": "char_wb", "ngram_range": (3, 3)}),
+        (0.25, {"token_pattern": r"\w+", "vocabulary": kept}),
+        (0.75, {"analyzer": "char_wb", "ngram_range": (3, 3), "min_df": 2}),
     ):
         x = TfidfVectorizer(sublinear_tf=True, **options).fit(texts[:60]).transform(texts)
-        gram += weight * rbf_kernel(x, x[:60], gamma=0.5)
+        gram += weight * (rbf_kernel(x, x[:60], gamma=0.5) if kernel else (x @ x[:60].T).toarray())
     oracle = KernelRidge(0.3, kernel="precomputed").fit(gram[:60], pd.get_dummies(QUEUES[:60]))
-    assert model.decision_function(texts[60:]) == pytest.approx(2 * oracle.predict(gram[60:]) - 1)
+    expected = 2 * oracle.predict(gram[60:]) - 1
+    assert model.decision_function(texts[60:]) == pytest.approx(expected, abs=tolerance)
 
 
 @pytest.mark.parametrize(
     ("step", "same"),
     [
         ("self_training", {"pseudo_label_fraction": 0}),
-        ("class_balancing", {"mean_shrinkages": 0, "spread_powers": 0}),
+        ("class_balancing", {"mean_shrinkage": 0, "spread_power": 0}),
         ("class_names", None),
         ("kernel_learning", None),
         ("embedding", None),
@@ -245,29 +259,29 @@ def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same):
 
 def test_a_classs_only_text_stands_for_the_classes_that_the_sample_missed(encoder):
     texts = [*TEXTS[:40], "parcel refund", "password invoice"]
-    model = auto("AUTO-EMBED", encoder, name_strengths=4, name_penalties=0)
+    model = auto("AUTO-EMBED", encoder, name_strengths=4)
     model.fit(texts, [*QUEUES[:40], *texts[40:]])
     f_of = {each["class"]: each["f1"] for each in model.expected_["classes"]}
     assert [f_of[name] for name in texts[40:]] == [0, 0]
     assert model.predict(texts[40:]) == texts[40:]
 
 
-def test_self_training_is_undone_if_a_class_runs_away():
-    def margins(rare):
-        return np.eye(2)[[1] * rare + [0] * (100 - rare)]
+def test_a_choice_needs_a_gain_of_one_standard_error():
+    usual, noise = np.ones(100), np.tile([-1, 1], 50)
+    assert is_clearly_lower(usual - 0.11 + noise, usual)
+    assert not is_clearly_lower(usual - 0.09 + noise, usual)
+    assert not is_clearly_lower(usual, usual)
 
-    def has_grown(before, after, labelled):
-        return has_run_away(margins(before), margins(after), margins(labelled) > 0, Parameters())
 
-    assert has_grown(before=5, after=16, labelled=4)
-    assert not has_grown(before=5, after=16, labelled=12)
-    assert not has_grown(before=0, after=2, labelled=0)
+def test_a_former_parameter_keeps_what_meaning_it_can():
+    def decisions(**params):
+        return auto(**params).fit(TEXTS[:50], QUEUES[:50]).decision_function(TEXTS)
 
-    def decisions(**changes):
-        model = auto("AUTO", None, **changes).fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])
-        return model.decision_function(TEXTS)
-
-    assert decisions(runaway_factor=0.5) == pytest.approx(decisions(without=["self_training"]))
+    with pytest.warns(UserWarning, match="runaway_factor has no effect"):
+        assert np.array_equal(decisions(runaway_factor=2), decisions())
+    with pytest.warns(UserWarning, match="is now mean_shrinkage"):
+        assert np.array_equal(decisions(mean_shrinkages=[0.75, 0]), decisions(mean_shrinkage=0.75))
+    assert not np.allclose(decisions(mean_shrinkage=0.75), decisions())
 
 
 def test_every_parameter_is_used_and_stands_in_the_manual():
@@ -288,8 +302,8 @@ def test_every_parameter_is_used_and_stands_in_the_manual():
         ({"params": {"ridge": float("inf")}}, "params.ridge: inf is not above 0"),
         ({"params": {"search_steps": 1.5}}, "1.5 is not of the same kind as its default, 6"),
         ({"params": {"search_steps": True}}, "True is not of the same kind"),
-        ({"params": {"spread_powers": []}}, "is not of the same kind"),
-        ({"params": {"name_strengths": [1]}}, "name_penalties needs a number for each"),
+        ({"params": {"ridge_path": []}}, "is not of the same kind"),
+        ({"params": {"handover": [5, 1]}}, "handover needs the lower end first"),
         ({"without": ["self-training"]}, "no step or view. Did you mean 'self_training'"),
         ({"without": ["words", "characters", "lsi"]}, "needs a view without a weighting"),
         ({"without": ["words", "characters", "lsi", "weighted_words"]}, "leaves no view"),

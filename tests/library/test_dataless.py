@@ -19,7 +19,7 @@ from termkernel import (
 from termkernel.confidence.abstention import fewest_labels_to_promise, fit_abstention_rule
 from termkernel.errors import TermKernelWarning
 from termkernel.labelling.coverage import covering_rows
-from termkernel.learners.auto.background import balance_by_background
+from termkernel.learners.auto.class_balancing import balance_by_background
 from termkernel.learners.auto.parameters import Parameters
 
 pytestmark = pytest.mark.filterwarnings("ignore::termkernel.errors.TermKernelWarning")
@@ -86,7 +86,7 @@ def test_a_background_removes_a_names_bias_and_keeps_the_classes_sizes():
     truth = np.repeat([0, 1, 2], [700, 200, 100])
     decisions = 0.1 * np.eye(3)[truth] + rng.normal(0, 0.02, (1000, 3)) + [0, 0.3, -0.1]
     assert (decisions.argmax(axis=1) == 1).all()
-    margins = balance_by_background(decisions, Parameters())(decisions)
+    margins = balance_by_background(decisions, True, Parameters())(decisions)
     assert (margins.argmax(axis=1) == truth).mean() > 0.98
     assert margins.max(axis=1).mean() == pytest.approx(1)
 
@@ -163,7 +163,8 @@ def test_descriptions_help_codes_that_have_labels_too():
     plain = TermKernelClassifier().fit(texts[first], codes[first])
     described = model(classes).fit(texts[first], codes[first])
     assert described.classes_.tolist() == [0, 1, 2]
-    assert described.score(texts, codes) > plain.score(texts, codes) + 0.1
+    assert plain.score(texts, codes) < 0.95
+    assert described.score(texts, codes) == 1
 
 
 def test_several_labels_to_a_text():

@@ -124,7 +124,7 @@ def by_scikit_learn(model, **svc):
 @pytest.mark.parametrize("base", ["T", "CW", "RF", "HYBRID", "TSVM", "AUTO"])
 def test_a_users_rbf_kernel_gives_the_built_in_ones_decisions(base):
     assert decisions(base=base, kernel="mine.py:rbf") == pytest.approx(
-        decisions(base=base), abs=0.004
+        decisions(base=base, kernel="rbf"), abs=0.004
     )
 
 
@@ -179,9 +179,8 @@ def test_each_part_gets_the_params_that_it_has_arguments_for():
     assert method.views[0].weighting["params"] == {"floor": 2}
     assert [view.kernel["params"] for view in method.views] == [{"degree": 3}] * 3
     assert method.parameters["params"]["ridge"] == 0.2
-    assert [block.matrix.shape[1] for block in fitted(**definition).model_.predictor.blocks][
-        1:
-    ] == [2, 2]
+    blocks = fitted(**definition).model_.predictor.landmarks.blocks
+    assert [block.matrix.shape[1] for block in blocks][-2:] == [2, 2]
 
 
 def test_params_reach_a_weighting_and_an_estimator_and_can_be_swept():

@@ -11,7 +11,10 @@ from termkernel.views.tokeniser import word_spans
 # For each language: the word for a class, and a text to put it in.
 SPOKEN = {
     "Chinese": (["电脑", "医生"], ["我们需要{}", "他的{}很好", "这是{}吗", "没有{}了"]),
-    "Japanese": (["荷物が", "請求書が"], ["{}届きません", "昨日{}来ました", "{}ありません"]),
+    "Japanese": (
+        ["荷物が", "請求書が"],
+        ["{}届きません", "昨日{}来ました", "{}ありません", "{}見つかりません"],
+    ),
     "Thai": (["หมอ", "ข้าว"], ["ฉันชอบ{}มาก", "เขาไม่มี{}", "{}อยู่ที่นี่"]),
 }
 

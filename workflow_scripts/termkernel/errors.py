@@ -22,7 +22,7 @@ def warn(message: str) -> None:
     """Issue a warning that points at the user's own line, however deep in the library it arose."""
     level = 1
     frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").startswith(("termkernel.", "contextlib")):
+    while frame and str(frame.f_globals.get("__name__")).startswith(("termkernel.", "contextlib")):
         level = level + 1
         frame = frame.f_back
     warnings.warn(message, TermKernelWarning, stacklevel=level)

@@ -14,6 +14,7 @@ from termkernel.model.explanation import describe_kernel_weights, strongest_word
 from termkernel.model.model import Model
 from termkernel.options import called_through
 from termkernel.views.texts import Texts
+from termkernel.views.vocabulary import TEXTS_FOR_COMMON
 
 LEAST_EFFECT = 0.0005  # below this, it would print as zero
 
@@ -35,6 +36,7 @@ def explain(model: Any, text: str | None = None, *, top: int = 10) -> pd.DataFra
     -------
     DataFrame
         Without a text: `class`, `word`, and the `score` that the word gets as a text of its own.
+        An AUTO model lists only the words that at least three different training texts have.
         `attrs["kernel_weights"]` says how much each view counts, if the model has learned that,
         and `attrs["kinds"]` how each column of a table is read.
 
@@ -49,8 +51,9 @@ def explain(model: Any, text: str | None = None, *, top: int = 10) -> pd.DataFra
     Examples
     --------
     >>> from termkernel import TermKernelClassifier
-    >>> texts = ["late parcel", "parcel lost", "wrong invoice", "invoice twice"]
-    >>> model = TermKernelClassifier().fit(texts, ["post", "post", "billing", "billing"])
+    >>> post = ["late parcel", "parcel lost", "no parcel"]
+    >>> billing = ["wrong invoice", "invoice twice", "old invoice"]
+    >>> model = TermKernelClassifier().fit(post + billing, 3 * ["post"] + 3 * ["billing"])
     >>> explain(model, top=1)[["class", "word"]]
          class     word
     0  billing  invoice
@@ -78,6 +81,10 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
         "kinds": {field.name: field.kind for field in model.fields},
         "summary": [*describe_kernel_weights(model), *_describe_promise(model)],
     }
+    if found.empty and model.tokeniser.hashed and (model.text_columns or not model.fields):
+        found.attrs["summary"].append(
+            f"No word is listed: the model can name only those of {TEXTS_FOR_COMMON} or more texts."
+        )
     return found
 
 

@@ -26,6 +26,7 @@ from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, needed_encoders, save_model
 from termkernel.model.model import Model
+from termkernel.model.privacy import what_is_given_away
 from termkernel.model.training import (
     DEFAULT_METHOD,
     check_memory_so_far,
@@ -110,7 +111,10 @@ def fit_file(
     }
     needs = save_model(replace(model, **columns, separator=settings.corpus.separator), output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
-    say([*filter(None, [needs, needed_encoders(model)])], stream=sys.stdout)
+    say(
+        [*filter(None, [what_is_given_away(model), needs, needed_encoders(model)])],
+        stream=sys.stdout,
+    )
     has_text = not fields or corpus.text_columns
     if name == DEFAULT_METHOD and has_text and len(sample.labels) <= FEW_LABELS:
         print(

@@ -13,6 +13,7 @@ from termkernel.confidence.prevalence import Rectifier
 from termkernel.confidence.proportions import effective_fraction
 from termkernel.decision import assign
 from termkernel.views.counts import Counts
+from termkernel.views.vocabulary import Terms, Vocabulary, restore_terms, vocabulary_of
 
 # A text is out of distribution if fewer than this fraction of the calibration rows are as
 # unfamiliar. A file has drifted if far more than LOW_QUANTILE of it lies below that quantile of
@@ -48,14 +49,14 @@ class Confidence(NamedTuple):
 class Calibrator:
     single_label: bool
     calibration: Calibration
-    terms: list[str]  # of the labelled texts
+    terms: Terms  # of the labelled texts
     reference: np.ndarray  # per random calibration row: its familiarity and its confidence
     abstention: AbstentionRule | None = None
     rectifier: Rectifier | None = None  # for these probabilities; only from model format 2
 
     @classmethod
     def fit(
-        cls, rows: CalibrationRows, single_label: bool, terms: list[str], accuracy: float | None
+        cls, rows: CalibrationRows, single_label: bool, terms: Terms, accuracy: float | None
     ) -> Self:
         calibration = calibrate(rows.margins, rows.truth, single_label)
         probabilities = calibration.probabilities(rows.margins, rows.margins, single_label)
@@ -78,7 +79,7 @@ class Calibrator:
         return replace(calibrator, abstention=rule)
 
     def familiarity(self, counts: Counts, may_lack_text: bool = False) -> np.ndarray:
-        is_known = np.array([term in self._known_terms for term in counts.terms], bool)
+        is_known = self._vocabulary.columns_of(counts.terms) >= 0
         return familiarity(counts, is_known, may_lack_text)
 
     def confidence(
@@ -123,7 +124,7 @@ class Calibrator:
 
     def stored(self) -> dict[str, Any]:
         return {
-            "terms": "\n".join(self.terms).encode(errors="surrogatepass"),
+            "terms": self._vocabulary.stored(),
             "usual": self.reference,
             "calibration": self.calibration._asdict(),
             "rectifier": self.rectifier and self.rectifier._asdict(),
@@ -135,7 +136,7 @@ class Calibrator:
         return cls(
             single_label=single_label,
             calibration=Calibration(**stored["calibration"]),
-            terms=stored["terms"].decode(errors="surrogatepass").split("\n"),
+            terms=restore_terms(stored["terms"]),
             reference=stored["usual"],
             rectifier=stored["rectifier"] and Rectifier(**stored["rectifier"]),
             abstention=stored["promise"] and AbstentionRule.restore(**stored["promise"]),
@@ -151,8 +152,8 @@ class Calibrator:
         return familiarity < low_familiarity
 
     @cached_property
-    def _known_terms(self) -> frozenset[str]:
-        return frozenset(self.terms)
+    def _vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.terms)
 
     @cached_property
     def _quantiles(self) -> dict[float, np.ndarray]:
@@ -166,7 +167,7 @@ def familiarity(counts: Counts, is_known: np.ndarray, may_lack_text: bool = Fals
 
     A row of a table `may_lack_text`, and then has nothing unfamiliar about it.
     """
-    lengths = np.array(list(map(len, counts.terms)), int)
+    lengths = counts.vocabulary.lengths
     known_letters = counts.matrix @ np.where(is_known, lengths, 0)
     letters = counts.matrix @ lengths
     return np.where(letters, known_letters / letters.clip(1), float(may_lack_text))

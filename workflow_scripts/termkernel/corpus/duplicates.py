@@ -2,17 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy import sparse
 
 from termkernel.corpus.documents import Document
 from termkernel.corpus.fields import Content
-from termkernel.corpus.near_duplicates import sketches
+from termkernel.corpus.near_duplicates import Signatures
 from termkernel.corpus.strata import linked
 
 MOST_TWINS = 10
+
+
+class Likeness(Protocol):
+    """A record of some texts, by which their near-duplicates are known."""
+
+    @property
+    def rows(self) -> int: ...
+
+    def are_near(self, texts: Iterable[str]) -> np.ndarray: ...
+
+    def stored(self) -> dict[str, Any]: ...
 
 
 class Seen(NamedTuple):
@@ -21,17 +32,17 @@ class Seen(NamedTuple):
     fingerprints: np.ndarray  # ascending
     copies: np.ndarray
     labels: sparse.csr_array  # for each, the mean over its copies
-    sketches: sparse.csr_array
+    likeness: Likeness
 
     @classmethod
-    def of(cls, rows: Sequence[Content], labels: np.ndarray) -> Self:
+    def of(cls, rows: Sequence[Content], labels: np.ndarray, sketches: sparse.csr_array) -> Self:
+        """`sketches` are the rows' blurred ones."""
         prints, first, position, copies = np.unique_all(fingerprints(row.identity for row in rows))
         places = position, np.arange(len(rows))
         members = sparse.csr_array((np.ones(len(rows)), places), (len(prints), len(rows)))
         means = members @ sparse.csr_array(labels)
         means.data /= np.repeat(copies, np.diff(means.indptr))  # last, so that all copies make 1
-        distinct = (rows[row].text for row in first)
-        return cls(prints, copies, means, sketches(distinct))
+        return cls(prints, copies, means, Signatures.of(sketches[first]))
 
     def positions(self, rows: Iterable[Content]) -> np.ndarray:
         """Each row's position in the arrays, or -1."""

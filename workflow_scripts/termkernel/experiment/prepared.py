@@ -26,7 +26,8 @@ Pooled = Callable[[int], dict[str, FittedView]]  # a partition's views, fitted o
 def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> None:
     """Write what `scipy.sparse.load_npz` reads, with the terms in the header."""
     arrays = {name: getattr(counts.matrix, name) for name in ("data", "indices", "indptr", "shape")}
-    header = {"terms": counts.terms, "tokeniser": tokeniser}
+    terms = counts.terms.tolist() if counts.tokeniser.hashed else counts.terms
+    header = {"terms": terms, "tokeniser": tokeniser}
     write_arrays(target, {**arrays, "format": b"csr", "_is_array": np.True_}, header)
 
 
@@ -45,7 +46,8 @@ def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Tex
     for path in counts:
         header = read_header(path)
         tokeniser = Tokeniser.of(**header["tokeniser"])
-        texts.made[tokeniser] = Counts(sparse.load_npz(path), header["terms"], tokeniser)
+        terms = np.array(header["terms"], np.uint32) if tokeniser.hashed else header["terms"]
+        texts.made[tokeniser] = Counts(sparse.load_npz(path), terms, tokeniser)
     return design, texts
 
 

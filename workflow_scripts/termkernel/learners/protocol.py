@@ -42,7 +42,7 @@ class TrainingSet:
     blocks: Sequence[Block]  # one for each view: the matrix of all the rows, its M and its kernel
     rows: RowSets
     labels: np.ndarray  # labelled rows × categories, true or false
-    # In a table, one number for the labelled rows that agree in every field. Else None.
+    # One number for the labelled rows that are copies, unless the first block shows which they are.
     copies: np.ndarray | None
     categories: Sequence[str]
     single_label: bool  # each row has one category, so that they compete
@@ -52,7 +52,7 @@ class TrainingSet:
     is_large: bool  # above the learner's `most_exact`, so the blocks are in single precision
     pool_size: int  # how many texts the views could read, labelled or not
     # Per block, for a learner that chooses the kernel weights:
-    trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited
+    trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited; or 0
     refit_term_weights: Sequence[RefitTermWeights | None]  # None where M has seen no label
 
 
@@ -107,6 +107,9 @@ class Learner:
     # Without this, out-of-fold scores take a fit for each fold, and are made only on request.
     gives_out_of_fold: bool = False
     learns_kernel_weights: bool = False
+    # Its model holds weights in place of rows wherever a kernel is linear. So that it gives no
+    # text away, its terms are hashed, and their kernel is linear by default.
+    holds_weights: bool = False
 
     # From its parameters: the labelled rows above which its time and memory grow only linearly.
     # The views of such a large sample are fitted on a part of it, so that theirs do too.

@@ -67,6 +67,8 @@ def _views(method: Method, fields: Sequence[Field]) -> Iterator[View]:
         for unit, tokeniser in tokenisers.items():
             options = {"tokeniser": tokeniser, "representation": "tfidf"}
             view = _view(f"{unit}:{name}", column_title(name), "terms", options, TEXT_FIELD / 2)
+            if method.hashes_terms:
+                view = replace(view.hashed(), kernel="linear")
             yield replace(view, field=name)
 
     columns = [[each.name, each.kind] for each in fields if each.kind not in ("text", "vector")]

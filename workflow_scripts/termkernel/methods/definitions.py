@@ -16,6 +16,7 @@ from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
 from termkernel.methods.own_parts import check_plain
 from termkernel.methods.params import complete_params
 from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
+from termkernel.methods.upgrade import has_former_params, migrated_params
 from termkernel.methods.views import RAW_TEXTS, define_views
 from termkernel.plugins import existing_file
 from termkernel.settings.automatic import complete_tokeniser
@@ -39,6 +40,8 @@ def check_definitions(settings: Settings) -> None:
     for name in settings.definitions or {}:
         sweep = sweep_of(name, settings)
         methods = [define_method(each, settings) for each in (sweep.points if sweep else [name])]
+        if sweep and has_former_params(sweep.values):
+            continue
         for one, other in combinations(methods, 2):
             if replace(one, name=other.name) == other:
                 raise TermKernelError(
@@ -181,6 +184,7 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
         reads_columns=learner.learns_kernel_weights
         if definition.columns == "auto"
         else definition.columns,
+        hashes_terms=learner.holds_weights,
     )
 
 
@@ -195,7 +199,7 @@ def _parameters(
     params = definition.params or {}
     taken = {name for view in views for name in view.own_params}
     if learner.params:
-        parameters["params"] = complete_params(learner.params, params, taken)
+        parameters["params"] = complete_params(learner.params, migrated_params(params), taken)
     elif unused := sorted(params.keys() - taken):
         raise TermKernelError(
             f"params.{unused[0]}: the learner {definition.learner} has no params, and no "

@@ -120,7 +120,7 @@ class Definition(SharedKeys):
     base: Text | None = None
     estimator: Annotated[Text | Callable[..., Any] | None, expecting("file.py:function")] = None
     view: ViewName = None
-    kernel: KernelName = "rbf"  # for each view that names none
+    kernel: KernelName = None  # for each view that names none
     encoder: EncoderName = None  # for each view that names none, or auto
     views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
     representation: Annotated[str, one_of(*TERMS, "lsi", "embedding")] = "auto"

@@ -12,6 +12,7 @@ import numpy as np
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.registry import find_learner
 from termkernel.methods.keys import Definition
+from termkernel.methods.upgrade import FORMER_PARAMS
 from termkernel.own_function import name_of
 from termkernel.settings.load import merge, validate
 from termkernel.storage.digest import digest
@@ -97,7 +98,7 @@ def _change(key: str, value: Any, definition: Mapping[str, Any]) -> dict[str, An
         return {holder: [merge(view, change) if own == name else view for view, own in pairs]}
 
     params = _known_params(definition)
-    if key in params:
+    if key in (*params, *FORMER_PARAMS):
         return {"params": {key: value}}
     others = [*(f"{name}.KEY" for name in names), *params, *Definition.model_fields]
     raise TermKernelError(

@@ -61,11 +61,16 @@ def define_views(
                 f"without: '{name}' is no step or view. {suggest(name, removable)}"
             )
 
-    views = []
+    views: list[View] = []
     for each, weight in zip(listed, _kernel_weights(listed), strict=True):
         if each.name in definition.without:
             continue
         view = _view(each, weight, definition, settings)
+        if learner.holds_weights:
+            # The first view has the definition's σ. Whoever sets a σ wants the RBF kernel.
+            has_sigma = definition.sigma or definition.sigma_factor != 1 or given & set(KERNEL)
+            is_open = not (each.keys.kernel or definition.kernel or "sigma_factor" in each.given)
+            view = _for_weights(view, is_open and not (has_sigma and not views))
         if view.is_pretrained:
             encoders = asked_encoders(each.keys.encoder, definition.encoder, settings.encoder)
             views += view.for_each(encoders)
@@ -82,6 +87,14 @@ def define_views(
     sigma = definition.sigma or settings.svm.sigma
     factor = definition.sigma_factor
     return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
+
+
+def _for_weights(view: View, is_kernel_open: bool) -> View:
+    """Terms at unit length lose nothing by a linear kernel, unlike LSI and embeddings."""
+    is_tfidf = view.options.get("representation") == "tfidf" and not view.supervised
+    if is_kernel_open and view.has_terms and (is_tfidf or view.normalize):
+        view = replace(view, kernel="linear")
+    return view.hashed()
 
 
 def _kernel_weights(listed: list[_Listed]) -> list[float]:
@@ -144,7 +157,7 @@ def _view(
     scorer = find_scorer(keys.weighting)
     has_terms = "representation" in kind.options
     form = scorer.form if keys.form == "auto" else keys.form
-    kernel = keys.kernel or definition.kernel
+    kernel = keys.kernel or definition.kernel or "rbf"
     _check_keys_have_effect(keys, listed.given, kind, form, kernel)
     parts = {"view": keys.view, "weighting": keys.weighting, "kernel": kernel}
     params = _params_by_role(parts, keys.params or {}, definition.params or {})

@@ -45,6 +45,7 @@ from termkernel.model.training import (
 from termkernel.options import called_through
 from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
+from termkernel.views.hashing import load_compiler
 from termkernel.views.texts import Texts
 
 USUAL_FOLDS = 5
@@ -442,6 +443,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
 
     @called_through("function")
     def _texts(self, X: Any) -> list[Content]:
+        if self.model_.tokeniser.hashed:  # unlike the command, a program goes on predicting
+            load_compiler()
         return read_rows(X, self.model_.text_columns, self.model_.fields)
 
     def _margins(self, X: Any) -> np.ndarray:

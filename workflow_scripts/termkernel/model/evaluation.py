@@ -14,7 +14,6 @@ from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen, inseparable
 from termkernel.corpus.fields import Content
-from termkernel.corpus.near_duplicates import near_pairs, sketches
 from termkernel.decision import CERTAIN
 from termkernel.model.batches import BatchPredictor
 
@@ -66,8 +65,7 @@ def _overlap(seen: Seen | None, texts: list[Content], card: Scorecard) -> dict[s
     if seen is None:
         return dict.fromkeys(["trained_on", "near_duplicates", "unseen_accuracy"])
     is_seen = seen.positions(texts) >= 0
-    is_near = np.zeros(len(texts), bool)
-    is_near[near_pairs(sketches(row.text for row in texts), seen.sketches)[:, 0]] = True
+    is_near = seen.likeness.are_near(row.text for row in texts)
     return {
         "trained_on": int(is_seen.sum()),
         "near_duplicates": int((is_near & ~is_seen).sum()),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from termkernel.confidence.calibrator import CalibrationRows
 from termkernel.confidence.coder_scores import model_agreement
@@ -30,6 +31,7 @@ class Expectations:
     sample: Sample
     resources: Resources
     model: Model
+    sketches: sparse.csr_array  # of the sample's rows
 
     def scores(self, scores: OutOfFoldScores, rows: CalibrationRows) -> dict[str, Any] | None:
         """`rows` are those of the `scores`. docs/confidence.md lists the keys."""
@@ -81,7 +83,7 @@ class Expectations:
         assert seen
         positions = seen.positions(self.sample.texts.contents())
         _, first_rows = np.unique(positions, return_index=True)
-        own, twins = near_pairs(seen.sketches[positions[tested]], seen.sketches).T
+        own, twins = near_pairs(self.sketches[tested], self.sketches[first_rows]).T
         return np.column_stack([tested[own], first_rows[twins]])
 
     def _before_check(self) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from termkernel.corpus.fields import Field
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
 from termkernel.settings.method import column_title
-from termkernel.views.counts import count_terms, counts_of, readable_words
+from termkernel.views.counts import counts_of, readable_words, text_frequencies
 from termkernel.views.sample import Sample
 from termkernel.views.segmentation import SegmentingTokeniser, has_unspaced_script, readable_spans
 from termkernel.views.texts import Texts
@@ -19,16 +20,26 @@ from termkernel.weighting.scores import chi2
 
 LONGEST_TEXT = 20_000  # characters; each distinct word costs one more decision
 MARKING_WORDS = 40
+MOST_SEGMENTED = 80_000  # characters
 
 
-def marking_words(sample: Sample, tokeniser: Tokeniser) -> list[list[str]]:
-    """Per category, the terms with the highest χ², of those that speak for it."""
-    labels = sample.labels
-    counts = counts_of(sample.texts, tokeniser)
-    if any(map(has_unspaced_script, strings := sample.texts.strings())):
+def marking_words(sample: Sample, tokeniser: Tokeniser, fewest_texts: int = 1) -> list[list[str]]:
+    """Per category, the terms with the highest χ², of those that speak for it.
+
+    Each stands in at least `fewest_texts` different texts.
+    """
+    labels, texts, pool = sample.labels, sample.texts, sample.pool
+    if any(map(has_unspaced_script, strings := texts.strings())):
         single_words = replace(tokeniser, word_ngrams=1, char_ngrams=())
-        counts = count_terms(strings, SegmentingTokeniser(**single_words.stored()))
-    words = readable_words(sample.pool.collection, counts.tokeniser, counts.terms)
+        tokeniser = SegmentingTokeniser(**single_words.stored())
+        is_read = _worth_segmenting(strings)
+        others = sample.unlabelled.strings()
+        pool = Texts.of([*compress(strings, is_read), *compress(others, _worth_segmenting(others))])
+        labels = labels[is_read]
+        texts = pool.take(np.arange(len(labels)))
+    counts = counts_of(texts, tokeniser)
+    words = readable_words(pool.collection, counts.tokeniser, counts.terms, fewest_texts)
+    may_show = text_frequencies(pool, tokeniser) >= fewest_texts
     marking = []
     with_term = np.bincount(counts.matrix.indices, minlength=len(words))
     for positive in labels.T:
@@ -36,12 +47,22 @@ def marking_words(sample: Sample, tokeniser: Tokeniser) -> list[list[str]]:
         sizes = np.array([positive.sum()])
         table = complete_table(inside[None].astype(float), with_term[columns], sizes, len(labels))
         in_favour = table.inside_with * table.outside > table.outside_with * table.inside
+        in_favour &= may_show[columns]
         order = np.argsort(-chi2.score(table)[in_favour], kind="stable")
         ranked = [words[column] for column in columns[in_favour[0]][order]]
         whole = [word for word in ranked if not word.startswith(CHARACTER_MARK)]
         pieces = (word.strip(CHARACTER_MARK + "_") for word in ranked)
         marking.append((whole or list(dict.fromkeys(filter(None, pieces))))[:MARKING_WORDS])
     return marking
+
+
+def _worth_segmenting(texts: list[str]) -> np.ndarray:
+    """Of the texts without spaces only some random ones, since finding their words is slow."""
+    costs = np.array([len(text) if has_unspaced_script(text) else 0 for text in texts], int)
+    shuffled = np.random.default_rng(0).permutation(len(texts))
+    spent_before = np.empty_like(costs)
+    spent_before[shuffled] = costs[shuffled].cumsum() - costs[shuffled]
+    return (costs == 0) | (spent_before < MOST_SEGMENTED)
 
 
 def strongest_words(model: Model, most: int) -> dict[str, dict[str, float]]:

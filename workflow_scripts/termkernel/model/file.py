@@ -13,10 +13,11 @@ from termkernel import __version__
 from termkernel.confidence.calibrator import Calibrator
 from termkernel.corpus.duplicates import Seen
 from termkernel.corpus.fields import Field
+from termkernel.corpus.near_duplicates import Signatures
 from termkernel.encoders import hub
 from termkernel.encoders.files import EXPORT
 from termkernel.errors import TermKernelError, warn
-from termkernel.model import format_1, format_2, format_3
+from termkernel.model import format_1, format_2, format_3, format_4
 from termkernel.model.model import Model
 from termkernel.model.own_code import Code, bind_code, needed_code
 from termkernel.model.quantifier import Quantifier
@@ -28,8 +29,9 @@ from termkernel.views.texts import Texts, restore_view
 from termkernel.views.tokeniser import Tokeniser
 
 FORMAT = "termkernel model"
-FORMAT_VERSION = 4
-MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated)  # each to the next version
+FORMAT_VERSION = 5
+# Each leads to the next version.
+MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated, format_4.migrated)
 # The fields of a `Model` that are stored as they are, under their own names.
 PLAIN_KEYS = (
     "method",
@@ -49,6 +51,7 @@ PREDICTORS = {
     "linear": "termkernel.svm.linear",
     "primal": "termkernel.svm.primal_machine",
 }
+LIKENESSES = {"signatures": Signatures, "pairs": format_4.PairsOfWords}
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -74,7 +77,7 @@ def save_model(model: Model, path: Path) -> str | None:
         "views": views,
         "machine": predictor,
         "tokeniser": model.tokeniser.stored(),
-        "seen": model.seen and model.seen._asdict(),
+        "seen": model.seen and {**model.seen._asdict(), "likeness": model.seen.likeness.stored()},
         "assurance": model.calibrator and model.calibrator.stored(),
         "quantifier": model.quantifier and model.quantifier.stored(model.views),
     }
@@ -148,7 +151,7 @@ def load_model(path: Path, code: Code = ()) -> Model:
 def _restored(stored: dict[str, Any]) -> Model:
     single_label = stored["single_label"]
     views = [restore_view(**view) for view in stored["views"]]
-    seen = stored["seen"] and Seen(**stored["seen"])
+    seen = stored["seen"] and _restored_seen(**stored["seen"])
     quantifier = stored["quantifier"]
     calibrator = stored["assurance"]
     calibration_model = stored["machine"].get("witness")
@@ -172,6 +175,11 @@ def _restored(stored: dict[str, Any]) -> Model:
     return model
 
 
+def _restored_seen(likeness: dict[str, Any], **arrays: Any) -> Seen:
+    kind = LIKENESSES[likeness.pop("kind")]
+    return Seen(likeness=kind(**likeness), **arrays)
+
+
 def _restored_predictor(kind: str, witness: object = None, **stored: Any) -> Predictor:
     return importlib.import_module(PREDICTORS[kind]).restore(**stored)
 
@@ -181,7 +189,8 @@ def _fits_together(model: Model) -> bool:
     decisions = model.predict(Texts.of(["a"])).decisions[0]
     per_category: list[Any] = [decisions, model.thresholds, model.marking_words]
     if model.seen:
-        if len({part.shape[0] for part in model.seen}) > 1:
+        *arrays, likeness = model.seen
+        if {array.shape[0] for array in arrays} != {likeness.rows}:
             return False
         per_category.append(model.seen.labels.sum(axis=0))
     if calibrator := model.calibrator:

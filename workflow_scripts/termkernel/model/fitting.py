@@ -15,7 +15,9 @@ from termkernel.model.tuning import tune
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 from termkernel.views.sample import Sample
+from termkernel.views.texts import FittedView
 from termkernel.views.tokeniser import Tokeniser
+from termkernel.views.unused import Unused
 
 
 def fit_model(
@@ -33,10 +35,10 @@ def fit_model(
         method=method.name,
         categories=sample.categories,
         single_label=sample.single_label,
-        views=views,
+        views=_used(views, fit.kernel_weights),
         predictor=fit.predictor,
         thresholds=np.full(len(sample.categories), 0.0 if is_adaptive else method.threshold),
-        tokeniser=Tokeniser.of(**method.tokeniser),
+        tokeniser=Tokeniser.of(**method.model_tokeniser),
         weight_by_title=weight_by_title(method, views, training.blocks, fit.kernel_weights),
         kernel_weights=fit.kernel_weights,
     )
@@ -54,6 +56,12 @@ def fit_model(
         calibration_margins=fit.out_of_fold.calibration - model.thresholds,
         left_out_fraction=fit.out_of_fold.left_out_fraction,
     )
+
+
+def _used(views: list[FittedView], kernel_weights: np.ndarray | None) -> list[FittedView]:
+    if kernel_weights is None:
+        return views
+    return [view if used else Unused() for view, used in zip(views, kernel_weights, strict=True)]
 
 
 def cross_validate(method: Method, sample: Sample, resources: Resources, folds: int) -> np.ndarray:

@@ -5,8 +5,7 @@ import numpy as np
 from termkernel.corpus.duplicates import copy_numbers
 from termkernel.corpus.strata import deal, linked
 from termkernel.settings.method import Method
-from termkernel.svm.blocks import number_rows
-from termkernel.views.counts import counts_of
+from termkernel.views.counts import copies_by_terms
 from termkernel.views.sample import Sample
 from termkernel.views.tokeniser import Tokeniser
 
@@ -15,7 +14,7 @@ def copies_of(method: Method, sample: Sample) -> np.ndarray:
     """One number for the texts with the same terms: each gives the others' label away."""
     if method.reads_fields:
         return copy_numbers(sample.texts.contents())
-    return number_rows(counts_of(sample.texts, Tokeniser.of(**method.tokeniser)).matrix)
+    return copies_by_terms(sample.texts, Tokeniser.of(**method.model_tokeniser))
 
 
 def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:

@@ -16,11 +16,10 @@ from termkernel.errors import TermKernelError
 from termkernel.model.no_labels import why_no_claims
 from termkernel.model.quantifier import Quantifier
 from termkernel.options import option
-from termkernel.svm.blocks import Matrix, Predictor
+from termkernel.svm.blocks import Matrix, Predictor, sees_something
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import FittedView, Texts
 from termkernel.views.tokeniser import Tokeniser
-from termkernel.views.vocabulary import Vocabulary, vocabularies
 
 
 class Prediction(NamedTuple):
@@ -80,9 +79,6 @@ class Model:
     def matrices(self, texts: Texts) -> list[Matrix]:
         if not len(texts.rows):
             return []
-        for tokeniser, vocabulary in self._vocabularies.items():
-            if tokeniser != self.tokeniser:  # `familiarity` will count its unknown terms too
-                vocabulary.prepare(texts)
         return [view.transform(texts) for view in self.views]
 
     def decide(self, texts: Texts) -> np.ndarray:
@@ -104,7 +100,7 @@ class Model:
         margins, to_calibrate = self.both_margins(matrices, texts.threads)
         is_known = np.zeros(len(margins), bool)
         for matrix in matrices:
-            is_known |= matrix.astype(bool).sum(axis=1) > 0
+            is_known |= sees_something(matrix)
         scores = best_margin(margins, self.single_label)
         return Prediction(margins, scores, is_known, self._confidence(texts, margins, to_calibrate))
 
@@ -122,10 +118,6 @@ class Model:
                 f"again, with {option('calibrate', True)}."
             )
         return self.calibrator
-
-    @cached_property
-    def _vocabularies(self) -> dict[Tokeniser, Vocabulary]:
-        return vocabularies(self.views)
 
     def _confidence(
         self, texts: Texts, margins: np.ndarray, to_calibrate: np.ndarray

@@ -10,10 +10,12 @@ from scipy import sparse
 from termkernel.confidence.prevalence import Rectifier
 from termkernel.corpus.duplicates import Seen
 from termkernel.model.cross_prediction import CrossPredictor
+from termkernel.model.format_4 import RowsPredictor
 from termkernel.views.sample import Sample
 from termkernel.views.texts import FittedView
 
 NO_ROW = -1
+PREDICTORS: dict[str, Any] = {"folds": CrossPredictor, "rows": RowsPredictor}
 
 
 class Reference(NamedTuple):
@@ -34,7 +36,7 @@ class Reference(NamedTuple):
 class Quantifier:
     """The arrays have a row for each of the model's `Seen` texts."""
 
-    predictor: CrossPredictor
+    predictor: CrossPredictor | RowsPredictor
     labels: sparse.csr_array
     predictor_rows: np.ndarray  # the text's row in the predictor, or NO_ROW
     is_random: np.ndarray
@@ -82,7 +84,7 @@ class Quantifier:
         single_label: bool,
         seen: Seen,
     ) -> Self:
-        predictor = CrossPredictor.restore(stored, model_views, single_label)
+        predictor = PREDICTORS[stored["kind"]].restore(stored, model_views, single_label)
         arrays = stored["rows"], stored["random"].astype(bool), stored["groups"]
         has_same_texts = {array.shape for array in arrays} == {seen.copies.shape}
         if not has_same_texts or stored["rows"].max() >= len(predictor.labels):

@@ -14,6 +14,7 @@ from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen, related_groups
 from termkernel.corpus.fields import Field
+from termkernel.corpus.near_duplicates import blurred_sketches
 from termkernel.encoders.hub import has_extra
 from termkernel.errors import TermKernelError, missing_extra, warn
 from termkernel.learners.protocol import Size
@@ -34,12 +35,13 @@ from termkernel.settings.automatic import MOST_ACCURATE_METHOD
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.counts import counts_of, shared_terms
+from termkernel.views.counts import counts_of, kept_terms
 from termkernel.views.encoder_choice import settle_encoders
 from termkernel.views.large_samples import apart
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import PINNED, Texts
 from termkernel.views.tokeniser import Tokeniser
+from termkernel.views.vocabulary import TEXTS_FOR_COMMON
 
 DEFAULT_METHOD = "AUTO"
 
@@ -81,8 +83,11 @@ def whole_sample(
     wants_more = method.unlabelled_text or with_unlabelled
     documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
     everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
-    tokenisers = {Tokeniser.of(**options) for options in method.tokenisers}
-    everything.made[PINNED] = {each: each.pinned(everything.collection) for each in tokenisers}
+    tokenisers = {Tokeniser.of(**each) for each in (*method.tokenisers, method.model_tokeniser)}
+    fewest = _fewest_to_spell(method)
+    everything.made[PINNED] = {
+        each: each.pinned(everything.collection, fewest) for each in tokenisers
+    }
 
     is_labelled = np.array([document.labelled for document in documents], bool)
     rows = everything.rows[is_labelled]
@@ -108,6 +113,11 @@ def whole_sample(
         votes=[document.votes for document in labelled],
         labels_before_check=_labels_before_check(labelled, labels, names),
     )
+
+
+def _fewest_to_spell(method: Method) -> int:
+    """The different texts that must have a word, for it to stand in the model as it is written."""
+    return TEXTS_FOR_COMMON if method.hashes_terms else 1
 
 
 def _labels_before_check(
@@ -151,23 +161,24 @@ def train_model(
         warn(warning)
 
     counts = counts_of(sample.texts, model.tokeniser)
+    sketches = blurred_sketches(sample.texts.strings())
     model = replace(
         model,
         tokeniser=counts.tokeniser,
-        marking_words=_marking_words(model, sample),
+        marking_words=_marking_words(method, model, sample),
         fields=fields,
         classes=sorted(sample.categories),
-        seen=Seen.of(sample.texts.contents(), sample.labels),
+        seen=Seen.of(sample.texts.contents(), sample.labels, sketches),
     )
     if scores is None:
         return model
     rows = _calibration_rows(model, sample, scores)
     if calibrate:
-        terms = [counts.terms[column] for column in np.unique(counts.matrix.indices)]
+        terms = counts.vocabulary.take(np.flatnonzero(kept_terms(sample.texts, model.tokeniser)))
         calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy)
         quantifier = _quantifier(method, model, sample, scores.rows)
         model = replace(model, calibrator=calibrator, quantifier=quantifier)
-    expectations = Expectations(method, sample, resources, model)
+    expectations = Expectations(method, sample, resources, model, sketches)
     return replace(model, expected=expectations.scores(scores, rows))
 
 
@@ -206,14 +217,15 @@ def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> 
         raise TermKernelError(f"{option('accuracy')} needs labels. {why_no_claims(accuracy)}")
 
 
-def _marking_words(model: Model, sample: Sample) -> list[list[str]]:
+def _marking_words(method: Method, model: Model, sample: Sample) -> list[list[str]]:
     """A listed class without a labelled row is explained by the texts that it is guessed for."""
-    words = marking_words(sample, model.tokeniser)
+    how = Tokeniser.of(**method.tokeniser), _fewest_to_spell(method)
+    words = marking_words(sample, *how)
     has_no_label = ~sample.labels.any(axis=0)
     if sample.descriptions and has_no_label.any() and len(sample.unlabelled.rows):
         guesses = guesses_of(model, sample.unlabelled)
         guessed = replace(sample, texts=sample.unlabelled, labels=guesses)
-        of_guesses = marking_words(guessed, model.tokeniser)
+        of_guesses = marking_words(guessed, *how)
         for column in np.flatnonzero(has_no_label):
             words[column] = of_guesses[column]
     return words
@@ -221,13 +233,13 @@ def _marking_words(model: Model, sample: Sample) -> list[list[str]]:
 
 def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
     counts = counts_of(sample.texts, model.tokeniser)
-    is_shared = shared_terms(sample.texts, model.tokeniser)
+    is_known = kept_terms(sample.texts, model.tokeniser, left_out=1)
     rows = scores.rows
     return CalibrationRows(
         margins=scores.margins,
         truth=sample.labels[rows],
-        # Had a row been left out, the model would know only the terms that another row has too.
-        familiarity=familiarity(counts, is_shared, bool(model.fields))[rows],
+        # Had a row been left out, the model would know only the terms that the others give it.
+        familiarity=familiarity(counts, is_known, bool(model.fields))[rows],
         is_random=sample.is_random[rows],
         groups=sample.group_numbers[rows],
     )
@@ -236,7 +248,7 @@ def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> 
 def _quantifier(
     method: Method, model: Model, sample: Sample, rows: np.ndarray
 ) -> Quantifier | None:
-    """It keeps the calibration `rows`, whose number is bounded."""
+    """It learns from the calibration `rows`, whose number is bounded."""
     if sample.is_random[rows].sum() < FEWEST_TEXTS:
         return None
     assert model.seen

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from termkernel.corpus.duplicates import copy_numbers
 from termkernel.errors import TermKernelError
@@ -13,12 +12,15 @@ from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, Tra
 from termkernel.options import option
 from termkernel.own_function import OwnFunction
 from termkernel.settings.method import Method, View
-from termkernel.svm.blocks import Block, Matrix
+from termkernel.svm.blocks import Block, Matrix, sees_something
 from termkernel.tables.notes import listed
 from termkernel.views.columns import Columns
+from termkernel.views.counts import copies_by_terms, stacked
 from termkernel.views.large_samples import transform_in_batches
 from termkernel.views.sample import Sample
 from termkernel.views.texts import FittedView, Texts, trust_in
+from termkernel.views.tokeniser import Tokeniser
+from termkernel.views.unused import Unused
 from termkernel.weighting.diagonal import fit_diagonal
 from termkernel.weighting.relevance import relevance
 
@@ -43,7 +45,10 @@ def make_training_set(
     if is_large:
         method = replace(method, views=tuple(view.for_many_labels() for view in method.views))
         first_weights = None  # that M may be of another vocabulary
-    views = [sample.fitted(view, is_large) for view in method.views]
+    left_out = method.views_for_few_labels if is_large else []
+    views = [
+        Unused() if view in left_out else sample.fitted(view, is_large) for view in method.views
+    ]
     in_batches = transform_in_batches(views, texts) if is_large else []
 
     trust = np.array(list(map(trust_in, views)))
@@ -52,10 +57,13 @@ def make_training_set(
     # One by one, so that an M that would not fit is refused early.
     for view, fitted in zip(method.views, views, strict=True):
         of_texts = in_batches.pop(0) if is_large else [fitted.transform(texts)]
-        as_new = sample.calibration_texts(view, is_large) if len(calibration_rows) else None
+        as_new = sample.texts.take(calibration_rows) if len(calibration_rows) else None
+        if as_new and view not in left_out:
+            as_new = sample.calibration_texts(view, is_large)
         others = [fitted.transform(part) for part in (as_new, names) if part]
-        matrix = _stacked([*of_texts, *(each.astype(of_texts[0].dtype) for each in others)])
-        refit = partial(_term_weights, matrix, labels, view.weighting) if view.supervised else None
+        matrix = stacked([*of_texts, *(each.astype(of_texts[0].dtype) for each in others)])
+        is_weighted = view.supervised and view not in left_out
+        refit = partial(_term_weights, matrix, labels, view.weighting) if is_weighted else None
         if not blocks and first_weights is not None:
             term_weights = first_weights
         elif isinstance(fitted, Columns):
@@ -66,7 +74,7 @@ def make_training_set(
             term_weights = np.ones((1, matrix.shape[1]))
         blocks.append(_block(view, matrix, term_weights))
         refits.append(refit)
-    if not any(block.matrix.astype(bool).sum() for block in blocks):
+    if not any(sees_something(block.matrix).any() for block in blocks):
         raise TermKernelError(
             "The training documents hold no terms: check the texts and the tokeniser settings."
         )
@@ -74,7 +82,7 @@ def make_training_set(
         blocks=blocks,
         rows=rows,
         labels=labels,
-        copies=copy_numbers(sample.texts.contents()) if method.reads_fields else None,
+        copies=_copies(method, sample),
         categories=sample.categories,
         single_label=sample.single_label,
         calibration_sources=calibration_rows,
@@ -85,6 +93,15 @@ def make_training_set(
         trust=trust,
         refit_term_weights=refits,
     )
+
+
+def _copies(method: Method, sample: Sample) -> np.ndarray | None:
+    if method.reads_fields:
+        return copy_numbers(sample.texts.contents())
+    if method.hashes_terms and (tokenisers := method.views[0].tokenisers):
+        # Its matrix lacks the rarest terms, which may be all that tells two codes apart.
+        return copies_by_terms(sample.texts, Tokeniser.of(**tokenisers[0]))
+    return None
 
 
 def _by_relevance(view: Columns, matrix: Matrix, labels: np.ndarray) -> tuple[np.ndarray, float]:
@@ -102,12 +119,6 @@ def _row_sets(labelled: int, texts: int, calibration: int, names: Texts | None) 
         calibration=np.arange(texts, end),
         class_names=end + np.arange(len(names.rows) if names else 0),
     )
-
-
-def _stacked(matrices: list[Matrix]) -> Matrix:
-    if len(matrices) == 1:
-        return matrices[0]
-    return sparse.vstack(matrices, "csr") if sparse.issparse(matrices[0]) else np.vstack(matrices)
 
 
 def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:

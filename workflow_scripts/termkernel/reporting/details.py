@@ -119,6 +119,8 @@ def favoured_terms(weights: Path) -> list[dict[str, Any]]:
     with np.load(weights) as arrays:
         terms = arrays["terms_0"]
         diagonals = arrays["weights_0"]
+    if np.issubdtype(terms.dtype, np.integer):  # hashed terms cannot be shown
+        return []
     favoured = []
     for diagonal in diagonals:
         heaviest = np.argsort(-diagonal, kind="stable")[:MOST_TERMS]

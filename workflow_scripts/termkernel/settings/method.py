@@ -13,6 +13,7 @@ DOCUMENTS_FOR_THRESHOLD = 2500
 AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
 # An encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
 PARTS = ("output", "inner", "opening")
+HASHED = {"hashed": True}  # in a tokeniser's settings
 
 
 def column_title(name: str) -> str:
@@ -46,6 +47,18 @@ class View:
         if not self.many_labels_tokeniser:
             return self
         return replace(self, options=self.options | {"tokeniser": self.many_labels_tokeniser})
+
+    def hashed(self) -> Self:
+        """With numbers in place of its terms, if it has any."""
+        if not self.tokenisers:
+            return self
+        return replace(
+            self,
+            name=f"{self.name}-hashed",
+            options=self.options | {"tokeniser": self.options["tokeniser"] | HASHED},
+            many_labels_tokeniser=self.many_labels_tokeniser
+            and self.many_labels_tokeniser | HASHED,
+        )
 
     @property
     def reads_fields(self) -> bool:
@@ -140,11 +153,17 @@ class Method:
     threshold: float | str
     tune: dict[str, Any] | None
     reads_columns: bool = False  # whether a table's columns add views to it
+    hashes_terms: bool = False
 
     @classmethod
     def of(cls, views: list[dict[str, Any]], **fields: Any) -> Self:
         """From a job's param."""
         return cls(views=tuple(View(**view) for view in views), **fields)
+
+    @property
+    def model_tokeniser(self) -> dict[str, Any]:
+        """The `tokeniser` as its model keeps it."""
+        return self.tokeniser | HASHED if self.hashes_terms else self.tokeniser
 
     @property
     def tokenisers(self) -> list[dict[str, Any]]:
@@ -155,6 +174,14 @@ class Method:
     @property
     def reads_fields(self) -> bool:
         return any(view.reads_fields for view in self.views)
+
+    @property
+    def views_for_few_labels(self) -> list[View]:
+        """With many labels, a weighting adds nothing, and nor does LSI beside the terms."""
+        has_terms = any(view.has_terms and not view.supervised for view in self.views)
+        return [
+            view for view in self.views if view.supervised or (view.kind == "lsi" and has_terms)
+        ]
 
     @property
     def has_weights_file(self) -> bool:

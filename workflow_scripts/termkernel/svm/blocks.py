@@ -10,7 +10,7 @@ from scipy import sparse
 
 from termkernel.own_function import OwnFunction
 
-Matrix = Any  # a CSR array with sorted columns, or a dense one
+Matrix = Any  # a CSR array, or a dense one. Only hashed terms may have their columns in no order
 KERNELS = ("rbf", "linear")
 
 
@@ -42,7 +42,7 @@ class Block(NamedTuple):
         matrix = sparse.csr_array(self.matrix, copy=True)
         matrix.data *= weights[matrix.indices]
         if self.normalize:
-            lengths = np.sqrt((matrix**2).sum(axis=1))
+            lengths = np.sqrt(squared_lengths(matrix))
             matrix.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(matrix.indptr))
         return matrix
 
@@ -84,6 +84,17 @@ class Predictor(Protocol):
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:
     return rows[category if len(rows) > 1 else 0]
+
+
+def squared_lengths(matrix: Matrix) -> np.ndarray:
+    """Of a sparse matrix's rows. SciPy's own power would first sort their columns."""
+    squares = as_csr(matrix.data**2, matrix.indices, matrix.indptr, matrix.shape[1])
+    return squares.sum(axis=1)
+
+
+def sees_something(matrix: Matrix) -> np.ndarray:
+    """Marks the rows that are not all 0."""
+    return squared_lengths(matrix) > 0 if sparse.issparse(matrix) else matrix.astype(bool).any(1)
 
 
 def as_csr(values: np.ndarray, columns: np.ndarray, starts: np.ndarray, width: int) -> Matrix:

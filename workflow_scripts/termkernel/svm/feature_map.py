@@ -1,8 +1,8 @@
 """Explicit features, whose products come near to a sum of kernels.
 
-Two texts share few of their terms, so their cosine c is small, and the kernel exp((c - 1)/σ²) is
-nearly linear in it. A view of terms is therefore its own features. The other views get Nyström's
-(Williams and Seeger 2001): their kernel against some landmark rows, whitened.
+A view with a linear kernel is its own features. So is any view of terms: two texts share few of
+them, so their cosine c is small, and the kernel exp((c - 1)/σ²) is nearly linear in it. The other
+views get Nyström's (Williams and Seeger 2001): their kernel against some landmark rows, whitened.
 """
 
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from typing import Self
 import numpy as np
 from scipy import linalg, sparse
 
-from termkernel.svm.blocks import Block, Matrix
+from termkernel.svm.blocks import Block, Matrix, squared_lengths
 from termkernel.svm.gram import KernelColumns
 from termkernel.svm.least_squares import KernelSum
 from termkernel.svm.machine import KernelMachine
-from termkernel.svm.primal_machine import PrimalMachine, weighted_terms
+from termkernel.svm.primal_machine import PrimalMachine, ViewWeights, weighted_vectors
 
 FEWEST_TERMS = 200  # rows with fewer columns share too many of them
 INTERCEPT = 0.3  # as a feature; a larger one would slow the descent
@@ -34,7 +34,7 @@ class Features:
 
     @cached_property
     def squared_lengths(self) -> np.ndarray:
-        return (self.terms**2).sum(axis=1) + np.einsum("ij,ij->i", self.dense, self.dense)
+        return squared_lengths(self.terms) + np.einsum("ij,ij->i", self.dense, self.dense)
 
     def take(self, rows: np.ndarray) -> "Features":
         return Features(self.terms[rows], self.dense[rows])
@@ -99,12 +99,14 @@ class FeatureMap:
         return cls(kernel, slopes, landmarks)
 
     def features(self, rows: np.ndarray) -> Features:
+        """The sparse linear blocks, the dense ones, the intercept, and the landmarks' features."""
         blocks = self.kernel.blocks
         terms = [sparse.csr_array((len(rows), 0), dtype=np.float32)]
+        dense: list[np.ndarray] = []
         for position, slope in self.slopes.items():
-            block = blocks[position]
-            terms.append(weighted_terms(block, block.matrix[rows]) * np.float32(np.sqrt(slope)))
-        dense = [np.full((len(rows), 1), INTERCEPT, np.float32)]
+            vectors = weighted_vectors(blocks[position], blocks[position].matrix[rows])
+            (terms if sparse.issparse(vectors) else dense).append(vectors * np.float32(slope**0.5))
+        dense.append(np.full((len(rows), 1), INTERCEPT, np.float32))
         if self.landmarks:
             matrices = [blocks[position].matrix[rows] for position in self.landmarks.positions]
             dense.append(self.landmarks.features(matrices, self.kernel.threads))
@@ -114,18 +116,15 @@ class FeatureMap:
 
     def machine(self, weights: np.ndarray, offsets: np.ndarray) -> PrimalMachine:
         """The machine for features · `weights` + `offsets`."""
-        blocks = [self.kernel.blocks[position] for position in self.slopes]
-        edges = np.cumsum([*(block.matrix.shape[1] for block in blocks), 1])
-        *of_terms, (of_intercept,), of_landmarks = np.split(weights.astype(np.float32), edges)
-        # In 16 bits a weight is off by a part in 2,000, and the model's file is half as large.
-        coefficients = [
-            (each * np.sqrt(slope)).astype(np.float16).astype(np.float32)
-            for each, slope in zip(of_terms, self.slopes.values(), strict=True)
+        blocks = self.kernel.blocks
+        edges = np.cumsum([*(blocks[position].matrix.shape[1] for position in self.slopes), 1])
+        *of_blocks, (of_intercept,), of_landmarks = np.split(weights, edges)
+        linear = [
+            ViewWeights.of(position, blocks[position], np.arange(len(own)), own * slope**0.5)
+            for (position, slope), own in zip(self.slopes.items(), of_blocks, strict=True)
         ]
         return PrimalMachine(
-            positions=list(self.slopes),
-            blocks=[block._replace(matrix=None) for block in blocks],
-            coefficients=coefficients,
+            linear=linear,
             intercepts=INTERCEPT * of_intercept + offsets,
             landmark_positions=self.landmarks.positions if self.landmarks else [],
             landmarks=self.landmarks.machine(of_landmarks) if self.landmarks else None,
@@ -133,20 +132,22 @@ class FeatureMap:
 
 
 def linear_slopes(kernel: KernelSum, rows: np.ndarray) -> dict[int, float]:
-    """By their positions, the blocks that are their own features, as judged by these rows."""
-    blocks = enumerate(zip(kernel.blocks, kernel.sigmas, strict=True))
-    slopes = {position: _slope(block.take(rows), sigma) for position, (block, sigma) in blocks}
+    """The blocks that are their own features, as judged by these rows. The sparse come first."""
+    blocks = kernel.blocks
+    used = np.flatnonzero(kernel.kernel_weights).tolist()
+    used.sort(key=lambda position: not sparse.issparse(blocks[position].matrix))
+    slopes = {each: _slope(blocks[each], rows, kernel.sigmas[each]) for each in used}
     return {position: slope for position, slope in slopes.items() if slope}
 
 
-def _slope(some_rows: Block, sigma: float) -> float | None:
-    """None unless the block is one of many terms, in rows of unit length."""
-    matrix = some_rows.matrix
-    if not (sparse.issparse(matrix) and matrix.shape[1] >= FEWEST_TERMS):
+def _slope(block: Block, rows: np.ndarray, sigma: float) -> float | None:
+    """None unless the block is linear, or one of many terms in rows of unit length."""
+    if block.kernel == "linear":
+        return block.kernel_weight
+    has_many_terms = sparse.issparse(block.matrix) and block.matrix.shape[1] >= FEWEST_TERMS
+    if not (block.kernel == "rbf" and has_many_terms):
         return None
-    if some_rows.kernel == "linear":
-        return some_rows.kernel_weight
-    squares = (some_rows.weighted() ** 2).sum(axis=1)
-    if some_rows.kernel != "rbf" or not np.allclose(squares[squares > 0], 1, atol=1e-3):
+    squares = squared_lengths(block.take(rows).weighted())
+    if not np.allclose(squares[squares > 0], 1, atol=1e-3):
         return None
-    return some_rows.kernel_weight * np.exp(-1 / sigma**2) / sigma**2
+    return block.kernel_weight * np.exp(-1 / sigma**2) / sigma**2

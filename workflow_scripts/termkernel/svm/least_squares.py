@@ -13,6 +13,7 @@ from scipy import linalg
 from termkernel.svm.blocks import Block, Matrix
 from termkernel.svm.gram import KernelColumns
 from termkernel.svm.machine import KernelMachine
+from termkernel.svm.primal_machine import PrimalMachine, ViewWeights
 
 MOST_CELLS_IN_DOUBLE = 30_000_000
 COLUMNS_AT_ONCE = 2048
@@ -65,17 +66,30 @@ class KernelSum:
         of_all[rows] = dual
         return of_all
 
-    def machine(self, dual: np.ndarray, offsets: np.ndarray) -> KernelMachine:
-        """The machine for K · `dual` + `offsets`, where `dual` is all rows × categories."""
+    def machine(self, dual: np.ndarray, offsets: np.ndarray) -> PrimalMachine:
+        """The machine for K · `dual` + `offsets`, where `dual` is all rows × categories.
+
+        A linear kernel becomes a weight for each column, and only the others need their rows.
+        """
         support = np.flatnonzero(dual.any(axis=1))
-        coefficients = dual[support].T.astype(self.dtype, "C")
-        return KernelMachine(
-            blocks=[block.take(support) for block in self.blocks],
-            sigmas=self.sigmas[None],
+        coefficients = dual[support].astype(self.dtype)
+        used = np.flatnonzero(self.kernel_weights).tolist()
+        blocks = {position: self.blocks[position].take(support) for position in used}
+        others = [position for position in used if blocks[position].kernel != "linear"]
+        linear = [
+            ViewWeights.of_dual(position, block, coefficients)
+            for position, block in blocks.items()
+            if position not in others
+        ]
+        of_others = KernelMachine(
+            blocks=[blocks[position] for position in others],
+            sigmas=self.sigmas[None, others],
             kernel_of=np.zeros(dual.shape[1], int),
-            coefficients=coefficients,
-            intercepts=coefficients.sum(axis=1, dtype=float) + offsets,
+            coefficients=np.ascontiguousarray(coefficients.T),
+            intercepts=np.zeros(dual.shape[1]),
         )
+        intercepts = coefficients.sum(axis=0, dtype=float) + offsets
+        return PrimalMachine(linear, intercepts, others, of_others if others else None)
 
     def _between(
         self, rows: np.ndarray, columns: np.ndarray, dtype: Any

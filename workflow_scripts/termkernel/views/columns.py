@@ -7,6 +7,8 @@ the same scale. A missing value is a point of its own, as far from any other as 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from scipy import sparse
 from termkernel.views.texts import Texts
 
 QUANTILES = 200
+STEPS = 1000  # a model holds some rows' quantiles, and finer ones would give their numbers back
 ARC = np.pi  # from the least number to the greatest
 MOST_CATEGORIES = 10_000
 DAYS_IN_A_CYCLE = (1, 7, 365.2425)
@@ -27,17 +30,19 @@ class Ranks:
     field: str
     values: np.ndarray  # ascending
     quantiles: np.ndarray
+    steps: int = STEPS  # to which a quantile is rounded
 
     @classmethod
     def of(cls, field: str, values: Sequence[float | None]) -> "Ranks":
         known = np.sort([value for value in values if value is not None] or [0.0])
         knots = np.unique(np.quantile(known, np.linspace(0, 1, QUANTILES + 1), method="nearest"))
         middle_ranks = (known.searchsorted(knots) + known.searchsorted(knots, "right")) / 2
-        return cls(field, knots, middle_ranks / len(known))
+        return cls(field, _blurred(knots), middle_ranks / len(known))
 
     def features(self, values: list[Any]) -> sparse.csr_array:
         numbers = np.array(values, float)
-        return _on_circle(ARC * np.interp(numbers, self.values, self.quantiles), np.isnan(numbers))
+        steps = np.round(self.steps * np.interp(numbers, self.values, self.quantiles))
+        return _on_circle(ARC * steps / self.steps, np.isnan(numbers))
 
 
 @dataclass(frozen=True)
@@ -57,14 +62,36 @@ class Categories:
     """One-hot. The last column is for all the categories that training did not see."""
 
     field: str
-    categories: list[str | None]
+    hashes: np.ndarray  # of the categories, which may be names or addresses
+
+    @classmethod
+    def of(cls, field: str, values: Sequence[str | None]) -> "Categories":
+        commonest = Counter(values).most_common(MOST_CATEGORIES)
+        return cls(field, hashed_categories([category for category, _ in commonest]))
 
     def features(self, values: list[Any]) -> sparse.csr_array:
-        column_of = {category: column for column, category in enumerate(self.categories)}
-        columns = np.array([column_of.get(value, len(column_of)) for value in values], np.int32)
+        column_of = self._column_of
+        hashes = hashed_categories(values).tolist()
+        columns = np.array([column_of.get(each, len(column_of)) for each in hashes], np.int32)
         starts = np.arange(len(values) + 1, dtype=np.int32)
         shape = len(values), len(column_of) + 1
         return sparse.csr_array((np.ones(len(values)), columns, starts), shape)
+
+    @cached_property
+    def _column_of(self) -> dict[int, int]:
+        return {each: column for column, each in enumerate(self.hashes.tolist())}
+
+
+def hashed_categories(values: Sequence[str | None]) -> np.ndarray:
+    """8 bytes of BLAKE2b for each. A missing value is 0."""
+
+    def hashed(value: str | None) -> bytes:
+        if value is None:
+            return bytes(8)
+        return blake2b(value.encode(errors="surrogatepass"), digest_size=8).digest()
+
+    hash_of = {value: hashed(value) for value in set(values)}
+    return np.frombuffer(b"".join(map(hash_of.__getitem__, values)), "<u8")
 
 
 Aspect = Ranks | Cycle | Categories
@@ -97,8 +124,7 @@ def fit(texts: Texts, fields: list[list[str]]) -> Columns:
         if kind in ("number", "date"):
             aspects.append(Ranks.of(name, values))
         else:
-            commonest = Counter(values).most_common(MOST_CATEGORIES)
-            aspects.append(Categories(name, [category for category, _ in commonest]))
+            aspects.append(Categories.of(name, values))
         if kind == "date":
             aspects += [Cycle(name, days) for days in DAYS_IN_A_CYCLE]
     return Columns(aspects)
@@ -109,6 +135,16 @@ def restore(aspects: list[dict[str, Any]]) -> Columns:
         return ASPECTS[aspect](**stored)
 
     return Columns([restored(**each) for each in aspects])
+
+
+def _blurred(knots: np.ndarray) -> np.ndarray:
+    """With only the digits that set each apart from its neighbours: it may be a card's number."""
+    if len(knots) == 1:
+        return np.zeros(1)
+    gaps = np.diff(knots / 2)  # halves, or the widest would overflow
+    nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf]).clip(np.finfo(float).tiny)
+    units = 10 ** (np.floor(np.log10(nearest)) - 1)
+    return np.round(knots / units) * units
 
 
 def _on_circle(angles: np.ndarray, is_missing: np.ndarray) -> sparse.csr_array:

@@ -1,88 +1,115 @@
 """The documents × terms matrix of raw counts."""
 
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import count, pairwise, repeat
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from termkernel.progress import progress
-from termkernel.svm.blocks import as_csr, number_rows
+from termkernel.svm.blocks import Matrix, as_csr, number_rows
+from termkernel.views.hashing import hash_terms
 from termkernel.views.texts import PINNED, Texts
 from termkernel.views.tokeniser import Tokeniser
+from termkernel.views.vocabulary import Hashed, Terms, Vocabulary, vocabulary_of
 
 MOST_KNOWN_RUNS = 1 << 18
 
 
 class Counts(NamedTuple):
     matrix: sparse.csr_array
-    terms: list[str]  # in alphabetical order
+    terms: Terms
     tokeniser: Tokeniser
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary_of(self.terms)
 
 
 def counts_of(texts: Texts, tokeniser: Tokeniser) -> Counts:
-    pinned = texts.made.get(PINNED, {}).get(tokeniser, tokeniser)
-    whole = texts.once(tokeniser, lambda: count_terms(texts.collection, pinned, texts.verbose))
+    whole = _of_collection(texts, tokeniser)
     return whole if texts.is_whole else whole._replace(matrix=whole.matrix[texts.rows])
 
 
-def shared_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
-    """Mark the terms that at least two different texts have."""
+def copies_by_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
+    """One number for the texts that have the same terms, in the order in which they first occur."""
+    whole = _of_collection(texts, tokeniser).matrix
+    in_collection = texts.once(("copies", tokeniser), lambda: number_rows(whole))
+    _, first, numbers = np.unique(in_collection[texts.rows], return_index=True, return_inverse=True)
+    return first.argsort().argsort()[numbers]
 
-    def find() -> np.ndarray:
-        matrix, terms, _ = counts_of(texts, tokeniser)
-        distinct = matrix[np.unique(number_rows(matrix), return_index=True)[1]]
-        return np.bincount(distinct.indices, minlength=len(terms)) > 1
 
-    return texts.once(("shared", tokeniser, texts.rows.tobytes()), find)
+def text_frequencies(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
+    """How many different texts have each term."""
+    matrix, terms, _ = _of_collection(texts, tokeniser)
+    _, different = np.unique(copies_by_terms(texts, tokeniser), return_index=True)
+    return np.bincount(matrix[texts.rows[different]].indices, minlength=len(terms))
+
+
+def kept_terms(texts: Texts, tokeniser: Tokeniser, left_out: int = 0) -> np.ndarray:
+    """Mark the terms that a model of these texts keeps, even with some of their texts left out."""
+    vocabulary = _of_collection(texts, tokeniser).vocabulary
+    return text_frequencies(texts, tokeniser) - left_out >= vocabulary.fewest_texts
 
 
 def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = False) -> Counts:
-    column_of: dict[str, int] = defaultdict(count().__next__)
     texts = progress(texts, "Counting terms", wanted=verbose)
-    columns, starts = _occurrences(texts, tokeniser, partial(map, column_of.__getitem__))
-    terms = sorted(column_of)
-    place_of = np.empty(len(terms), np.int32)
-    place_of[list(map(column_of.__getitem__, terms))] = np.arange(len(terms))
-    return Counts(_counted(place_of[columns], starts, len(terms)), terms, tokeniser)
+    return (_count_hashed if tokeniser.hashed else _count_spelled)(texts, tokeniser)
 
 
-def count_known_terms(
-    texts: Iterable[str], tokeniser: Tokeniser, column_of: dict[str, int]
-) -> sparse.csr_array:
-    """One more column, the last, counts all other terms."""
-    others = repeat(len(column_of))
-    columns, starts = _occurrences(
-        texts, tokeniser, lambda terms: map(column_of.get, terms, others)
-    )
-    return _counted(columns, starts, len(column_of) + 1)
+def stacked(matrices: list[Matrix]) -> Matrix:
+    if len(matrices) == 1:
+        return matrices[0]
+    return sparse.vstack(matrices, "csr") if sparse.issparse(matrices[0]) else np.vstack(matrices)
 
 
-def _occurrences(
-    texts: Iterable[str], tokeniser: Tokeniser, columns_of: Callable[[list[str]], Iterable[int]]
-) -> tuple[np.ndarray, list[int]]:
-    """Return the column of each term as it occurs, and where each text's start."""
+def _of_collection(texts: Texts, tokeniser: Tokeniser) -> Counts:
+    pinned = texts.made.get(PINNED, {}).get(tokeniser, tokeniser)
+    return texts.once(tokeniser, lambda: count_terms(texts.collection, pinned, texts.verbose))
+
+
+def _count_hashed(texts: Iterable[str], tokeniser: Tokeniser) -> Counts:
+    parts = list(hash_terms(texts, tokeniser))
+    of_parts = [_distinct(each.terms) for part in parts for each in part]
+    vocabulary = Hashed(_distinct(np.concatenate(of_parts)))
+    matrix = stacked([vocabulary.count(parts.pop(0)) for _ in range(len(parts))])
+    in_order = matrix.tocsc().tocsr()  # the quickest way to sort each row's columns
+    return Counts(in_order, vocabulary.terms, tokeniser)
+
+
+def _distinct(terms: np.ndarray) -> np.ndarray:
+    """Several times as quick as `np.unique`."""
+    terms = np.sort(terms)
+    return terms[np.diff(terms, prepend=np.uint32(0)) > 0]
+
+
+def _count_spelled(texts: Iterable[str], tokeniser: Tokeniser) -> Counts:
+    column_of: dict[str, int] = defaultdict(count().__next__)
     known: dict[str, bytes] = {}  # the columns of a run's character n-grams
 
     def of_run(run: str) -> bytes:
-        found = array("i", list(columns_of(tokeniser.character_ngrams(run)))).tobytes()
+        found = array("i", map(column_of.__getitem__, tokeniser.character_ngrams(run))).tobytes()
         return known.setdefault(run, found) if len(known) < MOST_KNOWN_RUNS else found
 
     columns = array("i")
     starts = [0]
     for text in texts:
         if tokeniser.has_words:
-            columns.extend(columns_of(tokeniser.word_terms(text)))
+            columns.extend(map(column_of.__getitem__, tokeniser.word_terms(text)))
         if tokeniser.char_ngrams:
             columns.frombytes(
                 b"".join([known.get(run) or of_run(run) for run in tokeniser.runs(text)])
             )
         starts.append(len(columns))
-    return np.frombuffer(columns, np.intc), starts
+
+    terms = sorted(column_of)
+    place_of = np.empty(len(terms), np.int32)
+    place_of[list(map(column_of.__getitem__, terms))] = np.arange(len(terms))
+    places = place_of[np.frombuffer(columns, np.intc)]
+    return Counts(_counted(places, starts, len(terms)), terms, tokeniser)
 
 
 def _counted(columns: np.ndarray, starts: list[int], width: int) -> sparse.csr_array:
@@ -95,10 +122,12 @@ def _counted(columns: np.ndarray, starts: list[int], width: int) -> sparse.csr_a
     return matrix
 
 
-def readable_words(texts: Iterable[str], tokeniser: Tokeniser, terms: Sequence[str]) -> list[str]:
-    """Spell each stemmed term with the words that most often gave its stems."""
+def readable_words(
+    texts: Iterable[str], tokeniser: Tokeniser, terms: Sequence[str], fewest_texts: int = 1
+) -> list[str]:
+    """Spell each stemmed term with the commonest words for its stems, if enough texts have them."""
     if tokeniser.stemmer == "none":
         return list(terms)
-    frequencies = Counter(word for text in texts for word in tokeniser.words(text))
-    word_of = {tokeniser.stem(word): word for word, _ in reversed(frequencies.most_common())}
+    commonest_last = reversed(tokeniser.word_frequencies(texts).most_common())
+    word_of = {tokeniser.stem(word): word for word, own in commonest_last if own >= fewest_texts}
     return [" ".join(word_of.get(stem, stem) for stem in term.split(" ")) for term in terms]

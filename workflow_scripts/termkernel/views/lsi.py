@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from termkernel.views import terms
 from termkernel.views.texts import Texts
+from termkernel.views.vocabulary import TEXTS_FOR_COMMON
 
 # Up to this many documents, a dense eigendecomposition is quicker than an iterative one.
 MOST_FOR_DENSE = 1000
@@ -29,15 +30,19 @@ class Projection:
 
     @cached_property
     def _axes(self) -> np.ndarray:
-        return self.axes.astype(np.float64)  # or every product would convert them
+        return self.axes.astype(self.vectors.idf.dtype)  # or every product would convert them
 
 
 def fit(
     texts: Texts, tokeniser: dict[str, Any], dimensions: int, max_terms: int | None = None
 ) -> Projection:
     """Keep `dimensions` axes, or as many as the matrix's rank."""
-    vectors = terms.fit(texts, tokeniser, max_terms=max_terms)
-    return Projection(vectors, _top_axes(vectors.transform(texts), dimensions).astype(np.float32))
+    # With few texts, the axes and a text's place on them would give back all of its terms.
+    vectors = terms.fit(texts, tokeniser, max_terms=max_terms, fewest_texts=TEXTS_FOR_COMMON)
+    axes = _top_axes(vectors.transform(texts), dimensions)
+    if vectors.tokeniser.hashed:
+        axes = axes.astype(np.float16)  # they are much of such a model's file
+    return Projection(vectors, axes.astype(np.float32))
 
 
 def restore(axes: np.ndarray, **vectors: Any) -> Projection:

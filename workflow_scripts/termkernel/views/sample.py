@@ -10,7 +10,7 @@ from termkernel.corpus.class_list import ClassTexts, class_texts
 from termkernel.corpus.documents import Votes
 from termkernel.settings.method import Method, View
 from termkernel.views import large_samples
-from termkernel.views.counts import counts_of, shared_terms
+from termkernel.views.counts import counts_of, kept_terms
 from termkernel.views.field import FieldView
 from termkernel.views.texts import FittedView, Texts, fit_view
 from termkernel.views.tokeniser import Tokeniser
@@ -73,8 +73,8 @@ class Sample:
         for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
             counts = counts_of(_read_by(view, texts), tokeniser)
             _read_by(view, as_new).made[tokeniser] = counts
-            is_shared = shared_terms(fitted_on, tokeniser)[counts.matrix.indices]
-            counts.matrix.data[~is_shared] = 0
+            is_known = kept_terms(fitted_on, tokeniser, left_out=1)[counts.matrix.indices]
+            counts.matrix.data[~is_known] = 0
             counts.matrix.eliminate_zeros()
         return as_new
 

@@ -1,61 +1,127 @@
-"""Counting new texts straight into a model's columns.
+"""A list of terms, spelled out or hashed, and the column that each has in it."""
 
-Otherwise each batch would build and sort a vocabulary of its own, which takes longer than deciding.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from termkernel.views.counts import count_known_terms
-from termkernel.views.lsi import Projection
-from termkernel.views.ngram_index import NgramIndex
-from termkernel.views.terms import TermVectors, is_batch
-from termkernel.views.texts import FittedView, Texts
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.svm.blocks import as_csr
+from termkernel.views.hashing import Occurrences, compiled, has_compiler
+from termkernel.views.hashing_loops import LONGEST_TERM, count_known
 
-LEAST_TEXTS_FOR_INDEX = 100  # with fewer, the dictionary is quicker
+Terms = Any  # a list of strings, or an array of hashed terms; in ascending order
+
+# What this many different texts have in common is taken to give none of them away.
+TEXTS_FOR_COMMON = 3
 
 
-class Vocabulary:
-    """The terms of the widest of some views that have one tokeniser."""
+@dataclass(frozen=True, eq=False)
+class Spelled:
+    terms: list[str]
 
-    def __init__(self, views: Sequence[TermVectors]) -> None:
-        self._widest = max(views, key=lambda view: len(view.terms))
-        self._places: list[tuple[TermVectors, np.ndarray]] = []
-        width = len(self._widest.terms)
-        for view in views:
-            columns = (
-                np.arange(width) if view is self._widest else self._widest.columns_of(view.terms)
-            )
-            if (columns >= 0).all():  # a view with any other term counts for itself
-                places = np.full(width + 1, -1, np.int32)
-                places[columns] = np.arange(len(columns))
-                self._places.append((view, places))
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.fromiter(map(len, self.terms), int, len(self.terms))
 
-    def prepare(self, texts: Texts) -> None:
-        """Leave the views' vectors with a batch that nothing has counted yet."""
-        widest = self._widest
-        if not is_batch(texts) or texts.made.keys() & {widest.tokeniser, widest.identity}:
-            return
-        if widest.tokeniser.has_words or len(texts.rows) < LEAST_TEXTS_FOR_INDEX:
-            counts = count_known_terms(texts.collection, widest.tokeniser, widest.column_of)
-        else:
-            counts = self._index.count(texts.collection)
-        for view, places in self._places:
-            texts.once(view.identity, partial(view.of_counts, counts, places))
+    @property
+    def fewest_texts(self) -> int:
+        """That must have a term, for a model to keep it."""
+        return 1
+
+    def take(self, columns: np.ndarray) -> list[str]:
+        return [self.terms[column] for column in columns]
+
+    def columns_of(self, terms: list[str]) -> np.ndarray:
+        """-1 stands for a term that is not in the list."""
+        return np.fromiter(map(self._column_of.get, terms, repeat(-1)), np.int32, len(terms))
+
+    def stored(self) -> bytes:
+        return "\n".join(self.terms).encode(errors="surrogatepass")
 
     @cached_property
-    def _index(self) -> NgramIndex:
-        return NgramIndex(self._widest.tokeniser, self._widest.terms)
+    def _column_of(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
 
 
-def vocabularies(views: Iterable[FittedView]) -> dict[Tokeniser, Vocabulary]:
-    by_tokeniser = defaultdict(list)
-    for view in views:
-        vectors = view.vectors if isinstance(view, Projection) else view
-        if isinstance(vectors, TermVectors):
-            by_tokeniser[vectors.tokeniser].append(vectors)
-    return {tokeniser: Vocabulary(own) for tokeniser, own in by_tokeniser.items()}
+@dataclass(frozen=True, eq=False)
+class Hashed:
+    terms: np.ndarray
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return (self.terms >> 1 & LONGEST_TERM).astype(int)
+
+    @property
+    def fewest_texts(self) -> np.ndarray:
+        """Of the terms that only one text has, a model keeps just the words without digits.
+
+        A hash hides little that can be guessed. Pairs of words and character n-grams overlap, so
+        they could be guessed one after the other, and so could the groups of a card's number.
+        """
+        return 2 - (self.terms & 1)
+
+    def take(self, columns: np.ndarray) -> np.ndarray:
+        return self.terms[columns]
+
+    def columns_of(self, terms: np.ndarray) -> np.ndarray:
+        if not len(self.terms):
+            return np.full(len(terms), -1, np.int32)
+        places = self.terms.searchsorted(terms).clip(max=len(self.terms) - 1)
+        return np.where(self.terms[places] == terms, places, -1).astype(np.int32)
+
+    def count(self, occurrences: list[Occurrences]) -> sparse.csr_array:
+        """Texts × these terms, with each row's columns in no order."""
+        first, *others = map(self._count, occurrences)
+        return sum(others, first)
+
+    def stored(self) -> np.ndarray:
+        return self.terms
+
+    def _count(self, occurrences: Occurrences) -> sparse.csr_array:
+        terms, starts = occurrences
+        width = len(self.terms)
+        if has_compiler():
+            counts, columns, starts = compiled(count_known)(terms, starts, *self._table, width)
+            return as_csr(counts, columns, starts, width)
+        counts = known_counts(np.ones(len(terms), np.int32), self.columns_of(terms), starts, width)
+        counts.sum_duplicates()
+        return counts
+
+    @cached_property
+    def _table(self) -> tuple[np.ndarray, int]:
+        """A hash table that is less than half full, and the shift from a term to its first slot."""
+        bits = len(self.terms).bit_length() + 1
+        shift = 32 - bits
+        columns = np.arange(len(self.terms))
+        # The terms ascend, so each takes its first slot or the one after the term before it.
+        places = columns + np.maximum.accumulate((self.terms >> shift) - columns)
+        slots = np.zeros((max(1 << bits, places.max(initial=0) + 1) + 1, 2), np.uint32)
+        slots[places] = np.column_stack([self.terms, columns])
+        return slots, shift
+
+
+Vocabulary = Spelled | Hashed
+
+
+def vocabulary_of(terms: Terms) -> Vocabulary:
+    return Hashed(terms) if isinstance(terms, np.ndarray) else Spelled(terms)
+
+
+def known_counts(
+    counts: np.ndarray, columns: np.ndarray, starts: np.ndarray, width: int
+) -> sparse.csr_array:
+    """From the arrays of a CSR matrix, without the cells whose column is -1."""
+    known = np.flatnonzero(columns >= 0)
+    own_starts = known.searchsorted(starts).astype(starts.dtype)
+    return as_csr(counts.take(known), columns.take(known), own_starts, width)
+
+
+def restore_terms(stored: bytes | np.ndarray) -> Terms:
+    if isinstance(stored, bytes):
+        return stored.decode(errors="surrogatepass").split("\n")
+    if stored.dtype != np.uint32 or stored.ndim != 1 or (stored[1:] <= stored[:-1]).any():
+        raise ValueError("Those are no hashed terms.")
+    return stored

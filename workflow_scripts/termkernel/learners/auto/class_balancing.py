@@ -1,10 +1,11 @@
 """Class balancing: from decisions that aim at 0 and 1 to margins that are fair to rare classes.
 
 Least squares pulls a rare class's decisions towards 0, so that it would seldom be predicted.
+Competing classes are therefore brought to a like spread and level, and where a text can have
+several labels, each gets a threshold.
 """
 
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from termkernel.learners.auto.parameters import Parameters
 from termkernel.measures import f_scores
 
 THRESHOLD_STEP = 0.01
+PASSES = 5  # the guesses and the backgrounds depend on each other, and have settled by then
+TEXTS_FOR_HALF_TRUST = 3  # the background of a few texts is mostly those texts' own subjects
 
 
 @dataclass(frozen=True)
@@ -48,44 +51,31 @@ class MarginScale:
 
 
 def balance_competing_classes(
-    leave_one_out: np.ndarray,
-    labels: np.ndarray,
-    unlabelled: np.ndarray,
-    class_sizes: np.ndarray,
-    params: Parameters,
+    decisions: np.ndarray, is_trained: np.ndarray, class_sizes: np.ndarray, params: Parameters
 ) -> MarginScale:
     """Even out the spread of the classes' decisions, and take away a part of their mean."""
-    decisions = np.vstack([leave_one_out, unlabelled])
-    is_trained = labels.any(axis=0)
     means = decisions.mean(axis=0)
     deviations = decisions.std(axis=0)
     mean_spread = (deviations + params.least_spread)[is_trained].mean()
 
-    def margin_scale(shrinkage: float, power: float, kept: np.ndarray | float = 1) -> MarginScale:
+    def margin_scale(kept: np.ndarray | float) -> MarginScale:
         """margin = scale · (f - shrinkage · class's mean) + 2 · shrinkage · common mean - 1
 
         That is 2f - 1 for a class with the common mean and spread. A class's mean and variance
         grow with its examples, of which the fraction `kept` stay.
         """
         spreads = deviations * np.sqrt(kept) + params.least_spread
-        scales = 2 * ((mean_spread / spreads) ** power).clip(*params.scale_limits)
-        offsets = shrinkage * (2 * means.mean() - scales * (means * kept)) - 1
+        scales = 2 * ((mean_spread / spreads) ** params.spread_power).clip(*params.scale_limits)
+        offsets = params.mean_shrinkage * (2 * means.mean() - scales * (means * kept)) - 1
         return MarginScale(scales, offsets)
 
-    def penalised_macro_f(choice: tuple[float, float]) -> float:
-        predicted = assign(margin_scale(*choice)(leave_one_out), single_label=True)
-        usual = params.mean_shrinkages[0], params.spread_powers[0]
-        departure = np.abs(np.subtract(choice, usual)).sum()
-        return f_scores(predicted, labels)[is_trained].mean() - params.departure_penalty * departure
-
-    best = max(product(params.mean_shrinkages, params.spread_powers), key=penalised_macro_f)
     # Leaving out a lone example would leave no class to balance.
     kept = np.where(class_sizes > 1, 1 - 1 / class_sizes.clip(1), 1)
-    return replace(margin_scale(*best), with_one_less=margin_scale(*best, kept))
+    return replace(margin_scale(1), with_one_less=margin_scale(kept))
 
 
 def tune_thresholds(
-    leave_one_out: np.ndarray,
+    out_of_fold: np.ndarray,
     labels: np.ndarray,
     unlabelled: np.ndarray,
     unlabelled_fraction: float,
@@ -102,7 +92,7 @@ def tune_thresholds(
     positives = labels.sum(axis=0)
     is_trained = labels.any(axis=0)
     grid = np.arange(*params.threshold_range, THRESHOLD_STEP)
-    curves = [f_scores(leave_one_out > threshold, labels) for threshold in grid]
+    curves = [f_scores(out_of_fold > threshold, labels) for threshold in grid]
     smooth = gaussian_filter1d(curves, params.threshold_smoothing, axis=0, mode="nearest")
 
     def shrunk(own: np.ndarray | float, common: float, prior: float) -> np.ndarray:
@@ -116,8 +106,45 @@ def tune_thresholds(
 
     if len(unlabelled):
         # If the labelled rows lack texts of no category, the thresholds are too low for new texts.
-        labelled_rate = (leave_one_out > thresholds).any(axis=1).mean()
+        labelled_rate = (out_of_fold > thresholds).any(axis=1).mean()
         unlabelled_rate = (unlabelled > thresholds).any(axis=1).mean()
         rise = params.threshold_rise * max(labelled_rate - unlabelled_rate, 0) * unlabelled_fraction
         thresholds += shrunk(rise, 0, params.rise_prior)
     return MarginScale(np.full(len(thresholds), 2.0), -2 * thresholds)
+
+
+def balance_by_background(
+    decisions: np.ndarray, single_label: bool, params: Parameters
+) -> MarginScale:
+    """Without labels. The guesses get margins around 1, and the classes' backgrounds are at -1.
+
+    Some names are near every text, and would win them all. Taking each class's mean decision away
+    would mend that, but would also make the classes equally common. So what is taken away is the
+    class's background: its mean decision on the texts that are guessed to be of other classes.
+    """
+    trust = len(decisions) / (len(decisions) + TEXTS_FOR_HALF_TRUST)
+    spreads = decisions.std(axis=0) + params.least_spread
+    power = trust * params.spread_power
+    scales = ((spreads.mean() / spreads) ** power).clip(*params.scale_limits)
+
+    backgrounds = decisions.mean(axis=0)
+    for _ in range(PASSES):
+        levels = trust * backgrounds + (1 - trust) * backgrounds.mean()
+        is_guessed = assign((decisions - levels) * scales, single_label=True)
+        backgrounds = _means(decisions, ~is_guessed, otherwise=backgrounds)
+    height = ((decisions - levels) * scales).max(axis=1).mean()
+    scales = 2 * scales / max(height, params.least_spread)
+    competing = MarginScale(scales, -scales * levels - 1)
+    if single_label:
+        return competing
+
+    # A threshold lies halfway from the background to the guesses.
+    margins = competing(decisions)
+    of_guesses = _means(margins, assign(margins, single_label=True), otherwise=1)
+    return MarginScale(scales, competing.offsets - (of_guesses - 1) / 2)
+
+
+def _means(values: np.ndarray, among: np.ndarray, otherwise: np.ndarray | float) -> np.ndarray:
+    """Of each column, over the rows that `among` marks in it."""
+    counts = among.sum(axis=0)
+    return np.where(counts, values.sum(axis=0, where=among) / counts.clip(1), otherwise)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from termkernel.learners.auto.examples import Examples
-from termkernel.learners.auto.loss import CrossEntropy
+from termkernel.learners.auto.loss import CrossEntropy, is_clearly_lower
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.protocol import TrainingSet
 from termkernel.svm.least_squares import KernelSum
@@ -33,10 +33,15 @@ def choose_strengths(
         return 0
     both = np.r_[training.rows.class_names, labelled.rows]
     gram = kernel.gram(both, both)
-    losses = []
-    for strength, penalty in zip(params.name_strengths, params.name_penalties, strict=True):
+
+    def losses_at(strength: float) -> np.ndarray:
         examples = name_examples(training, strength, ridge).followed_by(labelled)
-        losses.append(loss.leave_one_out(examples, gram.copy(), len(labelled)) + penalty)
-    best = params.name_strengths[np.argmin(losses)]
+        return loss.leave_one_out(examples, gram.copy(), len(labelled))
+
+    best, *others = params.name_strengths
+    least = losses_at(best)
+    for strength in others:
+        if is_clearly_lower(losses := losses_at(strength), least):
+            best, least = strength, losses
     # The labels say nothing of a class that they lack, whose name must do their work.
     return np.where(training.labels.any(axis=0), best, params.lone_name_strength)

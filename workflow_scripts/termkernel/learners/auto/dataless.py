@@ -9,8 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from termkernel.learners.auto.background import balance_by_background, margin_scale_without_labels
-from termkernel.learners.auto.class_balancing import MarginScale
+from termkernel.learners.auto.class_balancing import MarginScale, balance_by_background
 from termkernel.learners.auto.class_names import name_examples
 from termkernel.learners.auto.examples import DistinctTexts, Examples
 from termkernel.learners.auto.expansion import Expansion
@@ -48,7 +47,7 @@ def train_dataless(
         examples = faint.followed_by(names)
         for fraction in params.dataless_fractions:
             decisions = kernel.decide(unlabelled, examples.rows, examples.dual_coefficients(kernel))
-            margins = balance_by_background(decisions, params)(decisions)
+            margins = balance_by_background(decisions, single_label=True, params=params)(decisions)
             guesses = pseudo_label_from_names(unlabelled, margins, fraction, params)
             examples = known.followed_by(guesses)
 
@@ -56,5 +55,5 @@ def train_dataless(
     to_margins = MarginScale.unbalanced(len(training.categories))
     if "class_balancing" not in without:
         decisions = kernel.decide(np.r_[labelled.rows, unlabelled], examples.rows, dual)
-        to_margins = margin_scale_without_labels(decisions, training.single_label, params)
+        to_margins = balance_by_background(decisions, training.single_label, params)
     return Expansion.of(kernel.spread(examples.rows, dual), to_margins)

@@ -75,6 +75,7 @@ LEARNER = Learner(
     check_views=check_views,
     gives_out_of_fold=True,
     learns_kernel_weights=True,
+    holds_weights=True,
     most_exact=lambda parameters: parameters["params"]["many_examples"],
     slow_imports=("termkernel.learners.auto.training",),
     peak_bytes=peak_bytes,

@@ -33,7 +33,13 @@ class CrossEntropy:
         losses = np.logaddexp(0, logits) - logits * targets
         return losses.sum(axis=1), special.expit(logits) - targets
 
-    def leave_one_out(self, examples: Examples, gram: np.ndarray, last: int) -> float:
-        """The summed loss of the `last` examples, each left out in turn. `gram` is used up."""
+    def leave_one_out(self, examples: Examples, gram: np.ndarray, last: int) -> np.ndarray:
+        """The losses of the `last` examples, each left out in turn. `gram` is used up."""
         decisions = leave_one_out_of_last(gram, examples.targets, examples.ridge, last)
-        return self.per_row(decisions, examples.targets[-last:]).sum()
+        return self.per_row(decisions, examples.targets[-last:])
+
+
+def is_clearly_lower(losses: np.ndarray, usual: np.ndarray) -> bool:
+    """The one-standard-error rule (Breiman et al. 1984), on each example's two losses."""
+    gains = usual - losses
+    return bool(gains.mean() > gains.std() / np.sqrt(len(gains)))

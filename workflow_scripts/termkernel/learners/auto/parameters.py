@@ -1,14 +1,12 @@
 """AUTO's constants. A definition's `params` sets any of them.
 
 They were chosen on the training files of the public corpora, with some texts held out, and
-`threshold_rise` and `multi_label_handover` on Reuters' validation split. A penalty is the evidence
-that a choice takes: how much it must lower the summed leave-one-out loss.
+`threshold_rise` and `multi_label_handover` on Reuters' validation split.
 """
 
 from dataclasses import dataclass
 
 from termkernel.learners.parameters import (
-    ANY_NUMBER,
     AT_LEAST_TWO,
     FRACTION,
     NOT_NEGATIVE,
@@ -39,17 +37,12 @@ class Parameters:
     supervised_weights: Numbers = parameter(
         (0.15, 0.3, 0.5), FRACTION, "Kernel weights to try in turn for views with a term weighting"
     )
-    supervised_penalties: Numbers = parameter((0.5, 1.0, 2.0), ANY_NUMBER, "The penalty of each")
     supervised_folds: int = parameter(5, AT_LEAST_TWO, "The folds by which those are judged")
 
     # Class names
     name_strengths: Numbers = parameter(
         (1.0, 0.0, 2.0, 3.0, 4.0), NOT_NEGATIVE, "Strengths to try for a name; an example has 1"
     )
-    name_penalties: Numbers = parameter(
-        (0.0, 0.1, 0.1, 0.5, 1.1), ANY_NUMBER, "The penalty of each"
-    )
-
     lone_name_strength: float = parameter(
         8.0, NOT_NEGATIVE, "The strength of a name whose class has no labelled row"
     )
@@ -70,15 +63,8 @@ class Parameters:
     dataless_ridge: float = parameter(3.0, POSITIVE, "Their λ")
 
     # Class balancing, with one label to a text
-    mean_shrinkages: Numbers = parameter(
-        (0.25, 0.0, 0.5, 0.75), FRACTION, "Fractions of a class's mean to subtract, the usual first"
-    )
-    spread_powers: Numbers = parameter(
-        (0.5, 0.25, 0.0), FRACTION, "Powers of a class's spread to divide by, the usual first"
-    )
-    departure_penalty: float = parameter(
-        0.04, NOT_NEGATIVE, "Macro F penalty per unit of distance from the usual fraction and power"
-    )
+    mean_shrinkage: float = parameter(0.25, FRACTION, "The part of a class's mean to subtract")
+    spread_power: float = parameter(0.5, FRACTION, "The power of a class's spread to divide by")
     least_spread: float = parameter(0.005, POSITIVE, "What is added to each class's spread")
     scale_limits: tuple[float, float] = parameter(
         (0.5, 3.0), POSITIVE, "The least and the most by which a class's decisions are scaled"
@@ -105,10 +91,6 @@ class Parameters:
         0.6, FRACTION, "The part of each class's guesses, the surest, that become examples"
     )
     pseudo_label_ridge: float = parameter(0.5, POSITIVE, "Their λ")
-    runaway_factor: float = parameter(
-        1.5, POSITIVE, "Self-training is undone if a class's guesses grow by more than this factor"
-    )
-    runaway_slack: float = parameter(0.03, FRACTION, "And by this part of all the guesses on top")
     least_precision: float = parameter(
         0.5, FRACTION, "With several labels to a text, the leave-one-out precision that it takes"
     )
@@ -142,10 +124,6 @@ class Parameters:
     )
 
     def __post_init__(self) -> None:
-        if len(self.supervised_weights) != len(self.supervised_penalties):
-            raise ValueError("supervised_penalties needs a number for each of supervised_weights.")
-        if len(self.name_strengths) != len(self.name_penalties):
-            raise ValueError("name_penalties needs a number for each of name_strengths.")
         for name in ("threshold_range", "handover", "multi_label_handover"):
             low, high = vars(self)[name]
             if low >= high:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, sparse
 
 from termkernel.learners.auto.examples import Examples
 from termkernel.learners.auto.loss import MIDDLE, CrossEntropy
@@ -81,6 +81,7 @@ def _for_many_labels(kernel: KernelSum, rows: np.ndarray, params: Parameters) ->
     """The weights were learned on a sample, which favours the views that need few labels."""
     weights = kernel.kernel_weights
     of_terms = np.isin(np.arange(len(weights)), list(linear_slopes(kernel, rows)))
+    of_terms &= [sparse.issparse(block.matrix) for block in kernel.blocks]
     if of_terms.any():
         evened = weights[of_terms] ** params.term_weight_power
         weights[of_terms] = evened / evened.sum() * weights[of_terms].sum()

@@ -15,20 +15,6 @@ def is_precise_enough(margins: np.ndarray, labels: np.ndarray, params: Parameter
     return (predicted & labels).sum() >= params.least_precision * predicted.sum()
 
 
-def has_run_away(
-    before: np.ndarray, after: np.ndarray, labels: np.ndarray, params: Parameters
-) -> bool:
-    """Whether a class has swelled, by the unlabelled rows' margins `before` and `after`.
-
-    Class balancing lets a rare class win on little evidence. Its guesses, once they are examples,
-    then win it their neighbours too, and no out-of-fold score would show the loss.
-    """
-    guessed_before = assign(before, single_label=True).mean(axis=0)
-    guessed_after = assign(after, single_label=True).mean(axis=0)
-    plausible = np.maximum(guessed_before, labels.mean(axis=0))
-    return bool((guessed_after > params.runaway_factor * plausible + params.runaway_slack).any())
-
-
 def pseudo_label(
     rows: np.ndarray, margins: np.ndarray, single_label: bool, params: Parameters
 ) -> Examples:

@@ -10,7 +10,7 @@ import numpy as np
 
 from termkernel.corpus.strata import deal
 from termkernel.learners.auto.examples import Examples
-from termkernel.learners.auto.loss import CrossEntropy
+from termkernel.learners.auto.loss import CrossEntropy, is_clearly_lower
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.protocol import TrainingSet
 from termkernel.svm.least_squares import KernelSum
@@ -19,12 +19,13 @@ from termkernel.svm.least_squares import KernelSum
 @dataclass(frozen=True)
 class _Fold:
     examples: Examples  # with the fold's own at the end
-    size: int
+    inside: np.ndarray  # where those stood among the examples
     gram: np.ndarray  # of the kernel without supervised views
     change: np.ndarray  # what it would gain if they had all the weight
 
-    def loss(self, loss: CrossEntropy, weight: float) -> float:
-        return loss.leave_one_out(self.examples, self.gram + weight * self.change, self.size)
+    def losses(self, loss: CrossEntropy, weight: float) -> np.ndarray:
+        gram = self.gram + weight * self.change
+        return loss.leave_one_out(self.examples, gram, len(self.inside))
 
 
 def add_supervised_views(
@@ -36,7 +37,7 @@ def add_supervised_views(
     loss: CrossEntropy,
     params: Parameters,
 ) -> KernelSum:
-    """Raise their weight for as long as that lowers the loss. If it never does, return `kernel`.
+    """Raise their weight for as long as the loss clearly falls. If it never does, return `kernel`.
 
     `gram` is the kernel's matrix on the `examples`, and `example_of` numbers the labelled texts.
     """
@@ -59,16 +60,18 @@ def add_supervised_views(
         ordered = examples.take(order)
         before = gram.take(order, 0).take(order, 1)
         change = supervised.gram(ordered.rows, ordered.rows) - before
-        return _Fold(ordered, is_inside.sum(), before, change)
+        return _Fold(ordered, np.flatnonzero(is_inside), before, change)
 
     folds = [make_fold(fold_of == fold) for fold in np.unique(fold_of)]
     best_weight = 0.0
-    least_loss = loss.leave_one_out(examples, gram.copy(), len(examples))
-    for weight, penalty in zip(params.supervised_weights, params.supervised_penalties, strict=True):
-        penalised = penalty + sum(fold.loss(loss, weight) for fold in folds)
-        if penalised >= least_loss:
+    least = loss.leave_one_out(examples, gram.copy(), len(examples))
+    for weight in params.supervised_weights:
+        losses = np.empty(len(examples))
+        for fold in folds:
+            losses[fold.inside] = fold.losses(loss, weight)
+        if not is_clearly_lower(losses, least):
             break
-        best_weight, least_loss = weight, penalised
+        best_weight, least = weight, losses
     if not best_weight:
         return kernel
     weights = (1 - best_weight) * kernel.kernel_weights + best_weight * only_supervised

@@ -4,8 +4,7 @@
 2. Class names, if there are any, join the examples.
 3. The least-squares SVM is solved.
 4. Class balancing turns its decisions into margins.
-5. Self-training adds the surest guesses on unlabelled texts, solves again, and with one label to a
-   text balances again, or is undone if a class has run away.
+5. Self-training adds the surest guesses on unlabelled texts, and solves again.
 6. With class names and few labels, the dataless model is blended in. With no labels or very few it
    is the whole model, and whatever leave-one-out would choose keeps its starting value.
 
@@ -13,19 +12,18 @@ With many labels, step 3 solves on explicit features, and step 4 is the last.
 
 Supervised views and steps 5 and 6 would carry a row's label back to that row. So the out-of-fold
 decisions come from a model without those, which is returned too, as the calibration model.
-Only the scale and offset of each class, which make margins of them, are those of step 5.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
-from termkernel.learners.auto.background import margin_scale_without_labels
 from termkernel.learners.auto.class_balancing import (
     MarginScale,
+    balance_by_background,
     balance_competing_classes,
     tune_thresholds,
 )
@@ -42,8 +40,8 @@ from termkernel.learners.auto.kernel_learning import (
 from termkernel.learners.auto.loss import CrossEntropy
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.auto.primal import HeldOut, solve_in_primal
-from termkernel.learners.auto.self_training import has_run_away, is_precise_enough, pseudo_label
-from termkernel.learners.auto.solving import Kernels, Problem, Solved
+from termkernel.learners.auto.self_training import is_precise_enough, pseudo_label
+from termkernel.learners.auto.solving import Kernels, Problem
 from termkernel.learners.auto.supervised_views import add_supervised_views
 from termkernel.learners.protocol import Fit, OutOfFold, TrainingSet
 from termkernel.svm.blocks import Resources
@@ -79,17 +77,26 @@ def train(
 
     leave_one_out = solved.leave_one_out[texts.example_of]
 
-    class_sizes = examples.followed_by(names).targets.sum(axis=0)
-    balancing = _Balancing(
-        training, training.labels, leave_one_out, class_sizes, names_lead, params, without
-    )
-    to_margins = balancing.margin_scale(solved.unlabelled)
-    if "self_training" not in without and _may_self_train(balancing, to_margins):
-        solved, to_margins = _self_train(problem, shuffled, solved, to_margins, balancing)
+    if "class_balancing" in without:
+        to_margins = MarginScale.unbalanced(len(training.categories))
+    elif names_lead:
+        decisions = np.vstack([leave_one_out, solved.unlabelled])
+        to_margins = balance_by_background(decisions, training.single_label, params)
+    else:
+        class_sizes = examples.followed_by(names).targets.sum(axis=0)
+        to_margins = _balance(
+            training, leave_one_out, training.labels, solved.unlabelled, class_sizes, params
+        )
+
+    dual = solved.final_dual
+    may_self_train = "self_training" not in without and not names_lead
+    if may_self_train and _can_self_train(training, to_margins(leave_one_out), params):
+        known = examples.take(shuffled).followed_by(names)
+        dual = _self_trained(training, kernels.final, known, dual, to_margins, params)
     if not len(names):  # a name makes its class predictable without any labelled row
         to_margins = to_margins.with_constants(constant_decisions(training.labels))
 
-    final = Expansion.of(solved.final_dual, to_margins)
+    final = Expansion.of(dual, to_margins)
     if dataless:
         from_names = train_dataless(training, examples, kernels.final, params, without)
         final = final.blended(from_names, dataless)
@@ -125,14 +132,20 @@ def _train_large(
     examples = texts.as_examples(ridge=1).followed_by(replace(names, ridge=np.ones(len(names))))
     solution = solve_in_primal(kernel, examples, held_out, training.single_label, params, resources)
 
-    # The classes' weights have done the work of taking a part of each one's mean away.
-    params = replace(params, mean_shrinkages=tuple(sorted(params.mean_shrinkages)))
-    class_sizes = examples.targets.sum(axis=0)
-    labels = training.labels[sources]
-    balancing = _Balancing(
-        training, labels, solution.out_of_fold, class_sizes, False, params, without
-    )
-    to_margins = balancing.margin_scale(solution.decide(training.rows.unlabelled))
+    to_margins = MarginScale.unbalanced(len(training.categories))
+    if "class_balancing" not in without:
+        # The classes' weights have done the work of taking a part of each one's mean away.
+        params = replace(params, mean_shrinkage=0)
+        unlabelled = solution.decide(training.rows.unlabelled)
+        class_sizes = examples.targets.sum(axis=0)
+        to_margins = _balance(
+            training,
+            solution.out_of_fold,
+            training.labels[sources],
+            unlabelled,
+            class_sizes,
+            params,
+        )
     if not len(names):
         to_margins = to_margins.with_constants(constant_decisions(training.labels))
     of_calibration_rows = solution.out_of_fold[: len(training.rows.calibration)]
@@ -157,10 +170,11 @@ def _choose_kernels(
     rows = texts.rows[search_subset]
     typical = rows if len(rows) else training.rows.unlabelled[: params.search_examples]
     sigmas = Layout([block.take(typical) for block in blocks]).sigmas(len(typical))[0]
-    is_large = len(texts.rows) + len(training.rows.unlabelled) > params.double_precision_rows
-    kernel = KernelSum(blocks, sigmas, resources.threads, np.float32 if is_large else np.float64)
+    are_many = len(texts.rows) + len(training.rows.unlabelled) > params.double_precision_rows
+    kernel = KernelSum(blocks, sigmas, resources.threads, np.float32 if are_many else np.float64)
 
     is_label_free = np.array([refit is None for refit in training.refit_term_weights])
+    is_label_free &= training.trust > 0
     each_alone = np.eye(len(blocks))[is_label_free]
     grams = np.array([kernel.with_kernel_weights(one).gram(rows, rows) for one in each_alone])
     if not np.isfinite(grams).all():  # LAPACK would pass it on to every decision
@@ -183,75 +197,42 @@ def _choose_kernels(
     return Kernels(label_free, final), chosen.ridge, chosen.loss
 
 
-@dataclass(frozen=True)
-class _Balancing:
-    """Class balancing, which is done again once self-training has changed the decisions."""
-
-    training: TrainingSet
-    labels: np.ndarray  # of the rows that have out-of-fold decisions
-    leave_one_out: np.ndarray
-    class_sizes: np.ndarray
-    names_lead: bool
-    params: Parameters
-    without: Collection[str]
-
-    def margin_scale(self, unlabelled: np.ndarray) -> MarginScale:
-        """`unlabelled` are the decisions for the unlabelled rows."""
-        labels = self.labels
-        if "class_balancing" in self.without:
-            return MarginScale.unbalanced(labels.shape[1])
-        if self.names_lead:
-            decisions = np.vstack([self.leave_one_out, unlabelled])
-            return margin_scale_without_labels(decisions, self.training.single_label, self.params)
-        if self.training.single_label:
-            return balance_competing_classes(
-                self.leave_one_out, labels, unlabelled, self.class_sizes, self.params
-            )
-        unlabelled_fraction = 1 - len(self.training.labels) / self.training.pool_size
-        return tune_thresholds(
-            self.leave_one_out,
-            labels,
-            unlabelled,
-            unlabelled_fraction,
-            self.params,
-            are_least_squares=not self.training.is_large,
-        )
+def _balance(
+    training: TrainingSet,
+    out_of_fold: np.ndarray,
+    labels: np.ndarray,
+    unlabelled: np.ndarray,
+    class_sizes: np.ndarray,
+    params: Parameters,
+) -> MarginScale:
+    """From the decisions for some rows with these `labels`, and for the `unlabelled` ones."""
+    if training.single_label:
+        decisions = np.vstack([out_of_fold, unlabelled])
+        return balance_competing_classes(decisions, labels.sum(axis=0) > 0, class_sizes, params)
+    fraction = 1 - len(training.labels) / training.pool_size
+    are_least_squares = not training.is_large
+    return tune_thresholds(out_of_fold, labels, unlabelled, fraction, params, are_least_squares)
 
 
-def _may_self_train(balancing: _Balancing, to_margins: MarginScale) -> bool:
-    training, params = balancing.training, balancing.params
-    if balancing.names_lead or not len(training.rows.unlabelled):
+def _can_self_train(training: TrainingSet, leave_one_out: np.ndarray, params: Parameters) -> bool:
+    if not len(training.rows.unlabelled):
         return False
-    margins = to_margins(balancing.leave_one_out)
-    return training.single_label or is_precise_enough(margins, training.labels, params)
+    return training.single_label or is_precise_enough(leave_one_out, training.labels, params)
 
 
-def _self_train(
-    problem: Problem,
-    shuffled: np.ndarray,
-    solved: Solved,
+def _self_trained(
+    training: TrainingSet,
+    kernel: KernelSum,
+    examples: Examples,
+    dual: np.ndarray,
     to_margins: MarginScale,
-    balancing: _Balancing,
-) -> tuple[Solved, MarginScale]:
-    training, params = balancing.training, balancing.params
-    kernel, rows = problem.kernels.final, problem.rows.unlabelled
-    examples = problem.examples.take(shuffled).followed_by(problem.names)
-    decisions = solved.unlabelled
-    if problem.kernels.differ:
-        decisions = kernel.decide(rows, examples.rows, solved.final_dual[examples.rows])
-    margins = to_margins(decisions)
-
+    params: Parameters,
+) -> np.ndarray:
+    """Return the `dual` coefficients as they are once the surest guesses are examples too."""
+    rows = training.rows.unlabelled
+    margins = to_margins(kernel.decide(rows, examples.rows, dual[examples.rows]))
     examples = examples.followed_by(pseudo_label(rows, margins, training.single_label, params))
-    dual = examples.dual_coefficients(kernel)
-    self_trained = replace(solved, final_dual=kernel.spread(examples.rows, dual))
-    if not training.single_label:
-        return self_trained, to_margins
-
-    new_decisions = kernel.decide(rows, examples.rows, dual)
-    rebalanced = balancing.margin_scale(new_decisions)
-    if has_run_away(margins, rebalanced(new_decisions), training.labels, params):
-        return solved, to_margins
-    return self_trained, rebalanced
+    return kernel.spread(examples.rows, examples.dual_coefficients(kernel))
 
 
 def _calibration_margins(

@@ -1,0 +1,41 @@
+"""What a model's file gives away of its training rows. docs/deployment.md has the whole of it."""
+
+from termkernel.model.model import Model
+from termkernel.svm.machine import KernelMachine
+from termkernel.svm.primal_machine import PrimalMachine
+from termkernel.views.columns import Columns
+from termkernel.views.embedding import Embedding
+from termkernel.views.lsi import Projection
+from termkernel.views.texts import FittedView
+from termkernel.views.vectors import Vectors
+
+GUARD = "Guard the file as you would those texts."
+# What a model with hashed terms keeps of a row in a view whose kernel is not linear.
+SKETCHES = {
+    Projection: None,  # it rests on common terms alone
+    Embedding: "the encoders' vectors, which tell what a text is about",
+    Columns: "the ranks of their numbers and dates, and their hashed categories",
+    Vectors: "their vectors",
+}
+
+
+def what_is_given_away(model: Model) -> str | None:
+    """A sentence, unless the file has only weights, hashed terms and the texts' topics."""
+    views = _views_with_rows(model)
+    if not model.tokeniser.hashed and not views:
+        return f"{model.method} keeps every word of the training texts readable. {GUARD}"
+    if not (model.tokeniser.hashed and all(type(view) in SKETCHES for view in views)):
+        return (
+            f"{model.method} needs its support vectors, from which training texts can be read "
+            f"back. {GUARD}"
+        )
+    sketches = dict.fromkeys(filter(None, (SKETCHES[type(view)] for view in views)))
+    if not sketches:
+        return None
+    return f"The file holds no text. Of training rows, it does hold {'; and '.join(sketches)}."
+
+
+def _views_with_rows(model: Model) -> list[FittedView]:
+    if isinstance(model.predictor, PrimalMachine):
+        return [model.views[position] for position in model.predictor.landmark_positions]
+    return list(model.views) if isinstance(model.predictor, KernelMachine) else []
