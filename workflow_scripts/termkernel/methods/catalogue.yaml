@@ -41,15 +41,15 @@ AUTO:
   learner: mix
   max_unlabelled: 2500
   views:
-    - &phrases {view: words, fit_on: pool, tokeniser: {word_ngrams: 2, punctuation: true}, share: 0.25}
-    - &parts {view: characters, fit_on: pool, many_labels_tokeniser: &with_punctuation {name: scikit-learn}, share: 0.4}
-    - &few {view: lsi, dimensions: 25, max_terms: 20000, share: 0.05}
-    - &many {view: lsi, dimensions: 100, max_terms: 20000, share: 0.1}
+    - &phrases {view: words, fit_on: pool, tokeniser: {word_ngrams: 2, punctuation: true}, share: 0.21}
+    - &parts {view: characters, fit_on: pool, many_labels_tokeniser: &with_punctuation {name: scikit-learn}, share: 0.34}
+    - &few {view: lsi, dimensions: 25, max_terms: 20000, share: 0.07}
+    - &many {view: lsi, dimensions: 100, max_terms: 20000, share: 0.13}
     - &few_of_parts
       <<: *few
       tokeniser: &characters {word_ngrams: 0, char_ngrams: [2, 3, 4, 5], stemmer: none}
       many_labels_tokeniser: *with_punctuation
-      share: 0.07
+      share: 0.09
     - &many_of_parts {<<: *many, tokeniser: *characters, many_labels_tokeniser: *with_punctuation}
     - &marking
       {view: words, name: weighted_words, weighting: phi, boost: 10, pool: max, normalize: true, fit_on: pool}
@@ -57,26 +57,26 @@ AUTO-EMBED:
   base: AUTO
   class_names: true
   views:
-    - {<<: *phrases, share: 0.1}
-    - {<<: *parts, share: 0.16}
-    - {<<: *few, share: 0.02}
-    - {<<: *many, share: 0.04}
+    - {<<: *phrases, share: 0.07}
+    - {<<: *parts, share: 0.113}
+    - {<<: *few, share: 0.023}
+    - {<<: *many, share: 0.043}
     - {<<: *few_of_parts, share: 0.03}
-    - {<<: *many_of_parts, share: 0.04}
+    - {<<: *many_of_parts, share: 0.043}
     - *marking
-    - {view: embedding, centre: true, share: 0.6}
+    - {view: embedding, centre: true, share: 0.65}
 AUTO-MAX:
   base: AUTO-EMBED
   max_unlabelled: 1500
   views:
-    - {<<: *phrases, share: 0.055}
-    - {<<: *parts, share: 0.09}
+    - {<<: *phrases, share: 0.035}
+    - {<<: *parts, share: 0.06}
     - {<<: *few, share: 0.01}
     - {<<: *many, share: 0.025}
     - {<<: *few_of_parts, share: 0.015}
     - {<<: *many_of_parts, share: 0.025}
     - *marking
-    - &suited {view: embedding, encoder: {model: auto}, centre: true, share: 0.6}
+    - &suited {view: embedding, encoder: {model: auto}, centre: true, share: 0.62}
     - {<<: *suited, name: inner_layer, part: inner, share: 0.08}
     - {<<: *suited, name: opening, part: opening, share: 0.1}
 

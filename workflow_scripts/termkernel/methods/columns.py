@@ -13,10 +13,10 @@ from termkernel.tables.notes import listed
 
 # Starting kernel weights, beside 1 for all the views of the joined text. A column's is then
 # multiplied by its relevance.
-TEXT_FIELD = 0.1
-COLUMN = 0.3
-ALL_COLUMNS = 1.0
-VECTOR = 1.5
+TEXT_FIELD = 0.08
+COLUMN = 0.4
+ALL_COLUMNS = 1.3
+VECTOR = 2.0
 VECTOR_WIDTHS = (1.0, 0.5)  # as factors of σ
 MOST_WITH_OWN_KERNELS = 40  # more columns are only taken together
 

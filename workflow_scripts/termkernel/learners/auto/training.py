@@ -4,7 +4,8 @@
 2. Class names, if there are any, join the examples.
 3. The least-squares SVM is solved.
 4. Class balancing turns its decisions into margins.
-5. Self-training adds the surest guesses on unlabelled texts, and solves again.
+5. Self-training adds the surest guesses on unlabelled texts, solves again, and with one label to a
+   text balances again.
 6. With class names and few labels, the dataless model is blended in. With no labels or very few it
    is the whole model, and whatever leave-one-out would choose keeps its starting value.
 
@@ -12,6 +13,7 @@ With many labels, step 3 solves on explicit features, and step 4 is the last.
 
 Supervised views and steps 5 and 6 would carry a row's label back to that row. So the out-of-fold
 decisions come from a model without those, which is returned too, as the calibration model.
+Only the scale and offset of each class, which make margins of them, are those of step 5.
 """
 
 from collections.abc import Collection
@@ -77,22 +79,25 @@ def train(
 
     leave_one_out = solved.leave_one_out[texts.example_of]
 
-    if "class_balancing" in without:
-        to_margins = MarginScale.unbalanced(len(training.categories))
-    elif names_lead:
-        decisions = np.vstack([leave_one_out, solved.unlabelled])
-        to_margins = balance_by_background(decisions, training.single_label, params)
-    else:
-        class_sizes = examples.followed_by(names).targets.sum(axis=0)
-        to_margins = _balance(
-            training, leave_one_out, training.labels, solved.unlabelled, class_sizes, params
-        )
+    class_sizes = examples.followed_by(names).targets.sum(axis=0)
 
+    def balanced(unlabelled: np.ndarray) -> MarginScale:
+        """With these decisions for the unlabelled rows."""
+        if "class_balancing" in without:
+            return MarginScale.unbalanced(len(training.categories))
+        if names_lead:
+            decisions = np.vstack([leave_one_out, unlabelled])
+            return balance_by_background(decisions, training.single_label, params)
+        return _balance(training, leave_one_out, training.labels, unlabelled, class_sizes, params)
+
+    to_margins = balanced(solved.unlabelled)
     dual = solved.final_dual
     may_self_train = "self_training" not in without and not names_lead
     if may_self_train and _can_self_train(training, to_margins(leave_one_out), params):
         known = examples.take(shuffled).followed_by(names)
         dual = _self_trained(training, kernels.final, known, dual, to_margins, params)
+        if training.single_label:
+            to_margins = balanced(_decide_unlabelled(training, kernels.final, dual))
     if not len(names):  # a name makes its class predictable without any labelled row
         to_margins = to_margins.with_constants(constant_decisions(training.labels))
 
@@ -230,9 +235,14 @@ def _self_trained(
 ) -> np.ndarray:
     """Return the `dual` coefficients as they are once the surest guesses are examples too."""
     rows = training.rows.unlabelled
-    margins = to_margins(kernel.decide(rows, examples.rows, dual[examples.rows]))
+    margins = to_margins(_decide_unlabelled(training, kernel, dual))
     examples = examples.followed_by(pseudo_label(rows, margins, training.single_label, params))
     return kernel.spread(examples.rows, examples.dual_coefficients(kernel))
+
+
+def _decide_unlabelled(training: TrainingSet, kernel: KernelSum, dual: np.ndarray) -> np.ndarray:
+    support = np.flatnonzero(dual.any(axis=1))
+    return kernel.decide(training.rows.unlabelled, support, dual[support])
 
 
 def _calibration_margins(
