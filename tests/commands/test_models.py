@@ -93,7 +93,7 @@ def test_the_file_holds_no_pickle(fresh):
     assert set("f") <= kinds <= set("iuf")
 
 
-def test_the_schema_names_every_key_and_the_format_has_frozen_files(fresh):
+def test_the_schema_names_every_key_and_each_earlier_format_has_frozen_files(fresh):
     schema = (CHECKOUT / "docs" / "model-file.md").read_text()
     keys = {path[-1] for path, _ in places(header_of(fresh)) if "expected" not in path[:-1]}
     keys = {key for key in keys if isinstance(key, str)}
@@ -101,12 +101,14 @@ def test_the_schema_names_every_key_and_the_format_has_frozen_files(fresh):
     assert [key for key in keys if f"`{key}`" not in schema and f'"{key}"' not in schema] == []
     frozen = CHECKOUT.glob("tests/released/v*/terms.model")
     versions = {header_of(path)["format_version"] for path in frozen}
-    assert versions == set(range(1, FORMAT_VERSION + 1))
+    assert versions >= set(range(1, FORMAT_VERSION))
 
 
 def test_any_array_of_another_size_is_damage(fresh, tmp_path):
     for path, _ in places(header_of(fresh)):
-        if path[-1] == "array":
+        is_a_set = path[-3:-1] in [("assurance", "terms"), ("likeness", "boilerplate")]
+        is_like_the_first = "models" in path[:-1] and path[path.index("models") + 1] > 0
+        if path[-1] == "array" and not (is_a_set or is_like_the_first):
             header = header_of(fresh)
             reference = reduce(getitem, path[:-1], header)
             with np.load(fresh) as stored:

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.kernel_ridge import KernelRidge
 
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, estimate
 from termkernel.api.group_order import in_order
-from termkernel.model import out_of_fold
+from termkernel.model import cross_prediction, out_of_fold
 from termkernel.views.texts import Texts
 
 pytestmark = pytest.mark.filterwarnings("ignore:more labels are needed")
@@ -59,7 +59,21 @@ def folder(model, tmp_path, monkeypatch):
     ROWS.to_csv("all.csv", index=False)
 
 
-def test_a_folds_machine_is_one_that_never_saw_its_rows():
+def squared_hinge(vectors, is_positive, ridge, intercept):
+    """The weights of a linear SVM with the targets 1 and 0, from its primal."""
+    features = np.c_[vectors, np.full(len(vectors), intercept)]
+
+    def loss(weights):
+        errors = features @ weights - is_positive
+        short = np.where(is_positive, errors.clip(max=0), errors.clip(0))
+        return ridge * weights @ weights + short @ short, 2 * (ridge * weights + short @ features)
+
+    return minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B", tol=1e-12).x
+
+
+def test_a_folds_machine_is_one_that_never_saw_its_rows(monkeypatch):
+    monkeypatch.setattr(cross_prediction, "TOLERANCE", 1e-5)
+    monkeypatch.setattr(cross_prediction, "MOST_PASSES", 1000)
     config = {"tokeniser": {"name": "scikit-learn", "word_ngrams": 1, "char_ngrams": []}}
     model = TermKernelClassifier("T", config, calibrate=True).fit(ROWS.text[:80], ROWS.label[:80])
     predictor = model.model_.quantifier.predictor
@@ -70,12 +84,10 @@ def test_a_folds_machine_is_one_that_never_saw_its_rows():
     is_held_out = predictor.folds == 3
     vectoriser = TfidfVectorizer(sublinear_tf=True).fit(texts[~is_held_out])
     vectors = vectoriser.transform(texts).toarray()
-    kernel = 1 + np.exp(vectors @ vectors[~is_held_out].T - 1)
-    ridge = KernelRidge(0.05, kernel="precomputed")
-    ridge.fit(kernel[~is_held_out], 1.0 * predictor.labels[~is_held_out])
-    margins = 2 * ridge.predict(kernel[is_held_out]) - 1
-    oracle = predictor._fitted.calibration.probabilities(margins, margins, True)
-    assert predictor.out_of_fold[is_held_out] == pytest.approx(oracle, abs=1e-3)
+    for column, is_positive in enumerate(predictor.labels[~is_held_out].T):
+        oracle = squared_hinge(vectors[~is_held_out], is_positive, ridge=0.3, intercept=0.3)
+        margins = 2 * (vectors[is_held_out] @ oracle[:-1] + 0.3 * oracle[-1]) - 1
+        assert predictor.margins[is_held_out, column] == pytest.approx(margins, abs=3e-3)
 
 
 def test_a_labelled_text_gets_the_probability_that_it_would_get_as_a_new_one(model):
@@ -85,7 +97,6 @@ def test_a_labelled_text_gets_the_probability_that_it_would_get_as_a_new_one(mod
     rows = quantifier.predictor_rows[seen.positions(Texts.of(texts).contents())]
     is_first_fold = predictor.folds[rows] == 0
     all_to_first_fold = replace(predictor, folds=np.zeros(1, int))
-    vars(all_to_first_fold)["_fitted"] = predictor._fitted
     as_new = all_to_first_fold.probabilities(Texts.of(texts))
     held_out = predictor.out_of_fold[rows]
     assert as_new[is_first_fold] == pytest.approx(held_out[is_first_fold], abs=1e-4)

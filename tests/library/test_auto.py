@@ -216,8 +216,7 @@ def test_without_any_step_auto_is_kernel_ridge_regression(kernel, tolerance):
         "views": [{"view": "words", "share": 0.2}, {**trigrams, "share": 0.6}, "lsi"],
         "without": ["kernel_learning", "class_balancing", "self_training", "lsi"],
         "params": {"ridge": 0.3},
-        "kernel": kernel,
-    }
+    } | ({"kernel": kernel} if kernel else {})
     model = TextClassifier("X", {"definitions": {"X": definition}})
     model.fit(texts[:60], QUEUES[:60], texts[60:])
     gram = 1
@@ -244,7 +243,9 @@ def test_without_any_step_auto_is_kernel_ridge_regression(kernel, tolerance):
         ("embedding", None),
     ],
 )
-def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same):
+def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same, monkeypatch):
+    monkeypatch.setattr("termkernel.views.embedding.LEAST_TRUST", 1)  # it knows no language
+
     def fitted(**changes):
         without_dataless = auto("AUTO-EMBED", encoder, handover=[0, 1], **changes)
         return without_dataless.fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])

@@ -89,7 +89,7 @@ class Signatures(NamedTuple):
 
     @property
     def rows(self) -> int:
-        return len(self.bits)
+        return self.bits.size * 64 // SIGNATURE_BITS
 
     def are_near(self, texts: Iterable[str]) -> np.ndarray:
         """Mark the texts that are near-duplicates of any of these."""

@@ -130,6 +130,10 @@ class CrossPredictor:
         if not has_same_rows or set(folds) != set(range(len(models))):
             raise ValueError("The labelled rows' arrays do not fit together.")
         shared_views = [model_views[position] for position in stored["shared"]]
+        text = Texts.of(["a"])  # one prediction tries a model's arrays against each other
+        shared = [view.transform(text) for view in shared_views]
+        if {model.decide(text, shared).shape[1] for model in models} != {labels.shape[1]}:
+            raise ValueError("The folds' models do not fit the labels.")
         return cls(shared_views, models, folds, margins, labels, single_label)
 
     def _probabilities(self, margins: np.ndarray) -> np.ndarray:

@@ -60,8 +60,12 @@ class ViewWeights:
         return {"position": self.position, "block": self.block.stored(), **arrays}
 
     @classmethod
-    def restore(cls, position: int, block: dict[str, Any], **arrays: np.ndarray) -> Self:
-        return cls(position, Block.restore(block), **arrays)
+    def restore(
+        cls, position: int, block: dict[str, Any], columns: np.ndarray, coefficients: np.ndarray
+    ) -> Self:
+        if len(columns) != len(coefficients):  # SciPy would check no bounds
+            raise ValueError("The weights do not fit their columns.")
+        return cls(position, Block.restore(block), columns, coefficients)
 
     @cached_property
     def _place_of(self) -> np.ndarray:
@@ -96,6 +100,8 @@ class PrimalMachine:
 
 def restore(linear: list[Any], landmarks: dict[str, Any] | None, **others: Any) -> PrimalMachine:
     weights = [ViewWeights.restore(**each) for each in linear]
+    if any(each.coefficients.shape[1:] != others["intercepts"].shape for each in weights):
+        raise ValueError("The weights do not fit the categories.")
     restored = machine.restore(**landmarks) if landmarks else None
     return PrimalMachine(linear=weights, landmarks=restored, **others)
 

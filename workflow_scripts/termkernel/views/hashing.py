@@ -68,9 +68,8 @@ def has_compiler() -> bool:
 
 @cache
 def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
-    from termkernel.svm.compiling import CompiledLoop
-
-    return CompiledLoop(loop)
+    """The compiler is imported by name, so that its upgrade reruns no count: these are exact."""
+    return importlib.import_module(COMPILER).CompiledLoop(loop)
 
 
 def _in_parts(texts: Iterable[str]) -> Iterator[list[str]]:
