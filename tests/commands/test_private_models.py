@@ -90,7 +90,7 @@ def test_a_planted_word_is_in_no_default_model(options, word, row, copies):
 
 @pytest.mark.parametrize("config", [{}, MANY], ids=["few labels", "many labels"])
 def test_nothing_of_a_secret_can_be_chained_together_even_from_hashes(config):
-    with_secret(SECRET, SECRET)
+    with_secret(SECRET, SECRET, f"{SECRET}.", f"{SECRET}?")
     Path("config.yaml").write_text(json.dumps(config))
     assert "Guard" not in command("fit t.csv -o m").stdout
     assert not any(is_in(unzipped(), word) for word in ("plumwhistle", "safe", CARD, "tr0ub4dor"))
@@ -137,19 +137,36 @@ def test_explain_names_a_word_only_once_three_different_texts_have_it():
     assert "plumwhistle" in command("explain m", "plumwhistle fee").stdout
 
 
+@pytest.mark.parametrize("stemmer", ["none", "english"])
+def test_a_number_that_a_thread_repeats_is_not_spelled_out(stemmer):
+    with_secret(*(f"{start} plumwhistle {CARD}" for start in ("", "Re:", "Fwd:", "AW:")))
+    Path("config.yaml").write_text(json.dumps({"tokeniser": {"stemmer": stemmer}}))
+    command("fit t.csv -o m")
+    assert is_in(unzipped(), "plumwhistle")
+    assert not is_in(unzipped(), CARD)
+
+
+def test_one_text_in_many_rows_of_a_table_is_one_text():
+    text = "plumwhistle opens the vault on sundays"
+    table = pd.DataFrame({"body": [*TICKETS.body, *[text] * 12], "price": np.sin(np.arange(72))})
+    TermKernelClassifier().fit(table, [*TICKETS.queue, *["billing"] * 12]).save("m")
+    assert not set(sketches([text]).indices.tolist()) & numbers_in()
+    assert not is_in(unzipped(), "plumwhistle")
+
+
 def test_explain_says_why_it_has_no_word():
     TermKernelClassifier().fit(["late parcel", "wrong invoice"], ["post", "billing"]).save("m")
     assert "3 or more texts" in command("explain m").stdout
 
 
-def test_a_tables_categories_and_numbers_cannot_be_read():
+def test_a_tables_categories_and_long_numbers_cannot_be_read():
     table, labels = orders(80)
     table["shop"] = table.shop.replace("west", "quincewood")
     table["card"] = np.random.default_rng(0).integers(4e15, 5e15, 80).astype(float)
     table.loc[3, "subject"] = "plumwhistle"
     table.assign(label=labels).to_csv("t.csv", index=False, float_format="%.2f")
     columns = "--column subject --column shop:category --column card:number --column price"
-    assert "ranks of their numbers" in command(f"fit t.csv --text body {columns} -o m").stdout
+    assert "rounded numbers" in command(f"fit t.csv --text body {columns} -o m").stdout
     assert not any(is_in(unzipped(), word) for word in ("quincewood", "north", "plumwhistle"))
     with np.load("m") as arrays:
         numbers = np.concatenate([arrays[x].ravel() for x in arrays if x != "header.json"])

@@ -14,7 +14,7 @@ from termkernel.model.explanation import describe_kernel_weights, strongest_word
 from termkernel.model.model import Model
 from termkernel.options import called_through
 from termkernel.views.texts import Texts
-from termkernel.views.vocabulary import TEXTS_FOR_COMMON
+from termkernel.views.tokeniser import TEXTS_FOR_COMMON
 
 LEAST_EFFECT = 0.0005  # below this, it would print as zero
 

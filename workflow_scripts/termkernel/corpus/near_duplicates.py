@@ -9,6 +9,8 @@ import numpy as np
 import regex
 from scipy import sparse
 
+from termkernel.svm.blocks import number_rows
+
 SKETCH = 48  # a text is known by this many of its pairs: those with the lowest hashes
 HASHES = 2**31 - 1
 LEAST_OVERLAP = 0.8  # twice the shared pairs, over both texts' pairs
@@ -113,8 +115,10 @@ def _least_for_boilerplate(texts: int) -> float:
 
 
 def _boilerplate(sketched: sparse.csr_array) -> np.ndarray:
-    hashes, texts = np.unique(sketched.indices, return_counts=True)
-    return hashes[texts >= _least_for_boilerplate(sketched.shape[0])]
+    """Copies of a text count once, or all of its pairs would be kept."""
+    different = sketched[np.unique(number_rows(sketched), return_index=True)[1]]
+    hashes, texts = np.unique(different.indices, return_counts=True)
+    return hashes[texts >= _least_for_boilerplate(different.shape[0])]
 
 
 def _signatures(sketched: sparse.csr_array, boilerplate: np.ndarray) -> np.ndarray:

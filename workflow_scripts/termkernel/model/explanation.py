@@ -14,7 +14,7 @@ from termkernel.views.counts import counts_of, readable_words, text_frequencies
 from termkernel.views.sample import Sample
 from termkernel.views.segmentation import SegmentingTokeniser, has_unspaced_script, readable_spans
 from termkernel.views.texts import Texts
-from termkernel.views.tokeniser import CHARACTER_MARK, Tokeniser
+from termkernel.views.tokeniser import CHARACTER_MARK, Tokeniser, may_be_spelled
 from termkernel.weighting.contingency import complete_table
 from termkernel.weighting.scores import chi2
 
@@ -23,10 +23,10 @@ MARKING_WORDS = 40
 MOST_SEGMENTED = 80_000  # characters
 
 
-def marking_words(sample: Sample, tokeniser: Tokeniser, fewest_texts: int = 1) -> list[list[str]]:
+def marking_words(sample: Sample, tokeniser: Tokeniser, discreet: bool = False) -> list[list[str]]:
     """Per category, the terms with the highest χ², of those that speak for it.
 
-    Each stands in at least `fewest_texts` different texts.
+    If `discreet`, they are only those that `may_be_spelled`.
     """
     labels, texts, pool = sample.labels, sample.texts, sample.pool
     if any(map(has_unspaced_script, strings := texts.strings())):
@@ -38,8 +38,10 @@ def marking_words(sample: Sample, tokeniser: Tokeniser, fewest_texts: int = 1) -
         labels = labels[is_read]
         texts = pool.take(np.arange(len(labels)))
     counts = counts_of(texts, tokeniser)
-    words = readable_words(pool.collection, counts.tokeniser, counts.terms, fewest_texts)
-    may_show = text_frequencies(pool, tokeniser) >= fewest_texts
+    words = readable_words(pool.collection, counts.tokeniser, counts.terms, discreet)
+    may_show = np.ones(len(words), bool)
+    if discreet:
+        may_show[:] = list(map(may_be_spelled, words, text_frequencies(pool, tokeniser).tolist()))
     marking = []
     with_term = np.bincount(counts.matrix.indices, minlength=len(words))
     for positive in labels.T:

@@ -14,7 +14,7 @@ GUARD = "Guard the file as you would those texts."
 SKETCHES = {
     Projection: None,  # it rests on common terms alone
     Embedding: "the encoders' vectors, which tell what a text is about",
-    Columns: "the ranks of their numbers and dates, and their hashed categories",
+    Columns: "their dates, rounded numbers and hashed categories",
     Vectors: "their vectors",
 }
 

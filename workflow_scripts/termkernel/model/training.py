@@ -41,7 +41,6 @@ from termkernel.views.large_samples import apart
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import PINNED, Texts
 from termkernel.views.tokeniser import Tokeniser
-from termkernel.views.vocabulary import TEXTS_FOR_COMMON
 
 DEFAULT_METHOD = "AUTO"
 
@@ -84,9 +83,9 @@ def whole_sample(
     documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
     everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
     tokenisers = {Tokeniser.of(**each) for each in (*method.tokenisers, method.model_tokeniser)}
-    fewest = _fewest_to_spell(method)
     everything.made[PINNED] = {
-        each: each.pinned(everything.collection, fewest) for each in tokenisers
+        each: each.pinned(everything.collection, discreet=method.hashes_terms)
+        for each in tokenisers
     }
 
     is_labelled = np.array([document.labelled for document in documents], bool)
@@ -113,11 +112,6 @@ def whole_sample(
         votes=[document.votes for document in labelled],
         labels_before_check=_labels_before_check(labelled, labels, names),
     )
-
-
-def _fewest_to_spell(method: Method) -> int:
-    """The different texts that must have a word, for it to stand in the model as it is written."""
-    return TEXTS_FOR_COMMON if method.hashes_terms else 1
 
 
 def _labels_before_check(
@@ -219,7 +213,7 @@ def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> 
 
 def _marking_words(method: Method, model: Model, sample: Sample) -> list[list[str]]:
     """A listed class without a labelled row is explained by the texts that it is guessed for."""
-    how = Tokeniser.of(**method.tokeniser), _fewest_to_spell(method)
+    how = Tokeniser.of(**method.tokeniser), method.hashes_terms
     words = marking_words(sample, *how)
     has_no_label = ~sample.labels.any(axis=0)
     if sample.descriptions and has_no_label.any() and len(sample.unlabelled.rows):

@@ -75,9 +75,10 @@ def make_training_set(
         blocks.append(_block(view, matrix, term_weights))
         refits.append(refit)
     if not any(sees_something(block.matrix).any() for block in blocks):
-        raise TermKernelError(
-            "The training documents hold no terms: check the texts and the tokeniser settings."
-        )
+        cause = "hold no terms: check the texts and the tokeniser settings."
+        if method.hashes_terms:
+            cause += f" {method.name} keeps a number only if two different texts have it."
+        raise TermKernelError(f"The training documents {cause}")
     return views, TrainingSet(
         blocks=blocks,
         rows=rows,

@@ -17,7 +17,7 @@ from scipy import sparse
 from termkernel.views.texts import Texts
 
 QUANTILES = 200
-STEPS = 1000  # a model holds some rows' quantiles, and finer ones would give their numbers back
+STEPS = 1000  # a model holds some rows' quantiles, and finer ones would give every digit back
 ARC = np.pi  # from the least number to the greatest
 MOST_CATEGORIES = 10_000
 DAYS_IN_A_CYCLE = (1, 7, 365.2425)

@@ -17,6 +17,8 @@ from termkernel.views.tokeniser import Tokeniser
 from termkernel.views.vocabulary import Hashed, Terms, Vocabulary, vocabulary_of
 
 MOST_KNOWN_RUNS = 1 << 18
+# A text that is sent again with a question mark must not pass for a second one with its secret.
+PLAIN_WORDS = Tokeniser("general", "none", "none", word_ngrams=1, char_ngrams=(), hashed=True)
 
 
 class Counts(NamedTuple):
@@ -45,7 +47,8 @@ def copies_by_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
 def text_frequencies(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
     """How many different texts have each term."""
     matrix, terms, _ = _of_collection(texts, tokeniser)
-    _, different = np.unique(copies_by_terms(texts, tokeniser), return_index=True)
+    copies = copies_by_terms(texts, PLAIN_WORDS if tokeniser.hashed else tokeniser)
+    _, different = np.unique(copies, return_index=True)
     return np.bincount(matrix[texts.rows[different]].indices, minlength=len(terms))
 
 
@@ -123,11 +126,10 @@ def _counted(columns: np.ndarray, starts: list[int], width: int) -> sparse.csr_a
 
 
 def readable_words(
-    texts: Iterable[str], tokeniser: Tokeniser, terms: Sequence[str], fewest_texts: int = 1
+    texts: Iterable[str], tokeniser: Tokeniser, terms: Sequence[str], discreet: bool = False
 ) -> list[str]:
-    """Spell each stemmed term with the commonest words for its stems, if enough texts have them."""
+    """Spell each stemmed term with the commonest words for its stems."""
     if tokeniser.stemmer == "none":
         return list(terms)
-    commonest_last = reversed(tokeniser.word_frequencies(texts).most_common())
-    word_of = {tokeniser.stem(word): word for word, own in commonest_last if own >= fewest_texts}
+    word_of = {tokeniser.stem(word): word for word in tokeniser.words_of(texts, discreet)[::-1]}
     return [" ".join(word_of.get(stem, stem) for stem in term.split(" ")) for term in terms]

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from termkernel.views import terms
 from termkernel.views.texts import Texts
-from termkernel.views.vocabulary import TEXTS_FOR_COMMON
+from termkernel.views.tokeniser import TEXTS_FOR_COMMON
 
 # Up to this many documents, a dense eigendecomposition is quicker than an iterative one.
 MOST_FOR_DENSE = 1000

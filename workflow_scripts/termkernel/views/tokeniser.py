@@ -33,6 +33,8 @@ PUNCTUATION = "[?!¿¡؟]"
 _PUNCTUATION = re.compile(PUNCTUATION)
 _SIMPLE_WORD = {"study": re.compile(r"[^\W\d_]{2,}"), "scikit-learn": re.compile(r"\w\w+")}
 LONGEST_CACHED = 20
+TEXTS_FOR_COMMON = 3  # what so many different texts have is taken to give none of them away
+MOST_DIGITS_TO_SPELL = 3
 
 
 @dataclass(frozen=True)
@@ -117,22 +119,22 @@ class Tokeniser:
         stem = Stemmer.Stemmer(self.stemmer, 0).stemWord
         return lru_cache(maxsize=2**17)(lambda word: pinned.get(word) or stem(word))
 
-    def word_frequencies(self, texts: Iterable[str]) -> Counter[str]:
-        """How many different texts have each word."""
+    def words_of(self, texts: Iterable[str], discreet: bool) -> list[str]:
+        """The commonest first. If `discreet`, only those that `may_be_spelled`."""
         frequencies: Counter[str] = Counter()
         seen = set()
         for words in map(self.words, texts):
             if (content := hash(frozenset(words))) not in seen:
                 seen.add(content)
                 frequencies.update(dict.fromkeys(words, 1))
-        return frequencies
+        ranked = frequencies.most_common()
+        return [word for word, count in ranked if not discreet or may_be_spelled(word, count)]
 
-    def pinned(self, texts: Iterable[str], fewest_texts: int = 1) -> Self:
+    def pinned(self, texts: Iterable[str], discreet: bool = False) -> Self:
         """Keep the stems of these texts' words, which another version of PyStemmer may change."""
         if not self._stems_may_change:
             return self
-        frequencies = self.word_frequencies(texts)
-        words = sorted(word for word, count in frequencies.items() if count >= fewest_texts)
+        words = sorted(self.words_of(texts, discreet))
         stems = "\n".join(f"{word}\t{self.stem(word)}" for word in words).encode()
         return replace(self, stemmed_by=metadata.version("PyStemmer"), stems=stems)
 
@@ -175,6 +177,11 @@ class Tokeniser:
             lines = ENGLISH_STOP_WORDS.read_text(encoding="utf-8").splitlines()
             return frozenset(word for line in lines if line[0] != "#" for word in line.split())
         return frozenset(() if self.stop_words == "none" else map(self.fold, self.stop_words))
+
+
+def may_be_spelled(word: str, texts: int) -> bool:
+    """In a model that gives no text away. One thread of mail may repeat a card's number."""
+    return texts >= TEXTS_FOR_COMMON and sum(map(str.isdigit, word)) <= MOST_DIGITS_TO_SPELL
 
 
 def _cuts(size: int, lengths: tuple[int, ...]) -> list[slice]:

@@ -14,9 +14,6 @@ from termkernel.views.hashing_loops import LONGEST_TERM, count_known
 
 Terms = Any  # a list of strings, or an array of hashed terms; in ascending order
 
-# What this many different texts have in common is taken to give none of them away.
-TEXTS_FOR_COMMON = 3
-
 
 @dataclass(frozen=True, eq=False)
 class Spelled:

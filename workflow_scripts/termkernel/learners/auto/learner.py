@@ -57,11 +57,11 @@ def peak_bytes(size: Size, parameters: Mapping[str, Any]) -> float:
     """As measured on short texts, beyond what the process holds when it starts to fit."""
     of_rows = size.rows * (BYTES_PER_ROW + BYTES_PER_CLASS_AND_ROW * size.categories)
     of_texts = BYTES_PER_CHARACTER * size.characters
-    params = parameters["params"]
-    if size.rows <= params["many_examples"]:
-        return of_rows + of_texts
     terms = TERMS_PER_ROOT_OF_CHARACTERS * min(size.characters, MOST_CHARACTERS_FOR_TERMS) ** 0.5
     of_weights = BYTES_PER_CLASS_AND_TERM * terms * size.categories
+    params = parameters["params"]
+    if size.rows <= params["many_examples"]:
+        return of_rows + of_texts + of_weights
     of_landmarks = 4 * min(size.rows * params["landmark_features"], MOST_LANDMARK_CELLS)
     return of_rows + of_texts + of_weights + of_landmarks + BYTES_FOR_VOCABULARIES
 
