@@ -201,9 +201,12 @@ def test_fit_says_what_another_method_gives_away(method, given_away):
     assert is_in(unzipped(), "plumwhistle")
 
 
-def test_so_it_does_if_auto_is_asked_for_the_rbf_kernel():
+@pytest.mark.parametrize(
+    "keys", [{"kernel": "rbf"}, {"sigma": 2}, {"tune": {"sigma_factor": [1, 2]}}]
+)
+def test_so_it_does_if_auto_is_asked_for_the_rbf_kernel(keys):
     with_secret(SECRET)
-    Path("config.yaml").write_text(json.dumps({"definitions": {"AUTO": {"kernel": "rbf"}}}))
+    Path("config.yaml").write_text(json.dumps({"definitions": {"AUTO": keys}}))
     assert "support vectors" in command("fit t.csv -o m").stdout
 
 

@@ -12,7 +12,6 @@ class Range(NamedTuple):
     holds: Callable[[float], bool]
 
 
-ANY_NUMBER = Range("a number", lambda value: True)
 POSITIVE = Range("above 0", lambda value: value > 0)
 NOT_NEGATIVE = Range("at least 0", lambda value: value >= 0)
 FRACTION = Range("from 0 to 1", lambda value: 0 <= value <= 1)

@@ -67,10 +67,8 @@ def define_views(
             continue
         view = _view(each, weight, definition, settings)
         if learner.holds_weights:
-            # The first view has the definition's σ. Whoever sets a σ wants the RBF kernel.
-            has_sigma = definition.sigma or definition.sigma_factor != 1 or given & set(KERNEL)
-            is_open = not (each.keys.kernel or definition.kernel or "sigma_factor" in each.given)
-            view = _for_weights(view, is_open and not (has_sigma and not views))
+            has_kernel = _asks_for_kernel(each, definition, is_first=not views)
+            view = (view if has_kernel else _linear_if_terms(view)).hashed()
         if view.is_pretrained:
             encoders = asked_encoders(each.keys.encoder, definition.encoder, settings.encoder)
             views += view.for_each(encoders)
@@ -89,12 +87,19 @@ def define_views(
     return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
 
 
-def _for_weights(view: View, is_kernel_open: bool) -> View:
+def _asks_for_kernel(listed: _Listed, definition: Definition, is_first: bool) -> bool:
+    """A σ asks for the RBF kernel, and the definition's own σ is the first view's."""
+    if listed.keys.kernel or definition.kernel or "sigma_factor" in listed.given:
+        return True
+    is_tuned = definition.tune is not None and bool(definition.tune.sigma_factor)
+    return is_first and (is_tuned or not definition.model_fields_set.isdisjoint(KERNEL))
+
+
+def _linear_if_terms(view: View) -> View:
     """Terms at unit length lose nothing by a linear kernel, unlike LSI and embeddings."""
     is_tfidf = view.options.get("representation") == "tfidf" and not view.supervised
-    if is_kernel_open and view.has_terms and (is_tfidf or view.normalize):
-        view = replace(view, kernel="linear")
-    return view.hashed()
+    is_linear = view.has_terms and (is_tfidf or view.normalize)
+    return replace(view, kernel="linear") if is_linear else view
 
 
 def _kernel_weights(listed: list[_Listed]) -> list[float]:

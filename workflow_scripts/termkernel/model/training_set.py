@@ -58,7 +58,7 @@ def make_training_set(
     for view, fitted in zip(method.views, views, strict=True):
         of_texts = in_batches.pop(0) if is_large else [fitted.transform(texts)]
         as_new = sample.texts.take(calibration_rows) if len(calibration_rows) else None
-        if as_new and view not in left_out:
+        if as_new and view not in left_out:  # a view that is left out need count no terms
             as_new = sample.calibration_texts(view, is_large)
         others = [fitted.transform(part) for part in (as_new, names) if part]
         matrix = stacked([*of_texts, *(each.astype(of_texts[0].dtype) for each in others)])
