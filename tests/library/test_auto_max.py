@@ -63,7 +63,7 @@ def models_of(*arguments, **config):
 @pytest.mark.usefixtures("stand_ins")
 class TestTheChoice:
     def test_english_texts_get_two_encoders_which_divide_each_share(self, capsys):
-        shares = {"output": 0.3, "inner": 0.04, "opening": 0.05}
+        shares = {"output": 0.31, "inner": 0.04, "opening": 0.05}
         assert encoder_weights() == {(m, part): w for m in ENGLISH for part, w in shares.items()}
         said = "reads with all-MiniLM-L6-v2 and e5-small-v2, since the texts are in English"
         assert said in capsys.readouterr().err
@@ -194,7 +194,7 @@ def test_the_labels_choose_among_the_encoders(tmp_path):
 def test_an_encoder_without_inner_layers_still_serves(tmp_path, capsys):
     write_tiny_encoder(tmp_path)
     weights = encoder_weights(encoder={"models": [str(tmp_path)]})
-    assert weights == {(str(tmp_path), "output"): round(0.6 / 0.82, 3)}
+    assert weights == {(str(tmp_path), "output"): round(0.62 / 0.82, 3)}
     assert "AUTO-MAX does without its inner layers" in capsys.readouterr().err
     only_inner = {"X": {"views": [{"view": "embedding", "part": "inner"}]}}
     with pytest.raises(TermKernelError, match="X reads only inner layers"):
