@@ -236,7 +236,7 @@ def test_a_long_fit_shows_progress_and_ctrl_c_leaves_the_earlier_model(model, tm
     )
     os.close(terminal)
     shown = b""
-    while b"Reading the texts" not in shown:
+    while b"%|" not in shown:  # any bar: a step that ends within a second shows none
         shown += os.read(screen, 1000)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) != 0
