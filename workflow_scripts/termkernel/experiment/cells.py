@@ -53,6 +53,9 @@ def train_cell(
             previous = current
             sample = sample_of(method, design, draw, texts, pooled)
             test_texts = texts.take(partition.test)
+            if method.hashes_terms:  # read as a saved model reads them, so that sums round alike
+                fields = test_texts.fields() if method.reads_fields else ()
+                test_texts = texts.beside(test_texts.strings(), fields)
             if has_confidence and draw.repeat == 0:
                 model, scores = fit_with_out_of_fold(method, sample, resources, weights(number))
                 decisions, confidence[positions] = _with_confidence(

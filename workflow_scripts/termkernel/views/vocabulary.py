@@ -83,9 +83,13 @@ class Hashed:
         if has_compiler():
             counts, columns, starts = compiled(count_known)(terms, starts, *self._table, width)
             return as_csr(counts, columns, starts, width)
-        counts = known_counts(np.ones(len(terms), np.int32), self.columns_of(terms), starts, width)
-        counts.sum_duplicates()
-        return counts
+        # In the compiled loop's order, that of first occurrence, so that sums round alike.
+        texts = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        _, first, counts = np.unique(texts << 32 | terms, return_index=True, return_counts=True)
+        order = first.argsort()
+        own_starts = first[order].searchsorted(starts).astype(np.int32)
+        columns = self.columns_of(terms[first[order]])
+        return known_counts(counts[order].astype(np.int32), columns, own_starts, width)
 
     @cached_property
     def _table(self) -> tuple[np.ndarray, int]:
