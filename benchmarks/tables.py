@@ -10,6 +10,7 @@ Then come scikit-learn's digits, as vectors.
 import argparse
 import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,8 +78,10 @@ def fit_peer(X: pd.DataFrame, y: pd.Series, unlabelled: pd.DataFrame, texts: lis
     return make_pipeline(ColumnTransformer(columns), logistic).fit(X, y)
 
 
-def fit_auto(X: pd.DataFrame, y: pd.Series, unlabelled: pd.DataFrame, texts: list[str]) -> Any:
-    return TermKernelClassifier().fit(X, y, unlabelled=unlabelled)
+def fit_auto(
+    X: pd.DataFrame, y: pd.Series, unlabelled: pd.DataFrame, texts: list[str], method: str = "AUTO"
+) -> Any:
+    return TermKernelClassifier(method).fit(X, y, unlabelled=unlabelled)
 
 
 Change = Callable[[pd.DataFrame, list[str]], Any]
@@ -87,6 +90,7 @@ RIVALS: dict[str, tuple[Callable[..., Any], Change]] = {
     "AUTO": (fit_auto, lambda X, texts: X),
     "AUTO, with noise": (fit_auto, with_noise),
     "AUTO, text alone": (fit_auto, lambda X, texts: X[texts[0]] + "\n" + X[texts[1]]),
+    "AUTO-MAX": (partial(fit_auto, method="AUTO-MAX"), lambda X, texts: X),
 }
 
 

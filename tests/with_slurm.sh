@@ -5,6 +5,11 @@ set -euo pipefail
 
 # Jobs lose SLURM_CONF, so the file has to lie where Slurm looks by default.
 conf=/etc/slurm/slurm.conf
+mark="# Written by termkernel's tests/with_slurm.sh, which also removes it."
+# A run that was killed could not remove its own file.
+if [ -f "$conf" ] && [ "$(head -n 1 "$conf")" = "$mark" ] && ! timeout 5 scontrol ping >/dev/null; then
+  rm "$conf"
+fi
 if [ -e "$conf" ] || [ -L "$conf" ] || [ -n "${SLURM_CONF:-}" ]; then
   echo "This machine has a Slurm configuration already, which stays as it is." >&2
   exit 1
@@ -34,6 +39,7 @@ host=$(hostname -s)
 mkdir -p "$state/controller" "$state/node" "$(dirname "$conf")"
 set -o noclobber
 cat >"$conf" <<CONF
+$mark
 ClusterName=termkernel
 SlurmctldHost=$host(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
