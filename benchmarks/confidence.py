@@ -1,56 +1,50 @@
-"""Do probabilities, promises and intervals hold? confidence.py FOLDER [--corpora ...] [--draws N]
+"""Do probabilities, promises and intervals hold? confidence.py FOLDER [--settings ...] [--draws N]
 
-A draw labels some random rows of a corpus's training file, and holds back others. Each
-number of labels is drawn N times without unlabelled texts, and N times with 1,000 of the held-back
-rows as such. NAME@4% is a corpus whose smallest class is thinned to 4% of its rows.
+A draw labels some rows of a corpus's training file, and holds back others. Each number of labels
+is drawn N times without unlabelled texts, and N times with up to 1,000. A setting is one of:
 
-A name may also be one of tables.py's tasks, if FOLDER is that of the tables.
+  a corpus    whose rows are drawn at random. NAME@4% has its smallest class thinned to 4%.
+  a task      of tables.py, if FOLDER is that of the tables.
+  a source    of sources.py: stock, families, shift or bursts. The draws take five corpora in turn.
 
 Then come shares by group, and, for a corpus with outside.csv, the telling of outside texts.
+It uses only public names, so that it can measure an earlier release too.
 """
 
 import argparse
 import warnings
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import compress, product
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from corpora import as_sample, read
+from corpora import read
 from joblib import Parallel, delayed
 from scipy.stats import binomtest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import MultiLabelBinarizer
+from sources import SOURCES, Draw, at_random
 from tables import TASKS, read_task
 
-from termkernel import TermKernelClassifier, estimate
-from termkernel.confidence.prevalence import Rectifier
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import related_groups
-from termkernel.corpus.fields import Field
-from termkernel.decision import CERTAIN
-from termkernel.methods.definitions import define_method
-from termkernel.model.model import Model
-from termkernel.model.table_inputs import read_training_rows
-from termkernel.model.training import settle_method, train_model
-from termkernel.settings.load import load_settings
-from termkernel.views.sample import Sample
-from termkernel.views.texts import Texts
+from termkernel import TermKernelClassifier, TermKernelError, estimate
 
-CORPORA = ["agnews", "clinc150", "hwu64", "trec", "de_germeval18", "sst2", "tweet_emotion"]
+FEW_CLASSES = ["agnews", "trec", "de_germeval18", "sst2", "tweet_emotion"]
+CORPORA = [*FEW_CLASSES, "clinc150", "hwu64", "de_germeval18@4%"]
 LEAST_POOL = 5000
 UNLABELLED = 1000
 PROMISED = 0.95
+PROMISED_OF_SOURCES = 0.85  # low enough for most of their draws to make a promise
+BINS = 10
 GROUP_SHARES = (0.1, 0.6)
 GROUP_SIZE = 700
 GROUP_LABELS = 200  # in both groups together
-SETTINGS = load_settings({})
+COVERED = ["accuracy covered", "macro_f1 covered", "shares covered"]
 Scores = dict[str, Any]
 
 
+@cache
 def read_pool(folder: Path, corpus: str, labels: int) -> pd.DataFrame:
     name, _, percentage = corpus.partition("@")
     file = folder / name / "train.csv"
@@ -63,107 +57,117 @@ def read_pool(folder: Path, corpus: str, labels: int) -> pd.DataFrame:
     return pool[: max(LEAST_POOL, 2 * labels)]
 
 
-def read_whole(folder: Path, corpus: str, labels: int) -> tuple[Sample, Sequence[Field]]:
-    if corpus not in TASKS:
-        pool = read_pool(folder, corpus, labels)
-        return as_sample(pool, pool[:0]), ()
-    X, y = read_task(folder, TASKS[corpus], "train")
-    contents, columns = read_training_rows(X, kinds=None)
-    blank = pd.DataFrame({"text": "", "label": y.astype(str)})
-    return replace(as_sample(blank, blank[:0]), texts=Texts.of_rows(contents)), columns.fields
-
-
-def fitted(
-    name: str, whole: Sample, rows: np.ndarray, unlabelled: np.ndarray, fields: Sequence[Field] = ()
-) -> Model:
-    """As `fit` would: it knows only the classes and the texts that it is given."""
-    take = whole.texts.take
-    shown = whole.labels[rows].any(axis=0)
-    contents = take(np.r_[rows, unlabelled]).contents()
-    documents = [Document("", text, (), "train", fields=own) for text, own in contents]
-    sample = Sample(
-        take(rows),
-        whole.labels[rows][:, shown],
-        list(compress(whole.categories, shown)),
-        whole.single_label,
-        take(np.r_[rows, unlabelled]),
-        take(unlabelled),
-        groups=related_groups(documents[: len(rows)]),
+def read_rows(folder: Path, name: str, labels: int) -> pd.DataFrame:
+    """With the column `label`, which holds lists if a text can have several."""
+    if name in TASKS:
+        X, y = read_task(folder, TASKS[name], "train")
+        return X.assign(label=y.astype(str))
+    pool = read_pool(folder, name, labels)
+    return (
+        pool.assign(label=pool.label.str.split("|"))
+        if pool.label.str.contains(r"\|").any()
+        else pool
     )
-    method = settle_method(define_method(name, SETTINGS), documents, fields)
-    return train_model(method, sample, SETTINGS, accuracy=PROMISED, fields=fields)
 
 
-def prediction_scores(model: Model, whole: Sample, rows: np.ndarray) -> Scores:
-    own, _, _, confidence = model.predict(whole.texts.take(rows))
-    decisions = np.full(whole.labels[rows].shape, -CERTAIN)
-    decisions[:, np.isin(whole.categories, model.categories)] = own
-    assert confidence
-    assert model.expected
-    card = Scorecard(decisions, whole.labels[rows], whole.categories, whole.single_label, rows)
-    scores = {"calibration error": card.reliability(confidence.of_prediction)["error"]}
-    found = card.figures()
-    for name in ("accuracy", "macro_f1"):
-        expected = model.expected[name]
-        scores[f"{name} covered"] = expected["low"] <= found[name]["value"] <= expected["high"]
+def inputs(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.drop(columns="label")
 
-    answers = card.is_right[confidence.is_answered]
-    surest_first = card.is_right[np.argsort(-confidence.of_prediction)]
+
+def marks(*labels: Any) -> list[np.ndarray]:
+    """Each as rows × the classes of all."""
+    lists = [[x if isinstance(x, list) else [x] for x in each] for each in labels]
+    binarizer = MultiLabelBinarizer().fit([row for each in lists for row in each])
+    return [binarizer.transform(each).astype(bool) for each in lists]
+
+
+def expectation_scores(model: TermKernelClassifier, draw: Draw, rows: pd.DataFrame) -> Scores:
+    """The scores to expect are for texts that the model has not seen."""
+    if not model.expected_:
+        return {"scores given": False}
+    rows = rows[~rows.text.isin(draw.labelled.text)] if "text" in rows else rows
+    truth, predicted = marks(rows.label, model.predict(inputs(rows)))
+    occurs = truth.any(axis=0)
+    found = {
+        "accuracy": (truth == predicted).all(axis=1).mean(),
+        "macro_f1": f1_score(truth, predicted, average=None, zero_division=0)[occurs].mean(),
+    }
+    scores: Scores = {"scores given": True, "accuracy": found["accuracy"]}
+    for name, value in found.items():
+        expected = model.expected_[name]
+        scores[f"{name} covered"] = expected["low"] <= value <= expected["high"]
+        scores[f"{name} error"] = expected["value"] - value
+        scores[f"{name} width"] = expected["high"] - expected["low"]
+    return scores
+
+
+def promise_scores(model: TermKernelClassifier, rows: pd.DataFrame) -> Scores:
+    X = inputs(rows)
+    labels = model.predict(X)
+    truth, predicted = marks(rows.label, labels)
+    is_right = (truth == predicted).all(axis=1)
+    probabilities = model.predict_proba(X)
+    if isinstance(labels[0], list):
+        is_given = np.array([np.isin(model.classes_, row) for row in labels])
+        confidence = np.where(is_given, probabilities, 1 - probabilities).prod(axis=1)
+    else:
+        confidence = probabilities.max(axis=1)
+    gaps = np.bincount((confidence * BINS).astype(int), confidence - is_right)
+
+    answers = is_right[[answer is not None for answer in model.answer(X)]]
+    assert model.accuracy
     counts = np.arange(1, len(rows) + 1)
-    in_hindsight = counts[surest_first.cumsum() >= PROMISED * counts].max(initial=0) / len(rows)
-    return scores | {
-        "promise kept": not len(answers) or answers.mean() >= PROMISED,
-        "answered": len(answers) / len(rows),
-        "in hindsight": in_hindsight,
-        "none, where half could be": not len(answers) if in_hindsight >= 0.5 else np.nan,
-    }
-
-
-def share_scores(model: Model, whole: Sample, labelled: np.ndarray, rows: np.ndarray) -> Scores:
-    """The steps of `estimate`, on texts that are tokenised and encoded once for all draws."""
-    assert model.quantifier
-    assert model.calibrator
-    reference = model.quantifier.reference()
-    rectifier = reference.rectifier
-    assert rectifier
-    assert reference.predicted
-    texts = whole.texts.take(rows)
-    new = len(rows)
-    probabilities = model.quantifier.predictor.probabilities(texts)
-    sums = probabilities.sum(axis=0)
-    squares = (probabilities**2).sum(axis=0)
-    share, low, high = rectifier.prevalence(sums, new, model.single_label)
-    labels = whole.labels[:, np.isin(whole.categories, model.categories)]
-    truth = labels[rows].mean(axis=0)
-
-    hits = labels[labelled].sum(axis=0)
-    wilson = [binomtest(k, len(labelled)).proportion_ci(method="wilson") for k in hits]
-    alone = Rectifier.of_labels_alone(labels[labelled], labelled)
-    _, alone_low, alone_high = alone.prevalence(0 * sums, new, model.single_label)
-    familiarity = model.familiarity(texts)
-    low_counts = np.array([model.calibrator.is_unfamiliar(familiarity).sum(), 0])
-    has_drifted = bool(model.calibrator.drift_warning(low_counts, new))
+    will_do = is_right[np.argsort(-confidence)].cumsum() >= model.accuracy * counts
     return {
-        "shares covered": ((low <= truth) & (truth <= high)).mean(),
-        "width against Wilson": (high - low).sum() / np.ptp(wilson, axis=1).sum(),
-        "width against the labels alone": (high - low).sum() / (alone_high - alone_low).sum(),
-        "warned": has_drifted or reference.predicted.is_shifted(sums, squares, new).any(),
-        "errors": dict(zip(model.categories, share - truth, strict=True)),
+        "calibration error": np.abs(gaps).sum() / len(rows),
+        "promise made": bool(len(answers)),
+        "promise kept": not len(answers) or answers.mean() >= model.accuracy,
+        "kept, where made": answers.mean() >= model.accuracy if len(answers) else np.nan,
+        "answered": len(answers) / len(rows),
+        "in hindsight": counts[will_do].max(initial=0) / len(rows),
     }
 
 
-def measure(corpus: str, options: argparse.Namespace) -> list[Scores]:
-    whole, fields = read_whole(options.folder, corpus, max(options.labels))
+def share_scores(model: TermKernelClassifier, draw: Draw) -> Scores:
+    try:
+        found = estimate(model, inputs(draw.file))
+    except TermKernelError:
+        return {"shares given": False}
+    in_file, in_sample = (
+        rows.label.explode().value_counts().reindex(found.index, fill_value=0)
+        for rows in (draw.file, draw.labelled)
+    )
+    truth = in_file / len(draw.file)
+    wilson = [binomtest(k, len(draw.labelled)).proportion_ci(method="wilson") for k in in_sample]
+    return {
+        "shares given": True,
+        "by label shift": found.attrs.get("assumption") == "label shift",
+        "shares covered": truth.between(found.low - 1e-9, found.high + 1e-9).mean(),
+        "shares width": (found.high - found.low).mean(),
+        "width against Wilson": (found.high - found.low).sum() / np.ptp(wilson, axis=1).sum(),
+        "errors": (found.share - truth).to_dict(),
+    }
+
+
+def measure(setting: str, size: int, options: argparse.Namespace) -> list[Scores]:
     results: list[Scores] = []
-    for size, unlabelled, draw in product(options.labels, (0, UNLABELLED), range(options.draws)):
-        rng = np.random.default_rng([options.seed, size, unlabelled, draw])
-        rows, others = np.split(rng.permutation(whole.texts.rows), [size])
-        held_back = others[: options.held_back]
-        model = fitted(options.method, whole, rows, held_back[:unlabelled], fields)
-        scores = prediction_scores(model, whole, held_back)
-        if size <= options.most_labels_for_shares:
-            scores |= share_scores(model, whole, rows, held_back)
-        results.append({"corpus": corpus, "labels": size, "unlabelled": unlabelled, **scores})
+    for turn, (unlabelled, number) in enumerate(product((0, UNLABELLED), range(options.draws))):
+        corpus = FEW_CLASSES[turn % len(FEW_CLASSES)] if setting in SOURCES else setting
+        pool = read_rows(options.folder, corpus, max(options.labels))
+        rng = np.random.default_rng([options.seed, size, unlabelled, number])
+        draw = SOURCES.get(setting, at_random)(pool, size, options.held_back, rng)
+        promised = PROMISED_OF_SOURCES if setting in SOURCES else PROMISED
+        model = TermKernelClassifier(options.method, accuracy=promised)
+        others = inputs(draw.unlabelled[:unlabelled]) if unlabelled else None
+        is_unaware = not unlabelled and draw.like_labelled is not None
+        with warnings.catch_warnings(action="ignore"):
+            model.fit(inputs(draw.labelled), draw.labelled.label, unlabelled=others)
+            judged = draw.like_labelled if is_unaware else draw.to_come
+            scores = expectation_scores(model, draw, judged)
+            scores |= promise_scores(model, draw.to_come) | share_scores(model, draw)
+        scores["every claim given"] = scores["scores given"] and scores["shares given"]
+        cell = {"setting": setting, "corpus": corpus, "labels": size, "unlabelled": unlabelled}
+        results.append(cell | scores)
     return results
 
 
@@ -205,63 +209,70 @@ def measure_groups(corpus: str, options: argparse.Namespace) -> list[Scores]:
     return results
 
 
-def outside_texts(folder: Path, name: str) -> str:
+def outside_texts(folder: Path, method: str) -> str:
     train, test, outside = (read(folder / f"{n}.csv") for n in ("train_10", "test", "outside"))
-    whole = as_sample(train, pd.concat([test, outside.assign(label=train.label[0])]))
-    rows, others = np.split(whole.texts.rows, [len(train)])
-    _, scores, _, confidence = fitted(name, whole, rows, rows[:0]).predict(whole.texts.take(others))
-    assert confidence
-    inside = np.arange(len(others)) < len(test)
-    by_probability = roc_auc_score(inside, confidence.of_prediction)
+    model = TermKernelClassifier(method, accuracy=PROMISED).fit(train.text, train.label)
+    with warnings.catch_warnings(action="ignore"):
+        inside, strange = (pd.Series(model.answer(x.text), x.index) for x in (test, outside))
+    accuracy = (inside == test.label)[inside.notna()].mean()
     return (
-        f"{folder.name}, {name}: AUROC {by_probability:.3f} by probability "
-        f"and {roc_auc_score(inside, scores):.3f} by score; it answers "
-        f"{confidence.is_answered[inside].mean():.0%} inside and "
-        f"{confidence.is_answered[~inside].mean():.0%} outside."
+        f"{folder.name}, {method}: it answers {inside.notna().mean():.1%} of the test texts, with "
+        f"accuracy {accuracy:.3f}, and {strange.notna().mean():.1%} of those outside."
     )
 
 
 def show(title: str, draws: pd.DataFrame, by: list[str]) -> None:
-    scores = draws.set_index(by).drop(columns=["corpus", "labels", "unlabelled"], errors="ignore")
-    scores = scores.astype(float).dropna(axis="columns", how="all")
+    cell = ["setting", "corpus", "labels", "unlabelled", "errors"]
+    scores = draws.set_index(by).drop(columns=cell, errors="ignore").astype(float)
     table = scores.groupby(by, sort=False).mean().T
     table.columns = table.columns.to_flat_index()
     table["all"] = scores.mean()
+    if set(COVERED) <= set(table.index):
+        table.loc["all three covered"] = table.loc[COVERED].mean()
     print(f"\n{title}\n{table.to_string(float_format='{:.3f}'.format)}", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--corpora", nargs="*", default=[*CORPORA, "de_germeval18@4%"])
+    parser.add_argument("--settings", nargs="*", default=[*CORPORA, *SOURCES])
     parser.add_argument("--group-corpora", nargs="*", default=["de_germeval18", "sst2"])
+    parser.add_argument("--outside", nargs="*", default=["clinc150"])
     parser.add_argument("--method", default="AUTO")
     parser.add_argument("--labels", type=int, nargs="+", default=[200, 500, 1000])
-    parser.add_argument("--most-labels-for-shares", type=int, default=500)
     parser.add_argument("--held-back", type=int, default=3000, help="or as many as are left")
-    parser.add_argument("--draws", type=int, default=25)
+    parser.add_argument("--draws", type=int, default=17)
     parser.add_argument("--group-draws", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--csv", type=Path, help="also write each draw's scores there")
     options = parser.parse_args()
 
-    def in_parallel(task: Any, corpora: list[str]) -> pd.DataFrame:
-        parts = Parallel(options.jobs)(delayed(task)(corpus, options) for corpus in corpora)
+    def in_parallel(task: Any, *choices: list[Any]) -> pd.DataFrame:
+        parts = Parallel(options.jobs)(delayed(task)(*each, options) for each in product(*choices))
         return pd.DataFrame([row for part in parts for row in part])
 
-    if options.corpora:
-        draws = in_parallel(measure, options.corpora)
-        if "errors" in draws:
-            biases = draws.pop("errors").groupby(draws.corpus, sort=False).apply(largest_bias)
+    if options.settings:
+        draws = in_parallel(measure, options.settings, options.labels)
+        if options.csv:
+            draws.drop(columns="errors").to_csv(options.csv, index=False)
+        is_source = draws.setting.isin(SOURCES)
+        if len(clean := draws[~is_source]):
+            biases = clean.errors.groupby(clean.setting, sort=False).apply(largest_bias)
             print(biases.unstack().to_string(float_format="{:.4f}".format))
-        show("By corpus", draws, ["corpus"])
-        show("By labels and unlabelled texts", draws, ["labels", "unlabelled"])
-        show("With the most labels", draws[draws.labels == max(options.labels)], ["corpus"])
+            show("Random rows", clean, ["setting"])
+            show("By labels and unlabelled texts", clean, ["labels", "unlabelled"])
+            show("With the most labels", clean[clean.labels == max(options.labels)], ["setting"])
+        if is_source.any():
+            show("Other sources", draws[is_source], ["setting", "unlabelled"])
+            for name, own in draws[is_source].groupby("setting", sort=False):
+                show(f"Source: {name}", own, ["corpus"])
     if options.group_corpora:
         show("Shares by group", in_parallel(measure_groups, options.group_corpora), ["corpus"])
-    for corpus in options.corpora:
-        if (options.folder / corpus / "outside.csv").exists():
-            print(outside_texts(options.folder / corpus, options.method))
+    for corpus in options.outside:
+        print(outside_texts(options.folder / corpus, options.method))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ TICKETS = [
     for bill, parcel in zip(BILLING, DELIVERY, strict=True)
     for row in ((bill, "billing"), (parcel, "delivery"))
 ]
+# Others, that a model of those has not seen.
+LATER = [(f"{' '.join(reversed(text.split()))} today", label) for text, label in TICKETS]
 
 
 def as_csv(rows, **options):

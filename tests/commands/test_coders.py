@@ -111,7 +111,8 @@ def test_coders_may_skip_texts_and_fill_in_a_sheet_from_suggest():
 
 
 def test_evaluate_sets_the_model_beside_the_coders():
-    model = TermKernelClassifier("LINEAR").fit(TEXTS, CODERS, coders=True)
+    others = [" ".join(reversed(text.split())) for text in TEXTS]
+    model = TermKernelClassifier("LINEAR").fit(others, CODERS, coders=True)
     model.save("m")
     for data in (FILES, COLUMNS):
         found = json.loads(command(f"evaluate m {data} --json").stdout)
@@ -119,8 +120,7 @@ def test_evaluate_sets_the_model_beside_the_coders():
         beside = found["model_agreement"]
         assert beside["model"]["agreement"]["value"] == pytest.approx(33 / 36)
         assert beside["coders"]["agreement"]["value"] == pytest.approx(30 / 36)
-    with pytest.warns(UserWarning, match="trained on 12"):
-        assert termkernel.evaluate(model, TEXTS, None, coders=CODERS)["model_agreement"] == beside
+    assert termkernel.evaluate(model, TEXTS, None, coders=CODERS)["model_agreement"] == beside
     assert "Krippendorff" in command(f"evaluate m {FILES} --report page.html").stdout
     assert json.loads(command("evaluate m one.csv --json").stdout)["agreement"] is None
 

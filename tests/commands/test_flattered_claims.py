@@ -8,7 +8,7 @@ import pytest
 
 import termkernel
 from command_line import command
-from termkernel import TermKernelClassifier
+from termkernel import TermKernelClassifier, TermKernelError
 
 
 @pytest.fixture(autouse=True)
@@ -38,22 +38,33 @@ def figure_after(opening, said):
 
 
 @pytest.mark.parametrize(("method", "singles"), [("AUTO", 0), ("LINEAR", 0), ("AUTO", 120)])
-def test_near_copies_get_a_warning_with_the_figure_for_new_texts(method, singles):
-    families(40, 4, singles).to_csv("t.csv", index=False)
-    said = command(f"fit t.csv --accuracy 0.95 --method {method} -o m").stdout
-    assert figure_after("Expect accuracy", said) > 0.75
-    assert re.search(r"Warning: 160 of the \d+ held-out texts have a near-duplicate", said)
-    assert 0.3 < figure_after("On texts that are new, the accuracy is", said) < 0.65
-    assert TermKernelClassifier.load("m").expected_["near_duplicates"]["rows"] == 160
+def test_near_copies_stay_together_unasked(method, singles):
+    table = families(40, 4, singles)
+    table.to_csv("t.csv", index=False)
+    with pytest.raises(TermKernelError, match="cannot support a promise"):
+        command(f"fit t.csv --accuracy 0.95 --method {method} -o m")
+    command(f"fit t.csv --method {method} -o m")
+    expected = TermKernelClassifier.load("m").expected_["accuracy"]
+    assert expected["low"] < 0.5 < expected["high"] < 0.8
+    grouped = TermKernelClassifier(method, calibrate=True).fit(
+        table.text, table.label, table.family
+    )
+    assert grouped.expected_["accuracy"] == pytest.approx(expected, abs=0.05)
 
 
-def test_near_copies_in_one_group_or_of_easy_texts_get_none():
-    table = families(20, 3)
-    with pytest.warns(UserWarning, match="have a near-duplicate"):
-        TermKernelClassifier().fit(table.text, table.label)
-    grouped = TermKernelClassifier().fit(table.text, table.label, groups=table.family)
-    easy = TermKernelClassifier().fit((table.label + "x ") * 9 + table.text, table.label)
-    assert "near_duplicates" not in grouped.expected_ | easy.expected_
+@pytest.mark.parametrize(("count", "size"), [(6, 10), (20, 5), (40, 2)])
+def test_leaving_a_group_out_does_not_tell_its_class(count, size):
+    """Its class gets rarer, and the balancing that makes up for it must not overdo it."""
+    rng, found = np.random.default_rng(0), []
+    groups = np.repeat(range(count), size)
+    for _ in range(8):
+        signatures = words(rng, count)[groups]
+        texts = list(map(" ".join, np.c_[signatures, rng.choice(words(rng, 30), (len(groups), 4))]))
+        labels = rng.permutation(count)[groups] % 2
+        found.append(
+            TermKernelClassifier().fit(texts, labels, groups).expected_["accuracy"]["value"]
+        )
+    assert np.mean(found) < 0.55
 
 
 def noise():
@@ -62,7 +73,7 @@ def noise():
     return pd.DataFrame({"text": texts, "label": rng.choice(["a", "b"], 200)})
 
 
-def test_labels_that_check_proposed_are_called_flattering():
+def test_labels_that_check_proposed_do_not_move_the_claims():
     noise().to_csv("t.csv", index=False)
     before = figure_after("Expect accuracy", command("fit t.csv -o m").stdout)
     data, changed = ["t.csv"], []
@@ -73,13 +84,18 @@ def test_labels_that_check_proposed_are_called_flattering():
         data.append(name)
         changed.append(len(sheet))
         said = command("fit -o m", *data).stdout
-        assert figure_after("Expect accuracy", said) > before + 0.1
-        assert re.search(r"Warning: \d+ label\(s\) were changed .* are flattered", said)
-        assert figure_after("On the labels as they were, the accuracy is", said) == before
+        assert figure_after("Expect accuracy", said) == before
+        assert re.search(r"for a model without the \d+ correction", said)
     assert min(changed) > 0
-    assert "which flatters any score" in command("evaluate m", *data).stderr
-    with pytest.warns(UserWarning, match="which flatters any score"):
-        termkernel.read(*data)
+
+    noise().assign(text=lambda rows: rows.text.str[::-1]).to_csv("other.csv", index=False)
+    command("fit other.csv -o other")
+    as_given = figure_after("has accuracy", command("evaluate other t.csv").stdout)
+    assert figure_after("has accuracy", command("evaluate other", *data).stdout) == as_given
+    with pytest.warns(UserWarning, match="Give the column before_check"):
+        rows = termkernel.read(*data)
+    model = TermKernelClassifier().fit(rows.text, rows.label, before_check=rows.before_check)
+    assert model.expected_["accuracy"]["value"] == pytest.approx(before, abs=1e-3)
     assert "flatter" not in command("fit t.csv sheet.csv -o m").stdout  # left as it was listed
 
 

@@ -39,9 +39,7 @@ def fill_in(name, column=2):
 def test_twice_round_the_loop_through_xlsx(folder):
     before = (folder / "t.csv").read_bytes()
     said = command("suggest t.csv -n 15 -o one.xlsx").stdout
-    assert re.search(
-        r"Expect accuracy .* from 24 held-out(.|\n)*likely to add about 0\.\d+ to", said
-    )
+    assert re.search(r"from 24 held-out(.|\n)*likely to add about 0\.\d+ to", said)
     book = openpyxl.load_workbook("one.xlsx")
     (menu,) = book.active.data_validations.dataValidation
     sheet, cells = menu.formula1.split("!")
@@ -68,12 +66,12 @@ def test_twice_round_the_loop_through_xlsx(folder):
     assert last > first
     assert (folder / "t.csv").read_bytes() == before
 
-    found = json.loads(command("evaluate m t.csv one.xlsx --json").stdout)
-    assert (found["rows"], found["chosen"]) == (39, 15)
+    found = json.loads(command("evaluate first t.csv one.xlsx two.xlsx --json").stdout)
+    assert (found["rows"], found["trained_on"], found["chosen"]) == (6, 24, 30)
     command("check t.csv one.xlsx two.xlsx -o suspects.csv")
     assert "unsure" in set(pd.read_csv("suspects.csv").picked_as)
     said = command("estimate m t.csv one.xlsx").stderr
-    assert re.search(r"The shares of 135 text(.|\n)*Warning: .*one.xlsx count again", said)
+    assert "The shares among 120 text" in said
     rows = rows_of(command("predict m t.csv one.xlsx"))
     assert (len(rows), sum(bool(row["queue"]) for row in rows)) == (135, 39)
     assert list(rows[0]) == [*TICKETS, *OURS, "from_file", "predicted", "score", "probability"]
@@ -84,8 +82,9 @@ def test_a_start_without_labels_claims_nothing_until_there_are_random_rows():
     assert "no model until" in command("suggest none.csv -n 16 -o one.xlsx").stdout
     one = fill_in("one.xlsx")
     assert (set(one.picked_as), set(one.label)) == ({"typical"}, set(TICKETS.queue))
-    said = command("fit none.csv one.xlsx --accuracy 0.5 -o m").stdout
-    assert re.search("cannot be told(.|\n)*--random(.|\n)*cannot support a promise", said)
+    with pytest.raises(TermKernelError, match="Too few labelled rows are random"):
+        command("fit none.csv one.xlsx --accuracy 0.5 -o m")
+    assert re.search("cannot be told(.|\n)*--random", command("fit none.csv one.xlsx -o m").stdout)
     with pytest.raises(TermKernelError, match="`suggest` with --random"):
         command("estimate m none.csv")
     command("suggest none.csv one.xlsx -n 0 --random 12 -o two.xlsx")
@@ -122,7 +121,7 @@ def test_no_duplicates_are_suggested_and_a_small_pool_is_given_whole():
     loud, longer = TICKETS.body.str.upper(), TICKETS.body + " please"
     copies = pd.DataFrame({"body": [*loud[:30], *longer[:30]]})
     pd.concat([pd.read_csv("t.csv")[:30], copies]).to_csv("copies.csv", index=False)
-    assert "Only 6 unlabelled" in command("suggest copies.csv -n 20 -o next.csv").stdout
+    assert "Only 6 row(s) are left" in command("suggest copies.csv -n 20 -o next.csv").stdout
     texts = pd.read_csv("next.csv").body.str.lower().str.removesuffix(" please")
     assert sorted(texts) == sorted(TICKETS.body[24:30].str.lower())
 
@@ -228,13 +227,14 @@ def test_check_names_classes_that_cannot_be_told_apart():
     assert list(map(sorted, pairs)) == [["billing", "money"]]
 
 
-def test_evaluate_warns_of_a_copyright_line():
+def test_a_copyright_line_makes_no_training_text_new():
     TICKETS[:60].to_csv("train.csv", index=False)
     TICKETS[:60].assign(body=TICKETS.body + "\n(c) Example Ltd 2024").to_csv(
         "test.csv", index=False
     )
     command("fit train.csv --method LINEAR -o m")
-    assert re.search(r"near-duplicates of (5\d|60) more", command("evaluate m test.csv").stderr)
+    with pytest.raises(TermKernelError, match="60 that are near-duplicates"):
+        command("evaluate m test.csv")
 
 
 @pytest.mark.parametrize("method", ["AUTO", "LINEAR"])
@@ -242,7 +242,7 @@ def test_a_group_cannot_give_its_own_labels_away(method):
     """Each customer signs their tickets, and has one queue that no other word tells of."""
     customers = [f"{'abcdefghijklmnopqrstuvwx'[n // 5] * 5}" for n in range(120)]
     queues = [f"q{n // 5 % 2}" for n in range(120)]
-    texts = [f"{name} {name} wrote {n}" for n, name in enumerate(customers)]
+    texts = [f"{name} {name} wrote {n // 10}{n % 5}" for n, name in enumerate(customers)]
     pd.DataFrame({"text": texts, "label": queues, "who": customers}).to_csv("g.csv", index=False)
 
     def expected(flags):

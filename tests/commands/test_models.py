@@ -107,6 +107,7 @@ def test_the_schema_names_every_key_and_each_earlier_format_has_frozen_files(fre
 def test_any_array_of_another_size_is_damage(fresh, tmp_path):
     for path, _ in places(header_of(fresh)):
         is_a_set = path[-3:-1] in [("assurance", "terms"), ("likeness", "boilerplate")]
+        is_a_set |= path[-2:-1] == ("doubted",)
         is_like_the_first = "models" in path[:-1] and path[path.index("models") + 1] > 0
         if path[-1] == "array" and not (is_a_set or is_like_the_first):
             header = header_of(fresh)

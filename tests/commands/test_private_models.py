@@ -184,6 +184,7 @@ def test_near_duplicates_are_known_without_their_words():
     model = TermKernelClassifier().fit(texts[:200:2], labels[:200:2])
 
     def near(tested):
+        tested = [*tested, "one that is new"]
         return termkernel.evaluate(model, tested, labels[: len(tested)])["near_duplicates"]
 
     assert near([f"{text} thanks" for text in texts[:100:2]]) == 50

@@ -22,7 +22,7 @@ from termkernel.corpus.documents import Document
 from termkernel.settings.automatic import complete
 from termkernel.settings.corpora import each_corpus
 from termkernel.settings.load import gather_settings, load_settings
-from tickets import TICKETS
+from tickets import LATER, TICKETS
 
 SECRET = "zebrawood"
 TRAIN = pd.DataFrame(TICKETS, columns=["text", "label"])
@@ -62,7 +62,7 @@ def examples_on(page):
 
 def planted(word, rng):
     """Tickets, of which one has the word and the other class's label, so that it is a mistake."""
-    rows = pd.concat([TRAIN, TRAIN], ignore_index=True)
+    rows = pd.DataFrame(LATER * 2, columns=["text", "label"])
     rows["text"] += [f" no{number}" for number in rows.index]
     row = rng.integers(len(rows))
     words = rows.text[row].split()
@@ -226,7 +226,7 @@ def test_the_file_has_an_alias_and_no_live_formula(model):
 def test_with_several_labels_any_wrong_one_is_a_mistake():
     tagger = TermKernelClassifier("T").fit(TRAIN.text, [[label] for label in TRAIN.label])
     tags = [["billing"], ["billing", "delivery"], []]
-    package.evaluate(tagger, TRAIN.text[:3], tags, report="r.html")
+    package.evaluate(tagger, [text for text, _ in LATER[:3]], tags, report="r.html")
     found = [(row["label"], row["predicted"]) for row in read_csv(Path("r-mistakes.csv"))]
     assert found == [('["billing", "delivery"]', "delivery"), ("[]", "billing")]
 

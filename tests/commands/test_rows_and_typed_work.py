@@ -16,7 +16,7 @@ import pytest
 from command_line import command, rows_of
 from termkernel import TermKernelError, TextClassifier
 from termkernel.corpus.read import read_corpus
-from tickets import TICKETS, as_csv
+from tickets import LATER, TICKETS, as_csv
 
 OPEN = [[f"{word} question {n}", ""] for n, word in enumerate(["invoice", "parcel"] * 8)]
 
@@ -28,6 +28,7 @@ def folder(save, tmp_path, monkeypatch):
     save(as_csv([["text", "label"], *TICKETS, *OPEN]))
     save("day,customer,text\n5,ann,Where is my parcel\n9,bob,Wrong invoice\n", "jan.csv")
     save("text;day;shop\nWhere is my parcel;5;north\n;7;south\n", "feb.csv")
+    save(as_csv([["text", "label"], *LATER]), "later.csv")
     command("fit t.csv --method LINEAR --calibrate -o m")
     return tmp_path
 
@@ -54,7 +55,7 @@ def test_files_that_share_ids_or_texts_are_predicted_and_counted_whole(save, fla
     data = f"m a/export.csv b/export.csv {flags}"
     rows = rows_of(command(f"predict {data}"))
     assert [row["from_file"] for row in rows] == ["a/export.csv"] * 2 + ["b/export.csv"] * 2
-    assert "The shares of 4 text(s)" in command(f"estimate {data}").stderr
+    assert "The shares among 4 text(s)" in command(f"estimate {data}").stderr
 
 
 def test_a_fault_in_a_later_file_shows_before_any_output(save):
@@ -103,9 +104,9 @@ def test_predictions_of_unknown_history_are_kept_once_unless_nothing_changes():
 
 
 def test_an_edited_page_is_kept():
-    command("evaluate m t.csv -o page.html")
+    command("evaluate m later.csv -o page.html")
     Path("page.html").write_text(Path("page.html").read_text() + "my remark")
-    assert "kept as page.kept-1.html" in command("evaluate m t.csv -o page.html").stderr
+    assert "kept as page.kept-1.html" in command("evaluate m later.csv -o page.html").stderr
     assert Path("page.kept-1.html").read_text().endswith("my remark")
 
 
@@ -141,8 +142,9 @@ def test_groups_hold_when_the_labels_come_in_a_second_file(with_group):
         table[[*group, *columns]].to_csv(f"{name}.csv", index=False)
 
     def expected(data):
-        said = command(f"fit {data} --group-column customer --accuracy 0.9 -o g").stdout
-        assert "cannot support a promise" in said
+        with pytest.raises(TermKernelError, match="cannot support a promise"):
+            command(f"fit {data} --group-column customer --accuracy 0.9 -o g")
+        command(f"fit {data} --group-column customer -o g")
         return TextClassifier.load("g").expected_
 
     assert expected("texts.csv labels.csv") == expected("whole.csv")
@@ -174,7 +176,7 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
     assert re.findall(r"Warning: next.csv: this sheet has lost its column '(\w+)'", said) == lost
     assert "18 labelled documents in 2 classes, and 10 without" in said
     assert TextClassifier.load("n").expected_["rows"] == 12
-    found = json.loads(command("evaluate m t.csv next.csv --json").stdout)
+    found = json.loads(command("evaluate m t.csv later.csv next.csv --json").stdout)
     assert found["chosen"] == 6
     assert any("has lost its column" in warning for warning in found["warnings"])
 

@@ -89,11 +89,11 @@ def test_explain_tells_of_the_promise_and_of_a_blank_answer(router):
         assert ("leaves this text blank" in str(explain(router, text).attrs["summary"])) == is_blank
 
 
-@pytest.mark.filterwarnings("ignore:the model was trained on")
 def test_evaluate_gives_a_verdict_for_monitoring(router):
-    assert evaluate(router, TICKETS.body, TICKETS.queue)["verdict"] == "kept"
-    assert evaluate(router, TICKETS.body[:4], TICKETS.queue[:4])["verdict"] == "undecided"
-    assert evaluate(router, TICKETS.body, ["billing"] * len(TICKETS))["verdict"] == "broken"
+    later = TICKETS.body.map(lambda text: " ".join(reversed(text.split())))
+    assert evaluate(router, later, TICKETS.queue)["verdict"] == "kept"
+    assert evaluate(router, later[:4], TICKETS.queue[:4])["verdict"] == "undecided"
+    assert evaluate(router, later, ["billing"] * len(TICKETS))["verdict"] == "broken"
 
 
 @pytest.mark.parametrize("X", [None, 5, np.full((2, 2, 2), "a")])

@@ -43,8 +43,6 @@ def fitted(rows, method="CNB", **more):
 
 
 ROWS = two_months(0)
-# What the release that wrote tests/released/v2 gave with its auto.model.
-RELEASED_SHARES = {"billing": 0.27354, "account": 0.26174, "faults": 0.24279, "delivery": 0.22193}
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +118,7 @@ def test_each_group_gets_its_own_shares_and_the_groups_their_differences(model):
     assert list(found) == ["week 9", "week 10"]
     for month, truth in zip(found, (0.1, 0.6), strict=True):
         hit = found[month]["hit"]
-        assert list(hit) == ["share", "low", "high"]
+        assert list(hit) == ["share", "low", "high", "assumption"]
         assert truth - 0.13 < hit["low"] < truth < hit["high"] < truth + 0.13
     assert "Warning" not in done.stderr
     assert Path("shares.png").read_bytes().startswith(b"\x89PNG")
@@ -138,7 +136,8 @@ def test_labelled_rows_in_another_file_count_once_it_is_named():
     ROWS[:300].to_csv("labelled.csv", index=False)
     ROWS[300:].drop(columns="label").to_excel("rest.xlsx", index=False)
     alone = command("estimate m rest.xlsx --by month --json")
-    assert json.loads(alone.stdout)["week 9"]["hit"] == {"share": None, "low": 0, "high": 1}
+    unknown = {"share": None, "low": 0, "high": 1, "assumption": None}
+    assert json.loads(alone.stdout)["week 9"]["hit"] == unknown
     assert "If the model's labelled rows are elsewhere, give them too" in alone.stderr
     both, whole = (
         pd.json_normalize(json.loads(command(f"estimate m {data} --by month --json").stdout))
@@ -173,10 +172,10 @@ def test_chosen_rows_and_texts_of_several_groups_stand_for_no_group():
     assert (found.labelled.sum(), found.texts.sum()) == (298, 1002)
 
 
-def test_a_sample_that_is_balanced_within_a_group_is_warned_of():
+def test_a_sample_that_is_balanced_within_a_group_is_corrected_for_label_shift():
     model = fitted(ROWS.groupby(["month", "label"]).head(50))
-    with pytest.warns(UserWarning, match=r"in the group\(s\) 'week 9', the labelled rows do not"):
-        estimate(model, ROWS.text, by=ROWS.month)
+    found = estimate(model, ROWS.text, by=ROWS.month).loc["week 9", "hit"]
+    assert (found.assumption, found.low <= 0.1 <= found.high < 0.45) == ("label shift", True)
 
 
 def test_labels_beyond_the_kept_rows_count_too(monkeypatch):
@@ -192,7 +191,9 @@ def test_many_copies_of_a_labelled_text_count_with_its_label(copies):
     texts = [f"{word} {n}" for n in range(20) for word in ("parcel", "invoice")] + ["hi"] * copies
     model = TermKernelClassifier().fit(texts, ["post", "billing"] * 20 + ["post"] * copies)
     found = estimate(model, [*texts, "hi"]).loc["post"]
-    assert found.tolist() == pytest.approx([(21 + copies) / (41 + copies)] * 3)
+    share = (21 + copies) / (41 + copies)
+    assert (found.share, found.high) == pytest.approx([share] * 2)
+    assert share - 1 / (41 + copies) <= found.low + 1e-9 < share  # the further copy may differ
 
 
 @pytest.mark.parametrize(
@@ -251,16 +252,12 @@ def test_python_names_a_slip_too(model, by):
         estimate(model, ROWS.text, by=by)
 
 
-def test_a_model_of_format_2_gives_its_shares_with_a_warning():
+def test_a_model_of_format_2_gives_none_of_its_biased_shares():
     released = CHECKOUT / "tests" / "released" / "v2"
     TermKernelClassifier.load(released / "auto.model").save("again")
     for path in (released / "auto.model", "again"):
-        done = command("estimate --json", path, CHECKOUT / "examples" / "tickets.csv")
-        shares = {name: each["share"] for name, each in json.loads(done.stdout).items()}
-        assert shares == pytest.approx(RELEASED_SHARES, abs=1e-4)
-        assert "from an earlier version" in done.stderr
         with pytest.raises(TermKernelError, match="Fit it again"):
-            command("estimate --by id", path, released / "tickets.csv")
+            command("estimate", path, released / "tickets.csv")
 
 
 @pytest.mark.slow

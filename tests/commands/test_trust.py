@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
-from termkernel import TermKernelError
+from termkernel import TermKernelClassifier, TermKernelError
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TRAIN, TEST = TICKETS[:90], TICKETS[90:]
@@ -29,11 +29,14 @@ def made(tmp_path_factory):
         "router": "--label team --accuracy 0.8",
         "tagger": "--label tags --separator ; --accuracy 0.5",
         "plain": "--label team --method EW",
-        "mute": "--label team --method LINEAR --accuracy 0.99",
     }
     for name, flags in fits.items():
         said = command(f"fit {flags} -o", folder / name, folder / "train.csv")
         (folder / f"{name}.txt").write_text(said.stdout)
+    with pytest.warns(UserWarning, match="cannot support a promise"):
+        TermKernelClassifier("LINEAR", accuracy=0.99).fit(TRAIN.body, TRAIN.queue).save(
+            folder / "mute"
+        )
     return folder
 
 
@@ -50,11 +53,13 @@ def as_json(line, *words):
 
 def test_fit_ends_with_what_to_expect(folder):
     said = {path.stem: path.read_text() for path in folder.glob("*.txt")}
-    for name in ("router", "plain", "mute"):
-        assert re.search(r"Expect accuracy 0\.\d+ \(0\.\d+ to .*macro F.*\nThe weakest", said[name])
+    for name in ("router", "plain"):
+        assert re.search(r"Expect accuracy 0\.\d+ \(0\.\d+ to .*macro F.*\n.*new texts", said[name])
     assert re.search(r"It will answer about \d+% .* at least 80% .* random sample", said["router"])
     assert "micro F" in said["tagger"]
-    attainable = re.search(r"cannot support a promise of 99%.* accuracy (0\.\d+)", said["mute"])[1]
+    with pytest.raises(TermKernelError, match="cannot support a promise of 99%") as stop:
+        command("fit train.csv --label team --method LINEAR -o mute --accuracy 0.99")
+    attainable = re.search(r"accuracy (0\.\d+)", str(stop.value))[1]
     again = command(f"fit train.csv --label team --method LINEAR -o mute --accuracy {attainable}")
     assert "It will answer" in again.stdout
 
@@ -138,7 +143,7 @@ def test_evaluate_agrees_with_predict_and_scikit_learn():
         assert found[name]["value"] <= found[name]["high"] <= 1
     assert (found["trained_on"], found["warnings"]) == (0, [])
     assert "answered" not in as_json("evaluate plain test.csv")
-    assert as_json("evaluate mute test.csv")["answered_accuracy"]["value"] is None
+    assert as_json("evaluate mute test.csv --label team")["answered_accuracy"]["value"] is None
 
 
 def test_evaluate_reads_labels_as_fit_did(folder):
@@ -164,9 +169,9 @@ def test_evaluate_reports_unknown_classes_and_training_rows():
     done = command("evaluate router mixed.csv --json --report page.html")
     found = json.loads(done.stdout)
     assert (found["unknown_classes"], found["trained_on"]) == ({"legal": 2, "<b>": 1}, 5)
-    assert (found["accuracy"]["value"], found["unseen_accuracy"]["value"]) == (5 / 8, 0)
+    assert (found["accuracy"]["value"], found["unseen_accuracy"]["value"]) == (0, 0)
     assert "lacks the class(es) 'legal', '<b>'" in done.stderr
-    assert "trained on 5 of these 8 rows" in done.stderr
+    assert found["rows"] == 3
 
 
 def test_the_page_keeps_text_as_text_and_replaces_only_itself(folder):
@@ -198,10 +203,12 @@ def test_estimate_gives_shares_and_knows_its_own_rows():
     for name, share in TEST.queue.value_counts(normalize=True).items():
         assert found[name]["low"] < share < found[name]["high"]
     for name, share in TRAIN.queue.value_counts(normalize=True).items():
-        assert [*as_json("estimate router train.csv")[name].values()] == pytest.approx([share] * 3)
+        *figures, _ = as_json("estimate router train.csv")[name].values()
+        assert figures == pytest.approx([share] * 3)
     assert re.search(r"\d% to +\d+\.\d%  billing", command("estimate router test.csv").stdout)
     skewed = "".join(f"My parcel {n} is lost\n" for n in range(40))
-    assert "do not look like a random sample" in command("estimate router", input=skewed).stderr
+    with pytest.raises(TermKernelError, match="No share can be told"):
+        command("estimate router", input=skewed)
 
 
 def test_more_copies_of_a_text_with_mixed_labels_leave_doubt():
@@ -209,7 +216,7 @@ def test_more_copies_of_a_text_with_mixed_labels_leave_doubt():
     pd.concat([TRAIN, copies]).to_csv("copies.csv", index=False)
     command("fit copies.csv -o m")
     found = json.loads(command("estimate m --json", input="please call me\n" * 200).stdout)
-    assert [*found["billing"].values()] == pytest.approx([0.5, 0.3, 0.7], abs=0.03)
+    assert [*found["billing"].values()][:3] == pytest.approx([0.5, 0.26, 0.74], abs=0.01)
 
 
 def test_a_model_of_the_first_release_is_evaluated_and_else_to_be_fitted_again():

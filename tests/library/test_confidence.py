@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, softmax
-from scipy.stats import binomtest
+from scipy.stats import binomtest, t
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.metrics.pairwise import rbf_kernel
@@ -15,6 +15,7 @@ from sklearn.model_selection import cross_val_predict, cross_val_score
 from project import CHECKOUT
 from termkernel import TermKernelError, TextClassifier
 from termkernel.confidence.calibration import calibrate
+from termkernel.confidence.inference import overlap_factor
 from termkernel.confidence.proportions import effective_fraction, proportion
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.decision import CERTAIN
@@ -112,7 +113,8 @@ def test_expected_scores_cover_those_on_new_rows(classes):
             kernels[:200].copy(), 1.0 * labels[:200], np.full(200, 0.3)
         )
         rows, rest = np.arange(1500), (range(classes), True)
-        ours = Scorecard(solution.leave_one_out, labels[:200], *rest, rows[:200], True).figures()
+        overlap = overlap_factor(tested=200, trained=199)
+        ours = Scorecard(solution.leave_one_out, labels[:200], *rest, rows[:200], overlap).figures()
         true = Scorecard(kernels[200:] @ solution.dual, labels[200:], *rest, rows).figures()
         covered.append([ours[k]["low"] <= true[k]["value"] <= ours[k]["high"] for k in ours])
         assert ours["accuracy"]["high"] - ours["accuracy"]["low"] < 0.21
@@ -121,14 +123,18 @@ def test_expected_scores_cover_those_on_new_rows(classes):
 
 def test_a_rare_class_without_a_mistake_still_leaves_doubt():
     truth = np.eye(2, dtype=bool)[1 * (np.arange(200) < 2)]
-    card = Scorecard(1.0 * truth, truth, "ab", True, np.arange(200), out_of_fold=True)
-    assert card.figures()["macro_f1"]["low"] < 0.6
+    card = Scorecard(1.0 * truth, truth, "ab", True, np.arange(200), overlap=2)
+    jaccard = binomtest(2, 2).proportion_ci().low
+    macro_f = (1 + 2 * jaccard / (1 + jaccard)) / 2
+    assert card.figures()["macro_f1"]["low"] == pytest.approx(macro_f, abs=1e-3)
     assert card.never_answered(~truth[:, 1]) == ["b"]
 
 
 def test_rows_that_go_together_are_worth_fewer_trials():
     marks, groups = np.repeat(np.arange(40) % 4 > 0, 5), np.repeat(np.arange(40), 5)
-    assert effective_fraction(marks, groups) == pytest.approx(1 / 5)
+    assert effective_fraction(marks, groups) == pytest.approx(
+        (t.ppf(0.975, 199) / t.ppf(0.975, 39)) ** 2 / 5
+    )
     assert effective_fraction(np.random.default_rng(0).permutation(marks), groups) > 0.7
     assert effective_fraction(marks, np.arange(200)) == 1
 

@@ -101,13 +101,15 @@ def test_evaluate_gives_its_commands_json_and_page(model):
     TICKETS[70:].to_csv("t.csv")
     expected = json.loads(command("evaluate m t.csv --json").stdout)
     for each in (model, "m"):
-        with pytest.warns(UserWarning, match="trained on 10 of these 50 rows") as caught:
-            found = termkernel.evaluate(each, TEXTS[70:], QUEUES[70:], report="page.html")
+        found = termkernel.evaluate(each, TEXTS[70:], QUEUES[70:], report="page.html")
         assert found.to_dict() == expected
-        assert [warning.filename for warning in caught] == [__file__]
-    assert found.scores.value["accuracy"] == model.score(TEXTS[70:], QUEUES[70:])
-    assert found.classes.rows.to_dict() == QUEUES[70:].value_counts().to_dict()
-    assert (found.calibration.rows.sum(), found.answering.answered.iloc[-1]) == (50, 1)
+    with pytest.warns(UserWarning, match="lacks the class") as caught:
+        termkernel.evaluate(model, TEXTS[80:], ["legal"] * 40)
+    assert [warning.filename for warning in caught] == [__file__]
+    assert found["trained_on"] == 10
+    assert found.scores.value["accuracy"] == model.score(TEXTS[80:], QUEUES[80:])
+    assert found.classes.rows.to_dict() == QUEUES[80:].value_counts().to_dict()
+    assert (found.calibration.rows.sum(), found.answering.answered.iloc[-1]) == (40, 1)
     assert found.findings[0] in repr(found)
     assert found.findings[0] in Path("page.html").read_text()
 
@@ -118,7 +120,8 @@ def test_estimate_gives_its_commands_json(model):
     expected = json.loads(command("estimate m t.csv --json").stdout)
     for X in (TICKETS, iter([*TEXTS, None, " "])):
         found = termkernel.estimate(model, X)
-        assert (found.to_dict("index"), found.attrs["texts"]) == (expected, 120)
+        entries = found.assign(assumption=found.attrs["assumption"]).to_dict("index")
+        assert (entries, found.attrs["texts"]) == (expected, 120)
 
 
 def test_explain_gives_its_commands_words(model):

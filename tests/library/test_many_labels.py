@@ -119,13 +119,15 @@ def test_there_is_no_step_at_the_switch_and_the_claims_hold(model):
 @pytest.mark.parametrize(
     ("build", "left_out"), [(large, 1 / 4), (TermKernelClassifier, 0), (linear, 1 / 10)]
 )
-def test_an_interval_ends_higher_by_what_the_missing_fold_may_add(build, left_out):
+def test_an_interval_is_clopper_and_pearsons_with_nadeau_and_bengios_variance(build, left_out):
     expected = build().fit(TEXTS, LABELS).expected_
-    accuracy, rows = expected["accuracy"], expected["rows"] / 2
+    assert expected.get("left_out", 0) == pytest.approx(left_out, abs=0.002)
+    accuracy = expected["accuracy"]
+    rows = 1 / (1 / expected["rows"] + 1 / (len(TEXTS) * (1 - expected.get("left_out", 0))))
     right = accuracy["value"] * rows
     assert accuracy["low"] == pytest.approx(beta.ppf(0.025, right, rows - right + 1))
     high = beta.ppf(0.975, right + 1, rows - right)
-    assert accuracy["high"] == pytest.approx(high + 0.05 * left_out, abs=1e-4)
+    assert accuracy["high"] == pytest.approx(high)
 
 
 def test_shuffled_labels_are_not_flattered():

@@ -21,7 +21,7 @@ def drawn(rng, rows, prevalence, skill):
 
 def estimated(labels, probabilities, labelled):
     rectifier = Rectifier.of(probabilities[:labelled], labels[:labelled], np.arange(labelled))
-    return rectifier.prevalence(probabilities[labelled:].sum(axis=0), len(labels) - labelled, True)
+    return rectifier.prevalence(probabilities[labelled:].mean(axis=0), len(labels) - labelled, True)
 
 
 def alone(hits, rows):
@@ -84,28 +84,12 @@ def test_intervals_cover_and_estimates_are_unbiased(skill, labelled, new):
     assert abs(np.mean(errors)) < 3 * np.std(errors) / np.sqrt(400)
 
 
-def test_a_good_model_narrows_the_interval_and_a_shift_is_told_from_chance():
-    rng, widths, alarms = np.random.default_rng(0), [], []
+def test_a_good_model_narrows_the_interval():
+    rng, widths = np.random.default_rng(0), []
     for _ in range(300):
-        labels, probabilities = drawn(rng, 3200, 0.3, 3)
-        _, low, high = estimated(labels, probabilities, 200)
+        _, low, high = estimated(*drawn(rng, 3200, 0.3, 3), 200)
         widths.append((high - low)[0] / (2 * 1.96 * np.sqrt(0.3 * 0.7 / 200)))
-        rectifier = Rectifier.of(probabilities[:200], labels[:200], np.arange(200))
-        sums, squares = probabilities[200:].sum(axis=0), (probabilities[200:] ** 2).sum(axis=0)
-        alarms.append(rectifier.is_shifted(sums, squares, 3000).any())
-    assert (np.mean(widths) < 0.6, np.mean(alarms) < 0.03) == (True, True)
-    assert rectifier.is_shifted(sums[::-1], squares[::-1], 3000).all()
-
-
-def test_many_rare_classes_raise_no_false_alarm():
-    rng, alarms = np.random.default_rng(0), []
-    for _ in range(200):
-        labels = rng.multinomial(1, np.full(60, 1 / 60), 2500).astype(bool)
-        probabilities = 0.9 * labels + 0.1 / 60
-        rectifier = Rectifier.of(probabilities[:500], labels[:500], np.arange(500))
-        new = probabilities[500:]
-        alarms.append(rectifier.is_shifted(new.sum(axis=0), (new**2).sum(axis=0), 2000).any())
-    assert np.mean(alarms) <= 0.03
+    assert np.mean(widths) < 0.6
 
 
 @pytest.mark.parametrize("more", [3, 2000])
@@ -115,9 +99,9 @@ def test_further_labels_without_probabilities_narrow_the_interval(more):
         labels, probabilities = drawn(rng, 10_000, 0.3, 2)
         first = Rectifier.of(probabilities[:200], labels[:200], np.arange(200))
         others = Rectifier.of_labels_alone(labels[200 : 200 + more], np.arange(more))
-        sums = probabilities[3000:].sum(axis=0)
+        means = probabilities[3000:].mean(axis=0)
         parts = first.with_more_labels(others), first, others
-        both, *each = (np.array(part.prevalence(sums, 7000, True))[:, 0] for part in parts)
+        both, *each = (np.array(part.prevalence(means, 7000, True))[:, 0] for part in parts)
         covered.append(both[1] <= labels[3000:, 0].mean() <= both[2])
         ratios.append(np.ptp(both) / min(map(np.ptp, each)))
     assert np.mean(covered) >= 0.92
@@ -128,7 +112,8 @@ def test_rows_that_go_together_widen_the_interval():
     labels = np.repeat(np.arange(40) % 4 == 0, 5)[:, None]
     together = Rectifier.of_labels_alone(labels, np.repeat(np.arange(40), 5))
     found = together.prevalence(np.zeros(1), ENDLESS, False)
-    assert np.ravel(found) == pytest.approx(np.ravel(alone(10, 40)))
+    # As for 40 rows, less a little for the degrees of freedom.
+    assert 1 < np.ptp(found) / np.ptp(alone(10, 40)) < 1.04
 
 
 def test_the_labels_needed_are_the_textbooks():

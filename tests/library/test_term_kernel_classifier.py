@@ -161,7 +161,7 @@ def test_groups_and_selected_rows_change_the_claims_as_in_the_command(tmp_path):
 
 
 def test_out_of_fold_margins_keep_a_group_together():
-    texts = [f"{'abcdefghijklmnopqrstuvwx'[n // 5] * 5} wrote {n}" for n in range(120)]
+    texts = [f"{'abcdefghijklmnopqrstuvwx'[n // 5] * 5} wrote {n // 10}{n % 5}" for n in range(120)]
     groups, y = np.arange(120) // 5, np.arange(120) // 5 % 2
 
     def accuracy(groups):
@@ -195,7 +195,7 @@ def test_a_pickle_a_clone_and_a_file_give_the_same(tmp_path):
         (FOUR, [None] * 4, {}, "one class, or none"),
         (FOUR, [0.5, 0.5, 1.0, 1.0], {}, "continuous"),
         (FOUR, [*"aabb"], {"groups": [1]}, "groups has 1 values"),
-        (FOUR, [*"aabb"], {"selected": ["random"] * 4}, "True or False, not 'random'"),
+        (FOUR, [*"aabb"], {"selected": ["yes"] * 4}, "True or False.* not 'yes'"),
     ],
 )
 def test_bad_input_names_its_cause(X, y, more, message):

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from datetime import datetime
+from itertools import permutations
 
 import pytest
 
@@ -153,13 +154,10 @@ def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save,
     # IDs start again each month, and tickets differ in at least one of the three.
     drawn = [(rng.randrange(1, 9), f"c{rng.randrange(4)}", rng.choice(words)) for _ in range(24)]
     tickets = list(dict.fromkeys(drawn))
-    latest = {}
 
     def labelled(ticket, chance):
-        if rng.random() > chance:
-            return [*ticket, ""]
-        latest[ticket] = f"t{tickets.index(ticket)}v{rng.randrange(3)}"
-        return [*ticket, latest[ticket]]
+        label = f"t{tickets.index(ticket)}v{rng.randrange(3)}"
+        return [*ticket, label if rng.random() < chance else ""]
 
     # The new export has lost some tickets, is in another order, and comes in parts.
     exported = rng.sample(tickets, len(tickets) - rng.randrange(4))
@@ -187,6 +185,8 @@ def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save,
         for r in records
     ]
     given = {tuple(row[:3]) for table in tables for row in table[1:]}
+    sheets_last = sorted(tables[1:], key=lambda table: len(table[0]))
+    latest = {tuple(row[:3]): row[3] for table in sheets_last for row in table[1:] if row[3]}
     assert sorted(found) == sorted((ticket, latest.get(ticket, "")) for ticket in given)
     picked = {tuple(row[:3]) for table in tables for row in table[1:] if len(row) > 4}
     assert {t for (t, _), r in zip(found, records, strict=True) if r.document.selected} == picked
@@ -233,12 +233,12 @@ def test_pasted_sheets_from_two_exports_label_one_row(save):
     assert len(corpus.documents) == 4
 
 
-def test_an_export_that_replaces_a_sheets_label_gets_a_warning(save):
+def test_a_sheets_label_wins_over_any_export_in_any_order(save):
     export = "text,label\nparcel late,billing\ninvoice wrong,billing\nbox torn,delivery\n"
     sheet = save('text,label,from_row,label_was\nparcel late,delivery,"a.csv, row 2",billing\n')
-    old, new = save(export, "a.csv"), save(export, "b.csv")
-    assert "replace a sheet's" in str(read_corpus([old, sheet, new]).description.warnings)
-    assert "replace a sheet's" not in str(read_corpus([old, new, sheet]).description.warnings)
+    for paths in permutations([save(export, "a.csv"), save(export, "b.csv"), sheet]):
+        corpus = read_corpus(list(paths))
+        assert [d.labels for d in corpus.documents] == [("delivery",), ("billing",), ("delivery",)]
 
 
 def test_a_label_that_skip_rows_would_lose_gets_a_warning(save):

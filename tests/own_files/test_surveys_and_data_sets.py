@@ -12,7 +12,7 @@ import pytest
 from command_line import command, rows_of
 from termkernel import TermKernelError, TextClassifier
 from termkernel.corpus.read import read_corpus
-from tickets import TICKETS, as_csv
+from tickets import LATER, TICKETS, as_csv
 
 ANSWERS = [[f"R_{n}", label, text] for n, (text, label) in enumerate(TICKETS)]
 QUESTIONS = ["Response ID", "What is it about?", "Tell us what went wrong"]
@@ -37,6 +37,7 @@ def test_a_mark_for_no_label_is_a_class_with_a_warning_whose_advice_works(save, 
     said = command(f"fit t.csv --method LINEAR -o m {advice.replace(chr(39), '')}").stdout
     assert "12 labelled documents in 2 classes, and 2 without" in said
     assert "Warning" not in said
+    save(as_csv([["text", "label"], *LATER, ["newest", mark]]))
     found = command(f"evaluate m t.csv --json --unlabelled {mark}").stdout
     assert json.loads(found)["rows"] == 12
 
@@ -80,9 +81,9 @@ def test_a_second_header_row_gets_a_warning_whose_advice_works(save, second):
     assert len(rows_of(command("predict m next.csv --skip-rows 1"))) == 1
 
 
-def save_data_set(name, labels, feature):
+def save_data_set(name, labels, feature, rows=TICKETS):
     arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
-    texts = [text for text, _ in TICKETS] + ["parcel?"] * (len(labels) - 12)
+    texts = [text for text, _ in rows] + ["parcel?"] * (len(labels) - 12)
     info = {"info": {"features": {"text": {"_type": "Value"}, "label": feature}}}
     metadata = {"huggingface": json.dumps(info)} if feature else None
     parquet.write_table(arrow.table({"text": texts, "label": labels}, metadata=metadata), name)
@@ -95,10 +96,11 @@ def test_parquets_class_names_are_used_and_a_model_with_numbers_still_evaluates(
     save_data_set("named.parquet", [0, 1] * 6 + [-1], NAMES)
     assert pairs(read_corpus("named.parquet")) == [*TICKETS, ("parcel?",)]
     save_data_set("numbers.parquet", [0, 1] * 6, None)
+    save_data_set("later.parquet", [0, 1] * 6, NAMES, LATER)
     for data, classes in (("named", ["billing", "delivery"]), ("numbers", ["0", "1"])):
         command(f"fit {data}.parquet --method LINEAR -o m")
         assert TextClassifier.load("m").classes_ == classes
-        found = json.loads(command("evaluate m named.parquet --json").stdout)
+        found = json.loads(command("evaluate m later.parquet --json").stdout)
         assert (found["rows"], found["accuracy"]["value"]) == (12, 1)
     sheet = save("text,label,label_was,from_row\nparcel?,1,,\nwrong invoice,1,1,\n", "old.csv")
     assert pairs(read_corpus(["named.parquet", sheet])) == [*TICKETS, ("parcel?", "delivery")]
@@ -148,6 +150,7 @@ def test_jiras_repeated_column_gives_every_label(save, flags):
     assert read_corpus("t.csv").documents[0].labels == ("billing", "urgent")
     narrow = save("Summary,Labels\nwrong invoice,billing\n", "narrow.csv")
     assert read_corpus(["t.csv", narrow]).documents[0].labels == ("billing",)
+    save("Summary,Labels\nan odd invoice,billing\n", "narrow.csv")
     assert json.loads(command("evaluate m narrow.csv --json").stdout)["rows"] == 1
 
 

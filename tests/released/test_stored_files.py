@@ -38,11 +38,19 @@ def flat(nested):
     return pd.json_normalize(nested).iloc[0].to_dict()
 
 
-def assert_same_shares(before, model, pool, by, *flags):
+def assert_same_shares(before, model, pool, by, *flags, widening=0):
     for key, grouping in (("whole", []), ("by", ["--by", by])):
         now = flat(json.loads(command("estimate --json", model, pool, *flags, *grouping).stdout))
         expected = flat(before[key])
-        assert {name: now[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+        for name, value in expected.items():
+            # Further copies of a labelled text are no longer certain, nor are few groups' errors.
+            least, most = {"low": (-widening, 0), "high": (0, widening)}.get(
+                name.split(".")[-1], (0, 0)
+            )
+            if value is None:
+                assert now[name] is None
+            else:
+                assert least - 1e-4 <= now[name] - value <= most + 1e-4, name
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -109,7 +117,7 @@ def test_a_model_of_a_pool_says_what_it_did_also_when_saved_again(name, tmp_path
         probabilities = np.array(expected["probabilities"])
         assert model.predict_proba(texts) == pytest.approx(probabilities, abs=1e-4)
         pool = stored.with_name(expected["data"])
-        assert_same_shares(expected["shares"], path, pool, "month", "--code", code)
+        assert_same_shares(expected["shares"], path, pool, "month", "--code", code, widening=0.01)
 
 
 def test_a_model_still_knows_its_training_rows_and_their_near_duplicates(tmp_path):

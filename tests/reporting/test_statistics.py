@@ -60,7 +60,8 @@ def test_a_few_documents_prove_nothing():
     def won_on(documents):
         return Evidence(100, one_model=True).estimate((np.arange(100) < documents)[None] * 1.0)
 
-    assert won_on(0) == pytest.approx((0, -0.03, 0.03, 1), abs=1e-3)
+    reach = stats.t.ppf(0.975, 99) * np.sqrt(2) / 100  # of a row that differs each way
+    assert won_on(0) == pytest.approx((0, -reach, reach, 1))
     assert (won_on(5).sign, won_on(7).sign) == (0, 1)  # as in the exact sign test
 
 

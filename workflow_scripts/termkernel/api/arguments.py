@@ -80,6 +80,7 @@ class Rows:
         class_list: ClassList | None = None,
         multi_label: bool = False,
         kinds: Any = None,
+        before_check: Any = None,
     ) -> Self:
         """Without `y`, no row is labelled. With a `model`, X and y are read as it reads them."""
         inputs.refuse_labels_among_texts(X, y)
@@ -91,7 +92,9 @@ class Rows:
         else:
             texts, (_, fields) = read_training_rows(X, kinds)
         frame = _as_frame(X)
-        if slips := inputs.misalignments(frame, y=y, groups=groups, selected=selected):
+        if slips := inputs.misalignments(
+            frame, y=y, groups=groups, selected=selected, before_check=before_check
+        ):
             raise TermKernelError(slips[0])
         y, votes = with_votes(frame, texts, y, coders)
         if y is None:
@@ -100,7 +103,7 @@ class Rows:
             labels = inputs.read_labels_for(model.classes, model.indicator, y)
         else:
             labels = as_listed(inputs.read_labels(y), class_list, multi_label)
-        documents = inputs.as_documents(texts, labels, groups, selected, votes)
+        documents = inputs.as_documents(texts, labels, groups, selected, votes, before_check)
 
         has_text = [not content.is_empty for content in texts]
         if lost := sum(d.labelled and d.content.is_empty for d in documents):
@@ -126,6 +129,7 @@ class Rows:
             self.labels.declared_categories,
             with_unlabelled=True,
             class_list=self.class_list,
+            fields=self.fields,
         )
 
     @property

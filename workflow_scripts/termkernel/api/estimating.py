@@ -34,12 +34,14 @@ def estimate(
     *,
     by: Any = None,
     differences: bool = False,
+    label_shift: bool = False,
     plot: str | os.PathLike[str] | None = None,
     threads: int = 1,
 ) -> pd.DataFrame:
     """Estimate each class's share of the texts, corrected for the model's errors: quantification.
 
-    The model's labelled rows must be a random sample of the same texts.
+    It tests whether the model's labelled rows are a random sample of the texts. If not, it assumes
+    label shift: that only the classes' mix differs. If that cannot hold either, it is an error.
 
     Parameters
     ----------
@@ -52,6 +54,9 @@ def estimate(
         its own, from its own labelled rows, so X must hold those rows too.
     differences : bool, default=False
         With `by`: return the differences between each pair of groups in place of the shares.
+    label_shift : bool, default=False
+        Assume label shift without that test, which may miss a small one. With `by`, all the
+        labelled rows then serve each group.
     plot : str or Path, optional
         Also draw the shares in this .png, .svg or .pdf file.
     threads : int, default=1
@@ -60,15 +65,17 @@ def estimate(
     -------
     DataFrame
         A row for each class, largest first, with its `share`, and the `low` and `high` of its 95%
-        interval. `attrs["texts"]` and `attrs["empty"]` count the rows with and without a text.
+        interval. `attrs["texts"]` and `attrs["empty"]` count the rows with and without a text,
+        and `attrs["assumption"]` is "random sample" or "label shift".
         With `by`, the index is the group and the class. The group's `texts` are counted too, the
         random `labelled` ones among them, and the `labels_lacking` for intervals of ±10 points.
-        Without any such label, its shares are NaN.
+        Its `assumption` is a column. Where none holds, that is missing, and its shares are NaN.
 
     References
     ----------
     Zrnic and Candès, "Cross-prediction-powered inference", 2024.
     Angelopoulos, Duchi and Zrnic, "PPI++: efficient prediction-powered inference", 2023.
+    Bella and others, "Quantification via probability estimators", 2010.
 
     Examples
     --------
@@ -90,22 +97,22 @@ def estimate(
         check_plot(target, [])
     fitted = model_of(model)
     if by is None:
-        found = estimate_whole(fitted, _contents(fitted, X), threads)
+        found = estimate_whole(fitted, _contents(fitted, X), label_shift, threads)
         table = shares.share_table(fitted, found, [None]).droplevel("group")[shares.FIGURES]
-        warnings = shares.warnings_on_whole(fitted, found)
     else:
         X, groups = _texts_and_groups(fitted, X, by)
-        found = estimate_by(fitted, _grouped_texts(fitted, X, groups), threads)
+        found = estimate_by(fitted, _grouped_texts(fitted, X, groups), label_shift, threads)
         order = in_order(list(found.strata), groups)
         table = shares.share_table(fitted, found, order)
-        warnings = shares.warnings_on_groups(found, order)
-    for warning in warnings:
-        warn(warning)
+        for warning in shares.warnings_on_groups(found, order):
+            warn(warning)
     if target:
         _write_plot(table, target)
     if differences:
         table = shares.difference_table(table)
     table.attrs = {"texts": sum(each.texts for each in found.strata.values()), "empty": found.empty}
+    if by is None:
+        table.attrs["assumption"] = found.strata[None].assumption
     return table
 
 

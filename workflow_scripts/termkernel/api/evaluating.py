@@ -119,18 +119,20 @@ def evaluate(
     groups: Any = None,
     selected: Any = None,
     coders: Any = None,
+    before_check: Any = None,
     report: str | os.PathLike[str] | None = None,
     texts: bool = False,
     threads: int = 1,
 ) -> Evaluation:
     """Score a model on labelled texts, with 95% intervals.
 
-    It warns of rows that are no fair test: those that the model was trained on, and selected ones.
+    It leaves out the rows that are no fair test: those that the model was trained on, their
+    near-duplicates, and selected ones. If no row is left, that is an error.
 
     Parameters
     ----------
     model : TermKernelClassifier, or the path of a model file
-    X, y, groups, selected, coders : as in `TermKernelClassifier.fit`
+    X, y, groups, selected, coders, before_check : as in `TermKernelClassifier.fit`
         Unlabelled rows are passed over. With `coders`, the model's agreement with them is set
         beside theirs with each other.
     report : str or Path, optional
@@ -162,7 +164,7 @@ def evaluate(
     if page:
         check_page(page, [])
     fitted = model_of(model)
-    rows = Rows.of(X, y, groups, selected, fitted, coders)
+    rows = Rows.of(X, y, groups, selected, fitted, coders, before_check=before_check)
     documents = [
         document._replace(id=str(index))
         for document, index in zip(rows.documents, rows.frame.index, strict=True)
@@ -170,7 +172,7 @@ def evaluate(
     ]
     if not documents:
         raise TermKernelError("No row has both a text and a label, so there is nothing to score.")
-    found, card = score_documents(BatchPredictor(fitted, threads), documents)
+    found, card, documents = score_documents(BatchPredictor(fitted, threads), documents)
     found["warnings"] = list(evaluation_warnings(found))
     for warning in found["warnings"]:
         warn(warning)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import check_count, model_of
-from termkernel.confidence.abstention import percent, why_nothing_is_answered
+from termkernel.confidence.abstention import percent
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError
 from termkernel.model.explanation import describe_kernel_weights, strongest_words, word_effects
@@ -89,11 +89,10 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
 
 
 def _describe_promise(model: Model) -> Iterator[str]:
-    if rule := model.abstention:
-        if rule.threshold is None:
-            yield why_nothing_is_answered(rule)
-        else:
-            yield f"It promises that {percent(rule.accuracy)} of its answers are right."
+    if model.why_no_answers:
+        yield model.why_no_answers
+    elif rule := model.abstention:
+        yield f"It promises that {percent(rule.accuracy)} of its answers are right."
 
 
 def _describe_abstention(model: Model, text: str) -> Iterator[str]:

@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from termkernel.api.arguments import objects
-from termkernel.corpus.bookkeeping import BATCH, PICKED
+from termkernel.corpus.bookkeeping import BATCH, BEFORE_CHECK, PICKED, classes_in
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import join_text
 from termkernel.corpus.documents import Document
 from termkernel.corpus.fields import Field
 from termkernel.corpus.files import Files
-from termkernel.corpus.read import flattery_by_check, read_any
+from termkernel.corpus.read import read_any
 from termkernel.corpus.records import Key, columns_of
 from termkernel.errors import TermKernelError, warn
 from termkernel.options import called_through
@@ -127,8 +127,11 @@ def read(
     corpus, files = read_any([Path(path) for path in paths], test_path, choices, labelled=False)
     for warning in corpus.description.warnings:
         warn(warning)
-    if flattery := flattery_by_check(corpus.documents):  # `fit` cannot tell from X and y
-        warn(f"{flattery}.")
+    if corrected := sum(document.before_check is not None for document in corpus.documents):
+        warn(  # no function can tell from X and y
+            f"{corrected:,} label(s) were changed where `check` doubted them. Give the column "
+            f"{BEFORE_CHECK} to `fit` and `evaluate`, or their scores are flattered."
+        )
     frame = as_frame(corpus.documents, files, choices)
     if fields := corpus.description.fields:
         frame = _with_typed_columns(frame, fields, corpus.documents)
@@ -205,6 +208,12 @@ def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[s
             return None
         return document.labels[0] if single_label else list(document.labels)
 
+    def before_check(document: Document) -> Any:
+        if document.before_check is None:
+            return None
+        labels = list(filter(None, classes_in(document.before_check)))
+        return labels[0] if single_label and len(labels) == 1 else labels
+
     columns: dict[str, list[Any]] = {
         "text": [document.text for document in documents],
         "label": list(map(label, documents)),
@@ -218,6 +227,8 @@ def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[s
         columns["selected"] = [document.selected for document in documents]
         columns[PICKED] = [document.picked or None for document in documents]
         columns[BATCH] = [document.batch for document in documents]
+    if any(document.before_check is not None for document in documents):
+        columns[BEFORE_CHECK] = list(map(before_check, documents))
     return columns
 
 

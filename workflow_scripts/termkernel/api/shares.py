@@ -9,7 +9,12 @@ import pandas as pd
 from termkernel.confidence.prevalence import FEWEST_FOR_WEIGHT, Prevalence
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
-from termkernel.model.quantification import WANTED_HALF_WIDTH, Quantification
+from termkernel.model.quantification import (
+    LABEL_SHIFT,
+    RANDOM_SAMPLE,
+    WANTED_HALF_WIDTH,
+    Quantification,
+)
 from termkernel.options import option
 from termkernel.tables.notes import listed, shortened
 
@@ -33,6 +38,9 @@ def share_table(model: Model, found: Quantification, order: Sequence[Hashable]) 
     table["texts"] = np.repeat([each.texts for each in strata], len(classes))
     table["labelled"] = np.repeat([each.labelled for each in strata], len(classes))
     table["labels_lacking"] = np.repeat([each.lacking for each in strata], len(classes))
+    table["assumption"] = np.repeat(
+        np.array([each.assumption for each in strata], object), len(classes)
+    )
     return table
 
 
@@ -50,46 +58,37 @@ def difference_table(shares: pd.DataFrame) -> pd.DataFrame:
     differences = [estimates[later].minus(estimates[earlier]) for earlier, later in pairs]
     classes = shares.index.unique("class")
     names = [(groups[later], groups[earlier], name) for earlier, later in pairs for name in classes]
-    return pd.DataFrame(
+    table = pd.DataFrame(
         np.vstack(list(map(np.column_stack, differences))),
         index=pd.MultiIndex.from_tuples(names, names=["group", "minus", "class"]),
         columns=["difference", "low", "high"],
     )
-
-
-def warnings_on_whole(model: Model, found: Quantification) -> Iterator[str]:
-    if found.drift:
-        yield found.drift
-    if shifted := found.strata[None].shifted:
-        yield (
-            "the labelled rows do not look like a random sample of these texts: the model sees "
-            f"{listed(shifted, 5)} at another rate in them. The shares then lean towards the "
-            "labelled rows', and the intervals do not hold."
-        )
-    if not model.quantifier:
-        yield (
-            "this model is from an earlier version, whose shares could be a few points off, "
-            "unnoticed by their intervals. Fit it again before you report them."
-        )
+    is_shifted = shares.assumption.eq(LABEL_SHIFT).to_numpy()[:: len(classes)]
+    of_pairs = [LABEL_SHIFT if is_shifted[list(pair)].any() else RANDOM_SAMPLE for pair in pairs]
+    assumptions = pd.Series(np.repeat(of_pairs, len(classes)), table.index)
+    return table.assign(assumption=assumptions.where(table.difference.notna()))
 
 
 def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iterator[str]:
     strata = {name: found.strata[name] for name in order}
-    if found.drift:
-        yield found.drift
-    if shifted := [name for name, each in strata.items() if each.shifted]:
+    if unlike := {name: each.obstacle for name, each in strata.items() if each.obstacle}:
         yield (
-            f"in the group(s) {listed(shifted, SHOWN)}, the labelled rows do not look like a "
-            "random sample: the model sees some class at another rate in them. Those shares lean "
-            "towards the labelled rows', and their intervals do not hold."
+            f"the shares of the group(s) {listed(unlike, SHOWN)} cannot be told. The labelled rows "
+            "are no random sample of them, and another mix of classes cannot account for that: "
+            f"{next(iter(unlike.values()))}."
         )
-    if unknown := [name for name, each in strata.items() if np.isnan(each.prevalence.value[0])]:
+    if unknown := [name for name, each in strata.items() if not (each.assumption or each.obstacle)]:
         yield (
             f"the group(s) {listed(unknown, SHOWN)} have no random labelled row among these "
             "texts, so their shares cannot be told. If the model's labelled rows are elsewhere, "
-            "give them too, with their groups."
+            "give them too, with their groups. If the groups differ only in their mix of classes, "
+            f"set {option('label_shift', True)}."
         )
-    if few := [name for name, each in strata.items() if 0 < each.labelled < FEWEST_FOR_WEIGHT]:
+    if few := [
+        name
+        for name, each in strata.items()
+        if each.assumption == RANDOM_SAMPLE and 0 < each.labelled < FEWEST_FOR_WEIGHT
+    ]:
         yield (
             f"the group(s) {listed(few, SHOWN)} have fewer than {FEWEST_FOR_WEIGHT} random "
             "labelled rows, too few to measure the model's errors. Their shares rest on those "

@@ -12,7 +12,7 @@ from termkernel.api.history import with_history
 from termkernel.api.pool import Pool
 from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
 from termkernel.corpus.classes import class_key
-from termkernel.corpus.documents import Document
+from termkernel.corpus.documents import Document, Origin
 from termkernel.errors import TermKernelError, warn
 from termkernel.labelling.candidates import (
     MOST_CANDIDATES,
@@ -46,6 +46,7 @@ def suggest(
     n: int = 50,
     *,
     random: int = 0,
+    audit: bool = False,
     find: Any = None,
     classes: Any = None,
     multi_label: bool = False,
@@ -70,6 +71,8 @@ def suggest(
         How many rows to choose, up to 2,000.
     random : int, default=0
         How many random rows to add. Only random rows can show how accurate a model is.
+    audit : bool, default=False
+        Draw them from the labelled rows too, as is done anyway if every row has a label.
     find : label, optional
         Choose the rows likeliest to be of this class, as in screening for a review.
     classes, multi_label : as in `TermKernelClassifier`
@@ -129,10 +132,14 @@ def suggest(
     labelled = np.flatnonzero([document.labelled for document in documents])
     rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])
     copies = number_copies((document.content.identity for document in documents), rows.bare_titles)
-    drawn, undrawn = np.split(_open_rows(documents, labelled, copies, rng), [random])
+    if random and len(labelled) == len(documents):
+        audit, n = True, 0
+    drawn, undrawn = _drawn_and_open_rows(documents, random, audit, copies, rng)
     others = _candidates(rows, undrawn, wanted if n else None, settings, threads)
 
-    pool = Pool.of(defined, rows, np.r_[drawn, others], settings, threads)
+    pool = Pool.of(
+        defined, rows, np.r_[drawn[~np.isin(drawn, labelled)], others], settings, threads
+    )
     model = None  # until there can be one, typical rows are offered
     if can_train(defined, pool.sample):
         model = train_model(defined, pool.sample, settings, expect=True, fields=rows.fields)
@@ -152,8 +159,8 @@ def suggest(
     batch = np.r_[chosen, drawn]
     if len(batch) < n + random:
         warn(
-            f"Only {len(batch):,} unlabelled row(s) are left of the {n + random:,} that were asked "
-            "for. Duplicates do not count."
+            f"Only {len(batch):,} row(s) are left of the {n + random:,} that were asked for. "
+            "A duplicate is never chosen."
         )
 
     found = rows.take(batch, making_room_for=[GUESS, PICKED, BATCH, TWIN])
@@ -211,20 +218,27 @@ def _known_class(name: str, rows: Rows) -> str | None:
     return None
 
 
-def _open_rows(
+def _drawn_and_open_rows(
     documents: Sequence[Document],
-    labelled: np.ndarray,
+    count: int,
+    audit: bool,
     copies: np.ndarray,
     rng: np.random.Generator,
-) -> np.ndarray:
-    """The unlabelled rows in random order, without copies of each other or of labelled rows."""
-    unlabelled = np.flatnonzero([not document.labelled for document in documents])
-    rows = without_copies(rng.permutation(unlabelled), labelled, copies)
-    if not len(rows):
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw rows, so that a common text is as common among them.
+
+    The open rows are the unlabelled rest, in random order and without copies of any other.
+    """
+    is_labelled = np.array([document.labelled for document in documents], bool)
+    is_drawn = np.array([document.origin == Origin.RANDOM for document in documents], bool)
+    shuffled = rng.permutation(np.flatnonzero(~is_labelled | (audit & ~is_drawn)))
+    drawn, rest = np.split(shuffled, [count])
+    open_rows = without_copies(rest, np.r_[np.flatnonzero(is_labelled), drawn], copies)
+    if not (len(drawn) or len(open_rows)):
         raise TermKernelError(
             "Every text has a label already. Add rows with an empty label, or a file of texts."
         )
-    return rows
+    return drawn, open_rows
 
 
 def _mark_twins(
@@ -256,7 +270,7 @@ def _standing(method: Method, sample: Sample, model: Model | None, count: int) -
         return
     yield from expectations(model, int((~sample.is_random).sum()))
     if (gain := likely_gain(method, sample, model, count)) is None:
-        yield "There are too few labels to estimate what this batch will add."
+        yield "There are too few random labels to estimate what this batch will add."
     else:
         measure = "accuracy" if model.single_label else "micro F"
         yield f"This batch is likely to add about {gain[0]:.3f} to {gain[1]:.3f} to the {measure}."

@@ -379,6 +379,12 @@ def estimate(
     differences: Annotated[
         bool, Option("--differences", help="With --by: the differences between the groups.")
     ] = False,
+    label_shift: Annotated[
+        bool,
+        Option(
+            "--label-shift", help="Assume that only the classes' mix is not the labelled rows'."
+        ),
+    ] = False,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Also draw the shares: .png, .svg or .pdf.")
     ] = None,
@@ -396,14 +402,14 @@ def estimate(
 ) -> None:
     """Estimate each class's share of unlabelled rows, corrected for the model's errors.
 
-    The model's labelled rows must be a random sample of the same texts.
+    The model's labelled rows must be a random sample of them, or differ only in the classes' mix.
     With --by, DATA must hold those rows too.
     """
     from termkernel.cli.estimate import Wanted, estimate_file
 
     if by and by[1:]:
         raise TermKernelError("--by takes one column. For pairs of values, join them in a new one.")
-    wanted = Wanted(by[0] if by else None, differences, plot, as_json)
+    wanted = Wanted(by[0] if by else None, differences, label_shift, plot, as_json)
     estimate_file(model, code or (), sources(data), choices(context), wanted, cores(threads))
 
 
@@ -416,6 +422,9 @@ def suggest(
     random: Annotated[
         int, Option(min=0, metavar="N", help="Add N random rows, on which the scores can rest.")
     ] = 0,
+    audit: Annotated[
+        bool, Option("--audit", help="Draw the random rows from the labelled ones too.")
+    ] = False,
     find: Annotated[
         str | None, Option(metavar="CLASS", help="Choose the rows likeliest to be of this class.")
     ] = None,
@@ -446,7 +455,9 @@ def suggest(
     from termkernel.cli.suggest import suggest_rows
 
     flags = as_settings(context, data, seed=seed, encoder=encoder_section(encoder))
-    suggest_rows(Request(output, method, configfile, flags, cores(threads)), count, random, find)
+    suggest_rows(
+        Request(output, method, configfile, flags, cores(threads)), count, random, audit, find
+    )
 
 
 @app.command()

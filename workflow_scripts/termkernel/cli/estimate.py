@@ -15,14 +15,20 @@ from termkernel.cli.terminal import say
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.streaming import open_texts
 from termkernel.model.file import load_model
+from termkernel.model.quantification import LABEL_SHIFT, RANDOM_SAMPLE, require_quantifier
 
 MOST_DIFFERENCES_UNASKED = 40
+ASSUMPTIONS = {
+    RANDOM_SAMPLE: "that the labelled rows are a random sample of them",
+    LABEL_SHIFT: "label shift: that only their mix of classes differs from the labelled rows'",
+}
 
 
 @dataclass(frozen=True)
 class Wanted:
     by: str | None
     differences: bool
+    label_shift: bool
     plot: Path | None
     as_json: bool
 
@@ -38,8 +44,8 @@ def estimate_file(
     if wanted.plot:
         check_plot(wanted.plot, [model_file, *sources])
     model = load_model(model_file, code)
-    model.require_calibrator("An estimate")  # before any reading
-    with open_texts(sources, choices, model.text_columns, model.fields) as stream:
+    require_quantifier(model)  # before any reading
+    with open_texts(sources, choices, model.text_columns, model.fields, counting=True) as stream:
         rows = stream.rows
         groups = None
         if wanted.by:
@@ -50,11 +56,14 @@ def estimate_file(
             (content for _, content in rows),
             by=groups,
             differences=wanted.differences,
+            label_shift=wanted.label_shift,
             plot=wanted.plot,
             threads=threads,
         )
+    if not wanted.by:
+        found["assumption"] = found.attrs["assumption"]
     if wanted.as_json:
-        figures = found if wanted.differences else found[FIGURES]
+        figures = found if wanted.differences else found[[*FIGURES, "assumption"]]
         print(json.dumps(_nested(figures), indent=2))
     elif wanted.differences:
         print(*_difference_lines(found), sep="\n")
@@ -63,13 +72,11 @@ def estimate_file(
 
     if empty := found.attrs["empty"]:
         stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
-    sample = "each group's labelled rows are" if wanted.by else "the labelled rows are"
-    assumption = (
-        f"The shares of {found.attrs['texts']:,} text(s), corrected for the model's errors. They "
-        f"hold only if {sample} a random sample of the same texts."
-    )
+    said = f"The shares among {found.attrs['texts']:,} text(s), corrected for the model's errors."
+    if assumed := " or ".join(ASSUMPTIONS[each] for each in found.assumption.dropna().unique()):
+        said += f" {'For each group, they' if wanted.by else 'They'} assume {assumed}."
     written = [f"Wrote {wanted.plot}."] if wanted.plot else []
-    say([*stream.notes, assumption, *written], stream.warnings)
+    say([*stream.notes, said, *written], stream.warnings)
 
 
 def _nested(table: pd.DataFrame) -> dict[str, Any]:
@@ -94,7 +101,8 @@ def _group_lines(shares: pd.DataFrame) -> Iterator[str]:
     groups = shares.groupby(level="group", sort=False)
     for name, own in groups:
         texts, labelled = own.texts.iloc[0], own.labelled.iloc[0]
-        yield f"{name}: {texts:,} text(s), with {labelled:,} random labelled one(s)"
+        shift = ", by label shift" if own.assumption.iloc[0] == LABEL_SHIFT else ""
+        yield f"{name}: {texts:,} text(s), with {labelled:,} random labelled one(s){shift}"
         yield from _share_lines(own.droplevel("group"))
         yield ""
     differences = len(shares) * (len(groups) - 1) // 2
@@ -106,7 +114,9 @@ def _group_lines(shares: pd.DataFrame) -> Iterator[str]:
 
 def _difference_lines(differences: pd.DataFrame) -> Iterator[str]:
     yield "Points  95% interval      Difference"
-    for (group, other, name), points, low, high in (100 * differences).itertuples():
+    for (group, other, name), points, low, high in (
+        100 * differences.drop(columns="assumption")
+    ).itertuples():
         shown = "?" if pd.isna(points) else f"{points:+z.1f}"
         yield f"{shown:>6}  {low:+6.1f} to {high:+6.1f}  {name}: {group} minus {other}"
     yield "Each interval stands alone: of 20 between equal groups, about one misses 0 by chance."

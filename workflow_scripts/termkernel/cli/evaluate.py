@@ -9,11 +9,11 @@ import pandas as pd
 from termkernel.api.evaluating import Evaluation, check_page, evaluate, mistakes_beside
 from termkernel.api.reading import as_frame, coders_in
 from termkernel.cli.terminal import say
+from termkernel.corpus.bookkeeping import BEFORE_CHECK
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files, read_files
 from termkernel.corpus.fingerprint import files_in
-from termkernel.corpus.read import flattery_by_check
 from termkernel.corpus.table_fields import with_fields
 from termkernel.errors import TermKernelError
 from termkernel.model.file import load_model
@@ -42,9 +42,8 @@ def evaluate_file(
         check_page(page, [*files_in(given, page), *files_in(given, mistakes_beside(page))])
     model = load_model(model_file, code)
     X, frame, files = _read_for(model, sources, choices)
-    flattery = flattery_by_check(files.documents)
-    of_files = [*files.warnings, *([f"{flattery}."] if flattery else [])]
-    say(files.notes, of_files)
+    say(files.notes, files.warnings)
+    is_corrected = any(document.before_check is not None for document in files.documents)
     found = evaluate(
         model,
         X,
@@ -52,10 +51,11 @@ def evaluate_file(
         groups=[document.group or None for document in files.documents],
         selected=[document.selected for document in files.documents],
         coders=coders_in(frame),
+        before_check=frame[BEFORE_CHECK] if is_corrected else None,
         threads=threads,
     )
     if as_json:
-        warnings = [*found["warnings"], *of_files]
+        warnings = [*found["warnings"], *files.warnings]
         print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
     else:
         print(found, *_tables(found), sep="\n")
@@ -74,6 +74,7 @@ def _read_for(
         raise TermKernelError("evaluate reads no standard input: save the rows, and name the file.")
     choices = choices._replace(separator=choices.separator or model.separator)
     choices = choices._replace(column=[field.name for field in model.fields])
+    choices = choices._replace(multi_label=not model.single_label, listed_classes=model.categories)
     before = Files(model.text_columns, model.label_columns)
     files = read_files(sources, choices, "test", labelled=True, before=before)
     if choices.has_fields:

@@ -22,7 +22,6 @@ from termkernel.corpus.read import read_corpus
 from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.methods.definitions import define_method
 from termkernel.model.class_review import guesses_of
-from termkernel.model.expectations import flattery_warnings
 from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, needed_encoders, save_model
 from termkernel.model.model import Model
@@ -97,7 +96,13 @@ def fit_file(
     method = settle_method(define_method(name, settings), corpus.documents, fields)
     single_label = corpus.description.single_label
     sample = whole_sample(
-        method, corpus.documents, settings, single_label, threads, class_list=class_list
+        method,
+        corpus.documents,
+        settings,
+        single_label,
+        threads,
+        class_list=class_list,
+        fields=fields,
     )
     model = train_model(
         method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy, fields=fields
@@ -105,6 +110,10 @@ def fit_file(
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels:
         print(_describe_guesses(model, sample))
+    selected = sum(document.labelled and document.selected for document in corpus.documents)
+    if model.why_no_answers:
+        say(expectations(model, selected) if model.expected else (), stream=sys.stdout)
+        raise TermKernelError(f"{model.why_no_answers} {output} was not written.")
     columns: dict[str, Any] = {
         "text_columns": corpus.text_columns,
         "label_columns": corpus.label_columns,
@@ -121,8 +130,7 @@ def fit_file(
             f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
             '(extra "embed").'
         )
-    selected = sum(document.labelled and document.selected for document in corpus.documents)
-    say(expectations(model, selected), flattery_warnings(model.expected), sys.stdout)
+    say(expectations(model, selected), stream=sys.stdout)
 
 
 def _with_settings_of(

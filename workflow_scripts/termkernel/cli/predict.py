@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termkernel.cli.terminal import say
-from termkernel.confidence.abstention import AbstentionRule, percent, why_nothing_is_answered
+from termkernel.confidence.abstention import percent
 from termkernel.corpus.bookkeeping import sheet_kind
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.columns import USUAL_NAMES
@@ -16,6 +16,7 @@ from termkernel.corpus.streaming import open_texts
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import BatchPredictor, RowCounts
 from termkernel.model.file import load_model
+from termkernel.model.model import Model
 from termkernel.model.prediction_columns import PredictionColumns, ends_with_predictions
 from termkernel.storage.edits import kept_warnings, was_written_by_us
 from termkernel.storage.replacing import check_replaceable, check_writable
@@ -77,7 +78,7 @@ def predict_file(
     if counts.empty:
         notes.append(f"{counts.empty:,} row(s) have no text, and so no prediction.")
     if model.abstention:
-        notes += _left_open(model.abstention, counts, columns.below_min_score)
+        notes += _left_open(model, counts, columns.below_min_score)
     elif counts.unknown:
         fate = "their predictions are guesses" if min_score is None else "they are left open"
         notes.append(f"{counts.unknown:,} row(s) hold no term that the model knows: {fate}.")
@@ -90,15 +91,17 @@ def predict_file(
     say(notes, warnings)
 
 
-def _left_open(rule: AbstentionRule, counts: RowCounts, below_min_score: int) -> Iterator[str]:
+def _left_open(model: Model, counts: RowCounts, below_min_score: int) -> Iterator[str]:
+    assert model.abstention
     unsure = counts.predicted - counts.answered - counts.outliers
+    odd = ", ".join(f"{rows:,} in {listed([name])}" for name, rows in counts.odd.items())
     yield (
         f"Answered {counts.answered - below_min_score:,} of {counts.predicted:,} row(s). Left "
-        f"blank for a person: {unsure:,} too unsure for {percent(rule.accuracy)} accuracy, and "
-        f"{counts.outliers:,} unlike the training texts."
+        f"blank for a person: {unsure:,} too unsure for {percent(model.abstention.accuracy)} "
+        f"accuracy, and {counts.outliers:,} unlike the training texts{odd and f' ({odd})'}."
     )
-    if rule.threshold is None:
-        yield f"{why_nothing_is_answered(rule)} --top-k 1 shows the guesses."
+    if model.why_no_answers:
+        yield f"{model.why_no_answers} --top-k 1 shows the guesses."
 
 
 def _holds_predictions(path: Path) -> bool:

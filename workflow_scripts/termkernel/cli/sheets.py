@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,10 +12,12 @@ import pandas as pd
 from termkernel.api.reading import as_frame
 from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
-from termkernel.corpus.bookkeeping import label_text
+from termkernel.corpus.answered_sheets import is_multi_label
+from termkernel.corpus.bookkeeping import NO_CLASS, label_text
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.class_file import class_list_from
 from termkernel.corpus.class_list import ClassList
+from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.corpus.fields import Field
 from termkernel.corpus.files import Files
@@ -73,7 +76,7 @@ class Data:
         class_list = class_list_from(settings.corpus.classes)
 
         choices = Choices(**settings.corpus.model_dump(include=set(Choices._fields)))
-        choices = choices._replace(has_class_list=class_list is not None)
+        choices = choices._replace(listed_classes=class_list.names if class_list else ())
         corpus, files = read_any(settings.corpus.path, None, choices, labelled)
         documents, description = corpus.documents, corpus.description
         count = sum(document.labelled for document in documents)
@@ -111,6 +114,8 @@ class Data:
     def label_cell(self, label: str | list[str] | None) -> str | None:
         if label is None:
             return None
+        if label == []:
+            return self._no_class
         return label_text(
             [label] if isinstance(label, str) else label, self.settings.corpus.separator
         )
@@ -123,9 +128,20 @@ class Data:
     ) -> None:
         positions = self.frame.index.get_indexer(places).tolist()
         output, label_names = self.request.output, self.settings.corpus.label
-        classes = sorted({name for document in self.documents for name in document.labels})
-        if self.class_list:
-            classes = self.class_list.names
-        kept = write_sheet(output, self.files, classes, positions, added, label_names, labels)
+        offered = self._classes
         notes = [HOW_TO_LABEL] if output.suffix.lower() == ".ris" else []
+        if is_multi_label(self.documents, self.settings.corpus.multi_label):
+            offered = [*offered, self._no_class]
+            notes.append(f"Where no class applies, write {self._no_class}: a blank is no label.")
+        kept = write_sheet(output, self.files, offered, positions, added, label_names, labels)
         say(notes, kept_warnings(output, kept), sys.stdout)
+
+    @property
+    def _classes(self) -> list[str]:
+        if self.class_list:
+            return self.class_list.names
+        return sorted({name for document in self.documents for name in document.labels})
+
+    @cached_property
+    def _no_class(self) -> str:
+        return label_text([]) if NO_CLASS in map(class_key, self._classes) else NO_CLASS

@@ -11,7 +11,7 @@ from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
 from termkernel.reporting.wording import listed
 
 
-def suggest_rows(request: Request, count: int, random: int, find: str | None) -> None:
+def suggest_rows(request: Request, count: int, random: int, audit: bool, find: str | None) -> None:
     check_batch_size(count, random)  # before any reading
     data = Data.read(request, labelled=False)
     with printing_warnings(sys.stdout):
@@ -20,6 +20,7 @@ def suggest_rows(request: Request, count: int, random: int, find: str | None) ->
             data.frame.label,
             count,
             random=random,
+            audit=audit,
             find=find or None,
             history=data.frame.filter([PICKED, BATCH]),
             **data.arguments,

@@ -99,7 +99,7 @@ def promise_verdict(accuracy: Mapping[str, Any] | None, promised: float | None) 
     return "undecided" if accuracy["high"] >= promised else "broken"
 
 
-def why_nothing_is_answered(rule: AbstentionRule) -> str:
+def why_no_promise(rule: AbstentionRule) -> str:
     attainable = math.floor(round(100 * rule.attainable, 6)) / 100
     if attainable >= LEAST_WORTH_PROMISING:
         advice = (
@@ -108,10 +108,7 @@ def why_nothing_is_answered(rule: AbstentionRule) -> str:
         )
     else:
         advice = f"They cannot even promise {percent(LEAST_WORTH_PROMISING)}: label more."
-    return (
-        f"These labels cannot support a promise of {percent(rule.accuracy)} accuracy, so the "
-        f"model leaves every row blank. {advice}"
-    )
+    return f"These labels cannot support a promise of {percent(rule.accuracy)} accuracy. {advice}"
 
 
 def fewest_labels_to_promise(accuracy: float) -> int:

@@ -1,27 +1,28 @@
 """What a model with probabilities says of each text, and of a whole file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from termkernel.confidence.abstention import AbstentionRule, fit_abstention_rule
+from termkernel.confidence.abstention import (
+    RISK,
+    AbstentionRule,
+    fewest_labels_to_promise,
+    fit_abstention_rule,
+)
 from termkernel.confidence.calibration import Calibration, calibrate, confidence_of
 from termkernel.confidence.inference import FEWEST_TEXTS
-from termkernel.confidence.prevalence import Rectifier
-from termkernel.confidence.proportions import effective_fraction
+from termkernel.confidence.proportions import effective_fraction, lower_bound
+from termkernel.confidence.sampling import Moments, compare
+from termkernel.corpus.duplicates import Seen
 from termkernel.decision import assign
 from termkernel.views.counts import Counts
 from termkernel.views.vocabulary import Terms, Vocabulary, restore_terms, vocabulary_of
 
-# A text is out of distribution if fewer than this fraction of the calibration rows are as
-# unfamiliar. A file has drifted if far more than LOW_QUANTILE of it lies below that quantile of
-# theirs: by DRIFT_MARGIN, and by two standard errors.
+# A text is an outlier if fewer than this fraction of the calibration rows are as unfamiliar.
 OUTLIER_QUANTILE = 0.01
-LOW_QUANTILE = 0.25
-DRIFT_MARGIN = 0.15
-SIGNS_OF_DRIFT = ("more of their words are new to the model", "the model is less sure of them")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class CalibrationRows:
     margins: np.ndarray
     truth: np.ndarray
     familiarity: np.ndarray
-    is_random: np.ndarray  # only the rows that no model selected stand for new texts
+    is_random: np.ndarray  # only those that may be a random sample stand for new texts
     groups: np.ndarray
 
 
@@ -42,7 +43,8 @@ class Confidence(NamedTuple):
     of_prediction: np.ndarray  # the probability that the prediction is right
     is_outlier: np.ndarray  # it is unlike the training texts
     is_answered: np.ndarray  # every text is, if nothing was promised
-    is_low: np.ndarray  # two columns: its familiarity, and its confidence, is low for a new text
+    familiarity: np.ndarray
+    is_seen: np.ndarray  # the model was trained on it
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,17 @@ class Calibrator:
     terms: Terms  # of the labelled texts
     reference: np.ndarray  # per random calibration row: its familiarity and its confidence
     abstention: AbstentionRule | None = None
-    rectifier: Rectifier | None = None  # for these probabilities; only from model format 2
+    # The positions, among the training texts, of those that would not be answered if they were new.
+    doubted: np.ndarray = field(default_factory=lambda: np.arange(0))
 
     @classmethod
     def fit(
-        cls, rows: CalibrationRows, single_label: bool, terms: Terms, accuracy: float | None
+        cls,
+        rows: CalibrationRows,
+        single_label: bool,
+        terms: Terms,
+        accuracy: float | None,
+        is_novel: np.ndarray,
     ) -> Self:
         calibration = calibrate(rows.margins, rows.truth, single_label)
         probabilities = calibration.probabilities(rows.margins, rows.margins, single_label)
@@ -71,49 +79,61 @@ class Calibrator:
         calibrator = cls(single_label, calibration, terms, reference)
         if accuracy is None:
             return calibrator
-        effective = effective_fraction(is_right[usable], rows.groups[usable])
-        answerable = usable & ~calibrator.is_outlier(rows.familiarity)
+        effective = effective_fraction(is_right[usable], rows.groups[usable], RISK)
+        answerable = usable & ~is_novel & ~calibrator.is_outlier(rows.familiarity)
         rule = fit_abstention_rule(
             accuracy, confidence[answerable], is_right[answerable], effective
         )
         return replace(calibrator, abstention=rule)
 
     def familiarity(self, counts: Counts, may_lack_text: bool = False) -> np.ndarray:
-        is_known = self._vocabulary.columns_of(counts.terms) >= 0
-        return familiarity(counts, is_known, may_lack_text)
+        return familiarity(counts, known_in(self._vocabulary, counts), may_lack_text)
 
     def confidence(
-        self, decisions: np.ndarray, margins: np.ndarray, familiarity: np.ndarray
+        self,
+        decisions: np.ndarray,
+        margins: np.ndarray,
+        familiarity: np.ndarray,
+        is_novel: np.ndarray,
     ) -> Confidence:
-        """`margins` are on the scale of the out-of-fold ones; `decisions` choose the labels."""
+        """Of new texts. `margins` are on the scale of the out-of-fold ones; `decisions` choose."""
         probabilities = self.calibration.probabilities(margins, decisions, self.single_label)
         predicted = assign(decisions, self.single_label)
         confidence = confidence_of(predicted, probabilities, self.single_label)
-        is_outlier = self.is_outlier(familiarity)
+        is_outlier = is_novel | self.is_outlier(familiarity)
         is_answered = np.ones(len(confidence), bool)
         if self.abstention:
             is_answered = ~is_outlier & (confidence >= (self.abstention.threshold or np.inf))
-        is_low = np.column_stack([familiarity, confidence]) < self._quantiles[LOW_QUANTILE]
-        return Confidence(probabilities, confidence, is_outlier, is_answered, is_low)
+        is_seen = np.zeros(len(confidence), bool)
+        return Confidence(probabilities, confidence, is_outlier, is_answered, familiarity, is_seen)
 
     def with_training_texts(
-        self, confidence: Confidence, decisions: np.ndarray, is_seen: np.ndarray, labels: np.ndarray
+        self, confidence: Confidence, decisions: np.ndarray, positions: np.ndarray, seen: Seen
     ) -> Confidence:
-        """Out-of-fold scores say nothing of texts that were trained on. Their mean `labels` do."""
-        confidence.is_low[is_seen] = False
-        if self.abstention:
-            predicted = assign(decisions[is_seen], self.single_label)
-            agreement = confidence_of(predicted, labels, self.single_label)
-            confidence.is_answered[is_seen] &= agreement >= self.abstention.accuracy
-        return confidence
+        """A model is sure of a text that it was trained on, but a copy's label is no certainty.
 
-    def drift_warning(self, low_counts: np.ndarray, rows: int) -> str | None:
-        """`low_counts` are the sums of `is_low` over the rows of a file."""
-        if not (rows and len(self.reference)):
-            return None
-        variance = LOW_QUANTILE * (1 - LOW_QUANTILE) * (1 / rows + 1 / len(self.reference))
-        has_drifted = low_counts / rows - LOW_QUANTILE > DRIFT_MARGIN + 2 * np.sqrt(variance)
-        signs = [sign for sign, holds in zip(SIGNS_OF_DRIFT, has_drifted, strict=True) if holds]
+        The text is answered if its labels agree with the prediction, and either it would be
+        answered as a new text, or those labels are enough to bear the promise by themselves.
+        """
+        is_seen = positions >= 0
+        if self.abstention and self.abstention.threshold and is_seen.any():
+            positions = positions[is_seen]
+            predicted = assign(decisions[is_seen], self.single_label)
+            labels = seen.labels[positions].toarray()
+            agreement = confidence_of(predicted, labels, self.single_label).clip(0, 1)
+            copies = seen.copies[positions]
+            promised = self.abstention.accuracy
+            as_new = confidence.is_answered[is_seen] & ~np.isin(positions, self.doubted)
+            is_answered = as_new & (agreement >= promised)
+            if copies.max() >= fewest_labels_to_promise(promised):
+                is_answered |= lower_bound(agreement * copies, copies, RISK) >= promised
+            confidence.is_answered[is_seen] = is_answered
+        return confidence._replace(is_seen=is_seen, is_outlier=confidence.is_outlier & ~is_seen)
+
+    def drift_warning(self, new: Moments) -> str | None:
+        """`new` has the familiarity and the confidence of a file's new texts."""
+        gaps = compare(self.reference, np.arange(len(self.reference)), new)
+        signs = gaps._replace(sizes=gaps.sizes.clip(max=0)).in_texts
         if not signs:
             return None
         claim = "the promised accuracy" if self.abstention else "the probabilities"
@@ -127,7 +147,7 @@ class Calibrator:
             "terms": self._vocabulary.stored(),
             "usual": self.reference,
             "calibration": self.calibration._asdict(),
-            "rectifier": self.rectifier and self.rectifier._asdict(),
+            "doubted": self.doubted,
             "promise": self.abstention and self.abstention.stored(),
         }
 
@@ -138,36 +158,34 @@ class Calibrator:
             calibration=Calibration(**stored["calibration"]),
             terms=restore_terms(stored["terms"]),
             reference=stored["usual"],
-            rectifier=stored["rectifier"] and Rectifier(**stored["rectifier"]),
+            doubted=stored["doubted"],
             abstention=stored["promise"] and AbstentionRule.restore(**stored["promise"]),
         )
 
     def is_outlier(self, familiarity: np.ndarray) -> np.ndarray:
-        least_familiarity, _ = self._quantiles[OUTLIER_QUANTILE]
-        return (familiarity < least_familiarity) | (familiarity == 0)
-
-    def is_unfamiliar(self, familiarity: np.ndarray) -> np.ndarray:
-        """The first column of `is_low`."""
-        low_familiarity, _ = self._quantiles[LOW_QUANTILE]
-        return familiarity < low_familiarity
+        return (familiarity < self._least_familiarity) | (familiarity == 0)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         return vocabulary_of(self.terms)
 
     @cached_property
-    def _quantiles(self) -> dict[float, np.ndarray]:
-        reference = self.reference if len(self.reference) else np.zeros((1, 2))
-        levels = OUTLIER_QUANTILE, LOW_QUANTILE
-        return {level: np.quantile(reference, level, axis=0, method="lower") for level in levels}
+    def _least_familiarity(self) -> float:
+        if not len(self.reference):
+            return 0
+        return np.quantile(self.reference[:, 0], OUTLIER_QUANTILE, method="lower")
 
 
-def familiarity(counts: Counts, is_known: np.ndarray, may_lack_text: bool = False) -> np.ndarray:
-    """The fraction of each text's letters that are in known terms.
+def known_in(vocabulary: Vocabulary, counts: Counts) -> Counts:
+    known = counts.matrix.copy()
+    known.data *= vocabulary.columns_of(counts.terms)[known.indices] >= 0
+    return counts._replace(matrix=known)
+
+
+def familiarity(counts: Counts, known: Counts, may_lack_text: bool = False) -> np.ndarray:
+    """The fraction of each text's letters that are in `known` terms.
 
     A row of a table `may_lack_text`, and then has nothing unfamiliar about it.
     """
-    lengths = counts.vocabulary.lengths
-    known_letters = counts.matrix @ np.where(is_known, lengths, 0)
-    letters = counts.matrix @ lengths
+    letters, known_letters = (each.matrix @ counts.vocabulary.lengths for each in (counts, known))
     return np.where(letters, known_letters / letters.clip(1), float(may_lack_text))

@@ -10,8 +10,9 @@ import scipy
 LEVEL = 0.05
 FEWEST_REPEATS = 3
 FEWEST_TEXTS = 10
-# In documents. What none of n documents shows may still hold for 3 in n, or two such errors.
-UNSEEN_ERROR = 1.5
+# Bonett and Price's (2012) interval for paired proportions adds a row that differs each way, since
+# what no row shows may still be there.
+IMAGINED_ROWS = 2
 
 
 class Estimate(NamedTuple):
@@ -59,7 +60,7 @@ class Evidence:
     def estimate(self, pseudo: np.ndarray) -> Estimate:
         """`pseudo` is repeats × blocks: one cell's pseudo-values, or two cells' differences."""
         value = float(pseudo.mean())
-        if self.obstacle(len(pseudo)):
+        if self.obstacle(len(pseudo)) or pseudo.shape[1] < 2:
             return Estimate(value)
         repeats, blocks = pseudo.shape
         samples, documents = self._variances(pseudo)
@@ -84,7 +85,15 @@ class Evidence:
         documents = max(by_block.var(ddof=1) / blocks - interplay / repeats, 0)
         # In folds, two documents train each other's models, so their errors go together.
         mutual = min(self.overlap * interplay, documents)
-        return samples, documents + mutual + (UNSEEN_ERROR / self.texts) ** 2
+        return samples, documents + mutual + IMAGINED_ROWS / self.texts**2
+
+
+def overlap_factor(tested: int, trained: float) -> float:
+    """Nadeau and Bengio's (2003) factor for the variance of a cross-validated score.
+
+    The `tested` rows help to train each other's models, each of which has `trained` rows.
+    """
+    return 1 + tested / trained
 
 
 def holm(estimates: Mapping[str, Estimate]) -> dict[str, Estimate]:

@@ -3,17 +3,15 @@
 See Angelopoulos and others (2023). docs/confidence-methods.md has the formulas.
 """
 
-from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
-from termkernel.confidence.proportions import effective_fraction
+from termkernel.confidence.inference import IMAGINED_ROWS
+from termkernel.confidence.proportions import bounds, effective_fraction
 
 Z = 1.96
-# In rows. An error that no labelled row shows may still be there, so a variance gets this many.
-UNSEEN_RESIDUALS = 2
-FALSE_ALARMS = 0.02
 FEWEST_FOR_WEIGHT = 30  # a λ from fewer rows would bias their own estimate
 
 
@@ -28,21 +26,34 @@ class Prevalence(NamedTuple):
     def unknown(cls, categories: int) -> Self:
         return cls(np.full(categories, np.nan), np.zeros(categories), np.ones(categories))
 
-    def with_known_rows(
-        self, new: int, total: int, known: np.ndarray, known_variance: np.ndarray
-    ) -> "Prevalence":
-        """From the prevalence among `new` rows to that among `total`.
+    @classmethod
+    def of_repeats(
+        cls, labels: sparse.csr_array, labelled: np.ndarray, own: np.ndarray, further: np.ndarray
+    ) -> Self:
+        """As counts of rows, for texts of which so many `labelled` copies had these mean `labels`.
 
-        The other rows have labels, whose sum is `known`.
+        A file has `own` of those very rows, and `further` copies, whose labels may be others.
         """
+        count = (own + further) @ labels
+        means = labels[np.flatnonzero(further)].toarray().clip(0, 1)
+        labelled, further = (each[further > 0, None] for each in (labelled, further))
+        low, high = bounds(means * labelled, labelled)
+        # The further copies are a sample too.
+        spread = np.sqrt(1 + labelled / further)
+        below = further * np.minimum(spread * (means - low), means)
+        above = further * np.minimum(spread * (high - means), 1 - means)
+        below, above = np.linalg.norm([below, above], axis=1)
+        return cls(count, count - below, count + above)
+
+    def with_repeats(self, new: int, repeats: "Prevalence", total: int) -> "Prevalence":
+        """From the prevalence among `new` rows to that among `total`. `repeats` has counts."""
         if np.isnan(self.value).any() and new:
-            doubt = Z * np.sqrt(known_variance)
-            bounds = np.array([known - doubt, known + doubt + new]) / total
-            return Prevalence(self.value, *bounds.clip(0, 1))
+            ends = np.array([repeats.low, repeats.high + new]) / total
+            return Prevalence(self.value, *ends.clip(0, 1))
         among_new = np.nan_to_num(self.value)
-        count = among_new * new + known
-        below = np.hypot((among_new - self.low) * new, Z * np.sqrt(known_variance))
-        above = np.hypot((self.high - among_new) * new, Z * np.sqrt(known_variance))
+        count = among_new * new + repeats.value
+        below = np.hypot((among_new - self.low) * new, repeats.value - repeats.low)
+        above = np.hypot((self.high - among_new) * new, repeats.high - repeats.value)
         return Prevalence(*(np.array([count, count - below, count + above]) / total).clip(0, 1))
 
     def minus(self, other: "Prevalence") -> "Prevalence":
@@ -64,9 +75,9 @@ class Rectifier(NamedTuple):
     rows: float  # their effective sample size
     weight: float  # λ: the probabilities count as far as they explain the labels
     labelled: np.ndarray  # the mean label
-    predicted: np.ndarray  # the mean out-of-fold probability,
-    spread: np.ndarray  # and its variance
+    predicted: np.ndarray  # the mean out-of-fold probability
     residual: np.ndarray  # the variance of label - λ · probability
+    worth: float  # of a row, if rows come in groups, as the file's then do too
 
     @classmethod
     def of(cls, probabilities: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> Self:
@@ -79,14 +90,15 @@ class Rectifier(NamedTuple):
             covariance = ((truth - labelled) * probabilities).mean(axis=0)
             weight = float(np.clip(covariance.sum() / max(spread.sum(), 1e-12), 0, 1))
         residuals = truth - weight * probabilities
+        worth = effective_fraction(residuals, groups)
         return cls(
-            rows=rows * effective_fraction(residuals, groups),
+            rows=rows * worth,
             weight=weight,
             labelled=labelled,
             predicted=probabilities.mean(axis=0),
-            spread=spread,
             # λ was fitted to these rows: that shrinks their residuals, and adds an error.
             residual=residuals.var(axis=0) * rows / (rows - 2 if weight else rows),
+            worth=worth,
         )
 
     @classmethod
@@ -96,24 +108,23 @@ class Rectifier(NamedTuple):
     @property
     def design_effect(self) -> np.ndarray:
         """The estimate's variance over that of the labels alone."""
-        unseen = UNSEEN_RESIDUALS / self.rows
+        unseen = IMAGINED_ROWS / self.rows
         return (self.residual + unseen) / (self.labelled * (1 - self.labelled) + unseen)
 
-    def prevalence(self, sums: np.ndarray, new: int, single_label: bool) -> Prevalence:
-        """Among so many `new` rows, with these `sums` of probabilities."""
-        value = (self.labelled + self.weight * (sums / new - self.predicted)).clip(0, 1)
+    def prevalence(self, predicted: np.ndarray, new: int, single_label: bool) -> Prevalence:
+        """Among so many `new` rows, whose mean probabilities are `predicted`."""
+        value = (self.labelled + self.weight * (predicted - self.predicted)).clip(0, 1)
         if single_label:  # a correction may have overshot 0
             value /= value.sum()
         # Wilson's interval, for a finite number of new rows. It holds each prevalence whose
         # distance d from the value has d² ≤ scale · p (1 - p), where p = value + pull · d is that
         # of the labelled and the new rows together.
-        scale = Z**2 * self.design_effect * (1 / self.rows + 1 / new)
-        pull = new / (self.rows + new)
+        scale = Z**2 * self.design_effect * (1 / self.rows + 1 / (self.worth * new))
+        pull = new / (self.rows / self.worth + new)
         quadratic = 1 + scale * pull**2
         centre = scale * pull * (0.5 - value) / quadratic
         radius = np.sqrt(centre**2 + scale * value * (1 - value) / quadratic)
-        bounds = value + centre + np.array([-radius, radius])
-        return Prevalence(value, *bounds.clip(0, 1))
+        return Prevalence(value, *(value + centre + np.array([-radius, radius])).clip(0, 1))
 
     def with_more_labels(self, others: "Rectifier") -> "Rectifier":
         """Add rows that have no probabilities. Each side counts by its precision."""
@@ -126,22 +137,6 @@ class Rectifier(NamedTuple):
         return self._replace(
             rows=rows, weight=own * self.weight, labelled=labelled, residual=rows * variance
         )
-
-    def is_shifted(
-        self, sums: np.ndarray, squares: np.ndarray, new: int, files: int = 1
-    ) -> np.ndarray:
-        """Per category: whether a random sample would hardly give this mean probability.
-
-        `squares` sums the new rows' squared probabilities. If so many `files` are tested, the
-        chance of any false alarm is about FALSE_ALARMS at most.
-        """
-        # A sample with too few of a rare class also shows too little of its spread.
-        among_new = squares / new - (sums / new) ** 2
-        pooled = (self.rows * self.spread + new * among_new) / (self.rows + new)
-        variance = (np.maximum(self.spread, pooled) + 1 / self.rows) * (1 / self.rows + 1 / new)
-        gaps = np.abs(sums / new - self.predicted)
-        level = FALSE_ALARMS / (len(sums) * files)  # Bonferroni's
-        return gaps > NormalDist().inv_cdf(1 - level / 2) * np.sqrt(variance)
 
 
 def labels_needed(variance: float, half_width: float, total: int) -> int:

@@ -13,10 +13,17 @@ def lower_bound(hits: Any, trials: Any, risk: float) -> np.ndarray:
     return np.where(hits > 0, bound, 0)
 
 
-def effective_fraction(values: np.ndarray, groups: np.ndarray) -> float:
+def bounds(hits: Any, trials: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The 95% interval."""
+    return lower_bound(hits, trials, LEVEL / 2), 1 - lower_bound(trials - hits, trials, LEVEL / 2)
+
+
+def effective_fraction(values: np.ndarray, groups: np.ndarray, risk: float = LEVEL / 2) -> float:
     """The effective sample size over the number of rows, if the rows of a group go together.
 
-    `values` has a number for each row, or several, whose variances are pooled.
+    `values` has a number for each row, or several, whose variances are pooled. Few groups say
+    little of their own variance, so a bound with this `risk` gets fewer rows still (Korn and
+    Graubard, 1998).
     """
     distinct, group_of = np.unique(groups, return_inverse=True)
     count = len(distinct)
@@ -27,13 +34,11 @@ def effective_fraction(values: np.ndarray, groups: np.ndarray) -> float:
     np.add.at(by_group, group_of, deviations)
     between_groups = (by_group**2).sum() * count / max(count - 1, 1)
     ratio = (deviations**2).sum() / between_groups if count > 1 and between_groups else 0
-    return float(np.clip(ratio, count / len(values), 1))
+    of_rows, of_groups = scipy.special.stdtrit([len(values) - 1, max(count - 1, 1)], risk)
+    return float(min(max(ratio, count / len(values)) * (of_rows / of_groups) ** 2, 1))
 
 
 def proportion(marks: np.ndarray, trials: float) -> Estimate:
     """The fraction of marked rows, whose effective sample size is `trials`."""
     fraction = float(marks.mean())
-    hits = fraction * trials
-    low = float(lower_bound(hits, trials, LEVEL / 2))
-    high = 1 - float(lower_bound(trials - hits, trials, LEVEL / 2))
-    return Estimate(fraction, low, high)
+    return Estimate(fraction, *map(float, bounds(fraction * trials, trials)))

@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.confidence.inference import UNSEEN_ERROR, Estimate, Evidence, Figure, as_figure
+from termkernel.confidence.inference import Estimate, Evidence, Figure, as_figure
 from termkernel.confidence.jackknife import Jackknife
-from termkernel.confidence.proportions import effective_fraction, proportion
+from termkernel.confidence.proportions import bounds, effective_fraction, proportion
 from termkernel.decision import assign
 from termkernel.measures import tally
 
-# Out-of-fold rows train each other's models, so their errors come in pairs.
-TRIALS_PER_OUT_OF_FOLD_ROW = 0.5
 BINS = 10
 MOST_CONFUSIONS = 3
 
@@ -27,7 +25,7 @@ class Scorecard:
     categories: Sequence[str]
     single_label: bool
     groups: np.ndarray  # one number for the rows that go together, as copies of a text do
-    out_of_fold: bool = False  # the rows are the model's own
+    overlap: float = 1  # if the rows are the model's own, out of fold: their `overlap_factor`
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -46,7 +44,7 @@ class Scorecard:
 
     def fraction(self, marks: np.ndarray, among: Any = slice(None)) -> Figure:
         marks = marks[among]
-        trials = len(marks) * self._trials_per_row * effective_fraction(marks, self.groups[among])
+        trials = len(marks) * effective_fraction(marks, self.groups[among]) / self.overlap
         return as_figure(proportion(marks, trials) if trials else None)
 
     def classes(self) -> list[dict[str, Any]]:
@@ -94,31 +92,37 @@ class Scorecard:
             for threshold in thresholds[::-1]
         ]
 
-    @property
-    def _trials_per_row(self) -> float:
-        return TRIALS_PER_OUT_OF_FOLD_ROW if self.out_of_fold else 1
-
     def _averages(self) -> dict[str, Figure]:
+        """Each end of an interval is the further of two, since either method alone can fail."""
         jackknife = Jackknife.deal(self.truth, self.single_label, self.groups, seed=0)
         pseudo = jackknife.pseudo_values(self.decisions[None])
-        evidence = Evidence(len(np.unique(self.groups)), one_model=True)
         averages = {}
         for name in ["macro_f1"] if self.single_label else ["macro_f1", "micro_f1"]:
-            value, _, high, _ = evidence.estimate(pseudo[name])
-            half_width = 1 if high is None else max(high - value, self._least_half_width(name))
-            half_width /= np.sqrt(self._trials_per_row)
-            if self.out_of_fold and name == "macro_f1" and self.truth.any():
+            value, _, high, _ = Evidence(len(self.truth), one_model=True).estimate(pseudo[name])
+            by_jackknife = 1 if high is None else (high - value) * np.sqrt(self.overlap)
+            below, above = np.maximum(by_jackknife, self._reach_by_counts(name))
+            if self.overlap > 1 and name == "macro_f1" and self.truth.any():
                 value = self._expected_macro_f()
-            low = max(value - half_width, 0)
-            high = min(value + half_width, 1)
+            low, high = np.clip([value - below, value + above], 0, 1).tolist()
             averages[name] = as_figure(Estimate(value, low, high))
         return averages
 
-    def _least_half_width(self, name: str) -> float:
-        """A rare class whose few rows are all right, or all wrong, shows the jackknife nothing."""
-        counts = self.truth.sum(axis=0)
-        counts = counts[counts > 0] if name == "macro_f1" else counts.sum(keepdims=True)
-        return 2 * float(np.linalg.norm(UNSEEN_ERROR / (counts + 2))) / max(len(counts), 1)
+    def _reach_by_counts(self, name: str) -> np.ndarray:
+        """A rare class whose few rows are all right, or all wrong, shows the jackknife nothing.
+
+        F is 2J / (1 + J), where J is a proportion: of the rows that have a class or are given it,
+        those with both. The classes' distances to their bounds on J add up in squares.
+        """
+        hits, trials = ((self.predicted & self.truth), (self.predicted | self.truth))
+        is_counted = self.truth.any(axis=0) if name == "macro_f1" else slice(None)
+        counts = np.array([hits.sum(axis=0), trials.sum(axis=0)])[:, is_counted]
+        if name == "micro_f1":
+            counts = counts.sum(axis=1, keepdims=True)
+        if not counts.any():
+            return np.ones(2)
+        jaccard = np.array([counts[0] / counts[1], *bounds(*counts)])
+        f, *ends = 2 * jaccard / (1 + jaccard)
+        return np.linalg.norm(ends - f, axis=1) / len(f)
 
     def never_answered(self, answered: np.ndarray) -> list[str]:
         found = (self.predicted & self.truth)[answered].any(axis=0)

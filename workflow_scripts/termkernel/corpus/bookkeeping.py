@@ -16,11 +16,15 @@ LIKELIER = "likelier_label"
 WHY_LISTED = "why_listed"
 SIMILAR = "similar_rows"
 LABEL_WAS = "label_was"
+BEFORE_CHECK = "before_check"  # in a table from `read`: the label that was corrected
 AGREED = "agreed_label"  # the label column of a sheet from `check`, if each coder has a column
 TIE = "(tie)"  # as `label_was`, where the coders have no majority
 ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}
 OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, *ONLY_FROM_CHECK}
 UNKNOWN_PICK = "unknown"  # it counts as chosen, which can only make the claims more cautious
+REVIEWED = "reviewed"  # among the rows that `predict` left blank
+PICKS = ("random", "typical", "unsure", "likely", REVIEWED, UNKNOWN_PICK)
+NO_CLASS = "none"  # in a sheet, where a text can have several labels
 
 SheetKind = Literal["suggest", "check"]
 

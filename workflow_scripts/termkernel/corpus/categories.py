@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from termkernel.corpus.bookkeeping import classes_in
+from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
 from termkernel.errors import TermKernelError, suggest
 
@@ -35,3 +37,20 @@ def label_matrix(labels: Sequence[Sequence[str]], categories: Sequence[str]) -> 
     for row, names in enumerate(labels):
         matrix[row, [column_of[name] for name in names if name in column_of]] = True
     return matrix
+
+
+def labels_before_check(
+    documents: Sequence[Document], labels: np.ndarray, categories: Sequence[str]
+) -> np.ndarray | None:
+    """None if it has changed none. A row whose old class is gone, like a misspelt one, stays."""
+    rows = [row for row, document in enumerate(documents) if document.before_check is not None]
+    if not rows:
+        return None
+    single_label = (labels.sum(axis=1) <= 1).all()
+    keys = list(map(class_key, categories))
+    before = labels.copy()
+    for row in rows:
+        marks = np.isin(keys, classes_in(documents[row].before_check or ""))
+        if marks.sum() == 1 or not single_label:
+            before[row] = marks
+    return before if (before != labels).any() else None

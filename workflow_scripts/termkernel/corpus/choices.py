@@ -26,7 +26,7 @@ class Choices(NamedTuple):
     multi_label: bool = False  # a text may have several labels or none, even if no row does
     column: Sequence[str] = ()  # further columns to learn from, each as NAME or NAME:KIND
     vectors: str | None = None  # a column of lists, or a .npy file
-    has_class_list: bool = False  # against which the labels are checked
+    listed_classes: Sequence[str] = ()  # against which the labels are checked
     # Called now and then with the number of labelled rows so far, and of their characters.
     check_size: Callable[[int, int], None] | None = None
 

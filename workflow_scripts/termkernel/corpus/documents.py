@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from enum import IntEnum
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -16,13 +17,21 @@ Votes = tuple[tuple[str, tuple[str, ...]], ...]  # each coder's name, with their
 _VECTOR = " float32, base64"  # with a space in front, no column has this name
 
 
+class Origin(IntEnum):
+    """How a row came to have a label, from the surest ground for a claim to none."""
+
+    RANDOM = 0  # `suggest` drew it
+    GIVEN = 1  # it was labelled in the user's file, and is tested for being a sample
+    CHOSEN = 2  # by a model
+
+
 class Document(NamedTuple):
     id: str
     text: str
     labels: tuple[str, ...]
     part: Part
     group: str = ""  # the documents of one group stay on one side of every split
-    picked: str = ""  # how `suggest` came to it,
+    picked: str = ""  # how `suggest` or `predict` came to it,
     batch: int = 0  # and when
     votes: Votes = ()
     # If `check` doubted its label, and that was then changed: the old one, as in `label_was`.
@@ -38,9 +47,12 @@ class Document(NamedTuple):
         return self.part in ("train", "test")
 
     @property
+    def origin(self) -> Origin:
+        return {"": Origin.GIVEN, "random": Origin.RANDOM}.get(self.picked, Origin.CHOSEN)
+
+    @property
     def selected(self) -> bool:
-        """A row that a model chose is no part of a random sample."""
-        return self.picked not in ("", "random")
+        return self.origin == Origin.CHOSEN
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,6 @@ from scipy import sparse
 from termkernel.corpus.documents import Document
 from termkernel.corpus.fields import Content
 from termkernel.corpus.near_duplicates import Signatures
-from termkernel.corpus.strata import linked
-
-MOST_TWINS = 10
 
 
 class Likeness(Protocol):
@@ -62,40 +59,6 @@ def duplicate_groups(texts: Iterable[str]) -> np.ndarray:
 def copy_numbers(rows: Iterable[Content]) -> np.ndarray:
     """The same for whole rows: two with one text are no copies if another field differs."""
     return duplicate_groups(row.identity for row in rows)
-
-
-def related_groups(documents: Sequence[Document]) -> np.ndarray | None:
-    """The user's groups, and a table's twins: a few rows that share a text and differ elsewhere.
-
-    Twins are mostly one case that was entered twice, and would give each other's labels away. A
-    text that many rows have is a stock phrase, which new rows will have too.
-    """
-    named = named_groups(documents)
-    if not any(document.fields for document in documents):
-        return named
-    texts = duplicate_groups(document.text for document in documents)
-    _, distinct = np.unique(copy_numbers(d.content for d in documents), return_index=True)
-    differs_elsewhere = np.bincount(texts[distinct])[texts] > 1
-    is_stock_phrase = np.bincount(texts)[texts] > MOST_TWINS
-    has_text = np.array([bool(document.text) for document in documents])
-    is_twin = has_text & differs_elsewhere & ~is_stock_phrase
-    if not is_twin.any():
-        return named
-    return linked(np.where(is_twin, texts, len(texts) + np.arange(len(texts))), named)
-
-
-def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
-    """A number for each value of the group column, and for each row without one."""
-    if not any(document.group for document in documents):
-        return None
-    numbers: dict[str | int, int] = {}
-    keys = (document.group or place for place, document in enumerate(documents))
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-
-
-def inseparable(documents: Sequence[Document]) -> np.ndarray:
-    """One number for the documents that no split may part: copies, and those of one group."""
-    return linked(copy_numbers(d.content for d in documents), related_groups(documents))
 
 
 def fingerprints(texts: Iterable[str]) -> np.ndarray:

@@ -61,3 +61,8 @@ def is_table(fields: Sequence[Field]) -> bool:
 
 def names_of(kind: str, fields: Sequence[Field]) -> list[str]:
     return [field.name for field in fields if field.kind == kind]
+
+
+def time_field(fields: Sequence[Field]) -> str | None:
+    """The first date is taken to say when a row came."""
+    return next(iter(names_of("date", fields)), None)

@@ -6,6 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from termkernel.corpus.answered_sheets import (
+    check_blank_random_rows,
+    is_answered_sheet,
+    with_no_class,
+    with_review_marks,
+)
 from termkernel.corpus.bookkeeping import AGREED, BATCH, LABEL_WAS, PICKED, SOURCE, sheet_kind
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.coders import as_votes_of_file, check_coder_columns, review_votes
@@ -20,7 +26,7 @@ from termkernel.corpus.columns import (
 )
 from termkernel.corpus.documents import Document, Part
 from termkernel.corpus.fingerprint import corpus_files
-from termkernel.corpus.merging import merge, review_sheet, with_sheet_marks
+from termkernel.corpus.merging import merge, review_sheet, with_rulings
 from termkernel.corpus.records import Key, Layout, Record
 from termkernel.corpus.rows import folder_records, has_column, table_records
 from termkernel.errors import NoLabelsError, TermKernelError
@@ -68,6 +74,7 @@ def read_files(
     """A single file must have labels if they are needed; one of several may have none."""
     files = before or Files()
     check_files(paths)
+    parts = []
     for path in paths:
         reading = choices.reading([*files.text_columns, *files.label_columns])
         with open_one_of(paths, path, reading) as table:
@@ -83,23 +90,31 @@ def read_files(
             files.text_columns = files.text_columns or layout.names(layout.text)
             if not layout.has_coder_columns:  # a file to test on will not have those
                 files.label_columns = files.label_columns or layout.names(layout.label)
-        if layout.sheet:
-            records = with_sheet_marks(records)
-        if choices.coders:
-            records = as_votes_of_file(records)
-        if files.layouts and layout.sheet and records:
-            review_sheet(files.records, records, choices.has_class_list)
-        if files.layouts:
-            merge(files.records, records, choices.id_column, choices.group_column)
-        else:
-            files.records = records
-        files.layouts.append(layout)
+        parts.append((layout, with_review_marks(layout, records)))
+    # A sheet was made from the other files, so its answers come after theirs.
+    for layout, records in sorted(parts, key=lambda part: is_answered_sheet(*part)):
+        _add(files, layout, records, choices)
+    check_blank_random_rows(files.name, files.documents, choices)
     if choices.group_column:
         _check_groups(files, choices.group_column)
     if choices.coders:
         check_coder_columns(files.layouts, choices.coder_columns)
         review_votes(files.records, files.layouts, files.on_all)
     return files
+
+
+def _add(files: Files, layout: Layout, records: list[Record], choices: Choices) -> None:
+    if layout.sheet:
+        records = with_rulings(with_no_class(records, files.records, choices))
+    if choices.coders:
+        records = as_votes_of_file(records)
+    if files.layouts and layout.sheet and records:
+        review_sheet(files.records, records, bool(choices.listed_classes))
+    if files.layouts:
+        merge(files.records, records, choices.id_column, choices.group_column)
+    else:
+        files.records = records
+    files.layouts.append(layout)
 
 
 def check_files(paths: Sequence[Path]) -> None:

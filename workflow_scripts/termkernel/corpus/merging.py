@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
-from termkernel.corpus.bookkeeping import BATCH, OUR_COLUMNS, PICKED, UNKNOWN_PICK, as_one_cell
+from termkernel.corpus.bookkeeping import (
+    BATCH,
+    OUR_COLUMNS,
+    PICKED,
+    REVIEWED,
+    UNKNOWN_PICK,
+    as_one_cell,
+)
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.columns import text_reader
 from termkernel.corpus.documents import Part
@@ -14,13 +21,10 @@ from termkernel.tables.notes import listed
 from termkernel.tables.table import is_blank
 
 
-def with_sheet_marks(records: Sequence[Record]) -> list[Record]:
-    """A label from a sheet is known as such, also if the sheet is named before its source."""
+def with_rulings(sheet: Sequence[Record]) -> list[Record]:
     return [
-        record._replace(is_label_from_sheet=True, is_ruled=record.layout.sheet == "check")
-        if record.layout.sheet and _brings_label(record)
-        else record
-        for record in records
+        record._replace(is_ruled=record.layout.sheet == "check" and _brings_label(record))
+        for record in sheet
     ]
 
 
@@ -103,7 +107,9 @@ def _note_lookalike(record: Record, lookalike: Record, match: Match) -> None:
 
 def _merged(old: Record, new: Record) -> Record:
     merged = _with_picking(_with_fields(old, new), new)
-    if not _brings_label(new):
+    # `check` lists a row with its batch, and so shows that it came after that batch's sheet.
+    is_outdated = old.is_ruled and not new.is_ruled and 0 < new.document.batch <= old.document.batch
+    if not _brings_label(new) or (is_outdated and not new.document.votes):
         return merged
     if new.document.votes:
         return _with_votes(merged, new)
@@ -114,9 +120,6 @@ def _merged(old: Record, new: Record) -> Record:
         notes.count("labels that correct an earlier file's row", number)
         if not new.layout.sheet:
             notes.add(f"if the files are different coders' work, set {option('coders', True)}")
-        if old.is_label_from_sheet and not new.layout.sheet:
-            what = "labels that replace a sheet's, which would win if the sheet were named last"
-            notes.count(what, number, warn=True)
     return _with_label(merged, new)
 
 
@@ -144,6 +147,10 @@ def _with_picking(old: Record, new: Record) -> Record:
         return old
     if picked == UNKNOWN_PICK and old.document.picked:
         return old
+    if old.document.labelled and picked == REVIEWED:  # `predict` has only copied its label
+        return old
+    if old.document.labelled and old.document.selected and not new.document.labelled:
+        return old  # it awaits its audit
     changes = {**old.changes, Key(PICKED): picked, Key(BATCH): batch}
     return old._replace(document=old.document._replace(picked=picked, batch=batch), changes=changes)
 
@@ -169,7 +176,6 @@ def _with_label(old: Record, new: Record) -> Record:
     return old._replace(
         document=document,
         changes={**old.changes, **cleared, **given},
-        is_label_from_sheet=new.is_label_from_sheet,
         is_ruled=new.is_ruled,
     )
 

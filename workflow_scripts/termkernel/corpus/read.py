@@ -30,7 +30,7 @@ def read_corpus(
 
     With a list of the classes, the corpus needs no labels.
     """
-    choices = Choices(**given, has_class_list=class_list is not None)
+    choices = Choices(**given, listed_classes=class_list.names if class_list else ())
     corpus = read_any(path, test, choices, labelled=not class_list)[0]
     if not class_list:
         _check_two_classes(corpus)
@@ -101,8 +101,11 @@ def read_any(
             "the documents of no class make this multi-label data, in which a text may get no "
             "label. To mark a row as unlabelled instead, leave its label empty (null in JSON)"
         )
-    if flattery := flattery_by_check(documents):
-        notes.add(flattery)
+    if corrected := sum(document.before_check is not None for document in documents):
+        notes.add(
+            f"{corrected:,} label(s) were changed where `check` doubted them. That would flatter "
+            "any score, so scores are measured on the labels as they were"
+        )
     description = Description(
         name,
         None,
@@ -114,16 +117,6 @@ def read_any(
         fields=fields,
     )
     return Corpus(documents, description, text_columns, files.label_columns), files
-
-
-def flattery_by_check(documents: Sequence[Document]) -> str | None:
-    count = sum(document.before_check is not None for document in documents)
-    if not count:
-        return None
-    return (
-        f"{count:,} label(s) were changed where `check` doubted them, which flatters any score "
-        "that is measured on these rows"
-    )
 
 
 def _check_classes(name: str, documents: list[Document]) -> None:

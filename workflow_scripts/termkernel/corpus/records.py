@@ -69,8 +69,7 @@ class Record(NamedTuple):
     layout: Layout
     changes: Mapping[Key, Any] = {}  # the cells that a later file has filled or corrected
     label_was: str | None = None  # in a sheet of `check`: the label when the row was listed
-    is_label_from_sheet: bool = False  # a sheet has filled or corrected it
-    is_ruled: bool = False  # a sheet from `check` has, and so its coders' votes no longer decide
+    is_ruled: bool = False  # a sheet from `check` has corrected it, which overrules its coders
 
     @property
     def place(self) -> str:

@@ -1,26 +1,29 @@
-"""The rows to predict or count. They are never merged: as many come out as went in, in order."""
+"""The rows to predict or count, one by one. To predict, as many come out as went in, in order."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.bookkeeping import sheet_kind
+from termkernel.corpus.bookkeeping import SOURCE, sheet_kind
 from termkernel.corpus.choices import Choices
+from termkernel.corpus.column_values import is_code
 from termkernel.corpus.columns import find_column, find_text_columns, names_as_before, text_reader
 from termkernel.corpus.fields import Content, Field
 from termkernel.corpus.files import check_files, open_one_of
 from termkernel.corpus.records import Key, Layout
-from termkernel.corpus.streamed_fields import cells_of, with_contents
+from termkernel.corpus.streamed_fields import Cells, cells_of, with_contents
 from termkernel.errors import TermKernelError
 from termkernel.progress import progress
 from termkernel.storage.spreadsheet import Dialect
 from termkernel.tables.notes import Notes
 from termkernel.tables.opening import open_table
-from termkernel.tables.table import Reading, Row, Table, tidy
+from termkernel.tables.table import Reading, Row, Table, folded, tidy
 
 FILE_COLUMN = "from_file"
 Rows = Iterator[tuple[Row, Content]]
@@ -55,10 +58,12 @@ def open_texts(
     fields: Sequence[Field],
     keep_empty_rows: bool = False,
     quiet: bool = False,
+    counting: bool = False,
 ) -> Iterator[TextStream]:
     """Stream the files, or without any, standard input.
 
     `trained_on` are a model's text columns, and `fields` its fields, if it reads more than a text.
+    For `counting`, the rows that a sheet has from another of the files come only once.
     """
     if not sources and sys.stdin.isatty():
         raise TermKernelError("Name the file with the texts, or pipe it in.")
@@ -70,7 +75,7 @@ def open_texts(
 
     with ExitStack() as stack:
         if len(sources) > 1:
-            stream = _one_after_another(sources, reading, read)
+            stream = _one_after_another(sources, reading, read, counting)
         else:
             opened = (
                 open_one_of(sources, sources[0], reading) if sources else open_table(None, reading)
@@ -88,7 +93,9 @@ def _with_texts(table: Table, named: Sequence[str], trained_on: Sequence[str]) -
     return ((row, Content(text_of(row.cells))) for row in table.rows)
 
 
-def _one_after_another(sources: Sequence[Path], reading: Reading, read: RowReader) -> TextStream:
+def _one_after_another(
+    sources: Sequence[Path], reading: Reading, read: RowReader, counting: bool
+) -> TextStream:
     """The table has every file's columns, and one for the file's name."""
     check_files(sources)
     columns: dict[Key, str] = {}
@@ -104,22 +111,37 @@ def _one_after_another(sources: Sequence[Path], reading: Reading, read: RowReade
         file_column = f"new_{file_column}"
     files: list[Table] = []
 
+    def rows_of(source: Path) -> Iterator[tuple[str, Row, Any]]:
+        """Each with the place that it first came from, since several sheets may list it."""
+        with open_one_of(sources, source, reading) as table:
+            files.append(table)
+            keys = Layout(table).keys
+            for row, content in read(table):
+                cells = dict(zip(keys, row.cells, strict=True))
+                origin = tidy(cells.get(Key(SOURCE))) or table.place(row)
+                yield origin, Row(row.number, [*map(cells.get, columns), table.name]), content
+
     def rows() -> Rows:
-        for source in sources:
-            with open_one_of(sources, source, reading) as table:
-                files.append(table)
-                keys = Layout(table).keys
-                for row, content in read(table):
-                    cells = dict(zip(keys, row.cells, strict=True))
-                    yield Row(row.number, [*map(cells.get, columns), table.name]), content
+        pairs = zip(sources, heads, strict=True)
+        sheets = [source for source, head in pairs if counting and sheet_kind(head)]
+        in_sheets: dict[str, dict[str, Any]] = defaultdict(dict)
+        for origin, row, content in chain.from_iterable(map(rows_of, sheets)):
+            in_sheets[_text_in(content)][origin] = row, content
+        for _, row, content in chain.from_iterable(rows_of(x) for x in sources if x not in sheets):
+            if in_sheets:
+                in_sheets.pop(_text_in(content), None)
+            yield row, content
+        yield from (each for copies in in_sheets.values() for each in copies.values())
 
     notes = Notes(" + ".join(table.name for table in heads))
-    sheets = [table.name for table in heads if sheet_kind(table)]
-    if sheets and len(sheets) < len(heads):
-        notes.warn(
-            f"no rows are merged here, so those of {', '.join(sheets)} count again if they came "
-            "from another of these files. If so, leave the sheets out"
-        )
     dialect = heads[0].origin if isinstance(heads[0].origin, Dialect) else None
     whole = Table(notes.name, [*columns.values(), file_column], iter(()), notes, origin=dialect)
     return TextStream(whole, rows(), files)
+
+
+def _text_in(content: Content | Cells) -> str:
+    """A spreadsheet may have respelled a row's numbers and dates, so only its words count."""
+    cells = content.by_field.values() if isinstance(content, Cells) else [content.text]
+    return " ".join(folded(cell) for cell in cells if not is_code(cell)) or repr(
+        list(map(tidy, cells))
+    )

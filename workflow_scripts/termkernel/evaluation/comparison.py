@@ -61,7 +61,8 @@ def compare(
     seed: int,
 ) -> Comparison:
     """Copies among the corpus's `texts` count once."""
-    groups = linked(duplicate_groups(texts), design.groups)[design.test_rows]
+    copies = duplicate_groups(texts)
+    groups = linked(copies, design.groups)[design.test_rows]
     jackknife = Jackknife.deal(design.labels[design.test_rows], design.single_label, groups, seed)
     pseudo = {}
     evidence = {}
@@ -71,7 +72,9 @@ def compare(
         measures = list(own)
         own["ranking"] = ranking_worth(jackknife, decisions.values, own)
         own["threshold"] = own[MAIN] - own["ranking"]
-        evidence[size] = _evidence(design, len(np.unique(groups)), decisions.documents)
+        evidence[size] = _evidence(
+            design, len(np.unique(copies[design.test_rows])), decisions.documents
+        )
         cautions += _cautions(evidence[size], size, len(decisions.values))
         del decisions  # or two files would be in memory at once
     methods = list(dict.fromkeys(method for method, _ in pseudo))

@@ -38,7 +38,7 @@ class Design:
     scheme: str  # "test", "validation" or "folds"
     folds: int
     partitions: list[Partition]
-    groups: np.ndarray | None = None  # per document, from the group column
+    groups: np.ndarray | None = None  # one number for the documents that are held out together
     descriptions: list[list[str]] | None = None  # per category, if a list has given the classes
 
     def partitions_of(self, repeat: int) -> range:

@@ -9,7 +9,8 @@ import numpy as np
 
 from termkernel.corpus.aliases import with_aliases
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import conflict_warnings, copy_numbers, named_groups
+from termkernel.corpus.duplicates import conflict_warnings, copy_numbers
+from termkernel.corpus.groups import named_groups
 from termkernel.corpus.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
 from termkernel.experiment.design import Design
 from termkernel.tables.notes import listed
@@ -103,19 +104,18 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
         )
     if chosen := sum(document.selected for document in corpus.documents if document.labelled):
         warnings.append(
-            f"{chosen:,} labelled row(s) were chosen by `suggest`. They are no random sample, so "
-            "scores on them say little of new texts."
+            f"{chosen:,} labelled row(s) were chosen by a model. They are no random sample, so "
+            "they are trained on and not tested."
         )
-    return [*warnings, *_leaks(corpus, design)]
+    return [*warnings, *(_leaks(corpus, design) if design.scheme == "test" else ())]
 
 
 def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
+    """The user's own split is kept as it is, since its scores are compared with others'."""
     train, _, _, test = design.partitions[0]
     texts = [document.text for document in corpus.documents]
     copies = copy_numbers(document.content for document in corpus.documents)
     tested = "test document(s)"
-    if design.scheme == "folds":
-        tested += " of the first fold"
     if (leaked := np.isin(copies[test], copies[train])).any():
         yield f"{leaked.sum():,} {tested} repeat a training text, which flatters every score."
     pairs = near_pairs(*(sketches(texts[row] for row in rows) for rows in (test, train)))

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.corpus.categories import choose_categories, label_matrix
+from termkernel.corpus.categories import choose_categories, label_matrix, labels_before_check
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import inseparable, related_groups
+from termkernel.corpus.groups import inseparable, related_groups
 from termkernel.corpus.strata import deal
 from termkernel.errors import TermKernelError
 from termkernel.experiment.design import Design, Partition
+from termkernel.options import option
 
 # Below this, one hold-out is too noisy to tell methods apart.
 FEWEST_FOR_HOLD_OUT = 2000
@@ -42,17 +43,22 @@ def make_design(
     train, test, unlabelled = (np.flatnonzero(parts == p) for p in ("train", "test", "unlabelled"))
     names = choose_categories([corpus.documents[row] for row in train], categories)
     labels = label_matrix([document.labels for document in corpus.documents], names)
+    if (before := labels_before_check(corpus.documents, labels, names)) is not None:
+        labels = before
+    is_chosen = np.array([document.selected for document in corpus.documents], bool)
+    groups = _groups(corpus)
     categorised = labels.sum(axis=1) > 0
 
     def held_out() -> Iterator[np.ndarray]:
-        groups = inseparable([corpus.documents[row] for row in train])
+        documents = [corpus.documents[row] for row in train]
+        together = inseparable(documents, None if groups is None else groups[train])
         if scheme == "validation":
             shares = [1 - validation_share, validation_share]
-            yield deal(labels[train], groups, shares, np.random.default_rng([seed, 1])) == 1
+            yield deal(labels[train], together, shares, np.random.default_rng([seed, 1])) == 1
             return
         for repeat in range(repeats):
             rng = np.random.default_rng([seed, 2, repeat])
-            fold_of = deal(labels[train], groups, [1 / folds] * folds, rng)
+            fold_of = deal(labels[train], together, [1 / folds] * folds, rng)
             yield from (fold_of == fold for fold in range(folds))
 
     def restrict(rows: np.ndarray, setting: str) -> np.ndarray:
@@ -60,7 +66,12 @@ def make_design(
 
     sides = [(train, test)] if scheme == "test" else [(train[~h], train[h]) for h in held_out()]
     partitions = [
-        Partition(rows, restrict(rows, pool), unlabelled, restrict(tested, test_documents))
+        Partition(
+            rows,
+            restrict(rows, pool),
+            unlabelled,
+            restrict(tested[~is_chosen[tested]], test_documents),
+        )
         for rows, tested in sides
     ]
     design = Design(
@@ -71,11 +82,29 @@ def make_design(
         scheme=scheme,
         folds=folds if scheme == "folds" else 1,
         partitions=partitions,
-        groups=related_groups(corpus.documents),
+        groups=groups,
         descriptions=ClassList(**class_list).descriptions_of(names) if class_list else None,
     )
+    if is_chosen[train].any() and not all(len(each.test) for each in partitions):
+        raise TermKernelError(
+            "Rows that a model chose are no fair test, and too few others are labelled. Label "
+            f"random rows from `suggest` with {option('random', 100)}, or give a test set."
+        )
     _check(design, len(train))
     return design
+
+
+def _groups(corpus: Corpus) -> np.ndarray | None:
+    """Of the labelled documents, as `fit` has them. Reuters keeps to the study's protocol."""
+    rows = np.flatnonzero([document.labelled for document in corpus.documents])
+    if corpus.description.edition:
+        return None
+    found = related_groups([corpus.documents[row] for row in rows], corpus.description.fields)
+    if found is None:
+        return None
+    groups = found.max() + 1 + np.arange(len(corpus.documents))
+    groups[rows] = found
+    return groups
 
 
 def _check(design: Design, labelled: int) -> None:

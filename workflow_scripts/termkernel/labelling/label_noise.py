@@ -5,7 +5,6 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from termkernel.confidence.calibration import calibrate
 from termkernel.corpus.duplicates import duplicate_groups
@@ -20,6 +19,7 @@ from termkernel.model.model import Model
 from termkernel.progress import progress
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
+from termkernel.svm.least_squares import solve_with_leave_one_out
 from termkernel.views.sample import Sample
 
 MOST_AT_ONCE = 5000
@@ -70,14 +70,16 @@ def label_quality(method: Method, sample: Sample, model: Model | None) -> LabelQ
     for part in progress(np.unique(part_of), "Checking"):
         rows = np.flatnonzero(part_of == part)
         gram = kernel.gram(rows, rows).astype(float)
-        margins[rows] = 2 * _leave_group_out(gram, labels[rows], groups[rows]) - 1
+        ridge = np.array(RANKING_RIDGE)
+        solved = solve_with_leave_one_out(gram.copy(), labels[rows], ridge, groups[rows])
+        margins[rows] = 2 * solved.leave_one_out - 1
         gram[groups[rows, None] == groups[rows]] = 0
         nearest = np.argsort(-gram, axis=1, kind="stable")[:, :NEIGHBOURS]
         is_other_group = np.take_along_axis(gram, nearest, axis=1) > 0
         neighbours[rows, : nearest.shape[1]] = np.where(is_other_group, rows[nearest], -1)
 
-    # The model's own out-of-fold margins also know the classes' names, but not the groups.
-    if model and model.out_of_fold is not None and sample.groups is None and parts == 1:
+    # The model's own out-of-fold margins also know the classes' names.
+    if model and model.out_of_fold is not None and parts == 1:
         margins = (margins + model.out_of_fold) / 2
     calibration = calibrate(margins, labels, single_label)
     probabilities = calibration.probabilities(margins, margins, single_label)
@@ -122,14 +124,3 @@ def confusions(labels: np.ndarray, likelier: np.ndarray) -> list[Confusion]:
     pairs = np.argwhere(np.triu(is_often & (mutual_rate >= CONFUSED_FRACTION), 1))
     worst_first = sorted(pairs, key=lambda pair: -mutual_rate[*pair])
     return [Confusion(one, two, both_ways[one, two]) for one, two in worst_first]
-
-
-def _leave_group_out(gram: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Yg - Agg⁻¹ αg, which is leave-one-out's formula for a group g of rows."""
-    inverse = linalg.inv(gram + RANKING_RIDGE * np.eye(len(gram)))
-    dual = inverse @ targets
-    decisions = targets.astype(float)
-    order = np.argsort(groups, kind="stable")
-    for rows in np.split(order, 1 + np.flatnonzero(np.diff(groups[order]))):
-        decisions[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
-    return decisions

@@ -80,7 +80,8 @@ def _bound_on_the_rest(documents: Sequence[Document], unread: int, category: str
     read_since = [d for d in documents if d.labelled and d.batch >= last]
     found = _finds(drawn, category)
     highest_rate = 1 - lower_bound(len(drawn) - found, len(drawn), RISK)
-    most_then = np.ceil(highest_rate * (unread + len(read_since)))
+    unlabelled = sum(document.part == "unlabelled" for document in documents)  # with the copies
+    most_then = np.ceil(highest_rate * (unlabelled + len(read_since)))
     most = int(np.clip(most_then - _finds(read_since, category), 0, unread))
     return (
         f"The last {len(drawn):,} random rows held {found:,}. With {1 - RISK:.0%} confidence, at "

@@ -44,6 +44,7 @@ class TrainingSet:
     labels: np.ndarray  # labelled rows × categories, true or false
     # One number for the labelled rows that are copies, unless the first block shows which they are.
     copies: np.ndarray | None
+    groups: np.ndarray  # one number for the labelled rows that must be held out together
     categories: Sequence[str]
     single_label: bool  # each row has one category, so that they compete
     calibration_sources: np.ndarray  # for each calibration row, the labelled row that it repeats
@@ -58,7 +59,7 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """Margins that a model gave to rows whose labels it had not seen, each rows × categories."""
+    """Margins from a model that had not seen a row's label or group, each rows × categories."""
 
     labelled: np.ndarray | None  # None if the training set `is_large`
     calibration: np.ndarray

@@ -1,13 +1,17 @@
 """Predicting any number of texts, a batch at a time, and counting what a user should hear of."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
+from termkernel.confidence.sampling import Moments
 from termkernel.corpus.fields import Content
 from termkernel.model.model import Model, Prediction
+from termkernel.tables.notes import listed
+from termkernel.views.columns import MOST_ALONE
 from termkernel.views.texts import Texts
 
 ROWS_PER_BATCH = 8192
@@ -23,6 +27,7 @@ class RowCounts:
     unknown: int = 0  # without any term that the model knows
     outliers: int = 0
     answered: int = 0
+    odd: Counter[str] = field(default_factory=Counter)  # by the column that has an odd value
 
 
 class BatchPredictor:
@@ -30,7 +35,7 @@ class BatchPredictor:
         self.model = model
         self.counts = RowCounts()
         self._threads = threads
-        self._low_counts = np.zeros(2)
+        self._new = Moments.of(np.empty((0, 2)))  # of their familiarity and confidence
 
     def in_batches(
         self, rows: Iterable[tuple[Item, Content]]
@@ -46,18 +51,30 @@ class BatchPredictor:
 
     @property
     def warnings(self) -> list[str]:
-        calibrator = self.model.calibrator
-        drift = calibrator and calibrator.drift_warning(self._low_counts, self.counts.predicted)
-        return [drift] if drift else []
+        fate = "are not answered" if self.model.abstention else "may well be predicted wrongly"
+        found = [
+            f"in {rows:,} row(s), the column {listed([name])} has a value unlike any in training. "
+            f"They {fate}. Has its unit or its spelling changed?"
+            for name, rows in self.counts.odd.items()
+            if rows > MOST_ALONE * self.counts.predicted
+        ]
+        drift = self.model.calibrator and self.model.calibrator.drift_warning(self._new)
+        return [*found, drift] if drift else found
 
     def _predict(self, texts: list[Content]) -> Prediction:
         prediction = self.model.predict(Texts.of_rows(texts, self._threads))
         self.counts.predicted += len(texts)
         self.counts.unknown += int((~prediction.is_known).sum())
+        names = [each.name for each in self.model.fields]
+        self.counts.odd += Counter(
+            dict(zip(names, prediction.is_odd.sum(axis=0).tolist(), strict=True))
+        )
         if confidence := prediction.confidence:
             self.counts.outliers += int(confidence.is_outlier.sum())
             self.counts.answered += int(confidence.is_answered.sum())
-            self._low_counts += confidence.is_low.sum(axis=0)
+            signs = np.column_stack([confidence.familiarity, confidence.of_prediction])
+            is_new = ~confidence.is_seen & ~prediction.is_odd.any(axis=1)
+            self._new = self._new.joined(Moments.of(signs[is_new]))
         return prediction
 
 

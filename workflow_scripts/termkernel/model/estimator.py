@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import column_or_1d
 
-from termkernel.confidence.abstention import check_accuracy, why_nothing_is_answered
+from termkernel.confidence.abstention import check_accuracy
 from termkernel.confidence.calibrator import Confidence
 from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
@@ -28,11 +28,10 @@ from termkernel.model import inputs
 from termkernel.model.batches import BatchPredictor, text_batches
 from termkernel.model.class_inputs import as_listed, read_classes
 from termkernel.model.coder_inputs import with_votes
-from termkernel.model.expectations import flattery_warnings
 from termkernel.model.file import load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
-from termkernel.model.no_labels import why_no_claims
+from termkernel.model.no_claims import why_no_claims, why_no_sample
 from termkernel.model.own_code import Code
 from termkernel.model.table_inputs import InputColumns, read_rows, read_training_rows
 from termkernel.model.training import (
@@ -129,6 +128,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         selected: Any = None,
         unlabelled: Any = None,
         coders: Any = None,
+        before_check: Any = None,
     ) -> Self:
         """Learn from the labelled texts and, if the method can, from the unlabelled ones.
 
@@ -141,14 +141,18 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             None, NaN and "" mark a text as unlabelled. With `classes`, y may be left out.
         groups : array-like, optional
             For each text its customer, thread or paper. No fold parts the rows of a group.
-        selected : array-like of bool, optional
+        selected : array-like of bool or str, optional
             Marks the rows that a model chose, as `suggest` does. They train the model, but are no
-            random sample, so no claim rests on them.
+            random sample, so no claim rests on them. Its column `picked_as` will do too, and also
+            tells which rows were drawn at random.
         unlabelled : like X, optional
             More texts without a label.
         coders : DataFrame or True, optional
             A column of labels for each coder, or True if y is that table. Unless y has labels of
             its own, a text gets the majority's, and a tie is decided by lot.
+        before_check : array-like, optional
+            The old label of each row that was corrected where `check` doubted it, and None for the
+            others. The model learns from y, and its claims rest on the labels as they were.
 
         Returns
         -------
@@ -171,9 +175,11 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
                 "is one, convert y to strings."
             )
         labels = as_listed(labels, class_list, self._is_multi_label)
-        documents = inputs.as_documents(texts, labels, groups, selected, votes)
+        documents = inputs.as_documents(texts, labels, groups, selected, votes, before_check)
         # scikit-learn goes by position without a word, so this is no error.
-        for slip in inputs.misalignments(X, y=y, groups=groups, selected=selected):
+        for slip in inputs.misalignments(
+            X, y=y, groups=groups, selected=selected, before_check=before_check
+        ):
             warn(slip)
         inputs.warn_of_odd_classes(labels)
         more = [] if unlabelled is None else read_rows(unlabelled, *columns)
@@ -281,7 +287,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         folds : int, optional
-            Without it, AUTO leaves out one text at a time, and other methods use five folds.
+            Without it, AUTO leaves out one text or group at a time. Other methods use five folds.
 
         Returns
         -------
@@ -293,8 +299,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             raise TermKernelError("This model has no labelled text to hold out.")
         if folds is not None and (not isinstance(folds, int | np.integer) or folds < 2):
             raise TermKernelError(f"folds: {folds!r} is not a whole number of at least 2.")
-        # A learner leaves out texts, not groups.
-        if folds is not None or margins is None or self._has_groups:
+        if folds is not None or margins is None:
             if "_training" not in vars(self):
                 raise TermKernelError(
                     "A saved or pickled model has no training rows: fit it again."
@@ -356,7 +361,6 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         accuracy = model.abstention.accuracy if model.abstention else None
         loaded = cls(model.method, None, threads, bool(model.calibrator), accuracy)
         loaded._model = model
-        loaded._has_groups = False
         return loaded
 
     def __getstate__(self) -> dict[str, Any]:
@@ -406,6 +410,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             self.threads,
             categories,
             class_list=class_list,
+            fields=columns.fields,
         )
         model = train_model(
             method,
@@ -417,19 +422,18 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         )
         if model.has_no_labels:
             warn(why_no_claims())
+        elif model.no_sample:
+            warn(why_no_sample(model.no_sample, has_claims=bool(model.expected)))
         elif self.calibrate and not model.expected:
             warn("Too few texts to hold out: the probabilities are guesses.")
-        for warning in flattery_warnings(model.expected):
-            warn(warning)
-        if model.abstention and model.abstention.threshold is None:
-            warn(why_nothing_is_answered(model.abstention))
+        if model.why_no_answers:
+            warn(f"{model.why_no_answers} `answer` leaves every row blank.")
         self._model = replace(
             model,
             classes=[label for label in labels.classes if str(label) in sample.categories],
             indicator=labels.indicator,
             text_columns=columns.text_columns,
         )
-        self._has_groups = sample.groups is not None
         self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
         return self
 
@@ -455,6 +459,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         return margins[:, model.class_columns]
 
     def _with_confidence(self, X: Any) -> tuple[np.ndarray, Confidence]:
+        self.model_.require_calibrator("An answer")
         predictor = BatchPredictor(self.model_, self.threads)
         prediction = predictor.predict_all(self._texts(X))
         for warning in predictor.warnings:

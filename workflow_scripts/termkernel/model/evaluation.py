@@ -1,28 +1,43 @@
-"""A model's scores on labelled texts."""
+"""A model's scores on labelled texts, as far as they are a fair test of it."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from termkernel.confidence.abstention import promise_verdict
 from termkernel.confidence.coder_scores import coder_agreement, model_agreement
 from termkernel.confidence.scorecard import Scorecard
+from termkernel.corpus.bookkeeping import classes_in
 from termkernel.corpus.categories import label_matrix
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import Seen, inseparable
-from termkernel.corpus.fields import Content
+from termkernel.corpus.duplicates import Seen
+from termkernel.corpus.groups import inseparable, related_groups
 from termkernel.decision import CERTAIN
+from termkernel.errors import TermKernelError
 from termkernel.model.batches import BatchPredictor
 
+UNFAIR = {
+    "trained_on": "that the model was trained on",
+    "near_duplicates": "that are near-duplicates of its training texts",
+    "chosen": "that a model chose",
+}
 
-def score_documents(
-    predictor: BatchPredictor, documents: Sequence[Document]
-) -> tuple[dict[str, Any], Scorecard]:
-    """docs/confidence.md lists the keys."""
+
+class Scores(NamedTuple):
+    found: dict[str, Any]  # docs/confidence.md lists the keys
+    card: Scorecard
+    documents: list[Document]  # those that were scored
+
+
+def score_documents(predictor: BatchPredictor, documents: Sequence[Document]) -> Scores:
     model = predictor.model
+    documents, left_out = _fair_rows(model.seen, documents)
+    corrected = sum(document.before_check is not None for document in documents)
+    documents = list(map(_before_check, documents))
     texts = [document.content for document in documents]
     labels = _as_spelled_in(model.categories, documents)
     lacking = Counter(name for row in labels for name in row if name not in model.categories)
@@ -35,9 +50,10 @@ def score_documents(
         truth=label_matrix(labels, classes),
         categories=classes,
         single_label=model.single_label,
-        groups=inseparable(documents),
+        groups=inseparable(documents, related_groups(documents, model.fields)),
     )
-    confidence, rule = prediction.confidence, model.abstention
+    confidence = prediction.confidence
+    rule = confidence and model.abstention
     votes = [document.votes for document in documents]
     found: dict[str, Any] = {
         "method": model.method,
@@ -50,27 +66,47 @@ def score_documents(
         "calibration": card.reliability(confidence.of_prediction) if confidence else None,
         "answering": card.answering(confidence.of_prediction if confidence else prediction.scores),
         "unknown_classes": dict(lacking.most_common()),
-        **_overlap(model.seen, texts, card),
-        "chosen": sum(document.selected for document in documents),
+        **left_out,
+        "corrected": corrected,
         "agreement": coder_agreement(votes),
         "model_agreement": model_agreement(votes, card.predicted, classes),
         "warnings": predictor.warnings,
     }
+    found["unseen_accuracy"] = found["accuracy"] if model.seen else None
     found["verdict"] = promise_verdict(found.get("answered_accuracy"), found["promised"])
-    return found, card
+    return Scores(found, card, documents)
 
 
-def _overlap(seen: Seen | None, texts: list[Content], card: Scorecard) -> dict[str, Any]:
-    """With the training texts, of which a model of format 1 has no record."""
-    if seen is None:
-        return dict.fromkeys(["trained_on", "near_duplicates", "unseen_accuracy"])
-    is_seen = seen.positions(texts) >= 0
-    is_near = seen.likeness.are_near(row.text for row in texts)
-    return {
-        "trained_on": int(is_seen.sum()),
-        "near_duplicates": int((is_near & ~is_seen).sum()),
-        "unseen_accuracy": card.fraction(card.is_right, among=~(is_seen | is_near)),
-    }
+def describe_left_out(counts: dict[str, Any]) -> str:
+    return ", ".join(f"{counts[key]:,} {which}" for key, which in UNFAIR.items() if counts[key])
+
+
+def _fair_rows(
+    seen: Seen | None, documents: Sequence[Document]
+) -> tuple[list[Document], dict[str, int | None]]:
+    """With the counts of the others. A model of format 1 has no record of its training texts."""
+    counts: dict[str, int | None] = dict.fromkeys(UNFAIR)
+    marks = {"chosen": np.array([document.selected for document in documents])}
+    if seen:
+        marks["trained_on"] = seen.positions(document.content for document in documents) >= 0
+        marks["near_duplicates"] = seen.likeness.are_near(document.text for document in documents)
+    is_fair = np.ones(len(documents), bool)
+    for key in filter(marks.__contains__, UNFAIR):
+        counts[key] = int((marks[key] & is_fair).sum())
+        is_fair &= ~marks[key]
+    if not is_fair.any():
+        raise TermKernelError(
+            f"No row is a fair test of this model: there are {describe_left_out(counts)}. Label "
+            "random rows that it has not seen."
+        )
+    return list(compress(documents, is_fair)), counts
+
+
+def _before_check(document: Document) -> Document:
+    """Corrections where a model doubted a label would flatter any model."""
+    if document.before_check is None:
+        return document
+    return document._replace(labels=tuple(filter(None, classes_in(document.before_check))))
 
 
 def _as_spelled_in(categories: Sequence[str], documents: Sequence[Document]) -> list[list[str]]:

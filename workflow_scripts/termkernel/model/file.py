@@ -19,6 +19,7 @@ from termkernel.encoders.files import EXPORT
 from termkernel.errors import TermKernelError, warn
 from termkernel.model import format_1, format_2, format_3, format_4
 from termkernel.model.model import Model
+from termkernel.model.novelty import Novelty
 from termkernel.model.own_code import Code, bind_code, needed_code
 from termkernel.model.quantifier import Quantifier
 from termkernel.storage.arrays import HEADER, read_header
@@ -45,6 +46,8 @@ PLAIN_KEYS = (
     "label_columns",
     "separator",
     "expected",
+    "no_sample",
+    "withdrawn_promise",
 )
 PREDICTORS = {
     "kernel": "termkernel.svm.machine",
@@ -79,6 +82,7 @@ def save_model(model: Model, path: Path) -> str | None:
         "tokeniser": model.tokeniser.stored(),
         "seen": model.seen and {**model.seen._asdict(), "likeness": model.seen.likeness.stored()},
         "assurance": model.calibrator and model.calibrator.stored(),
+        "novelty": model.novelty and model.novelty.stored(),
         "quantifier": model.quantifier and model.quantifier.stored(model.views),
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
@@ -165,6 +169,7 @@ def _restored(stored: dict[str, Any]) -> Model:
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
         seen=seen,
         calibrator=calibrator and Calibrator.restore(single_label, calibrator),
+        novelty=stored["novelty"] and Novelty(**stored["novelty"]),
         quantifier=quantifier and Quantifier.restore(quantifier, views, single_label, seen),
     )
     if not _fits_together(model):
@@ -197,8 +202,6 @@ def _fits_together(model: Model) -> bool:
         if calibrator.reference.shape[1:] != (2,):
             return False
         per_category.append(calibrator.calibration.offsets)
-        if each := calibrator.rectifier:
-            per_category += [each.labelled, each.predicted, each.spread, each.residual]
     if model.quantifier:
         per_category.append(model.quantifier.predictor.labels[0])
     same_names = sorted(model.categories) == sorted(map(str, model.classes))

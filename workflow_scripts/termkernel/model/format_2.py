@@ -6,7 +6,7 @@ from termkernel.encoders.files import EXPORT, LIBRARY
 
 
 def migrated(model: dict[str, Any]) -> dict[str, Any]:
-    """Return the same model in format 3. Those sums stay, as the `rectifier` of its assurance."""
+    """Return the same model in format 3. Those sums gave biased shares, and are not used."""
     return {**model, "quantifier": None, "views": list(map(_view, model["views"]))}
 
 

@@ -24,12 +24,13 @@ if TYPE_CHECKING:  # `predict` would wait for SciPy's linear algebra to load
     from termkernel.svm.least_squares import KernelSum
 
 RIDGE = 0.05
+FLATTERING = {"near_duplicates": "near-duplicates", "before_check": "the corrections of `check`"}
 UNROUNDED = 2**52  # as a number of steps
 
 
 def migrated(model: dict[str, Any]) -> dict[str, Any]:
     """Return the same model in format 5."""
-    seen, quantifier = model["seen"], model["quantifier"]
+    seen = model["seen"]
     if seen:
         kept = {key: value for key, value in seen.items() if key != "sketches"}
         seen = {**kept, "likeness": {"kind": "pairs", "sketches": seen["sketches"]}}
@@ -38,7 +39,28 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         "views": list(map(_view, model["views"])),
         "machine": _machine(model["machine"]),
         "seen": seen,
-        "quantifier": quantifier and {**quantifier, "kind": "rows"},
+        "novelty": None,
+        **_claims(model["expected"], model["assurance"], model["quantifier"]),
+    }
+
+
+def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
+    """Those that its own fit found to be flattered are withdrawn."""
+    if flaws := [flaw for key, flaw in FLATTERING.items() if key in (expected or ())]:
+        promise = assurance and assurance["promise"]
+        return {
+            **dict.fromkeys(["expected", "assurance", "quantifier"]),
+            "no_sample": f"In the version that made it, {flaws[0]} flattered this model's claims.",
+            "withdrawn_promise": promise and promise["accuracy"],
+        }
+    if quantifier:
+        unknown = np.full(len(quantifier["labels"]), np.nan, np.float32)
+        quantifier = {**quantifier, "kind": "rows", "familiarity": unknown}
+    return {
+        "assurance": assurance and {**assurance, "doubted": np.arange(0)},
+        "quantifier": quantifier,
+        "no_sample": None,
+        "withdrawn_promise": None,
     }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from termkernel.corpus.bookkeeping import UNKNOWN_PICK
+from termkernel.corpus.bookkeeping import PICKED, PICKS, UNKNOWN_PICK, as_one_cell
 from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document, Votes
 from termkernel.corpus.fields import Content
@@ -147,6 +147,7 @@ def as_documents(
     groups: Any = None,
     selected: Any = None,
     votes: Sequence[Votes] | None = None,
+    before_check: Any = None,
 ) -> list[Document]:
     if len(texts) != len(labels.rows):
         raise TermKernelError(f"There are {len(texts)} texts but {len(labels.rows)} labels.")
@@ -154,8 +155,14 @@ def as_documents(
         _one_for_each(values, name, len(texts))
         for name, values in (("groups", groups), ("selected", selected))
     )
-    if others := [mark for mark in selected if mark not in (None, True, False)]:
-        raise TermKernelError(f"selected must hold True or False, not {others[0]!r}.")
+    picks = {None: "", False: "", True: UNKNOWN_PICK} | {pick: pick for pick in PICKS}
+    if others := [mark for mark in selected if mark not in list(picks)]:
+        raise TermKernelError(
+            f"selected must hold True or False, or be the column {PICKED}, not {others[0]!r}."
+        )
+    before = [None] * len(texts) if before_check is None else read_labels(before_check).rows
+    if len(before) != len(texts):
+        raise TermKernelError(f"There are {len(texts)} texts but {len(before)} in before_check.")
     return [
         Document(
             id=str(position),
@@ -164,10 +171,13 @@ def as_documents(
             labels=tuple(sorted(map(str, row or ()))),
             part="unlabelled" if row is None else "train",
             group="" if groups[position] is None else str(groups[position]),
-            picked=UNKNOWN_PICK if selected[position] else "",
+            picked=picks[selected[position]],
             votes=votes[position] if votes else (),
+            before_check=None if was is None else as_one_cell(list(map(str, was))),
         )
-        for position, ((text, fields), row) in enumerate(zip(texts, labels.rows, strict=True))
+        for position, ((text, fields), row, was) in enumerate(
+            zip(texts, labels.rows, before, strict=True)
+        )
     ]
 
 

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.abstention import AbstentionRule
+from termkernel.confidence.abstention import AbstentionRule, why_no_promise
 from termkernel.confidence.calibrator import Calibrator, Confidence
 from termkernel.corpus.duplicates import Seen
 from termkernel.corpus.fields import Field
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
-from termkernel.model.no_labels import why_no_claims
+from termkernel.model.no_claims import what_a_promise_takes, why_no_claims, why_no_sample
+from termkernel.model.novelty import Novelty
 from termkernel.model.quantifier import Quantifier
 from termkernel.options import option
 from termkernel.svm.blocks import Matrix, Predictor, sees_something
+from termkernel.views.columns import Columns, Cycle
 from termkernel.views.counts import counts_of
 from termkernel.views.texts import FittedView, Texts
 from termkernel.views.tokeniser import Tokeniser
@@ -28,6 +30,7 @@ class Prediction(NamedTuple):
     decisions: np.ndarray  # a margin for each category
     scores: np.ndarray  # the margin of the prediction
     is_known: np.ndarray  # whether any view sees something in the text
+    is_odd: np.ndarray  # per field: whether its value is unlike all that training has seen
     confidence: Confidence | None  # if the model has probabilities
 
 
@@ -61,10 +64,29 @@ class Model:
     expected: dict[str, Any] | None = None  # the out-of-fold scores
     calibrator: Calibrator | None = None
     quantifier: Quantifier | None = None  # with a calibrator, if enough labelled rows are random
+    novelty: Novelty | None = None  # with a promise
+    no_sample: str | None = None  # why some labelled rows, or all, can bear no claim
+    withdrawn_promise: float | None = None  # that an earlier release made on such rows
 
     @property
     def abstention(self) -> AbstentionRule | None:
+        if self.withdrawn_promise:
+            return AbstentionRule(self.withdrawn_promise, None, 0)
         return self.calibrator.abstention if self.calibrator else None
+
+    @property
+    def why_no_answers(self) -> str | None:
+        """If it was asked for a promise that its labels cannot support."""
+        rule = self.abstention
+        if not rule or rule.threshold is not None:
+            return None
+        if self.withdrawn_promise:
+            return f"{self.no_sample} So its promise is withdrawn: fit it again."
+        if self.no_sample and not self.expected:
+            return why_no_sample(self.no_sample, has_claims=False)
+        if self.calibrator and not len(self.calibrator.reference):
+            return f"Too few labelled rows are random. {what_a_promise_takes(rule.accuracy)}"
+        return why_no_promise(rule)
 
     @property
     def has_no_labels(self) -> bool:
@@ -102,7 +124,17 @@ class Model:
         for matrix in matrices:
             is_known |= sees_something(matrix)
         scores = best_margin(margins, self.single_label)
-        return Prediction(margins, scores, is_known, self._confidence(texts, margins, to_calibrate))
+        is_odd = self._odd_values(texts)
+        confidence = None
+        if self.calibrator and self.seen:
+            is_novel = is_odd.sum(axis=1) > 0
+            if self.novelty and matrices:
+                is_novel |= self.novelty.marks(matrices, to_calibrate)
+            familiarity = self.familiarity(texts)
+            as_new = self.calibrator.confidence(margins, to_calibrate, familiarity, is_novel)
+            positions = self.seen.positions(texts.contents())
+            confidence = self.calibrator.with_training_texts(as_new, margins, positions, self.seen)
+        return Prediction(margins, scores, is_known, is_odd, confidence)
 
     def familiarity(self, texts: Texts) -> np.ndarray:
         assert self.calibrator
@@ -112,6 +144,8 @@ class Model:
     def require_calibrator(self, purpose: str) -> Calibrator:
         if self.has_no_labels:
             raise TermKernelError(f"{purpose} needs a model that has labels. {why_no_claims()}")
+        if not self.calibrator and self.no_sample:
+            raise TermKernelError(f"{purpose} needs probabilities. {self.no_sample} Fit it again.")
         if not self.calibrator:
             raise TermKernelError(
                 f"{purpose} needs probabilities, and this {self.method} model has none. Fit it "
@@ -119,16 +153,15 @@ class Model:
             )
         return self.calibrator
 
-    def _confidence(
-        self, texts: Texts, margins: np.ndarray, to_calibrate: np.ndarray
-    ) -> Confidence | None:
-        if not (self.calibrator and self.seen):
-            return None
-        confidence = self.calibrator.confidence(margins, to_calibrate, self.familiarity(texts))
-        positions = self.seen.positions(texts.contents())
-        is_seen = positions >= 0
-        labels = self.seen.labels[positions[is_seen]].toarray()
-        return self.calibrator.with_training_texts(confidence, margins, is_seen, labels)
+    def _odd_values(self, texts: Texts) -> np.ndarray:
+        """New rows are later than the labelled ones, so no date is odd."""
+        views = [view for view in self.views if isinstance(view, Columns)]
+        aspects = {aspect.field: aspect for view in views for aspect in view.aspects}
+        is_odd = np.zeros((len(texts.rows), len(self.fields)), bool)
+        for column, (name, kind, *_) in enumerate(self.fields):
+            if kind != "date" and (aspect := aspects.get(name)) and not isinstance(aspect, Cycle):
+                is_odd[:, column] = aspect.are_odd(texts.values(name))
+        return is_odd
 
     def _margins_of(self, predictor: Predictor, matrices: list[Matrix], threads: int) -> np.ndarray:
         if not matrices:

@@ -15,6 +15,7 @@ from termkernel.progress import progress
 from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 from termkernel.views.sample import Sample
+from termkernel.views.unused import Unused
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +32,12 @@ class OutOfFoldScores(NamedTuple):
 def fit_with_out_of_fold(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
 ) -> tuple[Model, OutOfFoldScores]:
-    """Take the learner's own scores if they will do, and else cross-validate."""
+    """Take the learner's own scores if it has any, and else cross-validate."""
     fold_of = deal_folds(method, sample, 10 if len(sample.labels) <= MOST_FOR_TEN_FOLDS else 5)
     rows = _calibration_rows(method, sample, fold_of)
     sample = replace(sample, calibration_rows=rows)
     model = fit_model(method, sample, resources, first_weights)
-    # A learner leaves out texts, not groups.
-    if model.calibration_margins is not None and sample.groups is None:
+    if model.calibration_margins is not None:
         return model, OutOfFoldScores(rows, model.calibration_margins, model.left_out_fraction)
     if len(rows) >= FEWEST_TEXTS and fold_of.any():
         try:
@@ -49,14 +49,35 @@ def fit_with_out_of_fold(
     return model, OutOfFoldScores(rows[:0], np.empty((0, len(sample.categories))))
 
 
+def fit_with_scores_before_check(
+    method: Method, sample: Sample, resources: Resources
+) -> tuple[Model, OutOfFoldScores]:
+    """Labels that were corrected where a model doubted them agree with models too often.
+
+    Scoring on the old labels would not do, since a row's neighbours have taken those on. So the
+    scores, and with them the probabilities, are those of a model that knows only the old labels.
+    """
+    earlier, scores = fit_with_out_of_fold(method, sample.before_check, resources)
+    if sample.before_check is sample:
+        return earlier, scores
+    model = fit_model(method, sample, resources)
+    pairs = zip(model.views, earlier.views, strict=True)
+    return replace(
+        model,
+        views=[other if isinstance(view, Unused) else view for view, other in pairs],
+        calibration_model=earlier.calibration_model or earlier.predictor,
+    ), scores
+
+
 def _calibration_rows(method: Method, sample: Sample, fold_of: np.ndarray) -> np.ndarray:
     """Of many rows, random ones come first, and then those of the first folds.
 
-    The other folds then need no model.
+    The other folds then need no model. But if the groups are few, the rows must come from them all.
     """
     _, distinct = np.unique(copies_of(method, sample), return_index=True)
     shuffled = np.random.default_rng(0).permutation(distinct)
-    order = np.lexsort((fold_of[shuffled], ~sample.is_random[shuffled]))
+    has_few_groups = len(np.unique(sample.group_numbers)) < MOST_CALIBRATION_ROWS < len(distinct)
+    order = np.lexsort((fold_of[shuffled] * (not has_few_groups), sample.origin_of_rows[shuffled]))
     return shuffled[order[:MOST_CALIBRATION_ROWS]]
 
 

@@ -69,7 +69,7 @@ class PredictionColumns:
         for row, ranking in enumerate(np.argsort(-decisions, axis=1, kind="stable")):
             score = round(float(prediction.scores[row]), 4)
             is_known = prediction.is_known[row]
-            is_answered = confidence is None or confidence.is_answered[row]
+            is_answered = confidence.is_answered[row] if confidence else not self._model.abstention
             if self._min_score is not None and (score < self._min_score or not is_known):
                 if is_known and is_answered:
                     self.below_min_score += 1

@@ -1,139 +1,168 @@
 """Quantification: each class's prevalence in a file, as a whole or in each of its strata.
 
-A text that the model was trained on counts with its label. For the other texts, the mean
-probability is corrected by the errors on labelled rows that are a random sample of them.
+A text that the model was trained on goes by its labels. For the other texts, the mean probability
+is corrected by the model's errors on labelled rows. If those may be a random sample of them, that
+is prediction-powered inference, and else an adjusted count, which assumes label shift.
 """
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from termkernel.confidence.inference import FEWEST_TEXTS
+from termkernel.confidence.label_shift import NoLabelShiftError, adjusted_count
 from termkernel.confidence.prevalence import Prevalence, labels_needed
-from termkernel.corpus.fields import Content
+from termkernel.confidence.sampling import OF_CLASSES, Moments, compare
+from termkernel.corpus.fields import Content, time_field
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
-from termkernel.model.quantifier import Reference
+from termkernel.model.quantifier import Quantifier, Reference
 from termkernel.model.tally import Stratum, Tally, tally_rows
 from termkernel.options import option
-from termkernel.views.texts import Texts
 
 WANTED_HALF_WIDTH = 0.1  # a stratum with a wider interval is told how many labels it lacks
+RANDOM_SAMPLE = "random sample"
+LABEL_SHIFT = "label shift"
 
 
 class StratumEstimate(NamedTuple):
     prevalence: Prevalence
+    assumption: str | None  # None if there is no share
+    obstacle: str | None  # why its labelled rows give none
     texts: int
     labelled: int  # the random labelled texts that corrected it
     lacking: int  # how many more would bring each interval to WANTED_HALF_WIDTH
-    shifted: list[str]  # the classes that the model sees at another rate in the labelled rows
 
 
 class Quantification(NamedTuple):
     strata: dict[Hashable, StratumEstimate]
     empty: int  # rows without a text
-    drift: str | None  # a warning that the texts are unlike the training texts
 
 
-def estimate_whole(model: Model, texts: Iterable[Content], threads: int) -> Quantification:
-    """All the model's random rows stand for the file, in it or not. The one stratum is None."""
+def require_quantifier(model: Model) -> Quantifier:
     calibrator = model.require_calibrator("An estimate")
-    rows = ((None, text) for text in texts)
     if model.quantifier:
-        tally = tally_rows(model, model.quantifier.predictor.probabilities, rows, threads)
-        reference = model.quantifier.reference()
-    elif calibrator.rectifier:
-        tally = tally_rows(model, lambda batch: _own_probabilities(model, batch), rows, threads)
-        reference = Reference(len(calibrator.reference), calibrator.rectifier)
-    else:
-        raise _too_few_labels()
-    return _estimates(model, tally, {None: reference})
-
-
-def estimate_by(
-    model: Model, rows: Iterable[tuple[Hashable, Content]], threads: int
-) -> Quantification:
-    """Only a stratum's own labelled rows stand for it: the model may err otherwise in the next."""
-    if model.require_calibrator("An estimate").rectifier:
+        return model.quantifier
+    if len(calibrator.reference) >= FEWEST_TEXTS:
         raise TermKernelError(
-            f"{option('by')} needs the labelled rows one by one, and a model from an earlier "
-            "version has only their sums. Fit it again."
+            "This model is from an earlier version, whose shares were biased by more than their "
+            "intervals allowed. Fit it again."
         )
-    if not model.quantifier:
-        raise _too_few_labels()
-    tally = tally_rows(model, model.quantifier.predictor.probabilities, rows, threads)
-    # A text that occurs in several strata was drawn from just one, and we cannot tell which.
-    strata_with = Counter(position for each in tally.strata.values() for position in each.repeats)
-    references = {}
-    for name, stratum in tally.strata.items():
-        own = [position for position in sorted(stratum.repeats) if strata_with[position] == 1]
-        references[name] = model.quantifier.reference(among=np.array(own, int))
-    return _estimates(model, tally, references)
-
-
-def _own_probabilities(model: Model, texts: Texts) -> np.ndarray:
-    """A model of format 2 has a rectifier for these, in place of a quantifier."""
-    confidence = model.predict(texts).confidence
-    assert confidence
-    return confidence.probabilities
-
-
-def _too_few_labels() -> TermKernelError:
-    return TermKernelError(
+    raise TermKernelError(
         f"An estimate needs at least {FEWEST_TEXTS} different labelled texts that no model "
         f"chose. Label random rows from `suggest` with {option('random', 100)}, and fit again."
     )
 
 
-def _estimates(model: Model, tally: Tally, references: dict[Hashable, Reference]) -> Quantification:
-    strata = {
-        name: _estimate(model, stratum, references[name], len(references))
-        for name, stratum in tally.strata.items()
-    }
-    low_counts = np.array([tally.unfamiliar, 0])  # the model's own confidence plays no part here
-    drift = model.require_calibrator("An estimate").drift_warning(low_counts, tally.total)
-    return Quantification(strata, tally.empty, drift)
-
-
-def _estimate(model: Model, stratum: Stratum, reference: Reference, strata: int) -> StratumEstimate:
-    among_new = Prevalence.unknown(len(model.categories))
-    if stratum.new and reference.rectifier:
-        among_new = reference.rectifier.prevalence(stratum.sums, stratum.new, model.single_label)
-    prevalence = among_new.with_known_rows(stratum.new, stratum.total, *_known(model, stratum))
-
-    shifted: list[str] = []
-    if stratum.new and reference.predicted:
-        is_shifted = reference.predicted.is_shifted(
-            stratum.sums, stratum.squares, stratum.new, strata
+def estimate_whole(
+    model: Model, texts: Iterable[Content], label_shift: bool, threads: int
+) -> Quantification:
+    """All the model's random rows stand for the file, in it or not. The one stratum is None."""
+    quantifier = require_quantifier(model)
+    tally = tally_rows(model, quantifier, ((None, text) for text in texts), threads)
+    # Dated rows that lack the labelled ones are of another time, which has a mix of its own.
+    label_shift |= bool(time_field(model.fields)) and not _holds_labelled(quantifier, tally)
+    found = _estimates(model, quantifier, tally, {None: quantifier.reference()}, label_shift)
+    if obstacle := found.strata[None].obstacle:
+        raise TermKernelError(
+            "No share can be told. The model's labelled rows are no random sample of these texts, "
+            f"and another mix of classes cannot account for that: {obstacle}. Label random rows "
+            f"of these texts, from `suggest` with {option('random', 100)}, and fit again."
         )
-        shifted = list(compress(model.categories, is_shifted))
-    lacking = _labels_lacking(prevalence, stratum, reference)
-    return StratumEstimate(prevalence, stratum.total, reference.texts, lacking, shifted)
+    return found
 
 
-def _known(model: Model, stratum: Stratum) -> tuple[np.ndarray, np.ndarray]:
-    """The sum of the labels of the rows whose texts were trained on, and its variance."""
+def estimate_by(
+    model: Model, rows: Iterable[tuple[Hashable, Content]], label_shift: bool, threads: int
+) -> Quantification:
+    """Only a stratum's own labelled rows stand for it, unless `label_shift` is to be assumed.
+
+    The model may well err otherwise in the next stratum.
+    """
+    quantifier = require_quantifier(model)
+    tally = tally_rows(model, quantifier, rows, threads)
+    if label_shift:
+        references = dict.fromkeys(tally.strata, quantifier.reference())
+        return _estimates(model, quantifier, tally, references, label_shift)
+    # A text that occurs in several strata was drawn from just one, and we cannot tell which.
+    strata_with = Counter(position for each in tally.strata.values() for position in each.repeats)
+    references = {}
+    for name, stratum in tally.strata.items():
+        own = [position for position in sorted(stratum.repeats) if strata_with[position] == 1]
+        references[name] = quantifier.reference(among=np.array(own, int))
+    return _estimates(model, quantifier, tally, references, label_shift)
+
+
+def _holds_labelled(quantifier: Quantifier, tally: Tally) -> bool:
+    """Whether the file has the labelled rows themselves, and not just some of their texts."""
+    positions = list({position for each in tally.strata.values() for position in each.repeats})
+    return 2 * quantifier.is_random[positions].sum() > quantifier.is_random.sum()
+
+
+def _estimates(
+    model: Model,
+    quantifier: Quantifier,
+    tally: Tally,
+    references: dict[Hashable, Reference],
+    label_shift: bool,
+) -> Quantification:
+    holds_labelled = _holds_labelled(quantifier, tally)
+    strata = {}
+    for name, stratum in tally.strata.items():
+        reference, new = references[name], stratum.new
+        among_new = Prevalence.unknown(len(model.categories))
+        assumption = None if new.rows else RANDOM_SAMPLE
+        obstacle = None
+        if new.rows and reference.texts:
+            try:
+                among_new, assumption = _among_new(
+                    model, reference, new, label_shift, len(references)
+                )
+            except NoLabelShiftError as error:
+                obstacle = str(error)
+        repeats = _repeats(model, stratum, holds_labelled)
+        prevalence = among_new.with_repeats(new.rows, repeats, stratum.total)
+        lacking = _labels_lacking(prevalence, new.rows, reference)
+        strata[name] = StratumEstimate(
+            prevalence, assumption, obstacle, stratum.total, reference.texts, lacking
+        )
+    return Quantification(strata, tally.empty)
+
+
+def _among_new(
+    model: Model, reference: Reference, new: Moments, label_shift: bool, strata: int
+) -> tuple[Prevalence, str]:
+    """With the assumption that it rests on."""
+    signs, truth, groups = reference.signs, reference.truth, reference.groups
+    gaps = compare(signs, groups, new, strata)
+    # However small, a gap in the classes would bias the shares by more than their intervals allow.
+    if label_shift or gaps.is_significant[OF_CLASSES].any() or gaps.in_texts:
+        return adjusted_count(signs, truth, groups, new, model.single_label, strata), LABEL_SHIFT
+    found = reference.rectifier.prevalence(new.mean[OF_CLASSES], new.rows, model.single_label)
+    return found, RANDOM_SAMPLE
+
+
+def _repeats(model: Model, stratum: Stratum, holds_labelled: bool) -> Prevalence:
+    """The classes' counts among the rows whose texts were trained on."""
     assert model.seen
     positions = np.array(list(stratum.repeats), int)
     repeats = np.array(list(stratum.repeats.values()), float)
-    labels = model.seen.labels[positions]
-    copies = model.seen.copies[positions]
-    # Copies beyond the labelled rows themselves may have other labels than those had.
-    further = (repeats - copies).clip(0)
-    variance = (further + further**2 / copies) @ (labels - labels**2)
-    return repeats @ labels, variance.clip(0)  # in an older file, a mean of ones may exceed 1
+    labelled = model.seen.copies[positions]
+    # A part of the training file has some of its rows, and next month's only their stock phrases.
+    own = np.where(holds_labelled | (labelled == 1), np.minimum(repeats, labelled), 0)
+    return Prevalence.of_repeats(model.seen.labels[positions], labelled, own, repeats - own)
 
 
-def _labels_lacking(prevalence: Prevalence, stratum: Stratum, reference: Reference) -> int:
+def _labels_lacking(prevalence: Prevalence, new: int, reference: Reference) -> int:
     widest = (prevalence.high - prevalence.low).max()
-    if widest <= 2 * WANTED_HALF_WIDTH or not stratum.new:
+    if widest <= 2 * WANTED_HALF_WIDTH or not new:
         return 0
     hardest = np.clip(0.5, prevalence.low, prevalence.high)  # a label varies most at a half
     variance = hardest * (1 - hardest)
-    if rectifier := reference.rectifier:
+    if reference.texts:
+        rectifier = reference.rectifier
         variance *= rectifier.design_effect * reference.texts / rectifier.rows
-    needed = labels_needed(variance.max(), WANTED_HALF_WIDTH, reference.texts + stratum.new)
+    needed = labels_needed(variance.max(), WANTED_HALF_WIDTH, reference.texts + new)
     return max(needed - reference.texts, 1)

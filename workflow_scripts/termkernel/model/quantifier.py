@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from termkernel.confidence.prevalence import Rectifier
+from termkernel.confidence.sampling import OF_CLASSES, signs_of
 from termkernel.corpus.duplicates import Seen
 from termkernel.model.cross_prediction import CrossPredictor
 from termkernel.model.format_4 import RowsPredictor
@@ -18,32 +20,44 @@ NO_ROW = -1
 PREDICTORS: dict[str, Any] = {"folds": CrossPredictor, "rows": RowsPredictor}
 
 
-class Reference(NamedTuple):
+@dataclass(frozen=True)
+class Reference:
     """The random labelled texts that stand for a file's new ones."""
 
     texts: int
-    predicted: Rectifier | None  # of those with out-of-fold probabilities,
-    alone: Rectifier | None = None  # and of the others, which only a model of many labels has
+    # Of those among them that have out-of-fold probabilities:
+    signs: np.ndarray
+    truth: np.ndarray
+    groups: np.ndarray
+    alone: Rectifier | None  # of the others, which only a model of many labels has
 
-    @property
-    def rectifier(self) -> Rectifier | None:
-        if self.predicted and self.alone:
-            return self.predicted.with_more_labels(self.alone)
-        return self.predicted or self.alone
+    @cached_property
+    def rectifier(self) -> Rectifier:
+        if self.alone and not len(self.truth):
+            return self.alone
+        predicted = Rectifier.of(self.signs[:, OF_CLASSES], self.truth, self.groups)
+        return predicted.with_more_labels(self.alone) if self.alone else predicted
 
 
 @dataclass(frozen=True)
 class Quantifier:
-    """The arrays have a row for each of the model's `Seen` texts."""
-
     predictor: CrossPredictor | RowsPredictor
+    familiarity: np.ndarray  # of the predictor's rows, as new texts
+    # For each of the model's `Seen` texts:
     labels: sparse.csr_array
     predictor_rows: np.ndarray  # the text's row in the predictor, or NO_ROW
     is_random: np.ndarray
     groups: np.ndarray  # one number for the texts that go together
 
     @classmethod
-    def of(cls, predictor: CrossPredictor, rows: np.ndarray, sample: Sample, seen: Seen) -> Self:
+    def of(
+        cls,
+        predictor: CrossPredictor,
+        rows: np.ndarray,
+        familiarity: np.ndarray,
+        sample: Sample,
+        seen: Seen,
+    ) -> Self:
         """The `predictor` has these `rows` of the sample."""
         positions = seen.positions(sample.texts.contents())
         texts = len(seen.copies)
@@ -53,24 +67,32 @@ class Quantifier:
         is_random[positions[sample.is_random]] = True
         groups = np.empty(texts, int)
         groups[positions] = sample.group_numbers
-        return cls(predictor, seen.labels, predictor_rows, is_random, groups)
+        return cls(
+            predictor,
+            familiarity.astype(np.float32),
+            seen.labels,
+            predictor_rows,
+            is_random,
+            groups,
+        )
 
     def reference(self, among: np.ndarray | None = None) -> Reference:
         """Of all the seen texts, or of those `among` them."""
         texts = np.flatnonzero(self.is_random) if among is None else among[self.is_random[among]]
         has_row = self.predictor_rows[texts] != NO_ROW
-        predicted = alone = None
-        if (these := texts[has_row]).size:
-            probabilities = self.predictor.out_of_fold[self.predictor_rows[these]]
-            truth = self.labels[these].toarray()
-            predicted = Rectifier.of(probabilities, truth, self.groups[these])
-        if (others := texts[~has_row]).size:
+        these, others = texts[has_row], texts[~has_row]
+        rows = self.predictor_rows[these]
+        single_label = self.predictor.single_label
+        signs = signs_of(self.predictor.out_of_fold[rows], self.familiarity[rows], single_label)
+        alone = None
+        if len(others):
             alone = Rectifier.of_labels_alone(self.labels[others].toarray(), self.groups[others])
-        return Reference(len(texts), predicted, alone)
+        return Reference(len(texts), signs, self.labels[these].toarray(), self.groups[these], alone)
 
     def stored(self, model_views: Sequence[FittedView]) -> dict[str, Any]:
         return {
             **self.predictor.stored(model_views),
+            "familiarity": self.familiarity,
             "rows": self.predictor_rows,
             "random": self.is_random.astype(np.uint8),
             "groups": self.groups,
@@ -87,6 +109,7 @@ class Quantifier:
         predictor = PREDICTORS[stored["kind"]].restore(stored, model_views, single_label)
         arrays = stored["rows"], stored["random"].astype(bool), stored["groups"]
         has_same_texts = {array.shape for array in arrays} == {seen.copies.shape}
-        if not has_same_texts or stored["rows"].max() >= len(predictor.labels):
+        has_same_rows = stored["familiarity"].shape == (len(predictor.labels),)
+        if not (has_same_texts and has_same_rows) or stored["rows"].max() >= len(predictor.labels):
             raise ValueError("The quantifier does not fit the training texts.")
-        return cls(predictor, seen.labels, *arrays)
+        return cls(predictor, stored["familiarity"], seen.labels, *arrays)

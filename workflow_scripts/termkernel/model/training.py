@@ -5,15 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from termkernel.confidence.calibrator import CalibrationRows, Calibrator, familiarity
-from termkernel.confidence.inference import FEWEST_TEXTS
-from termkernel.corpus.bookkeeping import classes_in
-from termkernel.corpus.categories import choose_categories, label_matrix
+from termkernel.corpus.categories import choose_categories, label_matrix, labels_before_check
 from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.classes import class_key
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import Seen, related_groups
-from termkernel.corpus.fields import Field
+from termkernel.corpus.duplicates import Seen
+from termkernel.corpus.fields import Content, Field
+from termkernel.corpus.groups import related_groups
 from termkernel.corpus.near_duplicates import blurred_sketches
 from termkernel.encoders.hub import has_extra
 from termkernel.errors import TermKernelError, missing_extra, warn
@@ -21,28 +18,26 @@ from termkernel.learners.protocol import Size
 from termkernel.learners.registry import find_learner
 from termkernel.memory import require_bytes
 from termkernel.methods.columns import unread_columns, with_columns
+from termkernel.model.claims import with_claims
 from termkernel.model.class_review import class_warnings, guesses_of
-from termkernel.model.cross_prediction import CrossPredictor
-from termkernel.model.expectations import Expectations
 from termkernel.model.explanation import marking_words
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
-from termkernel.model.no_labels import why_no_claims
-from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
-from termkernel.model.quantifier import Quantifier
+from termkernel.model.no_claims import why_no_claims
+from termkernel.model.out_of_fold import fit_with_scores_before_check
 from termkernel.options import option
 from termkernel.settings.automatic import MOST_ACCURATE_METHOD
 from termkernel.settings.method import Method
 from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.counts import counts_of, kept_terms
+from termkernel.views.counts import counts_of
 from termkernel.views.encoder_choice import settle_encoders
-from termkernel.views.large_samples import apart
 from termkernel.views.sample import Sample, unlabelled_rows
 from termkernel.views.texts import PINNED, Texts
 from termkernel.views.tokeniser import Tokeniser
 
 DEFAULT_METHOD = "AUTO"
+MOST_OTHERS = 2000  # unlabelled rows, against which the labelled ones are tested
 
 
 def default_method(documents: Sequence[Document], class_list: ClassList | None) -> str:
@@ -77,8 +72,10 @@ def whole_sample(
     categories: Sequence[str] = (),
     with_unlabelled: bool = False,
     class_list: ClassList | None = None,
+    fields: Sequence[Field] = (),
 ) -> Sample:
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
+    without_label = [document.content for document in documents if document.part == "unlabelled"]
     wants_more = method.unlabelled_text or with_unlabelled
     documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
     everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
@@ -99,6 +96,11 @@ def whole_sample(
     labels = label_matrix([document.labels for document in labelled], names)
     single_label = single_label and bool((labels.sum(axis=1) == 1).all())
     unlabelled = unlabelled_rows(method.unlabelled_source, rows, everything.rows, others)
+    sketches = blurred_sketches(document.text for document in labelled)
+    # Those that a method learns from are read and encoded already.
+    is_read = np.isin(unlabelled, others)
+    tested = everything.take(unlabelled[is_read][:MOST_OTHERS]).contents() or _some(without_label)
+    tested = [content for content in tested if not content.is_empty]
     return Sample(
         texts=everything.take(rows),
         labels=labels,
@@ -106,29 +108,19 @@ def whole_sample(
         single_label=single_label,
         pool=everything,
         unlabelled=everything.take(unlabelled),
-        groups=related_groups(labelled),
-        selected=np.array([document.selected for document in labelled], bool),
+        groups=related_groups(labelled, fields, sketches),
         descriptions=class_list.descriptions if class_list else None,
+        origins=np.array([document.origin for document in labelled], int),
+        others=everything.beside(*zip(*tested, strict=True)) if tested else None,
+        unlabelled_count=len(without_label),
+        sketches=sketches,
         votes=[document.votes for document in labelled],
-        labels_before_check=_labels_before_check(labelled, labels, names),
+        labels_before_check=labels_before_check(labelled, labels, names),
     )
 
 
-def _labels_before_check(
-    documents: Sequence[Document], labels: np.ndarray, categories: Sequence[str]
-) -> np.ndarray | None:
-    """A row whose old class is gone, such as a misspelt one, keeps its new label."""
-    rows = [row for row, document in enumerate(documents) if document.before_check is not None]
-    if not rows:
-        return None
-    single_label = (labels.sum(axis=1) == 1).all()
-    keys = list(map(class_key, categories))
-    before = labels.copy()
-    for row in rows:
-        marks = np.isin(keys, classes_in(documents[row].before_check or ""))
-        if marks.sum() == 1 or not single_label:
-            before[row] = marks
-    return before
+def _some(rows: Sequence[Content]) -> list[Content]:
+    return [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:MOST_OTHERS]]
 
 
 def train_model(
@@ -147,33 +139,25 @@ def train_model(
     _check_trainable(method, sample, accuracy)
     _check_memory(method, sample)
     if len(sample.labels) and (expect or calibrate):
-        model, scores = fit_with_out_of_fold(method, sample, resources)
+        model, scores = fit_with_scores_before_check(method, sample, resources)
     else:
         model = fit_model(method, sample, resources)
         scores = None
     for warning in class_warnings(method, model, sample):
         warn(warning)
 
-    counts = counts_of(sample.texts, model.tokeniser)
-    sketches = blurred_sketches(sample.texts.strings())
+    assert sample.sketches is not None
     model = replace(
         model,
-        tokeniser=counts.tokeniser,
+        tokeniser=counts_of(sample.texts, model.tokeniser).tokeniser,
         marking_words=_marking_words(method, model, sample),
         fields=fields,
         classes=sorted(sample.categories),
-        seen=Seen.of(sample.texts.contents(), sample.labels, sketches),
+        seen=Seen.of(sample.texts.contents(), sample.labels, sample.sketches),
     )
     if scores is None:
         return model
-    rows = _calibration_rows(model, sample, scores)
-    if calibrate:
-        terms = counts.vocabulary.take(np.flatnonzero(kept_terms(sample.texts, model.tokeniser)))
-        calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy)
-        quantifier = _quantifier(method, model, sample, scores.rows)
-        model = replace(model, calibrator=calibrator, quantifier=quantifier)
-    expectations = Expectations(method, sample, resources, model, sketches)
-    return replace(model, expected=expectations.scores(scores, rows))
+    return with_claims(model, method, sample, scores, calibrate, accuracy)
 
 
 def _check_memory(method: Method, sample: Sample) -> None:
@@ -223,33 +207,3 @@ def _marking_words(method: Method, model: Model, sample: Sample) -> list[list[st
         for column in np.flatnonzero(has_no_label):
             words[column] = of_guesses[column]
     return words
-
-
-def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
-    counts = counts_of(sample.texts, model.tokeniser)
-    is_known = kept_terms(sample.texts, model.tokeniser, left_out=1)
-    rows = scores.rows
-    return CalibrationRows(
-        margins=scores.margins,
-        truth=sample.labels[rows],
-        # Had a row been left out, the model would know only the terms that the others give it.
-        familiarity=familiarity(counts, is_known, bool(model.fields))[rows],
-        is_random=sample.is_random[rows],
-        groups=sample.group_numbers[rows],
-    )
-
-
-def _quantifier(
-    method: Method, model: Model, sample: Sample, rows: np.ndarray
-) -> Quantifier | None:
-    """It learns from the calibration `rows`, whose number is bounded."""
-    if sample.is_random[rows].sum() < FEWEST_TEXTS:
-        return None
-    assert model.seen
-    weights = [view.kernel_weight for view in method.views]
-    if model.kernel_weights is not None:
-        weights = model.kernel_weights.tolist()
-    kept = sample.take(rows)
-    kept = replace(kept, texts=apart(kept.texts))  # or every text might be counted
-    predictor = CrossPredictor.of(method, model.views, weights, kept)
-    return Quantifier.of(predictor, rows, sample, model.seen)

@@ -49,6 +49,7 @@ def make_training_set(
     views = [
         Unused() if view in left_out else sample.fitted(view, is_large) for view in method.views
     ]
+    views = [x.for_later_rows(sample.texts, labels) if isinstance(x, Columns) else x for x in views]
     in_batches = transform_in_batches(views, texts) if is_large else []
 
     trust = np.array(list(map(trust_in, views)))
@@ -84,6 +85,7 @@ def make_training_set(
         rows=rows,
         labels=labels,
         copies=_copies(method, sample),
+        groups=sample.group_numbers,
         categories=sample.categories,
         single_label=sample.single_label,
         calibration_sources=calibration_rows,

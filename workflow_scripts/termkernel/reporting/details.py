@@ -9,7 +9,7 @@ import pandas as pd
 
 from termkernel.confidence.scorecard import Scorecard
 from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import inseparable
+from termkernel.corpus.groups import inseparable
 from termkernel.decision import best_margin
 from termkernel.evaluation.diagnosis import precision_at_recalls
 from termkernel.evaluation.scores import MEASURES
@@ -39,7 +39,7 @@ def gather_details(
     truth = design.labels[design.test_rows]
     single = design.single_label
     tested = [corpus[row] for row in design.test_rows]
-    groups = inseparable(tested)
+    groups = inseparable(tested, None if design.groups is None else design.groups[design.test_rows])
     mixes = {}
     automation = {}
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from termkernel.confidence.abstention import RISK, percent, why_nothing_is_answered
+from termkernel.confidence.abstention import RISK, percent
 from termkernel.confidence.inference import FEWEST_TEXTS
-from termkernel.corpus.near_duplicates import WORTH_A_WARNING
+from termkernel.corpus.fields import time_field
+from termkernel.model.evaluation import describe_left_out
 from termkernel.model.model import Model
-from termkernel.model.no_labels import why_no_claims
+from termkernel.model.no_claims import why_no_claims, why_no_sample
 from termkernel.options import option
 from termkernel.reporting.agreement import agreement_sentence, model_agreement_sentence
 from termkernel.reporting.wording import figure
@@ -40,11 +41,11 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
         yield why_no_claims()
         return
     expected, rule = model.expected, model.abstention
+    if model.no_sample:
+        yield why_no_sample(model.no_sample, has_claims=bool(expected))
     if expected:
-        yield (
-            f"Expect {scores(expected, model.single_label)}. These are 95% intervals from "
-            f"{expected['rows']:,} held-out texts, for new ones from the same source."
-        )
+        yield f"Expect {scores(expected, model.single_label)}."
+        yield from _what_they_are_for(expected, time_field(model.fields))
         if selected:
             yield f"The {selected:,} row(s) that a model chose train it, but are no fair test."
         if weak := [each for each in expected["classes"][:WEAKEST] if each["f1"] < 1]:
@@ -54,18 +55,16 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
             yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
         if found := expected.get("model_agreement"):
             yield model_agreement_sentence(found)
-    else:
+    elif not model.no_sample:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
         if selected:
             yield (
                 "Rows that a model chose do not count. Have `suggest` add random ones, with "
                 f"{option('random', 100)}."
             )
-    if rule and rule.threshold is None:
-        yield why_nothing_is_answered(rule)
-    elif rule:
+    if rule and rule.threshold:
         answered = (
-            f"about {expected['answered']['value']:.0%} of the texts" if expected else "texts"
+            f"about {expected['answered']['value']:.0%} of new texts" if expected else "texts"
         )
         yield (
             f"It will answer {answered}, those with a probability from {rule.threshold:.3f}. With "
@@ -77,8 +76,29 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
             yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
 
 
+def _what_they_are_for(expected: dict[str, Any], time: str | None) -> Iterator[str]:
+    when = f", over many other periods of {listed([time])}" if time else ""
+    yield (
+        f"These are 95% intervals from {expected['rows']:,} held-out texts, for the scores on new "
+        f"texts from the same source{when}."
+    )
+    if left_out := expected.get("left_out"):
+        yield f"They are for models that lacked {left_out:.0%} of the labels. This one has all."
+    if corrected := expected.get("corrected"):
+        yield f"They are for a model without the {corrected:,} correction(s) after `check`."
+    if repeats := expected.get("repeats"):
+        yield (
+            f"They do not count the {repeats['share']:.0%} of the rows that repeat another's text, "
+            f"of which {repeats['agreement']:.0%} have its label too."
+        )
+
+
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     yield f"{found['method']} has {scores(found, found['single_label'])}."
+    if left_out := describe_left_out(found):
+        yield f"Further rows are no fair test, and are not scored: {left_out}."
+    if corrected := found["corrected"]:
+        yield f"{corrected:,} row(s) are scored on the label that they had before `check`."
     if found["agreement"]:
         yield agreement_sentence(found["agreement"])
         yield model_agreement_sentence(found["model_agreement"])
@@ -89,7 +109,7 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
             f"{figure(found['answered_accuracy'])}, which {verdict}."
         )
     elif found["promised"]:
-        yield f"It answers no row: its labels cannot vouch for {percent(found['promised'])} on any."
+        yield f"Under its promise of {percent(found['promised'])}, it answers none of these rows."
     if calibration := found["calibration"]:
         error = calibration["error"]
         yield f"Here its probabilities are off by {error:.3f} on average (the calibration error)."
@@ -104,19 +124,6 @@ def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
             f"the model lacks the class(es) {listed(lacking, 10)}. Their "
             f"{sum(lacking.values()):,} label(s) {fate}."
         )
-    near = found["near_duplicates"] or 0
-    if found["trained_on"] or near >= WORTH_A_WARNING * found["rows"]:
-        warning = (
-            f"the model was trained on {found['trained_on']:,} of these {found['rows']:,} rows"
-        )
-        if near:
-            warning += f", and on near-duplicates of {near:,} more"
-        warning += ", which are no test of it."
-        if found["unseen_accuracy"]["value"] is not None:
-            warning += f" On the others its accuracy is {figure(found['unseen_accuracy'])}."
-        yield warning
-    elif found["trained_on"] is None:
+    if found["trained_on"] is None:
         yield "this model does not record its training texts: make sure that none is in this file."
-    if found["chosen"]:
-        yield f"{found['chosen']:,} row(s) were chosen by `suggest`, and are no random sample."
     yield from found["warnings"]

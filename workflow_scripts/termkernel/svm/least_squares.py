@@ -1,6 +1,7 @@
 """The least-squares SVM, or kernel ridge regression: α = (K + diag(λ))⁻¹ Y.
 
-One Cholesky factorisation serves every category, and gives exact leave-one-out scores too.
+One Cholesky factorisation serves every category, and gives exact leave-one-out scores too. A row
+that is in a group is left out with the whole of it.
 """
 
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from termkernel.svm.primal_machine import PrimalMachine, ViewWeights
 
 MOST_CELLS_IN_DOUBLE = 30_000_000
 COLUMNS_AT_ONCE = 2048
+ALONE = -1  # as the group of a row that is in none
 LEAST_RIDGE_IN_SINGLE = 5e-4  # below it, rounding could make the kernel indefinite
 
 
@@ -121,44 +123,78 @@ def _solve_with_factor(factor: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return linalg.cho_solve((factor, True), targets.astype(factor.dtype), check_finite=False)
 
 
+def members_of(groups: np.ndarray | None) -> list[np.ndarray]:
+    """The rows of each group that has several."""
+    if groups is None:
+        return []
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero((sizes[group_of] > 1) & (groups != ALONE))
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    return np.split(rows, 1 + np.flatnonzero(np.diff(groups[rows]))) if len(rows) else []
+
+
 class Solution(NamedTuple):
     dual: np.ndarray
-    leave_one_out: np.ndarray  # Yᵢ - αᵢ / Aᵢᵢ: each row's decisions had it been left out
+    leave_one_out: np.ndarray  # each row's decisions had it been left out
+    residuals: np.ndarray  # the targets less those
     root: np.ndarray  # its lower triangle is R, where A = (K + diag(λ))⁻¹ = RᵀR
+    groups: list[np.ndarray]
 
     def influence(self, examples: np.ndarray, kernel_rows: np.ndarray) -> np.ndarray:
         """For each of `kernel_rows`, what its decisions lose if the example beside it goes."""
-        columns = self.root[:, examples]
-        for column, example in zip(columns.T, examples, strict=True):
-            column[:example] = 0
         triangular_product = linalg.get_blas_funcs("trmm", [self.root])
         projected = triangular_product(1, self.root, kernel_rows.T, lower=True)
-        products = np.einsum("ij,ij->j", projected, columns)
-        diagonal = np.einsum("ij,ij->j", columns, columns)
-        return self.dual[examples] * (products / diagonal)[:, None]
+        products = np.einsum("ij,ij->j", projected, _lower_columns(self.root, examples))
+        lost = products[:, None] * self.residuals[examples]
+        for members in self.groups:
+            inside = np.isin(examples, members)
+            by_member = projected[:, inside].T @ _lower_columns(self.root, members)
+            lost[inside] = by_member @ self.residuals[members]
+        return lost
 
 
-def solve_with_leave_one_out(gram: np.ndarray, targets: np.ndarray, ridge: np.ndarray) -> Solution:
+def solve_with_leave_one_out(
+    gram: np.ndarray, targets: np.ndarray, ridge: np.ndarray, groups: np.ndarray | None = None
+) -> Solution:
     """`gram` is used up."""
     factor = cholesky(gram, ridge)
     dual = _solve_with_factor(factor, targets)
     root = _invert_triangle(factor)
-    diagonal = np.array([root[row:, row] @ root[row:, row] for row in range(len(root))])
-    return Solution(dual, targets - dual / diagonal[:, None], root)
+    together = members_of(groups)
+    residuals = _residuals(root, dual, together)
+    return Solution(dual, targets - residuals, residuals, root, together)
 
 
 def leave_one_out_of_last(
-    gram: np.ndarray, targets: np.ndarray, ridge: np.ndarray, count: int
+    gram: np.ndarray, targets: np.ndarray, ridge: np.ndarray, groups: np.ndarray
 ) -> np.ndarray:
-    """The scores of the last rows alone, which need only the end of the factor."""
+    """The scores of the last rows alone, which have these `groups`, from the factor's end."""
+    count = len(groups)
     factor = cholesky(gram, ridge)
     half_solved = linalg.solve_triangular(
         factor, targets.astype(gram.dtype), lower=True, check_finite=False
     )
     root = np.tril(_invert_triangle(factor[-count:, -count:]))
     dual = root.T @ half_solved[-count:]
-    diagonal = (root**2).sum(axis=0)
-    return targets[-count:] - dual / diagonal[:, None]
+    return targets[-count:] - _residuals(root, dual, members_of(groups))
+
+
+def _residuals(root: np.ndarray, dual: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    """αᵢ / Aᵢᵢ for a row that is left out alone, and Agg⁻¹ αg for a group g."""
+    diagonal = np.array([root[row:, row] @ root[row:, row] for row in range(len(root))])
+    residuals = dual / diagonal[:, None]
+    for members in groups:
+        columns = _lower_columns(root, members).astype(float)
+        residuals[members] = np.linalg.solve(columns.T @ columns, dual[members])
+    return residuals
+
+
+def _lower_columns(triangle: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """LAPACK leaves other numbers above the diagonal."""
+    columns = triangle[:, positions]
+    for column, position in zip(columns.T, positions, strict=True):
+        column[:position] = 0
+    return columns
 
 
 def _invert_triangle(lower: np.ndarray) -> np.ndarray:

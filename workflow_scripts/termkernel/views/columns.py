@@ -14,13 +14,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from termkernel.corpus.groups import blocks_of_time
 from termkernel.views.texts import Texts
+from termkernel.weighting.relevance import has_trend
 
 QUANTILES = 200
 STEPS = 1000  # a model holds some rows' quantiles, and finer ones would give every digit back
 ARC = np.pi  # from the least number to the greatest
 MOST_CATEGORIES = 10_000
+# A new category is odd, unless more than this share of the rows has a category to itself.
+MOST_ALONE = 0.05
+LONGEST_CODE = 12  # in digits
 DAYS_IN_A_CYCLE = (1, 7, 365.2425)
+FEWEST_TURNS = 1.5  # of a cycle. With fewer, most of it is seen once, and may be just a burst.
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,17 @@ class Ranks:
         steps = np.round(self.steps * np.interp(numbers, self.values, self.quantiles))
         return _on_circle(ARC * steps / self.steps, np.isnan(numbers))
 
+    def are_odd(self, values: list[Any]) -> np.ndarray:
+        """Further from the range than it is wide, or less than half as far from 0 as all of it."""
+        numbers = np.array(values, float)
+        if len(self.values) == 1:  # it is not kept, and has no effect
+            return np.zeros(len(numbers), bool)
+        least, most = self.values[[0, -1]].tolist()
+        width = most - least
+        low = max(least - width, least / 2) if least > 0 else least - width
+        high = min(most + width, most / 2) if most < 0 else most + width
+        return (numbers < low) | (numbers > high)
+
 
 @dataclass(frozen=True)
 class Cycle:
@@ -63,19 +80,35 @@ class Categories:
 
     field: str
     hashes: np.ndarray  # of the categories, which may be names or addresses
+    is_closed: bool = False  # new rows should hardly bring another, by Good and Turing's estimate
 
     @classmethod
     def of(cls, field: str, values: Sequence[str | None]) -> "Categories":
         commonest = Counter(values).most_common(MOST_CATEGORIES)
-        return cls(field, hashed_categories([category for category, _ in commonest]))
+        in_company = sum(count for _, count in commonest if count > 1)
+        is_closed = in_company > (1 - MOST_ALONE) * len(values)
+        return cls(field, hashed_categories([category for category, _ in commonest]), is_closed)
 
     def features(self, values: list[Any]) -> sparse.csr_array:
-        column_of = self._column_of
-        hashes = hashed_categories(values).tolist()
-        columns = np.array([column_of.get(each, len(column_of)) for each in hashes], np.int32)
         starts = np.arange(len(values) + 1, dtype=np.int32)
-        shape = len(values), len(column_of) + 1
-        return sparse.csr_array((np.ones(len(values)), columns, starts), shape)
+        shape = len(values), len(self.hashes) + 1
+        return sparse.csr_array((np.ones(len(values)), self._columns(values), starts), shape)
+
+    def are_odd(self, values: list[Any]) -> np.ndarray:
+        return self.is_closed & (self._columns(values) == len(self.hashes))
+
+    def _columns(self, values: list[Any]) -> np.ndarray:
+        found = {value: self._column(value) for value in set(values)}
+        return np.array([found[value] for value in values], np.int32)
+
+    def _column(self, value: str | None) -> int:
+        """A spreadsheet takes the zeros from the front of a code, in one file or the other."""
+        spellings = [value]
+        if value and value.isdecimal():
+            digits = value.lstrip("0") or "0"
+            spellings += [digits.zfill(length) for length in range(len(digits), LONGEST_CODE + 1)]
+        hashes = hashed_categories(spellings).tolist()
+        return next((self._column_of[x] for x in hashes if x in self._column_of), len(self.hashes))
 
     @cached_property
     def _column_of(self) -> dict[int, int]:
@@ -105,6 +138,24 @@ class Columns:
     @property
     def widths(self) -> list[int]:
         return [aspect.features([]).shape[1] for aspect in self.aspects]
+
+    def for_later_rows(self, texts: Texts, labels: np.ndarray) -> "Columns":
+        """Without the aspects of a date that these labelled rows cannot show to last."""
+        dated = {aspect.field for aspect in self.aspects if isinstance(aspect, Cycle)}
+
+        def lasts(aspect: Aspect) -> bool:
+            if aspect.field not in dated:
+                return True
+            dates = np.array(texts.values(aspect.field), float)
+            is_known = ~np.isnan(dates)
+            if not is_known.any():
+                return True
+            if not isinstance(aspect, Cycle):
+                return has_trend(blocks_of_time(dates[is_known]), labels[is_known])
+            # The day stays in any case, since it also tells whether there is a date.
+            return aspect.days == 1 or np.ptp(dates[is_known]) >= FEWEST_TURNS * aspect.days
+
+        return Columns(list(filter(lasts, self.aspects)))
 
     def transform(self, texts: Texts) -> sparse.csr_array:
         parts = [aspect.features(texts.values(aspect.field)) for aspect in self.aspects]

@@ -47,15 +47,37 @@ def copies_by_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
 def text_frequencies(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
     """How many different texts have each term."""
     matrix, terms, _ = _of_collection(texts, tokeniser)
-    copies = copies_by_terms(texts, PLAIN_WORDS if tokeniser.hashed else tokeniser)
-    _, different = np.unique(copies, return_index=True)
-    return np.bincount(matrix[texts.rows[different]].indices, minlength=len(terms))
+    different = texts.rows[_different(texts, tokeniser)]
+    return np.bincount(matrix[different].indices, minlength=len(terms))
 
 
-def kept_terms(texts: Texts, tokeniser: Tokeniser, left_out: int = 0) -> np.ndarray:
-    """Mark the terms that a model of these texts keeps, even with some of their texts left out."""
+def kept_terms(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
+    """Mark the terms that a model of these texts keeps."""
     vocabulary = _of_collection(texts, tokeniser).vocabulary
-    return text_frequencies(texts, tokeniser) - left_out >= vocabulary.fewest_texts
+    return text_frequencies(texts, tokeniser) >= vocabulary.fewest_texts
+
+
+def counts_as_new(
+    texts: Texts, groups: np.ndarray, rows: np.ndarray, fitted_on: Texts, tokeniser: Tokeniser
+) -> Counts:
+    """Of some `rows` of the texts, with only the terms that a model keeps without a row's group."""
+    counts = counts_of(texts.take(rows), tokeniser)
+    matrix = counts.matrix
+    different = _different(texts, tokeniser)
+    relatives = different[np.isin(groups[different], groups[rows])]
+    in_group: np.ndarray | int = 1
+    if len(np.unique(groups[relatives])) < len(relatives) and matrix.nnz:
+        places = groups[relatives], np.arange(len(relatives))
+        shape = groups.max() + 1, len(relatives)
+        members = sparse.csr_array((np.ones(len(relatives), np.int32), places), shape)
+        frequencies = members @ counts_of(texts.take(relatives), tokeniser).matrix.sign()
+        frequencies.sum_duplicates()  # sorts each row, for a binary search
+        group_of_entry = np.repeat(groups[rows], np.diff(matrix.indptr))
+        in_group = frequencies[group_of_entry, matrix.indices].clip(1)
+    to_spare = text_frequencies(fitted_on, tokeniser) - counts.vocabulary.fewest_texts
+    matrix.data[to_spare[matrix.indices] < in_group] = 0
+    matrix.eliminate_zeros()
+    return counts
 
 
 def count_terms(texts: Iterable[str], tokeniser: Tokeniser, verbose: bool = False) -> Counts:
@@ -67,6 +89,12 @@ def stacked(matrices: list[Matrix]) -> Matrix:
     if len(matrices) == 1:
         return matrices[0]
     return sparse.vstack(matrices, "csr") if sparse.issparse(matrices[0]) else np.vstack(matrices)
+
+
+def _different(texts: Texts, tokeniser: Tokeniser) -> np.ndarray:
+    """The position of each text's first copy."""
+    copies = copies_by_terms(texts, PLAIN_WORDS if tokeniser.hashed else tokeniser)
+    return np.unique(copies, return_index=True)[1]
 
 
 def _of_collection(texts: Texts, tokeniser: Tokeniser) -> Counts:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from termkernel.corpus.class_list import ClassTexts, class_texts
-from termkernel.corpus.documents import Votes
+from termkernel.corpus.documents import Origin, Votes
 from termkernel.settings.method import Method, View
 from termkernel.views import large_samples
-from termkernel.views.counts import counts_of, kept_terms
+from termkernel.views.counts import counts_as_new
 from termkernel.views.field import FieldView
 from termkernel.views.texts import FittedView, Texts, fit_view
 from termkernel.views.tokeniser import Tokeniser
@@ -26,11 +27,14 @@ class Sample:
     unlabelled: Texts  # those that the learner or the threshold asks for
     pooled: dict[str, FittedView] = field(default_factory=dict)  # fitted on the pool, by name
     groups: np.ndarray | None = None  # one number for the rows that no fold may part
-    selected: np.ndarray | None = None  # marks the rows that a model chose
     descriptions: list[list[str]] | None = None  # per category, if a list has given the classes
     # The rows whose out-of-fold scores, as new texts, are wanted from a learner that has them.
     calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
     # Only for what is said of a model: no learner sees these.
+    origins: np.ndarray | None = None  # each row's `Origin`
+    others: Texts | None = None  # some unlabelled rows, of which the labelled should be a sample,
+    unlabelled_count: int = 0  # and how many there are in all
+    sketches: sparse.csr_array | None = None  # the texts' blurred ones
     votes: Sequence[Votes] = ()
     labels_before_check: np.ndarray | None = None
 
@@ -40,11 +44,20 @@ class Sample:
             texts=self.texts.take(rows),
             labels=self.labels[rows],
             groups=None if self.groups is None else self.groups[rows],
-            selected=None if self.selected is None else self.selected[rows],
+            origins=None if self.origins is None else self.origins[rows],
+            sketches=None,
             calibration_rows=np.arange(0),
             votes=(),
             labels_before_check=None,
         )
+
+    @property
+    def before_check(self) -> Self:
+        """With the labels as they were before `check` had some of them corrected."""
+        if self.labels_before_check is None:
+            return self
+        earlier = replace(self, labels=self.labels_before_check, labels_before_check=None)
+        return earlier if earlier.has_two_classes else self
 
     @property
     def group_numbers(self) -> np.ndarray:
@@ -52,16 +65,20 @@ class Sample:
         return np.arange(len(self.labels)) if self.groups is None else self.groups
 
     @property
+    def origin_of_rows(self) -> np.ndarray:
+        return np.full(len(self.labels), Origin.GIVEN) if self.origins is None else self.origins
+
+    @property
     def is_random(self) -> np.ndarray:
         """Marks the rows that may be a random sample."""
-        return np.ones(len(self.labels), bool) if self.selected is None else ~self.selected
+        return self.origin_of_rows != Origin.CHOSEN
 
     @property
     def has_two_classes(self) -> bool:
         return bool((self.labels != self.labels[:1]).any())
 
     def calibration_texts(self, view: View, is_large: bool = False) -> Texts:
-        """The calibration rows as new texts: without the terms that the view knows only from them.
+        """The calibration rows as new texts: without the terms known only from their groups.
 
         A new text's unknown terms drop out, which makes the rest of it weigh more.
         """
@@ -69,13 +86,12 @@ class Sample:
         as_new = texts.beside(texts.strings(), texts.fields() if view.reads_fields else ())
         if is_large and not large_samples.is_counted_whole(texts):
             return as_new  # the view has seen few of them
-        fitted_on = _read_by(view, self.pool if view.pooled else self.texts)
+        labelled = _read_by(view, self.texts)
+        fitted_on = _read_by(view, self.pool) if view.pooled else labelled
         for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
-            counts = counts_of(_read_by(view, texts), tokeniser)
-            _read_by(view, as_new).made[tokeniser] = counts
-            is_known = kept_terms(fitted_on, tokeniser, left_out=1)[counts.matrix.indices]
-            counts.matrix.data[~is_known] = 0
-            counts.matrix.eliminate_zeros()
+            _read_by(view, as_new).made[tokeniser] = counts_as_new(
+                labelled, self.group_numbers, self.calibration_rows, fitted_on, tokeniser
+            )
         return as_new
 
     @property

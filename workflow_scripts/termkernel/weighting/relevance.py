@@ -14,6 +14,7 @@ MOST_ROWS = 5000
 BY_CHANCE = 2.5  # in standard deviations: what one of a dozen unrelated columns may well reach
 FOR_FULL_WEIGHT = 4.0  # beyond that
 LEAST = 0.02  # a column may still matter together with others
+CLEARLY_LESS = 0.8  # of a squared error
 
 
 def relevance(matrix: sparse.csr_array, widths: Sequence[int], labels: np.ndarray) -> np.ndarray:
@@ -23,6 +24,21 @@ def relevance(matrix: sparse.csr_array, widths: Sequence[int], labels: np.ndarra
     scores = np.array([_z_score(matrix[::step, start:end], labels[::step]) for start, end in runs])
     evidence = (scores - BY_CHANCE).clip(0) / FOR_FULL_WEIGHT
     return LEAST + np.minimum(evidence, np.sqrt(evidence))
+
+
+def has_trend(blocks: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether a block of time foretells the mix of later classes better than all the past does.
+
+    New rows are nearest in time to the last block. After a lasting change that helps, but a burst
+    would be taken to go on for ever.
+    """
+    errors = np.zeros(2)
+    for block in range(1, blocks.max(initial=0)):
+        later = labels[blocks > block]
+        forecasts = np.array([labels[x].mean(axis=0) for x in (blocks == block, blocks <= block)])
+        errors += len(later) * ((forecasts - later.mean(axis=0)) ** 2).sum(axis=1)
+    of_recent, of_all = errors
+    return bool(of_recent < CLEARLY_LESS * of_all)
 
 
 def _z_score(features: sparse.csr_array, labels: np.ndarray) -> float:

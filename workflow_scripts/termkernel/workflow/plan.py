@@ -79,6 +79,14 @@ class Plan(Grid):
             return [copies.fingerprint(Path(named).expanduser())]
         return list(map(fingerprint, [*self._corpus.data_paths(), *self._corpus.vector_files()]))
 
+    def is_described_by(self, description: dict[str, Any]) -> bool:
+        """Whether an earlier run's description is of this corpus."""
+        if self.overview:
+            return description["checksum"] == self.overview["checksum"]
+        if self.public:
+            return description["name"] == str(self._corpus.name).casefold()
+        return description["split"] == self._corpus.split
+
     def start(self) -> None:
         self.ownership.renew()
         write_json(self._content_record, self.content)

@@ -15,6 +15,7 @@ from termkernel.home import PACKAGED, SCRIPTS
 from termkernel.progress import tolerate_any_text
 from termkernel.settings.load import gather_settings
 from termkernel.storage.replacing import check_writable
+from termkernel.workflow.keeping import Keeper
 from termkernel.workflow.lock import OutdirLock
 from termkernel.workflow.outputs import Outputs
 from termkernel.workflow.suite import Suite
@@ -56,6 +57,7 @@ class Run:
         self._plans = list(self.suite.plans.values())
         self._folders = [*dict.fromkeys([self.suite.outdir, *(p.outdir for p in self._plans)])]
         self._locks = list(map(OutdirLock, self._folders))
+        self._keepers: list[Keeper] = []
         os.environ["TERMKERNEL_UNTRACKED"] = json.dumps(self.suite.untracked)
 
     @property
@@ -92,12 +94,15 @@ class Run:
                 check_writable(folder / "work" / "token")
             self._acquire_locks()
         self._say_what_was_read()
+        self._keep_results()
         for plan in self._plans:
             plan.start()
 
     def finish(self, logs: list[str], succeeded: bool) -> None:
         self._terminal.close()
         self._outputs.restore_modes()
+        for keeper in self._keepers:
+            keeper.remember()
         if succeeded:
             self.show_results()
         print(f"Snakemake's full log: {', '.join(map(os.path.relpath, logs))}", file=sys.stderr)
@@ -115,6 +120,15 @@ class Run:
             )
             print(f"\n{table.read_text(encoding='utf-8')}")
             print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
+
+    def _keep_results(self) -> None:
+        to_write = [Path(file) for job in self._workflow.dag.needrun_jobs() for file in job.output]
+        plan_in = {plan.outdir: plan for plan in self._plans}
+        for folder in self._folders:
+            self._keepers.append(keeper := Keeper(folder, to_write))
+            plan = plan_in.get(folder)
+            if sentence := keeper.keep(plan.is_described_by if plan else lambda _: False):
+                print(sentence, flush=True)
 
     def _acquire_locks(self) -> None:
         for lock in self._locks:

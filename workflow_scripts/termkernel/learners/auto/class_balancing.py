@@ -5,6 +5,7 @@ Competing classes are therefore brought to a like spread and level, and where a 
 several labels, each gets a threshold.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -26,8 +27,8 @@ class MarginScale:
 
     scales: np.ndarray
     offsets: np.ndarray
-    # What each would be had the class k - 1 examples in place of its k.
-    with_one_less: "MarginScale | None" = None
+    # What they would be without so many examples of each class. The arrays get a row for each case.
+    without: "Callable[[np.ndarray], MarginScale] | None" = None
 
     @classmethod
     def unbalanced(cls, categories: int) -> Self:
@@ -37,17 +38,17 @@ class MarginScale:
     def __call__(self, decisions: np.ndarray) -> np.ndarray:
         return decisions * self.scales + self.offsets
 
-    def for_left_out_rows(self, decisions: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """A row that is left out makes its class rarer, which would then have got more help."""
-        for_own_class = self.with_one_less or self
-        return np.where(labels, for_own_class(decisions), self(decisions))
+    def for_left_out_rows(self, decisions: np.ndarray, left_out: np.ndarray) -> np.ndarray:
+        """The examples `left_out` with a row make their classes rarer, and those get more help."""
+        return (self.without(left_out) if self.without else self)(decisions)
 
     def with_constants(self, constants: np.ndarray) -> "MarginScale":
         """Where a constant is not 0, it is the category's margin whatever the decision."""
         scales = np.where(constants, 0, self.scales)
         offsets = np.where(constants, constants, self.offsets)
-        with_one_less = self.with_one_less and self.with_one_less.with_constants(constants)
-        return MarginScale(scales, offsets, with_one_less)
+        if not (without := self.without):
+            return MarginScale(scales, offsets)
+        return MarginScale(scales, offsets, lambda lost: without(lost).with_constants(constants))
 
 
 def balance_competing_classes(
@@ -69,9 +70,11 @@ def balance_competing_classes(
         offsets = params.mean_shrinkage * (2 * means.mean() - scales * (means * kept)) - 1
         return MarginScale(scales, offsets)
 
-    # Leaving out a lone example would leave no class to balance.
-    kept = np.where(class_sizes > 1, 1 - 1 / class_sizes.clip(1), 1)
-    return replace(margin_scale(1), with_one_less=margin_scale(kept))
+    def without(left_out: np.ndarray) -> MarginScale:
+        # Leaving out all of a class would leave nothing to balance.
+        return margin_scale(np.where(class_sizes > left_out, 1 - left_out / class_sizes.clip(1), 1))
+
+    return replace(margin_scale(1), without=without)
 
 
 def tune_thresholds(

@@ -17,7 +17,7 @@ def name_examples(training: TrainingSet, strengths: np.ndarray | float, ridge: f
     rows = training.rows.class_names
     classes = len(training.categories)
     of_each_class = 1 / classes + np.reshape(strengths, (-1, 1)) * (np.eye(classes) - 1 / classes)
-    return Examples(rows, of_each_class[training.named_classes], np.full(len(rows), ridge))
+    return Examples.alone(rows, of_each_class[training.named_classes], ridge)
 
 
 def choose_strengths(

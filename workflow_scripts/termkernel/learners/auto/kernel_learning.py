@@ -3,6 +3,7 @@
 Only the views whose term weights have seen no label take part. `supervised_views.py` has the rest.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,6 +47,7 @@ class Objective:
     targets: np.ndarray
     copies: np.ndarray  # of each example's text
     single_label: bool
+    groups: Sequence[np.ndarray] = ()  # each has the examples that are left out together
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the value and its gradient. With A = (K + diag(λ))⁻¹, dA = -A dK A."""
@@ -56,11 +58,12 @@ class Objective:
         gram = np.tensordot(weights.astype(dtype), self.grams, 1)
         inverse = _inverse(gram, found.ridge / self.copies)
         dual = inverse @ self.targets.astype(dtype)
-        diagonal = np.diag(inverse)[:, None]
-        decisions = self.targets - dual / diagonal
+        residuals = _divided_by_blocks(dual, inverse, self.groups)
+        decisions = self.targets - residuals
         losses, by_logits = loss.with_gradient(decisions, self.targets)
 
-        by_gram = _gradient_by_gram(inverse, dual, loss.inverse_temperature * by_logits)
+        by_decisions = loss.inverse_temperature * by_logits
+        by_gram = _gradient_by_gram(inverse, dual, residuals, by_decisions, self.groups)
         by_weight = np.einsum("vij,ij->vi", self.grams, by_gram).sum(axis=1, dtype=float)
         by_log_weights = weights * (by_weight - weights @ by_weight)
         by_log_ridge = found.ridge * (np.diag(by_gram) / self.copies).sum()
@@ -99,13 +102,29 @@ def learn_hyperparameters(objective: Objective, params: Parameters) -> Hyperpara
     return Hyperparameters.at(start + found.x * scales, objective.single_label)
 
 
-def _gradient_by_gram(
-    inverse: np.ndarray, dual: np.ndarray, by_decisions: np.ndarray
+def _divided_by_blocks(
+    values: np.ndarray, inverse: np.ndarray, groups: Sequence[np.ndarray]
 ) -> np.ndarray:
-    """A decision is Yᵢ - αᵢ / Aᵢᵢ, so K reaches it through α and through A's diagonal."""
-    diagonal = np.diag(inverse)[:, None]
-    against_dual = (by_decisions / diagonal).astype(inverse.dtype)
-    by_diagonal = (against_dual * dual / diagonal).sum(axis=1)
+    """Agg⁻¹ times the rows of each group g. For a row that is alone, Agg is A's diagonal."""
+    divided = values / np.diag(inverse)[:, None]
+    for members in groups:
+        block = inverse[np.ix_(members, members)].astype(float)
+        divided[members] = np.linalg.solve(block, values[members])
+    return divided.astype(inverse.dtype)
+
+
+def _gradient_by_gram(
+    inverse: np.ndarray,
+    dual: np.ndarray,
+    residuals: np.ndarray,
+    by_decisions: np.ndarray,
+    groups: Sequence[np.ndarray],
+) -> np.ndarray:
+    """A group's decisions are Yg - Agg⁻¹ αg, so K reaches them through α and through Agg."""
+    against_dual = _divided_by_blocks(by_decisions, inverse, groups)
+    by_diagonal = (against_dual * residuals).sum(axis=1)
+    grouped = np.concatenate([np.arange(0), *groups])
+    by_diagonal[grouped] = 0
     # A diag(by_diagonal) A, as two symmetric products, which cost half of a general one.
     scaled = inverse * np.sqrt(np.abs(by_diagonal))[:, None]
     positive = scaled[by_diagonal > 0]
@@ -113,6 +132,9 @@ def _gradient_by_gram(
     by_gram = inverse @ against_dual @ dual.T
     by_gram -= positive.T @ positive
     by_gram += negative.T @ negative
+    if groups:
+        by_blocks = [against_dual[each] @ (residuals[each].T @ inverse[each]) for each in groups]
+        by_gram -= inverse[:, grouped] @ np.vstack(by_blocks)
     return by_gram
 
 

@@ -35,7 +35,8 @@ class CrossEntropy:
 
     def leave_one_out(self, examples: Examples, gram: np.ndarray, last: int) -> np.ndarray:
         """The losses of the `last` examples, each left out in turn. `gram` is used up."""
-        decisions = leave_one_out_of_last(gram, examples.targets, examples.ridge, last)
+        groups = examples.groups[-last:]
+        decisions = leave_one_out_of_last(gram, examples.targets, examples.ridge, groups)
         return self.per_row(decisions, examples.targets[-last:])
 
 

@@ -6,6 +6,7 @@ on with all the examples, and from there without each further fold, which takes 
 
 from dataclasses import dataclass
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse
@@ -24,10 +25,15 @@ EXAMPLES_PER_SHARD = 10_000
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Rows that are to be decided without an example each: their own."""
+    """Rows that are to be decided without their own example, and without its group."""
 
     rows: np.ndarray  # in the blocks
     examples: np.ndarray  # positions among the examples
+
+
+class _Fold(NamedTuple):
+    tested: np.ndarray  # marks its held-out rows
+    left_out: np.ndarray  # positions among the examples
 
 
 @dataclass(frozen=True)
@@ -58,23 +64,33 @@ def solve_in_primal(
     )
     descent = _start(feature_map, examples, shuffled, params, resources)
 
-    folds = ceil(len(held_out.rows) / (params.held_out_fraction * len(examples)))
-    fold_of = np.unique(held_out.examples, return_inverse=True)[1] % folds
-    first, *others = (fold_of == fold for fold in np.unique(fold_of))
+    first, *others = _folds(examples, held_out, params)
     out_of_fold = np.empty((len(held_out.rows), examples.targets.shape[1]))
 
-    features = feature_map.features(held_out.rows[first])
-    targets = examples.targets[held_out.examples[first]]
-    descent = descent.without(held_out.examples[first])
+    features = feature_map.features(held_out.rows[first.tested])
+    targets = examples.targets[held_out.examples[first.tested]]
+    descent = descent.without(first.left_out)
     descent, ridge = _follow_path(descent, features, targets, single_label, params)
-    out_of_fold[first] = features.times(descent.all_weights)
+    out_of_fold[first.tested] = features.times(descent.all_weights)
 
     whole = descent.without(shuffled[:0]).solved(ridge)
-    for is_inside in others:
-        weights = whole.without(held_out.examples[is_inside]).solved(ridge).all_weights
-        out_of_fold[is_inside] = feature_map.features(held_out.rows[is_inside]).times(weights)
-    left_out_fraction = first.sum() / len(examples)
+    for tested, left_out in others:
+        weights = whole.without(left_out).solved(ridge).all_weights
+        out_of_fold[tested] = feature_map.features(held_out.rows[tested]).times(weights)
+    left_out_fraction = len(first.left_out) / len(examples)
     return PrimalSolution(feature_map, whole.all_weights, out_of_fold, left_out_fraction)
+
+
+def _folds(examples: Examples, held_out: HeldOut, params: Parameters) -> list[_Fold]:
+    groups, group_of = np.unique(examples.groups[held_out.examples], return_inverse=True)
+    left_out = np.isin(examples.groups, groups).sum()
+    count = min(ceil(left_out / (params.held_out_fraction * len(examples))), len(groups))
+    return [
+        _Fold(
+            group_of % count == fold, np.flatnonzero(np.isin(examples.groups, groups[fold::count]))
+        )
+        for fold in range(count)
+    ]
 
 
 def _for_many_labels(kernel: KernelSum, rows: np.ndarray, params: Parameters) -> KernelSum:

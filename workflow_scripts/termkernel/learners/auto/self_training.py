@@ -21,7 +21,7 @@ def pseudo_label(
     guesses = assign(margins, single_label)
     best_class = np.where(guesses.any(axis=1), margins.argmax(axis=1), NO_CLASS)
     sure = _surest(best_class, certainty(margins, single_label), params.pseudo_label_fraction)
-    return Examples(rows[sure], guesses[sure], np.full(len(sure), params.pseudo_label_ridge))
+    return Examples.alone(rows[sure], guesses[sure], params.pseudo_label_ridge)
 
 
 def pseudo_label_from_names(
@@ -30,7 +30,7 @@ def pseudo_label_from_names(
     """A text far from every name may have a wide gap too, so here the best margin decides."""
     sure = _surest(margins.argmax(axis=1), margins.max(axis=1), fraction)
     guesses = assign(margins[sure], single_label=True)
-    return Examples(rows[sure], guesses, np.full(len(sure), params.dataless_ridge))
+    return Examples.alone(rows[sure], guesses, params.dataless_ridge)
 
 
 def _surest(best_class: np.ndarray, sureness: np.ndarray, fraction: float) -> np.ndarray:

@@ -26,7 +26,7 @@ class Solved:
     label_free_dual: np.ndarray  # for every row of the blocks; 0 where that is no example
     final_dual: np.ndarray
     leave_one_out: np.ndarray  # for each labelled example
-    calibration: np.ndarray  # for each calibration row, with its own example left out
+    calibration: np.ndarray  # for each calibration row, with its own example and group left out
     unlabelled: np.ndarray
 
 
@@ -61,7 +61,7 @@ class Problem:
         """
         kernel = self.kernels.label_free
         gram = kernel.upper_triangle(examples.rows)
-        solution = solve_with_leave_one_out(gram, examples.targets, examples.ridge)
+        solution = solve_with_leave_one_out(gram, examples.targets, examples.ridge, examples.groups)
 
         kernel_rows = kernel.gram(self.rows.calibration, examples.rows)
         calibration = kernel_rows @ solution.dual

@@ -43,14 +43,15 @@ def add_supervised_views(
     """
     is_supervised = np.array([refit is not None for refit in training.refit_term_weights])
     fractions = np.full(params.supervised_folds, 1 / params.supervised_folds).tolist()
-    fold_of = deal(examples.targets > 0, examples.rows, fractions, np.random.default_rng(0))
+    fold_of = deal(examples.targets > 0, examples.groups, fractions, np.random.default_rng(0))
     has_several_folds = fold_of.any()
     if not (is_supervised.any() and has_several_folds):
         return kernel
     only_supervised = is_supervised / is_supervised.sum()
 
     def make_fold(is_inside: np.ndarray) -> _Fold:
-        outside = np.flatnonzero(~np.isin(example_of, example_of[examples.rows[is_inside]]))
+        is_copy = np.isin(example_of, example_of[examples.rows[is_inside]])
+        outside = np.flatnonzero(~is_copy & ~np.isin(training.groups, examples.groups[is_inside]))
         blocks = [
             block._replace(term_weights=refit(outside)) if refit else block
             for block, refit in zip(kernel.blocks, training.refit_term_weights, strict=True)

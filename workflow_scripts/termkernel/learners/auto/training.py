@@ -48,7 +48,7 @@ from termkernel.learners.auto.supervised_views import add_supervised_views
 from termkernel.learners.protocol import Fit, OutOfFold, TrainingSet
 from termkernel.svm.blocks import Resources
 from termkernel.svm.kernel import Layout
-from termkernel.svm.least_squares import KernelSum
+from termkernel.svm.least_squares import KernelSum, members_of
 
 
 def train(
@@ -190,7 +190,8 @@ def _choose_kernels(
     if learn:
         targets = texts.targets[search_subset]
         copies = texts.copies[search_subset]
-        objective = Objective(start, grams, targets, copies, training.single_label)
+        groups = members_of(texts.groups[search_subset])
+        objective = Objective(start, grams, targets, copies, training.single_label, groups)
         chosen = learn_hyperparameters(objective, params)
     label_free = final = kernel.with_kernel_weights(chosen.kernel_weights @ each_alone)
     if learn and not training.is_large:
@@ -249,7 +250,10 @@ def _calibration_margins(
     training: TrainingSet, texts: DistinctTexts, decisions: np.ndarray, to_margins: MarginScale
 ) -> np.ndarray:
     labels = training.labels[training.calibration_sources]
-    margins = to_margins.for_left_out_rows(decisions, labels)
+    examples = texts.example_of[training.calibration_sources]
+    # With many labels, whole folds are left out, and those have the mix of all the rows.
+    left_out = labels if training.is_large else texts.class_sizes_in_groups[examples]
+    margins = to_margins.for_left_out_rows(decisions, left_out)
     if len(training.rows.class_names) and not training.has_class_list:
         # Without its only text a class would be unknown, name and all, as some new texts' are.
         has_one_text = (texts.targets > 0).sum(axis=0) == 1

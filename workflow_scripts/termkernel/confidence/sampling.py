@@ -1,0 +1,95 @@
+"""The one test of whether labelled rows are a random sample of other rows.
+
+It compares their means in a few *signs*: each class's probability, and then two of the texts
+themselves, their familiarity and the model's confidence.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from termkernel.confidence.calibration import confidence_of
+from termkernel.confidence.inference import FEWEST_TEXTS
+from termkernel.confidence.proportions import effective_fraction
+from termkernel.decision import assign
+
+FALSE_ALARMS = 0.02
+# In standard deviations. With thousands of rows, a far smaller gap would be significant.
+PLAIN_GAP = 0.25
+OF_CLASSES = slice(-2)
+OF_TEXTS = slice(-2, None)
+LOWER = ("more of their words are new to the model", "the model is less sure of them")
+HIGHER = ("fewer of their words are new to the model", "the model is surer of them")
+
+
+def signs_of(probabilities: np.ndarray, familiarity: np.ndarray, single_label: bool) -> np.ndarray:
+    """Rows × signs."""
+    predicted = assign(probabilities - 0.5, single_label)
+    confidence = confidence_of(predicted, probabilities, single_label)
+    return np.column_stack([probabilities, familiarity, confidence])
+
+
+class Moments(NamedTuple):
+    """All that the test needs of the other rows, so that a file can be streamed."""
+
+    rows: int
+    mean: np.ndarray
+    variance: np.ndarray
+
+    @classmethod
+    def of(cls, signs: np.ndarray) -> Self:
+        mean = signs.sum(axis=0) / max(len(signs), 1)
+        return cls(len(signs), mean, ((signs - mean) ** 2).sum(axis=0) / max(len(signs), 1))
+
+    def joined(self, others: "Moments") -> "Moments":
+        rows = self.rows + others.rows
+        theirs = others.rows / max(rows, 1)
+        gap = others.mean - self.mean
+        within = (1 - theirs) * self.variance + theirs * others.variance
+        return Moments(rows, self.mean + theirs * gap, within + theirs * (1 - theirs) * gap**2)
+
+
+class Gaps(NamedTuple):
+    """Per sign: how much higher the other rows' mean is than the labelled rows'."""
+
+    sizes: np.ndarray  # in standard deviations
+    is_significant: np.ndarray
+
+    @property
+    def is_plain(self) -> np.ndarray:
+        return self.is_significant & (np.abs(self.sizes) > PLAIN_GAP)
+
+    @property
+    def in_texts(self) -> list[str]:
+        """How the other rows' texts plainly differ."""
+        each = zip(self.is_plain[OF_TEXTS], self.sizes[OF_TEXTS], LOWER, HIGHER, strict=True)
+        return [lower if size < 0 else higher for holds, size, lower, higher in each if holds]
+
+
+def compare(signs: np.ndarray, groups: np.ndarray, others: Moments, tests: int = 1) -> Gaps:
+    """`signs` are the labelled rows', out of fold. So many `tests` share the FALSE_ALARMS."""
+    own = Moments.of(signs)
+    if min(own.rows, others.rows) < FEWEST_TEXTS:
+        return Gaps(np.zeros_like(own.mean), np.zeros(len(own.mean), bool))
+    # Whichever side has too few of a rare class also shows too little of its spread.
+    pooled = own.joined(others).variance * (1 / own.rows + 1 / others.rows)
+    apart = own.variance / own.rows + others.variance / others.rows
+    worth = np.array([effective_fraction(sign, groups) for sign in signs.T])
+    return judged(others.mean - own.mean, np.maximum(pooled, apart) / worth, signs, groups, tests)
+
+
+def judged(
+    gaps: np.ndarray, variance: np.ndarray, signs: np.ndarray, groups: np.ndarray, tests: int
+) -> Gaps:
+    """From gaps with this `variance`, by Bonferroni's correction."""
+    # A labelled row is scored without its group, but as many of the others may have their
+    # relatives among the labelled rows. That makes them more familiar, and the model surer.
+    _, sizes = np.unique(groups, return_counts=True)
+    related = sizes[sizes > 1].sum() / len(groups)
+    gaps = gaps.copy()
+    gaps[OF_TEXTS] -= gaps[OF_TEXTS].clip(0, related * (1 - signs.mean(axis=0)[OF_TEXTS]))
+
+    level = FALSE_ALARMS / (len(gaps) * tests)
+    is_significant = np.abs(gaps) > NormalDist().inv_cdf(1 - level / 2) * np.sqrt(variance) + 1e-9
+    return Gaps(gaps / signs.std(axis=0).clip(1e-9), is_significant)

@@ -1,0 +1,108 @@
+"""What blanks mean: in a table of predictions, and in a sheet whose texts may have no class."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+import scipy
+
+from termkernel.corpus.bookkeeping import NO_CLASS, REVIEWED
+from termkernel.corpus.choices import Choices
+from termkernel.corpus.classes import class_key
+from termkernel.corpus.documents import Document
+from termkernel.corpus.records import Layout, Record
+from termkernel.errors import TermKernelError
+from termkernel.tables.table import folded, is_blank, tidy
+
+LEVEL = 0.02  # at which labelling is taken to depend on the model's blanks
+MOST_BLANK = 0.1  # of a batch's random rows
+_PREDICTED = re.compile(r"((?:new_)*)predicted")
+
+
+def with_review_marks(layout: Layout, records: list[Record]) -> list[Record]:
+    """A model chose the labelled rows of its predictions, unless they are a fair part of them."""
+    column = _predicted_column(layout)
+    if column is None or not layout.label:
+        return records
+    if column not in layout.label and not _follow_the_model(records, column):
+        return records
+    return [
+        record._replace(document=record.document._replace(picked=REVIEWED))
+        if record.document.labelled and not record.document.picked
+        else record
+        for record in records
+    ]
+
+
+def is_answered_sheet(layout: Layout, records: Sequence[Record]) -> bool:
+    return bool(layout.sheet) or any(record.document.picked == REVIEWED for record in records)
+
+
+def with_no_class(sheet: list[Record], earlier: Sequence[Record], choices: Choices) -> list[Record]:
+    """Where a text can have several labels, "none" stands for none, unless it is a class."""
+    documents = [record.document for record in earlier]
+    classes = {*choices.listed_classes, *(name for each in documents for name in each.labels)}
+    if NO_CLASS in map(class_key, classes):
+        return sheet
+    if not is_multi_label(
+        [*documents, *(record.document for record in sheet)], choices.multi_label
+    ):
+        return sheet
+    return [
+        record._replace(document=record.document._replace(labels=()))
+        if list(map(class_key, record.document.labels)) == [NO_CLASS]
+        else record
+        for record in sheet
+    ]
+
+
+def check_blank_random_rows(name: str, documents: Sequence[Document], choices: Choices) -> None:
+    """People leave a row blank if no class applies. Without those, every class seems commoner."""
+    batches = defaultdict(list)
+    for document in documents:
+        if document.picked == "random":
+            batches[document.batch].append(document)
+    for drawn in batches.values() if is_multi_label(documents, choices.multi_label) else ():
+        blank = sum(not document.labelled for document in drawn)
+        knows_none = any(document.labelled and not document.labels for document in drawn)
+        if MOST_BLANK * len(drawn) < blank < len(drawn) and not knows_none:
+            raise TermKernelError(
+                f"{name}: {blank:,} of a sheet's {len(drawn):,} random rows are blank. If no class "
+                f"applies to a row, write {NO_CLASS} as its label, or 0 where each class has a "
+                "column. Delete from the sheet the rows that you have not read."
+            )
+
+
+def is_multi_label(documents: Sequence[Document], is_declared: bool) -> bool:
+    return is_declared or any(each.labelled and len(each.labels) != 1 for each in documents)
+
+
+def _predicted_column(layout: Layout) -> int | None:
+    """The last that `predict` has added."""
+    names = list(map(folded, layout.table.columns))
+    found = {index: _PREDICTED.fullmatch(name) for index, name in enumerate(names)}
+    return max(
+        (i for i, each in found.items() if each and f"{each[1]}score" in names), default=None
+    )
+
+
+def _follow_the_model(records: Sequence[Record], column: int) -> bool:
+    """Whether a row's label depends on its having been left blank, or is the model's own answer."""
+    is_open = np.array([is_blank(record.row.cells[column]) for record in records], bool)
+    is_labelled = np.array([record.document.labelled for record in records], bool)
+    if not is_open.any():
+        return False
+    answered = compress(records, is_labelled & ~is_open)
+    if all(_is_answer(record, column) for record in answered):
+        return True
+    table = np.bincount(2 * is_open + is_labelled, minlength=4).reshape(2, 2)
+    return bool(scipy.stats.fisher_exact(table).pvalue < LEVEL)
+
+
+def _is_answer(record: Record, column: int) -> bool:
+    predicted = tidy(record.row.cells[column]).removeprefix("[]").split("|")
+    return set(map(class_key, filter(None, predicted))) == set(
+        map(class_key, record.document.labels)
+    )

@@ -1,0 +1,98 @@
+"""Rows that go together, and so are held out together: what is tested must be new to the model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.corpus.documents import Document
+from termkernel.corpus.duplicates import copy_numbers, duplicate_groups
+from termkernel.corpus.fields import Field, time_field
+from termkernel.corpus.near_duplicates import BOILERPLATE, blurred_sketches, near_pairs
+from termkernel.corpus.strata import joined_by_pairs, linked
+
+MOST_TWINS = 10  # a text that more rows have is a stock phrase, which new rows will have too
+BLOCKS_OF_TIME = 10
+FEWEST_BLOCKS = 3
+
+
+def related_groups(
+    documents: Sequence[Document],
+    fields: Sequence[Field] = (),
+    sketches: sparse.csr_array | None = None,
+) -> np.ndarray | None:
+    """One number for the rows of a user's group, a family of near-duplicates, or a block of time.
+
+    None if only copies go together. `sketches` are the texts' blurred ones, if they are at hand.
+    """
+    if not documents:
+        return None
+    if sketches is None:
+        sketches = blurred_sketches(document.text for document in documents)
+    groups = _with_families(documents, sketches, named_groups(documents))
+    if time := time_field(fields):
+        dates = np.array([document.fields[time] for document in documents], float)
+        return _in_blocks_of_time(dates, groups)
+    return groups
+
+
+def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
+    """A number for each value of the group column, and for each row without one."""
+    if not any(document.group for document in documents):
+        return None
+    numbers: dict[str | int, int] = {}
+    keys = (document.group or place for place, document in enumerate(documents))
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def inseparable(documents: Sequence[Document], groups: np.ndarray | None) -> np.ndarray:
+    """One number for the documents that no split may part: copies, and those of one group."""
+    return linked(copy_numbers(document.content for document in documents), groups)
+
+
+def blocks_of_time(dates: np.ndarray) -> np.ndarray:
+    """They have about equally many rows, and are numbered in order from 0."""
+    levels = np.arange(1, BLOCKS_OF_TIME) / BLOCKS_OF_TIME
+    starts = np.quantile(dates, levels, method="higher")
+    return np.unique(starts.searchsorted(dates, "right"), return_inverse=True)[1]
+
+
+def _with_families(
+    documents: Sequence[Document], sketches: sparse.csr_array, named: np.ndarray | None
+) -> np.ndarray | None:
+    """A family has the rows whose texts are nearly the same, whatever their other fields."""
+    texts = duplicate_groups(document.text for document in documents)
+    _, first_rows, sizes = np.unique(texts, return_index=True, return_counts=True)
+    has_text = np.array([bool(document.text) for document in documents])
+    rows = np.flatnonzero(has_text & (sizes[texts] <= MOST_TWINS))
+    distinct = np.unique(first_rows[texts[rows]])
+    near = distinct[near_pairs(sketches[distinct], sketches[distinct])]
+    same = np.column_stack([rows, first_rows[texts[rows]]])
+    pairs = np.vstack([near, same])
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    if all(
+        documents[one].content.identity == documents[two].content.identity for one, two in pairs
+    ):
+        return named
+
+    apart = np.arange(len(documents)) if named is None else named
+    joined = joined_by_pairs(apart, pairs)
+    # Likeness can chain most rows together. New rows will then be such rows too.
+    is_chain = np.bincount(joined)[joined] > max(MOST_TWINS, BOILERPLATE * len(documents))
+    return joined_by_pairs(apart, pairs[~is_chain[pairs[:, 0]]])
+
+
+def _in_blocks_of_time(dates: np.ndarray, groups: np.ndarray | None) -> np.ndarray | None:
+    """A group goes by its earliest date, if it has one."""
+    units = np.arange(len(dates)) if groups is None else groups
+    earliest = np.full(units.max() + 1, np.nan)
+    np.fmin.at(earliest, units, dates)
+    dates = earliest[units]
+    is_dated = ~np.isnan(dates)
+    if not is_dated.any():
+        return groups
+    blocks = BLOCKS_OF_TIME + units
+    blocks[is_dated] = blocks_of_time(dates[is_dated])
+    if blocks[is_dated].max() + 1 < FEWEST_BLOCKS:
+        return groups
+    return np.unique(blocks, return_inverse=True)[1]

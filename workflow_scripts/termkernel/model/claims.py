@@ -1,0 +1,186 @@
+"""A model's claims, from out-of-fold margins: its scores, probabilities, promise and shares."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from termkernel.confidence.calibrator import CalibrationRows, Calibrator, familiarity, known_in
+from termkernel.confidence.coder_scores import model_agreement
+from termkernel.confidence.inference import FEWEST_TEXTS, overlap_factor
+from termkernel.confidence.sampling import Moments, signs_of
+from termkernel.confidence.scorecard import Scorecard
+from termkernel.model.cross_prediction import CrossPredictor
+from termkernel.model.folds import copies_of
+from termkernel.model.model import Model
+from termkernel.model.novelty import Novelty
+from termkernel.model.out_of_fold import OutOfFoldScores
+from termkernel.model.quantifier import Quantifier
+from termkernel.model.sampling import without_false_samples
+from termkernel.settings.method import Method
+from termkernel.svm.blocks import Matrix
+from termkernel.views.counts import counts_as_new, counts_of, kept_terms
+from termkernel.views.embedding import Embedding
+from termkernel.views.large_samples import apart
+from termkernel.views.sample import Sample
+from termkernel.views.texts import Texts
+from termkernel.views.vocabulary import Terms, vocabulary_of
+
+REPEATS_WORTH_TELLING = 0.05  # of the rows
+
+
+def with_claims(
+    model: Model,
+    method: Method,
+    sample: Sample,
+    scores: OutOfFoldScores,
+    calibrate: bool,
+    accuracy: float | None,
+) -> Model:
+    """The `scores` are those of the sample as it was before any `check`."""
+    rows = _calibration_rows(model, sample.before_check, scores)
+    vocabulary = counts_of(sample.texts, model.tokeniser).vocabulary
+    terms = vocabulary.take(np.flatnonzero(kept_terms(sample.texts, model.tokeniser)))
+
+    if rows.is_random.sum() >= FEWEST_TEXTS and (calibrate or sample.others):
+        predictor = _cross_predictor(method, model, sample, scores.rows)
+        tested, reason = _tested(model, sample, predictor, terms, scores.rows, rows.familiarity)
+        rows = replace(rows, is_random=tested.is_random[scores.rows])
+        # Rows that are no sample may still show how each class is written.
+        sample = tested if rows.is_random.sum() >= FEWEST_TEXTS else sample
+        assert model.seen
+        quantifier = Quantifier.of(predictor, scores.rows, rows.familiarity, sample, model.seen)
+        model = replace(model, no_sample=reason, quantifier=quantifier if calibrate else None)
+
+    is_answered = None
+    if calibrate:
+        is_novel = np.zeros(len(scores.rows), bool)
+        if accuracy:
+            texts = sample.texts.take(scores.rows)
+            novelty, is_novel = Novelty.fit(_encoded(model, texts), rows, model.single_label)
+            model = replace(model, novelty=novelty)
+        calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy, is_novel)
+        if accuracy:
+            as_new = calibrator.confidence(rows.margins, rows.margins, rows.familiarity, is_novel)
+            is_answered = as_new.is_answered
+            doubted = _among_seen(model, method, sample, scores.rows[~is_answered])
+            calibrator = replace(calibrator, doubted=doubted)
+        model = replace(model, calibrator=calibrator)
+    if rows.is_random.sum() < FEWEST_TEXTS:
+        return model
+    return replace(model, expected=_expected(model, sample, scores, rows, is_answered))
+
+
+def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
+    rows, texts, groups = scores.rows, sample.texts, sample.group_numbers
+    counts = counts_of(texts.take(rows), model.tokeniser)
+    known = counts_as_new(texts, groups, rows, texts, model.tokeniser)
+    return CalibrationRows(
+        margins=scores.margins,
+        truth=sample.labels[rows],
+        familiarity=familiarity(counts, known, bool(model.fields)),
+        is_random=sample.is_random[rows],
+        groups=groups[rows],
+    )
+
+
+def _encoded(model: Model, texts: Texts) -> dict[int, Matrix]:
+    """By the position of each view that is an encoder's output."""
+    return {
+        position: view.transform(texts)
+        for position, view in enumerate(model.views)
+        if isinstance(view, Embedding) and view.part == "output"
+    }
+
+
+def _cross_predictor(
+    method: Method, model: Model, sample: Sample, rows: np.ndarray
+) -> CrossPredictor:
+    """It learns from the calibration `rows`, whose number is bounded."""
+    weights = [view.kernel_weight for view in method.views]
+    if model.kernel_weights is not None:
+        weights = model.kernel_weights.tolist()
+    kept = sample.take(rows)
+    kept = replace(kept, texts=apart(kept.texts))  # or every text might be counted
+    return CrossPredictor.of(method, model.views, weights, kept)
+
+
+def _tested(
+    model: Model,
+    sample: Sample,
+    predictor: CrossPredictor,
+    terms: Terms,
+    rows: np.ndarray,
+    familiarity_of_rows: np.ndarray,
+) -> tuple[Sample, str | None]:
+    """Against the unlabelled rows, as far as their texts are new."""
+    assert model.seen
+    if not sample.others:
+        return sample, None
+    others = sample.others.take(model.seen.positions(sample.others.contents()) < 0)
+    if len(others.rows) < FEWEST_TEXTS:
+        return sample, None
+    counts = counts_of(others, model.tokeniser)
+    of_others = familiarity(counts, known_in(vocabulary_of(terms), counts), bool(model.fields))
+    unlabelled = signs_of(predictor.probabilities(others), of_others, model.single_label)
+    signs = signs_of(predictor.out_of_fold, familiarity_of_rows, model.single_label)
+    return without_false_samples(sample, rows, signs, Moments.of(unlabelled))
+
+
+def _among_seen(model: Model, method: Method, sample: Sample, rows: np.ndarray) -> np.ndarray:
+    """The positions of these rows' texts, and of the texts that have the same terms."""
+    assert model.seen
+    copies = copies_of(method, sample)
+    texts = sample.texts.take(np.isin(copies, copies[rows]))
+    return np.unique(model.seen.positions(texts.contents()))
+
+
+def _expected(
+    model: Model,
+    sample: Sample,
+    scores: OutOfFoldScores,
+    rows: CalibrationRows,
+    is_answered: np.ndarray | None,
+) -> dict[str, Any]:
+    """docs/confidence.md lists the keys."""
+    assert model.seen
+    is_random = rows.is_random
+    tested = scores.rows[is_random]
+    trained = len(model.seen.copies) * (1 - scores.left_out_fraction)
+    card = Scorecard(
+        rows.margins[is_random],
+        rows.truth[is_random],
+        sample.categories,
+        sample.single_label,
+        rows.groups[is_random],
+        overlap_factor(len(tested), trained),
+    )
+    is_answered = None if is_answered is None else is_answered[is_random]
+    expected = {"rows": len(tested), **card.figures(is_answered), "classes": card.classes()}
+    if is_answered is not None:
+        expected["never_answered"] = card.never_answered(is_answered)
+
+    votes = [sample.votes[row] for row in tested] if sample.votes else []
+    if_they_apply = {
+        "left_out": float(scores.left_out_fraction),
+        "corrected": int((sample.before_check.labels != sample.labels).any(axis=1).sum()),
+        "repeats": _repeats(model, sample),
+        "model_agreement": model_agreement(votes, card.predicted, sample.categories),
+    }
+    return expected | {key: found for key, found in if_they_apply.items() if found}
+
+
+def _repeats(model: Model, sample: Sample) -> dict[str, float] | None:
+    """The scores are for new texts, so a user must hear if many rows are not that."""
+    assert model.seen
+    if model.seen.copies.max() == 1:
+        return None
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(sample.is_random))
+    texts = model.seen.positions(sample.texts.take(rows).contents())
+    order = np.argsort(texts, kind="stable")
+    is_repeat = np.diff(texts[order]) == 0
+    if is_repeat.sum() < REPEATS_WORTH_TELLING * len(rows):
+        return None
+    labels = sample.labels[rows[order]]
+    agrees = (labels[1:] == labels[:-1]).all(axis=1)[is_repeat]
+    return {"share": float(is_repeat.sum() / len(rows)), "agreement": float(agrees.mean())}
