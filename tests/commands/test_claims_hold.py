@@ -155,7 +155,9 @@ def test_amounts_in_another_unit_are_left_blank_and_the_column_is_named():
     found = as_json("evaluate m cents.csv")
     assert found["answered"]["value"] == 0
     assert "the column 'amount'" in found["warnings"][0]
+    write(lacking=rows[200:].assign(amount=rows.amount.where(rows.index % 2 > 0)))
     assert "200 in 'amount'" in command("predict m cents.csv").stderr
+    assert "100 in 'amount'" in command("predict m lacking.csv").stderr
 
 
 def test_postcodes_match_without_their_zeros_and_others_name_the_column():

@@ -7,6 +7,19 @@ import pytest
 
 from project import CHECKOUT, Project, checked, environment, read_csv, termkernel
 
+OTHER_SUBJECTS = [
+    "My goldfish has stopped swimming",
+    "Who won the match last night?",
+    "I would like to work for you",
+    "It has rained all week",
+    "My uncle missed his train",
+    "Is there a room for three on Friday?",
+    "How long do I boil an egg?",
+    "Good morning",
+    "My tooth hurts",
+    "Where is the nearest museum?",
+]
+
 
 @pytest.mark.slow
 def test_the_tutorial_runs_as_written(tmp_path):
@@ -44,6 +57,9 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert read_csv(folder / "suspects.csv")[0]["ticket"] == "1001"
     assert "Wrote 4 typical, 8 unsure and 48 random row(s)" in said
     assert "How much can be automated?" in (folder / "later.html").read_text()
+
+    answers = termkernel(folder, "predict", "router.model", input="\n".join(OTHER_SUBJECTS)).stderr
+    assert re.search(r"Answered [012] of 10 row", answers)
 
     # An edited file is other data: the run is redone, and its winner no longer counts.
     with (folder / "tickets.csv").open("a") as tickets:

@@ -37,13 +37,14 @@ class Ranks:
     values: np.ndarray  # ascending
     quantiles: np.ndarray
     steps: int = STEPS  # to which a quantile is rounded
+    is_closed: bool = False  # no training row lacked its value
 
     @classmethod
     def of(cls, field: str, values: Sequence[float | None]) -> "Ranks":
         known = np.sort([value for value in values if value is not None] or [0.0])
         knots = np.unique(np.quantile(known, np.linspace(0, 1, QUANTILES + 1), method="nearest"))
         middle_ranks = (known.searchsorted(knots) + known.searchsorted(knots, "right")) / 2
-        return cls(field, _blurred(knots), middle_ranks / len(known))
+        return cls(field, _blurred(knots), middle_ranks / len(known), STEPS, None not in values)
 
     def features(self, values: list[Any]) -> sparse.csr_array:
         numbers = np.array(values, float)
@@ -53,13 +54,14 @@ class Ranks:
     def are_odd(self, values: list[Any]) -> np.ndarray:
         """Further from the range than it is wide, or less than half as far from 0 as all of it."""
         numbers = np.array(values, float)
+        is_lacking = self.is_closed & np.isnan(numbers)
         if len(self.values) == 1:  # it is not kept, and has no effect
-            return np.zeros(len(numbers), bool)
+            return is_lacking
         least, most = self.values[[0, -1]].tolist()
         width = most - least
         low = max(least - width, least / 2) if least > 0 else least - width
         high = min(most + width, most / 2) if most < 0 else most + width
-        return (numbers < low) | (numbers > high)
+        return is_lacking | (numbers < low) | (numbers > high)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Keeping the results that a run would replace, if they were edited or are another corpus's."""
+"""Keeping the results that a run may replace, if they were edited or are another corpus's."""
 
 import filecmp
 import json
@@ -15,10 +15,10 @@ from termkernel.storage.digest import content_digest
 class Keeper:
     """Of the tables, figures and pages in one folder. What they are made from is not kept."""
 
-    def __init__(self, folder: Path, to_write: Collection[Path]) -> None:
+    def __init__(self, folder: Path, names: Collection[str]) -> None:
         self._folder = folder
         self._record = folder / "work" / "written.json"
-        self._results = sorted(path for path in to_write if path.parent == folder)
+        self._results = [folder / name for name in names]
         self._before = self._times()
 
     def keep(self, is_this_corpus: Callable[[dict[str, Any]], bool]) -> str | None:
@@ -34,7 +34,9 @@ class Keeper:
             return None
         names = (self._folder / f"kept-{number}" for number in count(1))
         target = next(name for name in names if not name.exists() or _holds(name, at_risk))
-        target.mkdir(exist_ok=True)
+        if target.exists():
+            return None
+        target.mkdir()
         for path in at_risk:
             shutil.copy2(path, target)
         return f"{len(at_risk)} result(s) in {self._folder}/ {reason}, and are kept in {target}/."

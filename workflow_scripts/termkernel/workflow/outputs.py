@@ -44,6 +44,9 @@ class Outputs:
 
     def __init__(self, folders: Sequence[Path], patterns: Iterable[Any]) -> None:
         self._folders = folders
+        patterns = list(patterns)
+        figures = [Path(each).name for each in patterns if Path(each).suffix in (".png", ".pdf")]
+        self.result_names = sorted({*figures, *(name for name in _BEGINNINGS if "/" not in name)})
         found = [file for pattern in patterns for file in _matching(pattern)]
         unruled = (
             folder / name for folder in folders for name in ("work/token", "work/content.json")

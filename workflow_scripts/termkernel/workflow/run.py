@@ -122,10 +122,9 @@ class Run:
             print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
 
     def _keep_results(self) -> None:
-        to_write = [Path(file) for job in self._workflow.dag.needrun_jobs() for file in job.output]
         plan_in = {plan.outdir: plan for plan in self._plans}
         for folder in self._folders:
-            self._keepers.append(keeper := Keeper(folder, to_write))
+            self._keepers.append(keeper := Keeper(folder, self._outputs.result_names))
             plan = plan_in.get(folder)
             if sentence := keeper.keep(plan.is_described_by if plan else lambda _: False):
                 print(sentence, flush=True)
