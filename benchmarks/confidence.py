@@ -13,7 +13,6 @@ It uses only public names, so that it can measure an earlier release too.
 
 import argparse
 import warnings
-from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -25,14 +24,13 @@ from joblib import Parallel, delayed
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
-from sources import SOURCES, Draw, at_random
+from sources import SOURCES, Draw, at_random, read_pool
 from tables import TASKS, read_task
 
 from termkernel import TermKernelClassifier, TermKernelError, estimate
 
 FEW_CLASSES = ["agnews", "trec", "de_germeval18", "sst2", "tweet_emotion"]
 CORPORA = [*FEW_CLASSES, "clinc150", "hwu64", "de_germeval18@4%"]
-LEAST_POOL = 5000
 UNLABELLED = 1000
 PROMISED = 0.95
 PROMISED_OF_SOURCES = 0.85  # low enough for most of their draws to make a promise
@@ -42,19 +40,6 @@ GROUP_SIZE = 700
 GROUP_LABELS = 200  # in both groups together
 COVERED = ["accuracy covered", "macro_f1 covered", "shares covered"]
 Scores = dict[str, Any]
-
-
-@cache
-def read_pool(folder: Path, corpus: str, labels: int) -> pd.DataFrame:
-    name, _, percentage = corpus.partition("@")
-    file = folder / name / "train.csv"
-    pool = read(file if file.exists() else file.with_name("all.csv"))
-    if percentage:
-        share = float(percentage.rstrip("%")) / 100
-        is_rare = pool.label == pool.label.value_counts().index[-1]
-        kept = int((~is_rare).sum() * share / (1 - share))
-        pool = pool[~is_rare | (is_rare.cumsum() <= kept)].sample(frac=1, random_state=1)
-    return pool[: max(LEAST_POOL, 2 * labels)]
 
 
 def read_rows(folder: Path, name: str, labels: int) -> pd.DataFrame:

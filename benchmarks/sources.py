@@ -4,11 +4,15 @@ Each source takes a pool with the columns text and label, and the number of labe
 """
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from corpora import read
 
+LEAST_POOL = 5000
 STOCK_PHRASE = "please see the attachment"
 STOCK_SHARE = 0.2
 LARGEST_FAMILY = 7
@@ -27,6 +31,19 @@ class Draw(NamedTuple):
     file: pd.DataFrame  # whose shares are estimated
     # If `fit` has seen no unlabelled row, its scores are for these, or else for `to_come`.
     like_labelled: pd.DataFrame | None = None
+
+
+@cache
+def read_pool(folder: Path, corpus: str, labels: int) -> pd.DataFrame:
+    name, _, percentage = corpus.partition("@")
+    file = folder / name / "train.csv"
+    pool = read(file if file.exists() else file.with_name("all.csv"))
+    if percentage:
+        share = float(percentage.rstrip("%")) / 100
+        is_rare = pool.label == pool.label.value_counts().index[-1]
+        kept = int((~is_rare).sum() * share / (1 - share))
+        pool = pool[~is_rare | (is_rare.cumsum() <= kept)].sample(frac=1, random_state=1)
+    return pool[: max(LEAST_POOL, 2 * labels)]
 
 
 def at_random(pool: pd.DataFrame, labels: int, rows: int, rng: np.random.Generator) -> Draw:

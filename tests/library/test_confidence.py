@@ -139,6 +139,13 @@ def test_rows_that_go_together_are_worth_fewer_trials():
     assert effective_fraction(marks, np.arange(200)) == 1
 
 
+def test_groups_of_unequal_size_are_worth_less_than_their_number():
+    sizes = np.tile([1, 1, 7, 7], 500)
+    groups = np.repeat(np.arange(2000), sizes)
+    kish = sizes.sum() / (sizes**2).sum()
+    assert effective_fraction(groups % 2, groups) == pytest.approx(kish, rel=0.01)
+
+
 def test_a_repeated_text_with_mixed_labels_is_not_answered():
     mixed, agreed = "my parcel is lost again", "my invoice is wrong again"
     labels = [*QUEUES, *["delivery"] * 20, *["billing"] * 30]

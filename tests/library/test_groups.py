@@ -66,6 +66,11 @@ def test_different_texts_and_plain_copies_need_no_groups():
     assert related_groups(documents(TEXTS + TEXTS[:5])) is None
 
 
+def test_short_texts_that_differ_in_a_number_are_a_family_unless_they_are_many():
+    texts = [*(f"order {n} is late" for n in range(4)), *(f"call {n}" for n in range(11))]
+    assert np.bincount(related_groups(documents(texts))).tolist() == [4] + [1] * 11
+
+
 def test_a_family_joins_the_groups_of_its_members():
     texts = [*TEXTS, f"{TEXTS[0]} thanks"]
     groups = related_groups(documents(texts, [*map(str, range(59)), "x", "x"]))

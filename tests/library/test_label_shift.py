@@ -37,7 +37,7 @@ def test_a_random_sample_raises_few_alarms(rows, classes, skill):
         _, signs = drawn(rng, rows + 1000, np.full(classes, 1 / classes), skill)
         gaps = compare(signs[:rows], np.arange(rows), Moments.of(signs[rows:]))
         alarms.append(gaps.is_significant.any())
-    assert np.mean(alarms) < 0.04
+    assert np.mean(alarms) < 0.05
 
 
 def test_another_mix_and_other_words_are_told_apart():

@@ -25,17 +25,20 @@ def effective_fraction(values: np.ndarray, groups: np.ndarray, risk: float = LEV
     little of their own variance, so a bound with this `risk` gets fewer rows still (Korn and
     Graubard, 1998).
     """
-    distinct, group_of = np.unique(groups, return_inverse=True)
-    count = len(distinct)
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    count = len(sizes)
     if count == len(values):
         return 1.0
     deviations = values - values.mean(axis=0)
     by_group = np.zeros((count, *values.shape[1:]))
     np.add.at(by_group, group_of, deviations)
     between_groups = (by_group**2).sum() * count / max(count - 1, 1)
-    ratio = (deviations**2).sum() / between_groups if count > 1 and between_groups else 0
+    ratio = count / len(values)  # if the values show nothing, each group counts as one row
+    if count > 1 and between_groups:
+        if_all_alike = len(values) / (sizes**2).sum()
+        ratio = max((deviations**2).sum() / between_groups, if_all_alike)
     of_rows, of_groups = scipy.special.stdtrit([len(values) - 1, max(count - 1, 1)], risk)
-    return float(min(max(ratio, count / len(values)) * (of_rows / of_groups) ** 2, 1))
+    return float(min(ratio * (of_rows / of_groups) ** 2, 1))
 
 
 def proportion(marks: np.ndarray, trials: float) -> Estimate:

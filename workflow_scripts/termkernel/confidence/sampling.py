@@ -14,7 +14,8 @@ from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.proportions import effective_fraction
 from termkernel.decision import assign
 
-FALSE_ALARMS = 0.02
+ALARMS_BY_CLASSES = 0.02  # how often a random sample may fail, by any class
+ALARMS_BY_TEXTS = 0.01
 # In standard deviations. With thousands of rows, a far smaller gap would be significant.
 PLAIN_GAP = 0.25
 OF_CLASSES = slice(-2)
@@ -68,7 +69,7 @@ class Gaps(NamedTuple):
 
 
 def compare(signs: np.ndarray, groups: np.ndarray, others: Moments, tests: int = 1) -> Gaps:
-    """`signs` are the labelled rows', out of fold. So many `tests` share the FALSE_ALARMS."""
+    """`signs` are the labelled rows', out of fold. So many `tests` share the false alarms."""
     own = Moments.of(signs)
     if min(own.rows, others.rows) < FEWEST_TEXTS:
         return Gaps(np.zeros_like(own.mean), np.zeros(len(own.mean), bool))
@@ -90,6 +91,10 @@ def judged(
     gaps = gaps.copy()
     gaps[OF_TEXTS] -= gaps[OF_TEXTS].clip(0, related * (1 - signs.mean(axis=0)[OF_TEXTS]))
 
-    level = FALSE_ALARMS / (len(gaps) * tests)
-    is_significant = np.abs(gaps) > NormalDist().inv_cdf(1 - level / 2) * np.sqrt(variance) + 1e-9
+    classes = len(gaps[OF_CLASSES])
+    is_one_test = classes == 2 and np.allclose(signs[:, OF_CLASSES].sum(axis=1), 1)
+    levels = np.full(len(gaps), ALARMS_BY_CLASSES / (1 if is_one_test else max(classes, 1)))
+    levels[OF_TEXTS] = ALARMS_BY_TEXTS / len(LOWER)
+    critical = np.array([-NormalDist().inv_cdf(level / tests / 2) for level in levels])
+    is_significant = np.abs(gaps) > critical * np.sqrt(variance) + 1e-9
     return Gaps(gaps / signs.std(axis=0).clip(1e-9), is_significant)

@@ -8,7 +8,12 @@ from scipy import sparse
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import copy_numbers, duplicate_groups
 from termkernel.corpus.fields import Field, time_field
-from termkernel.corpus.near_duplicates import BOILERPLATE, blurred_sketches, near_pairs
+from termkernel.corpus.near_duplicates import (
+    BOILERPLATE,
+    blurred_sketches,
+    near_pairs,
+    without_numbers,
+)
 from termkernel.corpus.strata import joined_by_pairs, linked
 
 MOST_TWINS = 10  # a text that more rows have is a stock phrase, which new rows will have too
@@ -61,7 +66,8 @@ def _with_families(
     documents: Sequence[Document], sketches: sparse.csr_array, named: np.ndarray | None
 ) -> np.ndarray | None:
     """A family has the rows whose texts are nearly the same, whatever their other fields."""
-    texts = duplicate_groups(document.text for document in documents)
+    # A short text has too few pairs of words to stay alike under another reference or date.
+    texts = duplicate_groups(without_numbers(document.text) for document in documents)
     _, first_rows, sizes = np.unique(texts, return_index=True, return_counts=True)
     has_text = np.array([bool(document.text) for document in documents])
     rows = np.flatnonzero(has_text & (sizes[texts] <= MOST_TWINS))

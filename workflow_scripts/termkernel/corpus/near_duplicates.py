@@ -74,6 +74,10 @@ def blurred_sketches(texts: Iterable[str]) -> sparse.csr_array:
     return sketches(_NUMBER.sub(kind_of, text.casefold()) for text in texts)
 
 
+def without_numbers(text: str) -> str:
+    return _NUMBER.sub("0", text)
+
+
 class Signatures(NamedTuple):
     """What a model keeps in place of its texts' sketches, whose pairs would spell them out.
 
