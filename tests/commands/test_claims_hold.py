@@ -13,6 +13,11 @@ from mails import TEAMS, mails
 from termkernel import TermKernelClassifier, TermKernelError
 
 STOCK = "please call me back"
+EXPORTS = [
+    (0, [0.8, 0.1, 0.1], "2025-01-06 09:00"),
+    (1, [0.1, 0.8, 0.1], "2025-02-04 17:00"),
+    (2, [0.1, 0.1, 0.8], "2025-03-04 17:00"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +40,7 @@ def expected(path="m"):
 
 
 def covers(figure, truth):
-    return figure["low"] <= truth <= figure["high"]
+    return figure["low"] - 1e-9 <= truth <= figure["high"] + 1e-9
 
 
 def fill_in(path, truth):
@@ -137,6 +142,29 @@ def test_bursts_in_time_cost_neither_accuracy_nor_the_promise():
     assert found["answered_accuracy"]["value"] >= 0.9
 
 
+def test_two_export_days_are_no_evidence_of_any_other():
+    days = [mails(200, n, mix).assign(day=day) for n, mix, day in EXPORTS]
+    write(past=pd.concat(days[:2]), next=days[2])
+    command("fit past.csv -o text")
+    assert "periods" not in command("fit past.csv --column day -o m").stdout
+    found, of_text = as_json("evaluate m next.csv"), as_json("evaluate text next.csv")
+    assert found["accuracy"]["value"] == pytest.approx(of_text["accuracy"]["value"], abs=0.02)
+
+
+def test_dated_rows_of_the_labelled_period_are_a_random_sample_and_later_ones_are_not():
+    rows = in_bursts(range(24), 0).assign(month=lambda rows: rows.received.dt.month)
+    is_drawn = np.random.default_rng(0).random(len(rows)) < 0.3
+    for is_labelled, assumption in ((is_drawn, "random sample"), (rows.month < 4, "label shift")):
+        write(rows=rows.assign(label=rows.label.where(is_labelled)))
+        command("fit rows.csv --column received -o m")
+        billing = as_json("estimate m rows.csv")["billing"]
+        assert billing["assumption"] == assumption
+        assert covers(billing, (rows.label == "billing").mean())
+        march = as_json("estimate m rows.csv --by month")["3"]["billing"]
+        assert covers(march, (rows.label[rows.month == 3] == "billing").mean())
+        assert march["high"] - march["low"] < 0.25
+
+
 def test_a_lasting_change_in_time_is_still_learned():
     """Since the fifth week, all mail goes to one team."""
     rows = in_bursts(range(14), 0)
@@ -205,18 +233,21 @@ def test_chosen_rows_that_have_lost_their_marks_bear_no_claim(pool):
     assert expected()["rows"] == 50
 
 
-@pytest.mark.parametrize("how", ["only the blanks", "in their column", "in the whole file"])
+@pytest.mark.parametrize("how", ["only the blanks", "among the answers", "in the whole file"])
 def test_rows_that_predict_left_blank_count_as_chosen(how):
-    new = mails(300, 1, telling=0.6).assign(id=range(300))
+    new = mails(900, 1, telling=0.6).assign(id=range(900))
     write(first=mails(250, telling=0.6), new=new.drop(columns="label"))
     command("fit first.csv --accuracy 0.9 -o before")
     command("predict before new.csv -o queue.csv")
     queue = pd.read_csv("queue.csv")
     is_blank = queue.predicted.isna()
-    assert 30 < is_blank.sum() < 270
+    assert 30 < is_blank.sum() < 600
     queue["label"] = new.label.where(
-        is_blank, queue.predicted if how == "in their column" else None
+        is_blank, queue.predicted if how == "among the answers" else None
     )
+    if how == "among the answers":
+        slip = (~is_blank & (queue.label != new.label)).idxmax()
+        queue.loc[slip, "label"] = new.label[slip]
     write(reviewed=queue[is_blank] if how == "only the blanks" else queue)
     command("fit first.csv reviewed.csv -o m")
     assert expected()["rows"] == 250
@@ -247,6 +278,11 @@ def test_a_sheet_for_several_labels_offers_none_and_many_blanks_stop():
     shares = as_json("estimate m rows.csv")
     assert sorted(shares) == ["billing", "delivery"]
     assert covers(shares["billing"], (tags == "billing").mean())
+
+    command("predict m rows.csv -o queue.csv")
+    write(reviewed=pd.read_csv("queue.csv").assign(label=tags.fillna("none"))[:50])
+    command("fit rows.csv sheet.csv reviewed.csv --multi-label -o m")
+    assert sorted(TermKernelClassifier.load("m").classes_) == ["billing", "delivery"]
 
 
 def test_corrections_win_in_any_order():

@@ -87,6 +87,8 @@ def test_labels_that_check_proposed_do_not_move_the_claims():
         assert figure_after("Expect accuracy", said) == before
         assert re.search(r"for a model without the \d+ correction", said)
     assert min(changed) > 0
+    said = command("suggest --random 10 -o audit.csv", *data).stdout
+    assert figure_after("Expect accuracy", said) == before
 
     noise().assign(text=lambda rows: rows.text.str[::-1]).to_csv("other.csv", index=False)
     command("fit other.csv -o other")

@@ -242,7 +242,7 @@ def test_a_group_cannot_give_its_own_labels_away(method):
     """Each customer signs their tickets, and has one queue that no other word tells of."""
     customers = [f"{'abcdefghijklmnopqrstuvwx'[n // 5] * 5}" for n in range(120)]
     queues = [f"q{n // 5 % 2}" for n in range(120)]
-    texts = [f"{name} {name} wrote {n // 10}{n % 5}" for n, name in enumerate(customers)]
+    texts = [f"{name} wrote {'vwxyz'[n % 5] * 2}" for n, name in enumerate(customers)]
     pd.DataFrame({"text": texts, "label": queues, "who": customers}).to_csv("g.csv", index=False)
 
     def expected(flags):

@@ -172,6 +172,13 @@ def test_chosen_rows_and_texts_of_several_groups_stand_for_no_group():
     assert (found.labelled.sum(), found.texts.sum()) == (298, 1002)
 
 
+def test_label_shift_gives_shares_to_groups_without_labels(model):
+    later = two_months(1)
+    found = estimate(model, later.text, by=later.month, label_shift=True).xs("hit", level="class")
+    assert found.share.tolist() == pytest.approx([0.1, 0.6], abs=0.1)
+    assert found.labels_lacking.tolist() == [0, 0]
+
+
 def test_a_sample_that_is_balanced_within_a_group_is_corrected_for_label_shift():
     model = fitted(ROWS.groupby(["month", "label"]).head(50))
     found = estimate(model, ROWS.text, by=ROWS.month).loc["week 9", "hit"]

@@ -161,7 +161,9 @@ def test_groups_and_selected_rows_change_the_claims_as_in_the_command(tmp_path):
 
 
 def test_out_of_fold_margins_keep_a_group_together():
-    texts = [f"{'abcdefghijklmnopqrstuvwx'[n // 5] * 5} wrote {n // 10}{n % 5}" for n in range(120)]
+    texts = [
+        f"{name * 5} wrote {word * 2}" for name in "abcdefghijklmnopqrstuvwx" for word in "vwxyz"
+    ]
     groups, y = np.arange(120) // 5, np.arange(120) // 5 % 2
 
     def accuracy(groups):

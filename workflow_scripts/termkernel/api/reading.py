@@ -130,7 +130,7 @@ def read(
     if corrected := sum(document.before_check is not None for document in corpus.documents):
         warn(  # no function can tell from X and y
             f"{corrected:,} label(s) were changed where `check` doubted them. Give the column "
-            f"{BEFORE_CHECK} to `fit` and `evaluate`, or their scores are flattered."
+            f"{BEFORE_CHECK} to `fit`, `suggest` and `evaluate`, or their scores are flattered."
         )
     frame = as_frame(corpus.documents, files, choices)
     if fields := corpus.description.fields:
@@ -184,6 +184,12 @@ def as_frame(documents: Sequence[Document], files: Files, choices: Choices) -> p
     if coder_names:
         frame.attrs["coders"] = coder_names
     return frame
+
+
+def before_check_in(frame: pd.DataFrame, documents: Sequence[Document]) -> pd.Series | None:
+    """Of `as_frame`'s table. A column of the user's own may have that name."""
+    is_corrected = any(document.before_check is not None for document in documents)
+    return frame[BEFORE_CHECK] if is_corrected else None
 
 
 def coders_in(frame: pd.DataFrame) -> pd.DataFrame | None:

@@ -54,6 +54,7 @@ def suggest(
     method: str | None = None,
     groups: Any = None,
     selected: Any = None,
+    before_check: Any = None,
     history: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
     seed: int | None = None,
     config: Config = None,
@@ -80,7 +81,7 @@ def suggest(
     kinds : as in `TermKernelClassifier`
     method : str, optional
         The default is "AUTO", and with `classes` "AUTO-MAX".
-    groups, selected : array-like, optional
+    groups, selected, before_check : array-like, optional
         As in `TermKernelClassifier.fit`.
     history : DataFrame or list of DataFrames, optional
         The earlier results of this function with their index, or the table from `read`. It tells
@@ -121,7 +122,14 @@ def suggest(
     class_list = read_classes(classes, settings)
     multi_label = multi_label or settings.corpus.multi_label
     rows = Rows.of(
-        X, y, groups, selected, class_list=class_list, multi_label=multi_label, kinds=kinds
+        X,
+        y,
+        groups,
+        selected,
+        class_list=class_list,
+        multi_label=multi_label,
+        kinds=kinds,
+        before_check=before_check,
     )
     rows = with_history(rows, history)
     rows.warn_of_slips()

@@ -7,9 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from termkernel.api.evaluating import Evaluation, check_page, evaluate, mistakes_beside
-from termkernel.api.reading import as_frame, coders_in
+from termkernel.api.reading import as_frame, before_check_in, coders_in
 from termkernel.cli.terminal import say
-from termkernel.corpus.bookkeeping import BEFORE_CHECK
 from termkernel.corpus.choices import Choices
 from termkernel.corpus.documents import Document
 from termkernel.corpus.files import Files, read_files
@@ -43,7 +42,6 @@ def evaluate_file(
     model = load_model(model_file, code)
     X, frame, files = _read_for(model, sources, choices)
     say(files.notes, files.warnings)
-    is_corrected = any(document.before_check is not None for document in files.documents)
     found = evaluate(
         model,
         X,
@@ -51,7 +49,7 @@ def evaluate_file(
         groups=[document.group or None for document in files.documents],
         selected=[document.selected for document in files.documents],
         coders=coders_in(frame),
-        before_check=frame[BEFORE_CHECK] if is_corrected else None,
+        before_check=before_check_in(frame, files.documents),
         threads=threads,
     )
     if as_json:

@@ -100,6 +100,11 @@ def _left_open(model: Model, counts: RowCounts, below_min_score: int) -> Iterato
         f"blank for a person: {unsure:,} too unsure for {percent(model.abstention.accuracy)} "
         f"accuracy, and {counts.outliers:,} unlike the training texts{odd and f' ({odd})'}."
     )
+    if counts.doubted and not model.why_no_answers:
+        yield (
+            f"Of the unsure rows, {counts.doubted:,} repeat a training text, whose labels do not "
+            "prove the promise. Their probabilities are too high, since the model has seen them."
+        )
     if model.why_no_answers:
         yield f"{model.why_no_answers} --top-k 1 shows the guesses."
 

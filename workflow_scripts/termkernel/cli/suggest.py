@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections import Counter
 
+from termkernel.api.reading import before_check_in
 from termkernel.api.suggesting import check_batch_size, suggest
 from termkernel.cli.sheets import Data, Request
 from termkernel.cli.terminal import printing_warnings, say
@@ -22,6 +23,7 @@ def suggest_rows(request: Request, count: int, random: int, audit: bool, find: s
             random=random,
             audit=audit,
             find=find or None,
+            before_check=before_check_in(data.frame, data.documents),
             history=data.frame.filter([PICKED, BATCH]),
             **data.arguments,
         )

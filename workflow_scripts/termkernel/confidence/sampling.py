@@ -80,6 +80,15 @@ def compare(signs: np.ndarray, groups: np.ndarray, others: Moments, tests: int =
     return judged(others.mean - own.mean, np.maximum(pooled, apart) / worth, signs, groups, tests)
 
 
+def are_of_one_period(dates: Moments, others: Moments, tests: int) -> bool:
+    """Whether the mean dates of labelled and other rows differ only by chance."""
+    if not (dates.rows and others.rows):
+        return False
+    variance = dates.joined(others).variance * (1 / dates.rows + 1 / others.rows)
+    critical = NormalDist().inv_cdf(ALARMS_BY_TEXTS / tests / 2)
+    return bool(((dates.mean - others.mean) ** 2 <= critical**2 * variance + 1e-9).all())
+
+
 def judged(
     gaps: np.ndarray, variance: np.ndarray, signs: np.ndarray, groups: np.ndarray, tests: int
 ) -> Gaps:

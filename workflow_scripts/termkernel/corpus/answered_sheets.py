@@ -17,8 +17,12 @@ from termkernel.errors import TermKernelError
 from termkernel.tables.table import folded, is_blank, tidy
 
 LEVEL = 0.02  # at which labelling is taken to depend on the model's blanks
+# Labels are a model's own if they overrule less than this part of its expected mistakes.
+FEWEST_OVERRULED = 0.5
 MOST_BLANK = 0.1  # of a batch's random rows
 _PREDICTED = re.compile(r"((?:new_)*)predicted")
+_PROBABILITY = re.compile(r"(?:new_)*probability")
+_FRACTION = re.compile(r"0[.,](\d+)")
 
 
 def with_review_marks(layout: Layout, records: list[Record]) -> list[Record]:
@@ -26,7 +30,7 @@ def with_review_marks(layout: Layout, records: list[Record]) -> list[Record]:
     column = _predicted_column(layout)
     if column is None or not layout.label:
         return records
-    if column not in layout.label and not _follow_the_model(records, column):
+    if column not in layout.label and not _follow_the_model(layout, records, column):
         return records
     return [
         record._replace(document=record.document._replace(picked=REVIEWED))
@@ -38,6 +42,10 @@ def with_review_marks(layout: Layout, records: list[Record]) -> list[Record]:
 
 def is_answered_sheet(layout: Layout, records: Sequence[Record]) -> bool:
     return bool(layout.sheet) or any(record.document.picked == REVIEWED for record in records)
+
+
+def may_say_none(layout: Layout) -> bool:
+    return bool(layout.sheet) or _predicted_column(layout) is not None
 
 
 def with_no_class(sheet: list[Record], earlier: Sequence[Record], choices: Choices) -> list[Record]:
@@ -88,17 +96,28 @@ def _predicted_column(layout: Layout) -> int | None:
     )
 
 
-def _follow_the_model(records: Sequence[Record], column: int) -> bool:
+def _follow_the_model(layout: Layout, records: Sequence[Record], column: int) -> bool:
     """Whether a row's label depends on its having been left blank, or is the model's own answer."""
     is_open = np.array([is_blank(record.row.cells[column]) for record in records], bool)
     is_labelled = np.array([record.document.labelled for record in records], bool)
+    answered = list(compress(records, is_labelled & ~is_open))
+    overruled = sum(not _is_answer(record, column) for record in answered)
+    if scipy.stats.poisson.cdf(overruled, FEWEST_OVERRULED * _mistakes(layout, answered)) < LEVEL:
+        return True
     if not is_open.any():
         return False
-    answered = compress(records, is_labelled & ~is_open)
-    if all(_is_answer(record, column) for record in answered):
+    if not overruled:
         return True
     table = np.bincount(2 * is_open + is_labelled, minlength=4).reshape(2, 2)
     return bool(scipy.stats.fisher_exact(table).pvalue < LEVEL)
+
+
+def _mistakes(layout: Layout, records: Sequence[Record]) -> float:
+    """How many the model expected to make on these rows."""
+    names = map(folded, layout.table.columns)
+    columns = [index for index, name in enumerate(names) if _PROBABILITY.fullmatch(name)]
+    cells = (tidy(record.row.cells[columns[-1]]) for record in records if columns)
+    return sum(1 - float(f"0.{found[1]}") for found in map(_FRACTION.fullmatch, cells) if found)
 
 
 def _is_answer(record: Record, column: int) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from termkernel.corpus.answered_sheets import (
     check_blank_random_rows,
     is_answered_sheet,
+    may_say_none,
     with_no_class,
     with_review_marks,
 )
@@ -104,8 +105,10 @@ def read_files(
 
 
 def _add(files: Files, layout: Layout, records: list[Record], choices: Choices) -> None:
+    if may_say_none(layout):
+        records = with_no_class(records, files.records, choices)
     if layout.sheet:
-        records = with_rulings(with_no_class(records, files.records, choices))
+        records = with_rulings(records)
     if choices.coders:
         records = as_votes_of_file(records)
     if files.layouts and layout.sheet and records:

@@ -11,6 +11,7 @@ from termkernel.corpus.fields import Field, time_field
 from termkernel.corpus.near_duplicates import (
     BOILERPLATE,
     blurred_sketches,
+    least_for_boilerplate,
     near_pairs,
     without_numbers,
 )
@@ -34,11 +35,8 @@ def related_groups(
         return None
     if sketches is None:
         sketches = blurred_sketches(document.text for document in documents)
-    groups = _with_families(documents, sketches, named_groups(documents))
-    if time := time_field(fields):
-        dates = np.array([document.fields[time] for document in documents], float)
-        return _in_blocks_of_time(dates, groups)
-    return groups
+    families = _with_families(documents, sketches, named_groups(documents))
+    return in_blocks_of_time(documents, fields, families)
 
 
 def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
@@ -67,7 +65,12 @@ def _with_families(
 ) -> np.ndarray | None:
     """A family has the rows whose texts are nearly the same, whatever their other fields."""
     # A short text has too few pairs of words to stay alike under another reference or date.
-    texts = duplicate_groups(without_numbers(document.text) for document in documents)
+    forms = duplicate_groups(without_numbers(document.text) for document in documents)
+    is_boilerplate = np.bincount(forms)[forms] >= min(
+        least_for_boilerplate(len(forms)), MOST_TWINS + 1
+    )
+    exact = len(forms) + duplicate_groups(document.text for document in documents)
+    texts = np.unique(np.where(is_boilerplate, exact, forms), return_inverse=True)[1]
     _, first_rows, sizes = np.unique(texts, return_index=True, return_counts=True)
     has_text = np.array([bool(document.text) for document in documents])
     rows = np.flatnonzero(has_text & (sizes[texts] <= MOST_TWINS))
@@ -88,8 +91,13 @@ def _with_families(
     return joined_by_pairs(apart, pairs[~is_chain[pairs[:, 0]]])
 
 
-def _in_blocks_of_time(dates: np.ndarray, groups: np.ndarray | None) -> np.ndarray | None:
-    """A group goes by its earliest date, if it has one."""
+def in_blocks_of_time(
+    documents: Sequence[Document], fields: Sequence[Field], groups: np.ndarray | None
+) -> np.ndarray | None:
+    """A group goes by its earliest date. With too few dates, the very same `groups` come back."""
+    if not (documents and (time := time_field(fields))):
+        return groups
+    dates = np.array([document.fields[time] for document in documents], float)
     units = np.arange(len(dates)) if groups is None else groups
     earliest = np.full(units.max() + 1, np.nan)
     np.fmin.at(earliest, units, dates)

@@ -52,7 +52,7 @@ def near_pairs(these: sparse.csr_array, those: sparse.csr_array) -> np.ndarray:
     sides = (both[: these.shape[0]], both[these.shape[0] :])
     telling = True
     for side in sides:
-        telling &= side.sum(axis=0) < _least_for_boilerplate(side.shape[0])
+        telling &= side.sum(axis=0) < least_for_boilerplate(side.shape[0])
     left, right = (side[:, np.flatnonzero(telling)] for side in sides)
     sizes = right.sum(axis=1)
     by_pair = right.T.tocsr()
@@ -114,7 +114,7 @@ class Signatures(NamedTuple):
         return {"kind": "signatures", **self._asdict()}
 
 
-def _least_for_boilerplate(texts: int) -> float:
+def least_for_boilerplate(texts: int) -> float:
     return np.clip(BOILERPLATE * texts, FEWEST_FOR_BOILERPLATE, MOST_FOR_BOILERPLATE)
 
 
@@ -122,7 +122,7 @@ def _boilerplate(sketched: sparse.csr_array) -> np.ndarray:
     """Copies of a text count once, or all of its pairs would be kept."""
     different = sketched[np.unique(number_rows(sketched), return_index=True)[1]]
     hashes, texts = np.unique(different.indices, return_counts=True)
-    return hashes[texts >= _least_for_boilerplate(different.shape[0])]
+    return hashes[texts >= least_for_boilerplate(different.shape[0])]
 
 
 def _signatures(sketched: sparse.csr_array, boilerplate: np.ndarray) -> np.ndarray:

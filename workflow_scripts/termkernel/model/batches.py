@@ -27,6 +27,7 @@ class RowCounts:
     unknown: int = 0  # without any term that the model knows
     outliers: int = 0
     answered: int = 0
+    doubted: int = 0  # copies of training texts that are not answered
     odd: Counter[str] = field(default_factory=Counter)  # by the column that has an odd value
 
 
@@ -72,6 +73,7 @@ class BatchPredictor:
         if confidence := prediction.confidence:
             self.counts.outliers += int(confidence.is_outlier.sum())
             self.counts.answered += int(confidence.is_answered.sum())
+            self.counts.doubted += int((confidence.is_seen & ~confidence.is_answered).sum())
             signs = np.column_stack([confidence.familiarity, confidence.of_prediction])
             is_new = ~confidence.is_seen & ~prediction.is_odd.any(axis=1)
             self._new = self._new.joined(Moments.of(signs[is_new]))

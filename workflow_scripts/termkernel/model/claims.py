@@ -163,6 +163,7 @@ def _expected(
     votes = [sample.votes[row] for row in tested] if sample.votes else []
     if_they_apply = {
         "left_out": float(scores.left_out_fraction),
+        "blocks_of_time": sample.has_blocks_of_time,
         "corrected": int((sample.before_check.labels != sample.labels).any(axis=1).sum()),
         "repeats": _repeats(model, sample),
         "model_agreement": model_agreement(votes, card.predicted, sample.categories),

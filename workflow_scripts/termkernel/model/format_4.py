@@ -55,7 +55,7 @@ def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
         }
     if quantifier:
         unknown = np.full(len(quantifier["labels"]), np.nan, np.float32)
-        quantifier = {**quantifier, "kind": "rows", "familiarity": unknown}
+        quantifier = {**quantifier, "kind": "rows", "familiarity": unknown, "families": None}
     return {
         "assurance": assurance and {**assurance, "doubted": np.arange(0)},
         "quantifier": quantifier,

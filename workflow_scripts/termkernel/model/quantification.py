@@ -14,7 +14,7 @@ import numpy as np
 from termkernel.confidence.inference import FEWEST_TEXTS
 from termkernel.confidence.label_shift import NoLabelShiftError, adjusted_count
 from termkernel.confidence.prevalence import Prevalence, labels_needed
-from termkernel.confidence.sampling import OF_CLASSES, Moments, compare
+from termkernel.confidence.sampling import OF_CLASSES, Moments, are_of_one_period, compare
 from termkernel.corpus.fields import Content, time_field
 from termkernel.errors import TermKernelError
 from termkernel.model.model import Model
@@ -62,8 +62,6 @@ def estimate_whole(
     """All the model's random rows stand for the file, in it or not. The one stratum is None."""
     quantifier = require_quantifier(model)
     tally = tally_rows(model, quantifier, ((None, text) for text in texts), threads)
-    # Dated rows that lack the labelled ones are of another time, which has a mix of its own.
-    label_shift |= bool(time_field(model.fields)) and not _holds_labelled(quantifier, tally)
     found = _estimates(model, quantifier, tally, {None: quantifier.reference()}, label_shift)
     if obstacle := found.strata[None].obstacle:
         raise TermKernelError(
@@ -115,16 +113,23 @@ def _estimates(
         among_new = Prevalence.unknown(len(model.categories))
         assumption = None if new.rows else RANDOM_SAMPLE
         obstacle = None
+        # Another period has a mix of its own.
+        is_shifted = label_shift or (
+            bool(time_field(model.fields))
+            and not are_of_one_period(*stratum.dates, len(references))
+        )
         if new.rows and reference.texts:
             try:
                 among_new, assumption = _among_new(
-                    model, reference, new, label_shift, len(references)
+                    model, reference, new, is_shifted, len(references)
                 )
             except NoLabelShiftError as error:
                 obstacle = str(error)
         repeats = _repeats(model, stratum, holds_labelled)
         prevalence = among_new.with_repeats(new.rows, repeats, stratum.total)
-        lacking = _labels_lacking(prevalence, new.rows, reference)
+        # Under label shift it is the model that must get better, by an unknown number of labels.
+        is_by_shift = assumption == LABEL_SHIFT or obstacle
+        lacking = 0 if is_by_shift else _labels_lacking(prevalence, new.rows, reference)
         strata[name] = StratumEstimate(
             prevalence, assumption, obstacle, stratum.total, reference.texts, lacking
         )

@@ -30,9 +30,14 @@ class Reference:
     truth: np.ndarray
     groups: np.ndarray
     alone: Rectifier | None  # of the others, which only a model of many labels has
+    # For rows of their own period, if blocks of time were held out. The folds' models would know
+    # more of such a row than of a labelled one, so only the labels count.
+    in_time: Rectifier | None
 
     @cached_property
     def rectifier(self) -> Rectifier:
+        if self.in_time:
+            return self.in_time
         if self.alone and not len(self.truth):
             return self.alone
         predicted = Rectifier.of(self.signs[:, OF_CLASSES], self.truth, self.groups)
@@ -48,6 +53,7 @@ class Quantifier:
     predictor_rows: np.ndarray  # the text's row in the predictor, or NO_ROW
     is_random: np.ndarray
     groups: np.ndarray  # one number for the texts that go together
+    families: np.ndarray | None  # the same without blocks of time, if there are such
 
     @classmethod
     def of(
@@ -67,6 +73,9 @@ class Quantifier:
         is_random[positions[sample.is_random]] = True
         groups = np.empty(texts, int)
         groups[positions] = sample.group_numbers
+        families = np.arange(texts) if sample.has_blocks_of_time else None
+        if families is not None and sample.families is not None:
+            families[positions] = sample.families
         return cls(
             predictor,
             familiarity.astype(np.float32),
@@ -74,6 +83,7 @@ class Quantifier:
             predictor_rows,
             is_random,
             groups,
+            families,
         )
 
     def reference(self, among: np.ndarray | None = None) -> Reference:
@@ -87,7 +97,11 @@ class Quantifier:
         alone = None
         if len(others):
             alone = Rectifier.of_labels_alone(self.labels[others].toarray(), self.groups[others])
-        return Reference(len(texts), signs, self.labels[these].toarray(), self.groups[these], alone)
+        in_time = None
+        if self.families is not None and len(texts):
+            in_time = Rectifier.of_labels_alone(self.labels[texts].toarray(), self.families[texts])
+        truth = self.labels[these].toarray()
+        return Reference(len(texts), signs, truth, self.groups[these], alone, in_time)
 
     def stored(self, model_views: Sequence[FittedView]) -> dict[str, Any]:
         return {
@@ -96,6 +110,7 @@ class Quantifier:
             "rows": self.predictor_rows,
             "random": self.is_random.astype(np.uint8),
             "groups": self.groups,
+            "families": self.families,
         }
 
     @classmethod
@@ -107,8 +122,10 @@ class Quantifier:
         seen: Seen,
     ) -> Self:
         predictor = PREDICTORS[stored["kind"]].restore(stored, model_views, single_label)
-        arrays = stored["rows"], stored["random"].astype(bool), stored["groups"]
-        has_same_texts = {array.shape for array in arrays} == {seen.copies.shape}
+        arrays = stored["rows"], stored["random"].astype(bool), stored["groups"], stored["families"]
+        has_same_texts = {array.shape for array in arrays if array is not None} == {
+            seen.copies.shape
+        }
         has_same_rows = stored["familiarity"].shape == (len(predictor.labels),)
         if not (has_same_texts and has_same_rows) or stored["rows"].max() >= len(predictor.labels):
             raise ValueError("The quantifier does not fit the training texts.")

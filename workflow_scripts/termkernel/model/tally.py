@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from termkernel.confidence.sampling import Moments, signs_of
-from termkernel.corpus.fields import Content
+from termkernel.corpus.fields import Content, time_field
 from termkernel.errors import TermKernelError
 from termkernel.model.batches import batches
 from termkernel.model.model import Model
@@ -20,12 +20,15 @@ from termkernel.tables.notes import listed
 from termkernel.views.texts import Texts
 
 MOST_STRATA = 500
+NO_DATES = Moments.of(np.empty((0, 1)))
 
 
 @dataclass
 class Stratum:
     new: Moments  # of the rows whose text the model was not trained on
     repeats: Counter[int] = field(default_factory=Counter)  # the others, by their place in `Seen`
+    # If the rows have dates: those of the new ones, and of the others.
+    dates: tuple[Moments, Moments] = (NO_DATES, NO_DATES)
 
     @property
     def total(self) -> int:
@@ -57,6 +60,8 @@ def tally_rows(
             else:
                 rows_of[name].append(len(new_texts))
                 new_texts.append(content)
+        if time := time_field(model.fields):
+            _add_dates(tally, batch, positions >= 0, time)
         if not new_texts:
             continue
         texts = Texts.of_rows(new_texts, threads)
@@ -67,6 +72,19 @@ def tally_rows(
     if not tally.strata:
         raise TermKernelError("No row has a text, so there are no shares to estimate.")
     return tally
+
+
+def _add_dates(
+    tally: Tally, batch: list[tuple[Hashable, Content]], is_seen: np.ndarray, time: str
+) -> None:
+    dates: dict[Hashable, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    for (name, content), side in zip(batch, is_seen.tolist(), strict=True):
+        if isinstance(date := content.fields[time], float):
+            dates[name][side].append(date)
+    for name, sides in dates.items():
+        pairs = zip(tally.strata[name].dates, sides, strict=True)
+        new, seen = (old.joined(Moments.of(np.array(more)[:, None])) for old, more in pairs)
+        tally.strata[name].dates = new, seen
 
 
 def _stratum(tally: Tally, name: Hashable, categories: int) -> Stratum:

@@ -10,7 +10,7 @@ from termkernel.corpus.class_list import ClassList
 from termkernel.corpus.documents import Document
 from termkernel.corpus.duplicates import Seen
 from termkernel.corpus.fields import Content, Field
-from termkernel.corpus.groups import related_groups
+from termkernel.corpus.groups import in_blocks_of_time, related_groups
 from termkernel.corpus.near_duplicates import blurred_sketches
 from termkernel.encoders.hub import has_extra
 from termkernel.errors import TermKernelError, missing_extra, warn
@@ -101,6 +101,7 @@ def whole_sample(
     is_read = np.isin(unlabelled, others)
     tested = everything.take(unlabelled[is_read][:MOST_OTHERS]).contents() or _some(without_label)
     tested = [content for content in tested if not content.is_empty]
+    families = related_groups(labelled, sketches=sketches)
     return Sample(
         texts=everything.take(rows),
         labels=labels,
@@ -108,7 +109,8 @@ def whole_sample(
         single_label=single_label,
         pool=everything,
         unlabelled=everything.take(unlabelled),
-        groups=related_groups(labelled, fields, sketches),
+        groups=in_blocks_of_time(labelled, fields, families),
+        families=families,
         descriptions=class_list.descriptions if class_list else None,
         origins=np.array([document.origin for document in labelled], int),
         others=everything.beside(*zip(*tested, strict=True)) if tested else None,

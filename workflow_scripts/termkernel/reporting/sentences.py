@@ -77,7 +77,7 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
 
 
 def _what_they_are_for(expected: dict[str, Any], time: str | None) -> Iterator[str]:
-    when = f", over many other periods of {listed([time])}" if time else ""
+    when = f", over many other periods of {listed([time])}" if "blocks_of_time" in expected else ""
     yield (
         f"These are 95% intervals from {expected['rows']:,} held-out texts, for the scores on new "
         f"texts from the same source{when}."

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import blake2b
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from termkernel.corpus.groups import blocks_of_time
+from termkernel.corpus.groups import FEWEST_BLOCKS, blocks_of_time
 from termkernel.views.texts import Texts
 from termkernel.weighting.relevance import has_trend
 
@@ -144,20 +145,11 @@ class Columns:
     def for_later_rows(self, texts: Texts, labels: np.ndarray) -> "Columns":
         """Without the aspects of a date that these labelled rows cannot show to last."""
         dated = {aspect.field for aspect in self.aspects if isinstance(aspect, Cycle)}
-
-        def lasts(aspect: Aspect) -> bool:
-            if aspect.field not in dated:
-                return True
-            dates = np.array(texts.values(aspect.field), float)
-            is_known = ~np.isnan(dates)
-            if not is_known.any():
-                return True
-            if not isinstance(aspect, Cycle):
-                return has_trend(blocks_of_time(dates[is_known]), labels[is_known])
-            # The day stays in any case, since it also tells whether there is a date.
-            return aspect.days == 1 or np.ptp(dates[is_known]) >= FEWEST_TURNS * aspect.days
-
-        return Columns(list(filter(lasts, self.aspects)))
+        aspects: list[Aspect] = []
+        for field, group in groupby(self.aspects, lambda aspect: aspect.field):
+            own = list(group)
+            aspects += _lasting(own, texts.values(field), labels) if field in dated else own
+        return Columns(aspects)
 
     def transform(self, texts: Texts) -> sparse.csr_array:
         parts = [aspect.features(texts.values(aspect.field)) for aspect in self.aspects]
@@ -188,6 +180,21 @@ def restore(aspects: list[dict[str, Any]]) -> Columns:
         return ASPECTS[aspect](**stored)
 
     return Columns([restored(**each) for each in aspects])
+
+
+def _lasting(aspects: list[Aspect], values: list[Any], labels: np.ndarray) -> list[Aspect]:
+    """Of one date column. If none lasts, all that is read is whether there is a date."""
+    dates = np.array(values, float)
+    is_known = ~np.isnan(dates)
+    blocks = blocks_of_time(dates[is_known]) if is_known.any() else np.zeros(1, int)
+
+    def lasts(aspect: Aspect) -> bool:
+        if isinstance(aspect, Cycle):
+            return np.ptp(dates[is_known]) >= FEWEST_TURNS * aspect.days
+        return has_trend(blocks, labels[is_known])
+
+    lasting = list(filter(lasts, aspects)) if blocks.max() + 1 >= FEWEST_BLOCKS else []
+    return lasting or [Ranks.of(aspects[0].field, [None])]
 
 
 def _blurred(knots: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ class Sample:
     calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
     # Only for what is said of a model: no learner sees these.
     origins: np.ndarray | None = None  # each row's `Origin`
+    families: np.ndarray | None = None  # the `groups` before they were put in blocks of time
     others: Texts | None = None  # some unlabelled rows, of which the labelled should be a sample,
     unlabelled_count: int = 0  # and how many there are in all
     sketches: sparse.csr_array | None = None  # the texts' blurred ones
@@ -45,6 +46,7 @@ class Sample:
             labels=self.labels[rows],
             groups=None if self.groups is None else self.groups[rows],
             origins=None if self.origins is None else self.origins[rows],
+            families=None if self.families is None else self.families[rows],
             sketches=None,
             calibration_rows=np.arange(0),
             votes=(),
@@ -63,6 +65,11 @@ class Sample:
     def group_numbers(self) -> np.ndarray:
         """Without groups, each row is its own."""
         return np.arange(len(self.labels)) if self.groups is None else self.groups
+
+    @property
+    def has_blocks_of_time(self) -> bool:
+        """Of the whole sample that a model is fitted on."""
+        return self.groups is not self.families
 
     @property
     def origin_of_rows(self) -> np.ndarray:
