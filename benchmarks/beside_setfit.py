@@ -20,8 +20,8 @@ from joblib import Parallel, delayed
 from sklearn.metrics import f1_score
 
 from termkernel import TermKernelClassifier
-from termkernel.encoders.cache import LIMIT
-from termkernel.encoders.hub import MINILM
+from termkernel.features.encoders.cache import LIMIT
+from termkernel.features.encoders.hub import MINILM
 
 
 def fit_setfit(labelled: pd.DataFrame, unlabelled: pd.Series) -> Any:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from termkernel.corpus.categories import label_matrix
-from termkernel.views.sample import Sample
-from termkernel.views.texts import Texts
+from termkernel.data.classes import label_matrix
+from termkernel.features.sample import Sample
+from termkernel.features.texts import Texts
 
 
 def read(path: Path) -> pd.DataFrame:

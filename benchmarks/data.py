@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from termkernel.corpus.documents import Corpus
-from termkernel.corpus.reuters.parse import parse_source
-from termkernel.corpus.reuters.sources import obtain
+from termkernel.config.corpus import OFFICIAL_URLS
+from termkernel.corpora.reuters.parse import parse_source
+from termkernel.corpora.reuters.sources import obtain
+from termkernel.data.dataset import Corpus
 from termkernel.experiment.design import Design
 from termkernel.experiment.partition import make_design
-from termkernel.settings.schema import OFFICIAL_URLS
 
 SIZES = [20, 100, 250, 500, 1000, 1880, 5100]
 METHODS = {"T": "none", "CW": "chi2", "EW": "entropy", "TS": "selection"}

@@ -18,14 +18,14 @@ import pandas as pd
 from corpora import as_sample, read
 from joblib import Parallel, delayed
 
+from termkernel.config.load import gather_settings
 from termkernel.experiment.samples import shots
+from termkernel.features.encoder_choice import settle_encoders
+from termkernel.features.sample import unlabelled_rows
 from termkernel.measures import tally
 from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
-from termkernel.settings.load import gather_settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.encoder_choice import settle_encoders
-from termkernel.views.sample import unlabelled_rows
 
 CORPORA = ["clinc150", "hwu64", "trec", "sst2", "tweet_emotion", "agnews", "ohsumed", "de_10kgnad"]
 METHODS = ["HYBRID", "LINEAR-CHAR", "AUTO", "EMBED-LINEAR", "AUTO-EMBED"]

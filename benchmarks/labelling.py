@@ -24,7 +24,11 @@ from joblib import Parallel, delayed
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
+from termkernel.config.load import load_settings
+from termkernel.config.method import Method
 from termkernel.decision import CERTAIN
+from termkernel.features.encoder_choice import settle_encoders
+from termkernel.features.sample import Sample
 from termkernel.labelling.active_learning import query
 from termkernel.labelling.label_noise import label_quality
 from termkernel.labelling.screening import rank_by_relevance
@@ -32,11 +36,7 @@ from termkernel.measures import tally
 from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
-from termkernel.settings.load import load_settings
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
-from termkernel.views.encoder_choice import settle_encoders
-from termkernel.views.sample import Sample
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "tweet_emotion"]
 POOL = 2500

@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 
 from termkernel import TermKernelClassifier
-from termkernel.corpus import public
-from termkernel.settings.corpora import public_corpora
-from termkernel.settings.schema import CorpusSettings
+from termkernel.config.corpora import public_corpora
+from termkernel.config.corpus import CorpusSettings
+from termkernel.corpora import public
 
 PEER = "scikit-learn"
 

@@ -74,7 +74,7 @@ def build(name: str, is_multi_label: bool) -> Any:
     if name == "fastText":
         return FastText()
     if name == "AUTO":
-        return termkernel.TextClassifier("AUTO")  # which every release has
+        return termkernel.TermKernelClassifier("AUTO")
     pipeline = peer()
     if is_multi_label:
         pipeline.steps[-1] = "svm", OneVsRestClassifier(pipeline[-1])
@@ -135,7 +135,7 @@ def measure_growth(rows: int) -> dict[str, Any]:
         seconds = time.perf_counter() - started
         assert status == 0
 
-        loaded = termkernel.TextClassifier.load(model)
+        loaded = termkernel.TermKernelClassifier.load(model)
         test = generated(20_000, seed=2)
         started = time.perf_counter()
         accuracy = accuracy_score(test.label.astype(str), loaded.predict(list(test.text)))

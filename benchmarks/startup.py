@@ -17,7 +17,7 @@ from model import clinc150
 ENCODING = """
 import time, pandas, termkernel
 rows = pandas.read_csv("few.csv")
-model = termkernel.TextClassifier("EMBED").fit(list(rows.text[:50]), list(rows.label[:50]))
+model = termkernel.TermKernelClassifier("EMBED").fit(list(rows.text[:50]), list(rows.label[:50]))
 started = time.perf_counter()
 model.predict(list(rows.text[50:]))
 print((len(rows) - 50) / (time.perf_counter() - started))

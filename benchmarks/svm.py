@@ -25,8 +25,8 @@ from threadpoolctl import threadpool_limits
 
 from termkernel import TermKernelSVC
 from termkernel.experiment.samples import draw_samples
-from termkernel.views.counts import count_terms
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.features.counts import count_terms
+from termkernel.features.tokeniser import Tokeniser
 
 TEST_DOCUMENTS = 3299
 PEERS = ["scikit-learn", *(["intelex"] if find_spec("sklearnex") else [])]

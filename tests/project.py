@@ -12,7 +12,7 @@ import yaml
 
 import forked_snakemake
 from synthetic import write_sgml_corpus
-from termkernel.settings.load import merge
+from termkernel.config.load import merge
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 WORKFLOW = ("Snakefile", "config.yaml", "envs", "profiles", "rules", "workflow_scripts")

@@ -9,7 +9,7 @@ from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
 from project import CHECKOUT
-from termkernel.encoders import hub
+from termkernel.features.encoders import hub
 from tiny_encoder import describe, write_tokeniser
 
 MARKS = ["[UNK]", "[CLS]", "[SEP]"]

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from termkernel.evaluation import scores as tables
+from termkernel.experiment import scores as tables
 from termkernel.experiment.overview import renamed
-from termkernel.storage.atomic import write_json
-from termkernel.storage.spreadsheet import write_frame
+from termkernel.io.saving import write_json
+from termkernel.io.spreadsheet import write_frame
 
 
 def main(

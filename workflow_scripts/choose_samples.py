@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from termkernel.config.method import Method
 from termkernel.experiment.active import chosen_samples
 from termkernel.experiment.embeddings import read_embeddings
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples, write_samples
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 
 

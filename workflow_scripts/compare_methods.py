@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from termkernel.evaluation.comparison import (
+from termkernel.experiment.cell_files import cell_of, read_decisions
+from termkernel.experiment.comparison import (
     compare,
     difference_table,
     gain_part_table,
     interval_table,
 )
-from termkernel.experiment.cell_files import cell_of, read_decisions
 from termkernel.experiment.prepared import read_prepared
-from termkernel.storage.spreadsheet import write_frame
+from termkernel.io.spreadsheet import write_frame
 
 
 def main(

@@ -8,7 +8,7 @@ import numpy as np
 from termkernel.experiment.cell_files import write_weights
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import Draw, read_samples
-from termkernel.views.texts import fit_view
+from termkernel.features.texts import fit_view
 from termkernel.weighting.diagonal import fit_diagonal
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.documents import read_documents
+from termkernel.data.dataset import read_documents
 from termkernel.experiment.prepared import write_counts
-from termkernel.views.counts import count_terms
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.features.counts import count_terms
+from termkernel.features.tokeniser import Tokeniser
 
 
 def main(documents: Path, counts: Path, tokeniser: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.experiment.prepared import read_prepared, write_views
-from termkernel.views.texts import fit_view
+from termkernel.features.texts import fit_view
 
 
 def main(corpus: list[Path], views: Path, **view: Any) -> None:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.public import fetch
-from termkernel.storage.tree import write_tree
+from termkernel.corpora.public import fetch
+from termkernel.io.arrays import write_tree
 
 
 def main(source: Path, entry: dict[str, Any], mirror: str) -> None:

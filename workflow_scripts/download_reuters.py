@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.reuters.sources import obtain
-from termkernel.storage.atomic import write_json
+from termkernel.corpora.reuters.sources import obtain
+from termkernel.io.saving import write_json
 
 
 def main(source: Path, record: str, request: Any, named: str | None, **sources: Any) -> None:

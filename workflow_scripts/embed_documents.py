@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from termkernel.corpus.class_list import class_texts
-from termkernel.encoders.encoder import Encoder
+from termkernel.data.class_list import class_texts
 from termkernel.experiment.embeddings import embed_through_store
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import read_samples
-from termkernel.storage.digest import digest
-from termkernel.storage.tree import write_tree
-from termkernel.views.sample import unlabelled_rows
+from termkernel.features.encoders.encoder import Encoder
+from termkernel.features.sample import unlabelled_rows
+from termkernel.io.arrays import write_tree
+from termkernel.io.digest import digest
 
 
 def main(

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from termkernel.evaluation.counting import count_cell
 from termkernel.experiment.cell_files import cell_of, read_decisions
 from termkernel.experiment.design import read_design
-from termkernel.storage.tree import write_tree
+from termkernel.experiment.scores import count_cell
+from termkernel.io.arrays import write_tree
 
 
 def main(design: Path, decisions: list[Path], scores: Path) -> None:

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from termkernel.encoders.files import find_encoder
 from termkernel.experiment.prepared import read_prepared
-from termkernel.storage.atomic import atomic_path, write_json
-from termkernel.views.encoder_choice import choose_encoders
+from termkernel.features.encoder_choice import choose_encoders
+from termkernel.features.encoders.files import find_encoder
+from termkernel.io.saving import atomic_path, write_json
 
 
 def main(

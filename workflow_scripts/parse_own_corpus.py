@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.documents import write_corpus
-from termkernel.corpus.read import read_corpus
+from termkernel.data.dataset import write_corpus
+from termkernel.data.reading import read_corpus
 
 
 def main(documents: Path, description: Path, files: dict[str, Any]) -> None:

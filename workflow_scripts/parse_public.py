@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.documents import write_corpus
-from termkernel.corpus.public import parse
-from termkernel.storage.tree import read_tree
+from termkernel.corpora.public import parse
+from termkernel.data.dataset import write_corpus
+from termkernel.io.arrays import read_tree
 
 
 def main(

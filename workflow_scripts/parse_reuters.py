@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from termkernel.corpus.documents import write_corpus
-from termkernel.corpus.reuters.parse import parse_source
+from termkernel.corpora.reuters.parse import parse_source
+from termkernel.data.dataset import write_corpus
 
 
 def main(source: Path, documents: Path, description: Path, split: str) -> None:

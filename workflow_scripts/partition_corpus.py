@@ -4,11 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from termkernel.corpus.documents import Corpus, read_description, read_documents
+from termkernel.data.dataset import Corpus, read_description, read_documents
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
-from termkernel.storage.atomic import write_json
-from termkernel.storage.tree import write_tree
+from termkernel.io.arrays import write_tree
+from termkernel.io.saving import write_json
 
 
 def main(

@@ -4,9 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from termkernel.reporting.differences import draw_differences
+from termkernel.reporting.curves import draw_differences, draw_learning_curve
 from termkernel.reporting.figures import save
-from termkernel.reporting.learning_curve import draw_learning_curve
 from termkernel.reporting.results import Results
 
 

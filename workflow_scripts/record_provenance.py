@@ -5,8 +5,8 @@ import platform
 from pathlib import Path
 from typing import Any
 
+from termkernel.io.saving import write_json
 from termkernel.learners.registry import find_learner
-from termkernel.storage.atomic import write_json
 from termkernel.workflow.digest import DISTRIBUTIONS, version
 
 

@@ -4,14 +4,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from termkernel.io.saving import write_text
+from termkernel.io.spreadsheet import write_frame
 from termkernel.reporting import across_tables as tables
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_page import render_across
 from termkernel.reporting.critical_difference import draw_critical_differences
 from termkernel.reporting.figures import save
 from termkernel.reporting.results import Results
-from termkernel.storage.atomic import write_text
-from termkernel.storage.spreadsheet import write_frame
 
 FORMATS = {
     ".md": tables.as_markdown,

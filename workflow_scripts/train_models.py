@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.config.method import Method
 from termkernel.experiment.cells import train_cell
 from termkernel.experiment.embeddings import read_embeddings
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples
-from termkernel.settings.method import Method
-from termkernel.storage.arrays import write_arrays
+from termkernel.io.arrays import write_arrays
 from termkernel.svm.blocks import Resources
 
 

@@ -3,19 +3,18 @@
 import json
 from pathlib import Path
 
-from termkernel.corpus.aliases import with_aliases
-from termkernel.corpus.documents import read_documents
-from termkernel.evaluation.efficiency import labels_needed
-from termkernel.evaluation.scores import read_scores
+from termkernel.data.aliases import with_aliases
+from termkernel.data.dataset import read_documents
 from termkernel.experiment.cell_files import cell_of
 from termkernel.experiment.design import read_design
+from termkernel.experiment.scores import labels_needed, read_scores
+from termkernel.features.tokeniser import Tokeniser
+from termkernel.io.saving import write_text
+from termkernel.io.spreadsheet import write_csv
 from termkernel.reporting.details import every_mistake, gather_details
-from termkernel.reporting.mistakes_file import write_mistakes
+from termkernel.reporting.mistakes import write_mistakes
 from termkernel.reporting.page import render_page
 from termkernel.reporting.results import Results
-from termkernel.storage.atomic import write_text
-from termkernel.storage.spreadsheet import write_csv
-from termkernel.views.tokeniser import Tokeniser
 
 
 def main(

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from termkernel.io.saving import write_text
+from termkernel.io.spreadsheet import write_frame
 from termkernel.reporting import tables
 from termkernel.reporting.results import Results
-from termkernel.storage.atomic import write_text
-from termkernel.storage.spreadsheet import write_frame
 from termkernel.workflow.outputs import begins_as_result
 
 FORMATS = {".md": tables.as_markdown, ".tex": tables.as_latex, ".txt": tables.as_text}

@@ -8,8 +8,8 @@ import pytest
 
 from command_line import command
 from project import termkernel
-from termkernel import TermKernelError, TextClassifier
-from termkernel.corpus import rows
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.data import rows
 from termkernel.model import training
 from tickets import TICKETS, as_csv
 
@@ -33,9 +33,9 @@ def folder(run_of_ts, tmp_path, monkeypatch):
 
 def test_fit_trains_auto_beside_a_run_unless_asked_for_its_best():
     assert "Training AUTO, the default." in command("fit train.csv -o m").stdout
-    assert TextClassifier.load("m").method == "AUTO"
+    assert TermKernelClassifier.load("m").method == "AUTO"
     assert "Training TS, the best in results/" in command(BEST).stdout
-    assert TextClassifier.load("m").method == "TS"
+    assert TermKernelClassifier.load("m").method == "TS"
 
 
 def test_outdir_alone_gets_a_warning():

@@ -12,7 +12,7 @@ import termkernel
 from command_line import command
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TWELVE = TICKETS[TICKETS.queue.isin(["billing", "delivery"])].groupby("queue").head(6)

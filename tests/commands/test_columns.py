@@ -10,7 +10,7 @@ from command_line import command, rows_of
 from orders import COLUMNS, orders
 from project import read_csv, termkernel
 from termkernel import TermKernelClassifier, TermKernelError, read
-from termkernel.corpus import streamed_fields
+from termkernel.data import streaming
 
 FLAGS = " ".join(f"--column {name}" for name in COLUMNS)
 X, Y = orders(120)
@@ -54,7 +54,7 @@ def test_the_commands_read_a_table_as_the_library_does(monkeypatch):
     german.to_csv("de.csv", sep=";", decimal=",", index=False)
     NEW.to_excel("new.xlsx", index=False)
     NEW.to_parquet("new.parquet")
-    monkeypatch.setattr(streamed_fields, "ROWS_AT_ONCE", 25)
+    monkeypatch.setattr(streaming, "ROWS_AT_ONCE", 25)
     assert scores(command("predict m de.csv new.xlsx new.parquet")) == pytest.approx(
         3 * expected, abs=2e-4
     )

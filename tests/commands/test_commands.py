@@ -7,8 +7,8 @@ import pytest
 
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
-from termkernel import TermKernelError, TextClassifier, __version__
-from termkernel.model import batches
+from termkernel import TermKernelClassifier, TermKernelError, __version__
+from termkernel.model import predicting
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):
         "definitions: {X: {base: EW, C: 1}}\ntokeniser: {stemmer: english}"
     )
     command("fit tickets.csv -o m --method X")
-    model = TextClassifier.load("m")
+    model = TermKernelClassifier.load("m")
     assert model.method == "X"
     assert (model.decision_function(["parcels"]) == model.decision_function(["parcel"])).all()
     assert "delivery," in command("explain m").stdout  # a word, not the stem "deliveri"
@@ -72,7 +72,7 @@ def test_refusals(line, message):
 
 
 def test_predict_keeps_rows_order_and_columns_across_batches(fitted, folder, monkeypatch):
-    monkeypatch.setattr(batches, "ROWS_PER_BATCH", 2)
+    monkeypatch.setattr(predicting, "ROWS_PER_BATCH", 2)
     texts = ["lost parcel", "", "=cmd() wrong\ninvoice", "login fails"]
     with (folder / "in.csv").open("w", newline="") as file:
         csv.writer(file).writerows(
@@ -84,7 +84,7 @@ def test_predict_keeps_rows_order_and_columns_across_batches(fitted, folder, mon
     assert [row["n"] for row in rows] == ["007", "-1", "x", "NA"]
     assert [row["predicted"] for row in rows] == ["delivery", "", "billing", "account"]
     assert rows[2]["BODY"] == "'=cmd() wrong\ninvoice"
-    margin = TextClassifier.load("m").decision_function(texts[:1]).max()
+    margin = TermKernelClassifier.load("m").decision_function(texts[:1]).max()
     assert float(rows[0]["score"]) == pytest.approx(margin, abs=1e-4)
     assert "1 row(s) have no text" in result.stderr
 
@@ -117,7 +117,7 @@ def test_results_inside_a_folder_corpus_are_no_class(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(f"word{number}")
     command("fit mail -o m")
-    assert TextClassifier.load("m").classes_ == ["a", "b"]
+    assert TermKernelClassifier.load("m").classes_.tolist() == ["a", "b"]
 
 
 def test_explain(fitted):
@@ -127,7 +127,7 @@ def test_explain(fitted):
     heading, strongest = command(
         "explain m", "Where is my Parcel, the parcel?"
     ).stdout.splitlines()[:2]
-    model = TextClassifier.load("m")
+    model = TermKernelClassifier.load("m")
     whole, without = model.decision_function(
         ["Where is my Parcel, the parcel?", "Where is my the?"]
     )

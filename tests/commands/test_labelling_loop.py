@@ -10,7 +10,7 @@ import pytest
 
 from command_line import command, rows_of
 from project import CHECKOUT, read_csv
-from termkernel import TermKernelError, TextClassifier
+from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.api import suggesting
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
@@ -61,7 +61,7 @@ def test_twice_round_the_loop_through_xlsx(folder):
     command("fit t.csv -o first")
     rest = TICKETS[~TICKETS.body.isin([*one.body, *two.body])][24:]
     first, last = (
-        TextClassifier.load(name).score(rest.body, rest.queue) for name in ("first", "m")
+        TermKernelClassifier.load(name).score(rest.body, rest.queue) for name in ("first", "m")
     )
     assert last > first
     assert (folder / "t.csv").read_bytes() == before
@@ -247,7 +247,7 @@ def test_a_group_cannot_give_its_own_labels_away(method):
 
     def expected(flags):
         command(f"fit g.csv --method {method} {flags} -o m")
-        return TextClassifier.load("m").expected_["accuracy"]["value"]
+        return TermKernelClassifier.load("m").expected_["accuracy"]["value"]
 
     assert expected("") > 0.9
     assert expected("--group-column who") < 0.7

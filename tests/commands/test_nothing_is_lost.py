@@ -9,7 +9,7 @@ import pytest
 
 from command_line import command
 from project import CHECKOUT, termkernel
-from termkernel import TermKernelError, TextClassifier
+from termkernel import TermKernelClassifier, TermKernelError
 
 MINE = "text,label\nmy own,work\n"
 
@@ -78,7 +78,7 @@ def test_an_earlier_model_is_replaced_through_its_link_even_if_damaged():
     Path("m").chmod(0o600)
     Path("latest").symlink_to("m")
     command("fit tickets.csv --method EW -o latest")
-    assert (TextClassifier.load("m").method, mode("m")) == ("EW", 0o600)
+    assert (TermKernelClassifier.load("m").method, mode("m")) == ("EW", 0o600)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_run_beside_the_users_files_and_then_fit(folder):
     def decisions(flags):
         said = command(f"fit tickets.csv --outdir . -o m {flags}").stdout
         assert ("the best in" in said) == ("--method best" in flags)
-        return TextClassifier.load("m").decision_function(["lost parcels"]).tolist()
+        return TermKernelClassifier.load("m").decision_function(["lost parcels"]).tolist()
 
     Path("my.yaml").write_text("svm: {C: 0.1}\ntokeniser: {name: study}")
     changed = decisions("--configfile my.yaml --method best")

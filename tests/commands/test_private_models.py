@@ -19,9 +19,9 @@ from command_line import command
 from orders import orders
 from project import CHECKOUT
 from termkernel import TermKernelClassifier
-from termkernel.corpus.near_duplicates import sketches
-from termkernel.views.counts import count_terms
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.data.near_duplicates import sketches
+from termkernel.features.counts import count_terms
+from termkernel.features.tokeniser import Tokeniser
 from topics import topics
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")[:60]

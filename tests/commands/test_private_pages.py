@@ -17,11 +17,11 @@ import termkernel as package
 from command_line import command
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.corpus.aliases import with_aliases
-from termkernel.corpus.documents import Document
-from termkernel.settings.automatic import complete
-from termkernel.settings.corpora import each_corpus
-from termkernel.settings.load import gather_settings, load_settings
+from termkernel.config.automatic import complete
+from termkernel.config.corpora import each_corpus
+from termkernel.config.load import gather_settings, load_settings
+from termkernel.data.aliases import with_aliases
+from termkernel.data.dataset import Document
 from tickets import LATER, TICKETS
 
 SECRET = "zebrawood"

@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 
 from command_line import command, rows_of
-from termkernel import TermKernelError, TextClassifier
-from termkernel.corpus.read import read_corpus
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.data.reading import read_corpus
 from tickets import LATER, TICKETS, as_csv
 
 OPEN = [[f"{word} question {n}", ""] for n, word in enumerate(["invoice", "parcel"] * 8)]
@@ -112,7 +112,7 @@ def test_an_edited_page_is_kept():
 
 def test_a_killed_runs_part_file_is_cleared_and_a_running_ones_is_not():
     program = (
-        "from pathlib import Path; from termkernel.storage.atomic import atomic_path\n"
+        "from pathlib import Path; from termkernel.io.saving import atomic_path\n"
         "with atomic_path(Path('out[1].csv')) as part: part.touch(); print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -145,7 +145,7 @@ def test_groups_hold_when_the_labels_come_in_a_second_file(with_group):
         with pytest.raises(TermKernelError, match="cannot support a promise"):
             command(f"fit {data} --group-column customer --accuracy 0.9 -o g")
         command(f"fit {data} --group-column customer -o g")
-        return TextClassifier.load("g").expected_
+        return TermKernelClassifier.load("g").expected_
 
     assert expected("texts.csv labels.csv") == expected("whole.csv")
 
@@ -175,7 +175,7 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
     said = command("fit t.csv next.csv --method LINEAR -o n").stdout
     assert re.findall(r"Warning: next.csv: this sheet has lost its column '(\w+)'", said) == lost
     assert "18 labelled documents in 2 classes, and 10 without" in said
-    assert TextClassifier.load("n").expected_["rows"] == 12
+    assert TermKernelClassifier.load("n").expected_["rows"] == 12
     found = json.loads(command("evaluate m t.csv later.csv next.csv --json").stdout)
     assert found["chosen"] == 6
     assert any("has lost its column" in warning for warning in found["warnings"])

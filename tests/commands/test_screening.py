@@ -10,7 +10,7 @@ import rispy
 
 from command_line import command, rows_of
 from termkernel import TermKernelError
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
 from tickets import TICKETS, as_csv
 
 SCREENED = [[text, f"A case in which {text}", label] for text, label in TICKETS]

@@ -16,9 +16,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, estimate
-from termkernel.api.group_order import in_order
-from termkernel.model import cross_prediction, out_of_fold
-from termkernel.views.texts import Texts
+from termkernel.api.estimating import in_order
+from termkernel.claims import quantifier
+from termkernel.features.texts import Texts
+from termkernel.model import out_of_fold
 
 pytestmark = pytest.mark.filterwarnings("ignore:more labels are needed")
 
@@ -70,8 +71,8 @@ def squared_hinge(vectors, is_positive, ridge, intercept):
 
 
 def test_a_folds_machine_is_one_that_never_saw_its_rows(monkeypatch):
-    monkeypatch.setattr(cross_prediction, "TOLERANCE", 1e-5)
-    monkeypatch.setattr(cross_prediction, "MOST_PASSES", 1000)
+    monkeypatch.setattr(quantifier, "TOLERANCE", 1e-5)
+    monkeypatch.setattr(quantifier, "MOST_PASSES", 1000)
     config = {"tokeniser": {"name": "scikit-learn", "word_ngrams": 1, "char_ngrams": []}}
     model = TermKernelClassifier("T", config, calibrate=True).fit(ROWS.text[:80], ROWS.label[:80])
     predictor = model.model_.quantifier.predictor

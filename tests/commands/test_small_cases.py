@@ -12,7 +12,7 @@ import Stemmer
 
 from command_line import command, rows_of
 from project import CHECKOUT, termkernel
-from termkernel import TextClassifier
+from termkernel import TermKernelClassifier
 
 TEXTS, LABELS = ["added evening", "adding evenings", "parcel lost", "late parcels"], list("aabb")
 
@@ -51,15 +51,15 @@ def test_equal_texts_with_different_labels():
 
 
 def test_a_model_keeps_its_stems_under_another_stemmer(monkeypatch):
-    model = TextClassifier("T", {"tokeniser": {"stemmer": "english"}}).fit(TEXTS, LABELS)
+    model = TermKernelClassifier("T", {"tokeniser": {"stemmer": "english"}}).fit(TEXTS, LABELS)
     model.save("m")
     with warnings.catch_warnings(action="error"):
-        expected = TextClassifier.load("m").decision_function(TEXTS)
+        expected = TermKernelClassifier.load("m").decision_function(TEXTS)
     real, installed = Stemmer.Stemmer, metadata.version("PyStemmer")
     monkeypatch.setattr(Stemmer, "Stemmer", lambda *_: real("dutch"))
     monkeypatch.setattr(metadata, "version", lambda _: "99")
     with pytest.warns(UserWarning, match=f"fitted with PyStemmer {installed}.*is PyStemmer 99"):
-        assert np.array_equal(TextClassifier.load("m").decision_function(TEXTS), expected)
+        assert np.array_equal(TermKernelClassifier.load("m").decision_function(TEXTS), expected)
 
 
 def test_a_model_that_does_not_name_its_stemmer_warns(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 from sklearn.metrics.pairwise import rbf_kernel
 
-from termkernel.confidence.abstention import chance_of_a_pass, fit_abstention_rule
+from termkernel.claims.abstention import chance_of_a_pass, fit_abstention_rule
 from termkernel.svm.least_squares import solve_with_leave_one_out
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from termkernel import TermKernelError, agreement
-from termkernel.confidence.agreement import between_coders, with_coders
-from termkernel.corpus.votes import majority
+from termkernel.claims.agreement import between_coders, with_coders
+from termkernel.data.coders import majority
 
 
 def coded(rng, texts, coders, care, shares=(0.6, 0.3, 0.1)):

@@ -21,9 +21,9 @@ from sklearn.svm import LinearSVC
 
 from command_line import command
 from project import CHECKOUT
-from termkernel import TermKernelError, TextClassifier
-from termkernel.encoders.encoder import Encoder
-from termkernel.learners.auto import supervised_views
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.features.encoders.encoder import Encoder
+from termkernel.learners.auto import kernel_learning
 from termkernel.learners.auto.kernel_learning import (
     Objective,
     learn_hyperparameters,
@@ -48,7 +48,7 @@ def encoder(tmp_path):
 
 def auto(base="AUTO", config=None, threads=1, without=(), **params):
     definition = {"base": base, "params": params, "without": list(without)}
-    return TextClassifier("X", {"definitions": {"X": definition}, **(config or {})}, threads)
+    return TermKernelClassifier("X", {"definitions": {"X": definition}, **(config or {})}, threads)
 
 
 def accuracy(model, decisions, labels):
@@ -130,11 +130,11 @@ def test_a_vanishing_vector_leaves_the_kernel_sound(dtype, length):
 
 def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatch):
     """Copies, the weighted view, the encoder, the names and self-training are all in use."""
-    monkeypatch.setattr(supervised_views, "is_clearly_lower", lambda *losses: True)
+    monkeypatch.setattr(kernel_learning, "is_clearly_lower", lambda *losses: True)
 
     def held_out(labels):
         texts, labels = [*TEXTS[:96], *map(str.upper, TEXTS[:96])], np.tile(labels, 2)
-        model = auto("AUTO-EMBED", encoder).fit(texts, labels, TEXTS[96:])
+        model = auto("AUTO-EMBED", encoder).fit(texts, labels, unlabelled=TEXTS[96:])
         assert model.model_.weight_by_title["words that mark a class"] == 0.5
         assert model.score(texts, labels) > 0.95
         return accuracy(model, model.held_out_decisions(), labels)
@@ -149,7 +149,7 @@ def test_held_out_decisions_are_at_chance_on_shuffled_labels(encoder, monkeypatc
 def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
     gaps = []
     for seed in range(25):
-        model = TextClassifier().fit(*topics(120, seed, 30, telling))
+        model = TermKernelClassifier().fit(*topics(120, seed, 30, telling))
         found = model.score(*topics(1000, 100 + seed, 30, telling))
         gaps.append(model.expected_["accuracy"]["value"] - found)
     assert np.mean(gaps) == pytest.approx(0, abs=0.018)
@@ -166,36 +166,38 @@ def test_the_accuracy_to_expect_is_fair_with_four_labels_a_class(telling):
 )
 def test_two_labels_a_class_in_any_script_and_a_foreign_encoder_does_no_harm(texts, encoder):
     plain, embed = (
-        TextClassifier(method, encoder).fit(texts[:4], [1, 1, 2, 2])
+        TermKernelClassifier(method, encoder).fit(texts[:4], [1, 1, 2, 2])
         for method in ("AUTO", "AUTO-EMBED")
     )
-    assert plain.predict(texts[4:]) == [1, 2]
+    assert plain.predict(texts[4:]).tolist() == [1, 2]
     assert embed.decision_function(texts) == pytest.approx(plain.decision_function(texts), abs=0.02)
 
 
 def test_codes_that_all_differ_are_told_apart_by_their_parts():
     codes = [f"{prefix}{number}" for number in range(1000, 1040) for prefix in ("ab", "xy")]
-    model = TextClassifier().fit(codes[:60], [code[0] for code in codes[:60]])
-    assert model.predict(codes[60:]) == ["a", "x"] * 10
+    model = TermKernelClassifier().fit(codes[:60], [code[0] for code in codes[:60]])
+    assert model.predict(codes[60:]).tolist() == ["a", "x"] * 10
 
 
 def test_names_count_unless_they_are_codes(encoder):
     texts, new = ["aa bb", "aa cc", "dd ee", "dd ff"], ["lost parcel", "wrong invoice"]
 
     def margins(first, second, method="AUTO-EMBED"):
-        model = TextClassifier(method, encoder).fit(texts, [first] * 2 + [second] * 2, new)
+        model = TermKernelClassifier(method, encoder).fit(
+            texts, [first] * 2 + [second] * 2, unlabelled=new
+        )
         return model.decision_function(new)
 
-    assert margins("lostParcel", "wrong_invoice").argmax(axis=1).tolist() == [0, 1]
+    assert (margins("lostParcel", "wrong_invoice") > 0).tolist() == [False, True]
     assert np.array_equal(margins("C01", "C02"), margins("X7", "Y8"))
     assert np.array_equal(margins("C01", "C02", "AUTO"), margins("lost", "wrong", "AUTO"))
 
 
 def test_rare_tags_are_found_and_margins_keep_their_scale():
     tags = np.column_stack([QUEUES == "billing", ["parcel" in text.lower() for text in TEXTS]])
-    model = TextClassifier().fit(TEXTS[::2], tags[::2], TEXTS[1::2])
+    model = TermKernelClassifier().fit(TEXTS[::2], tags[::2], unlabelled=TEXTS[1::2])
     assert f1_score(tags[1::2], model.predict(TEXTS[1::2]), average=None).min() > 0.6
-    margins = TextClassifier().fit(TEXTS, QUEUES).decision_function(TEXTS)
+    margins = TermKernelClassifier().fit(TEXTS, QUEUES).decision_function(TEXTS)
     assert np.median(np.sort(margins), axis=0) == pytest.approx([-1, -1, -1, 1], abs=0.3)
 
 
@@ -217,8 +219,8 @@ def test_without_any_step_auto_is_kernel_ridge_regression(kernel, tolerance):
         "without": ["kernel_learning", "class_balancing", "self_training", "lsi"],
         "params": {"ridge": 0.3},
     } | ({"kernel": kernel} if kernel else {})
-    model = TextClassifier("X", {"definitions": {"X": definition}})
-    model.fit(texts[:60], QUEUES[:60], texts[60:])
+    model = TermKernelClassifier("X", {"definitions": {"X": definition}})
+    model.fit(texts[:60], QUEUES[:60], unlabelled=texts[60:])
     gram = 1
     words = " ".join(texts[:60]).lower().split()
     kept = {word for word in words if word.isalpha() or words.count(word) > 1}
@@ -244,11 +246,11 @@ def test_without_any_step_auto_is_kernel_ridge_regression(kernel, tolerance):
     ],
 )
 def test_each_step_has_an_effect_and_can_be_turned_off(encoder, step, same, monkeypatch):
-    monkeypatch.setattr("termkernel.views.embedding.LEAST_TRUST", 1)  # it knows no language
+    monkeypatch.setattr("termkernel.features.embedding.LEAST_TRUST", 1)  # it knows no language
 
     def fitted(**changes):
         without_dataless = auto("AUTO-EMBED", encoder, handover=[0, 1], **changes)
-        return without_dataless.fit(TEXTS[:40], QUEUES[:40], TEXTS[40:])
+        return without_dataless.fit(TEXTS[:40], QUEUES[:40], unlabelled=TEXTS[40:])
 
     whole, reduced = fitted(), fitted(without=[step])
     decisions = reduced.decision_function(TEXTS)
@@ -264,7 +266,7 @@ def test_a_classs_only_text_stands_for_the_classes_that_the_sample_missed(encode
     model.fit(texts, [*QUEUES[:40], *texts[40:]])
     f_of = {each["class"]: each["f1"] for each in model.expected_["classes"]}
     assert [f_of[name] for name in texts[40:]] == [0, 0]
-    assert model.predict(texts[40:]) == texts[40:]
+    assert model.predict(texts[40:]).tolist() == texts[40:]
 
 
 def test_a_choice_needs_a_gain_of_one_standard_error():
@@ -314,7 +316,7 @@ def test_every_parameter_is_used_and_stands_in_the_manual():
 )
 def test_faults_in_params_and_without_are_named(definition, message):
     with pytest.raises(TermKernelError, match=f"definitions.X: .*{message}"):
-        TextClassifier("X", {"definitions": {"X": {"base": "AUTO", **definition}}}).fit(
+        TermKernelClassifier("X", {"definitions": {"X": {"base": "AUTO", **definition}}}).fit(
             TEXTS, QUEUES
         )
 
@@ -324,7 +326,9 @@ def test_linear_char_is_ten_lines_of_scikit_learn():
     words = TfidfVectorizer(sublinear_tf=True, ngram_range=(1, 2))
     parts = TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(2, 5))
     oracle = make_pipeline(make_union(words, parts), LinearSVC()).fit(texts, QUEUES[:81])
-    found = TextClassifier("LINEAR-CHAR").fit(texts, QUEUES[:81]).decision_function(TEXTS[80:])
+    found = (
+        TermKernelClassifier("LINEAR-CHAR").fit(texts, QUEUES[:81]).decision_function(TEXTS[80:])
+    )
     assert found == pytest.approx(oracle.decision_function(TEXTS[80:]), abs=1e-3)
 
 
@@ -334,12 +338,14 @@ def test_embed_linear_is_logistic_regression(labels, encoder):
     oracle = (
         LogisticRegression(C=30).fit(vectors[:, :-1], labels).decision_function(vectors[:, :-1])
     )
-    found = TextClassifier("EMBED-LINEAR", encoder).fit(TEXTS, labels).decision_function(TEXTS)
-    assert (found if oracle.ndim == 2 else found[:, 1]) == pytest.approx(oracle, abs=0.02)
+    found = (
+        TermKernelClassifier("EMBED-LINEAR", encoder).fit(TEXTS, labels).decision_function(TEXTS)
+    )
+    assert found == pytest.approx(oracle, abs=0.02)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_kernel_that_is_not_finite_is_refused():
     extreme = {"learner": "mix", "views": [{"view": "words", "sigma_factor": 1e-200}]}
     with pytest.raises(TermKernelError, match="not finite"):
-        TextClassifier("X", {"definitions": {"X": extreme}}).fit(TEXTS, QUEUES)
+        TermKernelClassifier("X", {"definitions": {"X": extreme}}).fit(TEXTS, QUEUES)

@@ -12,15 +12,15 @@ import pytest
 from command_line import command
 from project import CHECKOUT, checked, environment, termkernel
 from termkernel import TermKernelClassifier, TermKernelError, explain
-from termkernel.encoders import hub
-from termkernel.encoders.encoder import Encoder
-from termkernel.encoders.language import ENGLISH, suited_encoders
+from termkernel.config.load import load_settings
+from termkernel.features.encoder_choice import settle_encoders
+from termkernel.features.encoders import hub
+from termkernel.features.encoders.encoder import Encoder
+from termkernel.features.encoders.language import ENGLISH, suited_encoders
+from termkernel.io.arrays import read_tree
 from termkernel.methods.definitions import define_method
 from termkernel.methods.describing import describe
 from termkernel.progress import announce
-from termkernel.settings.load import load_settings
-from termkernel.storage.tree import read_tree
-from termkernel.views.encoder_choice import settle_encoders
 from tiny_bert import write_tiny_bert
 from tiny_encoder import write_tiny_encoder
 
@@ -248,7 +248,7 @@ def test_the_real_vocabularies_tell_each_language(language):
 @pytest.mark.slow
 def test_the_real_download_is_announced_with_its_size_and_pinned(tmp_path):
     call = f"find_encoder({hub.MINILM!r}, inner_layers=True)"
-    program = f"from termkernel.encoders.files import find_encoder; {call}"
+    program = f"from termkernel.features.encoders.files import find_encoder; {call}"
     variables = environment(HF_HUB_CACHE=str(tmp_path))
     first, second = (checked([sys.executable, "-c", program], tmp_path, variables) for _ in "12")
     assert f"Downloading {hub.MINILM} (91 MB)" in first.stderr

@@ -5,9 +5,9 @@ import pytest
 from safetensors.numpy import save_file
 
 from termkernel import TermKernelError
-from termkernel.encoders import files
-from termkernel.encoders.encoder import Encoder
-from termkernel.settings.method import PARTS
+from termkernel.config.method import PARTS
+from termkernel.features.encoders import files
+from termkernel.features.encoders.encoder import Encoder
 from tiny_bert import POSITIONS, layer_states, write_tiny_bert
 from tiny_encoder import write_tiny_encoder
 

@@ -5,10 +5,10 @@ import pytest
 from openpyxl import Workbook
 
 from termkernel import TermKernelError
-from termkernel.corpus.class_file import class_list_from
-from termkernel.corpus.class_list import class_texts, is_worded
-from termkernel.model.class_inputs import read_classes
-from termkernel.settings.load import load_settings
+from termkernel.config.load import load_settings
+from termkernel.data.class_file import class_list_from
+from termkernel.data.class_list import class_texts, is_worded
+from termkernel.data.frame_labels import read_classes
 
 NAMES = ["billing", "arts, crafts", "Über uns"]
 DESCRIBED = {"billing": ["invoices", "a refund"], "C04": ["cancer"], "post": []}

@@ -13,11 +13,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict, cross_val_score
 
 from project import CHECKOUT
-from termkernel import TermKernelError, TextClassifier
-from termkernel.confidence.calibration import calibrate
-from termkernel.confidence.inference import overlap_factor
-from termkernel.confidence.proportions import effective_fraction, proportion
-from termkernel.confidence.scorecard import Scorecard
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.claims.calibration import calibrate
+from termkernel.claims.intervals import effective_fraction, overlap_factor, proportion
+from termkernel.claims.scorecard import Scorecard
 from termkernel.decision import CERTAIN
 from termkernel.model import out_of_fold
 from termkernel.svm.least_squares import solve_with_leave_one_out
@@ -149,8 +148,8 @@ def test_groups_of_unequal_size_are_worth_less_than_their_number():
 def test_a_repeated_text_with_mixed_labels_is_not_answered():
     mixed, agreed = "my parcel is lost again", "my invoice is wrong again"
     labels = [*QUEUES, *["delivery"] * 20, *["billing"] * 30]
-    model = TextClassifier(accuracy=0.75).fit([*TEXTS, *[mixed] * 30, *[agreed] * 20], labels)
-    assert model.answer([mixed, agreed] * 30)[:2] == [None, "billing"]
+    model = TermKernelClassifier(accuracy=0.75).fit([*TEXTS, *[mixed] * 30, *[agreed] * 20], labels)
+    assert model.answer([mixed, agreed] * 30)[:2].tolist() == [None, "billing"]
 
 
 @pytest.mark.parametrize(
@@ -160,18 +159,20 @@ def test_a_repeated_text_with_mixed_labels_is_not_answered():
 def test_a_model_is_not_too_sure_of_new_texts_or_of_its_own_guesses(method, unlabelled, at_once):
     config = {"definitions": {"AUTO": {"params": {"many_examples": at_once}}}} if at_once else None
     (texts, labels), (new, truth) = posts(500, 0), posts(600, 1)
-    model = TextClassifier(method, config, calibrate=True).fit(texts, labels, new[:unlabelled])
+    model = TermKernelClassifier(method, config, calibrate=True).fit(
+        texts, labels, unlabelled=new[:unlabelled]
+    )
     found, accuracy = model.predict_proba(new), model.score(new, truth)
     assert found.max(axis=1).mean() == pytest.approx(accuracy, abs=0.05)
     assert model.expected_["accuracy"]["low"] < accuracy < model.expected_["accuracy"]["high"]
-    assert np.array(model.classes_)[found.argmax(axis=1)].tolist() == model.predict(new)
+    assert np.array(model.classes_)[found.argmax(axis=1)].tolist() == [*model.predict(new)]
 
 
 @pytest.mark.parametrize("method", ["AUTO", "EW"])
 def test_copies_prove_nothing_and_shuffled_labels_promise_nothing(method):
     texts, labels = [*TEXTS, *map(str.upper, TEXTS)], np.random.default_rng(0).permutation(QUEUES)
     with pytest.warns(UserWarning, match="cannot even promise 50%"):
-        model = TextClassifier(method, accuracy=0.6).fit(texts, np.tile(labels, 2))
+        model = TermKernelClassifier(method, accuracy=0.6).fit(texts, np.tile(labels, 2))
     assert (model.expected_["rows"], set(model.answer(TEXTS))) == (120, {None})
     assert model.expected_["accuracy"]["value"] < 0.4
 
@@ -179,16 +180,18 @@ def test_copies_prove_nothing_and_shuffled_labels_promise_nothing(method):
 @pytest.mark.parametrize("method", ["AUTO", "LINEAR"])
 def test_of_many_rows_a_part_is_held_out(method, monkeypatch):
     monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 50)
-    expected = TextClassifier(method, calibrate=True).fit(TEXTS, QUEUES).expected_
+    expected = TermKernelClassifier(method, calibrate=True).fit(TEXTS, QUEUES).expected_
     assert (expected["rows"], len(expected["classes"])) == (50, 4)
     assert expected["accuracy"]["value"] > 0.6
 
 
 def test_answers_and_probabilities_survive_saving(tmp_path):
-    model = TextClassifier(accuracy=0.85).fit(TEXTS[:100], QUEUES[:100], TEXTS[100:])
+    model = TermKernelClassifier(accuracy=0.85).fit(
+        TEXTS[:100], QUEUES[:100], unlabelled=TEXTS[100:]
+    )
     model.save(tmp_path / "m")
-    loaded, new = TextClassifier.load(tmp_path / "m"), ["My parcel is lost", "Qwrtz xkcd", ""]
-    assert loaded.answer(new) == ["delivery", None, None]
+    loaded, new = TermKernelClassifier.load(tmp_path / "m"), ["My parcel is lost", "Qwrtz xkcd", ""]
+    assert loaded.answer(new).tolist() == ["delivery", None, None]
     assert None not in loaded.predict(new)
     assert (loaded.accuracy, loaded.expected_) == (0.85, model.expected_)
     assert np.array_equal(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS))
@@ -197,14 +200,17 @@ def test_answers_and_probabilities_survive_saving(tmp_path):
 
 
 def test_probabilities_compose_and_are_absent_where_nobody_asked():
-    found = cross_val_predict(TextClassifier(), TEXTS, QUEUES, cv=2, method="predict_proba")
+    found = cross_val_predict(TermKernelClassifier(), TEXTS, QUEUES, cv=2, method="predict_proba")
     assert (np.unique(QUEUES)[found.argmax(axis=1)] == QUEUES).mean() > 0.6
-    losses = cross_val_score(TextClassifier(), TEXTS, QUEUES == "billing", scoring="neg_log_loss")
+    losses = cross_val_score(
+        TermKernelClassifier(), TEXTS, QUEUES == "billing", scoring="neg_log_loss"
+    )
     assert losses.mean() > -0.4
-    plain = TextClassifier("EW")
+    plain = TermKernelClassifier("EW")
     assert not hasattr(plain, "predict_proba")
-    with pytest.raises(TermKernelError, match="Fit it again, with calibrate=True"):
+    with pytest.raises(AttributeError) as absent:
         plain.fit(TEXTS, QUEUES).predict_proba(TEXTS)
+    assert "calibrate=True" in str(absent.value.__cause__)
     with pytest.raises(TermKernelError, match="promises nothing"):
         plain.answer(TEXTS)
 
@@ -212,11 +218,11 @@ def test_probabilities_compose_and_are_absent_where_nobody_asked():
 @pytest.mark.parametrize("accuracy", [95, 1.0, 0.0, float("nan"), "0.9"])
 def test_an_accuracy_is_a_share(accuracy):
     with pytest.raises(TermKernelError, match=r"such as 0\.95"):
-        TextClassifier(accuracy=accuracy).fit(TEXTS, QUEUES)
+        TermKernelClassifier(accuracy=accuracy).fit(TEXTS, QUEUES)
 
 
 def test_weak_tags_are_not_taught_back_to_the_model():
     (texts, _), (new, _) = posts(150, 0), posts(300, 1)
     tags = np.random.default_rng(0).random((150, 5)) < 0.1
-    model = TextClassifier().fit(texts, tags, new)
+    model = TermKernelClassifier().fit(texts, tags, unlabelled=new)
     assert model.predict(new).mean() < 1.2 * (model.held_out_decisions() > 0).mean()

@@ -11,14 +11,13 @@ from sklearn.base import clone
 from termkernel import (
     TermKernelClassifier,
     TermKernelError,
-    TextClassifier,
     estimate,
     explain,
     suggest,
 )
-from termkernel.confidence.abstention import fewest_labels_to_promise, fit_abstention_rule
+from termkernel.claims.abstention import fewest_labels_to_promise, fit_abstention_rule
 from termkernel.errors import TermKernelWarning
-from termkernel.labelling.coverage import covering_rows
+from termkernel.labelling.first_rows import covering_rows
 from termkernel.learners.auto.class_balancing import balance_by_background
 from termkernel.learners.auto.parameters import Parameters
 
@@ -192,11 +191,6 @@ def test_a_method_that_reads_no_names_says_so():
 @pytest.mark.parametrize("texts", [["wheat"], ["wheat", "wheat"], ["wheat", "", "crude"]])
 def test_a_handful_of_texts_will_do(texts):
     assert clone(model()).fit(texts).predict(["wheat"])[0] == "wheat"
-
-
-def test_the_first_interface_takes_classes_too():
-    fitted = TextClassifier("NAMES", CONFIG, classes=list(TOPICS))
-    assert fitted.fit([], [], texts_on([9, 9, 9])[0]).predict(["crude"]) == ["crude"]
 
 
 class TestTheFirstSheet:

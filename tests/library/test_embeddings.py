@@ -7,12 +7,12 @@ import numpy as np
 import onnx
 import pytest
 
-from termkernel import TextClassifier
-from termkernel.encoders import files, hub
-from termkernel.encoders.encoder import Encoder
-from termkernel.encoders.files import find_encoder
+from termkernel import TermKernelClassifier
 from termkernel.errors import TermKernelError
 from termkernel.experiment.embeddings import embed_through_store
+from termkernel.features.encoders import files, hub
+from termkernel.features.encoders.encoder import Encoder
+from termkernel.features.encoders.files import find_encoder
 from tiny_encoder import VOCABULARY, describe, write_tiny_encoder
 
 
@@ -90,7 +90,7 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     program = (
-        "from termkernel.encoders.encoder import Encoder\n"
+        "from termkernel.features.encoders.encoder import Encoder\n"
         f"next(Encoder({str(tmp_path)!r}, 16).encode(['a b']))"
     )
     kept = {key: value for key, value in os.environ.items() if not key.startswith(("ORT", "XDG"))}
@@ -118,14 +118,19 @@ def test_a_folder_without_an_encoder_is_explained(tmp_path):
 def test_without_the_extra_the_install_command_is_given(monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
     with pytest.raises(TermKernelError, match=r'pip install "\.\[embed\]"'):
-        TextClassifier("EMBED").fit(["a", "b"], ["x", "y"])
+        TermKernelClassifier("EMBED").fit(["a", "b"], ["x", "y"])
 
 
 @pytest.mark.slow
 def test_the_real_encoder_knows_words_that_training_never_saw(tmp_path):
     texts = ["my dog barks", "the cat purrs", "shares fell sharply", "the bank raised its rates"]
-    TextClassifier("EMBED").fit(texts, ["pets", "pets", "money", "money"]).save(tmp_path / "m")
-    assert TextClassifier.load(tmp_path / "m").predict(["a puppy", "loans"]) == ["pets", "money"]
+    TermKernelClassifier("EMBED").fit(texts, ["pets", "pets", "money", "money"]).save(
+        tmp_path / "m"
+    )
+    assert TermKernelClassifier.load(tmp_path / "m").predict(["a puppy", "loans"]).tolist() == [
+        "pets",
+        "money",
+    ]
 
 
 @pytest.mark.slow

@@ -9,9 +9,9 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Field
-from termkernel.corpus.groups import related_groups
+from termkernel.data.dataset import Document
+from termkernel.data.fields import Field
+from termkernel.data.groups import related_groups
 from termkernel.learners.auto.kernel_learning import Objective
 from termkernel.svm.least_squares import leave_one_out_of_last, members_of, solve_with_leave_one_out
 from topics import topics

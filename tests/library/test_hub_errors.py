@@ -9,7 +9,7 @@ import pytest
 from project import checked, environment
 
 pytest.importorskip("huggingface_hub")
-PROGRAM = "from termkernel.encoders.files import find_encoder; find_encoder('some/model')"
+PROGRAM = "from termkernel.features.encoders.files import find_encoder; find_encoder('some/model')"
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
-from termkernel.confidence.label_shift import NoLabelShiftError, adjusted_count
-from termkernel.confidence.sampling import Moments, compare, signs_of
+from termkernel.claims.prevalence import NoLabelShiftError, adjusted_count
+from termkernel.claims.sampling import Moments, compare, signs_of
 
 
 def drawn(rng, rows, mix, skill, familiarity=0.8):

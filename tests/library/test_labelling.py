@@ -11,23 +11,23 @@ from scipy.stats import binomtest
 from sklearn.kernel_ridge import KernelRidge
 
 from project import CHECKOUT
-from termkernel.corpus.documents import Corpus, Description, Document
-from termkernel.corpus.duplicates import duplicate_groups
-from termkernel.corpus.near_duplicates import near_pairs, sketches
-from termkernel.corpus.strata import linked
+from termkernel.config.load import load_settings
+from termkernel.data.dataset import Corpus, Description, Document
+from termkernel.data.duplicates import duplicate_groups
+from termkernel.data.groups import linked
+from termkernel.data.near_duplicates import near_pairs, sketches
 from termkernel.experiment.active import grown
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
 from termkernel.experiment.prepared import sample_of
 from termkernel.experiment.samples import Draw, next_rung, rung_below
+from termkernel.features.texts import Texts
 from termkernel.labelling import active_learning, label_noise
 from termkernel.labelling.screening import describe_progress
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.methods.definitions import define_method
 from termkernel.model.training import whole_sample
-from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.texts import Texts
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 DOCUMENTS = [Document(str(n), text, (queue,), "train") for n, text, queue in TICKETS.to_numpy()]

@@ -17,8 +17,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
 from project import CHECKOUT, environment
-from termkernel import TextClassifier
-from termkernel.storage.tree import rebuild
+from termkernel import TermKernelClassifier
+from termkernel.io.arrays import rebuild
 from termkernel.svm import gram, least_squares
 from termkernel.svm.blocks import Block
 from termkernel.svm.gram import KernelColumns
@@ -52,7 +52,7 @@ def test_kernel_matrices_follow_the_formula(dtype, error, rows, columns, width, 
 def test_single_precision_and_a_kernel_in_pieces_change_only_the_rounding(monkeypatch):
     def decisions(config=None):
         return (
-            TextClassifier(config=config)
+            TermKernelClassifier(config=config)
             .fit(TICKETS.body[::2], TICKETS.queue[::2])
             .decision_function(TICKETS.body)
         )
@@ -80,12 +80,15 @@ def test_the_compiled_sparse_product_gives_scipys_very_bits(dtype):
     ("method", "rounding"), [("AUTO", 2e-5), ("HYBRID", 1e-12), ("CW", 0), ("TS", 1e-12)]
 )
 def test_threads_share_a_model_and_a_text_alone_gets_the_same(method, rounding, tmp_path):
-    model = TextClassifier(method, {"tokeniser": {"stemmer": "english"}, **IN_SINGLE}).fit(
+    model = TermKernelClassifier(method, {"tokeniser": {"stemmer": "english"}, **IN_SINGLE}).fit(
         TICKETS.body[::2], TICKETS.queue[::2]
     )
     together = model.decision_function(TICKETS.body)
     model.save(tmp_path / "model")
-    for shared in (TextClassifier.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+    for shared in (
+        TermKernelClassifier.load(tmp_path / "model"),
+        pickle.loads(pickle.dumps(model)),
+    ):
         with ThreadPoolExecutor(8) as pool:
             alone = list(pool.map(shared.decision_function, ([text] for text in TICKETS.body)))
         assert np.abs(np.vstack(alone) - together).max() <= rounding

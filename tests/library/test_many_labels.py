@@ -18,13 +18,13 @@ import termkernel
 from command_line import command
 from orders import orders
 from termkernel import TermKernelClassifier, TermKernelError, memory
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
+from termkernel.features import counts, large_samples
 from termkernel.learners.auto import primal
 from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.descent import Descent, Shard, Stopping
 from termkernel.svm.feature_map import FeatureMap, Features
 from termkernel.svm.least_squares import KernelSum
-from termkernel.views import counts, large_samples
 from topics import topics
 
 SOONER = {"many_examples": 100, "search_examples": 200, "landmarks": 200, "held_out_fraction": 0.3}

@@ -19,11 +19,11 @@ from sklearn.svm import SVC
 from command_line import command, rows_of
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, compare
+from termkernel.config.load import load_settings
+from termkernel.features.texts import Texts
 from termkernel.methods.definitions import define_method
-from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.training import train_svm
-from termkernel.views.texts import Texts
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TRAIN, TEST = TICKETS[:80], TICKETS[80:]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import binomtest
 
-from termkernel.confidence.prevalence import Prevalence, Rectifier, labels_needed
+from termkernel.claims.prevalence import Prevalence, Rectifier, labels_needed
 
 ENDLESS = 10**12
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termkernel.corpus.documents import Corpus, Description, Document
+from termkernel.data.dataset import Corpus, Description, Document
 from termkernel.errors import TermKernelError
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import choose_scheme, make_design

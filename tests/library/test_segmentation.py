@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termkernel import TermKernelClassifier, explain
-from termkernel.views.segmentation import readable_spans
-from termkernel.views.tokeniser import word_spans
+from termkernel.features.segmentation import readable_spans
+from termkernel.features.tokeniser import word_spans
 
 # For each language: the word for a class, and a text to put it in.
 SPOKEN = {

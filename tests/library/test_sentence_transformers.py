@@ -5,9 +5,9 @@ import string
 import numpy as np
 import pytest
 
-from termkernel import TermKernelError, TextClassifier
-from termkernel.encoders.encoder import Encoder
-from termkernel.encoders.language import CANDIDATES
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.features.encoders.encoder import Encoder
+from termkernel.features.encoders.language import CANDIDATES
 
 library = pytest.importorskip("sentence_transformers")
 pytestmark = pytest.mark.slow
@@ -69,10 +69,10 @@ def test_models_of_our_own_making(options, tmp_path):
 
 def test_a_saved_model_finds_its_encoder_and_notices_a_change(tmp_path):
     config = {"encoder": {"model": str(small_model(tmp_path, "cls"))}}
-    model = TextClassifier("EMBED", config).fit(TEXTS, list("ababab"))
+    model = TermKernelClassifier("EMBED", config).fit(TEXTS, list("ababab"))
     model.save(tmp_path / "m")
-    loaded = TextClassifier.load(tmp_path / "m")
+    loaded = TermKernelClassifier.load(tmp_path / "m")
     assert loaded.decision_function(TEXTS) == pytest.approx(model.decision_function(TEXTS))
     small_model(tmp_path, "cls")  # with other random weights
     with pytest.raises(TermKernelError, match="has changed since training"):
-        TextClassifier.load(tmp_path / "m")
+        TermKernelClassifier.load(tmp_path / "m")

@@ -2,6 +2,9 @@ import re
 
 import pytest
 
+from termkernel.config.automatic import complete, departures_from_study
+from termkernel.config.load import load_settings, read_settings, read_yaml
+from termkernel.config.schema import Settings
 from termkernel.errors import TermKernelError
 from termkernel.experiment.grid import Grid
 from termkernel.home import HOME
@@ -9,9 +12,6 @@ from termkernel.learners.registry import learner_names
 from termkernel.methods.definitions import catalogue, define_method
 from termkernel.methods.describing import describe
 from termkernel.methods.keys import VIEWS, Definition, ViewKeys
-from termkernel.settings.automatic import complete, departures_from_study
-from termkernel.settings.load import load_settings, read_settings, read_yaml
-from termkernel.settings.schema import Settings
 
 
 def test_config_yaml_spells_out_every_default():

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.config.load import load_settings
 from termkernel.experiment.grid import Grid
 from termkernel.methods.definitions import METHOD_NAME
 from termkernel.methods.sweeps import Sweep, swept_definition
-from termkernel.settings.load import load_settings
 
 
 def grid(definition, methods=("X",), **settings):

@@ -13,10 +13,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 import termkernel
 from orders import COLUMNS, orders
-from termkernel import TermKernelClassifier, TermKernelError, TextClassifier
-from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Field
-from termkernel.corpus.giveaways import giveaway_warnings
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.data.dataset import Document
+from termkernel.data.fields import Field
+from termkernel.data.giveaways import giveaway_warnings
 from termkernel.errors import TermKernelWarning
 from termkernel.weighting.relevance import relevance
 
@@ -54,7 +54,7 @@ def test_a_saved_model_reads_rows_in_any_form(model, tmp_path):
         shop=NEW.shop.str.upper(),
         more=1,
     )
-    for loaded in (TermKernelClassifier.load(tmp_path / "m"), TextClassifier.load(tmp_path / "m")):
+    for loaded in [TermKernelClassifier.load(tmp_path / "m")]:
         for rows in (NEW, typed.iloc[:, ::-1], NEW.to_dict("records")):
             assert loaded.predict_proba(rows) == pytest.approx(expected)
     assert termkernel.estimate(tmp_path / "m", NEW).equals(termkernel.estimate(model, NEW))

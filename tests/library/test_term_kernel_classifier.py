@@ -21,8 +21,8 @@ from sklearn.utils.estimator_checks import check_classifiers_train, parametrize_
 
 from command_line import command, rows_of
 from project import CHECKOUT
-from termkernel import TermKernelClassifier, TermKernelError, TextClassifier
-from termkernel.model import inputs
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.data import frames
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TEXTS, QUEUES = TICKETS.body, TICKETS.queue
@@ -46,7 +46,7 @@ NOT_FOR_TEXTS = {
 @pytest.fixture
 def numbers_as_words(monkeypatch):
     """scikit-learn's checks pass numbers. Each becomes words that say roughly how large it is."""
-    read_texts = inputs.read_texts
+    read_texts = frames.read_texts
 
     def words(column, value):
         if not np.isfinite(value):
@@ -60,7 +60,7 @@ def numbers_as_words(monkeypatch):
         rows = np.asarray(X, float).reshape(len(np.asarray(X)), -1)
         return read_texts([" ".join(words(*cell) for cell in enumerate(row)) for row in rows])
 
-    monkeypatch.setattr(inputs, "read_texts", spelled_out)
+    monkeypatch.setattr(frames, "read_texts", spelled_out)
 
 
 def not_applicable(estimator):
@@ -90,8 +90,6 @@ def test_two_classes_have_one_decision_that_agrees_with_the_prediction(method):
     decisions, predicted = model.decision_function(TEXTS), model.predict(TEXTS)
     assert isinstance(predicted, np.ndarray)
     assert np.array_equal(model.classes_[(decisions > 0).astype(int)], predicted)
-    both = TextClassifier(method).fit(TEXTS[::2], IS_BILLING[::2]).decision_function(TEXTS)
-    assert np.array_equal(decisions, (both[:, 1] - both[:, 0]) / 2)
     assert model.held_out_decisions().shape == (60,)
 
 

@@ -10,9 +10,9 @@ import pytest
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelError
-from termkernel.encoders.cache import LIMIT, through_cache
-from termkernel.encoders.encoder import Encoder
 from termkernel.errors import TermKernelWarning
+from termkernel.features.encoders.cache import LIMIT, through_cache
+from termkernel.features.encoders.encoder import Encoder
 from tiny_bert import write_tiny_bert
 
 
@@ -91,7 +91,7 @@ def test_several_processes_share_it_while_it_overflows(monkeypatch):
     monkeypatch.setenv(LIMIT, "1")
     program = """
 import numpy as np
-from termkernel.encoders.cache import through_cache
+from termkernel.features.encoders.cache import through_cache
 for _ in range(40):
     numbers = np.random.default_rng().integers(600, size=50).tolist()
     encode = lambda some: [np.full(1000, int(text), "f4") for text in some]

@@ -8,9 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termkernel import TermKernelError
-from termkernel.corpus.column_kinds import NO_VALUES, ROW_NUMBERS, kind_of, settle_fields
-from termkernel.corpus.column_values import Column, read_column
-from termkernel.corpus.fields import Field
+from termkernel.data.fields import Field
+from termkernel.data.kinds import (
+    NO_VALUES,
+    ROW_NUMBERS,
+    Column,
+    kind_of,
+    read_column,
+    settle_fields,
+)
 
 
 def column(cells, name="c"):

@@ -1,6 +1,6 @@
 import pytest
 
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
 from termkernel.errors import TermKernelError
 
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
 from termkernel.errors import TermKernelError
 
 CLASSES = ["billing", "delivery", "refund"]

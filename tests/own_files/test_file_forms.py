@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
 from termkernel.errors import TermKernelError
 
 ROWS = [

@@ -12,7 +12,7 @@ from openpyxl.styles import Font
 
 from command_line import command, rows_of
 from project import checked, environment, read_csv
-from termkernel import TextClassifier
+from termkernel import TermKernelClassifier
 
 TRAINING = "text,label\nparcel is late,delivery\nparcel lost,delivery\nwrong invoice,billing\n"
 KEEP = 'id,phone,who,body\n007,+44 20 7946,@anna,"- parcel\nlost"\n,,,\n1e5,  x  ,NA,\n'
@@ -66,7 +66,7 @@ def test_escaped_labels_read_back(save):
         "Warning: 1 text"
         in command("fit --method T -o m", save(rows + "".join(again) + "'@all good,'-")).stdout
     )
-    assert sorted(TextClassifier.load("m").classes_) == ["+", "-"]
+    assert sorted(TermKernelClassifier.load("m").classes_) == ["+", "-"]
 
 
 def test_a_workbook_keeps_cells_formats_and_sheets(tmp_path):

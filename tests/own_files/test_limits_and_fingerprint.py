@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from termkernel.corpus.fingerprint import fingerprint
-from termkernel.corpus.read import read_corpus
+from termkernel.data.fingerprint import fingerprint
+from termkernel.data.reading import read_corpus
 from termkernel.errors import TermKernelError
-from termkernel.tables import limits
+from termkernel.io import limits
 
 
 @pytest.mark.parametrize("use", [fingerprint, read_corpus])

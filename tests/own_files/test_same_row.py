@@ -8,10 +8,10 @@ from itertools import permutations
 import pytest
 
 from termkernel import TermKernelError
-from termkernel.corpus.choices import Choices
-from termkernel.corpus.files import read_files
-from termkernel.corpus.read import read_corpus
-from termkernel.corpus.records import Key
+from termkernel.data.files import read_files
+from termkernel.data.options import Choices
+from termkernel.data.reading import read_corpus
+from termkernel.data.records import Key
 from tickets import as_csv
 
 OURS = ["model_guess", "picked_as", "picked_in_batch", "from_row"]

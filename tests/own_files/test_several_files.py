@@ -3,7 +3,7 @@
 import pytest
 
 from termkernel import TermKernelError
-from termkernel.corpus.read import read_corpus
+from termkernel.data.reading import read_corpus
 
 SHEET = "model_guess,picked_as,picked_in_batch,from_row"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from termkernel.corpus.columns import USUAL_NAMES, find_text_columns, join_text
+from termkernel.data.columns import USUAL_NAMES, find_text_columns, join_text
 from termkernel.errors import TermKernelError
-from termkernel.tables.opening import open_table
-from termkernel.tables.table import Reading
+from termkernel.io.opening import open_table
+from termkernel.io.table import Reading
 
 FILLER = b"plain words,1\n" * 10_000  # longer than any sample that is sniffed
 

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from command_line import command, rows_of
-from termkernel import TermKernelError, TextClassifier
-from termkernel.corpus.read import read_corpus
+from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.data.reading import read_corpus
 from tickets import LATER, TICKETS, as_csv
 
 ANSWERS = [[f"R_{n}", label, text] for n, (text, label) in enumerate(TICKETS)]
@@ -32,7 +32,7 @@ def pairs(corpus):
 def test_a_mark_for_no_label_is_a_class_with_a_warning_whose_advice_works(save, mark):
     save(as_csv([["text", "label"], *TICKETS, ["new", mark], ["newer", mark]]))
     said = command("fit t.csv --method LINEAR -o m").stdout
-    assert mark in TextClassifier.load("m").classes_
+    assert mark in TermKernelClassifier.load("m").classes_
     advice = re.search(r"Warning: t.csv: .* of 2 row.* set (--unlabelled \S+)", said)[1]
     said = command(f"fit t.csv --method LINEAR -o m {advice.replace(chr(39), '')}").stdout
     assert "12 labelled documents in 2 classes, and 2 without" in said
@@ -99,7 +99,7 @@ def test_parquets_class_names_are_used_and_a_model_with_numbers_still_evaluates(
     save_data_set("later.parquet", [0, 1] * 6, NAMES, LATER)
     for data, classes in (("named", ["billing", "delivery"]), ("numbers", ["0", "1"])):
         command(f"fit {data}.parquet --method LINEAR -o m")
-        assert TextClassifier.load("m").classes_ == classes
+        assert TermKernelClassifier.load("m").classes_.tolist() == classes
         found = json.loads(command("evaluate m later.parquet --json").stdout)
         assert (found["rows"], found["accuracy"]["value"]) == (12, 1)
     sheet = save("text,label,label_was,from_row\nparcel?,1,,\nwrong invoice,1,1,\n", "old.csv")

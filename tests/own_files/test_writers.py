@@ -8,12 +8,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from termkernel.errors import TermKernelError
-from termkernel.storage.spreadsheet import inert, restored, write_csv
-from termkernel.tables import parquet, sheets
-from termkernel.tables.notes import Notes
-from termkernel.tables.opening import open_table
-from termkernel.tables.table import Reading, Row, Table
-from termkernel.tables.writing import write_table
+from termkernel.io import parquet, workbooks
+from termkernel.io.handing_back import write_table
+from termkernel.io.notes import Notes
+from termkernel.io.opening import open_table
+from termkernel.io.spreadsheet import inert, restored, write_csv
+from termkernel.io.table import Reading, Row, Table
 
 needs_pyarrow = pytest.mark.skipif(not find_spec("pyarrow"), reason="pyarrow is not installed")
 SUFFIXES = ["csv", "tsv", "jsonl", "xlsx", pytest.param("parquet", marks=needs_pyarrow)]
@@ -82,7 +82,7 @@ def test_workbook_cells_keep_their_types_and_hold_no_formula(tmp_path):
     ("rows", "limit"), [([["x" * 32_768]], "32,767 characters"), ([["a"]] * 3, "3 rows")]
 )
 def test_a_workbook_is_never_cut_short(tmp_path, monkeypatch, rows, limit):
-    monkeypatch.setattr(sheets, "SHEET_ROWS", 3)
+    monkeypatch.setattr(workbooks, "SHEET_ROWS", 3)
     with pytest.raises(TermKernelError, match=f"limit of {limit}"):
         write(tmp_path / "t.xlsx", ["text"], rows)
 

@@ -22,7 +22,7 @@ import pandas as pd
 import yaml
 
 from orders import COLUMNS, orders
-from termkernel import TermKernelClassifier, TextClassifier, estimate, read
+from termkernel import TermKernelClassifier, estimate, read
 from termkernel.methods.sweeps import Sweep
 from tiny_bert import write_stand_ins
 from tiny_encoder import write_tiny_encoder
@@ -246,11 +246,11 @@ def freeze_models(target, work):
         promise = "--accuracy 0.5" if name.startswith("auto") or name == "linear" else ""
         flags = f"--method {method} --label {label} --configfile more.yaml {promise}"
         termkernel("fit", *flags.split(), "-o", path)
-        model = TextClassifier.load(path)
+        model = TermKernelClassifier.load(path)
         expected[name] = {
             "method": method,
             "classes": list(model.classes_),
-            "predicted": model.predict(texts),
+            "predicted": model.predict(texts).tolist(),
             "decisions": model.decision_function(texts).round(7).tolist(),
         }
         if model.calibrate:

@@ -11,7 +11,13 @@ import pytest
 import termkernel as package
 from command_line import command, rows_of
 from project import read_csv, termkernel
-from termkernel import TermKernelError, TermKernelSVC, TermWeighter, TextClassifier, TransductiveSVC
+from termkernel import (
+    TermKernelClassifier,
+    TermKernelError,
+    TermKernelSVC,
+    TermWeighter,
+    TransductiveSVC,
+)
 
 X, Y = np.array([[2, 0, 1], [1, 0, 1], [0, 3, 1], [0, 1, 1]]), ["a", "a", "b", "b"]
 WEIGHTING = {"form": "auto", "keep": 0.5, "boost": 1.0, "normalize": "auto"}
@@ -66,20 +72,20 @@ def test_the_estimators():
     assert package.__version__
 
 
-def test_the_text_classifier():
+def test_the_estimator():
     texts = ["late parcel", "parcel lost", "wrong invoice", "invoice twice"]
-    model = TextClassifier("EW", {"svm": {"C": 5}}, 2)
+    model = TermKernelClassifier("EW", {"svm": {"C": 5}}, 2)
     assert (model.method, model.config, model.threads) == ("EW", {"svm": {"C": 5}}, 2)
-    assert model.fit(texts=iter(texts), labels=iter(Y), unlabelled=iter(["parcel"])) is model
+    assert model.fit(X=iter(texts), y=iter(Y), unlabelled=iter(["parcel"])) is model
     model.save(path="m")
-    loaded = TextClassifier.load(path="m", threads=2)
-    assert (loaded.classes_, loaded.predict(texts=iter(texts))) == (["a", "b"], Y)
-    assert loaded.decision_function(texts=texts).shape == (4, 2)
+    loaded = TermKernelClassifier.load(path="m", threads=2)
+    assert (loaded.classes_.tolist(), loaded.predict(X=iter(texts)).tolist()) == (["a", "b"], Y)
+    assert loaded.decision_function(X=texts).shape == (4,)
     tags = [["a"], ["a", "b"], ["b"], []]
-    tagger = TextClassifier(method="T", config=None, threads=1).fit(texts, tags)
-    assert tagger.predict(texts) == tags
+    tagger = TermKernelClassifier(method="T", config=None, threads=1).fit(texts, tags)
+    assert tagger.predict(texts).tolist() == tags
     with pytest.raises(TermKernelError, match="not fitted"):
-        TextClassifier().predict(texts)
+        TermKernelClassifier().predict(texts)
 
 
 def test_the_flags_of_init_fit_predict_and_explain(folder):

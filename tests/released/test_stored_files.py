@@ -10,8 +10,8 @@ import pytest
 
 from command_line import command
 from project import CHECKOUT, read_csv, termkernel
-from termkernel import TermKernelClassifier, TextClassifier, estimate, read
-from termkernel.corpus.read import read_corpus
+from termkernel import TermKernelClassifier, estimate, read
+from termkernel.data.reading import read_corpus
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
@@ -66,16 +66,18 @@ def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path, monkeyp
     # AUTO-MAX rounds its vectors to 16 bits, and another processor may round one the other way.
     tolerance = 1e-3 if path.stem == "auto-max" else 1e-5
     texts, expected = EXPECTED[path.parent]["texts"], EXPECTED[path.parent]["models"][path.stem]
-    TextClassifier.load(path).save(tmp_path / "again")
-    for model in map(TextClassifier.load, (path, tmp_path / "again")):
-        assert (model.method, model.classes_) == (expected["method"], expected["classes"])
-        assert model.predict(texts) == expected["predicted"]
+    TermKernelClassifier.load(path).save(tmp_path / "again")
+    for model in map(TermKernelClassifier.load, (path, tmp_path / "again")):
+        assert (model.method, [*model.classes_]) == (expected["method"], expected["classes"])
+        assert model.predict(texts).tolist() == expected["predicted"]
         decisions = np.array(expected["decisions"])
+        if decisions.shape[1:] == (2,) and model.decision_function(texts).ndim == 1:
+            decisions = (decisions[:, 1] - decisions[:, 0]) / 2
         assert model.decision_function(texts) == pytest.approx(decisions, abs=tolerance)
         if "probabilities" in expected:
             probabilities = np.array(expected["probabilities"])
             assert model.predict_proba(texts) == pytest.approx(probabilities, abs=tolerance)
-            assert model.answer(texts) == expected["answers"]
+            assert model.answer(texts).tolist() == expected["answers"]
         for name, figures in expected.get("shares", {}).items():
             shares = estimate(model, texts).loc[name].to_dict()
             assert shares == pytest.approx(figures, abs=10 * tolerance)
@@ -137,7 +139,7 @@ def test_fit_takes_each_stored_definition(method, tmp_path, monkeypatch):
     shutil.copytree(V4 / "definitions", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     command("fit -o model --threads 1 --method", method)
-    assert TextClassifier.load("model").method == method
+    assert TermKernelClassifier.load("model").method == method
 
 
 def test_run_takes_the_stored_definitions(tmp_path, monkeypatch):

@@ -7,9 +7,9 @@ from collections import Counter
 
 import numpy as np
 
-from termkernel.confidence.abstention import promise_verdict
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.reporting.automation import AIMS
+from termkernel.claims.abstention import promise_verdict
+from termkernel.claims.scorecard import Scorecard
+from termkernel.reporting.page_sections import AIMS
 from termkernel.reporting.sentences import evaluation_findings
 
 MODELS = {"weak": (0.5, 0.9), "strong": (0.8, 1.0)}

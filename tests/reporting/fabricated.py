@@ -13,16 +13,15 @@ import plot_curves
 import record_provenance
 import write_report
 import write_tables
-from termkernel.corpus.documents import Corpus, Description, Document, write_corpus
+from termkernel.config.automatic import complete
+from termkernel.config.schema import Settings
+from termkernel.data.dataset import Corpus, Description, Document, write_corpus
 from termkernel.experiment.cell_files import Decisions, write_weights
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
+from termkernel.io.arrays import write_arrays, write_tree
+from termkernel.io.saving import write_json
 from termkernel.reporting.results import Results
-from termkernel.settings.automatic import complete
-from termkernel.settings.schema import Settings
-from termkernel.storage.arrays import write_arrays
-from termkernel.storage.atomic import write_json
-from termkernel.storage.tree import write_tree
 
 HOSTILE = "=</script><script>alert(1)</script> a_b & $c^$ | {{ 7 }} 100% Žółć 数据"
 TERMS = [HOSTILE, "harvest", "tanker"]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.inference import Evidence
-from termkernel.confidence.jackknife import Jackknife
-from termkernel.evaluation.gain_parts import ranking_worth
+from termkernel.claims.intervals import Evidence, Jackknife
+from termkernel.experiment.comparison import ranking_worth
 
 SHARES = np.array([0.5, 0.3, 0.2])
 REPEATS = 5

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from termkernel.evaluation.ranking import rank
+from termkernel.experiment.ranking import rank
 
 # Corpora, methods, and the number of scores there are; few of those make ties.
 DESIGNS = [(5, 3, None), (5, 3, 3), (6, 3, None), (5, 4, None), (8, 7, None), (12, 2, 3)]

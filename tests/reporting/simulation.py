@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, stdtr
 
-from termkernel.confidence.inference import LEVEL, Evidence
-from termkernel.confidence.jackknife import Jackknife
+from termkernel.claims.intervals import LEVEL, Evidence, Jackknife
 
 FEATURES = 8
 SHIFT = 0.7  # of a positive document, in every feature

@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binom
 
 from reporting.cut_simulation import MODELS, ROWS, rates, scorecard, verdict
-from termkernel.confidence.abstention import RISK, fit_abstention_rule
-from termkernel.reporting.automation import automatable
+from termkernel.claims.abstention import RISK, fit_abstention_rule
+from termkernel.reporting.page_sections import automatable
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from project import checked, environment
 from reporting.fabricated import HOSTILE, Outdir
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import as_latex
+from termkernel.reporting.curves import draw_learning_curve
 from termkernel.reporting.escaping import latex
-from termkernel.reporting.learning_curve import draw_learning_curve
 from termkernel.reporting.results import Results
 
 

@@ -1,11 +1,11 @@
 import pytest
 
 from reporting.fabricated import Outdir
-from termkernel.evaluation.comparison import Comparison
+from termkernel.experiment.comparison import Comparison
 from termkernel.reporting.across import Across
-from termkernel.reporting.claims import judge_claims
 from termkernel.reporting.critical_difference import rank_key
 from termkernel.reporting.findings import at_sizes
+from termkernel.reporting.page_sections import judge_claims
 from termkernel.reporting.wording import bound
 
 

@@ -10,11 +10,10 @@ from sklearn.metrics import f1_score
 
 from reporting.gain_simulation import SCENARIOS, coverage
 from termkernel.decision import CERTAIN
-from termkernel.evaluation.comparison import compare, gain_part_table
-from termkernel.evaluation.gain_parts import at_break_even
 from termkernel.experiment.cell_files import Decisions
+from termkernel.experiment.comparison import at_break_even, compare, gain_part_table
 from termkernel.experiment.design import Design, Partition
-from termkernel.reporting import gain_parts
+from termkernel.reporting import page_sections
 
 TESTED = 300
 
@@ -104,10 +103,10 @@ def test_untrained_classes_stay_out_and_bare_predictions_keep_their_score():
 
 def test_the_diagnosis_is_marked_and_enters_no_score(outdir):
     results = outdir.read()
-    (sentence,) = gain_parts.in_short(results)
+    (sentence,) = page_sections.gain_parts_in_short(results)
     assert "Significantly better than T at ranking: EW at every size." in sentence
     assert "a diagnosis, with thresholds set on the test labels" in sentence
-    assert "Its ranking is significantly worse at every size." in gain_parts.of_method(
+    assert "Its ranking is significantly worse at every size." in page_sections.gain_parts_of(
         results, "TS"
     )
     measures = {*pd.read_csv(outdir.path / "intervals.csv").measure, *results.summary}

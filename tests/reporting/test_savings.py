@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from termkernel.reporting.page_sections import in_a_sentence, savings
 from termkernel.reporting.results import Results
-from termkernel.reporting.savings import in_a_sentence, savings
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,10 @@ from scipy import stats
 from sklearn.metrics import confusion_matrix
 
 from reporting.fabricated import Outdir
-from termkernel.confidence.inference import Estimate, Evidence, holm
-from termkernel.confidence.jackknife import Jackknife
+from termkernel.claims.intervals import Estimate, Evidence, Jackknife, holm
 from termkernel.decision import CERTAIN
-from termkernel.evaluation.comparison import Comparison
-from termkernel.evaluation.diagnosis import RECALLS, precision_at_recalls
-from termkernel.evaluation.efficiency import labels_needed
+from termkernel.experiment.comparison import Comparison
+from termkernel.experiment.scores import RECALLS, labels_needed, precision_at_recalls
 from termkernel.measures import tally
 from termkernel.reporting.mistakes import mistakes
 from termkernel.reporting.wording import p_value, signed

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from synthetic import write_sgml_corpus
-from termkernel.corpus import download
-from termkernel.corpus.reuters import editions, nltk_folders
-from termkernel.corpus.reuters.sources import obtain
+from termkernel.corpora import download
+from termkernel.corpora.reuters import editions, sources
+from termkernel.corpora.reuters.sources import obtain
 
 APTEMOD_FILES = {
     "cats.txt": b"test/30 ship\ntraining/10 grain corn grain\ntraining/9 earn\n",
@@ -42,7 +42,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.delenv("NLTK_DATA", raising=False)
     monkeypatch.delenv("CONDA_PREFIX", raising=False)
-    monkeypatch.setattr(nltk_folders, "SYSTEM_PREFIXES", ())
+    monkeypatch.setattr(sources, "SYSTEM_PREFIXES", ())
     monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
     return tmp_path / "cache" / "reuters"
 

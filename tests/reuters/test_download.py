@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from termkernel.corpus import download
-from termkernel.corpus.reuters.bundle import read_bundle
+from termkernel.corpora import download
+from termkernel.corpora.reuters.bundle import read_bundle
 from termkernel.errors import TermKernelError
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from termkernel.corpus.reuters import conda_forge
-from termkernel.corpus.reuters.bundle import read_bundle
-from termkernel.corpus.reuters.search import Search
+from termkernel.corpora.reuters import conda_forge
+from termkernel.corpora.reuters.bundle import read_bundle
+from termkernel.corpora.reuters.sources import Search
 from termkernel.errors import TermKernelError
 
 

@@ -8,9 +8,9 @@ import time
 
 import pytest
 
-from termkernel.corpus.reuters import archives, editions
-from termkernel.corpus.reuters.bundle import read_bundle
-from termkernel.corpus.reuters.copies import fingerprint
+from termkernel.corpora.reuters import editions, reading
+from termkernel.corpora.reuters.bundle import read_bundle
+from termkernel.corpora.reuters.copies import fingerprint
 from termkernel.errors import TermKernelError
 
 
@@ -154,7 +154,7 @@ def test_a_link_in_an_archive_is_not_followed(get, pack, official):
 
 @pytest.mark.parametrize("form", ["tar.gz", "zip", "zip around tar.gz", "macOS folder"])
 def test_the_unpacked_size_is_bounded(form, get, pack, monkeypatch):
-    monkeypatch.setattr(archives, "MOST_BYTES", 1_000_000)
+    monkeypatch.setattr(reading, "MOST_BYTES", 1_000_000)
     files = {"reut2-000.sgm": bytes(600_000), "reut2-001.sgm": bytes(600_000)}
     with pytest.raises(TermKernelError, match="more than 1 MB"):
         get(named=FORMS[form](pack, files), verify=False)
@@ -182,7 +182,7 @@ def test_a_missing_copy_has_no_fingerprint(tmp_path):
 
 
 def test_fingerprinting_and_parsing_import_nothing_heavy():
-    program = "import sys, termkernel.corpus.reuters.copies, termkernel.corpus.reuters.parse;"
+    program = "import sys, termkernel.corpora.reuters.copies, termkernel.corpora.reuters.parse;"
     modules = subprocess.check_output(
         [sys.executable, "-c", program + "print(*sys.modules)"],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},

@@ -1,8 +1,8 @@
 import pytest
 
 from synthetic import sgml_record
-from termkernel.corpus.documents import Document
-from termkernel.corpus.reuters.parse import parse_source
+from termkernel.corpora.reuters.parse import parse_source
+from termkernel.data.dataset import Document
 from termkernel.errors import TermKernelError
 
 STORY = "<TEXT><TITLE>UP</TITLE><BODY>Tin rose.</BODY></TEXT>"

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from termkernel.corpus.reuters.bundle import read_bundle, write_bundle
-from termkernel.corpus.reuters.parse import parse_source
-from termkernel.corpus.reuters.reading import read_copy
+from termkernel.corpora.reuters.bundle import read_bundle, write_bundle
+from termkernel.corpora.reuters.parse import parse_source
+from termkernel.corpora.reuters.reading import read_copy
 
 pytestmark = pytest.mark.reuters
 

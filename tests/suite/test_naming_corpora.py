@@ -8,8 +8,8 @@ from sklearn.linear_model import SGDClassifier
 import termkernel
 from project import CHECKOUT
 from termkernel import TermKernelError
+from termkernel.config.load import load_settings
 from termkernel.experiment.samples import balanced_order
-from termkernel.settings.load import load_settings
 from termkernel.workflow.suite import Suite
 
 TICKETS = {"path": str(CHECKOUT / "examples/tickets.csv"), "text": "body", "label": "queue"}

@@ -18,7 +18,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from command_line import command
 from project import CHECKOUT
-from termkernel import TermKernelError, TextClassifier
+from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.plugins import load_plugin
 from termkernel.workflow import digest
 
@@ -31,7 +31,7 @@ STRICT = FixedThresholdClassifier(LogisticRegression(), threshold=0.27)
 
 
 def own(estimator):
-    return TextClassifier("MINE", {"definitions": {"MINE": {"estimator": lambda: estimator}}})
+    return TermKernelClassifier("MINE", {"definitions": {"MINE": {"estimator": lambda: estimator}}})
 
 
 @pytest.mark.parametrize(

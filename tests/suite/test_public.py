@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from project import Project, read_csv
-from termkernel.corpus.public import fetch, parse
+from termkernel.config.corpora import public_corpora
+from termkernel.corpora.public import fetch, parse
 from termkernel.errors import TermKernelError
-from termkernel.settings.corpora import public_corpora
 
 COPY = Path(os.environ.get("TERMKERNEL_MIRROR", "unset")).resolve()
 needs_copy = pytest.mark.skipif(not COPY.is_dir(), reason="TERMKERNEL_MIRROR names no folder")

@@ -12,8 +12,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from reporting.rank_simulation import false_positives
-from termkernel.evaluation.friedman import RESAMPLES, friedman_chi2
-from termkernel.evaluation.ranking import rank
+from termkernel.experiment.ranking import RESAMPLES, friedman_chi2, rank
 
 SHAPES = st.tuples(st.integers(5, 14), st.integers(3, 8))
 

@@ -10,7 +10,7 @@ import yaml
 
 from project import CHECKOUT, Project, checked, environment
 from termkernel import compare
-from termkernel.settings.load import load_settings, read_yaml
+from termkernel.config.load import load_settings, read_yaml
 from termkernel.workflow.suite import Suite
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]

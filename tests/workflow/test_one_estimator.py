@@ -11,7 +11,7 @@ import yaml
 
 from command_line import command, rows_of
 from project import CHECKOUT, Project, checked, environment, termkernel
-from termkernel import TextClassifier
+from termkernel import TermKernelClassifier
 from tiny_encoder import write_tiny_encoder
 
 DEFINITIONS = {
@@ -49,7 +49,7 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
     termkernel(tmp_path, "run", "report", *flags.split())
     for method in methods:
         command(f"fit train.csv --method {method} -o model")
-        model = TextClassifier.load("model")
+        model = TermKernelClassifier.load("model")
         with np.load(f"007/decisions/{method}/all.npz") as cell:
             columns = [model.classes_.index(name) for name in cell["categories"]]
             decisions = model.decision_function(texts)[:, columns].astype("f4")

@@ -8,7 +8,7 @@ import yaml
 
 from project import SMALL
 from synthetic import write_sgml_corpus
-from termkernel.settings.load import gather_settings
+from termkernel.config.load import gather_settings
 from termkernel.workflow import digest
 from termkernel.workflow.plan import Plan
 from tiny_bert import write_stand_ins, write_tiny_bert
@@ -80,7 +80,7 @@ CHANGES = {
     "the tokeniser": (setting(tokeniser={"word_ngrams": 2}), {"count"} | cells()),
     "a plot setting": (setting(plot={"dpi": 72}), {"plot", "provenance", "report"}),
     "plotting code": (
-        edit("reporting/learning_curve.py", "Labelled documents", "Labels"),
+        edit("reporting/curves.py", "Labelled documents", "Labels"),
         {"plot"},
     ),
     "shared code": (

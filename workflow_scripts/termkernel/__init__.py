@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from termkernel.api.agreeing import agreement
     from termkernel.api.checking import check
+    from termkernel.api.comparing import compare
     from termkernel.api.estimating import estimate
     from termkernel.api.evaluating import evaluate
     from termkernel.api.explaining import explain
     from termkernel.api.reading import read
     from termkernel.api.suggesting import suggest
     from termkernel.errors import TermKernelError
-    from termkernel.model.classifier import TextClassifier
     from termkernel.model.estimator import TermKernelClassifier
-    from termkernel.notebook.compare import compare
     from termkernel.svm.classifier import TermKernelSVC, TransductiveSVC
     from termkernel.weighting.transformer import TermWeighter
 
@@ -24,7 +23,6 @@ __all__ = [
     "TermKernelError",
     "TermKernelSVC",
     "TermWeighter",
-    "TextClassifier",
     "TransductiveSVC",
     "agreement",
     "check",
@@ -42,11 +40,10 @@ _MODULE_OF = {
     "TermKernelError": "errors",
     "TermKernelSVC": "svm.classifier",
     "TermWeighter": "weighting.transformer",
-    "TextClassifier": "model.classifier",
     "TransductiveSVC": "svm.classifier",
     "agreement": "api.agreeing",
     "check": "api.checking",
-    "compare": "notebook.compare",
+    "compare": "api.comparing",
     "estimate": "api.estimating",
     "evaluate": "api.evaluating",
     "explain": "api.explaining",

@@ -1,1 +1,1 @@
-"""The public functions, on DataFrames. A command reads files, calls one of these, and prints."""
+"""The public functions. A command reads files, calls the same code, and prints."""

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from termkernel.confidence.coder_scores import coder_agreement
+from termkernel.claims.agreement import coder_agreement
+from termkernel.data.frame_labels import read_votes
 from termkernel.errors import TermKernelError
-from termkernel.model.coder_inputs import read_votes
 from termkernel.options import called_through
 
 ALL_CLASSES = "(all)"

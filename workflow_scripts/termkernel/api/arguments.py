@@ -10,25 +10,24 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Field
-from termkernel.corpus.giveaways import giveaway_warnings
+from termkernel.config.load import load_settings
+from termkernel.config.method import Method
+from termkernel.config.schema import Settings
+from termkernel.data import frames
+from termkernel.data.class_list import ClassList
+from termkernel.data.dataset import Document
+from termkernel.data.fields import Field
+from termkernel.data.frame_labels import as_listed, with_votes
+from termkernel.data.frames import as_table, read_rows, read_training_rows
+from termkernel.data.giveaways import giveaway_warnings
 from termkernel.errors import TermKernelError, warn
+from termkernel.features.sample import Sample
+from termkernel.io.references import lacks_abstract, reference_columns
 from termkernel.methods.definitions import define_method
-from termkernel.model import inputs
-from termkernel.model.class_inputs import as_listed
-from termkernel.model.coder_inputs import with_votes
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
-from termkernel.model.table_inputs import as_table, read_rows, read_training_rows
 from termkernel.model.training import default_method, settle_method, whole_sample
 from termkernel.options import option
-from termkernel.settings.load import load_settings
-from termkernel.settings.method import Method
-from termkernel.settings.schema import Settings
-from termkernel.tables.references import lacks_abstract, reference_columns
-from termkernel.views.sample import Sample
 
 Config = Mapping[str, Any] | Settings | None
 
@@ -64,7 +63,7 @@ class Rows:
 
     frame: pd.DataFrame  # X, with its own index
     documents: list[Document]
-    labels: inputs.Labels
+    labels: frames.Labels
     class_list: ClassList | None = None
     fields: Sequence[Field] = ()
 
@@ -83,7 +82,7 @@ class Rows:
         before_check: Any = None,
     ) -> Self:
         """Without `y`, no row is labelled. With a `model`, X and y are read as it reads them."""
-        inputs.refuse_labels_among_texts(X, y)
+        frames.refuse_labels_among_texts(X, y)
         if isinstance(X, Iterator):
             X = list(X)
         if model:
@@ -92,7 +91,7 @@ class Rows:
         else:
             texts, (_, fields) = read_training_rows(X, kinds)
         frame = _as_frame(X)
-        if slips := inputs.misalignments(
+        if slips := frames.misalignments(
             frame, y=y, groups=groups, selected=selected, before_check=before_check
         ):
             raise TermKernelError(slips[0])
@@ -100,10 +99,10 @@ class Rows:
         if y is None:
             y = [None] * len(texts)
         if model:
-            labels = inputs.read_labels_for(model.classes, model.indicator, y)
+            labels = frames.read_labels_for(model.classes, model.indicator, y)
         else:
-            labels = as_listed(inputs.read_labels(y), class_list, multi_label)
-        documents = inputs.as_documents(texts, labels, groups, selected, votes, before_check)
+            labels = as_listed(frames.read_labels(y), class_list, multi_label)
+        documents = frames.as_documents(texts, labels, groups, selected, votes, before_check)
 
         has_text = [not content.is_empty for content in texts]
         if lost := sum(d.labelled and d.content.is_empty for d in documents):
@@ -139,11 +138,11 @@ class Rows:
         if reference is None:
             return np.zeros(len(self.frame), bool)
         abstracts = self.frame.iloc[:, reference.abstract]
-        return np.array([inputs.is_missing(x) or lacks_abstract(x) for x in abstracts], bool)
+        return np.array([frames.is_missing(x) or lacks_abstract(x) for x in abstracts], bool)
 
     def warn_of_slips(self) -> None:
         """For a function that learns from these rows, and hands some of them back."""
-        inputs.warn_of_odd_classes(self.labels)
+        frames.warn_of_odd_classes(self.labels)
         for warning in giveaway_warnings(self.fields, self.documents):
             warn(f"In X, {warning}.")
         if not self.frame.index.is_unique:
@@ -177,4 +176,4 @@ def _as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
     table = as_table(X)
-    return pd.DataFrame({"text": inputs.read_texts(X)}) if table is None else table
+    return pd.DataFrame({"text": frames.read_texts(X)}) if table is None else table

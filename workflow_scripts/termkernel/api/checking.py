@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
-from termkernel.confidence.coder_scores import coder_agreement
-from termkernel.corpus.bookkeeping import LIKELIER, SIMILAR, WHY_LISTED, label_text
-from termkernel.corpus.votes import is_disputed, is_tie
+from termkernel.claims.agreement import coder_agreement
+from termkernel.data.coders import is_disputed, is_tie
+from termkernel.data.frame_labels import read_classes
+from termkernel.data.sheets import LIKELIER, SIMILAR, WHY_LISTED, label_text
 from termkernel.errors import TermKernelError
+from termkernel.features.sample import Sample
 from termkernel.labelling import label_noise
 from termkernel.labelling.label_noise import Conflict, LabelQuality
-from termkernel.model.class_inputs import read_classes
 from termkernel.options import called_through
 from termkernel.reporting.agreement import agreement_lines
-from termkernel.views.sample import Sample
 
 SHOWN = 5
 

@@ -1,30 +1,48 @@
 """`termkernel.estimate`."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import combinations, zip_longest
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from termkernel.api import shares
 from termkernel.api.arguments import model_of
-from termkernel.api.group_order import BLANK_GROUP, in_order
-from termkernel.corpus.classes import class_key
-from termkernel.corpus.fields import Content
+from termkernel.claims.prevalence import FEWEST_FOR_WEIGHT, Prevalence
+from termkernel.data import frames
+from termkernel.data.classes import class_key
+from termkernel.data.fields import Content
+from termkernel.data.frames import read_rows
 from termkernel.errors import TermKernelError, warn
-from termkernel.model import inputs
+from termkernel.io.edits import keeping_edits, kept_warnings, was_written_by_us
+from termkernel.io.notes import listed, shortened
+from termkernel.io.saving import check_replaceable, check_writable
+from termkernel.io.table import tidy
 from termkernel.model.model import Model
-from termkernel.model.quantification import estimate_by, estimate_whole
-from termkernel.model.table_inputs import read_rows
+from termkernel.model.quantification import (
+    LABEL_SHIFT,
+    RANDOM_SAMPLE,
+    WANTED_HALF_WIDTH,
+    Quantification,
+    estimate_by,
+    estimate_whole,
+)
 from termkernel.options import called_through, option
-from termkernel.storage.edits import keeping_edits, kept_warnings, was_written_by_us
-from termkernel.storage.replacing import check_replaceable, check_writable
-from termkernel.tables.notes import listed
-from termkernel.tables.table import tidy
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+FIGURES = ["share", "low", "high"]
+MOST_GROUPS_TO_COMPARE = 60
+SHOWN = 12
+
+BLANK_GROUP = "(blank)"
+# Those that sorting by their numbers would get wrong. The first that fits every group is taken.
+DATE_FORMATS = ("%b", "%B", "%b %Y", "%B %Y", "%b %y", "%m %Y", "%d %m %Y", "%m %d %Y", "%d %b %Y")
 
 
 @called_through("function")
@@ -98,18 +116,18 @@ def estimate(
     fitted = model_of(model)
     if by is None:
         found = estimate_whole(fitted, _contents(fitted, X), label_shift, threads)
-        table = shares.share_table(fitted, found, [None]).droplevel("group")[shares.FIGURES]
+        table = share_table(fitted, found, [None]).droplevel("group")[FIGURES]
     else:
         X, groups = _texts_and_groups(fitted, X, by)
         found = estimate_by(fitted, _grouped_texts(fitted, X, groups), label_shift, threads)
         order = in_order(list(found.strata), groups)
-        table = shares.share_table(fitted, found, order)
-        for warning in shares.warnings_on_groups(found, order):
+        table = share_table(fitted, found, order)
+        for warning in warnings_on_groups(found, order):
             warn(warning)
     if target:
         _write_plot(table, target)
     if differences:
-        table = shares.difference_table(table)
+        table = difference_table(table)
     table.attrs = {"texts": sum(each.texts for each in found.strata.values()), "empty": found.empty}
     if by is None:
         table.attrs["assumption"] = found.strata[None].assumption
@@ -135,7 +153,7 @@ def _contents(model: Model, X: Any) -> Iterator[Content]:
         elif model.fields:
             raise TermKernelError("This model reads a table, so X cannot be an iterator.")
         else:
-            yield Content(inputs.as_text(row, position))
+            yield Content(frames.as_text(row, position))
 
 
 def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]]:
@@ -152,7 +170,7 @@ def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]
         groups = by
     if isinstance(groups, pd.DataFrame) or not isinstance(groups, Iterable):
         raise TermKernelError("by needs one column's name, or a value for each text.")
-    if slips := inputs.misalignments(X, by=groups):
+    if slips := frames.misalignments(X, by=groups):
         raise TermKernelError(slips[0])
     return X, groups
 
@@ -166,7 +184,7 @@ def _grouped_texts(
     for group, text in zip_longest(groups, _contents(model, X), fillvalue=ended):
         if group is ended or not isinstance(text, Content) or not isinstance(group, Hashable):
             raise TermKernelError("by needs one column's name, or a value for each text.")
-        if inputs.is_missing(group) or not tidy(group):
+        if frames.is_missing(group) or not tidy(group):
             yield BLANK_GROUP, text
         elif isinstance(group, str):
             yield spellings.setdefault(class_key(tidy(group)), tidy(group)), text
@@ -181,3 +199,118 @@ def _write_plot(table: pd.DataFrame, target: Path) -> None:
         save_shares(table, output.scratch, target.suffix.lower().removeprefix("."))
     for warning in kept_warnings(target, output.kept):
         warn(warning)
+
+
+def share_table(model: Model, found: Quantification, order: Sequence[Hashable]) -> pd.DataFrame:
+    """The index is the group, in this `order`, and the class, the largest first."""
+    strata = [found.strata[name] for name in order]
+    sizes = np.nansum([each.texts * each.prevalence.value for each in strata], axis=0)
+    largest_first = np.argsort(-sizes, kind="stable")
+    typed = {str(label): label for label in model.classes}
+    classes = [typed[model.categories[column]] for column in largest_first]
+    table = pd.DataFrame(
+        np.vstack([np.column_stack(each.prevalence)[largest_first] for each in strata]),
+        index=pd.MultiIndex.from_product([order, classes], names=["group", "class"]),
+        columns=FIGURES,
+    )
+    table["texts"] = np.repeat([each.texts for each in strata], len(classes))
+    table["labelled"] = np.repeat([each.labelled for each in strata], len(classes))
+    table["labels_lacking"] = np.repeat([each.lacking for each in strata], len(classes))
+    table["assumption"] = np.repeat(
+        np.array([each.assumption for each in strata], object), len(classes)
+    )
+    return table
+
+
+def difference_table(shares: pd.DataFrame) -> pd.DataFrame:
+    """From a `share_table`: for each pair of groups, the later one's share less the earlier's."""
+    groups = shares.index.unique("group")
+    if not 2 <= len(groups) <= MOST_GROUPS_TO_COMPARE:
+        raise TermKernelError(
+            f"Differences need from 2 to {MOST_GROUPS_TO_COMPARE} groups, and {option('by')} "
+            f"gives {len(groups):,}."
+        )
+    by_group = shares[FIGURES].to_numpy().reshape(len(groups), -1, len(FIGURES))
+    estimates = [Prevalence(*figures.T) for figures in by_group]
+    pairs = list(combinations(range(len(groups)), 2))
+    differences = [estimates[later].minus(estimates[earlier]) for earlier, later in pairs]
+    classes = shares.index.unique("class")
+    names = [(groups[later], groups[earlier], name) for earlier, later in pairs for name in classes]
+    table = pd.DataFrame(
+        np.vstack(list(map(np.column_stack, differences))),
+        index=pd.MultiIndex.from_tuples(names, names=["group", "minus", "class"]),
+        columns=["difference", "low", "high"],
+    )
+    is_shifted = shares.assumption.eq(LABEL_SHIFT).to_numpy()[:: len(classes)]
+    of_pairs = [LABEL_SHIFT if is_shifted[list(pair)].any() else RANDOM_SAMPLE for pair in pairs]
+    assumptions = pd.Series(np.repeat(of_pairs, len(classes)), table.index)
+    return table.assign(assumption=assumptions.where(table.difference.notna()))
+
+
+def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iterator[str]:
+    strata = {name: found.strata[name] for name in order}
+    if unlike := {name: each.obstacle for name, each in strata.items() if each.obstacle}:
+        yield (
+            f"the shares of the group(s) {listed(unlike, SHOWN)} cannot be told. The labelled rows "
+            "are no random sample of them, and another mix of classes cannot account for that: "
+            f"{next(iter(unlike.values()))}."
+        )
+    if unknown := [name for name, each in strata.items() if not (each.assumption or each.obstacle)]:
+        yield (
+            f"the group(s) {listed(unknown, SHOWN)} have no random labelled row among these "
+            "texts, so their shares cannot be told. If the model's labelled rows are elsewhere, "
+            "give them too, with their groups. If the groups differ only in their mix of classes, "
+            f"set {option('label_shift', True)}."
+        )
+    if few := [
+        name
+        for name, each in strata.items()
+        if each.assumption == RANDOM_SAMPLE and 0 < each.labelled < FEWEST_FOR_WEIGHT
+    ]:
+        yield (
+            f"the group(s) {listed(few, SHOWN)} have fewer than {FEWEST_FOR_WEIGHT} random "
+            "labelled rows, too few to measure the model's errors. Their shares rest on those "
+            "labels alone."
+        )
+    lacking = [
+        f"{each.lacking:,} in {shortened(str(name))!r}"
+        for name, each in strata.items()
+        if each.lacking
+    ]
+    if lacking:
+        rest = f", and some in {len(lacking) - SHOWN:,} other groups" if lacking[SHOWN:] else ""
+        yield (
+            f"more labels are needed for intervals of ±{100 * WANTED_HALF_WIDTH:.0f} points: "
+            f"about {', '.join(lacking[:SHOWN])}{rest}. Label that many more random rows of each "
+            "group, and fit again."
+        )
+
+
+def in_order(groups: Sequence[Any], column: Iterable[Any]) -> list[Any]:
+    """An ordered category goes by its order, dates by time, and week 9 before week 10.
+
+    Other names keep the order in which they first occur.
+    """
+    named = [group for group in groups if group != BLANK_GROUP]
+    blank = [group for group in groups if group == BLANK_GROUP]
+    dtype = column.dtype if isinstance(column, pd.Series | pd.Categorical) else None
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+        place_of = {category: place for place, category in enumerate(dtype.categories)}
+        return [*sorted(named, key=lambda group: place_of.get(group, len(place_of))), *blank]
+    for form in DATE_FORMATS:
+        with suppress(ValueError):
+            return [*sorted(named, key=_as_date(form)), *blank]
+
+    numbered = [group for group in named if re.search(r"\d", str(group))]
+    others = [group for group in named if group not in numbered]
+    are_numbers = all(isinstance(group, int | float | np.number) for group in numbered)
+    return [*sorted(numbered, key=None if are_numbers else _by_numbers), *others, *blank]
+
+
+def _as_date(form: str) -> Callable[[Any], datetime]:
+    return lambda group: datetime.strptime(re.sub(r"[\s/.,-]+", " ", str(group)).strip(), form)
+
+
+def _by_numbers(group: Any) -> list[Any]:
+    pieces = re.split(r"(\d{1,30})", str(group))
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]

@@ -10,19 +10,19 @@ from typing import Any
 import pandas as pd
 
 from termkernel.api.arguments import Rows, model_of
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.corpus.aliases import with_aliases
-from termkernel.corpus.documents import Document
+from termkernel.claims.scorecard import Scorecard
+from termkernel.data.aliases import with_aliases
+from termkernel.data.dataset import Document
 from termkernel.errors import TermKernelError, warn
-from termkernel.model.batches import BatchPredictor
+from termkernel.io.edits import keeping_edits, kept_warnings
+from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.model.evaluation import score_documents
+from termkernel.model.predicting import BatchPredictor
 from termkernel.options import called_through, option
 from termkernel.reporting.evaluation_page import PAGE, render_evaluation
-from termkernel.reporting.mistakes_file import is_mistakes_file, write_mistakes, wrong_rows
+from termkernel.reporting.mistakes import is_mistakes_file, write_mistakes, wrong_rows
 from termkernel.reporting.sentences import evaluation_findings, evaluation_warnings
 from termkernel.reporting.templating import was_rendered
-from termkernel.storage.edits import keeping_edits, kept_warnings
-from termkernel.storage.replacing import check_replaceable, check_writable
 
 SCORES = ("accuracy", "macro_f1", "micro_f1", "answered", "answered_accuracy")
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import check_count, model_of
-from termkernel.confidence.abstention import percent
+from termkernel.claims.abstention import percent
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError
+from termkernel.features.texts import Texts
+from termkernel.features.tokeniser import TEXTS_FOR_COMMON
 from termkernel.model.explanation import describe_kernel_weights, strongest_words, word_effects
 from termkernel.model.model import Model
 from termkernel.options import called_through
-from termkernel.views.texts import Texts
-from termkernel.views.tokeniser import TEXTS_FOR_COMMON
 
 LEAST_EFFECT = 0.0005  # below this, it would print as zero
 

@@ -6,17 +6,15 @@ from typing import Any
 import numpy as np
 
 from termkernel.api.arguments import Rows
+from termkernel.config.method import Method
+from termkernel.config.schema import Settings
 from termkernel.errors import warn
-from termkernel.labelling.active_learning import query
-from termkernel.labelling.candidates import without_duplicates
-from termkernel.labelling.clusters import find_clusters
-from termkernel.labelling.coverage import covering_rows
+from termkernel.features.sample import Sample
+from termkernel.labelling.active_learning import query, without_duplicates
+from termkernel.labelling.first_rows import covering_rows, find_clusters
 from termkernel.labelling.screening import rank_by_relevance
 from termkernel.model.class_review import guesses_of
 from termkernel.model.model import Model
-from termkernel.settings.method import Method
-from termkernel.settings.schema import Settings
-from termkernel.views.sample import Sample
 
 
 @dataclass(frozen=True)

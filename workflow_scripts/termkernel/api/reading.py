@@ -9,20 +9,20 @@ from typing import Any
 import pandas as pd
 
 from termkernel.api.arguments import objects
-from termkernel.corpus.bookkeeping import BATCH, BEFORE_CHECK, PICKED, classes_in
-from termkernel.corpus.choices import Choices
-from termkernel.corpus.columns import join_text
-from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Field
-from termkernel.corpus.files import Files
-from termkernel.corpus.read import read_any
-from termkernel.corpus.records import Key, columns_of
+from termkernel.config.load import load_settings
+from termkernel.data.columns import join_text
+from termkernel.data.dataset import Document
+from termkernel.data.fields import Field
+from termkernel.data.files import Files
+from termkernel.data.options import Choices
+from termkernel.data.reading import read_any
+from termkernel.data.records import Key, columns_of
+from termkernel.data.sheets import BATCH, BEFORE_CHECK, PICKED, classes_in
 from termkernel.errors import TermKernelError, warn
+from termkernel.features.frames import frame_of
+from termkernel.io.handing_back import distinct_names
+from termkernel.io.table import folded
 from termkernel.options import called_through
-from termkernel.settings.load import load_settings
-from termkernel.tables.table import folded
-from termkernel.tables.writing import distinct_names
-from termkernel.views.frames import frame_of
 
 FilePath = str | os.PathLike[str]
 

@@ -1,6 +1,7 @@
 """`termkernel.suggest`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,18 @@ import pandas as pd
 
 from termkernel import errors
 from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
-from termkernel.api.history import with_history
 from termkernel.api.pool import Pool
-from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
-from termkernel.corpus.classes import class_key
-from termkernel.corpus.documents import Document, Origin
+from termkernel.config.method import Method
+from termkernel.config.schema import Settings
+from termkernel.data.classes import class_key
+from termkernel.data.dataset import Document, Origin
+from termkernel.data.frame_labels import read_classes
+from termkernel.data.sheets import BATCH, GUESS, PICKED, TWIN
 from termkernel.errors import TermKernelError, warn
-from termkernel.labelling.candidates import (
+from termkernel.features.sample import Sample
+from termkernel.io.notes import shortened
+from termkernel.io.table import cell_text, tidy
+from termkernel.labelling.active_learning import (
     MOST_CANDIDATES,
     earlier_twins,
     number_copies,
@@ -23,20 +29,16 @@ from termkernel.labelling.candidates import (
 from termkernel.labelling.outlook import likely_gain
 from termkernel.labelling.screening import describe_progress
 from termkernel.methods.definitions import define_method
-from termkernel.model.class_inputs import read_classes
 from termkernel.model.model import Model
 from termkernel.model.training import can_train, train_model
 from termkernel.options import called_through, option
 from termkernel.reporting.sentences import expectations
-from termkernel.settings.method import Method
-from termkernel.settings.schema import Settings
-from termkernel.tables.notes import shortened
-from termkernel.tables.table import tidy
-from termkernel.views.sample import Sample
 
 MOST_ROWS = 2000
 LONGEST_EXAMPLE = 90
 QUICK_METHOD = "T"  # in a screening, it makes the shortlist of a large file
+
+_ADVICE = "history must keep the index that its rows have in X"
 
 
 @called_through("function")
@@ -282,3 +284,41 @@ def _standing(method: Method, sample: Sample, model: Model | None, count: int) -
     else:
         measure = "accuracy" if model.single_label else "micro F"
         yield f"This batch is likely to add about {gain[0]:.3f} to {gain[1]:.3f} to the {measure}."
+
+
+def with_history(rows: Rows, history: Any) -> Rows:
+    """A row that was ever drawn at random belongs to that sample."""
+    if isinstance(history, list | tuple):
+        history = pd.concat(history) if history else None
+    if history is not None and not isinstance(history, pd.DataFrame):
+        raise TermKernelError(f"history must be a DataFrame, not a {type(history).__name__}.")
+    if history is None or PICKED not in history:
+        return rows
+    history = history[history[PICKED].notna()]
+    positions = _positions(history, rows.frame)
+    batches = history[BATCH].fillna(0) if BATCH in history else np.zeros(len(history))
+    documents = list(rows.documents)
+    for position, picked, batch in zip(positions, history[PICKED], batches, strict=True):
+        if position >= 0 and documents[position].picked != "random":
+            documents[position] = documents[position]._replace(picked=picked, batch=int(batch))
+    return replace(rows, documents=documents)
+
+
+def _positions(history: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:
+    """Where in `frame` each row stands, or -1. A wrong index would let chosen rows into claims."""
+    if not frame.index.is_unique:
+        raise TermKernelError("history goes by the index of X, which has repeats. Reset it first.")
+    positions = frame.index.get_indexer(history.index)
+    is_found = positions >= 0
+    if len(history) and not is_found.any():
+        raise TermKernelError(f"X has none of the rows of history. {_ADVICE}.")
+    for column in frame.columns.intersection(history.columns).difference([PICKED, BATCH]):
+        then = history[column][is_found].astype(object).fillna("").map(cell_text)
+        now = frame[column].iloc[positions[is_found]].astype(object).fillna("").map(cell_text)
+        differs = then.to_numpy() != now.to_numpy()
+        if differs.any():
+            raise TermKernelError(
+                f"The row {then.index[differs.nonzero()[0][0]]} has another {column!r} in history "
+                f"than in X. {_ADVICE}. If you have edited the texts, drop that column from it."
+            )
+    return positions

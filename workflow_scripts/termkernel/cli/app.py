@@ -122,7 +122,7 @@ def corpus_flags(context: typer.Context) -> dict[str, Any]:
 
 
 def choices(context: typer.Context) -> Any:
-    from termkernel.corpus.choices import Choices
+    from termkernel.data.options import Choices
 
     return Choices(**corpus_flags(context))
 
@@ -224,7 +224,7 @@ def run(
 def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("config.yaml")) -> None:
     """Write a config.yaml with every setting, to edit."""
     from termkernel.home import HOME
-    from termkernel.storage.atomic import write_text
+    from termkernel.io.saving import write_text
 
     if file.exists():
         raise TermKernelError(f"{file} exists already. Move it away, or name another file.")

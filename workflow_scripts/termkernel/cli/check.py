@@ -6,7 +6,8 @@ from termkernel.api.checking import check
 from termkernel.api.reading import coders_in
 from termkernel.cli.sheets import Data, Request
 from termkernel.cli.terminal import printing_warnings, say
-from termkernel.corpus.bookkeeping import (
+from termkernel.data.coders import is_disputed, is_tie
+from termkernel.data.sheets import (
     LABEL_WAS,
     LIKELIER,
     SIMILAR,
@@ -14,8 +15,7 @@ from termkernel.corpus.bookkeeping import (
     WHY_LISTED,
     as_one_cell,
 )
-from termkernel.corpus.votes import is_disputed, is_tie
-from termkernel.tables.notes import shortened
+from termkernel.io.notes import shortened
 
 LONGEST_EVIDENCE = 120
 

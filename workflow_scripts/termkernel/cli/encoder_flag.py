@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from termkernel.config.automatic import MOST_ACCURATE_METHOD
+from termkernel.config.schema import Settings
 from termkernel.errors import TermKernelError
 from termkernel.methods.definitions import define_method
-from termkernel.settings.automatic import MOST_ACCURATE_METHOD
-from termkernel.settings.schema import Settings
 
 
 def method_for(name: str | None, flags: dict[str, Any], settings: Settings) -> str | None:

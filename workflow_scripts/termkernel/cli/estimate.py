@@ -9,11 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from termkernel.api.estimating import check_plot, estimate
-from termkernel.api.shares import FIGURES, difference_table
+from termkernel.api.estimating import FIGURES, check_plot, difference_table, estimate
 from termkernel.cli.terminal import say
-from termkernel.corpus.choices import Choices
-from termkernel.corpus.streaming import open_texts
+from termkernel.data.options import Choices
+from termkernel.data.streaming import open_texts
 from termkernel.model.file import load_model
 from termkernel.model.quantification import LABEL_SHIFT, RANDOM_SAMPLE, require_quantifier
 

@@ -9,19 +9,19 @@ import pandas as pd
 from termkernel.api.evaluating import Evaluation, check_page, evaluate, mistakes_beside
 from termkernel.api.reading import as_frame, before_check_in, coders_in
 from termkernel.cli.terminal import say
-from termkernel.corpus.choices import Choices
-from termkernel.corpus.documents import Document
-from termkernel.corpus.files import Files, read_files
-from termkernel.corpus.fingerprint import files_in
-from termkernel.corpus.table_fields import with_fields
+from termkernel.config.load import gather_settings
+from termkernel.data.dataset import Document
+from termkernel.data.files import Files, read_files
+from termkernel.data.fingerprint import files_in
+from termkernel.data.options import Choices
+from termkernel.data.table_fields import with_fields
 from termkernel.errors import TermKernelError
+from termkernel.features.frames import frame_of
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
 from termkernel.reporting.agreement import agreement_table
 from termkernel.reporting.sentences import taken_for
 from termkernel.reporting.wording import figure
-from termkernel.settings.load import gather_settings
-from termkernel.views.frames import frame_of
 
 MOST_CLASSES = 15
 

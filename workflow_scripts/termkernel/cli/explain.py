@@ -8,10 +8,10 @@ import pandas as pd
 
 from termkernel.api.explaining import explain
 from termkernel.cli.terminal import say
+from termkernel.io.decoding import decoded
+from termkernel.io.lines import read_lines
+from termkernel.io.notes import Notes
 from termkernel.model.file import load_model
-from termkernel.storage.decoding import decoded
-from termkernel.tables.lines import read_lines
-from termkernel.tables.notes import Notes
 
 
 def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top: int) -> None:

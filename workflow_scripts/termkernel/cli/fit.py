@@ -1,7 +1,9 @@
 """`termkernel fit`."""
 
+import json
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,17 +11,23 @@ from typing import Any
 
 from rich.filesize import decimal
 
-from termkernel.cli.earlier_run import METHOD_SECTIONS, asks_for_winner, find_winner
+from termkernel.claims.abstention import check_accuracy
+from termkernel.claims.agreement import coder_agreement
 from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
-from termkernel.confidence.abstention import check_accuracy
-from termkernel.confidence.coder_scores import coder_agreement
-from termkernel.corpus.class_file import class_list_from
-from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import conflict_warnings
-from termkernel.corpus.read import read_corpus
-from termkernel.errors import NoLabelsError, TermKernelError
+from termkernel.config.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
+from termkernel.config.load import gather_settings, load_settings, read_settings
+from termkernel.config.schema import Settings
+from termkernel.data.class_file import class_list_from
+from termkernel.data.class_list import ClassList
+from termkernel.data.dataset import Corpus, Document, read_description, read_documents
+from termkernel.data.duplicates import conflict_warnings
+from termkernel.data.reading import read_corpus
+from termkernel.errors import NoLabelsError, TermKernelError, warn
+from termkernel.features.sample import Sample
+from termkernel.features.strings import NEEDS_PICKLE
+from termkernel.io.notes import listed
+from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.methods.definitions import define_method
 from termkernel.model.class_review import guesses_of
 from termkernel.model.explanation import describe_kernel_weights
@@ -36,16 +44,12 @@ from termkernel.model.training import (
 )
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
-from termkernel.settings.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
-from termkernel.settings.load import gather_settings, load_settings, read_settings
-from termkernel.settings.schema import Settings
-from termkernel.storage.replacing import check_replaceable, check_writable
-from termkernel.tables.notes import listed
-from termkernel.views.sample import Sample
-from termkernel.views.strings import NEEDS_PICKLE
 
 FEW_LABELS = 2000
 MOST_CLASSES = 12
+
+BEST = "best"
+METHOD_SECTIONS = ("definitions", "svm", "tokeniser", "encoder")
 
 
 def fit_file(
@@ -177,3 +181,62 @@ def _say_what_was_read(corpus: Corpus, class_list: ClassList | None) -> None:
     say(notes, warnings, sys.stdout)
     agreement = coder_agreement([document.votes for document in corpus.documents])
     say(agreement_lines(agreement), stream=sys.stdout)
+
+
+def asks_for_winner(name: str | None, flags: dict[str, Any], settings: Settings) -> bool:
+    """A user's own definition of that name comes first. Slips are found before any reading."""
+    if name != BEST or BEST in (settings.definitions or {}):
+        if "outdir" in flags and not name:
+            warn(f"--outdir has no effect without --method {BEST}.")
+        return False
+    if "encoder" in flags:
+        raise TermKernelError(f"--method {BEST} takes the run's encoders, so leave out --encoder.")
+    outdir = Path(settings.outdir).expanduser()
+    if not (outdir / "summary.csv").exists():
+        raise _no_winner(outdir, "holds no finished run on one corpus")
+    return True
+
+
+def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any]]:
+    """Of a run on these labelled documents: the best method, its macro F and its settings."""
+    unfinished = _no_winner(outdir, "holds a run that has not finished")
+    try:
+        parsed = read_description(outdir / "work" / "description.json")
+        earlier = read_documents(outdir / "work" / "documents.jsonl")
+        provenance = json.loads((outdir / "provenance.json").read_bytes())
+    except (OSError, ValueError):
+        raise unfinished from None
+    # The run may have had a test file beside this one.
+    known = (_labelled(earlier), _labelled(d for d in earlier if not d.id.startswith("test:")))
+    if _labelled(corpus.documents) not in known:
+        raise _no_winner(outdir, "holds a run on other texts or labels")
+    if parsed.checksum != provenance["corpus"]["checksum"]:
+        raise unfinished
+    from termkernel.experiment.scores import read_summary  # pandas is slow to load
+
+    summary = read_summary(outdir / "summary.csv")
+    if set(summary.index.unique("method")) != provenance["methods"].keys():
+        raise unfinished
+    scores = summary.macro_f1_mean[summary.documents == summary.documents.max()]
+    own = [
+        name
+        for name, method in provenance["methods"].items()
+        if method["parameters"].get("estimator")
+    ]
+    if (best := scores.idxmax()[0]) in own:
+        print(f"{best} did best in {outdir}/, and is passed over. {NEEDS_PICKLE}")
+    if (scores := scores.drop(own, level="method")).empty:
+        raise _no_winner(outdir, "has no method that a model file can hold")
+    config = {key: provenance["config"][key] for key in METHOD_SECTIONS}
+    return scores.idxmax()[0], scores.max(), config
+
+
+def _no_winner(outdir: Path, cause: str) -> TermKernelError:
+    return TermKernelError(
+        f"--method {BEST}: {outdir}/ {cause}. Compare the methods with `termkernel run` on this "
+        "data, name another run's folder with --outdir, or name a method."
+    )
+
+
+def _labelled(documents: Iterable[Document]) -> list[tuple[str, tuple[str, ...]]]:
+    return sorted((d.content.identity, d.labels) for d in documents if d.labelled)

@@ -6,24 +6,28 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from termkernel.claims.abstention import percent
 from termkernel.cli.terminal import say
-from termkernel.confidence.abstention import percent
-from termkernel.corpus.bookkeeping import sheet_kind
-from termkernel.corpus.choices import Choices
-from termkernel.corpus.columns import USUAL_NAMES
-from termkernel.corpus.fingerprint import files_in
-from termkernel.corpus.streaming import open_texts
+from termkernel.data.columns import USUAL_NAMES
+from termkernel.data.fingerprint import files_in
+from termkernel.data.options import Choices
+from termkernel.data.sheets import sheet_kind
+from termkernel.data.streaming import open_texts
 from termkernel.errors import TermKernelError
-from termkernel.model.batches import BatchPredictor, RowCounts
+from termkernel.io.edits import kept_warnings, was_written_by_us
+from termkernel.io.handing_back import write_table
+from termkernel.io.notes import listed
+from termkernel.io.opening import open_table
+from termkernel.io.saving import check_replaceable, check_writable
+from termkernel.io.table import Reading
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
-from termkernel.model.prediction_columns import PredictionColumns, ends_with_predictions
-from termkernel.storage.edits import kept_warnings, was_written_by_us
-from termkernel.storage.replacing import check_replaceable, check_writable
-from termkernel.tables.notes import listed
-from termkernel.tables.opening import open_table
-from termkernel.tables.table import Reading
-from termkernel.tables.writing import write_table
+from termkernel.model.predicting import (
+    BatchPredictor,
+    PredictionColumns,
+    RowCounts,
+    ends_with_predictions,
+)
 
 
 @dataclass(frozen=True)

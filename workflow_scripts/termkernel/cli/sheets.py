@@ -12,28 +12,28 @@ import pandas as pd
 from termkernel.api.reading import as_frame
 from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
-from termkernel.corpus.answered_sheets import is_multi_label
-from termkernel.corpus.bookkeeping import NO_CLASS, label_text
-from termkernel.corpus.choices import Choices
-from termkernel.corpus.class_file import class_list_from
-from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.classes import class_key
-from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Field
-from termkernel.corpus.files import Files
-from termkernel.corpus.fingerprint import files_in
-from termkernel.corpus.labelling_sheet import write_sheet
-from termkernel.corpus.read import read_any
+from termkernel.config.load import gather_settings
+from termkernel.config.schema import Settings
+from termkernel.data.answered_sheets import is_multi_label
+from termkernel.data.class_file import class_list_from
+from termkernel.data.class_list import ClassList
+from termkernel.data.classes import class_key
+from termkernel.data.dataset import Document
+from termkernel.data.fields import Field
+from termkernel.data.files import Files
+from termkernel.data.fingerprint import files_in
+from termkernel.data.frames import JOINED
+from termkernel.data.labelling_sheet import write_sheet
+from termkernel.data.options import Choices
+from termkernel.data.reading import read_any
+from termkernel.data.sheets import NO_CLASS, label_text
 from termkernel.errors import TermKernelError
+from termkernel.features.frames import frame_of
+from termkernel.io.edits import is_untouched, kept_warnings
+from termkernel.io.handing_back import check_suffix
+from termkernel.io.ris import HOW_TO_LABEL
+from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.methods.definitions import define_method
-from termkernel.model.table_inputs import JOINED
-from termkernel.settings.load import gather_settings
-from termkernel.settings.schema import Settings
-from termkernel.storage.edits import is_untouched, kept_warnings
-from termkernel.storage.replacing import check_replaceable, check_writable
-from termkernel.tables.ris import HOW_TO_LABEL
-from termkernel.tables.writing import check_suffix
-from termkernel.views.frames import frame_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from termkernel.api.reading import before_check_in
 from termkernel.api.suggesting import check_batch_size, suggest
 from termkernel.cli.sheets import Data, Request
 from termkernel.cli.terminal import printing_warnings, say
-from termkernel.corpus.bookkeeping import BATCH, GUESS, PICKED, TWIN
+from termkernel.data.sheets import BATCH, GUESS, PICKED, TWIN
 from termkernel.reporting.wording import listed
 
 

@@ -1,1 +1,1 @@
-"""Partitions and samples of a corpus, and the files that the workflow's jobs hand on."""
+"""An experiment's partitions, samples and cells, their files, and their scores and tests."""

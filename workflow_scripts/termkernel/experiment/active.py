@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from termkernel.config.method import Method
 from termkernel.experiment.design import Design
 from termkernel.experiment.prepared import Pooled, sample_of
 from termkernel.experiment.samples import Draw, next_rung
+from termkernel.features.sample import Sample
+from termkernel.features.texts import Texts
 from termkernel.labelling.active_learning import query
 from termkernel.model.fitting import fit_model
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
-from termkernel.views.sample import Sample
-from termkernel.views.texts import Texts
 
 
 def chosen_samples(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.storage.arrays import write_arrays
+from termkernel.io.arrays import write_arrays
 
 Cell = tuple[str, str]  # a method, and a size such as "20" or "all"
 

@@ -6,19 +6,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from termkernel.confidence.calibration import calibrate, confidence_of
+from termkernel.claims.calibration import calibrate, confidence_of
+from termkernel.config.method import Method
 from termkernel.decision import assign, constant_decisions
 from termkernel.experiment.cell_files import Decisions
 from termkernel.experiment.design import Design
 from termkernel.experiment.prepared import Pooled, sample_of
 from termkernel.experiment.samples import Draw
+from termkernel.features.texts import Texts
 from termkernel.learners.registry import find_learner
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
 from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
-from termkernel.views.texts import Texts
 
 
 def train_cell(

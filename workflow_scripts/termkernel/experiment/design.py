@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termkernel.storage.tree import read_tree
+from termkernel.io.arrays import read_tree
 
 
 class Partition(NamedTuple):

@@ -11,12 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from termkernel.config.method import EncoderChoice, Method
+from termkernel.features.texts import Texts
+from termkernel.io.arrays import read_tree, write_arrays
 from termkernel.progress import progress
-from termkernel.settings.encoder_choice import EncoderChoice
-from termkernel.settings.method import Method
-from termkernel.storage.arrays import write_arrays
-from termkernel.storage.tree import read_tree
-from termkernel.views.texts import Texts
 
 TEXTS_PER_SHARD = 512
 

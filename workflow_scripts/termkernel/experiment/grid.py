@@ -3,23 +3,23 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from termkernel.corpus.fields import Field
-from termkernel.encoders.hub import require_extra
-from termkernel.errors import TermKernelError, suggest
-from termkernel.experiment.samples import check_size, shots, size_ladder
-from termkernel.methods.columns import unread_columns, with_columns
-from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
-from termkernel.methods.describing import describe
-from termkernel.methods.sweeps import Sweep
-from termkernel.settings.automatic import (
+from termkernel.config.automatic import (
     MOST_ACCURATE_METHOD,
     complete,
     departures_from_study,
     fill,
 )
-from termkernel.settings.corpora import public_entry
-from termkernel.settings.load import load_settings
-from termkernel.settings.schema import Settings
+from termkernel.config.corpora import public_entry
+from termkernel.config.load import load_settings
+from termkernel.config.schema import Settings
+from termkernel.data.fields import Field
+from termkernel.errors import TermKernelError, suggest
+from termkernel.experiment.samples import check_size, shots, size_ladder
+from termkernel.features.encoders.hub import require_extra
+from termkernel.methods.columns import unread_columns, with_columns
+from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
+from termkernel.methods.describing import describe
+from termkernel.methods.sweeps import Sweep
 
 REUTERS_TRAINING_DOCUMENTS = {"ModApte": 9603, "ModLewis": 13_625, "ModHayes": 20_856}
 REUTERS_CATEGORIES = 120

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.corpus.aliases import with_aliases
-from termkernel.corpus.documents import Corpus
-from termkernel.corpus.duplicates import conflict_warnings, copy_numbers
-from termkernel.corpus.groups import named_groups
-from termkernel.corpus.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
+from termkernel.data.aliases import with_aliases
+from termkernel.data.dataset import Corpus
+from termkernel.data.duplicates import conflict_warnings, copy_numbers
+from termkernel.data.groups import named_groups
+from termkernel.data.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
 from termkernel.experiment.design import Design
-from termkernel.tables.notes import listed
+from termkernel.io.notes import listed
 
 EDITIONS = {"official": "Distribution 1.0", "aptemod": "NLTK's ApteMod edition"}
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.corpus.categories import choose_categories, label_matrix, labels_before_check
-from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.documents import Corpus
-from termkernel.corpus.groups import inseparable, related_groups
-from termkernel.corpus.strata import deal
+from termkernel.data.class_list import ClassList
+from termkernel.data.classes import choose_categories, label_matrix
+from termkernel.data.dataset import Corpus
+from termkernel.data.groups import deal, inseparable, related_groups
+from termkernel.data.sheets import labels_before_check
 from termkernel.errors import TermKernelError
 from termkernel.experiment.design import Design, Partition
 from termkernel.options import option

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termkernel.corpus.documents import read_documents
+from termkernel.config.method import Method
+from termkernel.data.dataset import read_documents
 from termkernel.experiment.design import Design, read_design
 from termkernel.experiment.samples import Draw
-from termkernel.settings.method import Method
-from termkernel.storage.arrays import read_header, write_arrays
-from termkernel.storage.tree import flatten, rebuild
-from termkernel.views.counts import Counts
-from termkernel.views.sample import Sample, unlabelled_rows
-from termkernel.views.texts import FittedView, Texts, restore_view
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.features.counts import Counts
+from termkernel.features.sample import Sample, unlabelled_rows
+from termkernel.features.texts import FittedView, Texts, restore_view
+from termkernel.features.tokeniser import Tokeniser
+from termkernel.io.arrays import flatten, read_header, rebuild, write_arrays
 
 Pooled = Callable[[int], dict[str, FittedView]]  # a partition's views, fitted on its pool
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from termkernel.errors import TermKernelError
 from termkernel.experiment.design import Design
-from termkernel.storage.atomic import write_json
+from termkernel.io.saving import write_json
 
 
 class Draw(NamedTuple):

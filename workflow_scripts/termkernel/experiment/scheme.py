@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from termkernel.corpus.documents import Corpus
+from termkernel.config.schema import Settings
+from termkernel.data.dataset import Corpus
 from termkernel.experiment.design import Design
 from termkernel.experiment.partition import choose_scheme, make_design
-from termkernel.settings.schema import Settings
 
 
 def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
     random = schemes[scheme]
     chosen = settings.corpus.model_dump(include={"categories", "pool", "test_documents"})
     if settings.corpus.classes is not None:
-        from termkernel.corpus.class_file import class_list_from  # the readers are slow to load
+        from termkernel.data.class_file import class_list_from  # the readers are slow to load
 
         chosen["class_list"] = vars(class_list_from(settings.corpus.classes))
     return {**chosen, "scheme": scheme, **random, **({"seed": settings.seed} if random else {})}

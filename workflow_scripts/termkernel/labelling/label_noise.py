@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.calibration import calibrate
-from termkernel.corpus.duplicates import duplicate_groups
-from termkernel.corpus.near_duplicates import near_pairs, sketches
-from termkernel.corpus.strata import deal, linked
+from termkernel.claims.calibration import calibrate
+from termkernel.config.method import Method
+from termkernel.data.duplicates import duplicate_groups
+from termkernel.data.groups import deal, linked
+from termkernel.data.near_duplicates import near_pairs, sketches
 from termkernel.decision import assign
+from termkernel.features.sample import Sample
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.learners.registry import find_learner
 from termkernel.model.fitting import fit_model
 from termkernel.model.folds import copies_of
 from termkernel.model.model import Model
 from termkernel.progress import progress
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
 from termkernel.svm.least_squares import solve_with_leave_one_out
-from termkernel.views.sample import Sample
 
 MOST_AT_ONCE = 5000
 NEIGHBOURS = 3

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from termkernel.config.method import Method
+from termkernel.features.sample import Sample
 from termkernel.labelling.active_learning import MOST_LABELLED
 from termkernel.labelling.similarity import similarity
 from termkernel.model.model import Model
-from termkernel.settings.method import Method
 from termkernel.svm.least_squares import solve_with_leave_one_out
-from termkernel.views.sample import Sample
 
 HALVINGS = 4
 RIDGE = 0.05

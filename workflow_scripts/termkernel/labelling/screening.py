@@ -6,16 +6,15 @@ from itertools import compress
 
 import numpy as np
 
-from termkernel.confidence.proportions import lower_bound
-from termkernel.corpus.documents import Document
-from termkernel.labelling.active_learning import MOST_LABELLED
-from termkernel.labelling.candidates import MOST_CANDIDATES
+from termkernel.claims.intervals import lower_bound
+from termkernel.config.method import Method
+from termkernel.data.dataset import Document
+from termkernel.features.sample import Sample
+from termkernel.labelling.active_learning import MOST_CANDIDATES, MOST_LABELLED
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.options import option
-from termkernel.settings.method import Method
 from termkernel.svm.least_squares import solve
 from termkernel.svm.threads import one_blas_thread
-from termkernel.views.sample import Sample
 
 SHOWN_BATCHES = 12
 RISK = 0.05  # that more are left than the bound says

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from termkernel.config.method import Method
+from termkernel.features import terms
+from termkernel.features.sample import Sample
+from termkernel.features.texts import trust_in
 from termkernel.model.model import Model
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum
-from termkernel.views import terms
-from termkernel.views.sample import Sample
-from termkernel.views.texts import trust_in
 
 RANKING_RIDGE = 0.5  # λ of a model that only ranks: so large a one forgives wrong labels
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from termkernel.config.method import View
 from termkernel.decision import constant_decisions
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
-from termkernel.settings.method import View
 from termkernel.svm import linear
 from termkernel.svm.blocks import Matrix, Resources
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
-from termkernel.own_function import OwnFunction, seeded
+from termkernel.plugins import OwnFunction, seeded
 from termkernel.svm.blocks import Matrix, Resources
 
 MEMORY_MB = 1300  # a guess

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.settings.method import View
+from termkernel.config.method import View
 from termkernel.svm.blocks import Block, Predictor, Resources
 
 RefitTermWeights = Callable[[np.ndarray], np.ndarray]  # M, from only these labelled rows

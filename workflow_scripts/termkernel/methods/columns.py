@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from termkernel.corpus.fields import Field, is_table, names_of
+from termkernel.config.method import Method, View, column_title, rescaled
+from termkernel.data.fields import Field, is_table, names_of
 from termkernel.errors import TermKernelError, suggest
+from termkernel.io.notes import listed
 from termkernel.methods.keys import CHARACTERS
 from termkernel.options import option
-from termkernel.settings.method import Method, View, column_title, rescaled
-from termkernel.tables.notes import listed
 
 # Starting kernel weights, beside 1 for all the views of the joined text. A column's is then
 # multiplied by its relevance.

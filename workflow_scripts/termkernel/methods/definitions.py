@@ -1,28 +1,30 @@
 """From a method's definition to a `Method`."""
 
+import json
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import Field, asdict, fields, replace
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
+from pydantic import TypeAdapter, ValidationError
+
+from termkernel.config.automatic import complete_tokeniser
+from termkernel.config.load import merge, read_yaml, validate
+from termkernel.config.method import Method, View
+from termkernel.config.schema import Settings
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
 from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
 from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
-from termkernel.methods.own_parts import check_plain
-from termkernel.methods.params import complete_params
 from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
-from termkernel.methods.upgrade import has_former_params, migrated_params
-from termkernel.methods.views import RAW_TEXTS, define_views
+from termkernel.methods.views import RAW_TEXTS, check_plain, define_views
 from termkernel.plugins import existing_file
-from termkernel.settings.automatic import complete_tokeniser
-from termkernel.settings.load import merge, read_yaml, validate
-from termkernel.settings.method import Method, View
-from termkernel.settings.schema import Settings
+from termkernel.upgrade.configs import has_former_params, migrated_params
 
 # A name becomes a folder and a column heading.
 DEFINED_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
@@ -208,3 +210,43 @@ def _parameters(
     if learner.steps:
         parameters["without"] = sorted(set(definition.without) & set(learner.steps))
     return parameters
+
+
+def complete_params(
+    table: Any, given: Mapping[str, Any], for_others: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return every parameter of the dataclass `table`, with the `given` values in place."""
+    known = {field.name: field for field in fields(table)}
+    types = get_type_hints(table)
+    checked = {}
+    for name, value in given.items():
+        if name in known:
+            checked[name] = _checked(value, known[name], types[name])
+        elif name not in for_others:
+            raise TermKernelError(f"params.{name}: unknown parameter. {suggest(name, known)}")
+    try:
+        return asdict(table(**checked))
+    except ValueError as error:  # the table's own check, of parameters that go together
+        raise TermKernelError(f"params: {error}") from None
+
+
+def _checked(value: Any, field: Field[Any], annotation: Any) -> Any:
+    takes_list = isinstance(field.default, tuple)
+    if takes_list and not isinstance(value, list | tuple):
+        value = [value]
+    wrong_kind = TermKernelError(
+        f"params.{field.name}: {value!r} is not of the same kind as its default, "
+        f"{json.dumps(field.default)}."
+    )
+    try:
+        converted = TypeAdapter(annotation).validate_python(value)
+    except ValidationError:
+        raise wrong_kind from None
+    if converted == () or isinstance(value, bool) != isinstance(field.default, bool):
+        raise wrong_kind
+    allowed = field.metadata["range"]
+    for number in converted if takes_list else [converted]:
+        is_infinite = isinstance(number, float) and not math.isfinite(number)
+        if is_infinite or not allowed.holds(number):
+            raise TermKernelError(f"params.{field.name}: {number} is not {allowed.description}.")
+    return converted

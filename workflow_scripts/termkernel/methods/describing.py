@@ -1,8 +1,8 @@
 """A method in one plain sentence, from its definition."""
 
+from termkernel.config.method import Method, View, short_name
 from termkernel.learners.registry import find_learner
-from termkernel.own_function import name_of
-from termkernel.settings.method import Method, View, short_name
+from termkernel.plugins import name_of
 
 SCORES = {
     "chi2": "how strongly each goes with the class (χ²)",

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from termkernel.learners.registry import learner_names
-from termkernel.settings.kinds import (
+from termkernel.config.kinds import (
     Count,
     CountOrShare,
     Flag,
@@ -22,8 +21,9 @@ from termkernel.settings.kinds import (
     expecting,
     one_of,
 )
-from termkernel.settings.method import PARTS
-from termkernel.settings.schema import EncoderSettings, TokeniserSettings
+from termkernel.config.method import PARTS
+from termkernel.config.schema import EncoderSettings, TokeniserSettings
+from termkernel.learners.registry import learner_names
 from termkernel.svm.blocks import KERNELS
 from termkernel.weighting.diagonal import FORMS, POOLS
 

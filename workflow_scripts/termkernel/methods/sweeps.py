@@ -9,13 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from termkernel.config.load import merge, validate
 from termkernel.errors import TermKernelError, suggest
+from termkernel.io.digest import digest
 from termkernel.learners.registry import find_learner
 from termkernel.methods.keys import Definition
-from termkernel.methods.upgrade import FORMER_PARAMS
-from termkernel.own_function import name_of
-from termkernel.settings.load import merge, validate
-from termkernel.storage.digest import digest
+from termkernel.plugins import name_of
+from termkernel.upgrade.configs import FORMER_PARAMS
 
 MOST_POINTS = 100
 LONGEST_VALUE = 40  # in a name, which becomes a folder's

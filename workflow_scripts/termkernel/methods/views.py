@@ -1,20 +1,19 @@
-"""From the views that a definition lists, or its short form, to `View`s."""
+"""From the views that a definition lists to `View`s, with their encoders and params."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from termkernel.config.automatic import complete_tokeniser
+from termkernel.config.load import merge
+from termkernel.config.method import AUTOMATIC, View, column_title, rescaled
+from termkernel.config.schema import EncoderSettings, Settings
 from termkernel.errors import TermKernelError, suggest
+from termkernel.io.digest import digest
 from termkernel.learners.protocol import Learner
-from termkernel.methods.encoders import asked_encoders, sharing_passes
 from termkernel.methods.keys import KERNEL, OWN_VIEW, VIEWS, Definition, Kind, SharedKeys, ViewKeys
-from termkernel.methods.own_parts import params_for
-from termkernel.own_function import OwnFunction, name_of
-from termkernel.plugins import is_own
-from termkernel.settings.automatic import complete_tokeniser
-from termkernel.settings.load import merge
-from termkernel.settings.method import View, column_title, rescaled
-from termkernel.settings.schema import Settings
-from termkernel.storage.digest import digest
+from termkernel.plugins import OwnFunction, is_own, name_of
 from termkernel.weighting.registry import find_scorer
 
 WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
@@ -32,6 +31,9 @@ RAW_TEXTS = View(
     sigma_factor=1.0,
     sigma="scale",
 )
+
+Named = str | EncoderSettings | None  # a name stands for a section with that `model`
+NAMING = {"model", "models"}
 
 
 @dataclass(frozen=True)
@@ -251,3 +253,60 @@ def _check_has_sigma(kernel: Any, given: set[str]) -> None:
         return
     if kernel == "linear" or not OwnFunction("kernel", kernel).names("sigma"):
         raise TermKernelError(f"the kernel {name_of(kernel)} has no σ, and so no {widths[0]}.")
+
+
+def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings) -> list[dict]:
+    """A view's `encoder` goes before its definition's, and that before the `usual` setting.
+
+    But `auto` gives way to the models that either of those names.
+    """
+    own = _as_keys(of_view)
+    above = _as_keys(of_definition)
+    if own.get("model") == AUTOMATIC and (above.keys() & NAMING or usual.models):
+        del own["model"]
+    if own.keys() & NAMING:
+        above = {key: above[key] for key in above.keys() - NAMING}
+    given = above | own
+    # A prompt or a pooling suits one model only.
+    inherited = usual.model_dump(include={"max_tokens"} if given.keys() & NAMING else None)
+    settings = EncoderSettings(**inherited | given).model_dump()
+    models = dict.fromkeys(settings.pop("models") or [settings["model"]])
+    return [settings | {"model": model} for model in models]
+
+
+def _as_keys(named: Named) -> dict[str, Any]:
+    if named is None:
+        return {}
+    return {"model": named} if isinstance(named, str) else named.given()
+
+
+def sharing_passes(views: list[View]) -> list[View]:
+    """If any view needs an encoder's inner layers, all its views read the pass that gives them."""
+    pretrained = [view.options for view in views if view.is_pretrained]
+    with_layers = [each["encoder"] for each in pretrained if each["part"] != "output"]
+
+    def marked(view: View) -> View:
+        encoder = view.options["encoder"]
+        encoder = encoder | {"inner_layers": encoder in with_layers}
+        return replace(view, options=view.options | {"encoder": encoder})
+
+    return [marked(view) if view.is_pretrained else view for view in views]
+
+
+def check_plain(params: Mapping[str, Any]) -> None:
+    """They go into a job's param and into a model file."""
+    for name, value in params.items():
+        try:
+            json.dumps(value)
+        except TypeError:
+            raise TermKernelError(
+                f"params.{name}: {value!r} is no number, text, list or section."
+            ) from None
+
+
+def params_for(role: str, function: Any, offered: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the function has an argument for. Its file is run, so a fault shows at once."""
+    taken = OwnFunction(role, function).accepted(offered)
+    if isinstance(function, str):
+        check_plain(taken)
+    return taken

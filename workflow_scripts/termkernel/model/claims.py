@@ -1,30 +1,31 @@
 """A model's claims, from out-of-fold margins: its scores, probabilities, promise and shares."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from termkernel.confidence.calibrator import CalibrationRows, Calibrator, familiarity, known_in
-from termkernel.confidence.coder_scores import model_agreement
-from termkernel.confidence.inference import FEWEST_TEXTS, overlap_factor
-from termkernel.confidence.sampling import Moments, signs_of
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.model.cross_prediction import CrossPredictor
+from termkernel.claims.agreement import model_agreement
+from termkernel.claims.calibrator import CalibrationRows, Calibrator, familiarity, known_in
+from termkernel.claims.intervals import FEWEST_TEXTS, overlap_factor
+from termkernel.claims.novelty import Novelty
+from termkernel.claims.quantifier import CrossPredictor, Quantifier
+from termkernel.claims.sampling import OF_CLASSES, Gaps, Moments, compare, signs_of
+from termkernel.claims.scorecard import Scorecard
+from termkernel.config.method import Method
+from termkernel.data.dataset import Origin
+from termkernel.features.counts import counts_as_new, counts_of, kept_terms
+from termkernel.features.embedding import Embedding
+from termkernel.features.large_samples import apart
+from termkernel.features.sample import Sample
+from termkernel.features.texts import Texts
+from termkernel.features.vocabulary import Terms, vocabulary_of
+from termkernel.io.notes import listed
 from termkernel.model.folds import copies_of
 from termkernel.model.model import Model
-from termkernel.model.novelty import Novelty
 from termkernel.model.out_of_fold import OutOfFoldScores
-from termkernel.model.quantifier import Quantifier
-from termkernel.model.sampling import without_false_samples
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Matrix
-from termkernel.views.counts import counts_as_new, counts_of, kept_terms
-from termkernel.views.embedding import Embedding
-from termkernel.views.large_samples import apart
-from termkernel.views.sample import Sample
-from termkernel.views.texts import Texts
-from termkernel.views.vocabulary import Terms, vocabulary_of
 
 REPEATS_WORTH_TELLING = 0.05  # of the rows
 
@@ -185,3 +186,43 @@ def _repeats(model: Model, sample: Sample) -> dict[str, float] | None:
     labels = sample.labels[rows[order]]
     agrees = (labels[1:] == labels[:-1]).all(axis=1)[is_repeat]
     return {"share": float(is_repeat.sum() / len(rows)), "agreement": float(agrees.mean())}
+
+
+def without_false_samples(
+    sample: Sample, rows: np.ndarray, signs: np.ndarray, unlabelled: Moments
+) -> tuple[Sample, str | None]:
+    """Rows that are plainly no sample of the others count as chosen. A sentence says why.
+
+    `signs` are those of the calibration `rows`, and `unlabelled` those of the sample's `others`.
+    """
+    reason = None
+    # The given rows are doubted first, and then those that were drawn, perhaps from other texts.
+    for doubted in (Origin.GIVEN, Origin.RANDOM):
+        is_doubted = sample.origin_of_rows == doubted
+        if not is_doubted.any() or not (cause := _cause(sample, rows, signs, unlabelled)):
+            continue
+        sample = replace(sample, origins=np.where(is_doubted, Origin.CHOSEN, sample.origin_of_rows))
+        which = "The labelled rows"
+        if sample.is_random.any():
+            which += " that were not drawn at random"
+        reason = f"{which} are no random sample of the other rows: {cause}."
+    return sample, reason
+
+
+def _cause(sample: Sample, rows: np.ndarray, signs: np.ndarray, unlabelled: Moments) -> str | None:
+    is_random = sample.is_random[rows]
+    if is_random.sum() < FEWEST_TEXTS:
+        return None
+
+    def gaps_to(others: Moments) -> Gaps:
+        return compare(signs[is_random], sample.group_numbers[rows][is_random], others)
+
+    # Rows that were chosen from the same texts are missing among the unlabelled ones.
+    chosen = Moments.of(signs[~is_random])._replace(rows=int((~sample.is_random).sum()))
+    both = unlabelled._replace(rows=sample.unlabelled_count).joined(chosen)
+    gaps = gaps_to(unlabelled)
+    if not (gaps.is_plain.any() and gaps_to(both._replace(rows=unlabelled.rows)).is_plain.any()):
+        return None
+    if classes := list(compress(sample.categories, gaps.is_plain[OF_CLASSES])):
+        return f"the model sees {listed(classes, 5)} at another rate in those"
+    return ", and ".join(gaps.in_texts)

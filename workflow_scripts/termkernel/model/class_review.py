@@ -6,14 +6,14 @@ from itertools import compress
 
 import numpy as np
 
-from termkernel.corpus.class_list import has_a_word
+from termkernel.config.method import Method
+from termkernel.data.class_list import has_a_word
 from termkernel.decision import assign
+from termkernel.features.embedding import Embedding
+from termkernel.features.sample import Sample
+from termkernel.features.texts import Texts
+from termkernel.io.notes import listed
 from termkernel.model.model import Model
-from termkernel.settings.method import Method
-from termkernel.tables.notes import listed
-from termkernel.views.embedding import Embedding
-from termkernel.views.sample import Sample
-from termkernel.views.texts import Texts
 
 # A class attracts hardly any text with less than this part of what an even split would give it.
 LEAST_ATTRACTION = 0.2

@@ -14,26 +14,27 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import column_or_1d
 
-from termkernel.confidence.abstention import check_accuracy
-from termkernel.confidence.calibrator import Confidence
-from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.documents import Document
-from termkernel.corpus.fields import Content
-from termkernel.corpus.giveaways import giveaway_warnings
+from termkernel.claims.abstention import check_accuracy
+from termkernel.claims.calibrator import Confidence
+from termkernel.claims.no_claims import why_no_claims, why_no_sample
+from termkernel.config.load import load_settings
+from termkernel.data import frames
+from termkernel.data.class_list import ClassList
+from termkernel.data.dataset import Document
+from termkernel.data.fields import Content
+from termkernel.data.frame_labels import as_listed, read_classes, with_votes
+from termkernel.data.frames import InputColumns, read_rows, read_training_rows
+from termkernel.data.giveaways import giveaway_warnings
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError, warn
+from termkernel.features.hashing import load_compiler
+from termkernel.features.texts import Texts
 from termkernel.learners.registry import find_learner
 from termkernel.methods.definitions import define_method
-from termkernel.model import inputs
-from termkernel.model.batches import BatchPredictor, text_batches
-from termkernel.model.class_inputs import as_listed, read_classes
-from termkernel.model.coder_inputs import with_votes
-from termkernel.model.file import load_model, save_model
+from termkernel.model.file import Code, load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
-from termkernel.model.no_claims import why_no_claims, why_no_sample
-from termkernel.model.own_code import Code
-from termkernel.model.table_inputs import InputColumns, read_rows, read_training_rows
+from termkernel.model.predicting import BatchPredictor, text_batches
 from termkernel.model.training import (
     DEFAULT_METHOD,
     default_method,
@@ -42,10 +43,7 @@ from termkernel.model.training import (
     whole_sample,
 )
 from termkernel.options import called_through
-from termkernel.settings.load import load_settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.hashing import load_compiler
-from termkernel.views.texts import Texts
 
 USUAL_FOLDS = 5
 
@@ -163,25 +161,25 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             raise TermKernelError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        inputs.refuse_labels_among_texts(X, y)
+        frames.refuse_labels_among_texts(X, y)
         texts, columns = read_training_rows(X, self.kinds)
         y, votes = with_votes(X, texts, y, coders)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        labels = inputs.read_labels([None] * len(texts) if y is None else y)
+        labels = frames.read_labels([None] * len(texts) if y is None else y)
         if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
             raise TermKernelError(
                 f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
                 "is one, convert y to strings."
             )
         labels = as_listed(labels, class_list, self._is_multi_label)
-        documents = inputs.as_documents(texts, labels, groups, selected, votes, before_check)
+        documents = frames.as_documents(texts, labels, groups, selected, votes, before_check)
         # scikit-learn goes by position without a word, so this is no error.
-        for slip in inputs.misalignments(
+        for slip in frames.misalignments(
             X, y=y, groups=groups, selected=selected, before_check=before_check
         ):
             warn(slip)
-        inputs.warn_of_odd_classes(labels)
+        frames.warn_of_odd_classes(labels)
         more = [] if unlabelled is None else read_rows(unlabelled, *columns)
         return self._fit(documents, labels, class_list, more, columns)
 
@@ -322,11 +320,11 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             The fraction of the texts that get exactly their labels.
         """
         model = self.model_
-        truth = inputs.read_labels_for(model.classes, model.indicator, y).rows
+        truth = frames.read_labels_for(model.classes, model.indicator, y).rows
         predicted = assign(self._margins(X), model.single_label)
         if len(predicted) != len(truth):
             raise TermKernelError(f"There are {len(predicted)} texts but {len(truth)} labels.")
-        for slip in inputs.misalignments(X, y=y, sample_weight=sample_weight):
+        for slip in frames.misalignments(X, y=y, sample_weight=sample_weight):
             warn(slip)
         is_right = [
             set(map(str, compress(model.classes, marks))) == set(map(str, labels or ()))
@@ -380,7 +378,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     def _fit(
         self,
         documents: list[Document],
-        labels: inputs.Labels,
+        labels: frames.Labels,
         class_list: ClassList | None,
         unlabelled: list[Content],
         columns: InputColumns,

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.abstention import promise_verdict
-from termkernel.confidence.coder_scores import coder_agreement, model_agreement
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.corpus.bookkeeping import classes_in
-from termkernel.corpus.categories import label_matrix
-from termkernel.corpus.classes import class_key
-from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import Seen
-from termkernel.corpus.groups import inseparable, related_groups
+from termkernel.claims.abstention import promise_verdict
+from termkernel.claims.agreement import coder_agreement, model_agreement
+from termkernel.claims.scorecard import Scorecard
+from termkernel.data.classes import class_key, label_matrix
+from termkernel.data.dataset import Document
+from termkernel.data.duplicates import Seen
+from termkernel.data.groups import inseparable, related_groups
+from termkernel.data.sheets import classes_in
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
-from termkernel.model.batches import BatchPredictor
+from termkernel.model.predicting import BatchPredictor
 
 UNFAIR = {
     "trained_on": "that the model was trained on",

@@ -6,15 +6,19 @@ from itertools import compress
 
 import numpy as np
 
-from termkernel.corpus.fields import Field
+from termkernel.config.method import column_title
+from termkernel.data.fields import Field
 from termkernel.errors import TermKernelError
+from termkernel.features.counts import counts_of, readable_words, text_frequencies
+from termkernel.features.sample import Sample
+from termkernel.features.segmentation import (
+    SegmentingTokeniser,
+    has_unspaced_script,
+    readable_spans,
+)
+from termkernel.features.texts import Texts
+from termkernel.features.tokeniser import CHARACTER_MARK, Tokeniser, may_be_spelled
 from termkernel.model.model import Model
-from termkernel.settings.method import column_title
-from termkernel.views.counts import counts_of, readable_words, text_frequencies
-from termkernel.views.sample import Sample
-from termkernel.views.segmentation import SegmentingTokeniser, has_unspaced_script, readable_spans
-from termkernel.views.texts import Texts
-from termkernel.views.tokeniser import CHARACTER_MARK, Tokeniser, may_be_spelled
 from termkernel.weighting.contingency import complete_table
 from termkernel.weighting.scores import chi2
 

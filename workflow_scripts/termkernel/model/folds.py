@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from termkernel.corpus.duplicates import copy_numbers
-from termkernel.corpus.strata import deal, linked
-from termkernel.settings.method import Method
-from termkernel.views.counts import copies_by_terms
-from termkernel.views.sample import Sample
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.config.method import Method
+from termkernel.data.duplicates import copy_numbers
+from termkernel.data.groups import deal, linked
+from termkernel.features.counts import copies_by_terms
+from termkernel.features.sample import Sample
+from termkernel.features.tokeniser import Tokeniser
 
 
 def copies_of(method: Method, sample: Sample) -> np.ndarray:

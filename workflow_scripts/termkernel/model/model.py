@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.abstention import AbstentionRule, why_no_promise
-from termkernel.confidence.calibrator import Calibrator, Confidence
-from termkernel.corpus.duplicates import Seen
-from termkernel.corpus.fields import Field
+from termkernel.claims.abstention import AbstentionRule, why_no_promise
+from termkernel.claims.calibrator import Calibrator, Confidence
+from termkernel.claims.no_claims import what_a_promise_takes, why_no_claims, why_no_sample
+from termkernel.claims.novelty import Novelty
+from termkernel.claims.quantifier import Quantifier
+from termkernel.data.duplicates import Seen
+from termkernel.data.fields import Field
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
-from termkernel.model.no_claims import what_a_promise_takes, why_no_claims, why_no_sample
-from termkernel.model.novelty import Novelty
-from termkernel.model.quantifier import Quantifier
+from termkernel.features.columns import Columns, Cycle
+from termkernel.features.counts import counts_of
+from termkernel.features.texts import FittedView, Texts
+from termkernel.features.tokeniser import Tokeniser
 from termkernel.options import option
 from termkernel.svm.blocks import Matrix, Predictor, sees_something
-from termkernel.views.columns import Columns, Cycle
-from termkernel.views.counts import counts_of
-from termkernel.views.texts import FittedView, Texts
-from termkernel.views.tokeniser import Tokeniser
 
 
 class Prediction(NamedTuple):

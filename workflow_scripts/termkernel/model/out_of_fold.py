@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termkernel.confidence.inference import FEWEST_TEXTS
+from termkernel.claims.intervals import FEWEST_TEXTS
+from termkernel.config.method import Method
 from termkernel.errors import TermKernelError
+from termkernel.features.sample import Sample
+from termkernel.features.unused import Unused
 from termkernel.model.fitting import fit_model
 from termkernel.model.folds import copies_of, deal_folds
 from termkernel.model.model import Model
 from termkernel.progress import progress
-from termkernel.settings.method import Method
 from termkernel.svm.blocks import Resources
-from termkernel.views.sample import Sample
-from termkernel.views.unused import Unused
 
 log = logging.getLogger(__name__)
 

@@ -1,13 +1,13 @@
 """What a model's file gives away of its training rows. docs/deployment.md has the whole of it."""
 
+from termkernel.features.columns import Columns
+from termkernel.features.embedding import Embedding
+from termkernel.features.lsi import Projection
+from termkernel.features.texts import FittedView
+from termkernel.features.vectors import Vectors
 from termkernel.model.model import Model
 from termkernel.svm.machine import KernelMachine
 from termkernel.svm.primal_machine import PrimalMachine
-from termkernel.views.columns import Columns
-from termkernel.views.embedding import Embedding
-from termkernel.views.lsi import Projection
-from termkernel.views.texts import FittedView
-from termkernel.views.vectors import Vectors
 
 GUARD = "Guard the file as you would those texts."
 # What a model with hashed terms keeps of a row in a view whose kernel is not linear.

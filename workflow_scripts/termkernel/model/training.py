@@ -5,15 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from termkernel.corpus.categories import choose_categories, label_matrix, labels_before_check
-from termkernel.corpus.class_list import ClassList
-from termkernel.corpus.documents import Document
-from termkernel.corpus.duplicates import Seen
-from termkernel.corpus.fields import Content, Field
-from termkernel.corpus.groups import in_blocks_of_time, related_groups
-from termkernel.corpus.near_duplicates import blurred_sketches
-from termkernel.encoders.hub import has_extra
+from termkernel.claims.no_claims import why_no_claims
+from termkernel.config.automatic import MOST_ACCURATE_METHOD
+from termkernel.config.method import Method
+from termkernel.config.schema import Settings
+from termkernel.data.class_list import ClassList
+from termkernel.data.classes import choose_categories, label_matrix
+from termkernel.data.dataset import Document
+from termkernel.data.duplicates import Seen
+from termkernel.data.fields import Content, Field
+from termkernel.data.groups import in_blocks_of_time, related_groups
+from termkernel.data.near_duplicates import blurred_sketches
+from termkernel.data.sheets import labels_before_check
 from termkernel.errors import TermKernelError, missing_extra, warn
+from termkernel.features.counts import counts_of
+from termkernel.features.encoder_choice import settle_encoders
+from termkernel.features.encoders.hub import has_extra
+from termkernel.features.sample import Sample, unlabelled_rows
+from termkernel.features.texts import PINNED, Texts
+from termkernel.features.tokeniser import Tokeniser
 from termkernel.learners.protocol import Size
 from termkernel.learners.registry import find_learner
 from termkernel.memory import require_bytes
@@ -23,18 +33,9 @@ from termkernel.model.class_review import class_warnings, guesses_of
 from termkernel.model.explanation import marking_words
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Model
-from termkernel.model.no_claims import why_no_claims
 from termkernel.model.out_of_fold import fit_with_scores_before_check
 from termkernel.options import option
-from termkernel.settings.automatic import MOST_ACCURATE_METHOD
-from termkernel.settings.method import Method
-from termkernel.settings.schema import Settings
 from termkernel.svm.blocks import Resources
-from termkernel.views.counts import counts_of
-from termkernel.views.encoder_choice import settle_encoders
-from termkernel.views.sample import Sample, unlabelled_rows
-from termkernel.views.texts import PINNED, Texts
-from termkernel.views.tokeniser import Tokeniser
 
 DEFAULT_METHOD = "AUTO"
 MOST_OTHERS = 2000  # unlabelled rows, against which the labelled ones are tested

@@ -7,12 +7,12 @@ from itertools import product
 
 import numpy as np
 
+from termkernel.config.method import Method
 from termkernel.decision import CERTAIN
+from termkernel.features.sample import Sample
 from termkernel.measures import tally
 from termkernel.model.folds import deal_folds
 from termkernel.model.thresholds import best_threshold
-from termkernel.settings.method import Method
-from termkernel.views.sample import Sample
 
 log = logging.getLogger(__name__)
 

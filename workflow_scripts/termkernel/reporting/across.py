@@ -7,12 +7,12 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from termkernel.evaluation.ranking import Ranking, fewest_corpora, rank
+from termkernel.experiment.ranking import Ranking, fewest_corpora, rank
+from termkernel.io.spreadsheet import DIGITS
 from termkernel.reporting.findings import at_sizes, unfilled
 from termkernel.reporting.results import Results
 from termkernel.reporting.sweeps import best_points
 from termkernel.reporting.wording import listed, p_value, plural, spoken
-from termkernel.storage.spreadsheet import DIGITS
 
 WINS = [
     "size",

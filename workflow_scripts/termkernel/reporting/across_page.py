@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from termkernel.confidence.inference import Estimate
-from termkernel.evaluation.comparison import MAIN
+from termkernel.claims.intervals import Estimate
+from termkernel.experiment.comparison import MAIN
+from termkernel.io.spreadsheet import DIGITS
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import footer
 from termkernel.reporting.critical_difference import draw_critical_differences, rank_key
 from termkernel.reporting.figures import SCREEN_WIDTH, as_data_address
 from termkernel.reporting.templating import render
-from termkernel.storage.spreadsheet import DIGITS
 
 PHONE_WIDTH = 3.2  # inches
 

@@ -1,6 +1,6 @@
 """The table across corpora for the terminal, Markdown and LaTeX."""
 
-from termkernel.evaluation.comparison import MAIN
+from termkernel.experiment.comparison import MAIN
 from termkernel.reporting.across import Across
 from termkernel.reporting.escaping import latex
 from termkernel.reporting.latex_table import latex_table

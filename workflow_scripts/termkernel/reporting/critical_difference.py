@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from termkernel.evaluation.ranking import Ranking
+from termkernel.experiment.ranking import Ranking
 from termkernel.reporting.across import Across
 from termkernel.reporting.figures import NARROW, annotated_figure
 from termkernel.reporting.palette import looks

@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.corpus.documents import Document
-from termkernel.corpus.groups import inseparable
+from termkernel.claims.scorecard import Scorecard
+from termkernel.data.dataset import Document
+from termkernel.data.groups import inseparable
 from termkernel.decision import best_margin
-from termkernel.evaluation.diagnosis import precision_at_recalls
-from termkernel.evaluation.scores import MEASURES
 from termkernel.experiment.cell_files import read_decisions
 from termkernel.experiment.design import Design
 from termkernel.experiment.samples import in_order
-from termkernel.reporting.mistakes import excerpts, mistakes
-from termkernel.reporting.mistakes_file import wrong_rows
-from termkernel.views.counts import readable_words
-from termkernel.views.tokeniser import Tokeniser
+from termkernel.experiment.scores import MEASURES, precision_at_recalls
+from termkernel.features.counts import readable_words
+from termkernel.features.tokeniser import Tokeniser
+from termkernel.reporting.mistakes import excerpts, mistakes, wrong_rows
 
 MOST_TERMS = 15
 TEXTS_FOR_SPELLING = 20_000

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from termkernel.confidence.scorecard import Scorecard
-from termkernel.corpus.documents import Document
+from termkernel.claims.scorecard import Scorecard
+from termkernel.data.dataset import Document
 from termkernel.reporting.mistakes import excerpts, mistakes
 from termkernel.reporting.templating import render
 

@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from termkernel.storage.atomic import atomic_path
+from termkernel.io.saving import atomic_path
 
 SCREEN_WIDTH = 8.0  # inches
 NARROW = 5.0  # below this, panels go under one another and the type is smaller

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from termkernel.confidence.inference import Estimate
-from termkernel.evaluation.comparison import MAIN, BySize, Comparison
+from termkernel.claims.intervals import Estimate
+from termkernel.experiment.comparison import MAIN, BySize, Comparison
 from termkernel.reporting.results import Results
 from termkernel.reporting.sweeps import best_points
 from termkernel.reporting.wording import bound, listed, plural, score, spoken

@@ -1,18 +1,24 @@
-"""What each class is taken for, with examples: for a run's report and for `evaluate`."""
+"""What each class is taken for, with examples: for a page, and for the CSV file beside it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from termkernel.corpus.documents import Document
+from termkernel.data.dataset import Document
+from termkernel.data.sheets import label_text
 from termkernel.decision import CERTAIN, assign
-from termkernel.evaluation.diagnosis import most_confident
+from termkernel.experiment.scores import most_confident
+from termkernel.io.spreadsheet import begins_with, write_csv
 
 CONFUSIONS_WITH_EXAMPLES = 3
 EXAMPLES_OF_EACH = 2
 FALSE_ALARMS = 4
 LONGEST_EXCERPT = 280
+
+HEADER = ("method", "id", "alias", "label", "predicted", "text")
 
 
 def mistakes(values: np.ndarray, truth: np.ndarray, single_label: bool) -> list[dict[str, Any]]:
@@ -81,3 +87,32 @@ def excerpts(
 
     lists = (part["examples"] for each in classes for part in (each, *each["confusions"]))
     return {row: excerpt(documents[row]) for row in sorted({x["row"] for xs in lists for x in xs})}
+
+
+def wrong_rows(
+    method: str,
+    values: np.ndarray,
+    truth: np.ndarray,
+    categories: Sequence[str],
+    single_label: bool,
+    documents: Sequence[Document],
+    aliased: Sequence[Document],
+) -> Iterator[list[str]]:
+    """`documents` has one for each row of `values`, and `aliased` the same under their aliases."""
+    predicted = assign(values, single_label)
+    for row in np.flatnonzero((predicted != truth).any(axis=1)).tolist():
+        document = documents[row]
+        alias = "" if aliased[row].id == document.id else aliased[row].id
+        guessed = list(compress(categories, predicted[row]))
+        labels = label_text(document.labels), label_text(guessed)
+        yield [method, document.id, alias, *labels, document.text]
+
+
+def write_mistakes(target: Path, rows: Iterable[list[str]]) -> None:
+    # A string from Python may hold half an emoji, which UTF-8 cannot.
+    encodable = ([cell.encode(errors="replace").decode() for cell in row] for row in rows)
+    write_csv(target, HEADER, encodable)
+
+
+def is_mistakes_file(path: Path) -> bool:
+    return begins_with(path, r"\W+".join(HEADER))

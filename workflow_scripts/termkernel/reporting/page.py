@@ -3,17 +3,21 @@
 import json
 from typing import Any
 
-from termkernel.confidence.inference import Estimate
-from termkernel.evaluation.comparison import MAIN, BySize
-from termkernel.evaluation.diagnosis import RECALLS
-from termkernel.reporting import gain_parts
-from termkernel.reporting.automation import automatable
-from termkernel.reporting.claims import judge_claims
+from termkernel.claims.intervals import Estimate
+from termkernel.experiment.comparison import MAIN, BySize
+from termkernel.experiment.scores import RECALLS
 from termkernel.reporting.findings import cautions, findings, leads
+from termkernel.reporting.page_sections import (
+    automatable,
+    gain_parts_in_short,
+    gain_parts_of,
+    in_a_sentence,
+    judge_claims,
+    savings,
+)
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
-from termkernel.reporting.savings import in_a_sentence, savings
 from termkernel.reporting.sentences import WEAKEST
 from termkernel.reporting.templating import render
 from termkernel.reporting.wording import for_script, listed, score, spoken
@@ -53,13 +57,13 @@ def render_page(
         baseline=comparison.baseline,
         findings=[
             *findings(results),
-            *gain_parts.in_short(results),
+            *gain_parts_in_short(results),
             *(in_a_sentence(results, *pair) for pair in saved.items()),
             which_repeat + automation[best]["sentence"],
             *_weakest(results, best, details["methods"][best]["curves"]["f1"]),
         ],
         savings=saved,
-        gain_parts={method: gain_parts.of_method(results, method) for method in results.rivals},
+        gain_parts={method: gain_parts_of(results, method) for method in results.rivals},
         cautions=[*cautions(results), *results.warnings],
         mixes=details["mixes"],
         automation=automation,

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from termkernel.evaluation.comparison import MAIN, Comparison
-from termkernel.evaluation.scores import read_summary
+from termkernel.experiment.comparison import MAIN, Comparison
 from termkernel.experiment.samples import in_order, shots
+from termkernel.experiment.scores import read_summary
 from termkernel.reporting.sweeps import Swept
 
 MARKS = {"pool": "†", "test": "‡"}

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from termkernel.confidence.abstention import RISK, percent
-from termkernel.confidence.inference import FEWEST_TEXTS
-from termkernel.corpus.fields import time_field
+from termkernel.claims.abstention import RISK, percent
+from termkernel.claims.intervals import FEWEST_TEXTS
+from termkernel.claims.no_claims import why_no_claims, why_no_sample
+from termkernel.data.fields import time_field
+from termkernel.io.notes import listed
 from termkernel.model.evaluation import describe_left_out
 from termkernel.model.model import Model
-from termkernel.model.no_claims import why_no_claims, why_no_sample
 from termkernel.options import option
 from termkernel.reporting.agreement import agreement_sentence, model_agreement_sentence
 from termkernel.reporting.wording import figure
-from termkernel.tables.notes import listed
 
 WEAKEST = 3
 VERDICTS = {

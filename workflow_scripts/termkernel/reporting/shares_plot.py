@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from termkernel.io.notes import shortened
 from termkernel.reporting.figures import SCREEN_WIDTH, annotated_figure, styled
 from termkernel.reporting.palette import COLOURS
-from termkernel.tables.notes import shortened
 
 MOST_PANELS = 12
 MOST_POINTS = 40  # without groups, where a point is a class

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from termkernel.confidence.inference import Estimate
+from termkernel.claims.intervals import Estimate
 from termkernel.reporting.palette import looks
 from termkernel.reporting.wording import for_script, listed, plural, score, spoken
 

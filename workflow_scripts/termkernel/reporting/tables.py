@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from termkernel.evaluation.comparison import MAIN
+from termkernel.experiment.comparison import MAIN
 from termkernel.reporting.escaping import latex, markdown
 from termkernel.reporting.findings import cautions, findings
 from termkernel.reporting.latex_table import latex_table

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from math import ceil, isnan, log10
 from typing import Any
 
-from termkernel.confidence.inference import LEVEL, Estimate
+from termkernel.claims.intervals import LEVEL, Estimate
 
 
 def score(value: float) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
-from termkernel.own_function import OwnFunction
+from termkernel.plugins import OwnFunction
 
 Matrix = Any  # a CSR array, or a dense one. Only hashed terms may have their columns in no order
 KERNELS = ("rbf", "linear")

@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from termkernel.storage.cache import cache_folder
+from termkernel.io.cache import cache_folder
 
 # Fused multiply-add is the only liberty taken with arithmetic, so sums keep their order.
 OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}

@@ -7,8 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from termkernel.errors import TermKernelError, suggest
-from termkernel.own_function import OwnFunction
-from termkernel.plugins import is_own
+from termkernel.plugins import OwnFunction, is_own
 from termkernel.weighting import scores
 
 

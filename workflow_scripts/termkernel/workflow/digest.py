@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 
 from termkernel.home import LIBRARY, SCRIPTS
-from termkernel.storage.digest import digest
+from termkernel.io.digest import digest
 
 # The libraries whose version can change a result: import name → distribution.
 DISTRIBUTIONS = {
@@ -28,7 +28,7 @@ DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "tokenizers": "tokenizers",
 }
-PUBLIC_ESTIMATORS = ("termkernel.model.classifier", "termkernel.svm.classifier")
+PUBLIC_ESTIMATORS = ("termkernel.model.estimator", "termkernel.svm.classifier")
 
 _installed = cache(metadata.packages_distributions)
 

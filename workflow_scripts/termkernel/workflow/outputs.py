@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from termkernel.storage.replacing import check_replaceable
-from termkernel.storage.spreadsheet import begins_with
+from termkernel.io.saving import check_replaceable
+from termkernel.io.spreadsheet import begins_with
 
 # How each result begins, also after a spreadsheet has saved it again.
 _BEGINNINGS = {

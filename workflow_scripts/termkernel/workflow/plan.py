@@ -12,23 +12,23 @@ from pathlib import Path
 from typing import Any
 
 from termkernel import __version__
-from termkernel.corpus.fingerprint import fingerprint
-from termkernel.corpus.reuters import copies
-from termkernel.encoders.files import bert_files, find_encoder
-from termkernel.encoders.hub import own_folder
-from termkernel.encoders.language import CANDIDATES
+from termkernel.config.method import AUTOMATIC, Method, View
+from termkernel.config.schema import Settings
+from termkernel.corpora.reuters import copies
+from termkernel.data.fingerprint import fingerprint
 from termkernel.experiment.grid import Grid
 from termkernel.experiment.samples import rung_below
 from termkernel.experiment.scheme import design_arguments
+from termkernel.features.encoders.files import bert_files, find_encoder
+from termkernel.features.encoders.hub import own_folder
+from termkernel.features.encoders.language import CANDIDATES
+from termkernel.io.digest import content_digest, digest
+from termkernel.io.saving import write_json
 from termkernel.learners.registry import learner_module
 from termkernel.plugins import existing_file, plugin_file
-from termkernel.settings.method import AUTOMATIC, Method, View
-from termkernel.settings.schema import Settings
-from termkernel.storage.atomic import write_json
-from termkernel.storage.digest import content_digest, digest
 from termkernel.weighting import registry
 from termkernel.workflow.digest import code_digest, plugin_digest, version
-from termkernel.workflow.ownership import Ownership
+from termkernel.workflow.outdir import Ownership
 from termkernel.workflow.survey import survey
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from termkernel.config.method import Method
 from termkernel.learners.registry import find_learner
-from termkernel.settings.method import Method
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.suite import Suite
 

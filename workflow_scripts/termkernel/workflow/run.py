@@ -9,14 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from termkernel.config.load import gather_settings
 from termkernel.errors import TermKernelError
 from termkernel.experiment.overview import renamed
 from termkernel.home import PACKAGED, SCRIPTS
+from termkernel.io.saving import check_writable
 from termkernel.progress import tolerate_any_text
-from termkernel.settings.load import gather_settings
-from termkernel.storage.replacing import check_writable
-from termkernel.workflow.keeping import Keeper
-from termkernel.workflow.lock import OutdirLock
+from termkernel.workflow.outdir import Keeper, OutdirLock
 from termkernel.workflow.outputs import Outputs
 from termkernel.workflow.suite import Suite
 from termkernel.workflow.survey import opening

@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import util
 
-from termkernel.storage.cache import cache_folder
+from termkernel.io.cache import cache_folder
 
 # SciPy touches every part of NumPy, and these two take a third of the time that both need to load.
 UNUSED_PARTS = ("f2py", "testing")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from termkernel.settings.corpora import each_corpus, naming
-from termkernel.settings.schema import Settings
+from termkernel.config.corpora import each_corpus, naming
+from termkernel.config.schema import Settings
 from termkernel.workflow.plan import Plan, job
 
 

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from termkernel.corpus.fingerprint import fingerprint
-from termkernel.settings.schema import Settings
-from termkernel.storage.atomic import write_json
-from termkernel.storage.digest import digest
+from termkernel.config.schema import Settings
+from termkernel.data.fingerprint import fingerprint
+from termkernel.io.digest import digest
+from termkernel.io.saving import write_json
 from termkernel.workflow.digest import code_digest
-from termkernel.workflow.ownership import RECORDS
+from termkernel.workflow.outdir import RECORDS
 
 
 def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 
 
 def _look(settings: Settings) -> dict[str, Any]:
-    from termkernel.corpus.read import read_corpus
+    from termkernel.data.reading import read_corpus
     from termkernel.experiment.overview import describe_design
     from termkernel.experiment.scheme import design_for
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.config.method import View
 from termkernel.errors import TermKernelError
 from termkernel.learners.auto.parameters import MOST_LANDMARK_CELLS, Parameters
 from termkernel.learners.protocol import Fit, Learner, Size, TrainingSet
-from termkernel.settings.method import View
 from termkernel.svm.blocks import Resources
 from termkernel.svm.threads import one_blas_thread
 

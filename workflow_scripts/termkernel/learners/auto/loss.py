@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from termkernel.learners.auto.examples import Examples
+from termkernel.learners.auto.solving import Examples
 from termkernel.svm.least_squares import leave_one_out_of_last
 
 MIDDLE = 0.5  # between the targets 0 and 1

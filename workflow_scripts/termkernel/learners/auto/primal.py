@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
-from termkernel.learners.auto.examples import Examples
 from termkernel.learners.auto.loss import MIDDLE, CrossEntropy
 from termkernel.learners.auto.parameters import MOST_LANDMARK_CELLS, Parameters
+from termkernel.learners.auto.solving import Examples
 from termkernel.progress import progress
 from termkernel.svm.blocks import Resources
 from termkernel.svm.descent import Descent, Shard, Stopping

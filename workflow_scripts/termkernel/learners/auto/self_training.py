@@ -3,8 +3,8 @@
 import numpy as np
 
 from termkernel.decision import assign, certainty
-from termkernel.learners.auto.examples import Examples
 from termkernel.learners.auto.parameters import Parameters
+from termkernel.learners.auto.solving import Examples
 
 NO_CLASS = -1
 

@@ -29,13 +29,16 @@ from termkernel.learners.auto.class_balancing import (
     balance_competing_classes,
     tune_thresholds,
 )
-from termkernel.learners.auto.class_names import choose_strengths, name_examples
-from termkernel.learners.auto.dataless import dataless_weight, train_dataless
-from termkernel.learners.auto.examples import DistinctTexts, Examples
-from termkernel.learners.auto.expansion import Expansion
+from termkernel.learners.auto.class_names import (
+    choose_strengths,
+    dataless_weight,
+    name_examples,
+    train_dataless,
+)
 from termkernel.learners.auto.kernel_learning import (
     Hyperparameters,
     Objective,
+    add_supervised_views,
     learn_hyperparameters,
     starting_point,
 )
@@ -43,8 +46,7 @@ from termkernel.learners.auto.loss import CrossEntropy
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.auto.primal import HeldOut, solve_in_primal
 from termkernel.learners.auto.self_training import is_precise_enough, pseudo_label
-from termkernel.learners.auto.solving import Kernels, Problem
-from termkernel.learners.auto.supervised_views import add_supervised_views
+from termkernel.learners.auto.solving import DistinctTexts, Examples, Expansion, Kernels, Problem
 from termkernel.learners.protocol import Fit, OutOfFold, TrainingSet
 from termkernel.svm.blocks import Resources
 from termkernel.svm.kernel import Layout

@@ -1,0 +1,36 @@
+"""What is said in place of a claim that the labels cannot bear."""
+
+from termkernel.claims.abstention import fewest_labels_to_promise, percent
+from termkernel.claims.intervals import FEWEST_TEXTS
+from termkernel.options import option
+
+USUAL_PROMISE = 0.9
+USEFUL_LABELS = 100  # an interval for a proportion is then within ±10 points
+
+
+def why_no_claims(accuracy: float | None = None) -> str:
+    return (
+        "With no labels, a model's predictions are guesses. It has no probabilities, states no "
+        "expected accuracy, keeps no promise and gives no interval for a share. An accuracy and "
+        f"the shares take {FEWEST_TEXTS} random labels, and about {USEFUL_LABELS} for ±10 points. "
+        f"{what_a_promise_takes(accuracy or USUAL_PROMISE)}"
+    )
+
+
+def what_a_promise_takes(accuracy: float) -> str:
+    fewest = max(fewest_labels_to_promise(accuracy), FEWEST_TEXTS)
+    return (
+        f"A promise of {percent(accuracy)} takes at least {fewest:,} random labels, "
+        f"and usually several times as many. Have `suggest` draw them, with "
+        f"{option('random', USEFUL_LABELS)}."
+    )
+
+
+def why_no_sample(no_sample: str, has_claims: bool) -> str:
+    if has_claims:
+        return f"{no_sample} They train the model, but no claim rests on them."
+    return (
+        f"{no_sample} So no accuracy is stated or promised. For that, label about {USEFUL_LABELS} "
+        f"random rows of the texts that the model is for, from `suggest` with "
+        f"{option('random', USEFUL_LABELS)}, and fit again."
+    )

@@ -1,0 +1,101 @@
+"""The section `corpus` of the settings."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from termkernel.config.kinds import (
+    Count,
+    Flag,
+    Section,
+    Text,
+    Texts,
+    Whole,
+    expecting,
+    one_of,
+)
+from termkernel.config.vectors import vector_file_in
+
+OFFICIAL_URLS = (
+    "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
+    "https://archive.ics.uci.edu/static/public/137/reuters+21578+text+categorization+collection.zip",
+    "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
+)
+REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578")
+Filled = Field(min_length=1)
+
+
+class CorpusSettings(Section):
+    name: Text | None = None
+    mirror: Text = "https://raw.githubusercontent.com"
+    categories: Annotated[
+        Literal["auto", "all"] | Count | Annotated[list[Text], Filled],
+        expecting("auto, all, a number or a list of names", "auto", "all"),
+    ] = "auto"
+    pool: Annotated[str, one_of("auto", "categorised", "all")] = "auto"
+    test_documents: Annotated[str, one_of("all", "categorised")] = "all"
+    classes: Annotated[
+        Text | list[Text] | dict[Text, Texts] | None,
+        expecting("a path, a list of names, or a section of names and their descriptions"),
+    ] = None
+
+    reuters: Text | None = None
+    edition: Annotated[str, one_of("auto", "official", "aptemod")] = "auto"
+    split: Annotated[str, one_of("ModApte", "ModLewis", "ModHayes")] = "ModApte"
+    urls: Texts = list(OFFICIAL_URLS)
+    conda_fallback: Flag = True
+    verify: Flag = True
+
+    path: Annotated[Text | Annotated[list[Text], Filled] | None, expecting("a path or a list")] = (
+        None
+    )
+    text: Texts = []
+    label: Texts = []
+    test: Text | None = None
+    split_column: Text | None = None
+    id_column: Text | None = None
+    group_column: Text | None = None
+    separator: Annotated[str, Filled] | None = None
+    encoding: Text | None = None
+    sheet: Text | None = None
+    quote: Text | None = None
+    no_header: Flag = False
+    skip_rows: Whole = 0
+    unlabelled: Texts = []
+    coders: Flag = False
+    multi_label: Flag = False
+    column: Texts = []
+    vectors: Text | None = None
+
+    @property
+    def is_reuters(self) -> bool:
+        return not self.path and (self.name or "reuters").casefold() in REUTERS_NAMES
+
+    @property
+    def reuters_in_use(self) -> str | None:
+        return os.environ.get("TERMKERNEL_REUTERS") or self.reuters
+
+    @property
+    def mirror_in_use(self) -> str:
+        return os.environ.get("TERMKERNEL_MIRROR") or self.mirror
+
+    def data_paths(self, test: bool = True) -> list[Path]:
+        paths = self.path if isinstance(self.path, list) else [self.path]
+        return [Path(path).expanduser() for path in (*paths, test and self.test) if path]
+
+    def class_files(self) -> list[Path]:
+        return [Path(self.classes).expanduser()] if isinstance(self.classes, str) else []
+
+    def input_paths(self) -> list[Path]:
+        """Every file of the user's that is named here, and that no output may replace."""
+        return [*self.data_paths(), *self.vector_files(), *self.class_files()]
+
+    def vector_files(self) -> list[Path]:
+        return list(filter(None, [vector_file_in(self.vectors)]))
+
+    def own_files(self) -> dict[str, Any]:
+        """The arguments of `read_corpus`."""
+        names = list(type(self).model_fields)
+        return self.model_dump(include=set(names[names.index("path") :]))

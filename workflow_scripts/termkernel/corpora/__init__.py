@@ -1,0 +1,1 @@
+"""Getting and parsing Reuters-21578 and the public corpora."""

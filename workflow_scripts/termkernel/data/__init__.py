@@ -1,0 +1,1 @@
+"""From files, DataFrames and lists to one `Dataset`: kinds, classes, sheets and groups."""

@@ -1,0 +1,102 @@
+"""Recognising a label column that would give nonsense classes."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from statistics import fmean
+
+from termkernel.data.classes import class_key
+from termkernel.errors import TermKernelError
+from termkernel.io.notes import listed
+from termkernel.io.table import Table, folded
+from termkernel.options import option
+
+LabelsByRow = Mapping[int, tuple[str, ...]]
+
+_USUAL_MARKS = "|;,"
+_RARE_MARKS = "#\n"
+ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
+_FEWEST_TO_JUDGE = 8
+_USUAL_UNLABELLED_MARKS = {"na", "n/a", "<na>", "nan", "null", "\\n", "-1", "-99", "-999", "?", "."}
+_USUAL_UNLABELLED_MARKS |= {"unlabelled", "unlabeled"}
+
+
+def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: str | None) -> None:
+    """Refuse a column of IDs or free text: one in which values hardly recur."""
+    values = _keys(rows)
+    different = len(set(values))
+    mark = None if separator else _joining_mark(set(values))
+    # Combinations of labels may well be all different, but their pieces are short and recur.
+    if mark and _is_joined(set(values), mark) and _mean_words(_pieces(values, mark)) <= 3:
+        values = _pieces(values, mark)
+    if len(values) < _FEWEST_TO_JUDGE:
+        return
+    words = _mean_words(values)
+    column = table.columns[index]
+    suspect = words > 6 or ID_NAME.fullmatch(folded(column))
+    if len(set(values)) / len(values) > (0.5 if suspect else 0.9):
+        raise TermKernelError(
+            f"{table.name}: '{column}' looks like {'free text' if words > 2 else 'an ID column'}, "
+            f"not labels: it has {different:,} different values in {len(rows):,} rows. "
+            f"Choose another column with {option('label')}."
+        )
+
+
+def check_not_joined(table: Table, rows: LabelsByRow) -> None:
+    """Refuse labels that are clearly joined, and note those that may be."""
+    values = set(_keys(rows))
+    if not (mark := _joining_mark(values)):
+        return
+    number, label = next((n, x) for n, row in rows.items() for x in row if mark in class_key(x))
+    if _is_joined(values, mark):
+        raise TermKernelError(
+            f"{table.name}, row {number}: {listed([label])} looks like several labels. If each "
+            f"piece is a class, set {option('separator')} to {mark!r}. If the whole cell is one, "
+            "set it to none."
+        )
+    table.notes.add(
+        f"labels such as {listed([label])} (row {number}) were kept whole; "
+        f"{option('separator')} {mark!r} would split them"
+    )
+
+
+def warn_of_unlabelled_marks(table: Table, rows: LabelsByRow) -> None:
+    """Programs write NA or -1 where a label is missing, but either can also be a real class."""
+    counts = Counter(label for labels in rows.values() for label in labels)
+    if set(map(class_key, counts)) == {"-1", "1"}:  # the two sides of a binary task
+        return
+    for label, count in counts.items():
+        if class_key(label) in _USUAL_UNLABELLED_MARKS:
+            table.notes.warn(
+                f"{listed([label])} is read as a class, of {count:,} row(s). If it means that a "
+                f"row has no label, set {option('unlabelled', label)}"
+            )
+
+
+def _keys(rows: LabelsByRow) -> list[str]:
+    return [class_key(label) for labels in rows.values() for label in labels]
+
+
+def _mean_words(values: Collection[str]) -> float:
+    return fmean(len(value.split()) for value in set(values))
+
+
+def _joining_mark(values: set[str]) -> str | None:
+    """Return the mark that looks most like a separator, if any stands inside a label."""
+    marks = _USUAL_MARKS + _RARE_MARKS
+    inside = [mark for mark in marks if any(mark in value.strip(mark) for value in values)]
+    return max(inside, key=lambda mark: _is_joined(values, mark), default=None)
+
+
+def _pieces(values: Collection[str], mark: str) -> list[str]:
+    return [piece.strip() for value in values for piece in value.split(mark) if piece.strip()]
+
+
+def _is_joined(values: set[str], mark: str) -> bool:
+    """Tell "billing, refund" beside "billing" from the one class "Arts, crafts"."""
+    if mark in _USUAL_MARKS:
+        return max(Counter(_pieces(values, mark)).values()) > 1
+    # Beside "issue#2", "issue#1" is one name: a later piece must also come first, or alone.
+    lists = [_pieces([value], mark) for value in values]
+    firsts = {piece for pieces in lists for piece in pieces[:1]}
+    return any(firsts.intersection(pieces[1:]) for pieces in lists)

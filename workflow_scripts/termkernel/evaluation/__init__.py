@@ -1,1 +1,0 @@
-"""From decision values to measures, and how sure they are."""

@@ -1,0 +1,33 @@
+"""Settling a method's encoders, which can depend on the texts and on what each encoder gives."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from termkernel.config.method import AUTOMATIC, EncoderChoice, Method, short_name
+from termkernel.features.encoders.files import BERT, find_encoder
+from termkernel.features.encoders.language import suited_encoders
+from termkernel.progress import announce
+
+
+def settle_encoders(method: Method, texts: Sequence[str]) -> Method:
+    """Return the method as it is trained on these texts."""
+    return choose_encoders(method.name, method.encoders, texts).applied_to(method)
+
+
+def choose_encoders(method: str, asked: Sequence[dict], texts: Sequence[str]) -> EncoderChoice:
+    """`asked` are the `encoders` of the method with that name. The choice is announced."""
+    choice = EncoderChoice()
+    if any(each["model"] == AUTOMATIC for each in asked):
+        models, reason = suited_encoders(texts)
+        names = " and ".join(map(short_name, models))
+        announce(f"{method} reads with {names}, since {reason}.")
+        choice = EncoderChoice(list(models))
+    without_layers = [
+        encoder["model"]
+        for each in asked
+        for encoder in choice.encoders(each)
+        if encoder["inner_layers"] and find_encoder(**encoder).runtime != BERT
+    ]
+    for model in without_layers:
+        announce(f"{model} is no plain BERT model, so {method} does without its inner layers.")
+    return replace(choice, without_layers=without_layers)

@@ -1,0 +1,141 @@
+"""All that a method may learn from. No test label has a place here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from termkernel.config.method import Method, View
+from termkernel.data.class_list import ClassTexts, class_texts
+from termkernel.data.dataset import Origin, Votes
+from termkernel.features import large_samples
+from termkernel.features.counts import counts_as_new
+from termkernel.features.field import FieldView
+from termkernel.features.texts import FittedView, Texts, fit_view
+from termkernel.features.tokeniser import Tokeniser
+
+
+@dataclass(frozen=True)
+class Sample:
+    texts: Texts
+    labels: np.ndarray  # documents × categories
+    categories: list[str]
+    single_label: bool
+    pool: Texts  # every text that a view may be fitted on
+    unlabelled: Texts  # those that the learner or the threshold asks for
+    pooled: dict[str, FittedView] = field(default_factory=dict)  # fitted on the pool, by name
+    groups: np.ndarray | None = None  # one number for the rows that no fold may part
+    descriptions: list[list[str]] | None = None  # per category, if a list has given the classes
+    # The rows whose out-of-fold scores, as new texts, are wanted from a learner that has them.
+    calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
+    # Only for what is said of a model: no learner sees these.
+    origins: np.ndarray | None = None  # each row's `Origin`
+    families: np.ndarray | None = None  # the `groups` before they were put in blocks of time
+    others: Texts | None = None  # some unlabelled rows, of which the labelled should be a sample,
+    unlabelled_count: int = 0  # and how many there are in all
+    sketches: sparse.csr_array | None = None  # the texts' blurred ones
+    votes: Sequence[Votes] = ()
+    labels_before_check: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            texts=self.texts.take(rows),
+            labels=self.labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            origins=None if self.origins is None else self.origins[rows],
+            families=None if self.families is None else self.families[rows],
+            sketches=None,
+            calibration_rows=np.arange(0),
+            votes=(),
+            labels_before_check=None,
+        )
+
+    @property
+    def before_check(self) -> Self:
+        """With the labels as they were before `check` had some of them corrected."""
+        if self.labels_before_check is None:
+            return self
+        earlier = replace(self, labels=self.labels_before_check, labels_before_check=None)
+        return earlier if earlier.has_two_classes else self
+
+    @property
+    def group_numbers(self) -> np.ndarray:
+        """Without groups, each row is its own."""
+        return np.arange(len(self.labels)) if self.groups is None else self.groups
+
+    @property
+    def has_blocks_of_time(self) -> bool:
+        """Of the whole sample that a model is fitted on."""
+        return self.groups is not self.families
+
+    @property
+    def origin_of_rows(self) -> np.ndarray:
+        return np.full(len(self.labels), Origin.GIVEN) if self.origins is None else self.origins
+
+    @property
+    def is_random(self) -> np.ndarray:
+        """Marks the rows that may be a random sample."""
+        return self.origin_of_rows != Origin.CHOSEN
+
+    @property
+    def has_two_classes(self) -> bool:
+        return bool((self.labels != self.labels[:1]).any())
+
+    def calibration_texts(self, view: View, is_large: bool = False) -> Texts:
+        """The calibration rows as new texts: without the terms known only from their groups.
+
+        A new text's unknown terms drop out, which makes the rest of it weigh more.
+        """
+        texts = self.texts.take(self.calibration_rows)
+        as_new = texts.beside(texts.strings(), texts.fields() if view.reads_fields else ())
+        if is_large and not large_samples.is_counted_whole(texts):
+            return as_new  # the view has seen few of them
+        labelled = _read_by(view, self.texts)
+        fitted_on = _read_by(view, self.pool) if view.pooled else labelled
+        for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
+            _read_by(view, as_new).made[tokeniser] = counts_as_new(
+                labelled, self.group_numbers, self.calibration_rows, fitted_on, tokeniser
+            )
+        return as_new
+
+    @property
+    def with_unlabelled(self) -> Texts:
+        return replace(self.texts, rows=np.concatenate([self.texts.rows, self.unlabelled.rows]))
+
+    def class_texts(self, method: Method) -> ClassTexts:
+        """Those that the method learns from."""
+        is_read = method.reads_class_texts(has_list=self.descriptions is not None)
+        return class_texts(self.categories, self.descriptions) if is_read else ClassTexts([], [])
+
+    def fitted(self, view: View, is_large: bool = False) -> FittedView:
+        if is_large:
+            texts = self.pool if view.pooled else self.texts
+            return _fitted_on(large_samples.texts_to_fit(view, texts), view)
+        if not view.pooled:
+            reads_unlabelled = view.is_pretrained or not len(self.labels)
+            texts = self.with_unlabelled if reads_unlabelled else self.texts
+            return _fitted_on(texts, view)
+        if view.name not in self.pooled:
+            self.pooled[view.name] = _fitted_on(self.pool, view)
+        return self.pooled[view.name]
+
+
+def _read_by(view: View, texts: Texts) -> Texts:
+    return texts.of_field(view.field) if view.field else texts
+
+
+def _fitted_on(texts: Texts, view: View) -> FittedView:
+    fitted = fit_view(_read_by(view, texts), view.kind, view.options)
+    return FieldView(view.field, fitted) if view.field else fitted
+
+
+def unlabelled_rows(
+    source: tuple[str, int] | None, sample: np.ndarray, pool: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Return a fixed random choice from a method's `unlabelled_source`."""
+    side, most = source or ("all", 0)
+    rows = np.random.default_rng(0).permutation(test if side == "test" else pool)
+    return (rows[~np.isin(rows, sample)] if side == "others" else rows)[:most]

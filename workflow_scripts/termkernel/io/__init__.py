@@ -1,0 +1,1 @@
+"""Files as rows of cells and back, and safe writing. Nothing here knows about labels."""

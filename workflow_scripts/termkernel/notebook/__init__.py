@@ -1,1 +1,0 @@
-"""The experiment without files, for a notebook."""

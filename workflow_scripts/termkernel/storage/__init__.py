@@ -1,1 +1,0 @@
-"""Writing and reading files so that none is ever half there."""

@@ -1,1 +1,0 @@
-"""A file as rows of cells, and back. Nothing here knows about labels."""

@@ -1,0 +1,1 @@
+"""Every migration of what an earlier release stored. No other code knows an older form."""
