@@ -10,7 +10,7 @@ from scipy import sparse
 from termkernel.config.corpus import OFFICIAL_URLS
 from termkernel.corpora.reuters.parse import parse_source
 from termkernel.corpora.reuters.sources import obtain
-from termkernel.data.dataset import Corpus
+from termkernel.data.dataset import Dataset
 from termkernel.experiment.design import Design
 from termkernel.experiment.partition import make_design
 
@@ -18,7 +18,7 @@ SIZES = [20, 100, 250, 500, 1000, 1880, 5100]
 METHODS = {"T": "none", "CW": "chi2", "EW": "entropy", "TS": "selection"}
 
 
-def reuters() -> tuple[Corpus, Design]:
+def reuters() -> tuple[Dataset, Design]:
     """ModApte and its ten largest categories, from where the workflow would take them."""
     named = os.environ.get("TERMKERNEL_REUTERS")
     with tempfile.TemporaryDirectory() as folder:

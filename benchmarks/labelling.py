@@ -35,7 +35,7 @@ from termkernel.labelling.screening import rank_by_relevance
 from termkernel.measures import tally
 from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.svm.blocks import Resources
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "tweet_emotion"]
@@ -60,7 +60,7 @@ def choosing(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
     whole = as_sample(read(folder / "train.csv")[:POOL], read(folder / "test.csv")[:TESTED])
     tested = whole.take(np.arange(POOL, len(whole.labels)))
 
-    def macro_f(model: Model) -> float:
+    def macro_f(model: Scorer) -> float:
         decisions = np.full(tested.labels.shape, -CERTAIN)
         decisions[:, np.isin(whole.categories, model.categories)] = model.decide(tested.texts)
         return float(tally(decisions, tested.labels, True).averages(True)["macro_f1"])

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from termkernel.data.dataset import Corpus, read_description, read_documents
+from termkernel.data.dataset import Dataset, read_description, read_documents
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
 from termkernel.io.arrays import write_tree
@@ -14,7 +14,7 @@ from termkernel.io.saving import write_json
 def main(
     documents: Path, description: Path, design: Path, overview: Path, arguments: dict[str, Any]
 ) -> None:
-    corpus = Corpus(read_documents(documents), read_description(description))
+    corpus = Dataset(read_documents(documents), read_description(description))
     made = make_design(corpus, **arguments)
     write_tree(design, asdict(made))
     write_json(overview, describe_design(corpus, made))

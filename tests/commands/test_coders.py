@@ -12,7 +12,7 @@ import termkernel
 from command_line import command
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TWELVE = TICKETS[TICKETS.queue.isin(["billing", "delivery"])].groupby("queue").head(6)
@@ -99,13 +99,12 @@ def test_coders_may_skip_texts_and_fill_in_a_sheet_from_suggest():
     table.loc[8:, ["one", "two", "three"]] = None
     table.loc[:1, "two"] = "NA"
     table.to_csv("columns.csv", index=False)
-    assert "'NA' is read as a class" in command(f"suggest {COLUMNS} -o first.csv").stdout
-    command(f"suggest {COLUMNS} --unlabelled NA -n 4 -o sheet.csv")
+    command(f"suggest {COLUMNS} -n 4 -o sheet.csv")
     sheet = pd.read_csv("sheet.csv")
     sheet.drop(columns=["two", "three"]).assign(one="billing").to_csv("a.csv", index=False)
     sheet.assign(two="billing", three="delivery").to_csv("b.csv", index=False)
-    options = {"label": list(CODERS), "coders": True, "unlabelled": ["NA"]}
-    documents = read_corpus(["columns.csv", "a.csv", "b.csv"], **options).documents
+    options = {"label": list(CODERS), "coders": True}
+    documents = read_dataset(["columns.csv", "a.csv", "b.csv"], **options).documents
     assert [len(document.votes) for document in documents] == [2, 2, *[3] * 10]
     assert {document.labels for document in documents[8:]} == {("billing",)}
 
@@ -175,7 +174,7 @@ def test_a_sheet_settles_ties_wherever_it_is_named():
     sheet = pd.read_csv("sheet.csv")
     for label in OTHER:
         sheet.assign(label=label).to_csv("settled.csv", index=False)
-        found = read_corpus(list(map(Path, ["settled.csv", "one.csv", "three.csv"])), coders=True)
+        found = read_dataset(list(map(Path, ["settled.csv", "one.csv", "three.csv"])), coders=True)
         assert {d.labels for d in found.documents if d.text in TEXTS[:3]} == {(label,)}
         assert len(found.documents) == 12
 

@@ -15,7 +15,7 @@ import pytest
 
 from command_line import command, rows_of
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from tickets import LATER, TICKETS, as_csv
 
 OPEN = [[f"{word} question {n}", ""] for n, word in enumerate(["invoice", "parcel"] * 8)]
@@ -157,10 +157,10 @@ def test_codes_stay_text_in_a_sheet_and_each_new_class_is_named(save):
     book = openpyxl.load_workbook("next.xlsx")
     cells = book.active["B"][1:]
     assert {(cell.value, cell.number_format) for cell in cells} == {(None, "@")}
-    for cell, typed in zip(cells, [1, 2, 3, 4, "biling", "?", "01"], strict=True):
+    for cell, typed in zip(cells, [1, 2, 3, 4, "biling", "??", "01"], strict=True):
         cell.value = typed
     book.save("next.xlsx")
-    named = "Warning: next.xlsx: this sheet brings the new class(es) '1', '2', '3', '4', '?', 'bil"
+    named = "Warning: next.xlsx: this sheet brings the new class(es) '1', '2', '3', '4', '??', 'bil"
     assert named in command("fit codes.csv next.xlsx --method T -o n").stdout
     assert named in command("check codes.csv next.xlsx --method T -o again.csv").stdout
 
@@ -183,14 +183,14 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
 
 def test_a_sheet_whose_header_was_made_pretty_is_still_one(save):
     header = "Text,Label,Model Guess,Picked As,Picked In Batch,From Row"
-    corpus = read_corpus(["t.csv", save(f"{header}\n{OPEN[0][0]},billing,,unsure,3,\n", "s.csv")])
+    corpus = read_dataset(["t.csv", save(f"{header}\n{OPEN[0][0]},billing,,unsure,3,\n", "s.csv")])
     picked = corpus.documents[12]
     assert (picked.picked, picked.batch, corpus.description.warnings) == ("unsure", 3, [])
 
 
 def test_a_sheet_of_check_that_has_lost_label_was_says_so(save):
     sheet = save("text,label,why_listed,from_row\nwrong invoice,delivery,,\n", "sheet.csv")
-    (warning,) = read_corpus(["t.csv", sheet]).description.warnings
+    (warning,) = read_dataset(["t.csv", sheet]).description.warnings
     assert "lost its column 'label_was'" in warning
 
 

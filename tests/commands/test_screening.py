@@ -10,7 +10,7 @@ import rispy
 
 from command_line import command, rows_of
 from termkernel import TermKernelError
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from tickets import TICKETS, as_csv
 
 SCREENED = [[text, f"A case in which {text}", label] for text, label in TICKETS]
@@ -76,7 +76,7 @@ def test_a_reference_without_an_abstract_is_offered_and_no_duplicate(save, missi
     said = command(f"suggest t.csv {find} --method T -n 4 -o next.csv").stdout
     assert not find or "of the 4 unread rows" in said
     assert sorted(pd.read_csv("next.csv").Title) == sorted([*titles, "Boxes"])
-    texts = [document.text for document in read_corpus("t.csv").documents]
+    texts = [document.text for document in read_dataset("t.csv").documents]
     assert texts[-4:] == [*titles, "Boxes\nlate boxes"]
 
 
@@ -108,7 +108,7 @@ def test_exports_need_no_flag_and_suit_each_others_models(save, records, header)
         for n, (title, abstract, x) in enumerate(SCREENED)
     ]
     save(as_csv([[*header.split(","), "label"], *rows]), encoding="utf-8-sig")
-    assert read_corpus("t.csv").documents[0].text == "wrong invoice\nA case in which wrong invoice"
+    assert read_dataset("t.csv").documents[0].text == "wrong invoice\nA case in which wrong invoice"
     command("fit t.csv --method LINEAR -o m")
     assert rows_of(command("predict m records.ris"))[1]["predicted"] == "delivery"
     command("predict m t.csv -o out.ris")
@@ -117,7 +117,7 @@ def test_exports_need_no_flag_and_suit_each_others_models(save, records, header)
 
 
 def test_ris_is_read_with_asreviews_labels(records):
-    documents = read_corpus(records).documents
+    documents = read_dataset(records).documents
     assert [d.labels for d in documents] == [("relevant",), ("irrelevant",)] * 4 + [()] * 4
     assert [d.text for d in documents[:2]] == ["Note 0", "Note 1\nparcel is late"]
 
@@ -138,7 +138,7 @@ def test_ris_is_read_with_asreviews_labels(records):
 )
 def test_ris_as_other_programs_write_it(save, records, change):
     other = save(change(records.read_text()), "other.txt")
-    assert read_corpus(other).documents == read_corpus(records).documents
+    assert read_dataset(other).documents == read_dataset(records).documents
 
 
 def test_predictions_go_back_as_ris_with_every_field(save, records):
@@ -163,7 +163,7 @@ def test_a_ranked_batch_is_labelled_and_read_back(save, records, suffix):
         for cell in book.active["C"][1:]:
             cell.value = "relevant"
         book.save("next.xlsx")
-    corpus = read_corpus(["all.ris", f"next.{suffix}"])
+    corpus = read_dataset(["all.ris", f"next.{suffix}"])
     assert [(d.labels, d.picked) for d in corpus.documents[8:]] == [(("relevant",), "likely")] * 6
     assert corpus.description.warnings == []
 
@@ -192,7 +192,7 @@ def test_rayyans_decisions_are_the_labels_and_its_reasons_are_not(save):
         "excluded",
     ]
     path = save(as_csv([["title", "notes"], *([f"t{n}", x] for n, x in enumerate(notes))]))
-    corpus = read_corpus(path, label=["notes"])
+    corpus = read_dataset(path, label=["notes"])
     labels = ["".join(document.labels) for document in corpus.documents]
     assert labels == ["Included", "Excluded", "Included", "", "", "", "Excluded"]
     assert "a Maybe or a conflict, unlabelled: 2" in "".join(corpus.description.notes)
@@ -210,5 +210,5 @@ def test_an_exports_citation_gets_the_tags_that_reference_managers_read(save):
 
     sheet = Path("next.ris")
     sheet.write_text(sheet.read_text().replace("ER  -", "N1  - termkernel_label: delivery\nER  -"))
-    documents = read_corpus(["t.csv", "next.ris"]).documents
+    documents = read_dataset(["t.csv", "next.ris"]).documents
     assert (len(documents), documents[-1].labels) == (len(rows) + 1, ("delivery",))

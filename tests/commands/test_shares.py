@@ -75,8 +75,8 @@ def test_a_folds_machine_is_one_that_never_saw_its_rows(monkeypatch):
     monkeypatch.setattr(quantifier, "MOST_PASSES", 1000)
     config = {"tokeniser": {"name": "scikit-learn", "word_ngrams": 1, "char_ngrams": []}}
     model = TermKernelClassifier("T", config, calibrate=True).fit(ROWS.text[:80], ROWS.label[:80])
-    predictor = model.model_.quantifier.predictor
-    row_of = model.model_.quantifier.predictor_rows[
+    predictor = model.model_.claims.quantifier.predictor
+    row_of = model.model_.claims.quantifier.predictor_rows[
         model.model_.seen.positions(Texts.of(list(ROWS.text[:80])).contents())
     ]
     texts = ROWS.text[:80].to_numpy(object)[np.argsort(row_of)]
@@ -91,7 +91,7 @@ def test_a_folds_machine_is_one_that_never_saw_its_rows(monkeypatch):
 
 def test_a_labelled_text_gets_the_probability_that_it_would_get_as_a_new_one(model):
     """Whatever the method's views: AUTO's LSI has seen these texts, and plays no part."""
-    quantifier, seen = model.model_.quantifier, model.model_.seen
+    quantifier, seen = model.model_.claims.quantifier, model.model_.seen
     predictor, texts = quantifier.predictor, ROWS.text[:300].tolist()
     rows = quantifier.predictor_rows[seen.positions(Texts.of(texts).contents())]
     is_first_fold = predictor.folds[rows] == 0

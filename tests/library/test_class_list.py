@@ -9,6 +9,7 @@ from termkernel.config.load import load_settings
 from termkernel.data.class_file import class_list_from
 from termkernel.data.class_list import class_texts, is_worded
 from termkernel.data.frame_labels import read_classes
+from termkernel.options import ReadOptions
 
 NAMES = ["billing", "arts, crafts", "Über uns"]
 DESCRIBED = {"billing": ["invoices", "a refund"], "C04": ["cancer"], "post": []}
@@ -70,8 +71,8 @@ def test_python_and_the_settings_give_the_same_list():
     for classes in (given, frame, pd.Series(given)):
         assert as_dict(read_classes(classes, load_settings())) == DESCRIBED
     settings = load_settings({"corpus": {"classes": given | {"billing": DESCRIBED["billing"]}}})
-    assert as_dict(read_classes(None, settings)) == DESCRIBED
-    assert read_classes(pd.Series(NAMES), settings).names == NAMES
+    assert as_dict(read_classes(settings.corpus.reading)) == DESCRIBED
+    assert read_classes(ReadOptions(classes=pd.Series(NAMES))).names == NAMES
 
 
 @pytest.mark.parametrize(

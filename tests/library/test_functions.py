@@ -176,7 +176,7 @@ def test_warnings_are_pythons_and_name_arguments(capsys):
     with warnings.catch_warnings(record=True, action="always") as caught:
         termkernel.read("a.csv")
     advice = [re.search("set (.*).", str(warning.message))[1] for warning in caught]
-    assert advice == ["skip_rows=1", "unlabelled='NA'"]
+    assert advice == ["skip_rows=1"]
     assert capsys.readouterr() == ("", "")
 
 
@@ -251,8 +251,6 @@ def test_slips_in_the_arguments_are_named(function):
     repeats = np.arange(len(TEXTS)) % 60
     with pytest.warns(UserWarning, match="index of X has repeats"):
         function(TEXTS.set_axis(repeats), SOME.set_axis(repeats), n=2, method="LINEAR")
-    with pytest.warns(UserWarning, match="'BILLING', 'billing' are separate classes"):
-        function(TEXTS, ["BILLING", *SOME.iloc[1:]], n=2, method="LINEAR")
 
 
 def test_a_table_with_its_labels_is_not_read_as_unlabelled_text():

@@ -12,7 +12,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from project import CHECKOUT
 from termkernel.config.load import load_settings
-from termkernel.data.dataset import Corpus, Description, Document
+from termkernel.data.dataset import Dataset, Description, Document
 from termkernel.data.duplicates import duplicate_groups
 from termkernel.data.groups import linked
 from termkernel.data.near_duplicates import near_pairs, sketches
@@ -26,7 +26,7 @@ from termkernel.labelling import active_learning, label_noise
 from termkernel.labelling.screening import describe_progress
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.methods.definitions import define_method
-from termkernel.model.training import whole_sample
+from termkernel.model.training import Training
 from termkernel.svm.blocks import Resources
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
@@ -36,8 +36,13 @@ AUTO = define_method("AUTO", SETTINGS)
 NOTICE = " Copyright 2024 Example Ltd, all rights reserved. Do not forward this message."
 
 
+def whole_sample(documents):
+    dataset = Dataset(documents, Description("invented", None, None, "", single_label=True))
+    return Training.of(dataset, AUTO, SETTINGS, threads=1).sample
+
+
 def designed(documents, scheme, **more):
-    corpus = Corpus(documents, Description("t", None, None, "", True))
+    corpus = Dataset(documents, Description("t", None, None, "", True))
     choices = {"categories": "all", "pool": "all", "test_documents": "all"}
     return corpus, make_design(corpus, scheme=scheme, **choices, **more)
 
@@ -46,7 +51,7 @@ def test_each_pick_removes_the_most_variance():
     documents = [
         d if n < 10 else d._replace(part="unlabelled") for n, d in enumerate(DOCUMENTS[:25])
     ]
-    sample, others = whole_sample(AUTO, documents, SETTINGS, True, 1), np.arange(10, 25)
+    sample, others = whole_sample(documents), np.arange(10, 25)
     picks = active_learning.query(AUTO, sample, None, others, 5, np.random.default_rng(0))
     gram = similarity(AUTO, sample, others, None).gram(np.arange(25), np.arange(25))
 
@@ -90,7 +95,7 @@ def test_a_size_lies_in_the_batch_after_its_rung(size):
 
 def test_a_row_is_judged_as_by_refitting_without_its_group(monkeypatch):
     documents = [d._replace(group=str(n // 3)) for n, d in enumerate(DOCUMENTS[:30])]
-    sample, seen = whole_sample(AUTO, documents, SETTINGS, True, 1), []
+    sample, seen = whole_sample(documents), []
     real = label_noise.calibrate
     monkeypatch.setattr(
         label_noise, "calibrate", lambda *given: seen.append(given[0]) or real(*given)
@@ -107,7 +112,7 @@ def test_a_row_is_judged_as_by_refitting_without_its_group(monkeypatch):
 
 def test_many_rows_are_checked_in_parts(monkeypatch):
     monkeypatch.setattr(label_noise, "MOST_AT_ONCE", 70)
-    sample = whole_sample(AUTO, DOCUMENTS, SETTINGS, True, 1)
+    sample = whole_sample(DOCUMENTS)
     assert (label_noise.label_quality(AUTO, sample, None).likelier & sample.labels).sum() > 60
 
 

@@ -18,7 +18,7 @@ import termkernel
 from command_line import command
 from orders import orders
 from termkernel import TermKernelClassifier, TermKernelError, memory
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.features import counts, large_samples
 from termkernel.learners.auto import primal
 from termkernel.svm.blocks import Block, Resources
@@ -215,7 +215,7 @@ def test_a_file_that_cannot_fit_is_not_read_to_its_end(monkeypatch, tmp_path):
         command("fit big.csv -o m")
     table.label = table.label.where(table.index < 50)  # rows without a label do not count
     table.to_csv("big.csv", index=False)
-    corpus = read_corpus("big.csv", check_size=lambda *size: pytest.fail(f"checked at {size}"))
+    corpus = read_dataset("big.csv", check_size=lambda *size: pytest.fail(f"checked at {size}"))
     assert len(corpus.documents) == len(table)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termkernel.data.dataset import Corpus, Description, Document
+from termkernel.data.dataset import Dataset, Description, Document
 from termkernel.errors import TermKernelError
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import choose_scheme, make_design
@@ -21,7 +21,7 @@ def corpus_of(train, test=(), texts=None):
         for number, (text, (labels, part)) in enumerate(zip(texts, parts, strict=True))
     ]
     single = all(len(labels) == 1 for labels, _ in parts)
-    return Corpus(documents, Description("mine.csv", None, None, "0", single))
+    return Dataset(documents, Description("mine.csv", None, None, "0", single))
 
 
 def design_of(corpus, **options):

@@ -223,14 +223,7 @@ def test_score_needs_a_weight_for_each_text():
         model.score(texts, ["a", "b", "b"], sample_weight=[1, 1])
 
 
-def test_labels_in_another_order_or_spelling_get_a_warning():
-    texts = pd.Series(["late parcel", "wrong invoice", "lost parcel"])
-    labels = pd.Series(["a", "b", "a"])
-    model = TermKernelClassifier("LINEAR")
-    for method in (model.fit, model.score):
-        with pytest.warns(UserWarning, match="y has the index of X in another order"):
-            method(texts, labels.sort_values())
-    with pytest.warns(UserWarning, match="'1', '1.0' are separate classes"):
-        model.fit(texts, [1, 2, 1.0])
-    with pytest.warns(UserWarning, match="The string 'nan' is a class"):
-        model.fit(texts, np.array(["a", "b", np.nan]))
+def test_labels_of_mixed_types_are_read_as_a_files_are():
+    texts, model = ["late parcel", "wrong invoice", "lost parcel"], TermKernelClassifier("LINEAR")
+    assert model.fit(texts, [1, 2, 1.0]).classes_.tolist() == ["1", "2"]
+    assert model.fit(texts, np.array(["a", "b", np.nan])).classes_.tolist() == ["a", "b"]

@@ -1,6 +1,6 @@
 import pytest
 
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.errors import TermKernelError
 
 
@@ -9,7 +9,7 @@ def labelled(save):
     def labelled(cells, **settings):
         quoted = (cell.replace('"', '""') for cell in cells)
         rows = "".join(f'words {number},"{cell}"\n' for number, cell in enumerate(quoted))
-        return read_corpus(save("text,label\n" + rows), **settings)
+        return read_dataset(save("text,label\n" + rows), **settings)
 
     return labelled
 
@@ -28,10 +28,10 @@ def notes(corpus):
 
 def test_text_columns_are_joined_in_the_order_given(save):
     path = save("Body,Subject ,queue\nit broke,help,a\n,refund,b\n")
-    corpus = read_corpus(path, text=["subject", "body"])
+    corpus = read_dataset(path, text=["subject", "body"])
     assert [document.text for document in corpus.documents] == ["help\nit broke", "refund"]
-    assert corpus.text_columns == ["Subject", "Body"]
-    assert read_corpus(save("Body,Subject ,queue\np,q,a\nr,s,b\n")).text_columns == ["Body"]
+    assert corpus.schema.text_columns == ["Subject", "Body"]
+    assert read_dataset(save("Body,Subject ,queue\np,q,a\nr,s,b\n")).schema.text_columns == ["Body"]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_text_columns_are_joined_in_the_order_given(save):
 )
 def test_unclear_columns(save, header, settings, message):
     with pytest.raises(TermKernelError, match=message):
-        read_corpus(save(f"{header}\nx,y,z\n"), **settings)
+        read_dataset(save(f"{header}\nx,y,z\n"), **settings)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_unclear_columns(save, header, settings, message):
     [
         (["1", "1.0", "+1", "1,0", "1.00e+00", "１", "-1.0"], ["1"] * 6 + ["-1"]),
         (["01", "1", "1.1", "1.10", "1e3", "1,000"], None),
-        (["NA", "None", "null", "nan", "N/A", "[urgent]"], None),
+        (["None", "nil", "NAN bread", "[urgent]"], None),
         (["Tech Help", " tech  help", "Tech Help", "Tech help.", "x"], ["Tech Help"] * 4 + ["x"]),
         (['["b", "a", "A"]', "[1, 2.0]", "a", "[]"], ["a+b", "1+2", "a", ""]),
         (["['a', \"b's\"]", "['a' 'c']"], ["a+b's", "a+c"]),
@@ -88,17 +88,17 @@ def test_a_comma_in_one_class_name_is_only_noted(labelled):
 
 def test_zero_one_columns(save):
     path = save("text,a,b\np,1,1.0\nq,0,0\nr,,\ns,TRUE,\n")
-    corpus = read_corpus(path, label=["a", "b"])
+    corpus = read_dataset(path, label=["a", "b"])
     assert labels(corpus) == ["a+b", "", "", "a"]
     assert parts(corpus) == ["train", "train", "unlabelled", "train"]
     assert "read as 0: 1 (row 5)" in notes(corpus)
-    assert read_corpus(save("text,a,b\np,1,0\nq,0,1\n"), label=["a", "b"]).description.single_label
+    assert read_dataset(save("text,a,b\np,1,0\nq,0,1\n"), label=["a", "b"]).description.single_label
     with pytest.raises(TermKernelError, match="row 2: 'b' holds '2'"):
-        read_corpus(save("text,a,b\np,1,2\n"), label=["a", "b"])
+        read_dataset(save("text,a,b\np,1,2\n"), label=["a", "b"])
 
 
 def test_unlabelled_and_empty_rows(save):
-    corpus = read_corpus(save("text,label\np,a\nq, \n ,a\n,b\nr,b\ns\n"))
+    corpus = read_dataset(save("text,label\np,a\nq, \n ,a\n,b\nr,b\ns\n"))
     assert parts(corpus) == ["train", "unlabelled", "train", "unlabelled"]
     assert corpus.description.single_label
     assert "labelled rows with no text, skipped: 2 (row 4, row 5)" in notes(corpus)
@@ -127,7 +127,7 @@ def test_many_small_classes_are_not_ids(labelled):
 
 def test_test_file_shares_the_class_names(save):
     test = save('{"Label": "A", "Text": "r"}\n{"Text": "s"}\n', "test.jsonl")
-    corpus = read_corpus(save("text,label\np,a\nq,b\nr,a\n"), test=test)
+    corpus = read_dataset(save("text,label\np,a\nq,b\nr,a\n"), test=test)
     tested = [document[:4] for document in corpus.documents[3:]]
     assert tested == [("test:1", "r", ("a",), "test"), ("test:2", "s", (), "unused")]
     assert "test.jsonl: test documents without a label, not used: 1 (row 2)" in notes(corpus)
@@ -135,12 +135,12 @@ def test_test_file_shares_the_class_names(save):
 
 def test_split_column(save):
     path = save("text,label,split\np,a,Train\nq,b,dev\nr,a, TEST\ns,,test\nt,,\n")
-    corpus = read_corpus(path, split_column="split")
+    corpus = read_dataset(path, split_column="split")
     assert parts(corpus) == ["train", "train", "test", "unused", "unlabelled"]
     assert "validation rows, used for training: 1 (row 3)" in notes(corpus)
-    assert "--split-column" in notes(read_corpus(path))
+    assert "--split-column" in notes(read_dataset(path))
     with pytest.raises(TermKernelError, match="not both"):
-        read_corpus(path, split_column="split", test=path)
+        read_dataset(path, split_column="split", test=path)
 
 
 @pytest.mark.parametrize(
@@ -148,12 +148,12 @@ def test_split_column(save):
 )
 def test_unusable_split_column(save, last, message):
     with pytest.raises(TermKernelError, match=message):
-        read_corpus(save(f"text,label,set\np,a,train\nq,b,{last}\n"), split_column="set")
+        read_dataset(save(f"text,label,set\np,a,train\nq,b,{last}\n"), split_column="set")
 
 
 def test_id_column(save):
     rows = "key,text,label\nT-1,p,a\n007,q,b\n"
-    corpus = read_corpus(save(rows), id_column="key")
+    corpus = read_dataset(save(rows), id_column="key")
     assert [document.id for document in corpus.documents] == ["T-1", "007"]
     with pytest.raises(TermKernelError, match="row 4: 'key' repeats 'T-1' from row 2"):
-        read_corpus(save(rows + "T-1,r,a\n"), id_column="key")
+        read_dataset(save(rows + "T-1,r,a\n"), id_column="key")

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.errors import TermKernelError
 
 CLASSES = ["billing", "delivery", "refund"]
@@ -50,7 +50,7 @@ CELLS = {
 @pytest.mark.parametrize("separator", [None, ","])
 @pytest.mark.parametrize("form", CELLS)
 def test_lists_in_a_cell(save, form, separator):
-    corpus = read_corpus(save(table(map(CELLS[form], TAGS))), separator=separator)
+    corpus = read_dataset(save(table(map(CELLS[form], TAGS))), separator=separator)
     assert labels(corpus) == list(map(sorted, TAGS))
 
 
@@ -58,21 +58,21 @@ def test_lists_in_a_cell(save, form, separator):
 def test_the_advised_separator_gives_the_classes(save, mark):
     path = save(table(map(mark.join, TAGS)))
     with pytest.raises(TermKernelError, match="several labels") as refusal:
-        read_corpus(path)
+        read_dataset(path)
     advised = re.search(r"separator\) to '(.+?)'", str(refusal.value))[1]
-    assert labels(read_corpus(path, separator=advised)) == list(map(sorted, TAGS))
+    assert labels(read_dataset(path, separator=advised)) == list(map(sorted, TAGS))
 
 
 @pytest.mark.parametrize(
     "names", [["C#", "F#", "C"], ["#fun", "#news"], ["bug#1", "bug#2"], ["[urgent]", "[later]"]]
 )
 def test_signs_that_belong_to_a_name(save, names):
-    assert labels(read_corpus(save(table(names)))) == [[name] for name in names]
+    assert labels(read_dataset(save(table(names)))) == [[name] for name in names]
 
 
 def test_a_test_file_with_single_labels_in_brackets(save):
     test = save(table(["[delivery]"] * 20), "test.csv")
-    corpus = read_corpus(save(table(map(CELLS["bare brackets"], TAGS))), test)
+    corpus = read_dataset(save(table(map(CELLS["bare brackets"], TAGS))), test=test)
     assert corpus.documents[-1].labels == ("delivery",)
 
 
@@ -88,25 +88,25 @@ def test_vectors_give_the_places_of_their_ones(tmp_path_factory, rows, form):
     path = tmp_path_factory.getbasetemp() / "vectors.csv"
     path.write_text(table(map(write, [*rows] * 4)))
     expected = [[str(place) for place in np.flatnonzero(row)] for row in rows]
-    assert labels(read_corpus(path)) == expected * 4
+    assert labels(read_dataset(path)) == expected * 4
 
 
 def test_lists_of_ids_are_no_vectors_and_ragged_vectors_are_refused(save):
-    assert labels(read_corpus(save(table(["[0, 1]", "[1]", "[0]"])))) == [["0", "1"], ["1"], ["0"]]
+    assert labels(read_dataset(save(table(["[0, 1]", "[1]", "[0]"])))) == [["0", "1"], ["1"], ["0"]]
     with pytest.raises(TermKernelError, match="0/1 vectors, but have from 2 to 3 places"):
-        read_corpus(save(table(["[0, 1]", "[1, 0, 0]"])))
+        read_dataset(save(table(["[0, 1]", "[1, 0, 0]"])))
 
 
 def test_fasttext(save):
     content = "__label__a late, again\nwrong __label__b __label__a\n\nno label yet\n"
-    corpus = read_corpus(save(content, "t.txt"))
+    corpus = read_dataset(save(content, "t.txt"))
     assert [d.text for d in corpus.documents] == ["late, again", "wrong", "no label yet"]
     assert labels(corpus) == [["a"], ["a", "b"], None]
 
 
 def test_spacy(save):
     cats = [{"a": 1.0, "b": 0.0}, {"a": 0, "b": 1}, {}]
-    corpus = read_corpus(save(lines({"text": "t", "cats": each} for each in cats), "t.jsonl"))
+    corpus = read_dataset(save(lines({"text": "t", "cats": each} for each in cats), "t.jsonl"))
     assert (labels(corpus), corpus.description.single_label) == ([["a"], ["b"], None], True)
 
 
@@ -125,22 +125,22 @@ def test_spacy(save):
 def test_prodigys_yes_and_no(save, answers, expected):
     keys = ("text", "label", "answer")
     records = (dict(zip(keys, each.split(), strict=True)) for each in answers.split(","))
-    assert labels(read_corpus(save(lines(records), "t.jsonl"))) == expected
+    assert labels(read_dataset(save(lines(records), "t.jsonl"))) == expected
 
 
 def test_prodigys_choices(save):
     rows = [("p", ["a"], "accept"), ("q", ["b"], "accept"), ("r", ["a"], "ignore")]
     path = save(lines({"text": t, "accept": c, "answer": a} for t, c, a in rows), "t.jsonl")
-    assert labels(read_corpus(path)) == [["a"], ["b"], None]
-    assert labels(read_corpus(path, label=["answer"])) == [["accept"], ["accept"], ["ignore"]]
+    assert labels(read_dataset(path)) == [["a"], ["b"], None]
+    assert labels(read_dataset(path, label=["answer"])) == [["accept"], ["accept"], ["ignore"]]
 
 
 def test_empty_lists_say_what_they_do_and_the_advice_works(save):
     content = lines({"text": f"t{n}", "label": x} for n, x in enumerate([["a"], ["b"], []]))
-    corpus = read_corpus(save(content, "t.jsonl"))
+    corpus = read_dataset(save(content, "t.jsonl"))
     assert not corpus.description.single_label
     assert re.search("multi-label.*as unlabelled.*null", corpus.description.notes[-1])
-    mended = read_corpus(save(content.replace("[]", "null"), "t.jsonl"))
+    mended = read_dataset(save(content.replace("[]", "null"), "t.jsonl"))
     assert (labels(mended), mended.description.single_label) == ([["a"], ["b"], None], True)
 
 
@@ -150,6 +150,6 @@ def test_error_cells_are_no_class(save, save_workbook):
         save(table(cells)),
         save_workbook(D=[["label", "text"], *([c, "t"] for c in cells)]),
     ):
-        corpus = read_corpus(path)
+        corpus = read_dataset(path)
         assert labels(corpus) == [["a"], ["b"], *[None] * 7]
         assert "error cells such as #N/A, read as empty: 7" in "".join(corpus.description.notes)

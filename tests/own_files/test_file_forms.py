@@ -8,12 +8,12 @@ import zipfile
 
 import pytest
 
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.errors import TermKernelError
 
 ROWS = [
     ("Café bill, wrong again", "billing"),
-    ("It’s “broken” – €5 lost", "NA"),
+    ("It’s “broken” – €5 lost", "Nil"),
     ('He said "no"\nand left', "None"),
     ("Müller cannot log in", "billing"),
 ]
@@ -77,32 +77,32 @@ FORMS = {
 @pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
 @pytest.mark.parametrize("form", FORMS)
 def test_form_reads_like_the_clean_file(save, form, flags):
-    corpus = read_corpus(save(FORMS[form]), **flags)
+    corpus = read_dataset(save(FORMS[form]), **flags)
     assert pairs(corpus) == ROWS
-    assert corpus.description.checksum == read_corpus(save(CLEAN)).description.checksum
+    assert corpus.description.checksum == read_dataset(save(CLEAN)).description.checksum
 
 
 def test_description(save):
-    description = read_corpus(save(CLEAN)).description
+    description = read_dataset(save(CLEAN)).description
     assert (description.name, description.single_label) == ("t.csv", True)
     assert description.notes == ["t.csv: text from 'body'; labels from 'queue'."]
-    edited = read_corpus(save(CLEAN.replace("NA", "billing"))).description
+    edited = read_dataset(save(CLEAN.replace("Nil", "billing"))).description
     assert edited.checksum != description.checksum
 
 
 def test_ids_are_spreadsheet_rows_and_skipped_rows_are_noted(save):
-    corpus = read_corpus(save("Tickets\n\n" + CLEAN))
+    corpus = read_dataset(save("Tickets\n\n" + CLEAN))
     assert [document.id for document in corpus.documents] == ["4", "5", "6", "7"]
     assert "above the header, skipped: 1 (row 1)" in notes(corpus)
 
 
 def test_excel_unicode_text(save):
-    assert pairs(read_corpus(save(delimited("\t"), "t.txt", "utf-16"))) == ROWS
+    assert pairs(read_dataset(save(delimited("\t"), "t.txt", "utf-16"))) == ROWS
 
 
 def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
     with pytest.raises(TermKernelError, match="columns are 'Inhalt', 'Art'"):
-        read_corpus(save("Inhalt,Art\ngut,review\nhilfe,question\n"))
+        read_dataset(save("Inhalt,Art\ngut,review\nhilfe,question\n"))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
     ],
 )
 def test_guessed_encodings_are_right_and_noted(save, text, encoding):
-    corpus = read_corpus(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
+    corpus = read_dataset(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
     assert corpus.documents[0].text == text
     assert "--encoding" in notes(corpus)
 
@@ -130,9 +130,9 @@ def test_guessed_encodings_are_right_and_noted(save, text, encoding):
 )
 def test_a_doubtful_guess_shows_a_word_and_can_be_overridden(save, content, shown):
     path = save(content)
-    assert shown in next(n for n in read_corpus(path).description.notes if "--encoding" in n)
+    assert shown in next(n for n in read_dataset(path).description.notes if "--encoding" in n)
     first = content.decode("cp1252").splitlines()[1].split(",")[0]
-    assert read_corpus(path, encoding="windows-1252").documents[0].text == first
+    assert read_dataset(path, encoding="windows-1252").documents[0].text == first
 
 
 def test_one_line_that_happens_to_be_utf8(save):
@@ -142,19 +142,19 @@ def test_one_line_that_happens_to_be_utf8(save):
         "He wrote Ì© and left",
     ]
     rows = "".join(f"{text},{number % 2}\n" for number, text in enumerate(texts))
-    corpus = read_corpus(save(f"text,label\n{rows}", encoding="cp1252"))
+    corpus = read_dataset(save(f"text,label\n{rows}", encoding="cp1252"))
     assert [document.text for document in corpus.documents] == texts
     assert "read as cp1252; if 'café' looks wrong" in notes(corpus)
 
 
 @pytest.mark.parametrize("start", ["BMI", "MZ", "ID3", "\x1b[0m"])
 def test_text_that_begins_like_another_format(save, start):
-    corpus = read_corpus(save(f"{start},text,label\n1,é,a\n2,+AOk-,b\n"))
+    corpus = read_dataset(save(f"{start},text,label\n1,é,a\n2,+AOk-,b\n"))
     assert pairs(corpus) == [("é", "a"), ("+AOk-", "b")]
 
 
 def test_a_byte_order_mark_is_believed_and_wide_encodings_are_noted(save):
-    corpus = read_corpus(save(CLEAN, encoding="utf-16"), encoding="cp1252")
+    corpus = read_dataset(save(CLEAN, encoding="utf-16"), encoding="cp1252")
     assert pairs(corpus) == ROWS
     assert "read as utf-16" in notes(corpus)
 
@@ -163,28 +163,28 @@ def test_a_byte_order_mark_is_believed_and_wide_encodings_are_noted(save):
 @pytest.mark.parametrize("quoted", ["<meta charset=windows-1251>", "<?xml encoding='koi8-r'?>"])
 def test_a_charset_that_a_cell_quotes_is_not_the_files(save, quoted, encoding):
     text = f"{quoted} Le colis est arrivé après Noël et je suis très déçu"
-    corpus = read_corpus(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
+    corpus = read_dataset(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
     assert corpus.documents[0].text == text
 
 
 def test_named_encoding(save):
     path = save(CLEAN.replace("€", "$"), encoding="mac-roman")
-    assert pairs(read_corpus(path, encoding="mac-roman"))[0] == ROWS[0]
+    assert pairs(read_dataset(path, encoding="mac-roman"))[0] == ROWS[0]
     with pytest.raises(TermKernelError, match=r"t\.csv, line 2: not utf-8 text"):
-        read_corpus(path, encoding="utf-8")
+        read_dataset(path, encoding="utf-8")
     with pytest.raises(TermKernelError, match="'latin-99' is not an encoding"):
-        read_corpus(path, encoding="latin-99")
+        read_dataset(path, encoding="latin-99")
 
 
 def test_tsv_without_quoting_keeps_its_rows(save):
     texts = ['"Open quote', "plain", '"Stop" she said', 'a 5" disk']
     lines = [f"{text}\t{number % 2}\n" for number, text in enumerate(texts)]
-    corpus = read_corpus(save("text\tlabel\n" + "".join(lines), "t.tsv"))
+    corpus = read_dataset(save("text\tlabel\n" + "".join(lines), "t.tsv"))
     assert [document.text for document in corpus.documents] == texts
 
 
 def test_stray_quotes_that_pair_up_join_no_rows(save):
-    corpus = read_corpus(save('text\tlabel\n"a\tx\nb"\ty\nc\tx\n', "t.tsv"))
+    corpus = read_dataset(save('text\tlabel\n"a\tx\nb"\ty\nc\tx\n', "t.tsv"))
     assert pairs(corpus) == [('"a', "x"), ('b"', "y"), ("c", "x")]
     assert "irregular quotes, read as they stand: 1 (row 2)" in notes(corpus)
 
@@ -199,8 +199,8 @@ def test_stray_quotes_that_pair_up_join_no_rows(save):
 )
 def test_other_quote_signs_are_advised(save, content, quote, text):
     with pytest.raises(TermKernelError, match=f"--quote.*{quote}"):
-        read_corpus(save(content))
-    assert pairs(read_corpus(save(content), quote=quote)) == [(text, "a"), ("wrong", "b")]
+        read_dataset(save(content))
+    assert pairs(read_dataset(save(content), quote=quote)) == [(text, "a"), ("wrong", "b")]
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.txt", "t"])
@@ -208,51 +208,51 @@ def test_other_quote_signs_are_advised(save, content, quote, text):
 def test_a_file_without_a_header(save, name, delimiter):
     path = save(delimited(delimiter).partition("\n")[2], name)
     with pytest.raises(TermKernelError, match="--no-header"):
-        read_corpus(path)
-    corpus = read_corpus(path, no_header=True, text=["1"], label=["2"])
+        read_dataset(path)
+    corpus = read_dataset(path, no_header=True, text=["1"], label=["2"])
     assert (pairs(corpus), corpus.documents[0].id) == (ROWS, "1")
     if name != "t.txt":
-        assert pairs(read_corpus(path, no_header=True)) == ROWS
+        assert pairs(read_dataset(path, no_header=True)) == ROWS
 
 
 def test_without_a_header_the_longer_column_is_the_text(save, save_workbook):
     rows = [("ham", '"Ok, see you" she said'), ("spam", "Win a prize; call now"), ("ham", '"Later')]
     lines = save("".join(f"{label}\t{text}\n" for label, text in rows), "messages")
     for path in (lines, save_workbook(Data=rows)):
-        assert pairs(read_corpus(path, no_header=True)) == [row[::-1] for row in rows]
+        assert pairs(read_dataset(path, no_header=True)) == [row[::-1] for row in rows]
 
 
 @pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
 def test_a_header_of_two_rows_under_merged_cells(save_workbook, flags):
     header = [["id", "Ticket", None, "queue"], [None, "subject", "body", None]]
     path = save_workbook(Data=[*header, *([n, "Hi", *row] for n, row in enumerate(ROWS))])
-    assert pairs(read_corpus(path, **flags)) == ROWS
+    assert pairs(read_dataset(path, **flags)) == ROWS
 
 
 def test_escapes_in_a_workbook_are_undone_once(save_excel):
     stored = ["First_x005F_x0020_Name", "smile _xD83D__xDE00_", "half _xD83D_", "a_x000A_b x005F_"]
     path = save_excel([["text", "label"], *([text, f"c{n % 2}"] for n, text in enumerate(stored))])
-    texts = [document.text for document in read_corpus(path).documents]
+    texts = [document.text for document in read_dataset(path).documents]
     assert texts == ["First_x0020_Name", "smile 😀", "half \ufffd", "a\nb x005F_"]
 
 
 def test_json_lines_with_uneven_keys_and_half_an_emoji(save):
     lines = '{"text": "new"}\n{"label": 1, "text": "cut \\ud83d"}\n{"text": "b", "label": 0.0}\n'
-    corpus = read_corpus(save(lines, "t.jsonl"))
+    corpus = read_dataset(save(lines, "t.jsonl"))
     assert pairs(corpus) == [("new",), ("cut \ufffd", "1"), ("b", "0")]
 
 
 def test_workbook_with_a_cover_sheet_a_title_and_a_margin(save_workbook):
     table = [["Tickets"], [], *([None, *row] for row in [("Body", "Queue"), *ROWS])]
     path = save_workbook(About=[["Made in", "May"]], Data=table, Old=[["body", "x"], ["a", "b"]])
-    corpus = read_corpus(path)
+    corpus = read_dataset(path)
     assert pairs(corpus) == ROWS
     assert corpus.documents[0].id == "4"
     assert "read the sheet 'Data', not 'About', 'Old'" in notes(corpus)
     with pytest.raises(TermKernelError, match="columns are 'body', 'x'"):
-        read_corpus(path, sheet="old")
+        read_dataset(path, sheet="old")
     with pytest.raises(TermKernelError, match="sheets are 'About', 'Data', 'Old'"):
-        read_corpus(path, sheet="New")
+        read_dataset(path, sheet="New")
 
 
 def test_parquet(tmp_path):
@@ -261,17 +261,17 @@ def test_parquet(tmp_path):
     columns["more"] = [["x", "y"], None, ["y"]]
     path = tmp_path / "t.parquet"
     parquet.write_table(arrow.table(columns), path)
-    assert pairs(read_corpus(path)) == [("a", "1"), ("b",), ("c", "2")]
-    assert pairs(read_corpus(path, label=["more"])) == [("a", "x", "y"), ("b",), ("c", "y")]
+    assert pairs(read_dataset(path)) == [("a", "1"), ("b",), ("c", "2")]
+    assert pairs(read_dataset(path, label=["more"])) == [("a", "x", "y"), ("b",), ("c", "y")]
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(TermKernelError, match=r"t\.parquet is damaged"):
-        read_corpus(path)
+        read_dataset(path)
 
 
 def test_parquet_without_pyarrow(save, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(TermKernelError, match=r'pip install "\.\[parquet\]"'):
-        read_corpus(save(b"PAR1", "t.parquet"))
+        read_dataset(save(b"PAR1", "t.parquet"))
 
 
 def test_folder_per_class(save, tmp_path):
@@ -284,7 +284,7 @@ def test_folder_per_class(save, tmp_path):
     save(b"%PDF-", "mail/ham/scan.pdf")
     save(bytes(range(256)), "mail/ham/blob")
     (tmp_path / "mail/ham/loop").symlink_to(tmp_path / "mail")
-    corpus = read_corpus(tmp_path / "mail")
+    corpus = read_dataset(tmp_path / "mail")
     assert [document[:4] for document in corpus.documents] == [
         ("ham/1.txt", "hello", ("ham",), "train"),
         ("new.txt", "loose", (), "unlabelled"),
@@ -293,15 +293,15 @@ def test_folder_per_class(save, tmp_path):
     ]
     for skipped in (".DS_Store", "ham/scan.pdf", "ham/blob", "ham/empty.txt", "ham/loop"):
         assert skipped in notes(corpus)
-    assert not read_corpus(tmp_path / "mail").text_columns
+    assert not read_dataset(tmp_path / "mail").text_columns
 
 
 def test_train_and_test_folders_are_not_classes(save, tmp_path):
     for name in ("train/a/1", "train/b/1", "test/a/1"):
         save("words", f"data/{name}")
     with pytest.raises(TermKernelError, match="--test"):
-        read_corpus(tmp_path / "data")
-    corpus = read_corpus(tmp_path / "data/train", test=tmp_path / "data/test")
+        read_dataset(tmp_path / "data")
+    corpus = read_dataset(tmp_path / "data/train", test=tmp_path / "data/test")
     assert corpus.documents[-1][:4] == ("test:a/1", "words", ("a",), "test")
 
 
@@ -343,4 +343,4 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
 )
 def test_broken_files_name_the_place_and_the_cause(save, name, content, message):
     with pytest.raises(TermKernelError, match=message):
-        read_corpus(save(content, name))
+        read_dataset(save(content, name))

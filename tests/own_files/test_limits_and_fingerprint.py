@@ -3,12 +3,12 @@ import os
 import pytest
 
 from termkernel.data.fingerprint import fingerprint
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.errors import TermKernelError
 from termkernel.io import limits
 
 
-@pytest.mark.parametrize("use", [fingerprint, read_corpus])
+@pytest.mark.parametrize("use", [fingerprint, read_dataset])
 def test_missing_huge_and_endless_files_are_refused(save, tmp_path, use):
     with pytest.raises(TermKernelError, match=r"gone\.csv does not exist"):
         use(tmp_path / "gone.csv")
@@ -26,11 +26,11 @@ def test_a_workbook_is_measured_unpacked(save_workbook, monkeypatch):
     path = save_workbook(Data=[["text", "label", "x" * 30_000]])
     monkeypatch.setattr(limits, "MAX_CORPUS_BYTES", 2 * path.stat().st_size)
     with pytest.raises(TermKernelError, match="more than the limit"):
-        read_corpus(path)
+        read_dataset(path)
 
 
 def test_a_book_length_document_is_read(save):
-    corpus = read_corpus(save(f"text,label\n{'x' * 1_000_000},a\nb,b\n"))
+    corpus = read_dataset(save(f"text,label\n{'x' * 1_000_000},a\nb,b\n"))
     assert len(corpus.documents[0].text) == 1_000_000
 
 
@@ -45,15 +45,15 @@ def test_a_book_length_document_is_read(save):
 def test_document_length(save, tmp_path, name, template, place, end):
     save(template.format(("x" * 999 + end) * 5_001), name)
     with pytest.raises(TermKernelError, match=f"{place}.*limit of 5,000,000 characters"):
-        read_corpus(tmp_path / name.split("/")[0])
+        read_dataset(tmp_path / name.split("/")[0])
 
 
 def test_class_count_and_label_length(save):
     rows = "".join(f"words,c{number // 2}\n" for number in range(10_002))
     with pytest.raises(TermKernelError, match="5,001 classes, more than the limit of 5,000"):
-        read_corpus(save("text,label\n" + rows))
+        read_dataset(save("text,label\n" + rows))
     with pytest.raises(TermKernelError, match=r"row 2: .*limit of 300 characters"):
-        read_corpus(save(f"text,label\nwords,{'x' * 301}\n"))
+        read_dataset(save(f"text,label\nwords,{'x' * 301}\n"))
 
 
 def test_fingerprint_follows_content_and_class_but_not_time(save, tmp_path):

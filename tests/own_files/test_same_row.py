@@ -8,10 +8,10 @@ from itertools import permutations
 import pytest
 
 from termkernel import TermKernelError
-from termkernel.data.files import read_files
-from termkernel.data.options import Choices
-from termkernel.data.reading import read_corpus
+from termkernel.data.files import Files, read_files
+from termkernel.data.reading import read_dataset
 from termkernel.data.records import Key
+from termkernel.options import ReadOptions
 from tickets import as_csv
 
 OURS = ["model_guess", "picked_as", "picked_in_batch", "from_row"]
@@ -30,7 +30,7 @@ def merged(save):
             save(as_csv([header, *known, *([*row, ""] for row in source)])),
             save(as_csv([[*header, *OURS], *listed]), "sheet.csv"),
         ]
-        corpus = read_corpus(paths, **choices)
+        corpus = read_dataset(paths, **choices)
         return [(d.text, *d.labels) for d in corpus.documents[2:]], corpus.description.warnings
 
     return merged
@@ -114,15 +114,15 @@ def test_the_same_id_with_another_text_or_group_stops_and_names_both_rows(save, 
     first = save("id,who,text,label\n1,ann,parcel late,b\n2,bo,invoice wrong,a\n", "a.csv")
     second = save(f"id,who,text,label\n{later}\n", "b.csv")
     with pytest.raises(TermKernelError, match=f"a.csv, row 2 and b.csv, row 2 .* another {cause}"):
-        read_corpus([first, second], id_column="id", group_column="who")
-    assert len(read_corpus([first, second], group_column="who").documents) == 3
+        read_dataset([first, second], id_column="id", group_column="who")
+    assert len(read_dataset([first, second], group_column="who").documents) == 3
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_label_that_fits_two_customers_goes_to_neither(save, order):
     texts = save("who,text\nann,help\nbo,help\ncy,late\n", "texts.csv")
     labels = save("text,label\nhelp,a\nlate,b\n", "labels.csv")
-    corpus = read_corpus([texts, labels][::order], group_column="who")
+    corpus = read_dataset([texts, labels][::order], group_column="who")
     found = Counter((d.group, d.text, *d.labels) for d in corpus.documents)
     assert set(found) == {("ann", "help"), ("bo", "help"), ("", "help", "a"), ("cy", "late", "b")}
     assert any("no file gives a 'who'" in warning for warning in corpus.description.warnings)
@@ -130,12 +130,12 @@ def test_a_label_that_fits_two_customers_goes_to_neither(save, order):
 
 def test_a_group_column_that_no_file_has_is_refused(save):
     with pytest.raises(TermKernelError, match="no column 'who' for --group-column"):
-        read_corpus(save(as_csv([["text", "label"], *KNOWN])), group_column="who")
+        read_dataset(save(as_csv([["text", "label"], *KNOWN])), group_column="who")
 
 
 def test_files_of_one_name_give_their_rows_different_names(save):
     paths = [save(f"text,label\n{n}p,a\n{n}q,b\n", f"{n}/t.csv") for n in range(3)]
-    assert len({document.id for document in read_corpus(paths).documents}) == 6
+    assert len({document.id for document in read_dataset(paths).documents}) == 6
 
 
 @pytest.mark.parametrize(("numbered", "rows"), [(True, 450), (False, 300)])
@@ -143,7 +143,7 @@ def test_hundreds_of_rows_with_one_text(save, numbered, rows):
     thanks = [[n if numbered else 0, "thanks", "ab"[n % 2]] for n in range(450)]
     tables = ([["n", "text", "label"], *thanks[start : start + 300]] for start in (0, 150))
     paths = [save(as_csv(table), f"{n}.csv") for n, table in enumerate(tables)]
-    assert len(read_corpus(paths).documents) == rows
+    assert len(read_dataset(paths).documents) == rows
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -176,10 +176,12 @@ def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save,
         for n, rows in enumerate(tables)
     ]
 
-    choices = Choices(group_column="customer")
-    known = read_files(paths[:1], choices, "train", labelled=False)
+    choices = ReadOptions(group_column="customer")
+    known = Files()
+    read_files(paths[:1], choices, "train", False, known)
     known.label_columns = ["label"]  # so that a label for each ticket is not taken for an ID
-    records = read_files(paths[1:], choices, "train", labelled=False, before=known).records
+    read_files(paths[1:], choices, "train", False, known)
+    records = known.records
     found = [
         ((int(r.cells[Key("id")]), r.document.group, r.document.text), "".join(r.document.labels))
         for r in records
@@ -209,9 +211,9 @@ def test_with_columns_missing_or_ids_renumbered_a_label_is_kept_or_the_run_stops
     id_column = rng.choice([None, "id"]) if 0 in kept else None
     if id_column and renumbered and not set(chosen) <= set(exported):
         with pytest.raises(TermKernelError, match="have the same ID"):
-            read_corpus(paths, group_column="customer", id_column=id_column)
+            read_dataset(paths, group_column="customer", id_column=id_column)
         return
-    documents = read_corpus(paths, group_column="customer", id_column=id_column).documents
+    documents = read_dataset(paths, group_column="customer", id_column=id_column).documents
     assert [(d.group, d.text) for d in documents[:12]] == [ticket[1:] for ticket in exported]
     labelled = [d for d in documents if d.labelled]
     assert sorted((d.labels[0], d.text) for d in labelled) == sorted(
@@ -225,11 +227,11 @@ def test_pasted_sheets_from_two_exports_label_one_row(save):
     header = "text,label,picked_as,picked_in_batch,from_row,label_was\n"
     first = 'parcel late,billing,unsure,1,"jan.csv, row 7",\n'
     corrected = 'parcel late,delivery,unsure,1,"feb.csv, row 2",billing\n'
-    corpus = read_corpus([source, save(header + first + corrected, "all.csv")])
+    corpus = read_dataset([source, save(header + first + corrected, "all.csv")])
     assert [d.labels for d in corpus.documents] == [("delivery",), ("billing",), ("delivery",)]
 
     twin = corrected.replace("feb.csv", "jan.csv")  # January had two such rows
-    corpus = read_corpus([source, save(header + first + twin, "all.csv")])
+    corpus = read_dataset([source, save(header + first + twin, "all.csv")])
     assert len(corpus.documents) == 4
 
 
@@ -237,7 +239,7 @@ def test_a_sheets_label_wins_over_any_export_in_any_order(save):
     export = "text,label\nparcel late,billing\ninvoice wrong,billing\nbox torn,delivery\n"
     sheet = save('text,label,from_row,label_was\nparcel late,delivery,"a.csv, row 2",billing\n')
     for paths in permutations([save(export, "a.csv"), save(export, "b.csv"), sheet]):
-        corpus = read_corpus(list(paths))
+        corpus = read_dataset(list(paths))
         assert [d.labels for d in corpus.documents] == [("delivery",), ("billing",), ("delivery",)]
 
 
@@ -245,5 +247,5 @@ def test_a_label_that_skip_rows_would_lose_gets_a_warning(save):
     rows = "parcel late,\ninvoice wrong,billing\nbox torn,\n"
     survey = save(f"text,label\nWhat went wrong?,Your code\n{rows}", "survey.csv")
     bare = save("text,label\nparcel late,delivery\nbox torn,delivery\n")
-    warnings = read_corpus([survey, bare], skip_rows=1).description.warnings
+    warnings = read_dataset([survey, bare], skip_rows=1).description.warnings
     assert "t.csv: row 2 is skipped by" in str(warnings)

@@ -3,7 +3,7 @@
 import pytest
 
 from termkernel import TermKernelError
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 
 SHEET = "model_guess,picked_as,picked_in_batch,from_row"
 
@@ -14,7 +14,7 @@ def read(tmp_path):
         paths = [tmp_path / f"{name}.csv" for name in "abc"[: len(contents)]]
         for path, content in zip(paths, contents, strict=True):
             path.write_text(content.replace(" / ", "\n") + "\n")
-        return read_corpus(paths, **choices)
+        return read_dataset(paths, **choices)
 
     return read
 
@@ -122,4 +122,4 @@ def test_files_without_any_label_and_a_file_named_twice_are_refused(read, tmp_pa
     with pytest.raises(TermKernelError, match=r"a\.csv \+ b\.csv has no training documents"):
         read("text / p", "text / q")
     with pytest.raises(TermKernelError, match="named twice"):
-        read_corpus([tmp_path / "a.csv"] * 2)
+        read_dataset([tmp_path / "a.csv"] * 2)

@@ -11,7 +11,7 @@ import pytest
 from command_line import command
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelClassifier, estimate, read
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
@@ -172,14 +172,14 @@ def test_filled_sheets_bring_each_label_to_its_row(release, suffix):
     corrected = expected | truth[[*suggested.body, *checked.body]].to_dict()
     assert any(label and label != corrected[text] for text, label in expected.items())
 
-    corpus = read_corpus([folder / "tickets.csv", *sheets])
+    corpus = read_dataset([folder / "tickets.csv", *sheets])
     assert [(d.text, "".join(d.labels)) for d in corpus.documents] == list(corrected.items())
     picked = {d.text: (d.picked, d.batch) for d in corpus.documents if d.picked}
     assert picked == {row.body: (row.picked_as, 1) for row in suggested.itertuples()}
     assert corpus.description.warnings == []
 
     blank = [folder / f"suggest.{suffix}", folder / f"check.{suffix}"]
-    assert len(read_corpus([folder / "tickets.csv", *blank]).documents) == 60
+    assert len(read_dataset([folder / "tickets.csv", *blank]).documents) == 60
 
 
 @pytest.mark.filterwarnings("ignore:.*(new class|ties between the coders)")

@@ -15,7 +15,7 @@ import write_report
 import write_tables
 from termkernel.config.automatic import complete
 from termkernel.config.schema import Settings
-from termkernel.data.dataset import Corpus, Description, Document, write_corpus
+from termkernel.data.dataset import Dataset, Description, Document, write_corpus
 from termkernel.experiment.cell_files import Decisions, write_weights
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
@@ -125,7 +125,7 @@ class Outdir:
             for copy in range(self.copies if part == "test" else 1):
                 documents.append(Document(f"{number}.{copy}", text, labels, part))
         edition = ("official", "ModApte") if self.reuters else (None, None)
-        return Corpus(documents, Description(self.name, *edition, "0", self.single_label, True))
+        return Dataset(documents, Description(self.name, *edition, "0", self.single_label, True))
 
     def _decide(self, design, method, size):
         truth = design.labels[design.test_rows][:: self.copies]

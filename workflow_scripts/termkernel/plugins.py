@@ -21,6 +21,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.errors import TermKernelError, suggest
+from termkernel.seeds import USUAL_SEED
 
 log = logging.getLogger(__name__)
 
@@ -184,8 +185,8 @@ def seeded() -> Iterator[None]:
     """Splitters, the candidates of a grid and users' own steps draw from the global generators."""
     numpys = np.random.get_state()  # noqa: NPY002
     pythons = random.getstate()
-    np.random.seed(0)  # noqa: NPY002
-    random.seed(0)
+    np.random.seed(USUAL_SEED)  # noqa: NPY002
+    random.seed(USUAL_SEED)
     try:
         yield
     finally:

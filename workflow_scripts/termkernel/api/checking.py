@@ -1,22 +1,25 @@
 """`termkernel.check`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import compress
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
+from termkernel.api.arguments import Config, Listed, check_count, check_places, settings_of
 from termkernel.claims.agreement import coder_agreement
+from termkernel.config.schema import Settings
 from termkernel.data.coders import is_disputed, is_tie
-from termkernel.data.frame_labels import read_classes
+from termkernel.data.dataset import Dataset
+from termkernel.data.from_python import Given, dataset_of, read_options
 from termkernel.data.sheets import LIKELIER, SIMILAR, WHY_LISTED, label_text
 from termkernel.errors import TermKernelError
 from termkernel.features.sample import Sample
 from termkernel.labelling import label_noise
 from termkernel.labelling.label_noise import Conflict, LabelQuality
+from termkernel.model.training import Training, choose_method
 from termkernel.options import called_through
 from termkernel.reporting.agreement import agreement_lines
 
@@ -82,33 +85,42 @@ def check(
     if n is not None:
         check_count("n", n, least=1)
     settings = settings_of(config)
-    class_list = read_classes(classes, settings)
-    multi_label = settings.corpus.multi_label
-    given = Rows.of(
-        X, y, groups, coders=coders, class_list=class_list, multi_label=multi_label, kinds=kinds
-    )
-    given.warn_of_slips()
-    is_labelled = np.array([document.labelled for document in given.documents], bool)
-    if not is_labelled.any():
+    given = Given(X, y, groups, coders=coders)
+    dataset = dataset_of(given, read_options(settings, classes, multi_label=False), kinds)
+    check_places(dataset)
+    listed = doubtful_labels(dataset, n, method, settings, threads)
+    return listed.as_frame(given, dataset, of_objects=["label", LIKELIER, SIMILAR])
+
+
+def doubtful_labels(
+    dataset: Dataset,
+    count: int | None,
+    method: str | None,
+    settings: Settings,
+    threads: int,
+    passed_over: Collection[int] = (),
+) -> Listed:
+    """The first `count` of them, less the rows at the positions that are `passed_over`."""
+    if not (positions := dataset.labelled):
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")
-    documents = list(compress(given.documents, is_labelled))
-    rows = Rows(given.frame[is_labelled], documents, given.labels)
-    defined = given.method(method, settings)
-    sample = given.sample(defined, np.flatnonzero(is_labelled), settings, threads)
+    defined = choose_method(dataset, method, settings)
+    labelled = dataset.take(positions)
+    sample = Training.of(labelled, defined, settings, threads, with_unlabelled=True).sample
     if not sample.has_two_classes:
         raise TermKernelError("Every labelled row has the same class, so none contradicts another.")
 
     quality = label_noise.label_quality(defined, sample, label_noise.helpful_model(defined, sample))
     conflicts = label_noise.conflicts(sample.texts.identities(), sample.labels)
-    findings = _Findings(rows, sample, quality, conflicts)
-    found = findings.table(findings.doubtful_rows()[:n])
-    found.attrs = {"summary": list(findings.summary())}
-    return found
+    findings = _Findings(labelled, sample, quality, conflicts)
+    rows = [row for row in findings.doubtful_rows() if positions[row] not in passed_over][:count]
+    return Listed(
+        [positions[row] for row in rows], findings.columns(rows), list(findings.summary())
+    )
 
 
 @dataclass(frozen=True)
 class _Findings:
-    rows: Rows
+    dataset: Dataset
     sample: Sample
     quality: LabelQuality
     conflicts: dict[int, Conflict]
@@ -116,30 +128,23 @@ class _Findings:
     def doubtful_rows(self) -> list[int]:
         worst_first = np.argsort(self.quality.self_confidence, kind="stable").tolist()
         disputes = [row for row in worst_first if is_disputed(self.sample.votes[row])]
-        ties = [row for row in disputes if is_tie(self.rows.documents[row])]
+        ties = [row for row in disputes if is_tie(self.dataset.documents[row])]
         doubted = [row for row in worst_first if self._is_doubted(row) or row in self.conflicts]
         return list(dict.fromkeys([*ties, *disputes, *doubted]))
 
-    def table(self, listed: list[int]) -> pd.DataFrame:
-        added = ["label", LIKELIER, "label_probability", WHY_LISTED, SIMILAR]
-        found = self.rows.take(listed, making_room_for=added)
-        index = self.rows.frame.index
-        labels = self.sample.labels
-        categories = self.sample.categories
-        quality = self.quality
-        likelier = [
-            self.rows.label(quality.likelier[row], categories) if self._is_doubted(row) else None
-            for row in listed
-        ]
-        similar = [index[each[each >= 0]].tolist() for each in quality.neighbours[listed]]
-        own = [self.rows.label(labels[row], categories) for row in listed]
-        found["label"] = objects(own, found.index)
-        found[LIKELIER] = objects(likelier, found.index)
-        found["label_probability"] = quality.self_confidence[listed]
+    def columns(self, listed: list[int]) -> dict[str, list[Any]]:
+        labels, quality, places = self.sample.labels, self.quality, self.dataset.places
+        label_of = partial(self.dataset.label_of, categories=self.sample.categories)
         is_lone_class = labels.sum(axis=0) == 1
-        found[WHY_LISTED] = ["; ".join(self._reasons(row, is_lone_class)) for row in listed]
-        found[SIMILAR] = objects(similar, found.index)
-        return found
+        return {
+            "label": [label_of(labels[row]) for row in listed],
+            LIKELIER: [
+                label_of(quality.likelier[row]) if self._is_doubted(row) else None for row in listed
+            ],
+            "label_probability": quality.self_confidence[listed].tolist(),
+            WHY_LISTED: ["; ".join(self._reasons(row, is_lone_class)) for row in listed],
+            SIMILAR: [[places[x] for x in quality.neighbours[row] if x >= 0] for row in listed],
+        }
 
     def summary(self) -> Iterator[str]:
         labels, categories = self.sample.labels, self.sample.categories
@@ -153,7 +158,7 @@ class _Findings:
                 f"{len(self.conflicts) - exact:,} a near-duplicate."
             )
         for row in sorted(self.conflicts)[:SHOWN]:
-            yield f"  {self.rows.name(row)}: {self._conflict(row)}"
+            yield f"  {self.dataset.name_of(row)}: {self._conflict(row)}"
         if not self.sample.single_label:
             return
         for one, two, confused in label_noise.confusions(labels, self.quality.likelier)[:SHOWN]:
@@ -171,7 +176,8 @@ class _Findings:
     def _reasons(self, row: int, is_lone_class: np.ndarray) -> Iterator[str]:
         if is_disputed(votes := self.sample.votes[row]):
             each = ", ".join(f"{coder}: {label_text(labels)}" for coder, labels in votes)
-            yield f"the coders {'tie' if is_tie(self.rows.documents[row]) else 'differ'} ({each})"
+            verb = "tie" if is_tie(self.dataset.documents[row]) else "differ"
+            yield f"the coders {verb} ({each})"
         if row in self.conflicts:
             yield self._conflict(row)
         if (self.sample.labels[row] & is_lone_class).any():
@@ -182,4 +188,5 @@ class _Findings:
     def _conflict(self, row: int) -> str:
         twin, is_exact = self.conflicts[row]
         kind = "the same text" if is_exact else "nearly the same text"
-        return f"{kind} is {label_text(self.rows.documents[twin].labels)} in {self.rows.name(twin)}"
+        label = label_text(self.dataset.documents[twin].labels)
+        return f"{kind} is {label} in {self.dataset.name_of(twin)}"

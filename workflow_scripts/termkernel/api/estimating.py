@@ -145,12 +145,12 @@ def check_plot(plot: Path, given: Sequence[Path]) -> None:
 
 def _contents(model: Model, X: Any) -> Iterator[Content]:
     if not isinstance(X, Iterator):
-        yield from read_rows(X, model.text_columns, model.fields)
+        yield from read_rows(X, model.schema)
         return
     for position, row in enumerate(X):
         if isinstance(row, Content):  # from the command
             yield row
-        elif model.fields:
+        elif model.schema.fields:
             raise TermKernelError("This model reads a table, so X cannot be an iterator.")
         else:
             yield Content(frames.as_text(row, position))
@@ -164,14 +164,13 @@ def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]
             )
             raise TermKernelError(f"X has no column {by!r} to group by.{columns}")
         groups = X[by]
-        if by not in (*model.text_columns, *(field.name for field in model.fields)):
+        if by not in (*model.schema.text_columns, *(field.name for field in model.schema.fields)):
             X = X.drop(columns=by)
     else:
         groups = by
     if isinstance(groups, pd.DataFrame) or not isinstance(groups, Iterable):
         raise TermKernelError("by needs one column's name, or a value for each text.")
-    if slips := frames.misalignments(X, by=groups):
-        raise TermKernelError(slips[0])
+    frames.check_aligned(X, by=groups)
     return X, groups
 
 
@@ -206,7 +205,7 @@ def share_table(model: Model, found: Quantification, order: Sequence[Hashable]) 
     strata = [found.strata[name] for name in order]
     sizes = np.nansum([each.texts * each.prevalence.value for each in strata], axis=0)
     largest_first = np.argsort(-sizes, kind="stable")
-    typed = {str(label): label for label in model.classes}
+    typed = {str(label): label for label in model.schema.classes}
     classes = [typed[model.categories[column]] for column in largest_first]
     table = pd.DataFrame(
         np.vstack([np.column_stack(each.prevalence)[largest_first] for each in strata]),

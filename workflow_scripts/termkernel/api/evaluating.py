@@ -9,14 +9,16 @@ from typing import Any
 
 import pandas as pd
 
-from termkernel.api.arguments import Rows, model_of
+from termkernel.api.arguments import model_of
 from termkernel.claims.scorecard import Scorecard
 from termkernel.data.aliases import with_aliases
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset, Document
+from termkernel.data.from_python import Given, as_test_set
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.edits import keeping_edits, kept_warnings
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.model.evaluation import score_documents
+from termkernel.model.model import Model
 from termkernel.model.predicting import BatchPredictor
 from termkernel.options import called_through, option
 from termkernel.reporting.evaluation_page import PAGE, render_evaluation
@@ -164,22 +166,26 @@ def evaluate(
     if page:
         check_page(page, [])
     fitted = model_of(model)
-    rows = Rows.of(X, y, groups, selected, fitted, coders, before_check=before_check)
-    documents = [
-        document._replace(id=str(index))
-        for document, index in zip(rows.documents, rows.frame.index, strict=True)
-        if document.labelled
-    ]
-    if not documents:
-        raise TermKernelError("No row has both a text and a label, so there is nothing to score.")
-    found, card, documents = score_documents(BatchPredictor(fitted, threads), documents)
-    found["warnings"] = list(evaluation_warnings(found))
-    for warning in found["warnings"]:
-        warn(warning)
-    evaluation = Evaluation(found, card, documents)
+    given = Given(X, y, groups, selected, before_check, coders)
+    evaluation = evaluate_dataset(
+        fitted, as_test_set(given, fitted.schema, fitted.single_label), threads
+    )
     if page:
         evaluation.write_page(page, texts)
     return evaluation
+
+
+def evaluate_dataset(model: Model, dataset: Dataset, threads: int) -> Evaluation:
+    documents = [document for document in dataset.documents if document.labelled]
+    if not documents:
+        raise TermKernelError(
+            f"{dataset.description.name} has no rows with both a text and a label."
+        )
+    found, card, documents = score_documents(BatchPredictor(model, threads), documents)
+    found["warnings"] = list(evaluation_warnings(found))
+    for warning in found["warnings"]:
+        warn(warning)
+    return Evaluation(found, card, documents)
 
 
 def mistakes_beside(page: Path) -> Path:

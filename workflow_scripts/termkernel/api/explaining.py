@@ -63,7 +63,7 @@ def explain(model: Any, text: str | None = None, *, top: int = 10) -> pd.DataFra
     """
     check_count("top", top, least=1)
     fitted = model_of(model)
-    typed = {str(label): label for label in fitted.classes}
+    typed = {str(label): label for label in fitted.schema.classes}
     classes = [typed[name] for name in fitted.categories]
     if text is None:
         return _strongest_words(fitted, classes, top)
@@ -78,10 +78,14 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
     found = pd.DataFrame(rows, columns=["class", "word", "score"])
     found.attrs = {
         "kernel_weights": dict(model.weight_by_title),
-        "kinds": {field.name: field.kind for field in model.fields},
+        "kinds": {field.name: field.kind for field in model.schema.fields},
         "summary": [*describe_kernel_weights(model), *_describe_promise(model)],
     }
-    if found.empty and model.tokeniser.hashed and (model.text_columns or not model.fields):
+    if (
+        found.empty
+        and model.tokeniser.hashed
+        and (model.schema.text_columns or not model.schema.fields)
+    ):
         found.attrs["summary"].append(
             f"No word is listed: the model can name only those of {TEXTS_FOR_COMMON} or more texts."
         )
@@ -89,14 +93,14 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
 
 
 def _describe_promise(model: Model) -> Iterator[str]:
-    if model.why_no_answers:
-        yield model.why_no_answers
-    elif rule := model.abstention:
+    if model.claims.why_no_answers:
+        yield model.claims.why_no_answers
+    elif rule := model.claims.abstention:
         yield f"It promises that {percent(rule.accuracy)} of its answers are right."
 
 
 def _describe_abstention(model: Model, text: str) -> Iterator[str]:
-    if not model.abstention:
+    if not model.claims.abstention:
         return
     confidence = model.predict(Texts.of([text])).confidence
     if confidence and not confidence.is_answered[0]:

@@ -11,9 +11,9 @@ from termkernel.config.schema import Settings
 from termkernel.corpora import public
 from termkernel.corpora.reuters.parse import parse_source
 from termkernel.corpora.reuters.sources import obtain
-from termkernel.data.dataset import Corpus
+from termkernel.data.dataset import Dataset
 from termkernel.data.fields import Content
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.experiment.active import chosen_samples
 from termkernel.experiment.cell_files import Cell, Decisions
 from termkernel.experiment.cells import train_cell
@@ -98,15 +98,15 @@ class Experiment:
             yield (name, str(size)), cell
 
     def _survey(self, settings: Settings) -> dict[str, Any]:
-        self._prepare(read_corpus(**settings.corpus.own_files()), settings)
+        self._prepare(read_dataset(**settings.corpus.own_files()), settings)
         return self.overview
 
-    def _prepare(self, corpus: Corpus, settings: Settings) -> None:
+    def _prepare(self, corpus: Dataset, settings: Settings) -> None:
         self.design: Design = design_for(corpus, settings)
         self.overview = describe_design(corpus, self.design)
         self.rows = [Content("") if d.part == "unused" else d.content for d in corpus.documents]
 
-    def _fetched(self) -> Corpus:
+    def _fetched(self) -> Dataset:
         given, entry = self.grid.settings.corpus, self.grid.public
         if entry:
             return public.parse(

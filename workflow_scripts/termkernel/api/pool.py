@@ -5,38 +5,46 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.api.arguments import Rows
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
+from termkernel.data.dataset import Dataset
 from termkernel.errors import warn
 from termkernel.features.sample import Sample
 from termkernel.labelling.active_learning import query, without_duplicates
 from termkernel.labelling.first_rows import covering_rows, find_clusters
 from termkernel.labelling.screening import rank_by_relevance
 from termkernel.model.class_review import guesses_of
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
+from termkernel.model.training import Training
 
 
 @dataclass(frozen=True)
 class Pool:
-    """The labelled rows and some others as a sample. Its methods speak of the caller's rows."""
+    """The labelled rows and some others as a sample. Its methods speak of the whole dataset."""
 
-    method: Method
-    sample: Sample
-    outer: np.ndarray  # for each row of the sample's collection, its position among the caller's
+    training: Training
+    outer: np.ndarray  # for each row of the sample's collection, its position in the whole dataset
     inner: np.ndarray  # the reverse, or -1
 
     @classmethod
     def of(
-        cls, method: Method, rows: Rows, others: np.ndarray, settings: Settings, threads: int
+        cls, method: Method, dataset: Dataset, others: np.ndarray, settings: Settings, threads: int
     ) -> "Pool":
-        labelled = np.flatnonzero([document.labelled for document in rows.documents])
-        outer = np.r_[labelled, others]
-        inner = np.full(len(rows.documents), -1)
+        outer = np.r_[np.array(dataset.labelled, int), others]
+        inner = np.full(len(dataset.documents), -1)
         inner[outer] = np.arange(len(outer))
-        return cls(method, rows.sample(method, outer, settings, threads), outer, inner)
+        some = dataset.take(outer.tolist())
+        return cls(Training.of(some, method, settings, threads, with_unlabelled=True), outer, inner)
 
-    def ranked(self, category: str, candidates: np.ndarray, model: Model | None) -> np.ndarray:
+    @property
+    def method(self) -> Method:
+        return self.training.method
+
+    @property
+    def sample(self) -> Sample:
+        return self.training.sample
+
+    def ranked(self, category: str, candidates: np.ndarray, model: Scorer | None) -> np.ndarray:
         """Until the labels have that class and another, only the model knows it, by its name."""
         column = self.sample.categories.index(category)
         if model and not (self.sample.labels[:, column].any() and self.sample.has_two_classes):
@@ -46,7 +54,7 @@ class Pool:
         return self.outer[ranking]
 
     def covering(
-        self, model: Model | None, candidates: np.ndarray, count: int, drawn: np.ndarray
+        self, model: Scorer | None, candidates: np.ndarray, count: int, drawn: np.ndarray
     ) -> np.ndarray:
         """The likeliest rows of the listed classes that have no label yet."""
         sample = self.sample
@@ -63,7 +71,7 @@ class Pool:
 
     def queried(
         self,
-        model: Model | None,
+        model: Scorer | None,
         candidates: np.ndarray,
         count: int,
         drawn: np.ndarray,
@@ -83,19 +91,19 @@ class Pool:
         )
         return self.outer[batch]
 
-    def guesses(self, model: Model | None, batch: np.ndarray, rows: Rows) -> list[Any]:
+    def guesses(self, model: Scorer | None, batch: np.ndarray) -> list[Any]:
         if not model:
             return [None] * len(batch)
         guesses = guesses_of(model, self.sample.pool.take(self.inner[batch]))
-        return [rows.label(row, model.categories) for row in guesses]
+        return [self.training.dataset.label_of(row, model.categories) for row in guesses]
 
-    def main_groups(self, shuffled: np.ndarray, rows: Rows) -> list[dict[str, Any]]:
+    def main_groups(self, shuffled: np.ndarray, dataset: Dataset) -> list[dict[str, Any]]:
         """Their sizes are scaled from the `shuffled` rows to all."""
         return [
             {
-                "size": round(cluster.fraction * len(rows.documents)),
+                "size": round(cluster.fraction * len(dataset.documents)),
                 "words": cluster.words,
-                "rows": rows.frame.index[self.outer[cluster.typical]].tolist(),
+                "rows": [dataset.places[row] for row in self.outer[cluster.typical]],
                 "texts": [self.sample.pool.collection[row] for row in cluster.typical],
             }
             for cluster in find_clusters(self.method, self.sample, self.inner[shuffled])

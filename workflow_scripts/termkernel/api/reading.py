@@ -14,39 +14,20 @@ from termkernel.data.columns import join_text
 from termkernel.data.dataset import Document
 from termkernel.data.fields import Field
 from termkernel.data.files import Files
-from termkernel.data.options import Choices
-from termkernel.data.reading import read_any
+from termkernel.data.reading import read_with_files
 from termkernel.data.records import Key, columns_of
 from termkernel.data.sheets import BATCH, BEFORE_CHECK, PICKED, classes_in
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.frames import frame_of
 from termkernel.io.handing_back import distinct_names
 from termkernel.io.table import folded
-from termkernel.options import called_through
+from termkernel.options import READING_OPTIONS, ReadOptions, called_through
 
 FilePath = str | os.PathLike[str]
 
 
 @called_through("read")
-def read(
-    *paths: FilePath,
-    text: str | Sequence[str] = (),
-    label: str | Sequence[str] = (),
-    column: str | Sequence[str] = (),
-    vectors: FilePath | None = None,
-    unlabelled: Any = (),
-    coders: bool = False,
-    separator: str | None = None,
-    id_column: str | None = None,
-    group_column: str | None = None,
-    split_column: str | None = None,
-    test: FilePath | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    quote: str | None = None,
-    no_header: bool = False,
-    skip_rows: int = 0,
-) -> pd.DataFrame:
+def read(*paths: FilePath, **given: Any) -> pd.DataFrame:
     """Read tables, lists of references or folders of texts, as the commands do.
 
     Parameters
@@ -54,28 +35,10 @@ def read(
     *paths : str or Path
         One file or folder, or several. A label in a later one fills or corrects the same row of an
         earlier one.
-    text, label : str or list of str, optional
-        The columns with the text and the labels. Without them, the obvious ones are taken.
-    column : str or list of str, optional
-        Further columns to learn from, each as "NAME" or "NAME:KIND". They get their kinds' types.
-    vectors : str or Path, optional
-        A column of lists of numbers, or a .npy file with a vector for each row.
-    unlabelled : str, number or list, optional
-        What stands for "no label", such as "NA" or -1.
-    coders : bool, default=False
-        Each file, or each of several `label` columns, is another coder's, and the majority decides.
-    separator : str, optional
-        What stands between several labels in one cell.
-    id_column, group_column, split_column : str, optional
-        The columns that name the rows, group them, and say "train" or "test".
-    test : str or Path, optional
-        A further file, whose rows are the test split.
-    encoding, sheet, quote : str, optional
-        The files' encoding, the sheet of a workbook, and the sign around cells.
-    no_header : bool, default=False
-        The first row is data, and the columns are "1", "2" and so on.
-    skip_rows : int, default=0
-        How many rows under the header are no data.
+    **given
+        Any of the commands' reading flags, such as `text="body"`, `group_column="customer"` or
+        `no_header=True`. For a flag that is repeated, give a list. The columns that `column` and
+        `vectors` name get their kinds' types.
 
     Returns
     -------
@@ -105,39 +68,24 @@ def read(
         raise TermKernelError("read takes paths. The other functions take a DataFrame as it is.")
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise TermKernelError("Name each file as an argument of its own: read('a.csv', 'b.csv').")
-    given = {
-        "text": _as_list(text),
-        "label": _as_list(label),
-        "column": _as_list(column),
-        "vectors": vectors and os.fspath(vectors),
-        "unlabelled": _as_list(unlabelled),
-        "coders": coders,
-        "separator": separator,
-        "id_column": id_column,
-        "group_column": group_column,
-        "split_column": split_column,
-        "encoding": encoding,
-        "sheet": sheet,
-        "quote": quote,
-        "no_header": no_header,
-        "skip_rows": skip_rows,
-    }
-    choices = Choices(**load_settings({"corpus": given}).corpus.model_dump(include=set(given)))
-    test_path = None if test is None else os.fspath(test)
-    corpus, files = read_any([Path(path) for path in paths], test_path, choices, labelled=False)
-    for warning in corpus.description.warnings:
+    plain = {name: _plain(value) for name, value in given.items()}
+    options = load_settings({"corpus": plain}).corpus.reading
+    if unknown := given.keys() - READING_OPTIONS.keys():
+        raise TermKernelError(f"read has no argument {min(unknown)}.")
+    dataset, files = read_with_files([Path(path) for path in paths], options, labelled=False)
+    for warning in dataset.description.warnings:
         warn(warning)
-    if corrected := sum(document.before_check is not None for document in corpus.documents):
+    if corrected := sum(document.before_check is not None for document in dataset.documents):
         warn(  # no function can tell from X and y
             f"{corrected:,} label(s) were changed where `check` doubted them. Give the column "
             f"{BEFORE_CHECK} to `fit`, `suggest` and `evaluate`, or their scores are flattered."
         )
-    frame = as_frame(corpus.documents, files, choices)
-    if fields := corpus.description.fields:
-        frame = _with_typed_columns(frame, fields, corpus.documents)
-    if id_column:
-        frame.index = pd.Index([document.id for document in corpus.documents])
-    frame.attrs["notes"] = corpus.description.notes
+    frame = _as_frame(dataset.documents, files, options)
+    if fields := dataset.description.fields:
+        frame = _with_typed_columns(frame, fields, dataset.documents)
+    if options.id_column:
+        frame.index = pd.Index([document.id for document in dataset.documents])
+    frame.attrs["notes"] = dataset.description.notes
     return frame
 
 
@@ -150,14 +98,14 @@ def _with_typed_columns(
     return frame
 
 
-def as_frame(documents: Sequence[Document], files: Files, choices: Choices) -> pd.DataFrame:
+def _as_frame(documents: Sequence[Document], files: Files, options: ReadOptions) -> pd.DataFrame:
     """There is a document for each of the files' records. `attrs` names some columns."""
     index = pd.RangeIndex(len(documents))
-    standard = _standard_columns(documents, choices)
+    standard = _standard_columns(documents, options)
     own = columns_of(files.layouts, kept=())
     text_keys = [key for key in own if key.role == "text"]
     # A column of the user's makes way for the standard one that is made from it alone.
-    sources = {"group": choices.group_column, "split": choices.split_column}
+    sources = {"group": options.group_column, "split": options.split_column}
     made_from = {name: Key(folded(column)) for name, column in sources.items() if column}
     for role in ("text", "label"):
         if len(keys := [key for key in own if key.role == role]) == 1:
@@ -186,17 +134,6 @@ def as_frame(documents: Sequence[Document], files: Files, choices: Choices) -> p
     return frame
 
 
-def before_check_in(frame: pd.DataFrame, documents: Sequence[Document]) -> pd.Series | None:
-    """Of `as_frame`'s table. A column of the user's own may have that name."""
-    is_corrected = any(document.before_check is not None for document in documents)
-    return frame[BEFORE_CHECK] if is_corrected else None
-
-
-def coders_in(frame: pd.DataFrame) -> pd.DataFrame | None:
-    """Of a table from `as_frame`."""
-    return frame[frame.attrs["coders"]] if "coders" in frame.attrs else None
-
-
 def _coder_columns(documents: Sequence[Document]) -> dict[str, list[Any]]:
     single_label = all(len(labels) == 1 for each in documents for _, labels in each.votes)
     columns: dict[str, list[Any]] = defaultdict(lambda: [None] * len(documents))
@@ -206,7 +143,7 @@ def _coder_columns(documents: Sequence[Document]) -> dict[str, list[Any]]:
     return columns
 
 
-def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[str, list[Any]]:
+def _standard_columns(documents: Sequence[Document], options: ReadOptions) -> dict[str, list[Any]]:
     single_label = all(len(d.labels) == 1 for d in documents if d.labelled)
 
     def label(document: Document) -> Any:
@@ -224,10 +161,10 @@ def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[s
         "text": [document.text for document in documents],
         "label": list(map(label, documents)),
     }
-    if choices.group_column:
+    if options.group_column:
         columns["group"] = [document.group or None for document in documents]
     are_tested = [document.part in ("test", "unused") for document in documents]
-    if choices.split_column or any(are_tested):
+    if options.split_column or any(are_tested):
         columns["split"] = ["test" if is_tested else "train" for is_tested in are_tested]
     if any(document.picked for document in documents):
         columns["selected"] = [document.selected for document in documents]
@@ -238,5 +175,8 @@ def _standard_columns(documents: Sequence[Document], choices: Choices) -> dict[s
     return columns
 
 
-def _as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple | set) else [value]
+def _plain(value: Any) -> Any:
+    """As a config would hold it."""
+    if isinstance(value, list | tuple | set):
+        return list(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from termkernel import errors
-from termkernel.api.arguments import Config, Rows, check_count, objects, settings_of
+from termkernel.api.arguments import Config, Listed, check_count, check_places, settings_of
 from termkernel.api.pool import Pool
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.classes import class_key
-from termkernel.data.dataset import Document, Origin
-from termkernel.data.frame_labels import read_classes
+from termkernel.data.dataset import Dataset, Document, Origin
+from termkernel.data.from_python import Given, dataset_of, read_options
 from termkernel.data.sheets import BATCH, GUESS, PICKED, TWIN
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.sample import Sample
@@ -30,7 +30,7 @@ from termkernel.labelling.outlook import likely_gain
 from termkernel.labelling.screening import describe_progress
 from termkernel.methods.definitions import define_method
 from termkernel.model.model import Model
-from termkernel.model.training import can_train, train_model
+from termkernel.model.training import choose_method, train
 from termkernel.options import called_through, option
 from termkernel.reporting.sentences import expectations
 
@@ -121,38 +121,49 @@ def suggest(
     settings = settings_of(config)
     if y is None and isinstance(X, pd.DataFrame) and "label" in X.columns:
         raise TermKernelError("X has a column 'label'. Pass the texts as X, and the labels as y.")
-    class_list = read_classes(classes, settings)
-    multi_label = multi_label or settings.corpus.multi_label
-    rows = Rows.of(
-        X,
-        y,
-        groups,
-        selected,
-        class_list=class_list,
-        multi_label=multi_label,
-        kinds=kinds,
-        before_check=before_check,
-    )
-    rows = with_history(rows, history)
-    rows.warn_of_slips()
-    documents = rows.documents
-    wanted = None if find is None else _known_class(str(find), rows)
-    defined = rows.method(method, settings)
+    given = Given(X, y, groups, selected, before_check)
+    dataset = dataset_of(given, read_options(settings, classes, multi_label), kinds)
+    dataset = _with_history(dataset, given, history)
+    check_places(dataset)
+    wanted = Wanted(n, random, audit, None if find is None else str(find))
+    if seed is not None:
+        settings = settings.model_copy(update={"seed": seed})
+    batch, main_groups = choose_batch(dataset, wanted, method, settings, threads)
+    found = batch.as_frame(given, dataset, of_objects=[GUESS, TWIN])
+    if main_groups is not None:
+        found.attrs["groups"] = main_groups
+    return found
 
-    labelled = np.flatnonzero([document.labelled for document in documents])
-    rng = np.random.default_rng([settings.seed if seed is None else seed, len(labelled)])
-    copies = number_copies((document.content.identity for document in documents), rows.bare_titles)
+
+class Wanted(NamedTuple):
+    chosen: int
+    random: int
+    audit: bool
+    find: str | None
+
+
+def choose_batch(
+    dataset: Dataset, asked: Wanted, method: str | None, settings: Settings, threads: int
+) -> tuple[Listed, list[dict[str, Any]] | None]:
+    """With the main groups of texts, if there are neither labels nor classes."""
+    n, random, audit, find = asked
+    documents = dataset.documents
+    wanted = None if find is None else _known_class(find, dataset)
+    defined = choose_method(dataset, method, settings)
+
+    labelled = np.array(dataset.labelled, int)
+    rng = np.random.default_rng([settings.seed, len(labelled)])
+    is_bare_title = np.array(dataset.is_bare_title, bool)
+    copies = number_copies((document.content.identity for document in documents), is_bare_title)
     if random and len(labelled) == len(documents):
         audit, n = True, 0
     drawn, undrawn = _drawn_and_open_rows(documents, random, audit, copies, rng)
-    others = _candidates(rows, undrawn, wanted if n else None, settings, threads)
+    others = _candidates(dataset, undrawn, wanted if n else None, settings, threads)
 
-    pool = Pool.of(
-        defined, rows, np.r_[drawn[~np.isin(drawn, labelled)], others], settings, threads
-    )
-    model = None  # until there can be one, typical rows are offered
-    if can_train(defined, pool.sample):
-        model = train_model(defined, pool.sample, settings, expect=True, fields=rows.fields)
+    unlabelled = np.r_[drawn[~np.isin(drawn, labelled)], others]
+    pool = Pool.of(defined, dataset, unlabelled, settings, threads)
+    # Until there can be a model, typical rows are offered.
+    model = train(pool.training, expect=True) if pool.training.is_possible else None
     chosen = others[:0]
     how: list[str] = []
     if n and len(others) and wanted:  # a screening must show every paper, however like another
@@ -162,7 +173,7 @@ def suggest(
         covering = pool.covering(model, others, n, drawn)
         rest = others[~np.isin(others, covering)]
         taken = np.r_[drawn, covering]
-        bare_titles = np.flatnonzero(rows.bare_titles)
+        bare_titles = np.flatnonzero(is_bare_title)
         queried = pool.queried(model, rest, n - len(covering), taken, bare_titles, rng)
         chosen = np.r_[covering, queried]
         how = ["typical"] * len(covering) + ["unsure" if model else "typical"] * len(queried)
@@ -173,21 +184,27 @@ def suggest(
             "A duplicate is never chosen."
         )
 
-    found = rows.take(batch, making_room_for=[GUESS, PICKED, BATCH, TWIN])
-    found[GUESS] = objects(pool.guesses(model, batch, rows), found.index)
-    found[PICKED] = [*how, *["random"] * len(drawn)]
-    found[BATCH] = 1 + max(document.batch for document in documents)
+    columns: dict[str, list[Any]] = {
+        GUESS: pool.guesses(model, batch),
+        PICKED: [*how, *["random"] * len(drawn)],
+        BATCH: [1 + max(document.batch for document in documents)] * len(batch),
+    }
     if wanted:
         summary = list(describe_progress(documents, copies, wanted))
-        summary += _mark_twins(found, rows, labelled, batch, others)
+        twins = _twins(dataset, labelled, batch, others)
+        if count := sum(twin is not None for twin in twins):
+            columns[TWIN] = twins
+            summary.append(
+                f"{count:,} row(s) are nearly the same as another, which `{TWIN}` names."
+            )
     else:
         summary = list(_standing(defined, pool.sample, model, len(batch)))
-    found.attrs = {"summary": summary}
+    main_groups = None
     has_text = any(document.text for document in documents)
-    if has_text and not (len(labelled) or class_list or find):
-        found.attrs["groups"] = pool.main_groups(np.r_[drawn, others], rows)
-        summary += _describe_groups(found.attrs["groups"])
-    return found
+    if has_text and not (len(labelled) or dataset.class_list or find):
+        main_groups = pool.main_groups(np.r_[drawn, others], dataset)
+        summary += _describe_groups(main_groups)
+    return Listed(batch.tolist(), columns, summary), main_groups
 
 
 def check_batch_size(n: int, random: int) -> None:
@@ -200,22 +217,22 @@ def check_batch_size(n: int, random: int) -> None:
 
 
 def _candidates(
-    rows: Rows, shuffled: np.ndarray, wanted: str | None, settings: Settings, threads: int
+    dataset: Dataset, shuffled: np.ndarray, wanted: str | None, settings: Settings, threads: int
 ) -> np.ndarray:
     """Of too many rows, a random part, or those that a quick model ranks first for `wanted`."""
-    has_find = any(wanted in document.labels for document in rows.documents)
-    has_text = any(document.text for document in rows.documents)
+    has_find = any(wanted in document.labels for document in dataset.documents)
+    has_text = any(document.text for document in dataset.documents)
     if wanted and has_find and has_text and len(shuffled) > MOST_CANDIDATES:
-        quick = Pool.of(define_method(QUICK_METHOD, settings), rows, shuffled, settings, threads)
+        quick = Pool.of(define_method(QUICK_METHOD, settings), dataset, shuffled, settings, threads)
         return quick.ranked(wanted, shuffled, None)[:MOST_CANDIDATES]
     return shuffled[:MOST_CANDIDATES]
 
 
-def _known_class(name: str, rows: Rows) -> str | None:
+def _known_class(name: str, dataset: Dataset) -> str | None:
     """Without a list of classes, there is nothing to rank by until a first one is found."""
-    if rows.class_list:
-        return rows.class_list.spellings([name])[name]
-    labels = {label: None for document in rows.documents for label in document.labels}
+    if dataset.class_list:
+        return dataset.class_list.spellings([name])[name]
+    labels = {label: None for document in dataset.documents for label in document.labels}
     classes = {class_key(label): label for label in labels}
     if name in labels or class_key(name) in classes:
         return name if name in labels else classes[class_key(name)]
@@ -251,17 +268,13 @@ def _drawn_and_open_rows(
     return drawn, open_rows
 
 
-def _mark_twins(
-    found: pd.DataFrame, rows: Rows, labelled: np.ndarray, batch: np.ndarray, others: np.ndarray
-) -> list[str]:
-    """Name each row's near-duplicate that is labelled or stands above it, and say how many do."""
+def _twins(
+    dataset: Dataset, labelled: np.ndarray, batch: np.ndarray, others: np.ndarray
+) -> list[Any]:
+    """The place of each row's near-duplicate that is labelled or stands above it, or None."""
     with_rest = np.r_[batch, np.setdiff1d(others, batch)]  # the rest shows what is boilerplate
-    twins = earlier_twins(with_rest, labelled, [d.content.identity for d in rows.documents])
-    if not (count := sum(row in twins for row in batch)):
-        return []
-    names = [rows.frame.index[twins[row]] if row in twins else None for row in batch]
-    found[TWIN] = objects(names, found.index)
-    return [f"{count:,} row(s) are nearly the same as another, which `{TWIN}` names."]
+    twins = earlier_twins(with_rest, labelled, [d.content.identity for d in dataset.documents])
+    return [dataset.places[twins[row]] if row in twins else None for row in batch]
 
 
 def _describe_groups(groups: list[dict[str, Any]]) -> Iterator[str]:
@@ -286,22 +299,22 @@ def _standing(method: Method, sample: Sample, model: Model | None, count: int) -
         yield f"This batch is likely to add about {gain[0]:.3f} to {gain[1]:.3f} to the {measure}."
 
 
-def with_history(rows: Rows, history: Any) -> Rows:
+def _with_history(dataset: Dataset, given: Given, history: Any) -> Dataset:
     """A row that was ever drawn at random belongs to that sample."""
     if isinstance(history, list | tuple):
         history = pd.concat(history) if history else None
     if history is not None and not isinstance(history, pd.DataFrame):
         raise TermKernelError(f"history must be a DataFrame, not a {type(history).__name__}.")
     if history is None or PICKED not in history:
-        return rows
+        return dataset
     history = history[history[PICKED].notna()]
-    positions = _positions(history, rows.frame)
+    positions = _positions(history, given.rows_of(dataset, range(len(dataset.documents))))
     batches = history[BATCH].fillna(0) if BATCH in history else np.zeros(len(history))
-    documents = list(rows.documents)
+    documents = list(dataset.documents)
     for position, picked, batch in zip(positions, history[PICKED], batches, strict=True):
         if position >= 0 and documents[position].picked != "random":
             documents[position] = documents[position]._replace(picked=picked, batch=int(batch))
-    return replace(rows, documents=documents)
+    return replace(dataset, documents=documents)
 
 
 def _positions(history: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:

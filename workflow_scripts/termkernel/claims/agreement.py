@@ -15,6 +15,7 @@ from termkernel.data.classes import class_key, class_names
 from termkernel.data.coders import is_disputed
 from termkernel.data.dataset import Votes
 from termkernel.io.notes import Notes
+from termkernel.seeds import USUAL_SEED
 
 LabelSet = tuple[str, ...]  # of class keys, sorted
 
@@ -179,7 +180,7 @@ def _estimate(statistic: Statistic, pairings: _Pairings) -> Estimate | None:
 
 
 def _quantile(statistic: Statistic, pairings: _Pairings, level: float) -> float:
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(USUAL_SEED)
     kinds = len(pairings.texts)
     parts = min(ceil(DRAWS * kinds / WEIGHTS_AT_ONCE), DRAWS)
     weights = (rng.gamma(pairings.texts, size=(DRAWS // parts, kinds)) for _ in range(parts))

@@ -77,7 +77,7 @@ class CrossPredictor:
 
         # Folds that were stratified by class would give a held-out row more of its own class.
         _, groups = np.unique(sample.group_numbers, return_inverse=True)
-        folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS
+        folds = np.random.default_rng(sample.seed).permutation(groups.max() + 1)[groups] % FOLDS
         models = []
         margins = np.empty(sample.labels.shape, np.float32)
         for fold in range(folds.max() + 1):
@@ -160,14 +160,14 @@ def _fit_fold(
         vectors = terms.fit(texts, tokeniser.stored(), max_terms=most_terms)
         views.append(FieldView(field, vectors) if field else vectors)
         blocks.append(_linear(vectors.transform(texts), weight))
-    return FoldModel(views, _linear_svm([*blocks, *shared], sample.labels))
+    return FoldModel(views, _linear_svm([*blocks, *shared], sample.labels, sample.seed))
 
 
 def _linear(matrix: Matrix, weight: float, normalize: bool = False) -> Block:
     return Block(matrix, np.ones((1, matrix.shape[1])), normalize, weight, kernel="linear")
 
 
-def _linear_svm(blocks: list[Block], labels: np.ndarray) -> Predictor:
+def _linear_svm(blocks: list[Block], labels: np.ndarray, seed: int) -> Predictor:
     # `predict` would wait for SciPy's linear algebra to load.
     from termkernel.svm.descent import Descent, Shard, Stopping
     from termkernel.svm.feature_map import FeatureMap
@@ -178,7 +178,7 @@ def _linear_svm(blocks: list[Block], labels: np.ndarray) -> Predictor:
     factors = np.ones(len(rows), np.float32)
     shard = Shard(rows, feature_map.features(rows), labels.astype(np.float32), factors)
     stopping = Stopping(TOLERANCE, MOST_PASSES)
-    descent = Descent.start([shard], np.ones(categories), stopping, Resources()).solved(RIDGE)
+    descent = Descent.start([shard], np.ones(categories), stopping, Resources(), seed).solved(RIDGE)
     return feature_map.machine(2 * descent.all_weights, offsets=np.full(categories, -1))
 
 

@@ -20,6 +20,7 @@ from termkernel.claims.intervals import (
 )
 from termkernel.decision import assign
 from termkernel.measures import tally
+from termkernel.seeds import USUAL_SEED
 
 BINS = 10
 MOST_CONFUSIONS = 3
@@ -101,7 +102,7 @@ class Scorecard:
 
     def _averages(self) -> dict[str, Figure]:
         """Each end of an interval is the further of two, since either method alone can fail."""
-        jackknife = Jackknife.deal(self.truth, self.single_label, self.groups, seed=0)
+        jackknife = Jackknife.deal(self.truth, self.single_label, self.groups, USUAL_SEED)
         pseudo = jackknife.pseudo_values(self.decisions[None])
         averages = {}
         for name in ["macro_f1"] if self.single_label else ["macro_f1", "micro_f1"]:

@@ -5,6 +5,10 @@ import gc
 import os
 import sys
 import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import Field
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +18,7 @@ from typer import Argument, Option
 from termkernel import __version__
 from termkernel.cli.terminal import printing_warnings
 from termkernel.errors import TermKernelError
-from termkernel.options import READING_OPTIONS, called_through
+from termkernel.options import READING_OPTIONS, ReadOptions, Scope, called_through
 from termkernel.progress import tolerate_any_text
 from termkernel.workflow.startup import start_quickly
 
@@ -26,68 +30,39 @@ app = typer.Typer(
 )
 
 
-def reading(help: str, metavar: str = "COLUMN") -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="Reading the data")
+def reads(scope: Scope) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the reading flags of its scope. It finds their values in its context."""
+
+    def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+        flags = [_flag(x) for x in READING_OPTIONS.values() if x.metadata["scope"] <= scope]
+        parameters = [*signature(command).parameters.values(), *flags]
+
+        @wraps(command)
+        def called(**arguments: Any) -> None:
+            command(**{key: arguments[key] for key in signature(command).parameters})
+
+        vars(called)["__signature__"] = Signature(parameters)
+        called.__annotations__ = {each.name: each.annotation for each in parameters}
+        return called
+
+    return with_flags
 
 
-Text = Annotated[list[str] | None, reading("The text. Repeat it to join several columns.")]
-Label = Annotated[
-    list[str] | None, reading("The labels. Repeat it for 0/1 columns, or for coders.")
-]
-Column = Annotated[
-    list[str] | None,
-    reading("A further column to learn from. Repeat it. NAME:KIND says its kind.", "NAME"),
-]
-Vectors = Annotated[
-    str | None,
-    reading("A .npy file with a vector for each row, or a column of lists.", "FILE|COLUMN"),
-]
-Test = Annotated[str | None, reading("A second file with the test documents.", "DATA")]
-SplitColumn = Annotated[str | None, reading("A column that says train or test.")]
-IdColumn = Annotated[str | None, reading("A column that names the documents.")]
-GroupColumn = Annotated[str | None, reading("A column whose rows belong together: a customer.")]
-Separator = Annotated[str | None, reading("What stands between labels in one cell.", "TEXT")]
-Encoding = Annotated[str | None, reading("If it is not detected correctly.", "NAME")]
-Sheet = Annotated[str | None, reading("The sheet of an xlsx file.", "NAME")]
-Quote = Annotated[str | None, reading('The sign around cells, or none, if it is not ".', "CHAR")]
-NoHeader = Annotated[
-    bool,
-    Option(
-        "--no-header",
-        help="The first row is data. The columns are then 1, 2, ...",
+def _flag(declared: Field) -> Parameter:
+    """None stands for a flag that is not given, so that the config's value holds."""
+    kinds: dict[Any, Any] = {Sequence[str]: list[str] | None, bool: bool, int: int | None}
+    flag = Option(
+        f"--{declared.name.replace('_', '-')}",
+        help=declared.metadata["help"],
+        metavar=declared.metadata["metavar"] or None,
+        min=0 if declared.type is int else None,
         rich_help_panel="Reading the data",
-    ),
-]
-SkipRows = Annotated[
-    int | None,
-    Option(
-        min=0,
-        metavar="N",
-        help="Rows under the header that are no data, as in a survey.",
-        rich_help_panel="Reading the data",
-    ),
-]
-Unlabelled = Annotated[list[str] | None, reading('What stands for "no label": NA, -1.', "MARK")]
-Coders = Annotated[
-    bool,
-    Option(
-        "--coders",
-        help="Each file, or each --label column, is another coder's. The majority decides.",
-        rich_help_panel="Reading the data",
-    ),
-]
-Classes = Annotated[
-    str | None,
-    Option(metavar="FILE", help="The classes: a name on each line, or class,description."),
-]
-MultiLabel = Annotated[
-    bool,
-    Option(
-        "--multi-label",
-        help="A text may have several labels or none, even if no row shows it yet.",
-        rich_help_panel="Reading the data",
-    ),
-]
+    )
+    annotation = Annotated[kinds.get(declared.type, str | None), flag]  # type: ignore[valid-type]
+    default = False if declared.type is bool else None
+    return Parameter(declared.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
 OwnCode = Annotated[
@@ -121,10 +96,8 @@ def corpus_flags(context: typer.Context) -> dict[str, Any]:
     return {name: list(v) if isinstance(v, tuple) else v for name, v in flags.items()}
 
 
-def choices(context: typer.Context) -> Any:
-    from termkernel.data.options import Choices
-
-    return Choices(**corpus_flags(context))
+def read_options(context: typer.Context) -> ReadOptions:
+    return ReadOptions(**corpus_flags(context))
 
 
 def sources(data: list[str] | None) -> list[Path]:
@@ -168,6 +141,7 @@ def options(
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
+@reads(Scope.TEST_SPLIT)
 def run(
     context: typer.Context,
     words: Annotated[
@@ -180,25 +154,7 @@ def run(
     seed: Annotated[int | None, Option(help="Decides the samples and folds.")] = None,
     sampling: Annotated[str | None, Option(metavar="balanced|proportional|active")] = None,
     outdir: Annotated[str | None, Option(metavar="FOLDER", show_default="results")] = None,
-    classes: Classes = None,
     encoder: Encoders = None,
-    text: Text = None,
-    column: Column = None,
-    vectors: Vectors = None,
-    label: Label = None,
-    test: Test = None,
-    split_column: SplitColumn = None,
-    id_column: IdColumn = None,
-    group_column: GroupColumn = None,
-    separator: Separator = None,
-    unlabelled: Unlabelled = None,
-    multi_label: MultiLabel = False,
-    coders: Coders = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """Compare the methods as the number of labels grows.
 
@@ -233,11 +189,11 @@ def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("config.yaml")
 
 
 @app.command()
+@reads(Scope.TEST_SPLIT)
 def fit(
     context: typer.Context,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     data: Data = None,
-    classes: Classes = None,
     method: Annotated[
         str | None,
         Option(
@@ -261,23 +217,6 @@ def fit(
         bool, Option("--calibrate", help="Give probabilities, as the AUTO methods always do.")
     ] = False,
     threads: Threads = None,
-    text: Text = None,
-    column: Column = None,
-    vectors: Vectors = None,
-    label: Label = None,
-    test: Test = None,
-    split_column: SplitColumn = None,
-    id_column: IdColumn = None,
-    group_column: GroupColumn = None,
-    separator: Separator = None,
-    unlabelled: Unlabelled = None,
-    multi_label: MultiLabel = False,
-    coders: Coders = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """Train one model on the labelled rows or the classes' names, and say what to expect of it."""
     from termkernel.cli.fit import fit_file
@@ -287,6 +226,7 @@ def fit(
 
 
 @app.command()
+@reads(Scope.ROWS)
 def predict(
     context: typer.Context,
     model: ModelFile,
@@ -306,24 +246,19 @@ def predict(
     ] = False,
     code: OwnCode = None,
     threads: Threads = None,
-    text: Text = None,
-    vectors: Vectors = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """Add `predicted`, `score` (a margin) and, if the model has it, `probability` to a table."""
     from termkernel.cli.predict import Wanted, predict_file
 
     target = None if output == "-" else Path(output)
     wanted = Wanted(top_k, min_score, probabilities, raw)
-    predict_file(model, code or (), sources(data), target, choices(context), wanted, cores(threads))
+    predict_file(
+        model, code or (), sources(data), target, read_options(context), wanted, cores(threads)
+    )
 
 
 @app.command()
+@reads(Scope.LABELS)
 def evaluate(
     context: typer.Context,
     model: ModelFile,
@@ -345,29 +280,24 @@ def evaluate(
     ] = None,
     code: OwnCode = None,
     threads: Threads = None,
-    text: Text = None,
-    vectors: Vectors = None,
-    label: Label = None,
-    id_column: IdColumn = None,
-    group_column: GroupColumn = None,
-    separator: Separator = None,
-    unlabelled: Unlabelled = None,
-    coders: Coders = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """Score a saved model on labelled rows."""
     from termkernel.cli.evaluate import evaluate_file
 
     evaluate_file(
-        model, code or (), sources(data), choices(context), as_json, report, texts, cores(threads)
+        model,
+        code or (),
+        sources(data),
+        read_options(context),
+        as_json,
+        report,
+        texts,
+        cores(threads),
     )
 
 
 @app.command()
+@reads(Scope.ROWS)
 def estimate(
     context: typer.Context,
     model: ModelFile,
@@ -391,14 +321,6 @@ def estimate(
     as_json: AsJson = False,
     code: OwnCode = None,
     threads: Threads = None,
-    text: Text = None,
-    vectors: Vectors = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """Estimate each class's share of unlabelled rows, corrected for the model's errors.
 
@@ -410,10 +332,11 @@ def estimate(
     if by and by[1:]:
         raise TermKernelError("--by takes one column. For pairs of values, join them in a new one.")
     wanted = Wanted(by[0] if by else None, differences, label_shift, plot, as_json)
-    estimate_file(model, code or (), sources(data), choices(context), wanted, cores(threads))
+    estimate_file(model, code or (), sources(data), read_options(context), wanted, cores(threads))
 
 
 @app.command()
+@reads(Scope.TRAINING)
 def suggest(
     context: typer.Context,
     output: SheetFile,
@@ -428,27 +351,11 @@ def suggest(
     find: Annotated[
         str | None, Option(metavar="CLASS", help="Choose the rows likeliest to be of this class.")
     ] = None,
-    classes: Classes = None,
     method: MethodName = None,
     encoder: Encoders = None,
     seed: Annotated[int | None, Option(help="Decides the random rows.")] = None,
     configfile: ConfigFile = None,
     threads: Threads = None,
-    text: Text = None,
-    column: Column = None,
-    vectors: Vectors = None,
-    label: Label = None,
-    id_column: IdColumn = None,
-    group_column: GroupColumn = None,
-    separator: Separator = None,
-    unlabelled: Unlabelled = None,
-    multi_label: MultiLabel = False,
-    coders: Coders = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """Choose the unlabelled rows to label next, and write them to a sheet to fill in."""
     from termkernel.cli.sheets import Request
@@ -461,6 +368,7 @@ def suggest(
 
 
 @app.command()
+@reads(Scope.TRAINING)
 def check(
     context: typer.Context,
     output: SheetFile,
@@ -468,26 +376,10 @@ def check(
     count: Annotated[
         int | None, Option("--number", "-n", min=1, show_default="every doubtful row")
     ] = None,
-    classes: Classes = None,
     method: MethodName = None,
     encoder: Encoders = None,
     configfile: ConfigFile = None,
     threads: Threads = None,
-    text: Text = None,
-    column: Column = None,
-    vectors: Vectors = None,
-    label: Label = None,
-    id_column: IdColumn = None,
-    group_column: GroupColumn = None,
-    separator: Separator = None,
-    unlabelled: Unlabelled = None,
-    multi_label: MultiLabel = False,
-    coders: Coders = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    quote: Quote = None,
-    no_header: NoHeader = False,
-    skip_rows: SkipRows = None,
 ) -> None:
     """List the rows whose labels are likeliest to be wrong, in a sheet to correct."""
     from termkernel.cli.check import check_labels

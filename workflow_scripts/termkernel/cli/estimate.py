@@ -11,10 +11,10 @@ import pandas as pd
 
 from termkernel.api.estimating import FIGURES, check_plot, difference_table, estimate
 from termkernel.cli.terminal import say
-from termkernel.data.options import Choices
 from termkernel.data.streaming import open_texts
 from termkernel.model.file import load_model
 from termkernel.model.quantification import LABEL_SHIFT, RANDOM_SAMPLE, require_quantifier
+from termkernel.options import ReadOptions
 
 MOST_DIFFERENCES_UNASKED = 40
 ASSUMPTIONS = {
@@ -36,7 +36,7 @@ def estimate_file(
     model_file: Path,
     code: Sequence[Path],
     sources: Sequence[Path],
-    choices: Choices,
+    options: ReadOptions,
     wanted: Wanted,
     threads: int,
 ) -> None:
@@ -44,7 +44,7 @@ def estimate_file(
         check_plot(wanted.plot, [model_file, *sources])
     model = load_model(model_file, code)
     require_quantifier(model)  # before any reading
-    with open_texts(sources, choices, model.text_columns, model.fields, counting=True) as stream:
+    with open_texts(sources, options, model.schema, counting=True) as stream:
         rows = stream.rows
         groups = None
         if wanted.by:

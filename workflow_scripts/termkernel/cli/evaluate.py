@@ -4,21 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import pandas as pd
-
-from termkernel.api.evaluating import Evaluation, check_page, evaluate, mistakes_beside
-from termkernel.api.reading import as_frame, before_check_in, coders_in
+from termkernel.api.evaluating import Evaluation, check_page, evaluate_dataset, mistakes_beside
 from termkernel.cli.terminal import say
 from termkernel.config.load import gather_settings
-from termkernel.data.dataset import Document
-from termkernel.data.files import Files, read_files
 from termkernel.data.fingerprint import files_in
-from termkernel.data.options import Choices
-from termkernel.data.table_fields import with_fields
+from termkernel.data.reading import read_test_set
 from termkernel.errors import TermKernelError
-from termkernel.features.frames import frame_of
 from termkernel.model.file import load_model
-from termkernel.model.model import Model
+from termkernel.options import ReadOptions
 from termkernel.reporting.agreement import agreement_table
 from termkernel.reporting.sentences import taken_for
 from termkernel.reporting.wording import figure
@@ -30,28 +23,22 @@ def evaluate_file(
     model_file: Path,
     code: Sequence[Path],
     sources: Sequence[Path],
-    choices: Choices,
+    options: ReadOptions,
     as_json: bool,
     page: Path | None,
     texts: bool | None,
     threads: int,
 ) -> None:
     if page:
-        given = [model_file, *sources, *filter(None, [choices.vector_file])]
+        given = [model_file, *sources, *filter(None, [options.vector_file])]
         check_page(page, [*files_in(given, page), *files_in(given, mistakes_beside(page))])
     model = load_model(model_file, code)
-    X, frame, files = _read_for(model, sources, choices)
+    if not sources:
+        raise TermKernelError("evaluate reads no standard input: save the rows, and name the file.")
+    dataset = read_test_set(sources, options, model.schema, model.single_label)
+    files = dataset.description
     say(files.notes, files.warnings)
-    found = evaluate(
-        model,
-        X,
-        frame.label,
-        groups=[document.group or None for document in files.documents],
-        selected=[document.selected for document in files.documents],
-        coders=coders_in(frame),
-        before_check=before_check_in(frame, files.documents),
-        threads=threads,
-    )
+    found = evaluate_dataset(model, dataset, threads)
     if as_json:
         warnings = [*found["warnings"], *files.warnings]
         print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
@@ -62,41 +49,6 @@ def evaluate_file(
         csv = found.write_page(page, quotes, model_file.name, files.name)
         kind = "quotes some texts" if quotes else "quotes no text"
         say([f"Wrote {page}, which {kind}, and {csv}, which has the mistakes with their texts."])
-
-
-def _read_for(
-    model: Model, sources: Sequence[Path], choices: Choices
-) -> tuple[pd.DataFrame | pd.Series, pd.DataFrame, Files]:
-    """Return X and the whole table, read by the columns and separator of the model's training."""
-    if not sources:
-        raise TermKernelError("evaluate reads no standard input: save the rows, and name the file.")
-    choices = choices._replace(separator=choices.separator or model.separator)
-    choices = choices._replace(column=[field.name for field in model.fields])
-    choices = choices._replace(multi_label=not model.single_label, listed_classes=model.categories)
-    before = Files(model.text_columns, model.label_columns)
-    files = read_files(sources, choices, "test", labelled=True, before=before)
-    if choices.has_fields:
-        with_fields(files, files.documents, model.fields, choices, files.on_all)
-    documents = _as_the_model_names_them(model, files.documents, files.class_names)
-    if not any(document.labelled for document in documents):
-        raise TermKernelError(f"{files.name} has no rows with both a text and a label.")
-    frame = as_frame(documents, files, choices)
-    frame.index = pd.Index([document.id for document in documents])
-    if not model.fields:
-        return frame.text, frame, files
-    X = frame_of(model.fields, [document.fields for document in documents])
-    return X.set_axis(frame.index), frame, files
-
-
-def _as_the_model_names_them(
-    model: Model, documents: list[Document], class_names: Sequence[str]
-) -> list[Document]:
-    """A model may know the classes by their numbers, where the file has names for them."""
-    numbers = {name: str(number) for number, name in enumerate(class_names)}
-    known = set(model.categories) - {"-1"}
-    if known <= numbers.keys() or not known <= set(numbers.values()):
-        return documents
-    return [d._replace(labels=tuple(numbers.get(x, x) for x in d.labels)) for d in documents]
 
 
 def _config_asks_for_texts() -> bool:

@@ -4,7 +4,6 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,11 +17,9 @@ from termkernel.cli.terminal import say
 from termkernel.config.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
 from termkernel.config.load import gather_settings, load_settings, read_settings
 from termkernel.config.schema import Settings
-from termkernel.data.class_file import class_list_from
-from termkernel.data.class_list import ClassList
-from termkernel.data.dataset import Corpus, Document, read_description, read_documents
+from termkernel.data.dataset import Dataset, Document, read_description, read_documents
 from termkernel.data.duplicates import conflict_warnings
-from termkernel.data.reading import read_corpus
+from termkernel.data.reading import read_dataset
 from termkernel.errors import NoLabelsError, TermKernelError, warn
 from termkernel.features.sample import Sample
 from termkernel.features.strings import NEEDS_PICKLE
@@ -36,11 +33,11 @@ from termkernel.model.model import Model
 from termkernel.model.privacy import what_is_given_away
 from termkernel.model.training import (
     DEFAULT_METHOD,
+    Training,
     check_memory_so_far,
+    choose_method,
     default_method,
-    settle_method,
-    train_model,
-    whole_sample,
+    train,
 )
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
@@ -73,62 +70,46 @@ def fit_file(
     if name and define_method(name, settings).estimator:  # refuse it before any reading
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
-    class_list = class_list_from(settings.corpus.classes)
     outdir = Path(settings.outdir).expanduser()
     check_size = None
     if not wants_winner:  # the winner is known only once the data is read
         check_size = partial(check_memory_so_far, define_method(name or DEFAULT_METHOD, settings))
     try:
-        files = settings.corpus.own_files()
-        corpus = read_corpus(**files, class_list=class_list, check_size=check_size)
+        dataset = read_dataset(
+            settings.corpus.path, check_size=check_size, **vars(settings.corpus.reading)
+        )
     except NoLabelsError as error:
         raise TermKernelError(f"{error} To start with no labels, give --classes.") from None
-    _say_what_was_read(corpus, class_list)
+    _say_what_was_read(dataset)
     if wants_winner:
         on_top = read_settings(configfile) if configfile else {}
-        name, macro_f, earlier = find_winner(outdir, corpus)
+        name, macro_f, earlier = find_winner(outdir, dataset)
         settings = _with_settings_of(earlier, settings, on_top)
         reason = f"the best in {outdir}/ at the largest size (macro F {macro_f:.3f})"
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
     else:
         reason = "as asked" if name else "the default"
-        if class_list and not name:
+        if dataset.class_list and not name:
             reason = "the default with a list of classes"
-        name = name or default_method(corpus.documents, class_list)
+        name = name or default_method(dataset)
     print(f"Training {name}, {reason}.", flush=True)
-    fields = corpus.description.fields
-    method = settle_method(define_method(name, settings), corpus.documents, fields)
-    single_label = corpus.description.single_label
-    sample = whole_sample(
-        method,
-        corpus.documents,
-        settings,
-        single_label,
-        threads,
-        class_list=class_list,
-        fields=fields,
-    )
-    model = train_model(
-        method, sample, settings, expect=True, calibrate=calibrate, accuracy=accuracy, fields=fields
-    )
+    training = Training.of(dataset, choose_method(dataset, name, settings), settings, threads)
+    sample = training.sample
+    model = train(training, expect=True, calibrate=calibrate, accuracy=accuracy)
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels:
         print(_describe_guesses(model, sample))
-    selected = sum(document.labelled and document.selected for document in corpus.documents)
-    if model.why_no_answers:
-        say(expectations(model, selected) if model.expected else (), stream=sys.stdout)
-        raise TermKernelError(f"{model.why_no_answers} {output} was not written.")
-    columns: dict[str, Any] = {
-        "text_columns": corpus.text_columns,
-        "label_columns": corpus.label_columns,
-    }
-    needs = save_model(replace(model, **columns, separator=settings.corpus.separator), output)
+    selected = sum(document.labelled and document.selected for document in dataset.documents)
+    if model.claims.why_no_answers:
+        say(expectations(model, selected) if model.claims.expected else (), stream=sys.stdout)
+        raise TermKernelError(f"{model.claims.why_no_answers} {output} was not written.")
+    needs = save_model(model, output)
     print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
     say(
         [*filter(None, [what_is_given_away(model), needs, needed_encoders(model)])],
         stream=sys.stdout,
     )
-    has_text = not fields or corpus.text_columns
+    has_text = not dataset.schema.fields or dataset.schema.text_columns
     if name == DEFAULT_METHOD and has_text and len(sample.labels) <= FEW_LABELS:
         print(
             f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
@@ -156,9 +137,10 @@ def _describe_guesses(model: Model, sample: Sample) -> str:
     return f"Its guesses for {len(sample.unlabelled.rows):,} of the texts: {shown}{rest}"
 
 
-def _say_what_was_read(corpus: Corpus, class_list: ClassList | None) -> None:
+def _say_what_was_read(dataset: Dataset) -> None:
+    class_list = dataset.class_list
     train, test, unlabelled = (
-        [document for document in corpus.documents if document.part == part]
+        [document for document in dataset.documents if document.part == part]
         for part in ("train", "test", "unlabelled")
     )
     trained, tested = (Counter(x for each in part for x in each.labels) for part in (train, test))
@@ -172,14 +154,14 @@ def _say_what_was_read(corpus: Corpus, class_list: ClassList | None) -> None:
     opening = f"{len(train) + len(test):,} labelled documents in {classes:,} classes"
     if unlabelled:
         opening += f", and {len(unlabelled):,} without a label"
-    warnings = [*corpus.description.warnings, *conflict_warnings(corpus.documents)]
+    warnings = [*dataset.description.warnings, *conflict_warnings(dataset.documents)]
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if not class_list and (rare := sum(size <= 2 for size in sizes.values())):
         warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
-    notes = [f"Read {corpus.description.name}: {opening}.", *corpus.description.notes]
+    notes = [f"Read {dataset.description.name}: {opening}.", *dataset.description.notes]
     say(notes, warnings, sys.stdout)
-    agreement = coder_agreement([document.votes for document in corpus.documents])
+    agreement = coder_agreement([document.votes for document in dataset.documents])
     say(agreement_lines(agreement), stream=sys.stdout)
 
 
@@ -197,7 +179,7 @@ def asks_for_winner(name: str | None, flags: dict[str, Any], settings: Settings)
     return True
 
 
-def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any]]:
+def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, float, dict[str, Any]]:
     """Of a run on these labelled documents: the best method, its macro F and its settings."""
     unfinished = _no_winner(outdir, "holds a run that has not finished")
     try:
@@ -208,7 +190,7 @@ def find_winner(outdir: Path, corpus: Corpus) -> tuple[str, float, dict[str, Any
         raise unfinished from None
     # The run may have had a test file beside this one.
     known = (_labelled(earlier), _labelled(d for d in earlier if not d.id.startswith("test:")))
-    if _labelled(corpus.documents) not in known:
+    if _labelled(dataset.documents) not in known:
         raise _no_winner(outdir, "holds a run on other texts or labels")
     if parsed.checksum != provenance["corpus"]["checksum"]:
         raise unfinished

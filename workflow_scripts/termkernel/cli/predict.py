@@ -10,7 +10,6 @@ from termkernel.claims.abstention import percent
 from termkernel.cli.terminal import say
 from termkernel.data.columns import USUAL_NAMES
 from termkernel.data.fingerprint import files_in
-from termkernel.data.options import Choices
 from termkernel.data.sheets import sheet_kind
 from termkernel.data.streaming import open_texts
 from termkernel.errors import TermKernelError
@@ -28,6 +27,7 @@ from termkernel.model.predicting import (
     RowCounts,
     ends_with_predictions,
 )
+from termkernel.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,13 @@ def predict_file(
     code: Sequence[Path],
     sources: Sequence[Path],
     target: Path | None,
-    choices: Choices,
+    options: ReadOptions,
     wanted: Wanted,
     threads: int,
 ) -> None:
     if target:
         inputs = files_in([model_file, *(sources or [Path("/dev/stdin")])], target)
-        inputs += filter(None, [choices.vector_file])
+        inputs += filter(None, [options.vector_file])
         kind = "a table of predictions"
         other = "Give -o another name"
         check_replaceable(target, inputs, kind, _holds_predictions, other)
@@ -61,9 +61,7 @@ def predict_file(
     predictor = BatchPredictor(model, threads)
     columns = PredictionColumns(predictor, wanted.top_k, min_score, wanted.probabilities)
     quiet = not target and sys.stdout.isatty()
-    with open_texts(
-        sources, choices, model.text_columns, model.fields, wanted.raw, quiet
-    ) as stream:
+    with open_texts(sources, options, model.schema, wanted.raw, quiet) as stream:
         added = columns.names(stream.table.columns)
         results = columns.fill(stream.rows)
         escaped, kept = write_table(target, stream.table, added, results, wanted.raw)
@@ -81,7 +79,7 @@ def predict_file(
         notes.append("This model has seen no label, so its predictions are guesses.")
     if counts.empty:
         notes.append(f"{counts.empty:,} row(s) have no text, and so no prediction.")
-    if model.abstention:
+    if model.claims.abstention:
         notes += _left_open(model, counts, columns.below_min_score)
     elif counts.unknown:
         fate = "their predictions are guesses" if min_score is None else "they are left open"
@@ -96,21 +94,22 @@ def predict_file(
 
 
 def _left_open(model: Model, counts: RowCounts, below_min_score: int) -> Iterator[str]:
-    assert model.abstention
+    rule = model.claims.abstention
+    assert rule
     unsure = counts.predicted - counts.answered - counts.outliers
     odd = ", ".join(f"{rows:,} in {listed([name])}" for name, rows in counts.odd.items())
     yield (
         f"Answered {counts.answered - below_min_score:,} of {counts.predicted:,} row(s). Left "
-        f"blank for a person: {unsure:,} too unsure for {percent(model.abstention.accuracy)} "
+        f"blank for a person: {unsure:,} too unsure for {percent(rule.accuracy)} "
         f"accuracy, and {counts.outliers:,} unlike the training texts{odd and f' ({odd})'}."
     )
-    if counts.doubted and not model.why_no_answers:
+    if counts.doubted and not model.claims.why_no_answers:
         yield (
             f"Of the unsure rows, {counts.doubted:,} repeat a training text, whose labels do not "
             "prove the promise. Their probabilities are too high, since the model has seen them."
         )
-    if model.why_no_answers:
-        yield f"{model.why_no_answers} --top-k 1 shows the guesses."
+    if model.claims.why_no_answers:
+        yield f"{model.claims.why_no_answers} --top-k 1 shows the guesses."
 
 
 def _holds_predictions(path: Path) -> bool:

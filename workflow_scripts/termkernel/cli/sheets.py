@@ -2,33 +2,24 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import pandas as pd
-
-from termkernel.api.reading import as_frame
 from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.config.load import gather_settings
 from termkernel.config.schema import Settings
 from termkernel.data.answered_sheets import is_multi_label
-from termkernel.data.class_file import class_list_from
-from termkernel.data.class_list import ClassList
 from termkernel.data.classes import class_key
-from termkernel.data.dataset import Document
-from termkernel.data.fields import Field
+from termkernel.data.dataset import Dataset
 from termkernel.data.files import Files
 from termkernel.data.fingerprint import files_in
-from termkernel.data.frames import JOINED
 from termkernel.data.labelling_sheet import write_sheet
-from termkernel.data.options import Choices
-from termkernel.data.reading import read_any
+from termkernel.data.reading import read_with_files
 from termkernel.data.sheets import NO_CLASS, label_text
 from termkernel.errors import TermKernelError
-from termkernel.features.frames import frame_of
 from termkernel.io.edits import is_untouched, kept_warnings
 from termkernel.io.handing_back import check_suffix
 from termkernel.io.ris import HOW_TO_LABEL
@@ -49,12 +40,9 @@ class Request:
 class Data:
     request: Request
     method: str | None
-    class_list: ClassList | None
     settings: Settings
-    documents: list[Document]
-    fields: Sequence[Field]
+    dataset: Dataset
     files: Files
-    frame: pd.DataFrame  # as from `read`, but its index is each row's place, as "a.csv, row 2"
 
     @classmethod
     def read(cls, request: Request, labelled: bool) -> Self:
@@ -73,43 +61,16 @@ class Data:
         method = method_for(request.method, request.flags, settings)
         if method:
             define_method(method, settings)  # to refuse an unknown one before any reading
-        class_list = class_list_from(settings.corpus.classes)
 
-        choices = Choices(**settings.corpus.model_dump(include=set(Choices._fields)))
-        choices = choices._replace(listed_classes=class_list.names if class_list else ())
-        corpus, files = read_any(settings.corpus.path, None, choices, labelled)
-        documents, description = corpus.documents, corpus.description
-        count = sum(document.labelled for document in documents)
-        opening = f"Read {files.name}: {count:,} rows with a label, and {len(documents) - count:,}"
+        options = replace(settings.corpus.reading, test=None, split_column=None)
+        dataset, files = read_with_files(settings.corpus.path, options, labelled)
+        description, count = dataset.description, len(dataset.labelled)
+        opening = (
+            f"Read {files.name}: {count:,} rows with a label, and {len(files.records) - count:,}"
+        )
         say([f"{opening} without.", *description.notes], description.warnings, sys.stdout)
         sys.stdout.flush()
-        frame = as_frame(documents, files, choices)
-        frame.index = pd.Index([record.place for record in files.records])
-        return cls(
-            request, method, class_list, settings, documents, description.fields, files, frame
-        )
-
-    @property
-    def texts(self) -> pd.DataFrame:
-        if not self.fields:
-            return self.frame[self.frame.attrs["text_columns"]]
-        rows = [document.fields for document in self.documents]
-        return frame_of(self.fields, rows).set_axis(self.frame.index)
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        """The keywords that both functions take."""
-        return {
-            "method": self.method,
-            "classes": self.class_list,
-            "kinds": {field.name: field.kind for field in self.fields} or JOINED,
-            "groups": [document.group or None for document in self.documents],
-            "config": self.settings,
-            "threads": self.request.threads,
-        }
-
-    def document(self, place: str) -> Document:
-        return self.documents[self.frame.index.get_loc(place)]
+        return cls(request, method, settings, dataset, files)
 
     def label_cell(self, label: str | list[str] | None) -> str | None:
         if label is None:
@@ -122,15 +83,14 @@ class Data:
 
     def write_sheet(
         self,
-        places: pd.Index,
+        positions: Sequence[int],
         added: Mapping[str, Sequence[object]],
         labels: Sequence[str | None] | None = None,
     ) -> None:
-        positions = self.frame.index.get_indexer(places).tolist()
         output, label_names = self.request.output, self.settings.corpus.label
         offered = self._classes
         notes = [HOW_TO_LABEL] if output.suffix.lower() == ".ris" else []
-        if is_multi_label(self.documents, self.settings.corpus.multi_label):
+        if is_multi_label(self.dataset.documents, self.settings.corpus.multi_label):
             offered = [*offered, self._no_class]
             notes.append(f"Where no class applies, write {self._no_class}: a blank is no label.")
         kept = write_sheet(output, self.files, offered, positions, added, label_names, labels)
@@ -138,9 +98,9 @@ class Data:
 
     @property
     def _classes(self) -> list[str]:
-        if self.class_list:
-            return self.class_list.names
-        return sorted({name for document in self.documents for name in document.labels})
+        if self.dataset.class_list:
+            return self.dataset.class_list.names
+        return sorted({name for document in self.dataset.documents for name in document.labels})
 
     @cached_property
     def _no_class(self) -> str:

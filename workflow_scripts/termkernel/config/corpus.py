@@ -1,10 +1,11 @@
 """The section `corpus` of the settings."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from termkernel.config.kinds import (
     Count,
@@ -16,7 +17,7 @@ from termkernel.config.kinds import (
     expecting,
     one_of,
 )
-from termkernel.config.vectors import vector_file_in
+from termkernel.options import READING_OPTIONS, ReadOptions
 
 OFFICIAL_URLS = (
     "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
@@ -24,10 +25,18 @@ OFFICIAL_URLS = (
     "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
 )
 REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578")
+OF_CLASS_LIST = {"classes"}
 Filled = Field(min_length=1)
+# How a setting of each type is checked.
+_KINDS: dict[Any, Any] = {Sequence[str]: Texts, str | None: Text | None, bool: Flag, int: Whole}
+_reading_keys: dict[str, Any] = {
+    name: (_KINDS.get(each.type, each.type), [] if each.default == () else each.default)
+    for name, each in READING_OPTIONS.items()
+}
+_Reading: Any = create_model("Reading", __base__=Section, **_reading_keys)
 
 
-class CorpusSettings(Section):
+class CorpusSettings(_Reading):
     name: Text | None = None
     mirror: Text = "https://raw.githubusercontent.com"
     categories: Annotated[
@@ -51,23 +60,11 @@ class CorpusSettings(Section):
     path: Annotated[Text | Annotated[list[Text], Filled] | None, expecting("a path or a list")] = (
         None
     )
-    text: Texts = []
-    label: Texts = []
-    test: Text | None = None
-    split_column: Text | None = None
-    id_column: Text | None = None
-    group_column: Text | None = None
-    separator: Annotated[str, Filled] | None = None
-    encoding: Text | None = None
-    sheet: Text | None = None
-    quote: Text | None = None
-    no_header: Flag = False
-    skip_rows: Whole = 0
-    unlabelled: Texts = []
-    coders: Flag = False
-    multi_label: Flag = False
-    column: Texts = []
-    vectors: Text | None = None
+    separator: Annotated[str, Filled] | None = None  # unlike any other text, it may be a space
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions(**self.model_dump(include=set(READING_OPTIONS)))
 
     @property
     def is_reuters(self) -> bool:
@@ -93,9 +90,8 @@ class CorpusSettings(Section):
         return [*self.data_paths(), *self.vector_files(), *self.class_files()]
 
     def vector_files(self) -> list[Path]:
-        return list(filter(None, [vector_file_in(self.vectors)]))
+        return list(filter(None, [self.reading.vector_file]))
 
     def own_files(self) -> dict[str, Any]:
-        """The arguments of `read_corpus`."""
-        names = list(type(self).model_fields)
-        return self.model_dump(include=set(names[names.index("path") :]))
+        """The keys that need a `path`. A list of classes can go with any corpus."""
+        return self.model_dump(include={"path", *READING_OPTIONS} - OF_CLASS_LIST)

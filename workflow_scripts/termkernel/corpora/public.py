@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.corpora.download import download, without_password
-from termkernel.data.dataset import Corpus, Description, Document, Part
+from termkernel.data.dataset import Dataset, Description, Document, Part
 from termkernel.errors import TermKernelError
 from termkernel.io.cache import cache_folder
 from termkernel.io.digest import digest
@@ -61,7 +61,7 @@ def _fetched(mirror: str, path: str, sha256: str) -> bytes:
     return content
 
 
-def parse(name: str, entry: Mapping[str, Any], files: Mapping[str, bytes]) -> Corpus:
+def parse(name: str, entry: Mapping[str, Any], files: Mapping[str, bytes]) -> Dataset:
     texts = {key: content.decode(entry.get("encoding", "utf-8")) for key, content in files.items()}
     rows = {
         part: list(_rows(entry, texts, entry[part])) for part in ("train", "test") if part in entry
@@ -77,7 +77,7 @@ def parse(name: str, entry: Mapping[str, Any], files: Mapping[str, bytes]) -> Co
     checksum = hashlib.sha256(json.dumps(documents).encode()).hexdigest()
     single_label = all(len(document.labels) == 1 for document in documents)
     notes = [f"The texts and labels are from {entry['credit']}."]
-    return Corpus(documents, Description(name, None, None, checksum, single_label, notes=notes))
+    return Dataset(documents, Description(name, None, None, checksum, single_label, notes=notes))
 
 
 def _rows(entry: Mapping[str, Any], files: Mapping[str, str], names: list[str]) -> Iterator[Row]:

@@ -10,7 +10,6 @@ import scipy
 
 from termkernel.data.classes import class_key
 from termkernel.data.dataset import Document
-from termkernel.data.options import Choices
 from termkernel.data.records import Layout, Record
 from termkernel.data.sheets import NO_CLASS, REVIEWED
 from termkernel.errors import TermKernelError
@@ -48,15 +47,15 @@ def may_say_none(layout: Layout) -> bool:
     return bool(layout.sheet) or _predicted_column(layout) is not None
 
 
-def with_no_class(sheet: list[Record], earlier: Sequence[Record], choices: Choices) -> list[Record]:
+def with_no_class(
+    sheet: list[Record], earlier: Sequence[Record], listed: Sequence[str], multi_label: bool
+) -> list[Record]:
     """Where a text can have several labels, "none" stands for none, unless it is a class."""
     documents = [record.document for record in earlier]
-    classes = {*choices.listed_classes, *(name for each in documents for name in each.labels)}
+    classes = {*listed, *(name for each in documents for name in each.labels)}
     if NO_CLASS in map(class_key, classes):
         return sheet
-    if not is_multi_label(
-        [*documents, *(record.document for record in sheet)], choices.multi_label
-    ):
+    if not is_multi_label([*documents, *(record.document for record in sheet)], multi_label):
         return sheet
     return [
         record._replace(document=record.document._replace(labels=()))
@@ -66,13 +65,13 @@ def with_no_class(sheet: list[Record], earlier: Sequence[Record], choices: Choic
     ]
 
 
-def check_blank_random_rows(name: str, documents: Sequence[Document], choices: Choices) -> None:
+def check_blank_random_rows(name: str, documents: Sequence[Document], multi_label: bool) -> None:
     """People leave a row blank if no class applies. Without those, every class seems commoner."""
     batches = defaultdict(list)
     for document in documents:
         if document.picked == "random":
             batches[document.batch].append(document)
-    for drawn in batches.values() if is_multi_label(documents, choices.multi_label) else ():
+    for drawn in batches.values() if is_multi_label(documents, multi_label) else ():
         blank = sum(not document.labelled for document in drawn)
         knows_none = any(document.labelled and not document.labels for document in drawn)
         if MOST_BLANK * len(drawn) < blank < len(drawn) and not knows_none:

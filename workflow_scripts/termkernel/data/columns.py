@@ -14,7 +14,7 @@ from termkernel.io.references import (
     reference_columns,
 )
 from termkernel.io.spreadsheet import restored
-from termkernel.io.table import Table, cell_text, folded
+from termkernel.io.table import Table, cell_text, folded, is_blank
 from termkernel.options import option
 
 # The first group with a match decides.
@@ -30,6 +30,7 @@ _LABEL_NAMES = [
     | {"tag", "tags", "topic", "topics"},
     {"accept", "cats", "choice", "choices"},
 ]
+_TAGS = {"tag", "tags"}
 USUAL_NAMES = (set().union(*_TEXT_NAMES), set().union(*_LABEL_NAMES))
 
 
@@ -91,6 +92,16 @@ def find_label_columns(table: Table, names: Sequence[str], text: Sequence[int]) 
     return found
 
 
+def check_guessed_labels(table: Table, column: int, cells: Sequence[object]) -> None:
+    """Many exports have a few tags, which nobody means to learn."""
+    name = table.columns[column]
+    if folded(name) in _TAGS and 2 * sum(map(is_blank, cells)) > len(cells):
+        raise TermKernelError(
+            f"{table.name}: {listed([name])} is mostly blank, so it may not be the labels. If it "
+            f"is, set {option('label', name)}. If there are none yet, add an empty column 'label'."
+        )
+
+
 def find_column(table: Table, name: str, setting: str) -> int:
     found = _all_named(table, name, setting)
     if len(found) > 1:
@@ -121,8 +132,12 @@ def text_reader(table: Table, indices: Sequence[int]) -> Callable[[Sequence[obje
 
 def join_text(cells: Sequence[object], indices: Sequence[int]) -> str:
     """Return a row's document: the chosen cells, one to a line. It is empty if they all are."""
-    text = _prose([cells[index] for index in indices])
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return plain_text(_prose([cells[index] for index in indices]))
+
+
+def plain_text(text: str) -> str:
+    """Without what depends on the program that saved it."""
+    text = text.strip().replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return unicodedata.normalize("NFC", text)
 
 

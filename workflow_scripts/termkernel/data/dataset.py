@@ -1,15 +1,19 @@
-"""A parsed corpus, whatever it came from, and its two files."""
+"""The one form that data takes, whatever it came from, and its two files in a run."""
 
 import base64
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from enum import IntEnum
+from itertools import compress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from termkernel.data.fields import NO_FIELDS, Content, Field, Value
 from termkernel.io.saving import atomic_path, write_json
+
+if TYPE_CHECKING:
+    from termkernel.data.class_list import ClassList
 
 # A corpus with no test documents has one made from its `train` documents later.
 Part = Literal["train", "test", "unlabelled", "unused"]
@@ -71,14 +75,58 @@ class Description:
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Schema:
+    """How rows and labels were read. A model keeps it, and reads later rows in the same way."""
+
+    text_columns: Sequence[str] = ()
+    label_columns: Sequence[str] = ()
+    fields: Sequence[Field] = ()  # if the rows have more than a text
+    classes: Sequence[Any] = ()  # with the type and order that they came in; `str` gives the name
+    indicator: bool = False  # the labels came as a 0/1 matrix, whose columns are the classes
+    separator: str | None = None
+    unlabelled: Sequence[str] = ()  # the user's marks for no label
+    second_header: Sequence[str] = ()  # a digest of the text in each row that was skipped
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(str, self.classes))
+
+
+@dataclass(frozen=True)
+class Dataset:
     documents: list[Document]
     description: Description
-    text_columns: Sequence[str] = ()  # of the user's table
-    label_columns: Sequence[str] = ()
+    schema: Schema = Schema()
+    class_list: "ClassList | None" = None
+    # For each document of the user's own:
+    places: Sequence[Hashable] = ()  # where it stands: "a.csv, row 2", or its index in X
+    is_bare_title: Sequence[bool] = ()  # of a reference. Two titled "Editorial" are no duplicates
+
+    def take(self, positions: Sequence[int]) -> Self:
+        return replace(
+            self,
+            documents=[self.documents[position] for position in positions],
+            places=[self.places[position] for position in positions],
+            is_bare_title=[self.is_bare_title[position] for position in positions],
+        )
+
+    @property
+    def labelled(self) -> list[int]:
+        return [position for position, each in enumerate(self.documents) if each.labelled]
+
+    def name_of(self, position: int) -> str:
+        """How a sentence refers to a row."""
+        place = self.places[position]
+        return place if isinstance(place, str) else f"row {place}"
+
+    def label_of(self, marks: Sequence[bool], categories: Sequence[str]) -> Any:
+        """The marked categories in the user's own terms: a label, or a list of them."""
+        typed = dict(zip(self.schema.names, self.schema.classes, strict=True))
+        labels = [typed[name] for name in compress(categories, marks)]
+        return labels[0] if self.description.single_label and len(labels) == 1 else labels
 
 
-def write_corpus(corpus: Corpus, documents: Path, description: Path) -> None:
+def write_corpus(corpus: Dataset, documents: Path, description: Path) -> None:
     with atomic_path(documents) as scratch, scratch.open("w", encoding="utf-8") as lines:
         for document in corpus.documents:
             fields = document._asdict().items()
@@ -95,7 +143,8 @@ def read_documents(path: Path) -> list[Document]:
 
 def read_description(path: Path) -> Description:
     stored = json.loads(path.read_text(encoding="utf-8"))
-    return Description(**stored | {"fields": [Field(*each) for each in stored.get("fields", ())]})
+    description = Description(**stored)
+    return replace(description, fields=[Field(*each) for each in description.fields])
 
 
 def _encoded_vector(vector: bytes) -> dict[str, str]:

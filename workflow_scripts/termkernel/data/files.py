@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
+from operator import contains
 from pathlib import Path
 
 from termkernel.data.answered_sheets import (
@@ -17,6 +19,7 @@ from termkernel.data.coders import as_votes_of_file, check_coder_columns, review
 from termkernel.data.columns import (
     USUAL_NAMES,
     MissingColumnError,
+    check_guessed_labels,
     columns_named,
     find_column,
     find_label_columns,
@@ -26,15 +29,15 @@ from termkernel.data.columns import (
 from termkernel.data.dataset import Document, Part
 from termkernel.data.fingerprint import corpus_files
 from termkernel.data.merging import merge, review_sheet, with_rulings
-from termkernel.data.options import Choices
 from termkernel.data.records import Key, Layout, Record
-from termkernel.data.rows import folder_records, has_column, table_records
+from termkernel.data.rows import KnownClasses, SizeCheck, folder_records, has_column, table_records
 from termkernel.data.sheets import AGREED, BATCH, LABEL_WAS, PICKED, SOURCE, sheet_kind
 from termkernel.errors import NoLabelsError, TermKernelError
+from termkernel.io.digest import digest
 from termkernel.io.notes import Notes
 from termkernel.io.opening import open_table
 from termkernel.io.table import Reading, Table, folded
-from termkernel.options import option
+from termkernel.options import ReadOptions, option
 
 SHEET_READING = Reading(expected=[SOURCE, PICKED, BATCH, LABEL_WAS])
 
@@ -44,6 +47,9 @@ class Files:
     text_columns: Sequence[str] = ()  # the first names that they had
     label_columns: Sequence[str] = ()
     class_names: Sequence[str] = ()  # what the labels 0, 1, ... stand for, if a file says so
+    listed_classes: Sequence[str] = ()  # those of a list or a model
+    second_header: Sequence[str] = ()  # as in `Schema`
+    check_size: SizeCheck | None = None
     records: list[Record] = field(default_factory=list)
     layouts: list[Layout] = field(default_factory=list)
     on_all: Notes = field(default_factory=lambda: Notes("The labels"))  # of no single file
@@ -53,40 +59,40 @@ class Files:
         return " + ".join(layout.table.name for layout in self.layouts)
 
     @property
-    def notes(self) -> list[str]:
-        return [note for notes in self._all_notes for note in notes]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [warning for notes in self._all_notes for warning in notes.warnings]
-
-    @property
     def documents(self) -> list[Document]:
         return [record.document for record in self.records]
 
     @property
-    def _all_notes(self) -> list[Notes]:
+    def known(self) -> KnownClasses:
+        return KnownClasses(self.class_names, self.listed_classes)
+
+    @property
+    def all_notes(self) -> list[Notes]:
         return [*(layout.table.notes for layout in self.layouts), self.on_all]
 
 
 def read_files(
-    paths: Sequence[Path], choices: Choices, side: Part, labelled: bool, before: Files | None = None
-) -> Files:
-    """A single file must have labels if they are needed; one of several may have none."""
-    files = before or Files()
+    paths: Sequence[Path], options: ReadOptions, side: Part, labelled: bool, files: Files
+) -> None:
+    """Add them to the `files`. One alone must have labels if they are needed."""
     check_files(paths)
     parts = []
     for path in paths:
-        reading = choices.reading([*files.text_columns, *files.label_columns])
-        with open_one_of(paths, path, reading) as table:
+        reading = reading_of(options, [*files.text_columns, *files.label_columns])
+        with open_one_of(paths, path, reading, files.second_header) as table:
             if path.is_dir():
                 layout = Layout(table, find_text_columns(table, ()))
                 records = folder_records(layout, side)
             else:
-                layout = _layout(table, choices, files, labelled and len(paths) == 1)
+                layout = _layout(table, options, files, labelled and len(paths) == 1)
                 files.class_names = _class_names(layout) or files.class_names
                 whole = side == "train" and not files.label_columns
-                records = table_records(layout, choices, side, whole, files.class_names)
+                records = table_records(layout, options, side, whole, files.known, files.check_size)
+                if whole and layout.label and not (options.label or layout.sheet):
+                    cells = [record.row.cells[layout.label[0]] for record in records]
+                    check_guessed_labels(table, layout.label[0], cells)
+        if options.skip_rows:
+            files.second_header = files.second_header or _second_header(layout)
         if not table.plain:
             files.text_columns = files.text_columns or layout.names(layout.text)
             if not layout.has_coder_columns:  # a file to test on will not have those
@@ -94,27 +100,26 @@ def read_files(
         parts.append((layout, with_review_marks(layout, records)))
     # A sheet was made from the other files, so its answers come after theirs.
     for layout, records in sorted(parts, key=lambda part: is_answered_sheet(*part)):
-        _add(files, layout, records, choices)
-    check_blank_random_rows(files.name, files.documents, choices)
-    if choices.group_column:
-        _check_groups(files, choices.group_column)
-    if choices.coders:
-        check_coder_columns(files.layouts, choices.coder_columns)
+        _add(files, layout, records, options)
+    check_blank_random_rows(files.name, files.documents, options.multi_label)
+    if options.group_column:
+        _check_groups(files, options.group_column)
+    if options.coders:
+        check_coder_columns(files.layouts, options.coder_columns)
         review_votes(files.records, files.layouts, files.on_all)
-    return files
 
 
-def _add(files: Files, layout: Layout, records: list[Record], choices: Choices) -> None:
+def _add(files: Files, layout: Layout, records: list[Record], options: ReadOptions) -> None:
     if may_say_none(layout):
-        records = with_no_class(records, files.records, choices)
+        records = with_no_class(records, files.records, files.listed_classes, options.multi_label)
     if layout.sheet:
         records = with_rulings(records)
-    if choices.coders:
+    if options.coders:
         records = as_votes_of_file(records)
     if files.layouts and layout.sheet and records:
-        review_sheet(files.records, records, bool(choices.listed_classes))
+        review_sheet(files.records, records, bool(files.listed_classes))
     if files.layouts:
-        merge(files.records, records, choices.id_column, choices.group_column)
+        merge(files.records, records, options.id_column, options.group_column)
     else:
         files.records = records
     files.layouts.append(layout)
@@ -129,12 +134,48 @@ def check_files(paths: Sequence[Path]) -> None:
 
 
 @contextmanager
-def open_one_of(paths: Sequence[Path], path: Path, reading: Reading) -> Iterator[Table]:
+def open_one_of(
+    paths: Sequence[Path], path: Path, reading: Reading, second_header: Sequence[str] = ()
+) -> Iterator[Table]:
     """Open one of the files that are read together. Two of one name go by their whole paths."""
+    if second_header and not reading.skip_rows and _begins_with(path, reading, second_header):
+        reading = reading._replace(skip_rows=len(second_header))
     with open_table(path, _unless_sheet(path, reading)) as table:
         if sum(other.name == path.name for other in paths) > 1:
             table.notes.name = str(path)
         yield replace(table, name=table.notes.name)
+
+
+def reading_of(options: ReadOptions, expected: Sequence[str] = ()) -> Reading:
+    """`expected` are the columns of a model or an earlier file."""
+    return Reading(
+        encoding=options.encoding,
+        sheet=options.sheet,
+        quote=options.quote,
+        no_header=options.no_header,
+        skip_rows=options.skip_rows,
+        named=[*options.text, *options.label],
+        # Columns go by numbers in a table without a header, and by names in any other.
+        expected=[name for name in expected if name.isdigit() == options.no_header],
+        usual=USUAL_NAMES,
+    )
+
+
+def _second_header(layout: Layout) -> list[str]:
+    """What a model keeps of the skipped rows. Their number alone would cost a clean file a row."""
+    skipped = layout.table.notes.skipped_rows.values()
+    texts = (cells[column : column + 1] for cells in skipped for column in layout.text[:1])
+    return [digest(folded(cell)) for cells in texts for cell in cells]
+
+
+def _begins_with(path: Path, reading: Reading, second_header: Sequence[str]) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with suppress(TermKernelError), open_table(path, reading) as table:
+        rows = list(islice(table.rows, len(second_header)))
+        digests = ({digest(folded(cell)) for cell in row.cells} for row in rows)
+        return len(rows) == len(second_header) and all(map(contains, digests, second_header))
+    return False
 
 
 def _unless_sheet(path: Path, reading: Reading) -> Reading:
@@ -170,7 +211,7 @@ def _check_groups(files: Files, group_column: str) -> None:
             record.layout.table.notes.count(what, record.row.number, warn=True)
 
 
-def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> Layout:
+def _layout(table: Table, options: ReadOptions, before: Files, labelled: bool) -> Layout:
     if table.plain and labelled:
         raise NoLabelsError(
             f"{table.name} is plain text with no labels. If its lines hold columns, set "
@@ -179,25 +220,25 @@ def _layout(table: Table, choices: Choices, before: Files, labelled: bool) -> La
         )
     find = partial(find_text_columns, table)
     try:
-        text = find(names_as_before(table, choices.text, before.text_columns, find))
+        text = find(names_as_before(table, options.text, before.text_columns, find))
     except MissingColumnError:
-        if choices.text or before.text_columns or not choices.has_fields:
+        if options.text or before.text_columns or not options.has_fields:
             raise
         text = []  # a table may be all numbers
     find = partial(find_label_columns, table, text=text)
     if sheet_kind(table) == "check" and has_column(table, AGREED):
         return Layout(table, text, find([AGREED]))
-    if present := [name for name in choices.coder_columns if has_column(table, name)]:
+    if present := [name for name in options.coder_columns if has_column(table, name)]:
         return Layout(table, text, find(present), has_coder_columns=True)
     try:
-        label = find(names_as_before(table, choices.label, before.label_columns, find))
+        label = find(names_as_before(table, options.label, before.label_columns, find))
     except MissingColumnError as error:
-        if labelled and not choices.label:
+        if labelled and not options.label:
             raise NoLabelsError(error) from None
         if (
             labelled
             or sheet_kind(table)
-            or (choices.label and columns_named(table, USUAL_NAMES[1]))
+            or (options.label and columns_named(table, USUAL_NAMES[1]))
         ):
             raise
         label = []

@@ -1,32 +1,117 @@
-"""A list of classes, and several coders' labels, as Python programs hold them."""
+"""y as Python programs hold it: labels, a 0/1 matrix, several coders' labels, a list of classes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from termkernel.config.schema import Settings
 from termkernel.data.class_file import class_list_from, table_of_classes
 from termkernel.data.class_list import ClassList
-from termkernel.data.classes import class_names
+from termkernel.data.classes import class_key, class_names
 from termkernel.data.coders import majority, one_coders_classes
-from termkernel.data.dataset import Votes
+from termkernel.data.dataset import Schema, Votes
 from termkernel.data.fields import Content
-from termkernel.data.frames import Labels, misalignments, read_labels, with_one_type
+from termkernel.data.frames import check_aligned, is_list, is_missing
+from termkernel.data.label_checks import marks_for_no_label
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.notes import Notes
 from termkernel.io.table import Row, Table, tidy
+from termkernel.options import ReadOptions
 
 SOURCE = "The argument classes"
 
 
-def read_classes(classes: Any, settings: Settings) -> ClassList | None:
-    """From names, a dict of their descriptions, a DataFrame or a file; else `corpus.classes`."""
-    if classes is None:
-        return class_list_from(settings.corpus.classes)
-    if isinstance(classes, ClassList):
-        return classes
+@dataclass(frozen=True)
+class Labels:
+    rows: list[set[Any] | None]  # per text; None if it is unlabelled
+    classes: list[Any]  # with their own type; each one's `str` is its name
+    single_label: bool = False
+    indicator: bool = False  # they came as a 0/1 matrix, whose columns are the classes
+
+    @property
+    def are_names(self) -> bool:
+        """If so, they are as a file's labels, and their spellings are merged."""
+        return not self.indicator and all(isinstance(label, str) for label in self.classes)
+
+
+def read_labels(
+    y: Any, may_be_matrix: bool = True, unlabelled: Sequence[str] = (), known: Sequence[str] = ()
+) -> Labels:
+    """Rows of equal length, two or more, that hold only 0 and 1 are a matrix; others are lists.
+
+    `unlabelled` are the user's marks for no label, and `known` are known to be classes.
+    """
+    columns = None
+    if isinstance(y, pd.DataFrame):
+        columns = y.columns
+        y = y.squeeze("columns").to_numpy(object)
+    elif sparse.issparse(y):
+        y = y.toarray()
+    elif not isinstance(y, Iterable):
+        y = np.asarray(y)
+    given = list(y)
+    written = {label: class_key(tidy(label)) for label in {x for x in given if isinstance(x, str)}}
+    marks = marks_for_no_label("y", written, unlabelled, known)
+    given = [None if isinstance(x, str) and written[x] in marks else x for x in given]
+    rows = [_label_row(label, position) for position, label in enumerate(given)]
+    labelled = [row for row in rows if row is not None]
+    cells = [cell for row in labelled for cell in row]
+
+    widths = set(map(len, labelled))
+    if may_be_matrix and len(widths) == 1 and widths != {1} and cells and set(cells) <= {0, 1}:
+        classes = with_one_type(range(widths.pop()) if columns is None else columns)
+        ticked = [None if row is None else set(compress(classes, row)) for row in rows]
+        return Labels(ticked, classes, indicator=True)
+    values = with_one_type(cells)
+    next_value = iter(values).__next__
+    typed = [None if row is None else {next_value() for _ in row} for row in rows]
+    return Labels(typed, sorted(set(values)), single_label=not any(map(is_list, given)))
+
+
+def read_labels_for(schema: Schema, y: Any) -> Labels:
+    """Read labels to be scored, as those of a model with this `schema`.
+
+    1, 1.0 and True are one label. A matrix without names goes by the positions of its columns.
+    """
+    classes = schema.classes
+    given = read_labels(y, schema.indicator, schema.unlabelled, schema.names)
+    by_position = given.indicator and not isinstance(y, pd.DataFrame)
+    known = dict(enumerate(classes)) if by_position else {label: label for label in classes}
+    by_key = {class_key(str(label)): label for label in classes}
+
+    def as_known(label: Any) -> Any:
+        return known[label] if label in known else by_key.get(class_key(tidy(label)), label)
+
+    rows = [row and set(map(as_known, row)) for row in given.rows]
+    return replace(given, rows=rows)
+
+
+def with_one_type(labels: Iterable[Any]) -> list[Any]:
+    """Labels keep their type if they share one that a model file can hold."""
+    values = [x.item() if isinstance(x, np.number | np.bool_) else x for x in labels]
+    keeps_type = {*map(type, values)} in ({int}, {bool}, {float})
+    return values if keeps_type else list(map(str, values))
+
+
+def _label_row(label: Any, position: int) -> list[Any] | None:
+    row = list(label) if is_list(label) else [label]
+    if any(map(is_list, row)):
+        raise TermKernelError(f"The labels of text {position} are not a flat list: {label!r}.")
+    are_blank = [is_missing(each) or not str(each).strip() for each in row]
+    if row and all(are_blank):
+        return None
+    if any(are_blank):
+        raise TermKernelError(f"A label is missing for text {position}, beside others that it has.")
+    return row
+
+
+def read_classes(options: ReadOptions) -> ClassList | None:
+    """From names, a dict of their descriptions, a DataFrame or a file."""
+    classes = options.classes
     if isinstance(classes, pd.DataFrame):
         cells = classes.astype(object).where(classes.notna(), None).to_numpy().tolist()
         rows = (Row(number, row) for number, row in enumerate(cells))
@@ -50,7 +135,7 @@ def as_listed(labels: Labels, class_list: ClassList | None, multi_label: bool) -
     return replace(labels, rows=rows, classes=classes if labels.indicator else sorted(classes))
 
 
-def read_votes(coders: Any) -> tuple[list[Votes], Labels]:
+def read_votes(coders: Any, unlabelled: Sequence[str] = ()) -> tuple[list[Votes], Labels]:
     """Return each row's votes, and all the cells as labels, which knows their type."""
     is_table = isinstance(coders, pd.DataFrame | dict) or getattr(coders, "ndim", 1) == 2
     table = pd.DataFrame(coders) if is_table else pd.DataFrame()
@@ -61,7 +146,7 @@ def read_votes(coders: Any) -> tuple[list[Votes], Labels]:
             "or more coders."
         )
     # Or a column's missing values would make its 1 a 1.0.
-    cells = read_labels(table.convert_dtypes().to_numpy(object).ravel(), may_be_matrix=False)
+    cells = read_labels(table.convert_dtypes().to_numpy(object).ravel(), False, unlabelled)
     cells = _in_one_spelling(cells)
     votes = []
     for start in range(0, len(cells.rows), len(names)):
@@ -84,7 +169,7 @@ def _in_one_spelling(cells: Labels) -> Labels:
 
 
 def with_votes(
-    X: Any, texts: Sequence[Content], y: Any, coders: Any
+    X: Any, texts: Sequence[Content], y: Any, coders: Any, unlabelled: Sequence[str]
 ) -> tuple[Any, list[Votes] | None]:
     """Return y, which without labels of its own gets the majority's, and each row's votes."""
     if coders is None or coders is False:
@@ -92,9 +177,8 @@ def with_votes(
     if coders is True:
         coders = y
         y = None
-    if slips := misalignments(X, coders=coders):
-        raise TermKernelError(slips[0])
-    votes, cells = read_votes(coders)
+    check_aligned(X, coders=coders)
+    votes, cells = read_votes(coders, unlabelled)
     if len(votes) != len(texts):
         raise TermKernelError(f"There are {len(texts)} texts, but coders has {len(votes)} rows.")
     if y is not None:

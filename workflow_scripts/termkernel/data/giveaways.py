@@ -11,6 +11,7 @@ import numpy as np
 from termkernel.data.dataset import Document
 from termkernel.data.fields import Field, names_of
 from termkernel.io.notes import listed
+from termkernel.seeds import USUAL_SEED
 
 FEWEST_ROWS = 20
 MOST_ROWS = 5000
@@ -23,7 +24,9 @@ def giveaway_warnings(fields: Sequence[Field], documents: Sequence[Document]) ->
     distinct = {each.content.identity: each for each in documents if each.part == "train"}
     rows = list(distinct.values())
     # In random order, since a file may be sorted by its labels.
-    rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS]]
+    rows = [
+        rows[row] for row in np.random.default_rng(USUAL_SEED).permutation(len(rows))[:MOST_ROWS]
+    ]
     if len(rows) < FEWEST_ROWS:
         return
     labels = [row.labels for row in rows]

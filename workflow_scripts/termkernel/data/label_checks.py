@@ -8,8 +8,8 @@ from statistics import fmean
 from termkernel.data.classes import class_key
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import listed
-from termkernel.io.table import Table, folded
-from termkernel.options import option
+from termkernel.io.table import Table, folded, tidy
+from termkernel.options import option, setting
 
 LabelsByRow = Mapping[int, tuple[str, ...]]
 
@@ -17,8 +17,11 @@ _USUAL_MARKS = "|;,"
 _RARE_MARKS = "#\n"
 ID_NAME = re.compile(r"(.*[\W_])?(id|uuid|key|index|number)")
 _FEWEST_TO_JUDGE = 8
-_USUAL_UNLABELLED_MARKS = {"na", "n/a", "<na>", "nan", "null", "\\n", "-1", "-99", "-999", "?", "."}
-_USUAL_UNLABELLED_MARKS |= {"unlabelled", "unlabeled"}
+# What R, pandas and databases write for a missing value.
+USUAL_MARKS = {"na", "n/a", "<na>", "nan", "null", "\\n", "unlabelled", "unlabeled"}
+DOUBTFUL_MARKS = {"-1", "-99", "-999", "?", "."}
+ONLY_BLANK = "blank"  # as a mark: none of those two kinds is one, unless it is named
+_CODE = re.compile(r"[A-Z]{2,5}")
 
 
 def check_are_classes(table: Table, index: int, rows: LabelsByRow, separator: str | None) -> None:
@@ -60,17 +63,36 @@ def check_not_joined(table: Table, rows: LabelsByRow) -> None:
     )
 
 
-def warn_of_unlabelled_marks(table: Table, rows: LabelsByRow) -> None:
-    """Programs write NA or -1 where a label is missing, but either can also be a real class."""
-    counts = Counter(label for labels in rows.values() for label in labels)
-    if set(map(class_key, counts)) == {"-1", "1"}:  # the two sides of a binary task
-        return
-    for label, count in counts.items():
-        if class_key(label) in _USUAL_UNLABELLED_MARKS:
-            table.notes.warn(
-                f"{listed([label])} is read as a class, of {count:,} row(s). If it means that a "
-                f"row has no label, set {option('unlabelled', label)}"
+def marks_for_no_label(
+    source: str, labels: Collection[str], named: Collection[str], classes: Collection[str]
+) -> set[str]:
+    """The keys of the marks that stand for no label. One that may well be a class is an error.
+
+    `named` are the user's own marks, and `classes` are known to be classes.
+    """
+    marks = {class_key(tidy(mark)) for mark in named}
+    if ONLY_BLANK in marks:
+        return marks - {ONLY_BLANK}
+    settled = marks | set(map(class_key, classes))
+    others = {x for x in labels if x and class_key(x) not in marks | USUAL_MARKS | DOUBTFUL_MARKS}
+    for label in sorted(labels):
+        if class_key(label) not in settled and _may_be_either(label, others):
+            raise TermKernelError(
+                f"{source}: the label {listed([label])} may be a class, or may mean that a row has "
+                f"none. For a class, set {setting('unlabelled', ONLY_BLANK)}. For no label, set "
+                f"{setting('unlabelled', label)}."
             )
+    return marks | (USUAL_MARKS - settled)
+
+
+def _may_be_either(label: str, others: Collection[str]) -> bool:
+    key = class_key(label)
+    if label == "NA":  # beside EU and APAC, it is North America
+        return bool(others) and all(map(_CODE.fullmatch, others))
+    if key == "-1":  # it is a class beside 1 alone, and on a scale that goes lower
+        keys = set(map(class_key, others))
+        return not (keys <= {"1"} or "-2" in keys)
+    return key in DOUBTFUL_MARKS
 
 
 def _keys(rows: LabelsByRow) -> list[str]:

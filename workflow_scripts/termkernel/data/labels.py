@@ -41,10 +41,12 @@ def read_labels(
     rows: Sequence[Row],
     columns: Sequence[int],
     separator: str | None,
-    unlabelled_marks: Collection[str] = (),
+    marks: Collection[str],
 ) -> list[Labels]:
-    """Some forms show only in the column as a whole. Line breaks in a label stay, to be checked."""
-    marks = {class_key(tidy(mark)) for mark in unlabelled_marks}
+    """Some forms show only in the column as a whole. Line breaks in a label stay, to be checked.
+
+    `marks` are the keys of those that stand for no label.
+    """
     cells = {column: [_cell(table, row, column, marks) for row in rows] for column in columns}
     if are_tick_columns(table, columns):
         names = [tidy(table.columns[column]) for column in columns]

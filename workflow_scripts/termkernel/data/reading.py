@@ -1,149 +1,150 @@
-"""A user's tables or folders as a corpus."""
+"""A user's tables or folders as a `Dataset`."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from termkernel.data.class_list import ClassList
-from termkernel.data.classes import class_names
-from termkernel.data.dataset import Corpus, Description, Document
+from termkernel.data.class_file import class_list_from
+from termkernel.data.dataset import Dataset, Document, Schema
 from termkernel.data.fields import Field, is_table, names_of
 from termkernel.data.files import Files, read_files
-from termkernel.data.giveaways import giveaway_warnings
-from termkernel.data.options import Choices
+from termkernel.data.records import Record
+from termkernel.data.rows import SizeCheck
+from termkernel.data.settling import check_can_be_learned, described, settled
 from termkernel.data.table_fields import choose_fields, note_helpful_columns, with_fields
 from termkernel.errors import NoLabelsError, TermKernelError
-from termkernel.io import limits
-from termkernel.io.notes import Notes, listed
-from termkernel.options import option
+from termkernel.io.notes import Notes
+from termkernel.io.references import lacks_abstract, reference_columns
+from termkernel.options import ReadOptions, option
 
 Paths = Path | str | Sequence[Path | str]
 
 
-def read_corpus(
-    path: Paths, test: Path | str | None = None, class_list: ClassList | None = None, **given: Any
-) -> Corpus:
-    """Read with the `Choices` given. The notes say what was merged, skipped or assumed.
-
-    With a list of the classes, the corpus needs no labels.
-    """
-    choices = Choices(**given, listed_classes=class_list.names if class_list else ())
-    corpus = read_any(path, test, choices, labelled=not class_list)[0]
-    if not class_list:
-        _check_two_classes(corpus)
-        return corpus
-    if not corpus.documents:
-        raise TermKernelError(f"{corpus.description.name} has no row with a text.")
-    return replace(corpus, documents=class_list.respelled(corpus.documents))
+def read_dataset(path: Paths, *, check_size: SizeCheck | None = None, **given: Any) -> Dataset:
+    """Data to learn from, with the `ReadOptions` given. A list of classes stands in for labels."""
+    options = ReadOptions(**given)
+    dataset, _ = read_with_files(path, options, options.classes is None, check_size)
+    check_can_be_learned(dataset)
+    return dataset
 
 
-def read_any(
-    path: Paths, test: Path | str | None, choices: Choices, labelled: bool
-) -> tuple[Corpus, Files]:
-    """The corpus has a document for each of the files' records. It may have no labels."""
+def read_with_files(
+    path: Paths, options: ReadOptions, labelled: bool, check_size: SizeCheck | None = None
+) -> tuple[Dataset, Files]:
+    """The files have a record for each document. Unless `labelled`, they may have no labels."""
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
-    if choices.split_column and test:
-        raise TermKernelError(
-            f"Give either {option('test')} or {option('split_column')}, not both."
-        )
-    if choices.split_column and (folder := next(filter(Path.is_dir, paths), None)):
-        raise TermKernelError(
-            f"{folder} is a folder, so it has no split column. Use {option('test')}."
-        )
-    files = last = read_files(paths, choices, "train", labelled)
-    name, documents = files.name, files.documents
-    said, warnings = files.notes, files.warnings
-    if labelled and not any(doc.part == "train" and doc.labels for doc in documents):
+    _check_split(paths, options)
+    class_list = class_list_from(options.classes)
+    listed = class_list.names if class_list else []
+    files = Files(listed_classes=listed, check_size=check_size)
+    read_files(paths, options, "train", labelled, files)
+    name = files.name
+    if labelled and not any(each.part == "train" and each.labels for each in files.documents):
         advice = " Put the text files into one folder for each class." if paths[0].is_dir() else ""
         raise NoLabelsError(
             f"{name} has no training documents with both a text and a label.{advice}"
         )
-    if test:
-        before = Files(class_names=files.class_names)
-        # Being one file, it can have several coders only as columns.
-        own = choices._replace(coders=bool(choices.coder_columns))
-        last = read_files([Path(test).expanduser()], own, "test", labelled=True, before=before)
-        documents += [document._replace(id=f"test:{document.id}") for document in last.documents]
-        said += last.notes
-        warnings += last.warnings
-        files.records += last.records
-        files.layouts += last.layouts
-        if len({document.id for document in documents}) < len(documents):
-            raise TermKernelError(f"{name}: IDs that begin with 'test:' clash with {last.name}.")
-    if labelled and (test or choices.split_column) and all(d.part != "test" for d in documents):
-        raise TermKernelError(f"{last.name} has no test documents with both a text and a label.")
+    notes = files.all_notes
+    test = _add_test_file(files, options) if options.test else files
+    notes += test.all_notes if options.test else []
+    has_split = options.test or options.split_column
+    if labelled and has_split and all(each.part != "test" for each in files.documents):
+        raise TermKernelError(f"{test.name} has no test documents with both a text and a label.")
 
-    notes = Notes(name)
-    names = class_names((each for document in documents for each in document.labels), notes)
-    documents = [
-        document._replace(labels=tuple(sorted({names[each] for each in document.labels})))
-        for document in documents
-    ]
-    _check_classes(name, documents)
+    notes.append(Notes(name))
     fields: Sequence[Field] = ()
     text_columns = files.text_columns
-    if choices.has_fields:
-        documents, fields = with_fields(
-            files, documents, choose_fields(files, choices, notes), choices, notes
-        )
+    if options.has_fields:
+        fields = with_fields(files, choose_fields(files, options, notes[-1]), options, notes[-1])
         text_columns = names_of("text", fields)
-        fields = fields if is_table(fields) else ()
-        for warning in giveaway_warnings(fields, documents):
-            notes.warn(warning)
     else:
-        note_helpful_columns(files, choices, notes)
-    counts = {len(document.labels) for document in documents if document.part == "train"}
-    if counts == {0, 1} and not choices.multi_label and len(set(names.values())) > 1:
-        notes.add(
-            "the documents of no class make this multi-label data, in which a text may get no "
-            "label. To mark a row as unlabelled instead, leave its label empty (null in JSON)"
-        )
-    if corrected := sum(document.before_check is not None for document in documents):
-        notes.add(
-            f"{corrected:,} label(s) were changed where `check` doubted them. That would flatter "
-            "any score, so scores are measured on the labels as they were"
-        )
-    description = Description(
-        name,
-        None,
-        None,
-        _checksum(documents),
-        counts <= {1} and not choices.multi_label,
-        notes=[*said, *notes],
-        warnings=[*warnings, *notes.warnings],
-        fields=fields,
+        note_helpful_columns(files, options, notes[-1])
+    schema = Schema(
+        text_columns=text_columns,
+        label_columns=files.label_columns,
+        fields=fields if is_table(fields) else (),
+        separator=options.separator,
+        unlabelled=options.unlabelled,
+        second_header=files.second_header,
     )
-    return Corpus(documents, description, text_columns, files.label_columns), files
+    places = [record.place for record in files.records]
+    is_bare_title = _bare_titles(files.records)
+    dataset = settled(
+        files.documents, schema, class_list, options.multi_label, places, is_bare_title, notes
+    )
+    return dataset, files
 
 
-def _check_classes(name: str, documents: list[Document]) -> None:
-    count = len({label for document in documents for label in document.labels})
-    if count > limits.MAX_CLASSES:
+def read_test_set(
+    paths: Sequence[Path], options: ReadOptions, schema: Schema, single_label: bool
+) -> Dataset:
+    """Labelled rows, read as those of a model with this `schema` were."""
+    options = replace(
+        options,
+        separator=options.separator or schema.separator,
+        unlabelled=options.unlabelled or schema.unlabelled,
+        column=[field.name for field in schema.fields],
+        multi_label=not single_label,
+    )
+    files = Files(
+        text_columns=schema.text_columns,
+        label_columns=schema.label_columns,
+        listed_classes=schema.names,
+        second_header=schema.second_header,
+    )
+    read_files(paths, options, "test", True, files)
+    if options.has_fields:
+        with_fields(files, schema.fields, options, files.on_all)
+    documents = _as_the_model_names_them(schema, files.documents, files.class_names)
+    description = described(documents, schema, single_label, [*files.all_notes, Notes(files.name)])
+    return Dataset(documents, description, schema)
+
+
+def _check_split(paths: Sequence[Path], options: ReadOptions) -> None:
+    if options.split_column and options.test:
         raise TermKernelError(
-            f"{name} has {count:,} classes, more than the limit of {limits.MAX_CLASSES:,}. "
-            f"Check {option('label')}, or merge rare classes."
+            f"Give either {option('test')} or {option('split_column')}, not both."
+        )
+    if options.split_column and (folder := next(filter(Path.is_dir, paths), None)):
+        raise TermKernelError(
+            f"{folder} is a folder, so it has no split column. Use {option('test')}."
         )
 
 
-def _check_two_classes(corpus: Corpus) -> None:
-    name = corpus.description.name
-    kinds = {document.labels for document in corpus.documents if document.part == "train"}
-    if len(kinds) == 1:
-        raise TermKernelError(
-            f"{name} has only one class to train on: every labelled document is "
-            f"{listed(kinds.pop())}. At least two classes are needed."
-        )
+def _add_test_file(files: Files, options: ReadOptions) -> Files:
+    """Its rows are merged with none of the others. Return it alone."""
+    test = Files(class_names=files.class_names, listed_classes=files.listed_classes)
+    # Being one file, it can have several coders only as columns.
+    own = replace(options, coders=bool(options.coder_columns))
+    read_files([Path(str(options.test)).expanduser()], own, "test", True, test)
+    name = files.name
+    files.layouts += test.layouts
+    for record in test.records:
+        document = record.document._replace(id=f"test:{record.document.id}")
+        files.records.append(record._replace(document=document))
+    if len({document.id for document in files.documents}) < len(files.records):
+        raise TermKernelError(f"{name}: IDs that begin with 'test:' clash with {test.name}.")
+    return test
 
 
-def _checksum(documents: list[Document]) -> str:
-    """Leave out the IDs, which a title or an empty row would shift."""
-    digest = hashlib.sha256()
-    for document in documents:
-        fields = [document.text, document.labels, document.part, *filter(None, [document.group])]
-        if document.fields:
-            fields.append(document.content.identity)
-        digest.update(json.dumps(fields).encode())
-    return digest.hexdigest()
+def _bare_titles(records: Sequence[Record]) -> list[bool]:
+    layouts = {record.layout for record in records}
+    references = {layout: reference_columns(layout.table.columns) for layout in layouts}
+
+    def is_bare(record: Record) -> bool:
+        reference = references[record.layout]
+        return bool(reference and lacks_abstract(record.row.cells[reference.abstract]))
+
+    return list(map(is_bare, records))
+
+
+def _as_the_model_names_them(
+    schema: Schema, documents: list[Document], class_names: Sequence[str]
+) -> list[Document]:
+    """A model may know the classes by their numbers, where the file has names for them."""
+    numbers = {name: str(number) for number, name in enumerate(class_names)}
+    known = set(schema.names) - {"-1"}
+    if known <= numbers.keys() or not known <= set(numbers.values()):
+        return documents
+    return [d._replace(labels=tuple(numbers.get(x, x) for x in d.labels)) for d in documents]

@@ -1,15 +1,17 @@
 """From the rows of one table, or the files of one folder, to documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from termkernel.data.classes import class_key
 from termkernel.data.coders import majority
 from termkernel.data.columns import columns_named, find_column, text_reader
 from termkernel.data.dataset import Document, Part, Votes
 from termkernel.data.label_checks import (
+    USUAL_MARKS,
     check_are_classes,
     check_not_joined,
-    warn_of_unlabelled_marks,
+    marks_for_no_label,
 )
 from termkernel.data.labels import (
     Entry,
@@ -20,7 +22,6 @@ from termkernel.data.labels import (
     read_labels,
     with_class_names,
 )
-from termkernel.data.options import Choices
 from termkernel.data.records import LABEL, Key, Layout, Record
 from termkernel.data.sheets import (
     BATCH,
@@ -39,36 +40,46 @@ from termkernel.errors import TermKernelError
 from termkernel.io import limits
 from termkernel.io.notes import Notes, listed
 from termkernel.io.table import Row, Table, folded, is_blank, tidy
-from termkernel.options import option
+from termkernel.options import ReadOptions, option
 from termkernel.progress import progress
 
 _SIDES: dict[str, Part] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _VALIDATION = {"dev", "val", "valid", "validation"}
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合计"}
 ROWS_BETWEEN_SIZE_CHECKS = 20_000
+# It is called now and then with the number of labelled rows so far, and of their characters.
+SizeCheck = Callable[[int, int], None]
+
+
+class KnownClasses(NamedTuple):
+    by_number: Sequence[str]  # what the labels 0, 1, ... stand for, by this file or an earlier one
+    listed: Sequence[str]
 
 
 def table_records(
-    layout: Layout, choices: Choices, side: Part, whole: bool, class_names: Sequence[str] = ()
+    layout: Layout,
+    options: ReadOptions,
+    side: Part,
+    whole: bool,
+    known: KnownClasses,
+    check_size: SizeCheck | None,
 ) -> list[Record]:
-    """Only a `whole` corpus shows whether a column holds classes: a part may have one of each.
-
-    `class_names` are what the labels 0, 1, ... stand for, by this file or an earlier one.
-    """
+    """Only a `whole` corpus shows whether a column holds classes: a part may have one of each."""
     table = layout.table
-    split = _optional_column(table, choices.split_column, "split_column")
-    key = _optional_column(table, choices.id_column, "id_column")
+    split = _optional_column(table, options.split_column, "split_column")
+    key = _optional_column(table, options.id_column, "id_column")
     group = None
-    if has_column(table, choices.group_column):  # another file may give the rows their groups
-        group = _optional_column(table, choices.group_column, "group_column")
-    entries, answers = _entries(layout, choices, class_names)
-    _note_columns(layout, {split, key, group, answers, *_field_columns(table, choices)})
+    if has_column(table, options.group_column):  # another file may give the rows their groups
+        group = _optional_column(table, options.group_column, "group_column")
+    entries, answers = _entries(layout, options, known, check_size)
+    _note_columns(layout, {split, key, group, answers, *_field_columns(table, options)})
     warn_of_lost_columns(table)
-    bookkeeping = _Bookkeeping(layout, class_names)
+    bookkeeping = _Bookkeeping(layout, known.by_number)
 
     records = []
     ids: dict[str, int] = {}
     for row, text, labels, votes in entries:
-        if not (text or choices.has_fields):
+        if not (text or options.has_fields):
             kind = "unlabelled" if labels is None else "labelled"
             table.notes.count(f"{kind} rows with no text, skipped", row.number)
             continue
@@ -89,8 +100,8 @@ def table_records(
         records.append(Record(document, row, layout, label_was=bookkeeping.label_was(row)))
     _check_labels(
         layout,
-        [each for each in entries if each.text or choices.has_fields],
-        choices.separator,
+        [each for each in entries if each.text or options.has_fields],
+        options.separator,
         whole,
     )
     return records
@@ -143,22 +154,29 @@ def _cell_key(row: Row, index: int | None) -> str:
 
 
 def _entries(
-    layout: Layout, choices: Choices, class_names: Sequence[str]
+    layout: Layout, options: ReadOptions, known: KnownClasses, check_size: SizeCheck | None
 ) -> tuple[list[Entry], int | None]:
     """Return each row with its text and labels, and the column of Prodigy's answers, if any."""
     table = layout.table
     used = [*layout.text, *layout.label]
-    read = _with_size_checks(_texts(layout), layout, choices)
+    read = _with_size_checks(_texts(layout), layout, options, check_size)
     texts = [pair for pair in read if not _repeats_header(table, pair[0], used)]
+    if texts and _is_total(layout, [row for row, _ in texts]):
+        table.notes.count("rows with a total, skipped", texts.pop()[0].number)
     if not layout.label:
         return [Entry(row, text, None) for row, text in texts], None
     rows = [row for row, _ in texts]
+    cells = (row.cells[column] for row in rows for column in layout.label)
+    written = {tidy(cell) for cell in cells if not isinstance(cell, list | dict)}
+    # Where a file has names for its numbers, -1 is known to be no label.
+    classes = [*known.listed, *known.by_number, *(["-1"] if known.by_number else [])]
+    marks = marks_for_no_label(table.name, written, options.unlabelled, classes)
 
     def labels_in(columns: Sequence[int]) -> list[Labels]:
-        labels = read_labels(table, rows, columns, choices.separator, choices.unlabelled)
-        if not class_names:
+        labels = read_labels(table, rows, columns, options.separator, marks)
+        if not known.by_number:
             return labels
-        return [with_class_names(each, class_names, bool(table.class_names)) for each in labels]
+        return [with_class_names(each, known.by_number, bool(table.class_names)) for each in labels]
 
     if layout.has_coder_columns:
         by_coder = {name: labels_in(columns_named(table, [name])) for name in _coders(layout)}
@@ -198,7 +216,6 @@ def _check_labels(layout: Layout, entries: list[Entry], separator: str | None, w
             check_are_classes(table, column, labelled, separator)
         if not separator:
             check_not_joined(table, labelled)
-        warn_of_unlabelled_marks(table, labelled)
 
 
 def folder_records(layout: Layout, side: Part) -> list[Record]:
@@ -234,11 +251,14 @@ def _texts(layout: Layout) -> Iterator[tuple[Row, str]]:
 
 
 def _with_size_checks(
-    texts: Iterator[tuple[Row, str]], layout: Layout, choices: Choices
+    texts: Iterator[tuple[Row, str]],
+    layout: Layout,
+    options: ReadOptions,
+    check_size: SizeCheck | None,
 ) -> Iterator[tuple[Row, str]]:
     """A file that is too large to learn from need not be read to its end."""
     # Several coders' rows are one example, and a mark in a label's cell may stand for none.
-    check = None if choices.coders or choices.unlabelled else choices.check_size
+    check = None if options.coders or options.unlabelled else check_size
     rows = characters = 0
     for row, text in texts:
         if check and text and _has_label(row, layout):
@@ -250,7 +270,7 @@ def _with_size_checks(
 
 
 def _has_label(row: Row, layout: Layout) -> bool:
-    return not all(is_blank(row.cells[index]) for index in layout.label)
+    return not all(folded(row.cells[index]) in {"", *USUAL_MARKS} for index in layout.label)
 
 
 def _repeats_header(table: Table, row: Row, indices: list[int]) -> bool:
@@ -261,15 +281,26 @@ def _repeats_header(table: Table, row: Row, indices: list[int]) -> bool:
     return repeats
 
 
+def _is_total(layout: Layout, rows: Sequence[Row]) -> bool:
+    """Of the last row: it opens with such a word, and has no label that another row has."""
+    *others, last = rows
+    opening = next((folded(cell) for cell in last.cells if not is_blank(cell)), "")
+    if opening.rstrip(": ") not in _TOTALS:
+        return False
+    labels = ([folded(row.cells[index]) for index in layout.label] for row in (last, *others))
+    own = next(labels)
+    return not any(own) or own not in labels
+
+
 def _optional_column(table: Table, name: str | None, setting: str) -> int | None:
     return None if name is None else find_column(table, name, setting)
 
 
-def _field_columns(table: Table, choices: Choices) -> list[int]:
+def _field_columns(table: Table, options: ReadOptions) -> list[int]:
     asked = [
-        *choices.column,
-        *(each.rpartition(":")[0] for each in choices.column),
-        choices.vectors,
+        *options.column,
+        *(each.rpartition(":")[0] for each in options.column),
+        options.vectors,
     ]
     return columns_named(table, [folded(name) for name in asked if name])
 

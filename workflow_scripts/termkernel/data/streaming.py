@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -17,10 +17,10 @@ from termkernel.data.columns import (
     names_as_before,
     text_reader,
 )
+from termkernel.data.dataset import Schema
 from termkernel.data.fields import Content, Field
-from termkernel.data.files import check_files, open_one_of
+from termkernel.data.files import check_files, open_one_of, reading_of
 from termkernel.data.kinds import Column, is_code, read_fields
-from termkernel.data.options import Choices
 from termkernel.data.records import Key, Layout
 from termkernel.data.sheets import SOURCE, sheet_kind
 from termkernel.data.table_fields import column_names, lacking_column
@@ -29,7 +29,8 @@ from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes
 from termkernel.io.opening import open_table
 from termkernel.io.spreadsheet import Dialect
-from termkernel.io.table import Reading, Row, Table, folded, tidy
+from termkernel.io.table import Row, Table, folded, tidy
+from termkernel.options import ReadOptions
 from termkernel.progress import progress
 
 ROWS_AT_ONCE = 8192
@@ -47,11 +48,11 @@ class Cells(NamedTuple):
 
 
 def cells_of(
-    table: Table, fields: Sequence[Field], choices: Choices
+    table: Table, fields: Sequence[Field], options: ReadOptions
 ) -> Iterator[tuple[Row, Cells]]:
     """A missing column is refused at once, before any row is asked for."""
     indices = {}
-    for field, name in zip(fields, column_names(fields, choices), strict=True):
+    for field, name in zip(fields, column_names(fields, options), strict=True):
         try:
             if name is not None:
                 indices[field.name] = find_column(table, name, "column")
@@ -114,37 +115,35 @@ class TextStream:
 @contextmanager
 def open_texts(
     sources: Sequence[Path],
-    choices: Choices,
-    trained_on: Sequence[str],
-    fields: Sequence[Field],
+    options: ReadOptions,
+    schema: Schema,
     keep_empty_rows: bool = False,
     quiet: bool = False,
     counting: bool = False,
 ) -> Iterator[TextStream]:
-    """Stream the files, or without any, standard input.
+    """Stream the files, or without any, standard input, for a model with this `schema`.
 
-    `trained_on` are a model's text columns, and `fields` its fields, if it reads more than a text.
     For `counting`, the rows that a sheet has from another of the files come only once.
     """
     if not sources and sys.stdin.isatty():
         raise TermKernelError("Name the file with the texts, or pipe it in.")
-    expected = [field.name for field in fields] or trained_on
-    reading = choices.reading(expected)._replace(keep_empty_rows=keep_empty_rows)
-    read: RowReader = partial(_with_texts, named=choices.text, trained_on=trained_on)
-    if fields or choices.vectors:
-        read = partial(cells_of, fields=fields, choices=choices)
+    fields = schema.fields
+    expected = [field.name for field in fields] or schema.text_columns
+    reading = reading_of(options, expected)._replace(keep_empty_rows=keep_empty_rows)
+    read: RowReader = partial(_with_texts, named=options.text, trained_on=schema.text_columns)
+    if fields or options.vectors:
+        read = partial(cells_of, fields=fields, options=options)
 
+    open_file = partial(open_one_of, sources, reading=reading, second_header=schema.second_header)
     with ExitStack() as stack:
         if len(sources) > 1:
-            stream = _one_after_another(sources, reading, read, counting)
+            stream = _one_after_another(sources, open_file, read, counting)
         else:
-            opened = (
-                open_one_of(sources, sources[0], reading) if sources else open_table(None, reading)
-            )
+            opened = open_file(sources[0]) if sources else open_table(None, reading)
             table = stack.enter_context(opened)
             stream = TextStream(table, progress(read(table), "Rows", wanted=not quiet))
         if fields:
-            stream.rows = with_contents(stream.rows, fields, choices.vector_file)
+            stream.rows = with_contents(stream.rows, fields, options.vector_file)
         yield stream
 
 
@@ -155,14 +154,17 @@ def _with_texts(table: Table, named: Sequence[str], trained_on: Sequence[str]) -
 
 
 def _one_after_another(
-    sources: Sequence[Path], reading: Reading, read: RowReader, counting: bool
+    sources: Sequence[Path],
+    open_file: Callable[[Path], AbstractContextManager[Table]],
+    read: RowReader,
+    counting: bool,
 ) -> TextStream:
     """The table has every file's columns, and one for the file's name."""
     check_files(sources)
     columns: dict[Key, str] = {}
     heads = []
     for source in sources:  # the headers first, so that a fault shows before any output
-        with open_one_of(sources, source, reading) as table:
+        with open_file(source) as table:
             read(table)
             heads.append(table)
         for key, name in zip(Layout(table).keys, table.columns, strict=True):
@@ -174,7 +176,7 @@ def _one_after_another(
 
     def rows_of(source: Path) -> Iterator[tuple[str, Row, Any]]:
         """Each with the place that it first came from, since several sheets may list it."""
-        with open_one_of(sources, source, reading) as table:
+        with open_file(source) as table:
             files.append(table)
             keys = Layout(table).keys
             for row, content in read(table):

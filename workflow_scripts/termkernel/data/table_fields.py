@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from termkernel.data import vector_file
 from termkernel.data.columns import MissingColumnError, find_column
-from termkernel.data.dataset import Document
 from termkernel.data.fields import KINDS, Field, names_of
 from termkernel.data.files import Files
 from termkernel.data.kinds import Column, kind_of, read_fields, settle_fields
-from termkernel.data.options import Choices
 from termkernel.data.records import Key, Record, columns_of
 from termkernel.data.rows import has_column
 from termkernel.data.same_row import REMARK_COLUMNS
@@ -16,19 +14,19 @@ from termkernel.data.sheets import OUR_COLUMNS
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes, listed
 from termkernel.io.table import cell_text, folded, tidy
-from termkernel.options import option
+from termkernel.options import ReadOptions, option
 
 ROWS_FOR_ADVICE = 300
 
 
-def choose_fields(files: Files, choices: Choices, notes: Notes) -> list[Field]:
+def choose_fields(files: Files, options: ReadOptions, notes: Notes) -> list[Field]:
     """The text's columns and the named ones. Test rows have no say in their kinds."""
     first = files.layouts[0]
     names = first.names(first.text)
     kinds = dict.fromkeys(names, "text")
-    asked = [_name_and_kind(each, files) for each in choices.column]
-    if choices.vectors and not choices.vector_file:
-        asked.append((choices.vectors, "vector"))
+    asked = [_name_and_kind(each, files) for each in options.column]
+    if options.vectors and not options.vector_file:
+        asked.append((options.vectors, "vector"))
     for asked_name, kind in asked:
         key, name = _find(files, asked_name, "vectors" if kind == "vector" else "column")
         if key.role == "label":
@@ -44,24 +42,21 @@ def choose_fields(files: Files, choices: Choices, notes: Notes) -> list[Field]:
     fields, warnings = settle_fields(columns, kinds)
     for warning in warnings:
         notes.warn(warning)
-    if choices.vector_file:
+    if options.vector_file:
         fields.append(Field(vector_file.FIELD_NAME, "vector"))
     return fields
 
 
 def with_fields(
-    files: Files,
-    documents: Sequence[Document],
-    fields: Sequence[Field],
-    choices: Choices,
-    notes: Notes,
-) -> tuple[list[Document], list[Field]]:
-    """There is a document for each of the files' records. Empty ones are taken out of both."""
+    files: Files, fields: Sequence[Field], options: ReadOptions, notes: Notes
+) -> list[Field]:
+    """Give the files' documents their fields, and take out the empty ones."""
+    documents = files.documents
     columns = {}
-    for field, name in zip(fields, column_names(fields, choices), strict=True):
+    for field, name in zip(fields, column_names(fields, options), strict=True):
         if name is not None:
             columns[field.name] = _column(files, files.records, field.name, name)
-        elif path := choices.vector_file:
+        elif path := options.vector_file:
             vectors = vector_file.read_vectors(path)
             if len(vectors) != len(documents):
                 raise vector_file.wrong_count(path, len(vectors), len(documents))
@@ -75,24 +70,24 @@ def with_fields(
         else:
             kept.append(record._replace(document=document._replace(**content._asdict())))
     files.records = kept
-    return files.documents, fields
+    return fields
 
 
-def column_names(fields: Sequence[Field], choices: Choices) -> list[str | None]:
+def column_names(fields: Sequence[Field], options: ReadOptions) -> list[str | None]:
     """Where each field stands in a file. None is for the one that the file of vectors gives."""
     names: dict[str, str | None] = {field.name: field.name for field in fields}
     texts = names_of("text", fields)
-    if len(choices.text) == len(texts) and set(map(folded, choices.text)).isdisjoint(
+    if len(options.text) == len(texts) and set(map(folded, options.text)).isdisjoint(
         map(folded, texts)
     ):
-        names |= dict(zip(texts, choices.text, strict=True))
+        names |= dict(zip(texts, options.text, strict=True))
     vectors = names_of("vector", fields)
-    if choices.vectors and not vectors:
+    if options.vectors and not vectors:
         raise TermKernelError(f"This model reads no vectors, so leave out {option('vectors')}.")
-    if choices.vector_file:
+    if options.vector_file:
         names[vectors[-1]] = None
-    elif choices.vectors and folded(choices.vectors) not in map(folded, vectors):
-        names[vectors[-1]] = choices.vectors
+    elif options.vectors and folded(options.vectors) not in map(folded, vectors):
+        names[vectors[-1]] = options.vectors
     return list(names.values())
 
 
@@ -103,8 +98,8 @@ def lacking_column(source: str, name: str) -> TermKernelError:
     )
 
 
-def note_helpful_columns(files: Files, choices: Choices, notes: Notes) -> None:
-    taken = [choices.split_column, choices.id_column, choices.group_column]
+def note_helpful_columns(files: Files, options: ReadOptions, notes: Notes) -> None:
+    taken = [options.split_column, options.id_column, options.group_column]
     passed_over = {*map(folded, filter(None, taken)), "", "split", *OUR_COLUMNS, *REMARK_COLUMNS}
     rows = [record.cells for record in files.records[:: 1 + len(files.records) // ROWS_FOR_ADVICE]]
     helpful = []

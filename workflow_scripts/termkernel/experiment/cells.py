@@ -16,7 +16,7 @@ from termkernel.experiment.samples import Draw
 from termkernel.features.texts import Texts
 from termkernel.learners.registry import find_learner
 from termkernel.model.fitting import fit_model
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.model.out_of_fold import OutOfFoldScores, fit_with_out_of_fold
 from termkernel.svm.blocks import Resources
 
@@ -82,7 +82,7 @@ def train_cell(
 
 
 def _with_confidence(
-    model: Model, labels: np.ndarray, scores: OutOfFoldScores, tested: Texts
+    model: Scorer, labels: np.ndarray, scores: OutOfFoldScores, tested: Texts
 ) -> tuple[np.ndarray, np.ndarray]:
     """The decisions, and the `probability` that a model from `fit` would give each."""
     single = model.single_label

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.data.aliases import with_aliases
-from termkernel.data.dataset import Corpus
+from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import conflict_warnings, copy_numbers
 from termkernel.data.groups import named_groups
 from termkernel.data.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
@@ -18,7 +18,7 @@ from termkernel.io.notes import listed
 EDITIONS = {"official": "Distribution 1.0", "aptemod": "NLTK's ApteMod edition"}
 
 
-def describe_design(corpus: Corpus, design: Design) -> dict[str, Any]:
+def describe_design(corpus: Dataset, design: Design) -> dict[str, Any]:
     first = design.partitions[0]
     trained = np.unique(np.concatenate([partition.train for partition in design.partitions]))
     overview = {
@@ -73,7 +73,7 @@ def caption(overview: dict[str, Any]) -> str:
     return f"{', '.join(source)}: {documents}, {count} categor{'y' if count == 1 else 'ies'}."
 
 
-def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[str]:
+def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list[str]:
     warnings = list(corpus.description.warnings)
     if absent := [row["name"] for row in overview["categories"] if row["test"] == 0]:
         warnings.append(
@@ -110,7 +110,7 @@ def _warnings(corpus: Corpus, design: Design, overview: dict[str, Any]) -> list[
     return [*warnings, *(_leaks(corpus, design) if design.scheme == "test" else ())]
 
 
-def _leaks(corpus: Corpus, design: Design) -> Iterator[str]:
+def _leaks(corpus: Dataset, design: Design) -> Iterator[str]:
     """The user's own split is kept as it is, since its scores are compared with others'."""
     train, _, _, test = design.partitions[0]
     texts = [document.text for document in corpus.documents]

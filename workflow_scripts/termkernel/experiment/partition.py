@@ -7,7 +7,7 @@ import numpy as np
 
 from termkernel.data.class_list import ClassList
 from termkernel.data.classes import choose_categories, label_matrix
-from termkernel.data.dataset import Corpus
+from termkernel.data.dataset import Dataset
 from termkernel.data.groups import deal, inseparable, related_groups
 from termkernel.data.sheets import labels_before_check
 from termkernel.errors import TermKernelError
@@ -18,7 +18,7 @@ from termkernel.options import option
 FEWEST_FOR_HOLD_OUT = 2000
 
 
-def choose_scheme(corpus: Corpus) -> str:
+def choose_scheme(corpus: Dataset) -> str:
     parts = [document.part for document in corpus.documents]
     if "test" in parts:
         return "test"
@@ -26,7 +26,7 @@ def choose_scheme(corpus: Corpus) -> str:
 
 
 def make_design(
-    corpus: Corpus,
+    corpus: Dataset,
     *,
     categories: int | str | list[str],
     pool: str,
@@ -94,7 +94,7 @@ def make_design(
     return design
 
 
-def _groups(corpus: Corpus) -> np.ndarray | None:
+def _groups(corpus: Dataset) -> np.ndarray | None:
     """Of the labelled documents, as `fit` has them. Reuters keeps to the study's protocol."""
     rows = np.flatnonzero([document.labelled for document in corpus.documents])
     if corpus.description.edition:

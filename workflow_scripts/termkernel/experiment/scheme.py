@@ -3,7 +3,7 @@
 from typing import Any
 
 from termkernel.config.schema import Settings
-from termkernel.data.dataset import Corpus
+from termkernel.data.dataset import Dataset
 from termkernel.experiment.design import Design
 from termkernel.experiment.partition import choose_scheme, make_design
 
@@ -24,7 +24,7 @@ def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
     return {**chosen, "scheme": scheme, **random, **({"seed": settings.seed} if random else {})}
 
 
-def design_for(corpus: Corpus, settings: Settings) -> Design:
+def design_for(corpus: Dataset, settings: Settings) -> Design:
     scheme = settings.evaluation.scheme
     return make_design(
         corpus, **design_arguments(settings, choose_scheme(corpus) if scheme == "auto" else scheme)

@@ -20,11 +20,11 @@ MOST_FOR_AXES = 4000  # LSI's cost is many times that of counting
 
 def texts_to_fit(view: View, texts: Texts) -> Texts:
     """A random part, which is the same for all the views of one kind."""
-    shuffled = np.random.default_rng(0).permutation(len(texts.rows))
+    shuffled = np.random.default_rng(texts.seed).permutation(len(texts.rows))
     if not is_counted_whole(texts):
         key = "part to fit", texts.rows.tobytes()
         texts = texts.once(key, lambda: apart(texts.take(np.sort(shuffled[:MOST_COUNTED]))))
-        shuffled = np.random.default_rng(0).permutation(len(texts.rows))
+        shuffled = np.random.default_rng(texts.seed).permutation(len(texts.rows))
     return texts.take(np.sort(shuffled[:MOST_FOR_AXES])) if view.kind == "lsi" else texts
 
 

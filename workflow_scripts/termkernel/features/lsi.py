@@ -39,7 +39,7 @@ def fit(
     """Keep `dimensions` axes, or as many as the matrix's rank."""
     # With few texts, the axes and a text's place on them would give back all of its terms.
     vectors = terms.fit(texts, tokeniser, max_terms=max_terms, fewest_texts=TEXTS_FOR_COMMON)
-    axes = _top_axes(vectors.transform(texts), dimensions)
+    axes = _top_axes(vectors.transform(texts), dimensions, texts.seed)
     if vectors.tokeniser.hashed:
         axes = axes.astype(np.float16)  # they are much of such a model's file
     return Projection(vectors, axes.astype(np.float32))
@@ -49,7 +49,7 @@ def restore(axes: np.ndarray, **vectors: Any) -> Projection:
     return Projection(terms.restore(**vectors), axes)
 
 
-def _top_axes(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
+def _top_axes(matrix: sparse.csr_array, dimensions: int, seed: int) -> np.ndarray:
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     wide = matrix.shape[0] <= matrix.shape[1]
@@ -62,7 +62,7 @@ def _top_axes(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
             squares, axes = np.linalg.eigh((short @ tall).toarray())
         else:
             product = LinearOperator((size, size), lambda x: short @ (tall @ x), dtype=real)
-            start = np.random.default_rng(0).normal(size=size).astype(real)
+            start = np.random.default_rng(seed).normal(size=size).astype(real)
             squares, axes = eigsh(product, dimensions, v0=start, tol=TOLERANCE)
     rank = np.count_nonzero(squares > rounding * squares.max())
     top = np.argsort(-squares, kind="stable")[: min(max(rank, 1), dimensions)]

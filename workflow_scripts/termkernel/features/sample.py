@@ -15,6 +15,7 @@ from termkernel.features.counts import counts_as_new
 from termkernel.features.field import FieldView
 from termkernel.features.texts import FittedView, Texts, fit_view
 from termkernel.features.tokeniser import Tokeniser
+from termkernel.seeds import USUAL_SEED
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class Sample:
             return self
         earlier = replace(self, labels=self.labels_before_check, labels_before_check=None)
         return earlier if earlier.has_two_classes else self
+
+    @property
+    def seed(self) -> int:
+        return self.texts.seed
 
     @property
     def group_numbers(self) -> np.ndarray:
@@ -133,9 +138,13 @@ def _fitted_on(texts: Texts, view: View) -> FittedView:
 
 
 def unlabelled_rows(
-    source: tuple[str, int] | None, sample: np.ndarray, pool: np.ndarray, test: np.ndarray
+    source: tuple[str, int] | None,
+    sample: np.ndarray,
+    pool: np.ndarray,
+    test: np.ndarray,
+    seed: int = USUAL_SEED,
 ) -> np.ndarray:
     """Return a fixed random choice from a method's `unlabelled_source`."""
     side, most = source or ("all", 0)
-    rows = np.random.default_rng(0).permutation(test if side == "test" else pool)
+    rows = np.random.default_rng(seed).permutation(test if side == "test" else pool)
     return (rows[~np.isin(rows, sample)] if side == "others" else rows)[:most]

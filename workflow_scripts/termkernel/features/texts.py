@@ -10,6 +10,7 @@ import numpy as np
 
 from termkernel.data.fields import NO_FIELDS, Content, Value
 from termkernel.errors import TermKernelError
+from termkernel.seeds import USUAL_SEED
 from termkernel.svm.blocks import Matrix
 
 PINNED = "pinned"  # in `made`: tokenisers that keep the stems of the training words
@@ -29,6 +30,7 @@ class Texts:
     verbose: bool = False
     made: dict[Hashable, Any] = field(default_factory=dict)
     read_fields: Callable[[], Sequence[Mapping[str, Value]]] = tuple  # none if there is only text
+    seed: int = USUAL_SEED  # of all that is drawn at random in learning from them
 
     @classmethod
     def of(cls, texts: Sequence[str], threads: int = 1, verbose: bool = False) -> Self:
@@ -43,6 +45,10 @@ class Texts:
     @property
     def is_whole(self) -> bool:
         return self.rows is self.made.get("rows")
+
+    @property
+    def has_fields(self) -> bool:
+        return any(self._fields[:1])
 
     @property
     def collection(self) -> Sequence[str]:

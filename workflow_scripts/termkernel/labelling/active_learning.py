@@ -16,7 +16,7 @@ from termkernel.data.near_duplicates import near_pairs, sketches
 from termkernel.decision import certainty
 from termkernel.features.sample import Sample
 from termkernel.labelling.similarity import similarity
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.svm.least_squares import KernelSum
 from termkernel.svm.threads import one_blas_thread
 
@@ -31,7 +31,7 @@ MOST_CANDIDATES = 5000  # a larger pool is sampled
 def query(
     method: Method,
     sample: Sample,
-    model: Model | None,
+    model: Scorer | None,
     candidates: np.ndarray,
     count: int,
     rng: np.random.Generator,

@@ -42,7 +42,7 @@ def find_clusters(method: Method, sample: Sample, shuffled: np.ndarray) -> list[
     with one_blas_thread():
         gram = similarity(method, sample.take(positions[:0]), rows, None).gram(positions, positions)
         points = _spectral_embedding(gram, count)
-        cluster_of = KMeans(count, n_init=10, random_state=0).fit_predict(points)
+        cluster_of = KMeans(count, n_init=10, random_state=sample.seed).fit_predict(points)
     members = cluster_of[:, None] == np.unique(cluster_of)
 
     as_classes = replace(sample, texts=replace(sample.texts, rows=rows), labels=members)

@@ -17,7 +17,7 @@ from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.learners.registry import find_learner
 from termkernel.model.fitting import fit_model
 from termkernel.model.folds import copies_of
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.progress import progress
 from termkernel.svm.blocks import Resources
 from termkernel.svm.least_squares import solve_with_leave_one_out
@@ -49,22 +49,24 @@ class Confusion(NamedTuple):
     rows: int  # that are taken for the other
 
 
-def helpful_model(method: Method, sample: Sample) -> Model | None:
+def helpful_model(method: Method, sample: Sample) -> Scorer | None:
     """The method's own model, on as many rows as are checked at once, if it has anything to add."""
     learner = find_learner(method.learner)
     if not (learner.learns_kernel_weights or learner.gives_out_of_fold):
         return None
-    some = np.sort(np.random.default_rng(0).permutation(len(sample.labels))[:MOST_AT_ONCE])
+    some = np.sort(
+        np.random.default_rng(sample.seed).permutation(len(sample.labels))[:MOST_AT_ONCE]
+    )
     return fit_model(method, sample.take(some), Resources(sample.texts.threads))
 
 
-def label_quality(method: Method, sample: Sample, model: Model | None) -> LabelQuality:
+def label_quality(method: Method, sample: Sample, model: Scorer | None) -> LabelQuality:
     """Leave each row out with its copies and its group, from a model that forgives wrong labels."""
     labels, single_label = sample.labels, sample.single_label
     groups = linked(copies_of(method, sample), sample.groups)
     kernel = similarity(method, sample, np.arange(0), model)
     parts = ceil(len(labels) / MOST_AT_ONCE)
-    part_of = deal(labels, groups, [1 / parts] * parts, np.random.default_rng(0))
+    part_of = deal(labels, groups, [1 / parts] * parts, np.random.default_rng(sample.seed))
     margins = np.empty(labels.shape)
     neighbours = np.full((len(labels), NEIGHBOURS), -1)
     for part in progress(np.unique(part_of), "Checking"):

@@ -18,9 +18,9 @@ RANDOM_LABELS_PER_SELECTED = (0.5, 2.5)  # what a selected label is worth, at le
 
 def likely_gain(method: Method, sample: Sample, model: Model, count: int) -> np.ndarray | None:
     """A low and a high gain in accuracy, or micro F, if errors fall as a power of the labels."""
-    if not model.expected:
+    if not model.claims.expected:
         return None
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(sample.seed)
     total = len(sample.labels)
     shuffled = rng.permutation(total)
     random_first = shuffled[np.argsort(~sample.is_random[shuffled], kind="stable")]
@@ -44,5 +44,5 @@ def likely_gain(method: Method, sample: Sample, model: Model, count: int) -> np.
     measured = np.clip(np.log2((halves + 1) / (mistakes(rows) + 1)), 0, 1)
     weights = [some.is_random.sum(), ROWS_TO_OUTWEIGH_IT]
     exponent = np.average([measured, USUAL_EXPONENT], weights=weights)
-    error = 1 - model.expected["accuracy" if model.single_label else "micro_f1"]["value"]
+    error = 1 - model.claims.expected["accuracy" if model.single_label else "micro_f1"]["value"]
     return error * (1 - (1 + np.array(RANDOM_LABELS_PER_SELECTED) * count / total) ** -exponent)

@@ -25,7 +25,7 @@ def rank_by_relevance(
 ) -> np.ndarray:
     """By kernel ridge regression. A few finds cannot choose kernel weights, so it has the usual."""
     column = sample.categories.index(category)
-    shuffled = np.random.default_rng(0).permutation(len(sample.labels))
+    shuffled = np.random.default_rng(sample.seed).permutation(len(sample.labels))
     finds_first = np.argsort(~sample.labels[shuffled, column], kind="stable")
     sample = sample.take(shuffled[finds_first[:MOST_LABELLED]])
     with one_blas_thread():

@@ -8,7 +8,7 @@ from termkernel.config.method import Method
 from termkernel.features import terms
 from termkernel.features.sample import Sample
 from termkernel.features.texts import trust_in
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum
 
@@ -16,7 +16,7 @@ RANKING_RIDGE = 0.5  # λ of a model that only ranks: so large a one forgives wr
 
 
 def similarity(
-    method: Method, sample: Sample, others: np.ndarray, model: Model | None
+    method: Method, sample: Sample, others: np.ndarray, model: Scorer | None
 ) -> KernelSum:
     """A kernel on the sample's rows and then the `others`, weighted as the model has learned to.
 

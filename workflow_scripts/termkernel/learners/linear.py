@@ -11,7 +11,7 @@ def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
     from sklearn.svm import LinearSVC
 
     def fit_one(matrix: Matrix, positive: np.ndarray) -> tuple[np.ndarray, float]:
-        svm = LinearSVC(C=C, max_iter=10_000, random_state=0).fit(matrix, positive)
+        svm = LinearSVC(C=C, max_iter=10_000, random_state=training.seed).fit(matrix, positive)
         return svm.coef_[0], svm.intercept_[0]
 
     return Fit(fit_each_category(training.blocks, training.labels, resources, fit_one))

@@ -64,7 +64,7 @@ def fit(
         tasks = [(labels[:, column].astype(int), np.array([column])) for column in trainable]
     fitted = []
     for targets, columns in tasks:
-        copy = _with_seeds(clone(built, safe=False))
+        copy = _with_seeds(clone(built, safe=False), training.seed)
         copy.fit(texts, targets)
         fitted.append((copy, columns))
     return Fit(OwnPredictor(fitted, constants, names if training.single_label else None))
@@ -80,10 +80,12 @@ def _as_given(matrix: Matrix) -> Any:
     return pd.DataFrame(rows)
 
 
-def _with_seeds(estimator: Any) -> Any:
+def _with_seeds(estimator: Any, seed: int) -> Any:
     """These reach other processes too."""
     given = estimator.get_params() if hasattr(estimator, "set_params") else {}
-    seeds = {key: 0 for key, seed in given.items() if key.endswith("random_state") and seed is None}
+    seeds = {
+        key: seed for key, own in given.items() if key.endswith("random_state") and own is None
+    }
     return estimator.set_params(**seeds) if seeds else estimator
 
 

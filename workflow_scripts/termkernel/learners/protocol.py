@@ -52,6 +52,7 @@ class TrainingSet:
     has_class_list: bool  # the categories were known before the labels, so new texts have no other
     is_large: bool  # above the learner's `most_exact`, so the blocks are in single precision
     pool_size: int  # how many texts the views could read, labelled or not
+    seed: int  # for whatever it draws at random
     # Per block, for a learner that chooses the kernel weights:
     trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited; or 0
     refit_term_weights: Sequence[RefitTermWeights | None]  # None where M has seen no label

@@ -15,6 +15,7 @@ from termkernel.claims.sampling import OF_CLASSES, Gaps, Moments, compare, signs
 from termkernel.claims.scorecard import Scorecard
 from termkernel.config.method import Method
 from termkernel.data.dataset import Origin
+from termkernel.data.duplicates import Seen
 from termkernel.features.counts import counts_as_new, counts_of, kept_terms
 from termkernel.features.embedding import Embedding
 from termkernel.features.large_samples import apart
@@ -23,69 +24,73 @@ from termkernel.features.texts import Texts
 from termkernel.features.vocabulary import Terms, vocabulary_of
 from termkernel.io.notes import listed
 from termkernel.model.folds import copies_of
-from termkernel.model.model import Model
+from termkernel.model.model import Claims, Scorer
 from termkernel.model.out_of_fold import OutOfFoldScores
 from termkernel.svm.blocks import Matrix
 
 REPEATS_WORTH_TELLING = 0.05  # of the rows
 
 
-def with_claims(
-    model: Model,
+def make_claims(
+    model: Scorer,
+    seen: Seen,
     method: Method,
     sample: Sample,
     scores: OutOfFoldScores,
     calibrate: bool,
     accuracy: float | None,
-) -> Model:
+) -> Claims:
     """The `scores` are those of the sample as it was before any `check`."""
     rows = _calibration_rows(model, sample.before_check, scores)
     vocabulary = counts_of(sample.texts, model.tokeniser).vocabulary
     terms = vocabulary.take(np.flatnonzero(kept_terms(sample.texts, model.tokeniser)))
 
+    no_sample = quantifier = None
     if rows.is_random.sum() >= FEWEST_TEXTS and (calibrate or sample.others):
         predictor = _cross_predictor(method, model, sample, scores.rows)
-        tested, reason = _tested(model, sample, predictor, terms, scores.rows, rows.familiarity)
+        tested = sample
+        if unlabelled := _signs_of_others(model, seen, sample, predictor, terms):
+            signs = signs_of(predictor.out_of_fold, rows.familiarity, model.single_label)
+            tested, no_sample = without_false_samples(sample, scores.rows, signs, unlabelled)
         rows = replace(rows, is_random=tested.is_random[scores.rows])
         # Rows that are no sample may still show how each class is written.
         sample = tested if rows.is_random.sum() >= FEWEST_TEXTS else sample
-        assert model.seen
-        quantifier = Quantifier.of(predictor, scores.rows, rows.familiarity, sample, model.seen)
-        model = replace(model, no_sample=reason, quantifier=quantifier if calibrate else None)
+        if calibrate:
+            quantifier = Quantifier.of(predictor, scores.rows, rows.familiarity, sample, seen)
 
-    is_answered = None
-    if calibrate:
-        is_novel = np.zeros(len(scores.rows), bool)
-        if accuracy:
-            texts = sample.texts.take(scores.rows)
-            novelty, is_novel = Novelty.fit(_encoded(model, texts), rows, model.single_label)
-            model = replace(model, novelty=novelty)
+    novelty = calibrator = is_answered = None
+    if accuracy:
+        encoded = _encoded(model, sample.texts.take(scores.rows))
+        novelty, is_novel = Novelty.fit(encoded, rows, model.single_label)
         calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy, is_novel)
-        if accuracy:
-            as_new = calibrator.confidence(rows.margins, rows.margins, rows.familiarity, is_novel)
-            is_answered = as_new.is_answered
-            doubted = _among_seen(model, method, sample, scores.rows[~is_answered])
-            calibrator = replace(calibrator, doubted=doubted)
-        model = replace(model, calibrator=calibrator)
-    if rows.is_random.sum() < FEWEST_TEXTS:
-        return model
-    return replace(model, expected=_expected(model, sample, scores, rows, is_answered))
+        as_new = calibrator.confidence(rows.margins, rows.margins, rows.familiarity, is_novel)
+        is_answered = as_new.is_answered
+        doubted = _among_seen(seen, method, sample, scores.rows[~is_answered])
+        calibrator = replace(calibrator, doubted=doubted)
+    elif calibrate:
+        is_novel = np.zeros(len(scores.rows), bool)
+        calibrator = Calibrator.fit(rows, model.single_label, terms, None, is_novel)
+
+    expected = None
+    if rows.is_random.sum() >= FEWEST_TEXTS:
+        expected = _expected(seen, sample, scores, rows, is_answered)
+    return Claims(expected, calibrator, quantifier, novelty, no_sample)
 
 
-def _calibration_rows(model: Model, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
+def _calibration_rows(model: Scorer, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
     rows, texts, groups = scores.rows, sample.texts, sample.group_numbers
     counts = counts_of(texts.take(rows), model.tokeniser)
     known = counts_as_new(texts, groups, rows, texts, model.tokeniser)
     return CalibrationRows(
         margins=scores.margins,
         truth=sample.labels[rows],
-        familiarity=familiarity(counts, known, bool(model.fields)),
+        familiarity=familiarity(counts, known, texts.has_fields),
         is_random=sample.is_random[rows],
         groups=groups[rows],
     )
 
 
-def _encoded(model: Model, texts: Texts) -> dict[int, Matrix]:
+def _encoded(model: Scorer, texts: Texts) -> dict[int, Matrix]:
     """By the position of each view that is an encoder's output."""
     return {
         position: view.transform(texts)
@@ -95,7 +100,7 @@ def _encoded(model: Model, texts: Texts) -> dict[int, Matrix]:
 
 
 def _cross_predictor(
-    method: Method, model: Model, sample: Sample, rows: np.ndarray
+    method: Method, model: Scorer, sample: Sample, rows: np.ndarray
 ) -> CrossPredictor:
     """It learns from the calibration `rows`, whose number is bounded."""
     weights = [view.kernel_weight for view in method.views]
@@ -106,48 +111,38 @@ def _cross_predictor(
     return CrossPredictor.of(method, model.views, weights, kept)
 
 
-def _tested(
-    model: Model,
-    sample: Sample,
-    predictor: CrossPredictor,
-    terms: Terms,
-    rows: np.ndarray,
-    familiarity_of_rows: np.ndarray,
-) -> tuple[Sample, str | None]:
-    """Against the unlabelled rows, as far as their texts are new."""
-    assert model.seen
+def _signs_of_others(
+    model: Scorer, seen: Seen, sample: Sample, predictor: CrossPredictor, terms: Terms
+) -> Moments | None:
+    """Of the unlabelled rows whose texts are new, if there are enough to test against."""
     if not sample.others:
-        return sample, None
-    others = sample.others.take(model.seen.positions(sample.others.contents()) < 0)
+        return None
+    others = sample.others.take(seen.positions(sample.others.contents()) < 0)
     if len(others.rows) < FEWEST_TEXTS:
-        return sample, None
+        return None
     counts = counts_of(others, model.tokeniser)
-    of_others = familiarity(counts, known_in(vocabulary_of(terms), counts), bool(model.fields))
-    unlabelled = signs_of(predictor.probabilities(others), of_others, model.single_label)
-    signs = signs_of(predictor.out_of_fold, familiarity_of_rows, model.single_label)
-    return without_false_samples(sample, rows, signs, Moments.of(unlabelled))
+    familiar = familiarity(counts, known_in(vocabulary_of(terms), counts), sample.texts.has_fields)
+    return Moments.of(signs_of(predictor.probabilities(others), familiar, model.single_label))
 
 
-def _among_seen(model: Model, method: Method, sample: Sample, rows: np.ndarray) -> np.ndarray:
+def _among_seen(seen: Seen, method: Method, sample: Sample, rows: np.ndarray) -> np.ndarray:
     """The positions of these rows' texts, and of the texts that have the same terms."""
-    assert model.seen
     copies = copies_of(method, sample)
     texts = sample.texts.take(np.isin(copies, copies[rows]))
-    return np.unique(model.seen.positions(texts.contents()))
+    return np.unique(seen.positions(texts.contents()))
 
 
 def _expected(
-    model: Model,
+    seen: Seen,
     sample: Sample,
     scores: OutOfFoldScores,
     rows: CalibrationRows,
     is_answered: np.ndarray | None,
 ) -> dict[str, Any]:
     """docs/confidence.md lists the keys."""
-    assert model.seen
     is_random = rows.is_random
     tested = scores.rows[is_random]
-    trained = len(model.seen.copies) * (1 - scores.left_out_fraction)
+    trained = len(seen.copies) * (1 - scores.left_out_fraction)
     card = Scorecard(
         rows.margins[is_random],
         rows.truth[is_random],
@@ -166,19 +161,18 @@ def _expected(
         "left_out": float(scores.left_out_fraction),
         "blocks_of_time": sample.has_blocks_of_time,
         "corrected": int((sample.before_check.labels != sample.labels).any(axis=1).sum()),
-        "repeats": _repeats(model, sample),
+        "repeats": _repeats(seen, sample),
         "model_agreement": model_agreement(votes, card.predicted, sample.categories),
     }
     return expected | {key: found for key, found in if_they_apply.items() if found}
 
 
-def _repeats(model: Model, sample: Sample) -> dict[str, float] | None:
+def _repeats(seen: Seen, sample: Sample) -> dict[str, float] | None:
     """The scores are for new texts, so a user must hear if many rows are not that."""
-    assert model.seen
-    if model.seen.copies.max() == 1:
+    if seen.copies.max() == 1:
         return None
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(sample.is_random))
-    texts = model.seen.positions(sample.texts.take(rows).contents())
+    rows = np.random.default_rng(sample.seed).permutation(np.flatnonzero(sample.is_random))
+    texts = seen.positions(sample.texts.take(rows).contents())
     order = np.argsort(texts, kind="stable")
     is_repeat = np.diff(texts[order]) == 0
     if is_repeat.sum() < REPEATS_WORTH_TELLING * len(rows):

@@ -13,7 +13,7 @@ from termkernel.features.embedding import Embedding
 from termkernel.features.sample import Sample
 from termkernel.features.texts import Texts
 from termkernel.io.notes import listed
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 
 # A class attracts hardly any text with less than this part of what an even split would give it.
 LEAST_ATTRACTION = 0.2
@@ -24,11 +24,11 @@ MOST_CORRELATION = 0.75
 SHOWN = 8
 
 
-def guesses_of(model: Model, texts: Texts) -> np.ndarray:
+def guesses_of(model: Scorer, texts: Texts) -> np.ndarray:
     return assign(model.decide(texts), model.single_label)
 
 
-def class_warnings(method: Method, model: Model, sample: Sample) -> Iterator[str]:
+def class_warnings(method: Method, model: Scorer, sample: Sample) -> Iterator[str]:
     names = np.array(sample.categories, object)
     has_no_label = sample.labels.sum(axis=0) == 0
     if not (sample.descriptions and has_no_label.any()):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn import exceptions
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import column_or_1d
 
@@ -18,13 +18,11 @@ from termkernel.claims.abstention import check_accuracy
 from termkernel.claims.calibrator import Confidence
 from termkernel.claims.no_claims import why_no_claims, why_no_sample
 from termkernel.config.load import load_settings
-from termkernel.data import frames
-from termkernel.data.class_list import ClassList
-from termkernel.data.dataset import Document
 from termkernel.data.fields import Content
-from termkernel.data.frame_labels import as_listed, read_classes, with_votes
-from termkernel.data.frames import InputColumns, read_rows, read_training_rows
-from termkernel.data.giveaways import giveaway_warnings
+from termkernel.data.frame_labels import read_labels_for
+from termkernel.data.frames import check_aligned, read_rows
+from termkernel.data.from_python import Given, dataset_of, read_options
+from termkernel.data.settling import check_can_be_learned
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.hashing import load_compiler
@@ -35,15 +33,9 @@ from termkernel.model.file import Code, load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
 from termkernel.model.predicting import BatchPredictor, text_batches
-from termkernel.model.training import (
-    DEFAULT_METHOD,
-    default_method,
-    settle_method,
-    train_model,
-    whole_sample,
-)
+from termkernel.model.training import DEFAULT_METHOD, Training, choose_method, train
 from termkernel.options import called_through
-from termkernel.svm.blocks import Resources
+from termkernel.seeds import USUAL_SEED
 
 USUAL_FOLDS = 5
 
@@ -83,6 +75,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         For some columns of X, what they are: "text", "number", "category", "boolean", "date",
         "vector" or "ignore". The others' kinds are told from their cells. With "joined", all the
         columns are read as one text.
+    random_state : int, RandomState or None, default=0
+        Decides the folds, and the rows that are drawn from many. With None, fits differ a little.
 
     Attributes
     ----------
@@ -116,6 +110,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     classes: Any = None
     multi_label: bool = False
     kinds: Mapping[str, str] | str | None = None
+    random_state: Any = USUAL_SEED
 
     @called_through("function")
     def fit(
@@ -136,7 +131,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             The texts; a table, whose columns are read by their kinds; or a vector for each row.
         y : array-like
             For each text a label or a list of labels, or a 0/1 matrix with a column for each class.
-            None, NaN and "" mark a text as unlabelled. With `classes`, y may be left out.
+            None, NaN, "" and "NA" mark a text as unlabelled. With `classes`, y may be left out.
         groups : array-like, optional
             For each text its customer, thread or paper. No fold parts the rows of a group.
         selected : array-like of bool or str, optional
@@ -156,40 +151,34 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        class_list = self._class_list()
-        if y is None and coders is None and not class_list:
+        check_accuracy(self.accuracy)
+        settings = load_settings(self.config or {})
+        options = read_options(settings, self.classes, self.multi_label)
+        if y is None and coders is None and options.classes is None:
             raise TermKernelError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        frames.refuse_labels_among_texts(X, y)
-        texts, columns = read_training_rows(X, self.kinds)
-        y, votes = with_votes(X, texts, y, coders)
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        labels = frames.read_labels([None] * len(texts) if y is None else y)
-        if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
-            raise TermKernelError(
-                f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
-                "is one, convert y to strings."
-            )
-        labels = as_listed(labels, class_list, self._is_multi_label)
-        documents = frames.as_documents(texts, labels, groups, selected, votes, before_check)
-        # scikit-learn goes by position without a word, so this is no error.
-        for slip in frames.misalignments(
-            X, y=y, groups=groups, selected=selected, before_check=before_check
-        ):
-            warn(slip)
-        frames.warn_of_odd_classes(labels)
-        more = [] if unlabelled is None else read_rows(unlabelled, *columns)
-        return self._fit(documents, labels, class_list, more, columns)
+        given = Given(X, y, groups, selected, before_check, coders)
+        dataset = dataset_of(given, options, self.kinds, more=unlabelled)
+        check_can_be_learned(dataset)
+        name = None if self.method == DEFAULT_METHOD else self.method
+        method = choose_method(dataset, name, settings)
+        training = Training.of(dataset, method, settings, self.threads, self._seed())
+        model = train(training, calibrate=self.calibrate, accuracy=self.accuracy)
+        _warn_of_lacking_claims(model, self.calibrate)
+        self._model = model
+        self._training = method, training.sample, training.resources
+        return self
 
     @property
     def classes_(self) -> Any:
-        return _class_array(self.model_.classes)
+        return _class_array(self.model_.schema.classes)
 
     @property
     def expected_(self) -> dict[str, Any] | None:
-        return self.model_.expected
+        return self.model_.claims.expected
 
     @property
     def model_(self) -> Model:
@@ -272,7 +261,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         """
         if self.model_.has_no_labels:
             raise TermKernelError(why_no_claims())
-        if not self.model_.abstention:
+        if not self.model_.claims.abstention:
             raise TermKernelError("This model promises nothing. Fit it again with accuracy=0.95.")
         margins, confidence = self._with_confidence(X)
         answers = _object_array(list(self._as_labels(margins)))
@@ -290,7 +279,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         Returns
         -------
         ndarray
-            As from `decision_function`, with a row for each labelled training text.
+            As from `decision_function`, with a row for each labelled training row that has a text.
         """
         model, margins = self.model_, self.model_.out_of_fold
         if model.has_no_labels:
@@ -320,14 +309,14 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             The fraction of the texts that get exactly their labels.
         """
         model = self.model_
-        truth = frames.read_labels_for(model.classes, model.indicator, y).rows
+        check_aligned(X, y=y, sample_weight=sample_weight)
+        with called_through("function"):
+            truth = read_labels_for(model.schema, y).rows
         predicted = assign(self._margins(X), model.single_label)
         if len(predicted) != len(truth):
             raise TermKernelError(f"There are {len(predicted)} texts but {len(truth)} labels.")
-        for slip in frames.misalignments(X, y=y, sample_weight=sample_weight):
-            warn(slip)
         is_right = [
-            set(map(str, compress(model.classes, marks))) == set(map(str, labels or ()))
+            set(map(str, compress(model.schema.classes, marks))) == set(map(str, labels or ()))
             for marks, labels in zip(predicted, truth, strict=True)
         ]
         is_labelled = [labels is not None for labels in truth]
@@ -356,8 +345,8 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         """
         with called_through("function"):
             model = load_model(Path(path), code)
-        accuracy = model.abstention.accuracy if model.abstention else None
-        loaded = cls(model.method, None, threads, bool(model.calibrator), accuracy)
+        accuracy = model.claims.abstention.accuracy if model.claims.abstention else None
+        loaded = cls(model.method, None, threads, bool(model.claims.calibrator), accuracy)
         loaded._model = model
         return loaded
 
@@ -374,80 +363,16 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_label = True
         return tags
 
-    @called_through("function")
-    def _fit(
-        self,
-        documents: list[Document],
-        labels: frames.Labels,
-        class_list: ClassList | None,
-        unlabelled: list[Content],
-        columns: InputColumns,
-    ) -> Self:
-        check_accuracy(self.accuracy)
-        kinds = {document.labels for document in documents if document.labelled}
-        if len(kinds) < 2 and not class_list:
-            raise TermKernelError("The labels hold only one class, or none. Two are needed.")
-        documents = [
-            *documents,
-            *(Document("", text, (), "unlabelled", fields=fields) for text, fields in unlabelled),
-        ]
-        if all(document.content.is_empty for document in documents):
-            raise TermKernelError("X holds no text.")
-        settings = load_settings(self.config or {})
-        is_default = self.method == DEFAULT_METHOD
-        name = default_method(documents, class_list) if is_default else self.method
-        method = settle_method(define_method(name, settings), documents, columns.fields)
-        for warning in giveaway_warnings(columns.fields, documents):
-            warn(f"In X, {warning}.")
-        categories = labels.declared_categories
-        sample = whole_sample(
-            method,
-            documents,
-            settings,
-            labels.single_label,
-            self.threads,
-            categories,
-            class_list=class_list,
-            fields=columns.fields,
-        )
-        model = train_model(
-            method,
-            sample,
-            settings,
-            calibrate=self.calibrate,
-            accuracy=self.accuracy,
-            fields=columns.fields,
-        )
-        if model.has_no_labels:
-            warn(why_no_claims())
-        elif model.no_sample:
-            warn(why_no_sample(model.no_sample, has_claims=bool(model.expected)))
-        elif self.calibrate and not model.expected:
-            warn("Too few texts to hold out: the probabilities are guesses.")
-        if model.why_no_answers:
-            warn(f"{model.why_no_answers} `answer` leaves every row blank.")
-        self._model = replace(
-            model,
-            classes=[label for label in labels.classes if str(label) in sample.categories],
-            indicator=labels.indicator,
-            text_columns=columns.text_columns,
-        )
-        self._training = method, sample, Resources(self.threads, settings.svm.cache_size)
-        return self
-
-    @called_through("function")
-    def _class_list(self) -> ClassList | None:
-        return read_classes(self.classes, load_settings(self.config or {}))
-
-    @property
-    def _is_multi_label(self) -> bool:
-        return self.multi_label or load_settings(self.config or {}).corpus.multi_label
+    def _seed(self) -> int:
+        generator = check_random_state(self.random_state)
+        is_number = isinstance(self.random_state, int | np.integer)
+        return int(self.random_state if is_number else generator.randint(2**31))
 
     @called_through("function")
     def _texts(self, X: Any) -> list[Content]:
         if self.model_.tokeniser.hashed:  # unlike the command, a program goes on predicting
             load_compiler()
-        return read_rows(X, self.model_.text_columns, self.model_.fields)
+        return read_rows(X, self.model_.schema)
 
     def _margins(self, X: Any) -> np.ndarray:
         """Texts × `classes_`."""
@@ -473,10 +398,22 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     def _as_labels(self, margins: np.ndarray) -> Any:
         model = self._model
         if model.single_label:
-            return _class_array(model.classes)[margins.argmax(axis=1)]
-        if model.indicator:
+            return _class_array(model.schema.classes)[margins.argmax(axis=1)]
+        if model.schema.indicator:
             return (margins > 0).astype(int)
-        return _object_array([list(compress(model.classes, row)) for row in margins > 0])
+        return _object_array([list(compress(model.schema.classes, row)) for row in margins > 0])
+
+
+def _warn_of_lacking_claims(model: Model, are_wanted: bool) -> None:
+    claims = model.claims
+    if model.has_no_labels:
+        warn(why_no_claims())
+    elif claims.no_sample:
+        warn(why_no_sample(claims.no_sample, has_claims=bool(claims.expected)))
+    elif are_wanted and not claims.expected:
+        warn("Too few texts to hold out: the probabilities are guesses.")
+    if claims.why_no_answers:
+        warn(f"{claims.why_no_answers} `answer` leaves every row blank.")
 
 
 def _class_array(classes: Any) -> np.ndarray:

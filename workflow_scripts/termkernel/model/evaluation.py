@@ -49,10 +49,10 @@ def score_documents(predictor: BatchPredictor, documents: Sequence[Document]) ->
         truth=label_matrix(labels, classes),
         categories=classes,
         single_label=model.single_label,
-        groups=inseparable(documents, related_groups(documents, model.fields)),
+        groups=inseparable(documents, related_groups(documents, model.schema.fields)),
     )
     confidence = prediction.confidence
-    rule = confidence and model.abstention
+    rule = confidence and model.claims.abstention
     votes = [document.votes for document in documents]
     found: dict[str, Any] = {
         "method": model.method,

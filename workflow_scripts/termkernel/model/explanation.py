@@ -19,6 +19,7 @@ from termkernel.features.segmentation import (
 from termkernel.features.texts import Texts
 from termkernel.features.tokeniser import CHARACTER_MARK, Tokeniser, may_be_spelled
 from termkernel.model.model import Model
+from termkernel.seeds import USUAL_SEED
 from termkernel.weighting.contingency import complete_table
 from termkernel.weighting.scores import chi2
 
@@ -65,7 +66,7 @@ def marking_words(sample: Sample, tokeniser: Tokeniser, discreet: bool = False) 
 def _worth_segmenting(texts: list[str]) -> np.ndarray:
     """Of the texts without spaces only some random ones, since finding their words is slow."""
     costs = np.array([len(text) if has_unspaced_script(text) else 0 for text in texts], int)
-    shuffled = np.random.default_rng(0).permutation(len(texts))
+    shuffled = np.random.default_rng(USUAL_SEED).permutation(len(texts))
     spent_before = np.empty_like(costs)
     spent_before[shuffled] = costs[shuffled].cumsum() - costs[shuffled]
     return (costs == 0) | (spent_before < MOST_SEGMENTED)
@@ -104,19 +105,21 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
 def describe_kernel_weights(model: Model) -> list[str]:
     """A sentence, if the model has learned them, and a table of any columns."""
     weights = {} if model.has_no_labels else dict(model.weight_by_title)
-    of_columns = {field.name: weights.pop(column_title(field.name), None) for field in model.fields}
+    of_columns = {
+        field.name: weights.pop(column_title(field.name), None) for field in model.schema.fields
+    }
     if total := sum(filter(None, of_columns.values())):
         weights["its columns"] = total
     ranked = sorted(weights.items(), key=lambda pair: -pair[1])
     parts = [f"{title} ({weight:.0%})" for title, weight in ranked if weight >= 0.005]
     lines = []
     if parts:
-        what = "rows" if model.fields else "texts"
-        origin = " The labels chose these shares." if model.expected else ""
+        what = "rows" if model.schema.fields else "texts"
+        origin = " The labels chose these shares." if model.claims.expected else ""
         lines.append(f"{model.method} compares {what} by {', '.join(parts)}.{origin}")
-    if model.fields:
+    if model.schema.fields:
         lines.append("Share  Column: how it is read")
-    for field in sorted(model.fields, key=lambda field: -(of_columns[field.name] or 0)):
+    for field in sorted(model.schema.fields, key=lambda field: -(of_columns[field.name] or 0)):
         weight = of_columns[field.name]
         share = "–" if weight is None else f"{weight:.0%}"
         lines.append(f"{share:>5}  {field.name}: {_how_it_is_read(field)}")

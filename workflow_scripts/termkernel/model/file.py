@@ -9,6 +9,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from termkernel import __version__
 from termkernel.claims.calibrator import Calibrator
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import Quantifier
+from termkernel.data.dataset import Schema
 from termkernel.data.duplicates import Seen
 from termkernel.data.fields import Field
 from termkernel.data.near_duplicates import Signatures
@@ -26,7 +28,7 @@ from termkernel.features.encoders.files import EXPORT
 from termkernel.features.texts import Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.io.arrays import HEADER, read_header, read_tree, write_tree
-from termkernel.model.model import Model
+from termkernel.model.model import Claims, Model
 from termkernel.options import option
 from termkernel.plugins import OwnFunction, existing_file, source_hash
 from termkernel.svm.blocks import Predictor
@@ -39,22 +41,10 @@ FORMAT = "termkernel model"
 FORMAT_VERSION = 5
 # Each leads to the next version.
 MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated, format_4.migrated)
-# The fields of a `Model` that are stored as they are, under their own names.
-PLAIN_KEYS = (
-    "method",
-    "categories",
-    "classes",
-    "single_label",
-    "indicator",
-    "thresholds",
-    "marking_words",
-    "text_columns",
-    "label_columns",
-    "separator",
-    "expected",
-    "no_sample",
-    "withdrawn_promise",
-)
+# The fields that are stored as they are, under their own names: of a model, its schema and claims.
+MODEL_KEYS = ("method", "categories", "single_label", "thresholds", "marking_words")
+SCHEMA_KEYS = tuple(each.name for each in fields(Schema) if each.name != "fields")
+CLAIMS_KEYS = ("expected", "no_sample", "withdrawn_promise")
 PREDICTORS = {
     "kernel": "termkernel.svm.machine",
     "linear": "termkernel.svm.linear",
@@ -130,16 +120,18 @@ def save_model(model: Model, path: Path) -> str | None:
     if model.calibration_model:
         predictor["witness"] = _stored_predictor(model.calibration_model)
     stored = {
-        **{key: vars(model)[key] for key in PLAIN_KEYS},
-        "fields": [field._asdict() for field in model.fields],
+        **{key: vars(model)[key] for key in MODEL_KEYS},
+        **{key: vars(model.schema)[key] for key in SCHEMA_KEYS},
+        **{key: vars(model.claims)[key] for key in CLAIMS_KEYS},
+        "fields": [field._asdict() for field in model.schema.fields],
         "mix": model.weight_by_title,
         "views": views,
         "machine": predictor,
         "tokeniser": model.tokeniser.stored(),
         "seen": model.seen and {**model.seen._asdict(), "likeness": model.seen.likeness.stored()},
-        "assurance": model.calibrator and model.calibrator.stored(),
-        "novelty": model.novelty and model.novelty.stored(),
-        "quantifier": model.quantifier and model.quantifier.stored(model.views),
+        "assurance": model.claims.calibrator and model.claims.calibrator.stored(),
+        "novelty": model.claims.novelty and model.claims.novelty.stored(),
+        "quantifier": model.claims.quantifier and model.claims.quantifier.stored(model.views),
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
     try:
@@ -215,18 +207,26 @@ def _restored(stored: dict[str, Any]) -> Model:
     quantifier = stored["quantifier"]
     calibrator = stored["assurance"]
     calibration_model = stored["machine"].get("witness")
-    model = Model(
-        **{key: stored[key] for key in PLAIN_KEYS},
+    schema = Schema(
+        **{key: stored[key] for key in SCHEMA_KEYS},
         fields=[Field(**field) for field in stored["fields"]],
+    )
+    claims = Claims(
+        **{key: stored[key] for key in CLAIMS_KEYS},
+        calibrator=calibrator and Calibrator.restore(single_label, calibrator),
+        novelty=stored["novelty"] and Novelty(**stored["novelty"]),
+        quantifier=quantifier and Quantifier.restore(quantifier, views, single_label, seen),
+    )
+    model = Model(
+        **{key: stored[key] for key in MODEL_KEYS},
         weight_by_title=stored["mix"],
         views=views,
         predictor=_restored_predictor(**stored["machine"]),
         calibration_model=calibration_model and _restored_predictor(**calibration_model),
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
+        schema=schema,
         seen=seen,
-        calibrator=calibrator and Calibrator.restore(single_label, calibrator),
-        novelty=stored["novelty"] and Novelty(**stored["novelty"]),
-        quantifier=quantifier and Quantifier.restore(quantifier, views, single_label, seen),
+        claims=claims,
     )
     if not _fits_together(model):
         raise ValueError("The header and the arrays disagree.")
@@ -254,11 +254,11 @@ def _fits_together(model: Model) -> bool:
         if {array.shape[0] for array in arrays} != {likeness.rows}:
             return False
         per_category.append(model.seen.labels.sum(axis=0))
-    if calibrator := model.calibrator:
+    if calibrator := model.claims.calibrator:
         if calibrator.reference.shape[1:] != (2,):
             return False
         per_category.append(calibrator.calibration.offsets)
-    if model.quantifier:
-        per_category.append(model.quantifier.predictor.labels[0])
-    same_names = sorted(model.categories) == sorted(map(str, model.classes))
+    if model.claims.quantifier:
+        per_category.append(model.claims.quantifier.predictor.labels[0])
+    same_names = sorted(model.categories) == sorted(map(str, model.schema.classes))
     return same_names and {*map(len, per_category)} == {len(model.categories)}

@@ -22,7 +22,7 @@ from termkernel.io.notes import listed
 from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
 from termkernel.learners.registry import find_learner
 from termkernel.model.folds import deal_folds
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.model.thresholds import adaptive_thresholds
 from termkernel.model.tuning import tune
 from termkernel.options import option
@@ -34,7 +34,7 @@ from termkernel.weighting.relevance import relevance
 
 def fit_model(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
-) -> Model:
+) -> Scorer:
     """Tune and fit. `first_weights` is the first view's M, if it has been computed already."""
     tuned = tune(method, sample, lambda each, folds: cross_validate(each, sample, resources, folds))
     method = tuned.method
@@ -43,7 +43,7 @@ def fit_model(
     fit = learner.train(training, resources, method.parameters)
 
     is_adaptive = method.threshold == "adaptive"
-    model = Model(
+    model = Scorer(
         method=method.name,
         categories=sample.categories,
         single_label=sample.single_label,
@@ -157,6 +157,7 @@ def make_training_set(
         is_large=is_large,
         pool_size=len(sample.pool.rows),
         trust=trust,
+        seed=sample.seed,
         refit_term_weights=refits,
     )
 

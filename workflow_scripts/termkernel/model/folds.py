@@ -20,4 +20,4 @@ def copies_of(method: Method, sample: Sample) -> np.ndarray:
 def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:
     """Return each row's fold. If all are in fold 0, nothing can be held out."""
     groups = linked(copies_of(method, sample), sample.groups)
-    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(0))
+    return deal(sample.labels, groups, [1 / folds] * folds, np.random.default_rng(sample.seed))

@@ -12,8 +12,8 @@ from termkernel.claims.calibrator import Calibrator, Confidence
 from termkernel.claims.no_claims import what_a_promise_takes, why_no_claims, why_no_sample
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import Quantifier
+from termkernel.data.dataset import Schema
 from termkernel.data.duplicates import Seen
-from termkernel.data.fields import Field
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
 from termkernel.features.columns import Columns, Cycle
@@ -35,7 +35,9 @@ class Prediction(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class Scorer:
+    """From texts to margins. It is all that an experiment needs of a model."""
+
     method: str
     categories: list[str]
     single_label: bool
@@ -52,21 +54,41 @@ class Model:
     calibration_margins: np.ndarray | None = None  # and of the sample's calibration rows,
     left_out_fraction: float = 0.0  # whose models lacked this part of the examples
 
-    # Only a model that is handed to a user has these.
-    marking_words: Sequence[list[str]] = ()  # per category: the words most tied to it in training
-    text_columns: Sequence[str] = ()  # where `predict` looks for the text,
-    label_columns: Sequence[str] = ()  # and `evaluate` for the labels
-    separator: str | None = None
-    fields: Sequence[Field] = ()  # of its rows, if they are more than a text
-    classes: Sequence[Any] = ()  # the categories with the type and order that Python users get
-    indicator: bool = False  # the labels came as a 0/1 matrix
-    seen: Seen | None = None
+    def matrices(self, texts: Texts) -> list[Matrix]:
+        if not len(texts.rows):
+            return []
+        return [view.transform(texts) for view in self.views]
+
+    def decide(self, texts: Texts) -> np.ndarray:
+        return self._margins_of(self.predictor, self.matrices(texts), texts.threads)
+
+    def margins_to_calibrate(self, matrices: list[Matrix], threads: int) -> np.ndarray:
+        """The values that probabilities are made of."""
+        return self._margins_of(self.calibration_model or self.predictor, matrices, threads)
+
+    def both_margins(self, matrices: list[Matrix], threads: int) -> tuple[np.ndarray, np.ndarray]:
+        """The margins that choose the labels, and the `margins_to_calibrate`."""
+        margins = self._margins_of(self.predictor, matrices, threads)
+        if not self.calibration_model:
+            return margins, margins
+        return margins, self.margins_to_calibrate(matrices, threads)
+
+    def _margins_of(self, predictor: Predictor, matrices: list[Matrix], threads: int) -> np.ndarray:
+        if not matrices:
+            return np.empty((0, len(self.categories)))
+        return predictor.decide(matrices, threads) - self.thresholds
+
+
+@dataclass(frozen=True)
+class Claims:
+    """What is said of a model. docs/confidence.md says when each is made."""
+
     expected: dict[str, Any] | None = None  # the out-of-fold scores
     calibrator: Calibrator | None = None
     quantifier: Quantifier | None = None  # with a calibrator, if enough labelled rows are random
     novelty: Novelty | None = None  # with a promise
     no_sample: str | None = None  # why some labelled rows, or all, can bear no claim
-    withdrawn_promise: float | None = None  # that an earlier release made on such rows
+    withdrawn_promise: float | None = None  # that was made on such rows
 
     @property
     def abstention(self) -> AbstentionRule | None:
@@ -88,6 +110,16 @@ class Model:
             return f"Too few labelled rows are random. {what_a_promise_takes(rule.accuracy)}"
         return why_no_promise(rule)
 
+
+@dataclass(frozen=True, kw_only=True)
+class Model(Scorer):
+    """A scorer as it is handed to a user."""
+
+    schema: Schema
+    seen: Seen | None  # the training texts
+    marking_words: Sequence[list[str]]  # per category: the words most tied to it in training
+    claims: Claims
+
     @property
     def has_no_labels(self) -> bool:
         """Whether it was made from the classes' names and unlabelled texts alone."""
@@ -96,26 +128,7 @@ class Model:
     @cached_property
     def class_columns(self) -> np.ndarray:
         column_of = {name: column for column, name in enumerate(self.categories)}
-        return np.array([column_of[str(label)] for label in self.classes])
-
-    def matrices(self, texts: Texts) -> list[Matrix]:
-        if not len(texts.rows):
-            return []
-        return [view.transform(texts) for view in self.views]
-
-    def decide(self, texts: Texts) -> np.ndarray:
-        return self._margins_of(self.predictor, self.matrices(texts), texts.threads)
-
-    def margins_to_calibrate(self, matrices: list[Matrix], threads: int) -> np.ndarray:
-        """The values that probabilities are made of."""
-        return self._margins_of(self.calibration_model or self.predictor, matrices, threads)
-
-    def both_margins(self, matrices: list[Matrix], threads: int) -> tuple[np.ndarray, np.ndarray]:
-        """The margins that choose the labels, and the `margins_to_calibrate`."""
-        margins = self._margins_of(self.predictor, matrices, threads)
-        if not self.calibration_model:
-            return margins, margins
-        return margins, self.margins_to_calibrate(matrices, threads)
+        return np.array([column_of[str(label)] for label in self.schema.classes])
 
     def predict(self, texts: Texts) -> Prediction:
         matrices = self.matrices(texts)
@@ -126,44 +139,43 @@ class Model:
         scores = best_margin(margins, self.single_label)
         is_odd = self._odd_values(texts)
         confidence = None
-        if self.calibrator and self.seen:
+        if self.claims.calibrator and self.seen:
             is_novel = is_odd.sum(axis=1) > 0
-            if self.novelty and matrices:
-                is_novel |= self.novelty.marks(matrices, to_calibrate)
+            if self.claims.novelty and matrices:
+                is_novel |= self.claims.novelty.marks(matrices, to_calibrate)
             familiarity = self.familiarity(texts)
-            as_new = self.calibrator.confidence(margins, to_calibrate, familiarity, is_novel)
+            as_new = self.claims.calibrator.confidence(margins, to_calibrate, familiarity, is_novel)
             positions = self.seen.positions(texts.contents())
-            confidence = self.calibrator.with_training_texts(as_new, margins, positions, self.seen)
+            confidence = self.claims.calibrator.with_training_texts(
+                as_new, margins, positions, self.seen
+            )
         return Prediction(margins, scores, is_known, is_odd, confidence)
 
     def familiarity(self, texts: Texts) -> np.ndarray:
-        assert self.calibrator
+        assert self.claims.calibrator
         counts = counts_of(texts, self.tokeniser)
-        return self.calibrator.familiarity(counts, may_lack_text=bool(self.fields))
+        return self.claims.calibrator.familiarity(counts, may_lack_text=bool(self.schema.fields))
 
     def require_calibrator(self, purpose: str) -> Calibrator:
         if self.has_no_labels:
             raise TermKernelError(f"{purpose} needs a model that has labels. {why_no_claims()}")
-        if not self.calibrator and self.no_sample:
-            raise TermKernelError(f"{purpose} needs probabilities. {self.no_sample} Fit it again.")
-        if not self.calibrator:
+        if not self.claims.calibrator and self.claims.no_sample:
+            raise TermKernelError(
+                f"{purpose} needs probabilities. {self.claims.no_sample} Fit it again."
+            )
+        if not self.claims.calibrator:
             raise TermKernelError(
                 f"{purpose} needs probabilities, and this {self.method} model has none. Fit it "
                 f"again, with {option('calibrate', True)}."
             )
-        return self.calibrator
+        return self.claims.calibrator
 
     def _odd_values(self, texts: Texts) -> np.ndarray:
         """New rows are later than the labelled ones, so no date is odd."""
         views = [view for view in self.views if isinstance(view, Columns)]
         aspects = {aspect.field: aspect for view in views for aspect in view.aspects}
-        is_odd = np.zeros((len(texts.rows), len(self.fields)), bool)
-        for column, (name, kind, *_) in enumerate(self.fields):
+        is_odd = np.zeros((len(texts.rows), len(self.schema.fields)), bool)
+        for column, (name, kind, *_) in enumerate(self.schema.fields):
             if kind != "date" and (aspect := aspects.get(name)) and not isinstance(aspect, Cycle):
                 is_odd[:, column] = aspect.are_odd(texts.values(name))
         return is_odd
-
-    def _margins_of(self, predictor: Predictor, matrices: list[Matrix], threads: int) -> np.ndarray:
-        if not matrices:
-            return np.empty((0, len(self.categories)))
-        return predictor.decide(matrices, threads) - self.thresholds

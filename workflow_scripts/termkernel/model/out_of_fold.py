@@ -13,7 +13,7 @@ from termkernel.features.sample import Sample
 from termkernel.features.unused import Unused
 from termkernel.model.fitting import fit_model
 from termkernel.model.folds import copies_of, deal_folds
-from termkernel.model.model import Model
+from termkernel.model.model import Scorer
 from termkernel.progress import progress
 from termkernel.svm.blocks import Resources
 
@@ -31,7 +31,7 @@ class OutOfFoldScores(NamedTuple):
 
 def fit_with_out_of_fold(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
-) -> tuple[Model, OutOfFoldScores]:
+) -> tuple[Scorer, OutOfFoldScores]:
     """Take the learner's own scores if it has any, and else cross-validate."""
     fold_of = deal_folds(method, sample, 10 if len(sample.labels) <= MOST_FOR_TEN_FOLDS else 5)
     rows = _calibration_rows(method, sample, fold_of)
@@ -51,7 +51,7 @@ def fit_with_out_of_fold(
 
 def fit_with_scores_before_check(
     method: Method, sample: Sample, resources: Resources
-) -> tuple[Model, OutOfFoldScores]:
+) -> tuple[Scorer, OutOfFoldScores]:
     """Labels that were corrected where a model doubted them agree with models too often.
 
     Scoring on the old labels would not do, since a row's neighbours have taken those on. So the
@@ -75,7 +75,7 @@ def _calibration_rows(method: Method, sample: Sample, fold_of: np.ndarray) -> np
     The other folds then need no model. But if the groups are few, the rows must come from them all.
     """
     _, distinct = np.unique(copies_of(method, sample), return_index=True)
-    shuffled = np.random.default_rng(0).permutation(distinct)
+    shuffled = np.random.default_rng(sample.seed).permutation(distinct)
     has_few_groups = len(np.unique(sample.group_numbers)) < MOST_CALIBRATION_ROWS < len(distinct)
     order = np.lexsort((fold_of[shuffled] * (not has_few_groups), sample.origin_of_rows[shuffled]))
     return shuffled[order[:MOST_CALIBRATION_ROWS]]

@@ -62,21 +62,25 @@ class BatchPredictor:
 
     @property
     def warnings(self) -> list[str]:
-        fate = "are not answered" if self.model.abstention else "may well be predicted wrongly"
+        fate = (
+            "are not answered" if self.model.claims.abstention else "may well be predicted wrongly"
+        )
         found = [
             f"in {rows:,} row(s), the column {listed([name])} has a value unlike any in training. "
             f"They {fate}. Has its unit or its spelling changed?"
             for name, rows in self.counts.odd.items()
             if rows > MOST_ALONE * self.counts.predicted
         ]
-        drift = self.model.calibrator and self.model.calibrator.drift_warning(self._new)
+        drift = self.model.claims.calibrator and self.model.claims.calibrator.drift_warning(
+            self._new
+        )
         return [*found, drift] if drift else found
 
     def _predict(self, texts: list[Content]) -> Prediction:
         prediction = self.model.predict(Texts.of_rows(texts, self._threads))
         self.counts.predicted += len(texts)
         self.counts.unknown += int((~prediction.is_known).sum())
-        names = [each.name for each in self.model.fields]
+        names = [each.name for each in self.model.schema.fields]
         self.counts.odd += Counter(
             dict(zip(names, prediction.is_odd.sum(axis=0).tolist(), strict=True))
         )
@@ -148,7 +152,7 @@ class PredictionColumns:
         for rank in range(1, self._top_k + 1):
             kinds |= {f"top_{rank}": str, f"top_{rank}_score": float}
         kinds, prefix = free(kinds, "")
-        if not self._model.calibrator:
+        if not self._model.claims.calibrator:
             return kinds
         # Apart from the others, whose names must not depend on whether a model has probabilities.
         more = ["probability", *(f"p_{self._model.categories[c]}" for c in self._listed)]
@@ -167,7 +171,9 @@ class PredictionColumns:
         for row, ranking in enumerate(np.argsort(-decisions, axis=1, kind="stable")):
             score = round(float(prediction.scores[row]), 4)
             is_known = prediction.is_known[row]
-            is_answered = confidence.is_answered[row] if confidence else not self._model.abstention
+            is_answered = (
+                confidence.is_answered[row] if confidence else not self._model.claims.abstention
+            )
             if self._min_score is not None and (score < self._min_score or not is_known):
                 if is_known and is_answered:
                     self.below_min_score += 1
@@ -189,6 +195,6 @@ class PredictionColumns:
             return names[ranking[0]]
         chosen = [names[column] for column in ranking[: np.count_nonzero(decisions > 0)]]
         # Under a promise, a blank cell is for a person, so "no label" must look different.
-        if self._can_join and (chosen or not self._model.abstention):
+        if self._can_join and (chosen or not self._model.claims.abstention):
             return SEPARATOR.join(chosen)
         return json.dumps(chosen, ensure_ascii=False)

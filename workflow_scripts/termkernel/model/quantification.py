@@ -76,7 +76,7 @@ def tally_rows(
             else:
                 rows_of[name].append(len(new_texts))
                 new_texts.append(content)
-        if time := time_field(model.fields):
+        if time := time_field(model.schema.fields):
             _add_dates(tally, batch, positions >= 0, time)
         if not new_texts:
             continue
@@ -131,8 +131,8 @@ class Quantification(NamedTuple):
 
 def require_quantifier(model: Model) -> Quantifier:
     calibrator = model.require_calibrator("An estimate")
-    if model.quantifier:
-        return model.quantifier
+    if model.claims.quantifier:
+        return model.claims.quantifier
     if len(calibrator.reference) >= FEWEST_TEXTS:
         raise TermKernelError(
             "This model is from an earlier version, whose shares were biased by more than their "
@@ -203,7 +203,7 @@ def _estimates(
         obstacle = None
         # Another period has a mix of its own.
         is_shifted = label_shift or (
-            bool(time_field(model.fields))
+            bool(time_field(model.schema.fields))
             and not are_of_one_period(*stratum.dates, len(references))
         )
         if new.rows and reference.texts:

@@ -1,7 +1,7 @@
-"""A model for its user, trained on all the labelled documents."""
+"""The one way from a `Dataset` to a `Model`."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -9,11 +9,9 @@ from termkernel.claims.no_claims import why_no_claims
 from termkernel.config.automatic import MOST_ACCURATE_METHOD
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
-from termkernel.data.class_list import ClassList
 from termkernel.data.classes import choose_categories, label_matrix
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import Seen
-from termkernel.data.fields import Content, Field
 from termkernel.data.groups import in_blocks_of_time, related_groups
 from termkernel.data.near_duplicates import blurred_sketches
 from termkernel.data.sheets import labels_before_check
@@ -28,58 +26,139 @@ from termkernel.learners.protocol import Size
 from termkernel.learners.registry import find_learner
 from termkernel.memory import require_bytes
 from termkernel.methods.columns import unread_columns, with_columns
-from termkernel.model.claims import with_claims
+from termkernel.methods.definitions import define_method
+from termkernel.model.claims import make_claims
 from termkernel.model.class_review import class_warnings, guesses_of
 from termkernel.model.explanation import marking_words
 from termkernel.model.fitting import fit_model
-from termkernel.model.model import Model
+from termkernel.model.model import Claims, Model, Scorer
 from termkernel.model.out_of_fold import fit_with_scores_before_check
 from termkernel.options import option
+from termkernel.seeds import USUAL_SEED
 from termkernel.svm.blocks import Resources
 
 DEFAULT_METHOD = "AUTO"
 MOST_OTHERS = 2000  # unlabelled rows, against which the labelled ones are tested
 
 
-def default_method(documents: Sequence[Document], class_list: ClassList | None) -> str:
+@dataclass(frozen=True)
+class Training:
+    """A dataset as a method sees it. Every command and function that learns starts here."""
+
+    dataset: Dataset
+    method: Method
+    sample: Sample
+    resources: Resources
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        method: Method,
+        settings: Settings,
+        threads: int,
+        seed: int = USUAL_SEED,
+        with_unlabelled: bool = False,
+    ) -> Self:
+        """`with_unlabelled` keeps all such rows at hand, even if the method reads none."""
+        categories = _categories(dataset, settings)
+        sample = _whole_sample(dataset, method, categories, threads, seed, with_unlabelled)
+        return cls(dataset, method, sample, Resources(threads, settings.svm.cache_size))
+
+    @property
+    def is_possible(self) -> bool:
+        has_names = self.sample.descriptions and self.method.reads_class_names
+        return self.sample.has_two_classes or bool(has_names)
+
+
+def default_method(dataset: Dataset) -> str:
     """It takes an encoder to know which texts a name speaks of."""
-    if class_list is None:
+    if dataset.class_list is None:
         return DEFAULT_METHOD
     if has_extra():
         return MOST_ACCURATE_METHOD
-    if len({document.labels for document in documents if document.labelled}) < 2:
+    if len({document.labels for document in dataset.documents if document.labelled}) < 2:
         raise missing_extra("A model from the classes' names needs", "embed")
     warn(f'With the extra "embed", {MOST_ACCURATE_METHOD} would make more of the list of classes.')
     return DEFAULT_METHOD
 
 
-def settle_method(method: Method, documents: Sequence[Document], fields: Sequence[Field]) -> Method:
-    """Return the method as it is trained on these rows, with their columns and their encoders."""
+def choose_method(dataset: Dataset, name: str | None, settings: Settings) -> Method:
+    """The named method or the default, with these rows' columns and the encoders that suit them."""
+    method = define_method(name or default_method(dataset), settings)
+    fields = dataset.schema.fields
     for warning in unread_columns(method, fields):
         warn(warning)
-    return settle_encoders(with_columns(method, fields), [document.text for document in documents])
+    texts = [document.text for document in dataset.documents]
+    return settle_encoders(with_columns(method, fields), texts)
 
 
-def can_train(method: Method, sample: Sample) -> bool:
-    return sample.has_two_classes or bool(sample.descriptions and method.reads_class_names)
+def train(
+    training: Training,
+    *,
+    expect: bool = False,
+    calibrate: bool = False,
+    accuracy: float | None = None,
+) -> Model:
+    """Scores to `expect`, and probabilities, take more fits unless the learner has them free."""
+    method, sample = training.method, training.sample
+    resources = training.resources._replace(verbose=True)
+    calibrate = calibrate or accuracy is not None or find_learner(method.learner).gives_out_of_fold
+    _check_trainable(training, accuracy)
+    _check_memory(method, sample)
+    if len(sample.labels) and (expect or calibrate):
+        scorer, scores = fit_with_scores_before_check(method, sample, resources)
+    else:
+        scorer, scores = fit_model(method, sample, resources), None
+    for warning in class_warnings(method, scorer, sample):
+        warn(warning)
+
+    assert sample.sketches is not None
+    seen = Seen.of(sample.texts.contents(), sample.labels, sample.sketches)
+    claims = Claims()
+    if scores is not None:
+        claims = make_claims(scorer, seen, method, sample, scores, calibrate, accuracy)
+    schema = training.dataset.schema
+    learned = set(sample.categories)
+    with_stems = counts_of(sample.texts, scorer.tokeniser).tokeniser
+    return Model(
+        **vars(replace(scorer, tokeniser=with_stems)),
+        schema=replace(schema, classes=[each for each in schema.classes if str(each) in learned]),
+        seen=seen,
+        marking_words=_marking_words(method, scorer, sample),
+        claims=claims,
+    )
 
 
-def whole_sample(
+def _categories(dataset: Dataset, settings: Settings) -> list[str]:
+    """Those of a list, or the columns of a 0/1 matrix, count even if no row has them."""
+    if dataset.class_list:
+        return dataset.class_list.names
+    if dataset.schema.indicator:
+        return dataset.schema.names
+    labelled = [document for document in dataset.documents if document.labelled]
+    if not any(document.labels for document in labelled):
+        return []
+    wanted = settings.corpus.categories
+    return choose_categories(labelled, "all" if wanted == "auto" else wanted)
+
+
+def _whole_sample(
+    dataset: Dataset,
     method: Method,
-    documents: Sequence[Document],
-    settings: Settings,
-    single_label: bool,
+    categories: list[str],
     threads: int,
-    categories: Sequence[str] = (),
-    with_unlabelled: bool = False,
-    class_list: ClassList | None = None,
-    fields: Sequence[Field] = (),
+    seed: int,
+    with_unlabelled: bool,
 ) -> Sample:
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
-    without_label = [document.content for document in documents if document.part == "unlabelled"]
+    without_label = [each.content for each in dataset.documents if each.part == "unlabelled"]
     wants_more = method.unlabelled_text or with_unlabelled
-    documents = [d for d in documents if d.labelled or (wants_more and d.part == "unlabelled")]
+    documents = [
+        d for d in dataset.documents if d.labelled or (wants_more and d.part == "unlabelled")
+    ]
     everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
+    everything = replace(everything, seed=seed)
     tokenisers = {Tokeniser.of(**each) for each in (*method.tokenisers, method.model_tokeniser)}
     everything.made[PINNED] = {
         each: each.pinned(everything.collection, discreet=method.hashes_terms)
@@ -90,77 +169,32 @@ def whole_sample(
     rows = everything.rows[is_labelled]
     others = everything.rows[~is_labelled]
     labelled = [documents[row] for row in rows]
-    wanted = settings.corpus.categories
-    names = class_list.names if class_list else list(categories)
-    if not names and any(document.labels for document in labelled):
-        names = choose_categories(labelled, "all" if wanted == "auto" else wanted)
-    labels = label_matrix([document.labels for document in labelled], names)
-    single_label = single_label and bool((labels.sum(axis=1) == 1).all())
-    unlabelled = unlabelled_rows(method.unlabelled_source, rows, everything.rows, others)
+    labels = label_matrix([document.labels for document in labelled], categories)
+    unlabelled = unlabelled_rows(method.unlabelled_source, rows, everything.rows, others, seed)
     sketches = blurred_sketches(document.text for document in labelled)
-    # Those that a method learns from are read and encoded already.
-    is_read = np.isin(unlabelled, others)
-    tested = everything.take(unlabelled[is_read][:MOST_OTHERS]).contents() or _some(without_label)
-    tested = [content for content in tested if not content.is_empty]
     families = related_groups(labelled, sketches=sketches)
+    # Those that a method learns from are read and encoded already.
+    tested = everything.take(unlabelled[np.isin(unlabelled, others)][:MOST_OTHERS]).contents()
+    if not tested:
+        shuffled = np.random.default_rng(seed).permutation(len(without_label))
+        tested = [without_label[row] for row in shuffled[:MOST_OTHERS]]
     return Sample(
         texts=everything.take(rows),
         labels=labels,
-        categories=names,
-        single_label=single_label,
+        categories=categories,
+        single_label=dataset.description.single_label and bool((labels.sum(axis=1) == 1).all()),
         pool=everything,
         unlabelled=everything.take(unlabelled),
-        groups=in_blocks_of_time(labelled, fields, families),
+        groups=in_blocks_of_time(labelled, dataset.schema.fields, families),
         families=families,
-        descriptions=class_list.descriptions if class_list else None,
+        descriptions=dataset.class_list.descriptions if dataset.class_list else None,
         origins=np.array([document.origin for document in labelled], int),
         others=everything.beside(*zip(*tested, strict=True)) if tested else None,
         unlabelled_count=len(without_label),
         sketches=sketches,
         votes=[document.votes for document in labelled],
-        labels_before_check=labels_before_check(labelled, labels, names),
+        labels_before_check=labels_before_check(labelled, labels, categories),
     )
-
-
-def _some(rows: Sequence[Content]) -> list[Content]:
-    return [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:MOST_OTHERS]]
-
-
-def train_model(
-    method: Method,
-    sample: Sample,
-    settings: Settings,
-    *,
-    expect: bool = False,
-    calibrate: bool = False,
-    accuracy: float | None = None,
-    fields: Sequence[Field] = (),
-) -> Model:
-    """Scores to `expect`, and probabilities, take more fits unless the learner has them free."""
-    resources = Resources(sample.texts.threads, settings.svm.cache_size, verbose=True)
-    calibrate = calibrate or accuracy is not None or find_learner(method.learner).gives_out_of_fold
-    _check_trainable(method, sample, accuracy)
-    _check_memory(method, sample)
-    if len(sample.labels) and (expect or calibrate):
-        model, scores = fit_with_scores_before_check(method, sample, resources)
-    else:
-        model = fit_model(method, sample, resources)
-        scores = None
-    for warning in class_warnings(method, model, sample):
-        warn(warning)
-
-    assert sample.sketches is not None
-    model = replace(
-        model,
-        tokeniser=counts_of(sample.texts, model.tokeniser).tokeniser,
-        marking_words=_marking_words(method, model, sample),
-        fields=fields,
-        classes=sorted(sample.categories),
-        seen=Seen.of(sample.texts.contents(), sample.labels, sample.sketches),
-    )
-    if scores is None:
-        return model
-    return with_claims(model, method, sample, scores, calibrate, accuracy)
 
 
 def _check_memory(method: Method, sample: Sample) -> None:
@@ -186,8 +220,9 @@ def _peak_bytes(method: Method, size: Size) -> int:
     return int(find_learner(method.learner).peak_bytes(size, method.parameters))
 
 
-def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> None:
-    if sample.descriptions and not can_train(method, sample):
+def _check_trainable(training: Training, accuracy: float | None) -> None:
+    method, sample = training.method, training.sample
+    if sample.descriptions and not training.is_possible:
         raise TermKernelError(
             f"{method.name} needs labelled rows of two classes. To start from the classes' names, "
             f"use {MOST_ACCURATE_METHOD}."
@@ -198,7 +233,7 @@ def _check_trainable(method: Method, sample: Sample, accuracy: float | None) -> 
         raise TermKernelError(f"{option('accuracy')} needs labels. {why_no_claims(accuracy)}")
 
 
-def _marking_words(method: Method, model: Model, sample: Sample) -> list[list[str]]:
+def _marking_words(method: Method, model: Scorer, sample: Sample) -> list[list[str]]:
     """A listed class without a labelled row is explained by the texts that it is guessed for."""
     how = Tokeniser.of(**method.tokeniser), method.hashes_terms
     words = marking_words(sample, *how)

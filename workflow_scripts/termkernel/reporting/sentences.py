@@ -40,12 +40,12 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
     if model.has_no_labels:
         yield why_no_claims()
         return
-    expected, rule = model.expected, model.abstention
-    if model.no_sample:
-        yield why_no_sample(model.no_sample, has_claims=bool(expected))
+    expected, rule = model.claims.expected, model.claims.abstention
+    if model.claims.no_sample:
+        yield why_no_sample(model.claims.no_sample, has_claims=bool(expected))
     if expected:
         yield f"Expect {scores(expected, model.single_label)}."
-        yield from _what_they_are_for(expected, time_field(model.fields))
+        yield from _what_they_are_for(expected, time_field(model.schema.fields))
         if selected:
             yield f"The {selected:,} row(s) that a model chose train it, but are no fair test."
         if weak := [each for each in expected["classes"][:WEAKEST] if each["f1"] < 1]:
@@ -55,7 +55,7 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
             yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
         if found := expected.get("model_agreement"):
             yield model_agreement_sentence(found)
-    elif not model.no_sample:
+    elif not model.claims.no_sample:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
         if selected:
             yield (

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from termkernel.progress import progress
+from termkernel.seeds import USUAL_SEED
 from termkernel.svm.blocks import Resources
 from termkernel.svm.feature_map import Features
 from termkernel.svm.threads import run_in_threads
@@ -40,6 +41,7 @@ class Descent:
     of_positives: np.ndarray  # per category: a factor for its positives' λ
     stopping: Stopping
     verbose: bool
+    seed: int
     runs: list[slice]
     duals: list[list[np.ndarray]]  # per run and shard: examples × its categories
     weights: list[np.ndarray]  # per run: features × its categories
@@ -52,6 +54,7 @@ class Descent:
         of_positives: np.ndarray,
         stopping: Stopping,
         resources: Resources,
+        seed: int = USUAL_SEED,
     ) -> Self:
         categories = len(of_positives)
         edges = np.linspace(0, categories, min(resources.threads, categories) + 1).astype(int)
@@ -61,6 +64,7 @@ class Descent:
             of_positives.astype(np.float32),
             stopping,
             resources.verbose,
+            seed,
             runs,
             duals=[[np.zeros_like(shard.targets[:, run]) for shard in shards] for run in runs],
             weights=[np.zeros((shards[0].features.width, n), np.float32) for n in np.diff(edges)],
@@ -88,7 +92,7 @@ class Descent:
     def solved(self, ridge: float) -> "Descent":
         """Go on from this state, which stays as it is."""
         state = self._copy()
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(self.seed)
         kept = [np.flatnonzero(~np.isin(each.numbers, self.left_out)) for each in self.shards]
         for number in range(1, self.stopping.most_passes + 1):
             violations = np.zeros(len(self.of_positives))

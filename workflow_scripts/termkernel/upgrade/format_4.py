@@ -40,6 +40,8 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         "machine": _machine(model["machine"]),
         "seen": seen,
         "novelty": None,
+        "unlabelled": [],
+        "second_header": [],
         **_claims(model["expected"], model["assurance"], model["quantifier"]),
     }
 

@@ -22,11 +22,11 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 
 
 def _look(settings: Settings) -> dict[str, Any]:
-    from termkernel.data.reading import read_corpus
+    from termkernel.data.reading import read_dataset
     from termkernel.experiment.overview import describe_design
     from termkernel.experiment.scheme import design_for
 
-    corpus = read_corpus(**settings.corpus.own_files())
+    corpus = read_dataset(**settings.corpus.own_files())
     return describe_design(corpus, design_for(corpus, settings))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from termkernel.corpora.reuters.bundle import read_bundle
 from termkernel.corpora.reuters.editions import APTEMOD_INDEX, SPLITS, check_split
 from termkernel.corpora.reuters.markup import decode, plain_text
-from termkernel.data.dataset import Corpus, Description, Document, Part
+from termkernel.data.dataset import Dataset, Description, Document, Part
 from termkernel.errors import TermKernelError
 
 ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
@@ -21,7 +21,7 @@ REQUIRED_ATTRIBUTES = ("NEWID", "TOPICS", "LEWISSPLIT", "CGISPLIT")
 PARTS: dict[str, Part] = {"training": "train", "test": "test"}
 
 
-def parse_source(source: Path, split: str) -> Corpus:
+def parse_source(source: Path, split: str) -> Dataset:
     """Return every document in corpus order, with the part that `split` gives it."""
     content = read_bundle(source)
     check_split(split, content.edition)
@@ -42,7 +42,7 @@ def parse_source(source: Path, split: str) -> Corpus:
         single_label=all(len(document.labels) <= 1 for document in documents),
         verified=content.verified,
     )
-    return Corpus(documents, description)
+    return Dataset(documents, description)
 
 
 def parse_sgml(files: Mapping[str, bytes], split: str) -> Iterator[Document]:

@@ -180,7 +180,9 @@ def add_supervised_views(
     """
     is_supervised = np.array([refit is not None for refit in training.refit_term_weights])
     fractions = np.full(params.supervised_folds, 1 / params.supervised_folds).tolist()
-    fold_of = deal(examples.targets > 0, examples.groups, fractions, np.random.default_rng(0))
+    fold_of = deal(
+        examples.targets > 0, examples.groups, fractions, np.random.default_rng(training.seed)
+    )
     has_several_folds = fold_of.any()
     if not (is_supervised.any() and has_several_folds):
         return kernel

@@ -54,15 +54,16 @@ def solve_in_primal(
     single_label: bool,
     params: Parameters,
     resources: Resources,
+    seed: int,
 ) -> PrimalSolution:
     """The `examples`' own λ are factors for the one that is chosen."""
-    shuffled = np.random.default_rng(0).permutation(len(examples))
+    shuffled = np.random.default_rng(seed).permutation(len(examples))
     most_features = min(params.landmark_features, max(MOST_LANDMARK_CELLS // len(examples), 1))
     landmarks = examples.rows[shuffled[: params.landmarks]]
     feature_map = FeatureMap.of(
         _for_many_labels(kernel, landmarks, params), landmarks, most_features
     )
-    descent = _start(feature_map, examples, shuffled, params, resources)
+    descent = _start(feature_map, examples, shuffled, params, resources, seed)
 
     first, *others = _folds(examples, held_out, params)
     out_of_fold = np.empty((len(held_out.rows), examples.targets.shape[1]))
@@ -111,6 +112,7 @@ def _start(
     shuffled: np.ndarray,
     params: Parameters,
     resources: Resources,
+    seed: int,
 ) -> Descent:
     parts = np.array_split(shuffled, ceil(len(examples) / EXAMPLES_PER_SHARD))
     shards = []
@@ -121,7 +123,7 @@ def _start(
     sizes = examples.targets.sum(axis=0).clip(1)
     of_positives = (sizes / sizes.mean()) ** params.class_weight_power
     stopping = Stopping(params.tolerance, params.most_passes)
-    return Descent.start(shards, of_positives, stopping, resources)
+    return Descent.start(shards, of_positives, stopping, resources, seed)
 
 
 def _follow_path(

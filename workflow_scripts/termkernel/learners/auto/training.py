@@ -58,7 +58,7 @@ def train(
 ) -> Fit:
     """`without` names the steps to leave out. Class names are left out by having no rows."""
     texts = DistinctTexts.of(training)
-    shuffled = np.random.default_rng(0).permutation(len(texts.rows))
+    shuffled = np.random.default_rng(training.seed).permutation(len(texts.rows))
     search_subset = shuffled[: params.search_examples]
 
     dataless = dataless_weight(training, texts, params)
@@ -132,12 +132,14 @@ def _train_large(
     """The calibration rows serve class balancing too. If there are none, it draws its own."""
     rows, sources = training.rows.calibration, training.calibration_sources
     if not len(rows):
-        rows = sources = np.random.default_rng(1).permutation(texts.rows)[
+        rows = sources = np.random.default_rng(training.seed + 1).permutation(texts.rows)[
             : params.held_out_examples
         ]
     held_out = HeldOut(rows, texts.example_of[sources])
     examples = texts.as_examples(ridge=1).followed_by(replace(names, ridge=np.ones(len(names))))
-    solution = solve_in_primal(kernel, examples, held_out, training.single_label, params, resources)
+    solution = solve_in_primal(
+        kernel, examples, held_out, training.single_label, params, resources, training.seed
+    )
 
     to_margins = MarginScale.unbalanced(len(training.categories))
     if "class_balancing" not in without:

@@ -1,0 +1,204 @@
+"""X and y as a `Dataset`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from termkernel.config.schema import Settings
+from termkernel.data.classes import class_key
+from termkernel.data.dataset import Dataset, Document, Schema, Votes
+from termkernel.data.fields import Content
+from termkernel.data.frame_labels import (
+    Labels,
+    as_listed,
+    read_classes,
+    read_labels,
+    read_labels_for,
+    with_votes,
+)
+from termkernel.data.frames import (
+    as_frame,
+    check_aligned,
+    is_missing,
+    read_rows,
+    read_training_rows,
+)
+from termkernel.data.label_checks import ONLY_BLANK
+from termkernel.data.settling import described, settled
+from termkernel.data.sheets import PICKED, PICKS, UNKNOWN_PICK, as_one_cell
+from termkernel.errors import TermKernelError, warn
+from termkernel.io.notes import Notes
+from termkernel.io.references import lacks_abstract, reference_columns
+from termkernel.io.table import tidy
+from termkernel.options import ReadOptions
+
+SOURCE = "X"
+
+
+@dataclass
+class Given:
+    """The arguments of `TermKernelClassifier.fit` that have a value for each row."""
+
+    X: Any
+    y: Any = None
+    groups: Any = None
+    selected: Any = None
+    before_check: Any = None
+    coders: Any = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.X, Iterator):
+            self.X = list(self.X)
+        X, y = self.X, self.y
+        others = {name: vars(self)[name] for name in ("y", "groups", "selected", "before_check")}
+        for name, values in others.items():
+            if isinstance(values, str):
+                raise TermKernelError(
+                    f"{name} needs a value for each text: pass table[{values!r}]."
+                )
+        if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and y.name in X.columns:
+            raise TermKernelError(
+                f"X has the column {y.name!r}, which holds the labels. Leave it out of X."
+            )
+        check_aligned(X, **others)
+
+    def rows_of(self, dataset: Dataset, positions: Sequence[int]) -> pd.DataFrame:
+        """The rows of X that some of the dataset's documents came from."""
+        return as_frame(self.X).iloc[[int(dataset.documents[each].id) for each in positions]]
+
+
+def read_options(settings: Settings, classes: Any, multi_label: bool) -> ReadOptions:
+    """A function's own arguments go before those of its `config`."""
+    options = settings.corpus.reading
+    return replace(
+        options,
+        classes=options.classes if classes is None else classes,
+        multi_label=multi_label or options.multi_label,
+    )
+
+
+def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any = None) -> Dataset:
+    """Data to learn from. `more` are further rows like those of X, without labels."""
+    notes = Notes(SOURCE)
+    contents, schema = read_training_rows(given.X, kinds, notes)
+    class_list = read_classes(options)
+    y, votes = with_votes(given.X, contents, given.y, given.coders, options.unlabelled)
+    listed = class_list.names if class_list else []
+    labels = read_labels(
+        [None] * len(contents) if y is None else y, True, options.unlabelled, listed
+    )
+    if fractions := [x for x in labels.classes if isinstance(x, float) and not x.is_integer()]:
+        raise TermKernelError(
+            f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
+            "is one, convert y to strings."
+        )
+    labels = as_listed(labels, class_list, options.multi_label)
+    documents = _documents(given, contents, labels, votes)
+    places, is_bare_title = _places(given.X)
+    for text, fields in [] if more is None else read_rows(more, schema):
+        places.append(len(documents))
+        is_bare_title.append(False)
+        documents.append(Document(str(len(documents)), text, (), "unlabelled", fields=fields))
+
+    kept = _with_content(documents, notes)
+    schema = replace(
+        schema,
+        classes=() if labels.are_names else labels.classes,
+        indicator=labels.indicator,
+        unlabelled=options.unlabelled,
+    )
+    dataset = settled(
+        [documents[row] for row in kept],
+        schema,
+        class_list,
+        not labels.single_label,
+        [places[row] for row in kept],
+        [is_bare_title[row] for row in kept],
+        [notes],
+    )
+    return _with_warnings_given(dataset)
+
+
+def as_test_set(given: Given, schema: Schema, single_label: bool) -> Dataset:
+    """Labelled rows, read as those of a model with this `schema` were, and named by X's index."""
+    notes = Notes(SOURCE)
+    contents = read_rows(given.X, schema)
+    y, votes = with_votes(given.X, contents, given.y, given.coders, schema.unlabelled)
+    labels = read_labels_for(schema, [None] * len(contents) if y is None else y)
+    documents = _documents(given, contents, labels, votes)
+    places, _ = _places(given.X)
+    named = [
+        documents[row]._replace(id=str(places[row])) for row in _with_content(documents, notes)
+    ]
+    return _with_warnings_given(
+        Dataset(named, described(named, schema, single_label, [notes]), schema)
+    )
+
+
+def _documents(
+    given: Given, contents: Sequence[Content], labels: Labels, votes: Sequence[Votes] | None
+) -> list[Document]:
+    count = len(contents)
+    if count != len(labels.rows):
+        raise TermKernelError(f"There are {count} texts but {len(labels.rows)} labels.")
+    groups = _one_for_each(given.groups, "groups", count)
+    selected = _one_for_each(given.selected, "selected", count)
+    before = _one_for_each(given.before_check, "before_check", count)
+    before = read_labels(before, False, [ONLY_BLANK]).rows
+    picks = {None: "", False: "", True: UNKNOWN_PICK} | {pick: pick for pick in PICKS}
+    if others := [mark for mark in selected if mark not in list(picks)]:
+        raise TermKernelError(
+            f"selected must hold True or False, or be the column {PICKED}, not {others[0]!r}."
+        )
+    name_of = tidy if labels.are_names else str
+    return [
+        Document(
+            id=str(position),
+            text=text,
+            fields=fields,
+            labels=tuple(sorted(map(name_of, row or ()))),
+            part="unlabelled" if row is None else "train",
+            group="" if groups[position] is None else class_key(tidy(groups[position])),
+            picked=picks[selected[position]],
+            votes=votes[position] if votes else (),
+            before_check=None if was is None else as_one_cell(list(map(name_of, was))),
+        )
+        for position, ((text, fields), row, was) in enumerate(
+            zip(contents, labels.rows, before, strict=True)
+        )
+    ]
+
+
+def _one_for_each(values: Any, name: str, count: int) -> list[Any]:
+    """With None for a missing value."""
+    if values is None:
+        return [None] * count
+    if len(values := list(values)) != count:
+        raise TermKernelError(f"There are {count} texts, but {name} has {len(values)} values.")
+    return [None if is_missing(value) else value for value in values]
+
+
+def _places(X: Any) -> tuple[list[Any], list[bool]]:
+    """Each row's index, and whether it is a reference without an abstract."""
+    frame = as_frame(X if hasattr(X, "__iter__") else np.asarray(X))
+    reference = reference_columns(list(map(str, frame.columns)))
+    if reference is None:
+        return frame.index.tolist(), [False] * len(frame)
+    abstracts = frame.iloc[:, reference.abstract]
+    return frame.index.tolist(), [is_missing(cell) or lacks_abstract(cell) for cell in abstracts]
+
+
+def _with_content(documents: Sequence[Document], notes: Notes) -> list[int]:
+    is_empty = [document.content.is_empty for document in documents]
+    if lost := sum(each.labelled and is_empty[row] for row, each in enumerate(documents)):
+        notes.warn(f"{lost:,} labelled row(s) have no text, and are left out")
+    return [row for row in range(len(documents)) if not is_empty[row]]
+
+
+def _with_warnings_given(dataset: Dataset) -> Dataset:
+    for warning in dataset.description.warnings:
+        warn(warning)
+    return dataset
