@@ -1,6 +1,7 @@
 """What users stored with a released version opens, whole, in this one."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -22,6 +23,11 @@ POOLS = json.loads((V4 / "pools/expected.json").read_bytes())
 ROW_SHARES = json.loads((V4 / "rows/shares.json").read_bytes())
 OTHER_SHEETS = json.loads((V4 / "other-sheets/expected.json").read_bytes())
 DEFINED = json.loads((V4 / "definitions/methods.json").read_bytes())
+# The keys of provenance.json that its format 2 has only once, under `encoders` and `views`.
+DROPPED = (
+    r"encoder\b|config\.encoder\.model$|config\.definitions\.\w+\.extra_kernels"
+    r"|methods\.[^.]+\.(view\b|extra_kernels|weighting|normalize|parameters\.sigma)"
+)
 
 
 def unpack(folder, target):
@@ -252,7 +258,8 @@ def test_the_config_runs_over_the_stored_results_and_gives_every_column(stored, 
                 found[str(path)] = [(name, arrays[name].ndim) for name in arrays]
         found["documents"] = (results / "work/documents.jsonl").read_text().splitlines()
         found["samples"] = json.loads((results / "samples/12.json").read_bytes())
-        return found | {"provenance": keys(json.loads((results / "provenance.json").read_bytes()))}
+        provenance = keys(json.loads((results / "provenance.json").read_bytes()))
+        return found | {"provenance": [key for key in provenance if not re.match(DROPPED, key)]}
 
     def keys(value):
         pairs = sorted(value.items()) if isinstance(value, dict) else ()
