@@ -88,8 +88,8 @@ evaluation:
   baseline: auto        # the method that the others are compared with: T, or else the first
 
 encoder:                # for the views that name no encoder, as in the methods with EMBED in their name
-  model: Xenova/all-MiniLM-L6-v2  # a name on the Hugging Face Hub, or a folder
-  models: []            # one or more such, in place of `model` and of AUTO-MAX's own choice
+  models: []            # names on the Hugging Face Hub, or folders; empty is Xenova/all-MiniLM-L6-v2
+  replace_auto: true    # whether they also take the place of AUTO-MAX's own choice
   max_tokens: 128       # the rest of a text is not read
   prompt: auto          # what goes before each text; auto is the model's own
   pooling: auto         # mean or cls, for an ONNX export that does not say; or sentence-transformers

@@ -65,7 +65,8 @@ def test_commands_leave_the_numbers_to_the_library():
 
 
 def test_nothing_outside_a_learner_asks_which_one_it_is():
-    for path in set(MODULES) - set(LIBRARY.glob("learners/**/*.py")):
+    # A migration must know a learner's former name.
+    for path in set(MODULES) - {*LIBRARY.glob("learners/**/*.py"), *LIBRARY.glob("upgrade/*.py")}:
         for node in nodes(path, ast.Compare):
             assert not re.search(r"learner\W* (==|!=|in) [\"'(]", ast.unparse(node)), path
         for node in nodes(path, ast.ImportFrom):

@@ -29,7 +29,10 @@ STORED = CHECKOUT / "tests" / "models"
 @pytest.mark.parametrize("multi_label", [False, True])
 def test_a_reloaded_model_decides_as_before(method, multi_label, tmp_path):
     write_tiny_encoder(tmp_path / "encoder")
-    config = {"encoder": {"model": str(tmp_path / "encoder")}, "tokeniser": {"stemmer": "english"}}
+    config = {
+        "encoder": {"models": [str(tmp_path / "encoder")], "replace_auto": False},
+        "tokeniser": {"stemmer": "english"},
+    }
     labels = [
         [queue, "long"] if len(text) > 45 else [queue]
         for text, queue in zip(TEXTS, QUEUES, strict=True)
@@ -73,7 +76,10 @@ def test_the_default_is_as_accurate_as_tfidf_with_a_linear_svm():
 @pytest.fixture(params=["AUTO-EMBED", "LINEAR"])
 def fresh(request, tmp_path):
     write_tiny_encoder(tmp_path / "encoder")
-    config = {"encoder": {"model": str(tmp_path / "encoder")}, "tokeniser": {"stemmer": "english"}}
+    config = {
+        "encoder": {"models": [str(tmp_path / "encoder")], "replace_auto": False},
+        "tokeniser": {"stemmer": "english"},
+    }
     TermKernelClassifier(request.param, config).fit(TEXTS[:30], QUEUES[:30]).save(
         tmp_path / "fresh"
     )

@@ -43,7 +43,7 @@ TEXTS, QUEUES = TICKETS.body.to_numpy(object), TICKETS.queue.to_numpy(object)
 @pytest.fixture
 def encoder(tmp_path):
     write_tiny_encoder(tmp_path)
-    return {"encoder": {"model": str(tmp_path)}}
+    return {"encoder": {"models": [str(tmp_path)], "replace_auto": False}}
 
 
 def auto(base="AUTO", config=None, threads=1, without=(), **params):
@@ -214,7 +214,7 @@ def test_without_any_step_auto_is_kernel_ridge_regression(kernel, tolerance):
     texts = TICKETS.body.str.replace(r"[\W_]+", " ", regex=True).tolist()
     trigrams = {"view": "characters", "tokeniser": {"char_ngrams": [3]}}
     definition = {
-        "learner": "mix",
+        "learner": "auto",
         "views": [{"view": "words", "share": 0.2}, {**trigrams, "share": 0.6}, "lsi"],
         "without": ["kernel_learning", "class_balancing", "self_training", "lsi"],
         "params": {"ridge": 0.3},
@@ -334,7 +334,9 @@ def test_linear_char_is_ten_lines_of_scikit_learn():
 
 @pytest.mark.parametrize("labels", [QUEUES, QUEUES == "billing"])
 def test_embed_linear_is_logistic_regression(labels, encoder):
-    vectors = np.array(list(Encoder(**encoder["encoder"], max_tokens=128).encode(TEXTS)), float)
+    vectors = np.array(
+        list(Encoder(*encoder["encoder"]["models"], max_tokens=128).encode(TEXTS)), float
+    )
     oracle = (
         LogisticRegression(C=30).fit(vectors[:, :-1], labels).decision_function(vectors[:, :-1])
     )
@@ -346,6 +348,6 @@ def test_embed_linear_is_logistic_regression(labels, encoder):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_kernel_that_is_not_finite_is_refused():
-    extreme = {"learner": "mix", "views": [{"view": "words", "sigma_factor": 1e-200}]}
+    extreme = {"learner": "auto", "views": [{"view": "words", "sigma_factor": 1e-200}]}
     with pytest.raises(TermKernelError, match="not finite"):
         TermKernelClassifier("X", {"definitions": {"X": extreme}}).fit(TEXTS, QUEUES)

@@ -88,8 +88,9 @@ class TestTheChoice:
         model = TermKernelClassifier("AUTO-MAX").fit(texts, list("aabb"))
         assert explain(model).attrs["kernel_weights"]["meaning"] < 0.01
 
-    def test_the_released_setting_changes_only_the_methods_that_it_did(self):
-        config = {"encoder": {"model": "mine", "prompt": "topic: ", "max_tokens": 20}}
+    def test_the_setting_can_leave_it_its_own_choice(self):
+        encoder = {"models": ["mine"], "replace_auto": False, "prompt": "topic: ", "max_tokens": 20}
+        config = {"encoder": encoder}
         assert models_of("AUTO-EMBED", **config) == ["mine"]
         assert models_of(**config) == list(ENGLISH)
         (asked,) = define_method("AUTO-MAX", load_settings(config)).encoders
@@ -101,16 +102,21 @@ class TestTheChoice:
     [
         (None, None, {}, [("u", "cls", 20)]),
         ({"max_tokens": 9}, None, {}, [("u", "cls", 9)]),
-        ("v", "d", {"models": ["a"]}, [("v", "auto", 20)]),
-        (None, "d", {"models": ["a"]}, [("d", "auto", 20)]),
+        ("v", "d", {"models": ["a"], "replace_auto": True}, [("v", "auto", 20)]),
+        (None, "d", {"models": ["a"], "replace_auto": True}, [("d", "auto", 20)]),
         ("auto", "d", {}, [("d", "auto", 20)]),
         ("auto", {"max_tokens": 9}, {}, [("auto", "auto", 9)]),
-        ({"model": "auto"}, None, {"models": [*"aba"]}, [("a", "cls", 20), ("b", "cls", 20)]),
+        (
+            {"models": "auto"},
+            None,
+            {"models": [*"aba"], "replace_auto": True},
+            [("a", "cls", 20), ("b", "cls", 20)],
+        ),
     ],
 )
 def test_whose_encoder_counts(of_view, of_definition, usual, asked):
     definition = {"views": [{"view": "embedding", "encoder": of_view}], "encoder": of_definition}
-    usual = {"model": "u", "pooling": "cls", "max_tokens": 20, **usual}
+    usual = {"models": ["u"], "replace_auto": False, "pooling": "cls", "max_tokens": 20, **usual}
     method = define_method("X", load_settings({"definitions": {"X": definition}, "encoder": usual}))
     encoders = [view.options["encoder"] for view in method.views]
     assert [(each["model"], each["pooling"], each["max_tokens"]) for each in encoders] == asked
@@ -167,7 +173,7 @@ def test_each_view_may_name_its_own_encoder(tmp_path):
         write_tiny_bert(tmp_path / name, seed)
     views = [
         {"view": "embedding", "encoder": str(tmp_path / "a")},
-        {"view": "embedding", "encoder": {"model": str(tmp_path / "b"), "max_tokens": 8}},
+        {"view": "embedding", "encoder": {"models": [str(tmp_path / "b")], "max_tokens": 8}},
     ]
     model = TermKernelClassifier("X", {"definitions": {"X": {"views": views}}})
     model.fit(TEXTS[:30], TICKETS.queue[:30]).save(tmp_path / "model")
@@ -182,7 +188,7 @@ def test_the_labels_choose_among_the_encoders(tmp_path):
     write_tiny_bert(tmp_path / "words")
     encoders = [str(tmp_path / name) for name in ("letters", "words")]
     views = [{"view": "embedding", "centre": True, "encoder": each} for each in encoders]
-    model = TermKernelClassifier("X", {"definitions": {"X": {"learner": "mix", "views": views}}})
+    model = TermKernelClassifier("X", {"definitions": {"X": {"learner": "auto", "views": views}}})
     for teacher in encoders:
         # Both vocabularies know words of one letter, so that neither starts with more trust.
         texts = [" ".join(row) for row in np.random.default_rng(0).choice([*"abcdefgh"], (200, 6))]
@@ -198,7 +204,7 @@ def test_an_encoder_without_inner_layers_still_serves(tmp_path, capsys):
     assert "AUTO-MAX does without its inner layers" in capsys.readouterr().err
     only_inner = {"X": {"views": [{"view": "embedding", "part": "inner"}]}}
     with pytest.raises(TermKernelError, match="X reads only inner layers"):
-        encoder_weights("X", encoder={"model": str(tmp_path)}, definitions=only_inner)
+        encoder_weights("X", encoder={"models": [str(tmp_path)]}, definitions=only_inner)
 
 
 def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):

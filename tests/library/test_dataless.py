@@ -42,7 +42,7 @@ def word_vectors(texts):
 
 
 NAMES = {
-    "learner": "mix",
+    "learner": "auto",
     "class_names": True,
     "views": [{"view": word_vectors, "normalize": True}],
 }

@@ -64,7 +64,9 @@ class Trained:
             )
         texts = [document.text for document in corpus.documents]
         config = {"definitions": VARIANTS, "tokeniser": {"name": "study"}}
-        method = define_method(name, load_settings(config, {"encoder": {"model": "encoder"}}))
+        method = define_method(
+            name, load_settings(config, {"encoder": {"models": ["encoder"], "replace_auto": False}})
+        )
         method = settle_encoders(method, [texts[row] for row in design.language_rows])
         draws = draw_samples(design, size, "balanced", 1, 0)
         self.decisions = train_cell(method, design, draws, Texts.of(texts), Resources()).values[0]

@@ -165,7 +165,7 @@ def test_params_reach_the_kernel_also_as_text(degree):
 def test_each_part_gets_the_params_that_it_has_arguments_for():
     words = {"view": "words", "weighting": "mine.py:score", "pool": "max"}
     definition = {
-        "learner": "mix",
+        "learner": "auto",
         "views": [words, {"view": "mine.py:letters", "params": {"of": "12"}}, "mine.py:letters"],
         "kernel": "mine.py:poly",
         "params": {"floor": 2, "degree": 3, "of": "xy", "ridge": 0.2},

@@ -68,7 +68,7 @@ def test_models_of_our_own_making(options, tmp_path):
 
 
 def test_a_saved_model_finds_its_encoder_and_notices_a_change(tmp_path):
-    config = {"encoder": {"model": str(small_model(tmp_path, "cls"))}}
+    config = {"encoder": {"models": [str(small_model(tmp_path, "cls"))]}}
     model = TermKernelClassifier("EMBED", config).fit(TEXTS, list("ababab"))
     model.save(tmp_path / "m")
     loaded = TermKernelClassifier.load(tmp_path / "m")

@@ -91,17 +91,21 @@ def check(config):
             "definitions.X: lsi has no terms",
         ),
         (
-            {"definitions": {"X": {"extra_kernels": [{"share": 0.5}]}}},
-            "definitions.X.extra_kernels.0.representation: Field required",
+            {"definitions": {"X": {"views": [{"share": 0.5}]}}},
+            "definitions.X.views.0.view: Field required",
         ),
         *(
             ({"definitions": {"X": definition}}, f"definitions.X{message}")
             for definition, message in [
                 ({"views": ["wrods"]}, ".views.0.view: 'wrods' is not a choice. Did you mean"),
                 ({"views": ["words"], "weighting": "rf"}, ": weighting has no effect beside views"),
-                ({"learner": "mix", "weighting": "chi2"}, ": the learner mix needs one M for all"),
-                ({"learner": "mix", "weighting": "selection"}, ": the learner mix needs a view"),
+                (
+                    {"learner": "auto", "weighting": "chi2"},
+                    ": the learner auto needs one M for all",
+                ),
+                ({"learner": "auto", "weighting": "selection"}, ": the learner auto needs a view"),
                 ({"base": "CW", "views": ["words"]}, ": weighting has no effect beside views"),
+                ({"views": [{"view": "main", "boost": 2}]}, ": the view main has no boost"),
                 ({"views": [{"view": "words", "dimensions": 5}]}, ": the view words has no dim"),
                 ({"views": [{"view": "words", "keep": 5}]}, ": keep needs form: select."),
                 ({"views": [{"view": "lsi", "weighting": "rf"}]}, ": lsi has no terms"),
@@ -147,10 +151,15 @@ def test_inherited_keys_that_no_longer_apply_are_no_fault():
     assert check({"methods": ["X"], "definitions": definitions})["X"].parameters == {"alpha": 1}
 
 
-@pytest.mark.parametrize("keys", [{"form": "product"}, {"form": "select", "keep": 3}, {}])
-def test_a_form_still_decides_whether_lsi_is_normalised(keys):
-    method = check({"methods": ["LSI"], "definitions": {"LSI": keys}})["LSI"]
-    assert method.views[0].normalize == (keys.get("form") == "product")
+def test_main_is_the_view_that_the_keys_at_the_top_describe():
+    def views(**definition):
+        return check({"methods": ["X"], "definitions": {"X": definition}})["X"].views
+
+    spelt_out = {"view": "characters", "weighting": "entropy"}
+    assert views(base="EW", view="characters", views=["main", "lsi"]) == views(
+        views=[spelt_out, "lsi"]
+    )
+    assert views(base="EW", views=["main"]) == views(base="EW")
 
 
 def test_a_fault_in_a_file_names_the_file(tmp_path):

@@ -21,7 +21,7 @@ def test_a_decision_does_not_depend_on_other_test_texts_or_any_test_label(tmp_pa
             csv.writer(file).writerows([["text", "label"], *rows])
 
     write_tiny_encoder(tmp_path / "encoder")
-    (tmp_path / "config.yaml").write_text("encoder: {model: encoder}")
+    (tmp_path / "config.yaml").write_text("encoder: {models: [encoder], replace_auto: false}")
     for name in ("first", "second"):
         flags = f"--test {name}.csv --outdir {name} --sizes 30 --methods {','.join(METHODS)}"
         said = termkernel(tmp_path, "run", "train.csv", "train_all", *flags.split()).stdout

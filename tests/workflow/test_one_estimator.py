@@ -43,7 +43,11 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     texts, methods = write_tickets(tmp_path), [*DEFINITIONS, "AUTO-EMBED", "AUTO-MAX", "TSVM"]
     write_tiny_encoder(tmp_path / "encoder")
-    config = {"definitions": DEFINITIONS, "encoder": {"model": "encoder"}, "methods": methods}
+    config = {
+        "definitions": DEFINITIONS,
+        "encoder": {"models": ["encoder"], "replace_auto": False},
+        "methods": methods,
+    }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     flags = "train.csv --test test.csv --sizes all --repeats 1 --outdir 007"
     termkernel(tmp_path, "run", "report", *flags.split())
@@ -66,7 +70,8 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
                 assert f"{view}</span><small>{share}" in (tmp_path / "007/report.html").read_text()
             with zipfile.ZipFile("model") as archive:
                 view = json.loads(archive.read("header.json"))["model"]["views"][-1]
-            recorded = json.loads((tmp_path / "007/provenance.json").read_bytes())["encoder"]
+            provenance = json.loads((tmp_path / "007/provenance.json").read_bytes())
+            recorded = provenance["encoders"][method][-1]
             assert len(recorded["sha256"]) == 64
             assert recorded.items() <= view.items()
 

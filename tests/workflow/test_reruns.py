@@ -175,7 +175,9 @@ def test_editing_a_plugin_reruns_its_method_alone(project):
 def test_decompositions_and_embeddings_are_shared_stages(project):
     write_tiny_encoder(project.folder / "encoder")
     project.configure(
-        methods=["LSI", "HYBRID-EMBED"], sample_sizes=[20], encoder={"model": "encoder"}
+        methods=["LSI", "HYBRID-EMBED"],
+        sample_sizes=[20],
+        encoder={"models": ["encoder"], "replace_auto": False},
     )
     project.run("evaluate_all")
     assert project.finished().count("decompose lsi-100") == 1
@@ -189,13 +191,15 @@ def test_each_method_fetches_its_own_encoders(project, monkeypatch):
     write_tiny_encoder(project.folder / "encoder")
     write_stand_ins(copies := project.folder / "copies")
     monkeypatch.setenv("TERMKERNEL_ENCODERS", str(copies))
-    project.configure(methods=["EMBED"], sample_sizes=[20], encoder={"model": "encoder"})
+    project.configure(
+        methods=["EMBED"], sample_sizes=[20], encoder={"models": ["encoder"], "replace_auto": False}
+    )
     project.run()
     project.configure(methods=["EMBED", "AUTO-MAX"])
     assert not any("EMBED" in job for job in project.planned())
     assert "AUTO-MAX reads with" in project.run().stderr
     provenance = json.loads((project.folder / "results/provenance.json").read_bytes())
-    assert provenance["encoder"] == provenance["encoders"]["EMBED"][0]
+    assert [each["model"] for each in provenance["encoders"]["EMBED"]] == ["encoder"]
     assert {each["runtime"] for each in provenance["encoders"]["AUTO-MAX"]} == {"bert"}
     write_tiny_bert(copies / "intfloat/e5-small-v2", seed=9)
     expected = cells("embed train", ["AUTO-MAX"], [20]) | {"fetch_encoder AUTO-MAX"}

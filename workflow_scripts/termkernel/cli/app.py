@@ -137,7 +137,7 @@ def as_settings(context: typer.Context, data: list[str] | None, **more: Any) -> 
 
 
 def encoder_section(names: list[str] | None) -> dict[str, Any] | None:
-    return {"models": list(names)} if names else None
+    return {"models": list(names), "replace_auto": True} if names else None
 
 
 def listed(words: str | None) -> list[str] | None:

@@ -57,7 +57,7 @@ def complete(settings: Settings) -> Settings:
             if value:
                 raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
     meanings: dict[str, Any] = REUTERS if settings.corpus.is_reuters else OWN_TEXTS
-    if settings.encoder.models:
+    if settings.encoder.in_place_of_auto:
         meanings = meanings | {"methods": [*meanings["methods"], MOST_ACCURATE_METHOD]}
     is_public = not settings.corpus.path
     settings = fill(settings, meanings | {"report": {"texts": is_public}})

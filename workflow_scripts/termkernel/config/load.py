@@ -1,5 +1,6 @@
 """From YAML files and overrides to checked settings."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
@@ -10,9 +11,10 @@ from pydantic import BaseModel, ValidationError
 
 from termkernel.config.kinds import UnknownKey
 from termkernel.config.schema import Settings
-from termkernel.errors import TermKernelError
+from termkernel.errors import TermKernelError, TermKernelWarning
 from termkernel.home import HOME
 from termkernel.io.decoding import decoded
+from termkernel.upgrade.configs import migrated_config
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -67,8 +69,8 @@ def validate(model: type[Model], given: Any, *section: str) -> Model:
 
 
 def load_settings(*layers: Mapping[str, Any]) -> Settings:
-    """Later layers override earlier ones."""
-    return validate(Settings, reduce(merge, layers, {}))
+    """Later layers override earlier ones. Every config comes in here, whatever its age."""
+    return validate(Settings, migrated_config(reduce(merge, layers, {})))
 
 
 def gather_settings(files: Iterable[Path], *overrides: Mapping[str, Any]) -> Settings:
@@ -81,7 +83,9 @@ def read_settings(path: Path) -> dict[str, Any]:
     """Check a file by itself, so that a fault names it."""
     content = read_yaml(path)
     try:
-        load_settings(content)
+        # What there is to warn of is said when the content is loaded for use.
+        with warnings.catch_warnings(action="ignore", category=TermKernelWarning):
+            load_settings(content)
     except TermKernelError as error:
         raise TermKernelError(f"{path}: {error}") from None
     return content

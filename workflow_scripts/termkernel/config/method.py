@@ -13,6 +13,7 @@ from termkernel.errors import TermKernelError
 # Enough to estimate a fraction to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
 AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
+USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"  # where nothing names one
 # An encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
 PARTS = ("output", "inner", "opening")
 HASHED = {"hashed": True}  # in a tokeniser's settings

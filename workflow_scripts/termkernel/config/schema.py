@@ -53,12 +53,22 @@ class SvmSettings(Section):
     cache_size: Positive = 1024.0
 
 
-class EncoderSettings(Section):
-    model: Text = "Xenova/all-MiniLM-L6-v2"
+class EncoderKeys(Section):
+    """The keys of `encoder` that a definition and a view have too."""
+
     models: Texts = []
     max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 128
     prompt: str = "auto"
     pooling: Annotated[str, one_of("auto", "mean", "cls", "sentence-transformers")] = "auto"
+
+
+class EncoderSettings(EncoderKeys):
+    replace_auto: Flag = True
+
+    @property
+    def in_place_of_auto(self) -> list[str]:
+        """The models that take the place of AUTO-MAX's own choice."""
+        return self.models if self.replace_auto else []
 
 
 class PlotSettings(Section):

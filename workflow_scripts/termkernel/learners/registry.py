@@ -11,7 +11,6 @@ from pathlib import Path
 from termkernel.learners.protocol import Learner
 
 OWN_ESTIMATOR = "own"  # the learner of a definition with `estimator`, which `learner` cannot name
-_NAMES = {"auto": "mix"}  # where it is not the module's; in a config, auto means "choose for me"
 _NOT_LEARNERS = {"parameters", "protocol", "registry"}
 
 
@@ -35,5 +34,5 @@ def _modules() -> dict[str, str]:
     found = {}
     for _, name, is_package in pkgutil.iter_modules([str(Path(__file__).parent)]):
         if name not in _NOT_LEARNERS and not name.startswith("_"):
-            found[_NAMES.get(name, name)] = f"{name}.learner" if is_package else name
+            found[name] = f"{name}.learner" if is_package else name
     return found

@@ -15,9 +15,9 @@ BNS: {weighting: bns}
 NB: {weighting: nb}
 
 # Other representations
-LSI: {representation: lsi, dimensions: 100, fit_on: pool}
+LSI: {view: lsi, dimensions: 100, fit_on: pool, normalize: false}
 LSI-sample: {base: LSI, fit_on: sample}
-EMBED: {representation: embedding}
+EMBED: {view: embedding, normalize: false}
 
 # Ours
 HYBRID:
@@ -26,19 +26,21 @@ HYBRID:
   normalize: true
   sigma_factor: 0.8
   threshold: adaptive
-  extra_kernels:
-    - {representation: lsi, dimensions: 25, share: 0.25}
-    - {representation: lsi, dimensions: 100, share: 0.15}
+  views:
+    - main
+    - {view: lsi, dimensions: 25, share: 0.25}
+    - {view: lsi, dimensions: 100, share: 0.15}
 HYBRID-EMBED:
   base: HYBRID
-  extra_kernels:
-    - {representation: lsi, dimensions: 25, share: 0.15}
-    - {representation: lsi, dimensions: 100, share: 0.1}
-    - {representation: embedding, share: 0.3}
+  views:
+    - main
+    - {view: lsi, dimensions: 25, share: 0.15}
+    - {view: lsi, dimensions: 100, share: 0.1}
+    - {view: embedding, share: 0.3}
 
 # The shares are where learning starts; docs/auto.md has the reasons.
 AUTO:
-  learner: mix
+  learner: auto
   max_unlabelled: 2500
   views:
     - &phrases {view: words, fit_on: pool, tokeniser: {word_ngrams: 2, punctuation: true}, share: 0.21}
@@ -76,7 +78,7 @@ AUTO-MAX:
     - {<<: *few_of_parts, share: 0.015}
     - {<<: *many_of_parts, share: 0.025}
     - *marking
-    - &suited {view: embedding, encoder: {model: auto}, centre: true, share: 0.62}
+    - &suited {view: embedding, encoder: auto, centre: true, share: 0.62}
     - {<<: *suited, name: inner_layer, part: inner, share: 0.08}
     - {<<: *suited, name: opening, part: opening, share: 0.1}
 

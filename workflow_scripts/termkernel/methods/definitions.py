@@ -24,7 +24,6 @@ from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
 from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
 from termkernel.methods.views import RAW_TEXTS, check_plain, define_views
 from termkernel.plugins import existing_file
-from termkernel.upgrade.configs import has_former_params, migrated_params
 
 # A name becomes a folder and a column heading.
 DEFINED_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
@@ -41,11 +40,12 @@ def check_definitions(settings: Settings) -> None:
     """Complete the user's definitions, used or not, so that every fault shows at once."""
     for name in settings.definitions or {}:
         sweep = sweep_of(name, settings)
-        methods = [define_method(each, settings) for each in (sweep.points if sweep else [name])]
-        if sweep and has_former_params(sweep.values):
-            continue
+        points = sweep.points if sweep else {name: {}}
+        methods = [define_method(each, settings) for each in points]
         for one, other in combinations(methods, 2):
-            if replace(one, name=other.name) == other:
+            is_same = replace(one, name=other.name) == other
+            # Variants that set the same values differ in name alone, and that is no surprise.
+            if is_same and repr(points[one.name]) != repr(points[other.name]):
                 raise TermKernelError(
                     f"definitions.{name}: {one.name} and {other.name} are the same method. Does a "
                     "view set that key itself, or is the view left out?"
@@ -168,9 +168,6 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
     tuned = {key for key, grid in (tune or {}).items() if grid}
     if foreign := sorted(((given | tuned) & LEARNER_KEYS) - set(learner.keys)):
         raise TermKernelError(f"the learner {definition.learner} has no {foreign[0]}.")
-    if definition.extra_kernels and not definition.views and "sigma" not in learner.keys:
-        raise TermKernelError(f"the learner {definition.learner} has no kernels.")
-
     if definition.columns is True and "sigma" not in learner.keys:
         raise TermKernelError(f"the learner {definition.learner} has no kernels for columns.")
     views = define_views(definition, given | (tuned & set(KERNEL)), learner, settings)
@@ -201,7 +198,7 @@ def _parameters(
     params = definition.params or {}
     taken = {name for view in views for name in view.own_params}
     if learner.params:
-        parameters["params"] = complete_params(learner.params, migrated_params(params), taken)
+        parameters["params"] = complete_params(learner.params, params, taken)
     elif unused := sorted(params.keys() - taken):
         raise TermKernelError(
             f"params.{unused[0]}: the learner {definition.learner} has no params, and no "

@@ -22,7 +22,7 @@ from termkernel.config.kinds import (
     one_of,
 )
 from termkernel.config.method import PARTS
-from termkernel.config.schema import EncoderSettings, TokeniserSettings
+from termkernel.config.schema import EncoderKeys, TokeniserSettings
 from termkernel.learners.registry import learner_names
 from termkernel.svm.blocks import KERNELS
 from termkernel.weighting.diagonal import FORMS, POOLS
@@ -45,6 +45,7 @@ VIEWS = {
     "embedding": Kind("embedding", ("encoder", "part", "centre"), title="meaning"),
 }
 OWN_VIEW = Kind("own", ("function", "params"))
+MAIN = "main"  # in `views`: the view that the keys at the top of the definition describe
 # The keys that only some learners take; each lists its own. Those in KERNEL go to the first view.
 KERNEL = ("sigma", "sigma_factor")
 LEARNER_KEYS = {
@@ -64,11 +65,11 @@ Params = Annotated[dict[Text, Any] | None, expecting("a section of parameters")]
 
 ViewName = Annotated[Any, one_of(*VIEWS, or_own=True)]
 KernelName = Annotated[Any, one_of(*KERNELS, or_own=True)]
-EncoderName = Annotated[Text | EncoderSettings | None, expecting("auto, a name or a section")]
+EncoderName = Annotated[Text | EncoderKeys | None, expecting("auto, a name or a section")]
 
 
 class SharedKeys(Section):
-    """A view's keys that also stand at the top of a definition without `views`."""
+    """A view's keys that also stand at the top of a definition, for its main view."""
 
     representation: Annotated[str, one_of(*TERMS)] = "auto"
     dimensions: Count = 100
@@ -83,7 +84,7 @@ class SharedKeys(Section):
 
 
 class ViewKeys(SharedKeys):
-    view: ViewName
+    view: Annotated[Any, one_of(*VIEWS, MAIN, or_own=True)]
     field: Text | None = None
     kernel: KernelName = None
     params: Params = None
@@ -95,14 +96,6 @@ class ViewKeys(SharedKeys):
     centre: Flag = False
     encoder: EncoderName = None
     part: Annotated[str, one_of(*PARTS)] = "output"
-
-
-class ExtraKernel(Section):
-    representation: Annotated[str, one_of("lsi", "embedding")]
-    share: Share
-    sigma_factor: Positive = 1.0
-    dimensions: Count = 100
-    fit_on: FitOn = "pool"
 
 
 class Tuning(Section):
@@ -123,8 +116,6 @@ class Definition(SharedKeys):
     kernel: KernelName = None  # for each view that names none
     encoder: EncoderName = None  # for each view that names none, or auto
     views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
-    representation: Annotated[str, one_of(*TERMS, "lsi", "embedding")] = "auto"
-    extra_kernels: list[ExtraKernel] = []
     learner: Annotated[str, one_of(*learner_names())] = "svm"
     C: Positive | None = None
     sigma: Sigma | None = None

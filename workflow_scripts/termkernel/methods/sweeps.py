@@ -15,12 +15,11 @@ from termkernel.io.digest import digest
 from termkernel.learners.registry import find_learner
 from termkernel.methods.keys import Definition
 from termkernel.plugins import name_of
-from termkernel.upgrade.configs import FORMER_PARAMS
 
 MOST_POINTS = 100
 LONGEST_VALUE = 40  # in a name, which becomes a folder's
 LONGEST_NAME = 200
-Point = dict[str, Any]  # a value for each of the sweep's keys
+Point = dict[str, Any]  # the values that it sets, by dotted key
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Sweep:
         """By name. That depends on neither the other points nor the order of the keys."""
         combinations = product(*self.values.values())
         points = [dict(zip(self.values, each, strict=True)) for each in combinations]
-        return {self._name(point): point for point in points}
+        return {self._name(point): _unpacked(point) for point in points}
 
     def described(self) -> dict[str, Any]:
         """For reports: its keys with their values as text, and its points in the grid's order."""
@@ -88,17 +87,16 @@ def _change(key: str, value: Any, definition: Mapping[str, Any]) -> dict[str, An
     if top in Definition.model_fields and not names_a_view:
         return _nested(key, value)
 
-    holder = "views" if definition.get("views") else "extra_kernels"
-    views = [x if isinstance(x, dict) else {"view": x} for x in definition.get(holder, [])]
-    names = [name_of(x.get("name") or x.get("view") or x["representation"]) for x in views]
+    views = [x if isinstance(x, dict) else {"view": x} for x in definition.get("views", [])]
+    names = [name_of(x.get("name") or x["view"]) for x in views]
     inside = key.removeprefix("views.")
     if name := next((name for name in names if inside.startswith(f"{name}.")), None):
         change = _nested(inside.removeprefix(f"{name}."), value)
         pairs = zip(views, names, strict=True)
-        return {holder: [merge(view, change) if own == name else view for view, own in pairs]}
+        return {"views": [merge(view, change) if own == name else view for view, own in pairs]}
 
     params = _known_params(definition)
-    if key in (*params, *FORMER_PARAMS):
+    if key in params:
         return {"params": {key: value}}
     others = [*(f"{name}.KEY" for name in names), *params, *Definition.model_fields]
     raise TermKernelError(
@@ -111,6 +109,21 @@ def _known_params(definition: Mapping[str, Any]) -> list[str]:
     checked = validate(Definition, definition)
     table = find_learner(checked.learner).params
     return [*(checked.params or {}), *(field.name for field in (fields(table) if table else ()))]
+
+
+def _is_variant(value: Any) -> bool:
+    """A value that sets several keys together, as {name: bayes, set: {learner: cnb, alpha: 2}}."""
+    has_keys = isinstance(value, Mapping) and value.keys() == {"name", "set"}
+    return has_keys and isinstance(value["set"], Mapping)
+
+
+def _unpacked(point: Point) -> Point:
+    """With each variant's keys in its place. A key that is swept by itself overrules those."""
+    unpacked: Point = {}
+    for key in sorted(point, key=lambda key: (not _is_variant(point[key]), key)):
+        value = point[key]
+        unpacked = merge(unpacked, value["set"] if _is_variant(value) else {key: value})
+    return {str(key): value for key, value in unpacked.items()}
 
 
 def _dotted(given: Mapping[Any, Any], above: str = "") -> Iterator[tuple[str, list[Any]]]:
@@ -136,6 +149,8 @@ def _short(key: str) -> str:
 
 
 def _spoken(value: Any) -> str:
+    if _is_variant(value):
+        return _spoken(value["name"])
     if isinstance(value, Mapping):
         return ", ".join(f"{key} {_spoken(each)}" for key, each in value.items()) or "none"
     if isinstance(value, list | tuple):

@@ -7,18 +7,27 @@ from typing import Any
 
 from termkernel.config.automatic import complete_tokeniser
 from termkernel.config.load import merge
-from termkernel.config.method import AUTOMATIC, View, column_title, rescaled
-from termkernel.config.schema import EncoderSettings, Settings
+from termkernel.config.method import AUTOMATIC, USUAL_ENCODER, View, column_title, rescaled
+from termkernel.config.schema import EncoderKeys, EncoderSettings, Settings
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io.digest import digest
 from termkernel.learners.protocol import Learner
-from termkernel.methods.keys import KERNEL, OWN_VIEW, VIEWS, Definition, Kind, SharedKeys, ViewKeys
+from termkernel.methods.keys import (
+    KERNEL,
+    MAIN,
+    OWN_VIEW,
+    VIEWS,
+    Definition,
+    Kind,
+    SharedKeys,
+    ViewKeys,
+)
 from termkernel.plugins import OwnFunction, is_own, name_of
 from termkernel.weighting.registry import find_scorer
 
 WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
 EVERY_VIEWS_KEYS = {"view", "name", "share", "kernel", "sigma_factor", "normalize", "params"}
-FIRST_VIEW = SharedKeys.model_fields.keys() - KERNEL
+MAIN_VIEWS_KEYS = SharedKeys.model_fields.keys() - KERNEL
 RAW_TEXTS = View(
     name="strings",
     title="the texts",
@@ -32,8 +41,7 @@ RAW_TEXTS = View(
     sigma="scale",
 )
 
-Named = str | EncoderSettings | None  # a name stands for a section with that `model`
-NAMING = {"model", "models"}
+Named = str | EncoderKeys | None  # a name stands for a section with that one in `models`
 
 
 @dataclass(frozen=True)
@@ -117,43 +125,36 @@ def _kernel_weights(listed: list[_Listed]) -> list[float]:
 
 
 def _listed_views(definition: Definition, given: set[str]) -> list[_Listed]:
-    if not definition.views:
-        return _short_form(definition, given)
-    if ignored := definition.model_dump(
-        include={*FIRST_VIEW, "view", "extra_kernels"}, exclude_defaults=True
-    ):
-        key = next(iter(ignored))
-        raise TermKernelError(f"{key} has no effect beside views, also if a base gives it.")
-    return [_Listed(keys, keys.model_fields_set) for keys in definition.views]
-
-
-def _short_form(definition: Definition, given: set[str]) -> list[_Listed]:
-    """The first view's keys stand at the top of the definition; the others are extra kernels."""
-    first = definition.model_dump(include=FIRST_VIEW, exclude_unset=True)
-    if definition.view:
-        if definition.representation in VIEWS:
-            raise TermKernelError(f"view and representation: {definition.representation} clash.")
-        first["view"] = definition.view
-    elif definition.representation in VIEWS:
-        first["view"] = first.pop("representation")
-        if definition.normalize == "auto":
-            first["normalize"] = definition.form == "product"
-    if is_own(definition.view):
-        return _with_extra_kernels(_Listed(ViewKeys(**first), given & FIRST_VIEW), definition)
-    if first.get("view") != "lsi":
-        if given & {"dimensions", "fit_on"}:
-            raise TermKernelError("dimensions and fit_on need representation: lsi.")
-        first["fit_on"] = "sample"
-    keys = ViewKeys(**{"view": "words", **first})
-    return _with_extra_kernels(_Listed(keys, given & {"keep", "boost"}), definition)
-
-
-def _with_extra_kernels(first: _Listed, definition: Definition) -> list[_Listed]:
-    listed = [first]
-    for extra in definition.extra_kernels:
-        keys = extra.model_dump(exclude=None if extra.representation == "lsi" else {"fit_on"})
-        listed.append(_Listed(ViewKeys(view=keys.pop("representation"), **keys), set()))
+    entries = definition.views or [ViewKeys(view=MAIN)]
+    at_top = definition.model_dump(include={*MAIN_VIEWS_KEYS, "view"}, exclude_defaults=True)
+    if at_top and all(keys.view != MAIN for keys in entries):
+        raise TermKernelError(
+            f"{next(iter(at_top))} has no effect beside views, also if a base gives it. Add "
+            f"{MAIN} to the views, or move the key into one."
+        )
+    listed = []
+    for keys in entries:
+        if keys.view != MAIN:
+            listed.append(_Listed(keys, keys.model_fields_set))
+        elif others := sorted(keys.model_fields_set - {"view"}):
+            raise TermKernelError(
+                f"the view {MAIN} has no {others[0]}: its keys are at the top of the definition."
+            )
+        else:
+            listed.append(_main_view(definition, given))
     return listed
+
+
+def _main_view(definition: Definition, given: set[str]) -> _Listed:
+    view = definition.view or "words"
+    keys = definition.model_dump(include=MAIN_VIEWS_KEYS, exclude_unset=True)
+    if is_own(view):
+        return _Listed(ViewKeys(view=view, **keys), given & MAIN_VIEWS_KEYS)
+    if view != "lsi":
+        if given & {"dimensions", "fit_on"}:
+            raise TermKernelError("dimensions and fit_on need view: lsi.")
+        keys["fit_on"] = "sample"
+    return _Listed(ViewKeys(view=view, **keys), given & {"keep", "boost"})
 
 
 def _view(
@@ -262,22 +263,20 @@ def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings)
     """
     own = _as_keys(of_view)
     above = _as_keys(of_definition)
-    if own.get("model") == AUTOMATIC and (above.keys() & NAMING or usual.models):
-        del own["model"]
-    if own.keys() & NAMING:
-        above = {key: above[key] for key in above.keys() - NAMING}
+    if own.get("models") == [AUTOMATIC] and ("models" in above or usual.in_place_of_auto):
+        del own["models"]
     given = above | own
     # A prompt or a pooling suits one model only.
-    inherited = usual.model_dump(include={"max_tokens"} if given.keys() & NAMING else None)
-    settings = EncoderSettings(**inherited | given).model_dump()
-    models = dict.fromkeys(settings.pop("models") or [settings["model"]])
-    return [settings | {"model": model} for model in models]
+    inherited = {"max_tokens"} if "models" in given else set(EncoderKeys.model_fields)
+    keys = EncoderKeys(**usual.model_dump(include=inherited) | given)
+    models = dict.fromkeys(keys.models or [USUAL_ENCODER])
+    return [{"model": model, **keys.model_dump(exclude={"models"})} for model in models]
 
 
 def _as_keys(named: Named) -> dict[str, Any]:
     if named is None:
         return {}
-    return {"model": named} if isinstance(named, str) else named.given()
+    return {"models": [named]} if isinstance(named, str) else named.given()
 
 
 def sharing_passes(views: list[View]) -> list[View]:

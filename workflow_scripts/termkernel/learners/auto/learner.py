@@ -36,16 +36,16 @@ def fit(
         except np.linalg.LinAlgError as error:
             kernels = " and ".join(dict.fromkeys(str(block.kernel) for block in training.blocks))
             raise TermKernelError(
-                f"The learner mix needs a positive definite kernel matrix, and that of {kernels} "
+                f"The learner auto needs a positive definite kernel matrix, and that of {kernels} "
                 "is not. Choose another kernel, or normalise the views."
             ) from error
 
 
 def check_views(views: Sequence[View]) -> None:
     if any(view.has_weighting and not view.weighting["pool"] for view in views):
-        raise TermKernelError("the learner mix needs one M for all categories: set pool.")
+        raise TermKernelError("the learner auto needs one M for all categories: set pool.")
     if all(view.supervised for view in views):
-        raise TermKernelError("the learner mix needs a view without a weighting.")
+        raise TermKernelError("the learner auto needs a view without a weighting.")
 
 
 def memory_mb(documents: int, cache_size: float) -> float:
