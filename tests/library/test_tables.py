@@ -50,7 +50,7 @@ def test_a_saved_model_reads_rows_in_any_form(model, tmp_path):
     expected = model.predict_proba(NEW)
     typed = NEW.astype(str).assign(
         price=NEW.price.map(lambda x: f"{x:.2f} €".replace(".", ",")),
-        opened=NEW.opened.dt.strftime("%d/%m/%Y"),
+        opened=NEW.opened.dt.strftime("%d %b %Y"),
         shop=NEW.shop.str.upper(),
         more=1,
     )
@@ -80,7 +80,7 @@ def test_a_weekday_is_learned_from_a_date():
         (NEW.drop(columns="price"), r"lacks the column\(s\) 'price'"),
         (NEW.assign(price=NEW.shop), "row 0: the column 'price' holds '.*', which is no number"),
         (NEW.assign(shop=NEW.price), "the column 'shop' .* was a category before"),
-        (NEW.assign(subject=3), "the column 'subject' .* was a text before"),
+        (NEW.assign(subject=[[1, 2]] * len(NEW)), "the column 'subject' .* was a text before"),
         (NEW.assign(opened=NEW.price), "the column 'opened' .* no date"),
         (NEW.body, "must be a DataFrame with the columns 'subject'"),
     ],

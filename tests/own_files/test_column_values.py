@@ -23,8 +23,17 @@ def column(cells, name="c"):
     return Column(name, cells, lambda position: f"row {position + 2}")
 
 
-def values(cells, kind, notation=""):
-    return read_column(column(cells), Field("c", kind, notation))[0]
+def settled(cells, kind):
+    return settle_fields([column(cells)], {"c": kind})[0][0]
+
+
+def values(cells, kind):
+    """As training reads them."""
+    return later(cells, settled(cells, kind))
+
+
+def later(cells, field):
+    return read_column(column(cells), field)[0]
 
 
 def days(*parts):
@@ -42,6 +51,14 @@ def days(*parts):
         (["1.234,5", "1 234,5", "1\xa0234,5", "1'234.5", "1,234.5"], [1234.5] * 5),
         (["−3", "+3", "3e2", "1,5E-3", ",5"], [-3, 3, 300, 0.0015, 0.5]),
         (["$1,200.50", "-€3", "4 €", "7%", "7,5 %"], [1200.5, -3, 4, 0.07, 0.075]),
+        (["260,52 EUR", "R$ 260,52", "260,52 zł", "kr. 260,52", "EUR260,52"], [260.52] * 5),
+        (["260.52 CR", "1,000.00 DR", "5 Cr", "0.00"], [260.52, -1000, 5, 0]),
+        (["($435.57)", "$(435.57)", "435.57-", "CHF-435.57", "-US$435.57"], [-435.57] * 5),
+        (
+            ["12,- €", "(5%)", " $ -   ", "₹12,34,567.50", "1,200.00"],
+            [12, -0.05, 0, 1234567.5, 1200],
+        ),
+        (["TBD", "Unknown", "2"], [None, None, 2]),
         (["", "NA", "n/a", "NULL", None, float("nan"), "2"], [None] * 6 + [2]),
     ],
 )
@@ -57,7 +74,7 @@ def test_a_number_is_read_rightly_or_refused_in_either_notation(wholes, decimals
     english = [f"{number:{',' if is_grouped else ''}.{decimals}f}" for number in numbers]
     german = [cell.translate(str.maketrans(".,", ",.")) for cell in english]
     for cells, notation in ((english, "1,234.5"), (german, "1.234,5")):
-        assert values(cells, "number", notation) == pytest.approx(numbers)
+        assert values(cells, notation) == pytest.approx(numbers)
         try:
             assert values([*cells, "7"], "number") == pytest.approx([*numbers, 7])
         except TermKernelError as error:
@@ -73,6 +90,14 @@ def test_a_number_is_read_rightly_or_refused_in_either_notation(wholes, decimals
         ["03-Apr-25", "Thu, 3 Apr 2025", date(2025, 4, 3), np.datetime64("2025-04-03")],
         ["2025-04-03T00:00:00+02:00", "2025-04-03 00:00:00Z", "04/03/2025 12:00 AM", "4/13/2025"],
         ["03/04/2025", "3-4-25", "13/04/2025"],
+        ["03/Apr/25 12:00 AM", "2025/04/03 12:00:00 AM EST", "2025.04.03.", "2025年4月3日"],
+        ["3. April 2025", "jeudi 3 avril 2025", "3 de abril de 2025", "3 апреля 2025 г."],
+        [
+            "Thu Apr  3 00:00:00 +0000 2025",
+            "03/Apr/2025:00:00:00 -0700",
+            "Do., 03.04.2025 0:00 Uhr",
+        ],
+        ["April 3, 2025 at 12 AM", "Thu, 3 Apr 2025 00:00:00 +0200 (CEST)", "2025-Apr-03"],
     ],
 )
 def test_dates(cells):
@@ -101,8 +126,8 @@ def test_dates(cells):
         ([[1, 2], [1, 2, 3]], "vector", "row 3.*length 3, where it should be 2"),
         (["[0.1 0.2 ... 0.9]"], "vector", "no whole list"),
         ([np.array([1, np.nan])], "vector", "finite"),
-        ([1.5, 2.5], "category", "was a category before"),
-        (list("0123456789"), "text", "was a text before"),
+        (["5.00 CR", "7.00"], "number", "row 3.*credit or a debit"),
+        (["2025-01-01", "soon"], "date", "row 3.*'soon'.*no date"),
     ],
 )
 def test_refusals_name_the_cell_and_the_cause(cells, kind, cause):
@@ -110,26 +135,99 @@ def test_refusals_name_the_cell_and_the_cause(cells, kind, cause):
         values(cells, kind)
 
 
-def test_new_rows_follow_their_own_cells_and_else_those_of_training():
-    _, german = read_column(column(["1,5", "2"]), Field("c", "number"))
-    assert read_column(column(["1,250"]), german)[0] == [1.25]
-    assert read_column(column(["1,250", "2.5"]), german)[0] == [1250, 2.5]
-    with pytest.raises(TermKernelError, match="two ways"):  # training had no point
-        read_column(column(["1.250"]), german)
-    _, american = read_column(column(["12/31/2025"]), Field("c", "date"))
-    assert read_column(column(["04/03/2025"]), american)[0] == [days(2025, 4, 3)]
-    with pytest.raises(TermKernelError, match="two ways"):  # one stray cell turns no other round
-        read_column(column(["04/03/2025", "13/04/2025"]), american)
-    british = ["03/04/2025", "13/04/2025", "14/04/2025", "15/04/1955"]
-    assert read_column(column(british), american)[0][0] == days(2025, 4, 3)
-    assert values(["01/13/55"], "date") == [days(1955, 1, 13)]
+@pytest.mark.parametrize(
+    ("training", "kind", "cell", "value"),
+    [
+        (["12/31/2025"], "date", "02/11/2025", days(2025, 2, 11)),
+        (["12/31/2025"], "date", "2025-11-13", days(2025, 11, 13)),
+        (["12/31/2025"], "date", "13/11/2025", "contradicts.*month-first"),
+        (["2025-12-31"], "date", "13/11/2025", days(2025, 11, 13)),
+        (["2025-12-31"], "date", "02.11.2025", days(2025, 11, 2)),
+        (["2025-12-31"], "date", "11.13.2025", "contradicts.*day-first"),
+        (["2025-12-31"], "date", "02/11/2025", "two ways.*c:day-first"),
+        (["2025-12-31"], "month-first", "02/11/2025", days(2025, 2, 11)),
+        (["1,5"], "number", "1,250", 1.25),
+        (["1,5"], "number", "1.250,5", 1250.5),
+        (["1,5"], "number", "1.250", "two ways"),  # training had no point
+        (["1,5"], "number", "2.5", "contradicts"),
+        (["1.000,5"], "number", "1.250", 1250),
+        (["7", 1.5], "number", "2,5", 2.5),
+        (["7", 1.5], "number", "1.250", "two ways.*c:1,234.5"),
+        (["red"], "category", "7", "7"),
+        (["red"], "category", 1.5, "was a category before"),
+        (["red"], "category", "2025-12-31", "was a category before"),
+        (["red"] * 2001 + ["2.5"], "category", "1.5", "1.5"),
+        (["hello"], "text", 42, "42"),
+        (["hello"], "text", [1, 2], "was a text before"),
+    ],
+)
+def test_a_new_cell_is_read_by_training_alone(training, kind, cell, value):
+    field = settled(training, kind)
+    for count in (1, 20):
+        if isinstance(value, str) and not value[0].isdigit():
+            with pytest.raises(TermKernelError, match=f"row 2.*{value}"):
+                later([cell] * count, field)
+        else:
+            assert read_column(column([cell] * count), field) == ([value] * count, field)
+
+
+def test_a_short_year_is_the_same_in_every_spelling():
+    assert values(["5-Jan-65", "05/01/65", "Jan 5, 65"], "day-first") == [days(1965, 1, 5)] * 3
+    assert values(["5-Jan-39", "05/01/39"], "day-first") == [days(2039, 1, 5)] * 2
+
+
+def test_the_time_is_that_of_the_local_clock():
+    cells = ["08/Feb/25 3:29 PM", "2025/02/08 3:29:00 PM EST", "2025-02-08T15:29:00-05:00"]
+    assert values(cells, "date") == [days(2025, 2, 8, 15, 29)] * 3
+
+
+def test_a_word_for_no_date_is_missing_or_named():
+    cells = [f"{day}-Jul-2025" for day in range(1, 13)]
+    assert kind_of(column(["Pending"] * 30 + cells[:2])) == "date"
+    assert values(["Pending", cells[0]], "date") == [None, days(2025, 7, 1)]
+    assert values(["Pending", "done"], "category") == ["pending", "done"]
+    assert kind_of(column(["in transit"] * 30 + cells)) == "date"  # which stops at that cell
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(
+            "may",
+            "March 3",
+            "10:30",
+            "Sat 3",
+            "45 May 50",
+            "3 boxes 2025",
+            "2025-04-03 10:30 hello",
+        ),
+        *("1.2.10", "1.2.3.4", "v2.5", "4711-03", "MAR-2041", "OUT-12-15", "CAD-17", "A4", "1_000"),
+        *("TOP 10", "PHP 7.4", "BAD 12", "12 kg", "1 cup", "5-10", "65+", "(030) 1234", "$5 off"),
+        *("#12", "12#", "Dr 5", "$5k", "12 34 567", "No.5"),
+    ],
+)
+def test_words_versions_and_codes_are_neither_numbers_nor_dates(cell):
+    assert kind_of(column([cell] * 4)) == "category"
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["[ 0.12 -0.13 ... -0.42\n 1.5 ]", "[0.1, 0.2, 0.3...", "[0.1 0.2", "tensor([0.1, ..., 2e-3])"],
+)
+def test_a_vector_that_was_cut_is_refused(cell):
+    assert kind_of(column([cell])) == "vector"
+    with pytest.raises(TermKernelError, match=r"row 2.*cut short"):
+        values([cell], "vector")
 
 
 def test_spellings_of_one_value_are_one():
     assert values(["Red ", "red", "NA"], "category") == ["red", "red", None]
-    assert values([1, "1", 1.0, "1,0"], "category", "codes") == ["1"] * 4
+    assert values([1, "1", 1.0, "1,0"], "category") == ["1"] * 4
     assert values([True, "TRUE", "Yes", 1, "n", "0"], "boolean") == ["true"] * 4 + ["false"] * 2
     assert len(set(values([[1, 0.5], "[1, 0.5]", "[1.  0.5]", np.array([1, 0.5])], "vector"))) == 1
+    assert values(["tensor([1., 0.5], dtype=torch.float64)"], "vector") == values(
+        [[1, 0.5]], "vector"
+    )
 
 
 RNG = np.random.default_rng(0)
@@ -153,6 +251,8 @@ RNG = np.random.default_rng(0)
         (["Yes", "no", ""], "urgent", "boolean"),
         (["[1, 2]", None], "embedding", "vector"),
         (["3", "4", "5", "6", "about 7"], "weight", "number"),
+        ([f"CAD-{number}" for number in range(40)], "ticket", ROW_NUMBERS),
+        (["USD 100", "TRY 50", "260,52 EUR"], "fee", "number"),
         (["", None], "spare", NO_VALUES),
     ],
 )

@@ -9,32 +9,18 @@ from statistics import fmean
 
 import numpy as np
 
-from termkernel.data import cell_values
-from termkernel.data.cell_values import (
-    ANY_NOTATION,
-    DAY_FIRST,
-    DECIMAL_COMMA,
-    DECIMAL_POINT,
-    MONTH_FIRST,
-    YEAR_FIRST,
-    Readings,
-)
+from termkernel.data import amounts, cell_values, notations
 from termkernel.data.classes import class_key
 from termkernel.data.columns import USUAL_NAMES, join_text
 from termkernel.data.fields import KINDS, VECTOR_TYPE, Content, Field, Value, as_contents
 from termkernel.data.label_checks import ID_NAME
+from termkernel.data.notations import NOTATIONS, READERS
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io.notes import listed
 from termkernel.io.table import cell_text, folded, tidy
 from termkernel.options import kind_option
 
-NOTATIONS = {DECIMAL_POINT: "number", DECIMAL_COMMA: "number"}
-NOTATIONS |= {DAY_FIRST: "date", MONTH_FIRST: "date", YEAR_FIRST: "date"}
-READERS = {"number": cell_values.number_readings, "date": cell_values.date_readings}
-CODES = "codes"  # as the notation of a text or category: some of its cells were numbers or dates
-FEWEST_TO_JUDGE = 10
-FEWEST_AGAINST_EARLIER = 3  # cells that it takes to show another notation than training had
-
+CODES = "codes"  # as the notation of a text or category: in training, it had cells of other kinds
 IGNORE = "ignore"
 CHOICES = (*KINDS, *NOTATIONS, IGNORE)  # what a user may say of a column
 ROW_NUMBERS = "only numbers the rows"
@@ -43,6 +29,7 @@ JUDGED_CELLS = 1000
 # A column of numbers or dates in which a few cells are neither is refused, and not read as words.
 LEAST_OF_A_KIND = 0.8
 FEWEST_FOR_ROW_NUMBERS = 10
+FEWEST_DIFFERENT_DATES = 10
 MOST_WORDS_IN_A_CATEGORY = 4
 _ID = re.compile(r"[\w#:.-]*\d[\w#:.-]*")  # such as T-17, or a UUID
 _LEADING_ZERO = re.compile(r"0\d+")
@@ -60,6 +47,20 @@ class Column:
         cells = enumerate(self.cells)
         return {position: cell for position, cell in cells if not cell_values.is_missing_cell(cell)}
 
+    @cached_property
+    def first_alike(self) -> dict[int, int]:
+        """For each filled cell, the position of the first that has the same text."""
+        firsts: dict[str, int] = {}
+        return {
+            position: firsts.setdefault(cell, position) if isinstance(cell, str) else position
+            for position, cell in self.filled.items()
+        }
+
+    @property
+    def different(self) -> dict[int, object]:
+        """The filled cells without the repeats of a text, by their positions."""
+        return {position: self.cells[position] for position in self.first_alike.values()}
+
     def error(self, position: int, problem: str) -> TermKernelError:
         return TermKernelError(
             f"{self.place(position)}: the column {listed([self.name])} holds "
@@ -68,10 +69,10 @@ class Column:
 
 
 def read_column(column: Column, field: Field) -> tuple[list[Value], Field]:
-    """Return the values, and the field with what these cells have shown of its notation."""
+    """Read each cell by the field alone. A new field of vectors comes back with their length."""
     values: dict[int, Value]
     if field.kind in READERS:
-        values, field = _by_notation(column, field)
+        values = _by_notation(column, field)
     elif field.kind == "vector":
         values, field = _vectors(column, field)
     elif field.kind == "boolean":
@@ -85,79 +86,33 @@ def read_column(column: Column, field: Field) -> tuple[list[Value], Field]:
 
 
 def is_code(cell: object) -> bool:
-    return any(read(cell) for read in READERS.values())
+    """Whether it is a number or a date."""
+    return not amounts.may_be_a_code(cell) and any(read(cell) for read in READERS.values())
 
 
-def check_notation(column: Column, field: Field) -> None:
-    """No cell may contradict the notation that the user has named."""
-    for position, each in _readings(column, field).items():
-        if not each.keys() & {field.notation, ANY_NOTATION}:
-            raise column.error(position, f"which is not written as you said: {field.notation}.")
-
-
-def _readings(column: Column, field: Field) -> dict[int, Readings]:
-    known: dict[str, Readings] = {}
-    readings = {}
-    for position, cell in column.filled.items():
-        key = repr(cell)
-        if key not in known:
-            known[key] = READERS[field.kind](cell)
-        if not known[key]:
-            advice = f"Correct it, or train with another kind, as with {_say(field, 'category')}."
-            raise column.error(position, f"which is no {field.kind}. {advice}")
-        readings[position] = known[key]
-    return readings
-
-
-def _by_notation(column: Column, field: Field) -> tuple[dict[int, Value], Field]:
-    """A cell with two readings follows the column's other cells, or else the earlier rows'."""
-    readings = _readings(column, field)
-    written = [each for each in readings.values() if ANY_NOTATION not in each]
-    marks = {mark for cell in column.filled.values() if isinstance(cell, str) for mark in cell}
-    fitting = [each for each in NOTATIONS if all(each in cell for cell in written)]
-    earlier = _earlier_notation(field, marks)
-
-    notation = None
-    if earlier in fitting:
-        notation = earlier
-    elif len(fitting) == 1:
-        evidence = sum(len(each) == 1 for each in written)
-        is_a_slip = earlier and evidence < FEWEST_AGAINST_EARLIER
-        notation = None if is_a_slip else fitting[0]
-    elif DAY_FIRST in fitting and not marks & {"/", "-"}:  # with points, as in all of Europe
-        notation = DAY_FIRST
-
+def _by_notation(column: Column, field: Field) -> dict[int, Value]:
     values: dict[int, Value] = {}
-    for position, each in readings.items():
-        if len(set(each.values())) > 1 and not notation:
-            choices = " or ".join(_say(field, choice) for choice in each)
-            raise column.error(
-                position,
-                "which can be read in two ways, and its other cells do not settle which. Write "
-                f"them as {'1234.5' if field.kind == 'number' else '2025-12-31'}, or when you fit, "
-                f"choose with {choices}.",
-            )
-        values[position] = each.get(notation or ANY_NOTATION, next(iter(each.values())))
-    if not notation or notation == earlier or not written:
-        return values, field
-    if field.kind == "number" and notation[1] not in marks:
-        notation = notation[0] + notation[2:]  # nothing is known of its mark for thousands
-    return values, field._replace(notation=notation)
-
-
-def _earlier_notation(field: Field, marks: set[str]) -> str | None:
-    """That of the earlier rows, unless these have a point or a comma that those had not."""
-    if field.kind == "date" or not field.notation:
-        return field.notation or None
-    if not marks & {".", ","} <= set(field.notation):
-        return None
-    return DECIMAL_POINT if field.notation[-2] == "." else DECIMAL_COMMA
+    for position, first in column.first_alike.items():
+        if first != position:
+            values[position] = values[first]
+            continue
+        try:
+            values[position] = notations.read_cell(column.cells[position], field)
+        except notations.UnreadableCellError as error:
+            raise column.error(position, str(error)) from None
+    return values
 
 
 def _vectors(column: Column, field: Field) -> tuple[dict[int, Value], Field]:
     values: dict[int, Value] = {}
     for position, cell in column.filled.items():
         vector = cell_values.as_vector(cell)
+        if vector is None and cell_values.is_cut_vector(cell):
+            raise column.error(
+                position,
+                "which is no whole list: it was cut short when it was printed. Save the vectors "
+                "with tolist(), or in a .npy or Parquet file.",
+            )
         if vector is None:
             raise column.error(position, "which is no whole list of finite numbers.")
         length = len(vector) // np.dtype(VECTOR_TYPE).itemsize
@@ -180,20 +135,27 @@ def _boolean(column: Column, position: int) -> str:
 
 
 def _refuse_another_kind(column: Column, field: Field) -> None:
-    """Any cell could pass for a text or a category, but a whole column of numbers would not."""
-    cells = list(column.filled.values())
-    if not cells or field.notation == CODES:
+    if field.notation == CODES:
         return
-    are_typed = not any(isinstance(cell, str) for cell in cells)
-    are_codes = (are_typed or len(cells) >= FEWEST_TO_JUDGE) and all(map(is_code, cells))
-    if are_codes or (are_typed and all(map(cell_values.as_vector, cells))):
-        raise column.error(
-            next(iter(column.filled)), f"and only such values, but it was a {field.kind} before."
-        )
+    for position, cell in column.different.items():
+        if kind := _another_kind(cell, field.kind):
+            raise column.error(
+                position,
+                f"which is a {kind}, but the column was a {field.kind} before, and had none. "
+                "Correct the cell, or see whether the columns are mixed up.",
+            )
 
 
-def _say(field: Field, kind: str) -> str:
-    return kind_option(field.name, kind)
+def _another_kind(cell: object, kind: str) -> str | None:
+    """A message may be just a number or a date, and a whole number may name a new category."""
+    if not isinstance(cell, str) and cell_values.as_vector(cell):
+        return "vector"
+    if kind == "text" or not is_code(cell):
+        return None
+    numbers = READERS["number"](cell).values()
+    if not numbers:
+        return "date"
+    return None if any(number.is_integer() for number in numbers) else "number"
 
 
 def settle_fields(
@@ -217,20 +179,48 @@ def settle_fields(
             advice = f". To use it, name its kind, as with {kind_option(column.name, 'number')}"
             left_out = f"the column {listed([column.name])} {kind}, and is left out"
             warnings.append(left_out + advice if kind == ROW_NUMBERS else left_out)
-        elif kind in NOTATIONS:
-            fields.append(Field(column.name, NOTATIONS[kind], notation=kind))
-            check_notation(column, fields[-1])
-        elif kind in ("text", "category") and any(map(is_code, _judged(column))):
-            fields.append(Field(column.name, kind, notation=CODES))
         elif kind != IGNORE:
-            fields.append(Field(column.name, kind))
+            fields.append(_settled(column, kind))
     return fields, warnings
+
+
+def _settled(column: Column, kind: str) -> Field:
+    """`kind` may be a notation that the user has named."""
+    field = Field(column.name, NOTATIONS.get(kind, kind))
+    if field.kind == "number":
+        _refuse_credits_without_debits(column)
+    if kind in NOTATIONS:
+        field = field._replace(notation=kind)
+        for position, cell in column.different.items():
+            if not notations.fits(cell, field):
+                raise column.error(position, f"which is not written as you said: {kind}.")
+    elif kind in READERS:
+        field = field._replace(notation=notations.shown_notation(column.filled.values(), kind))
+    elif kind in ("text", "category"):
+        has_codes = any(map(is_code, _judged(column)))
+        if has_codes or any(_another_kind(cell, kind) for cell in column.different.values()):
+            field = field._replace(notation=CODES)
+    return field
+
+
+def _refuse_credits_without_debits(column: Column) -> None:
+    """A card's statement marks only the credits, and there they are the negative amounts."""
+    marks = {position: amounts.ledger_mark(cell) for position, cell in column.different.items()}
+    if set(marks.values()) != {"CR", None}:
+        return
+    for position, mark in marks.items():
+        if not mark and any(READERS["number"](column.cells[position]).values()):
+            raise column.error(
+                position,
+                "beside amounts with CR, so it may be a credit or a debit. Mark the debits with "
+                "DR, or write all the amounts with signs.",
+            )
 
 
 def read_fields(
     fields: Sequence[Field], columns: Mapping[str, Column]
 ) -> tuple[list[Content], list[Field]]:
-    """`columns` are by their fields' names. The fields come back with their notations."""
+    """`columns` are by their fields' names. The fields come back with their vectors' lengths."""
     if not fields:
         raise TermKernelError("No column is left to learn from.")
     read = [read_column(columns[field.name], field) for field in fields]
@@ -242,21 +232,33 @@ def kind_of(column: Column) -> str:
     cells = _judged(column)
     if not cells:
         return NO_VALUES
-    if _fraction(cells, cell_values.as_vector) >= LEAST_OF_A_KIND:
+    if _fraction(cells, cell_values.is_meant_as_vector) >= LEAST_OF_A_KIND:
         return "vector"
     if all(map(cell_values.as_boolean, cells)):
         return "boolean"
     texts = [cell_text(cell).strip() for cell in column.filled.values()]
     if _numbers_the_rows(column, texts):
         return ROW_NUMBERS
-    if not any(map(_LEADING_ZERO.fullmatch, texts)):  # as postcodes have
-        for kind, readings in READERS.items():
-            if _fraction(cells, readings) >= LEAST_OF_A_KIND:
-                return kind
+    has_leading_zeros = any(map(_LEADING_ZERO.fullmatch, texts))  # as postcodes have
+    if not has_leading_zeros and (kind := _number_or_date(cells)):
+        return kind
     is_short = fmean(len(text.split()) for text in texts) <= MOST_WORDS_IN_A_CATEGORY
     recurs = 2 * len(set(texts)) <= len(texts)
     is_named_as_text = folded(column.name) in USUAL_NAMES[0]
     return "category" if is_short and recurs and not is_named_as_text else "text"
+
+
+def _number_or_date(cells: Sequence[object]) -> str | None:
+    cells = [cell for cell in cells if not cell_values.is_placeholder(cell)]
+    if not cells or _fraction(cells, amounts.may_be_a_code) >= LEAST_OF_A_KIND:
+        return None
+    for kind, readings in READERS.items():
+        if _fraction(cells, readings) >= LEAST_OF_A_KIND:
+            return kind
+    # A word of the user's own for "no date" may fill most rows, so each value counts once.
+    different = list(dict.fromkeys(map(cell_text, cells)))
+    are_dates = _fraction(different, READERS["date"]) >= LEAST_OF_A_KIND
+    return "date" if are_dates and len(different) >= FEWEST_DIFFERENT_DATES else None
 
 
 def _judged(column: Column) -> list[object]:
