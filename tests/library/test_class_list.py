@@ -26,6 +26,16 @@ def as_dict(found):
         ("c.txt", "class\nbilling\narts, crafts\nÜber uns\n"),
         ("c.txt", "```text\nbilling\narts, crafts\nÜber uns\n```\n"),
         ("c.csv", '```csv\nclass,description\nbilling,\n"arts, crafts",\nÜber uns,\n```\n'),
+        ("c.txt", "# Shop topics, version 3\nbilling\narts, crafts\n#\nÜber uns\n"),
+        ("c.csv", '# Shop, topics\nbilling\n"arts, crafts"\nÜber uns\n'),
+        ("c.csv", 'Topic\nbilling\n"arts, crafts"\nÜber uns\n'),
+        ("c.txt", "Our classes:\n- billing\n- arts, crafts\n- Über uns\n"),
+        ("c.txt", "Themes\n1. billing\n2. arts, crafts\n3. Über uns\n"),
+        (
+            "c.tsv",
+            "ID\tParent\tName\tTier 1\n1\t\tbilling\tbilling\n2\t1\tarts, crafts\tbilling\n"
+            "3\t\tÜber uns\tÜber uns\n",
+        ),
         ("c", "billing\narts, crafts\nÜber uns"),
         ("c.csv", 'billing\n"arts, crafts"\nÜber uns\n'),
         ("c.csv", 'Class\nbilling\n"arts, crafts"\nÜber uns\n'),
@@ -43,6 +53,20 @@ def test_one_name_to_a_line(save, name, content):
         ("c.csv", 'id,Description,Class\n1,"invoices\na refund",billing\n2,cancer,C04\n3,,post\n'),
         ("c.txt", "class\tdescription\nbilling\tinvoices|a refund\nC04\tcancer\npost\t\n"),
         ("c.csv", "label,description,example 1\nbilling,invoices,a refund\nC04,,cancer\npost,,\n"),
+        ("c.txt", "billing\tinvoices | a refund\nC04\tcancer\npost\n"),
+        ("c.csv", "billing,invoices|a refund\nC04,cancer\npost,\n"),
+        ("c.txt", "# v3\nclass,description\nbilling,invoices|a refund\nC04,cancer\npost,\n"),
+        ("c.csv", "class,definition,example\nbilling,invoices,a refund\nC04,cancer,\npost,,\n"),
+        ("c.csv", "category,term\nbilling,invoices\nC04,cancer\nBilling,a refund\npost,\n"),
+        (
+            "c.csv",
+            "No.,Theme,Theme description\n1,billing,invoices|a refund\n2,C04,cancer\n3,post,",
+        ),
+        ("c.csv", "code,meaning\nbilling,invoices|a refund\nC04,cancer\npost,\n"),
+        (
+            "c.csv",
+            "class,examples,not examples\nbilling,invoices|a refund,x\nC04,cancer,\npost,,\n",
+        ),
         (
             "c.jsonl",
             '{"class": "billing", "examples": ["invoices", "a refund"]}\n'
@@ -52,6 +76,67 @@ def test_one_name_to_a_line(save, name, content):
 )
 def test_descriptions(save, name, content):
     assert as_dict(class_list_from(save(content, name))) == DESCRIBED
+
+
+@pytest.mark.parametrize("mark", [": ", " - ", ",", "\t"])
+def test_a_description_may_follow_its_name_on_a_line(save, mark):
+    described = {"billing": ["invoices, bills and refunds"], "post": ["late or lost parcels"]}
+    lines = [f"{name}{mark}{phrases[0]}" for name, phrases in described.items()]
+    assert as_dict(class_list_from(save("\n".join(lines), "c.txt"))) == described
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Hardware - Printer", "Software - Mail"],
+        ["Card: lost or stolen", "Card: not yet sent"],
+        ["#billing", "#1 priority", "post"],
+        ["billing", "label", "class", "post"],
+    ],
+)
+@pytest.mark.parametrize("name", ["c.txt", "c.csv"])
+def test_whole_names_stay_whole(save, names, name):
+    assert class_list_from(save("\n".join(names), name)).names == names
+
+
+@pytest.mark.parametrize(
+    ("content", "name_column", "description_columns", "phrases"),
+    [
+        ("class,Area,gist\nx,billing,bills\nx,post,\n", "area", ["Gist"], ["bills"]),
+        (
+            "Our list\n\nArea;a;b\nbilling;bills;dues\npost;;\n",
+            "Area",
+            ["b", "a"],
+            ["dues", "bills"],
+        ),
+        (
+            "Area,owner,term\nbilling,Al,bills\nbilling,Al,dues\npost,Bo,\n",
+            "Area",
+            [],
+            ["bills", "dues"],
+        ),
+        ("class,gist\nbilling,all about bills\npost,\n", None, ["class"], []),
+        ("Area\nbilling\npost\n", "Area", [], []),
+        ("billing,bills\npost,parcels\n", "1", [], ["bills"]),
+        ("7,billing,bills\n8,post,parcels\n", "2", ["3"], ["bills"]),
+    ],
+)
+@pytest.mark.parametrize("name", ["c.txt", "c.csv"])
+def test_columns_can_be_named(save, name, content, name_column, description_columns, phrases):
+    found = class_list_from(
+        save(content, name), name_column=name_column, description_columns=description_columns
+    )
+    assert (found.names, found.descriptions[0]) == (["billing", "post"], phrases)
+
+
+def test_a_named_column_must_be_there(save):
+    path = save("class,gist\nbilling,bills\npost,parcels\n")
+    with pytest.raises(TermKernelError, match=r"'area' for --class-column"):
+        class_list_from(path, name_column="area")
+    with pytest.raises(TermKernelError, match=r"'gust' for --description-column.*'gist'"):
+        class_list_from(path, description_columns=["gust"])
+    with pytest.raises(TermKernelError, match=r"--class-column.*file"):
+        class_list_from(NAMES, name_column="area")
 
 
 def test_a_workbook_without_a_header_keeps_its_first_name(tmp_path):
@@ -86,8 +171,13 @@ def test_python_and_the_settings_give_the_same_list():
         ("c.txt", "C04\nC05\n7\n", "only codes, such as 'C04', 'C05'"),
         ("c.txt", "LABEL_0\nLABEL_1\n", "only codes"),
         ("c.csv", "class,description\nC04,\nC05,\n", "only codes"),
-        ("c.csv", "billing,invoices\npost,parcels\n", "none is named class"),
-        ("c.csv", "class,meaning\nbilling,invoices\npost,parcels\n", "'meaning' beside"),
+        ("c.csv", "billing,invoices\npost,parcels\n", "--class-column 1"),
+        ("c.csv", "class,gist\nbilling,invoices\npost,parcels\n", "'gist'.*--description-column"),
+        ("c.csv", "class,gist,example\nab,all about bills,x\ncd,,y\n", "'gist'.*--description-col"),
+        ("c.csv", "topic,name\nshop,billing\nshop,post\n", "'topic', 'name'.*--class-column"),
+        ("c.csv", "topic,part,example\nshop,bills,x\nshop,post,y\n", "row 3.*--class-column"),
+        ("c.tsv", "Area\tAll it covers\nbilling\tmy last bill\npost\ta box\n", "--class-column"),
+        ("c.txt", "1\tbilling\n2\tpost\n", "--class-column"),
         ("c.csv", "class,description\nbilling,a\n,b\npost,c\n", "row 3 has a description, but no"),
         ("c.txt", "billing\n" + "long " * 80, "longer than the limit"),
     ],

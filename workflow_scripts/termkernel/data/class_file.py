@@ -1,31 +1,63 @@
-"""Reading a list of classes: a table with the column `class`, or one name to a line."""
+"""Reading a list of classes: a table with a column of names, or one name to a line."""
 
+import csv
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from termkernel.data.class_list import ClassList
-from termkernel.data.columns import columns_named, join_text
+from termkernel.data.class_list import ClassList, spoken
+from termkernel.data.classes import class_key
+from termkernel.data.columns import find_column, join_text
 from termkernel.errors import TermKernelError
-from termkernel.io.notes import listed
+from termkernel.io.notes import Notes, listed
 from termkernel.io.opening import open_table
-from termkernel.io.table import Reading, Table, folded, is_blank, tidy
+from termkernel.io.table import Reading, Row, Table, cell_text, folded, is_blank, tidy
+from termkernel.options import option
 
-NAME_COLUMNS = ("class", "classes", "label", "category")  # the first that it has counts
-DESCRIBING_COLUMN = re.compile(r"(description|example)s?[\W_]*\d*")
-READING = Reading(expected=["class"], usual=(NAME_COLUMNS, ["description", "example", "examples"]))
+# The first group with a match decides.
+_NAME_HEADINGS = [
+    {"class", "classes", "class name"},
+    {"label", "labels", "label name"},
+    {"category", "categories", "category name", "topic", "topics", "topic name", "theme", "themes"}
+    | {"intent", "intents", "tag", "tags", "queue", "department", "name"}
+    | {"klasse", "kategorie", "thema", "classe", "catégorie", "clase", "categoría", "categoria"},
+]
+NAME_HEADINGS = set().union(*_NAME_HEADINGS)
+_DESCRIBING_WORDS = {"description", "definition", "meaning", "explanation", "example", "keyword"}
+_DESCRIBING_WORDS |= {"term", "synonym", "phrase", "beschreibung", "descripción", "définition"}
+DESCRIBING_WORDS = _DESCRIBING_WORDS | {f"{word}s" for word in _DESCRIBING_WORDS}
+# What a class is not about would draw just those texts, and remarks are meant for people.
+_PASSED_OVER = re.compile(r"\b(not?|non|negative|counter\w*|exclu\w+|notes?|comments?|remarks?)\b")
+FEWEST_WORDS_OF_PROSE = 3
+
+_COMMENT = re.compile(r"#+(\s|$)|#[^\W\d]+ \w")  # #billing is a name
+_BULLET = re.compile(r"\s*([-*•]|\d+[.)])\s+")
+_AFTER_THE_NAME = (": ", " - ", " – ", " — ", " = ", ";", ",", "|")
 
 
-def class_list_from(given: Any, source: str = "corpus.classes") -> ClassList | None:
-    """From a file's path, a list of names, or a dict of names and their descriptions."""
+def class_list_from(
+    given: Any,
+    source: str = "corpus.classes",
+    *,
+    name_column: str | None = None,
+    description_columns: Sequence[str] = (),
+) -> ClassList | None:
+    """From a file's path, a list of names, or a dict of names and their descriptions.
+
+    The columns of a file without a header are named 1, 2, ...
+    """
+    if isinstance(given, str | os.PathLike):
+        return _read(Path(given).expanduser(), name_column, description_columns)
+    if name_column or description_columns:
+        named = option("class_column" if name_column else "description_column")
+        raise TermKernelError(f"{named} needs a file of classes: name it with {option('classes')}.")
     if given is None:
         return None
-    if isinstance(given, str | os.PathLike):
-        return _read(Path(given).expanduser())
     if not isinstance(given, Iterable):
         raise TermKernelError(f"{source} must list the classes' names, and is {given!r}.")
     pairs = given.items() if isinstance(given, Mapping) else ((name, None) for name in given)
@@ -40,69 +72,207 @@ def class_list_from(given: Any, source: str = "corpus.classes") -> ClassList | N
     return ClassList(source, classes, descriptions)
 
 
-def _read(path: Path) -> ClassList:
-    if path.is_dir():
-        raise TermKernelError(f"{path} is a folder, and no list of classes.")
-    with open_table(path, READING) as table:
-        if _name_column(table) is not None:
-            return table_of_classes(table)
-        if table.plain:
-            return _one_to_a_line(table)
-        columns = table.columns
-    # Its first name was taken for a header.
-    with open_table(path, Reading(no_header=True)) as table:
-        if len(table.columns) == 1:
-            return _one_to_a_line(table)
-    raise TermKernelError(
-        f"{path.name} has the columns {listed(columns, 5)}, and none is named class. Give it the "
-        "header class,description, or save one name to a line in a .txt file."
-    )
-
-
-def _name_column(table: Table) -> int | None:
-    names = (*NAME_COLUMNS, "name") if table.columns[1:] else NAME_COLUMNS  # alone, it is a class
-    return next((index for name in names for index in columns_named(table, [name])), None)
-
-
-def table_of_classes(table: Table) -> ClassList:
+def table_of_classes(
+    table: Table, name_column: str | None = None, description_columns: Sequence[str] = ()
+) -> ClassList:
     """A cell may hold several phrases, each on a line of its own or with | between them."""
-    name = _name_column(table)
-    if name is None:
-        raise TermKernelError(
-            f"{table.name} needs a column named class. Its columns are {listed(table.columns)}."
-        )
-    describing = [
-        index
-        for index, column in enumerate(table.columns)
-        if DESCRIBING_COLUMN.fullmatch(folded(column))
-    ]
-    if not describing and len(table.columns) > 1:
-        others = [column for index, column in enumerate(table.columns) if index != name]
-        raise TermKernelError(
-            f"{table.name} has the column(s) {listed(others, 5)} beside the classes, and none is "
-            "named description or examples. Rename one, or remove them."
-        )
+    rows = _without_comments(list(table.rows))
+    name = find_column(table, name_column, "class_column") if name_column else _name_column(table)
+    others = _worded_columns(table, rows, name)
+    if description_columns:
+        named = (find_column(table, each, "description_column") for each in description_columns)
+        describing = [index for index in dict.fromkeys(named) if index != name]
+    else:
+        describing = _describing_columns(table, rows, others, is_named=bool(name_column))
+    # A name that recurs beside another column of words may be just the group of the real classes.
+    may_recur = bool(describing) and (bool(name_column) or set(others) <= set(describing))
+
     classes = []
-    descriptions = []
-    for row in table.rows:
+    descriptions: list[list[str]] = []
+    by_key: dict[str, list[str]] = {}
+    for row in rows:
         phrases = re.split(r"[|\n]", join_text(row.cells, describing))
         phrases = list(filter(None, map(tidy, phrases)))
-        if _is_name(row.cells[name]):
-            classes.append(tidy(row.cells[name]))
+        own_name = tidy(row.cells[name])
+        earlier = by_key.get(class_key(own_name))
+        if not own_name:
+            if phrases:
+                raise TermKernelError(f"{table.place(row)} has a description, but no class.")
+        elif earlier is not None and may_recur:
+            earlier.extend(phrase for phrase in phrases if phrase not in earlier)
+        elif earlier is not None and others and not name_column:
+            raise TermKernelError(
+                f"{table.place(row)} repeats the name {listed([own_name])}, so the classes may be "
+                f"in another column than {listed([table.columns[name]])}. {_choose(table)}"
+            )
+        else:
+            classes.append(own_name)
             descriptions.append(phrases)
-        elif phrases:
-            raise TermKernelError(f"{table.place(row)} has a description, but no class.")
+            by_key[class_key(own_name)] = phrases
     return ClassList(table.name, classes, descriptions)
 
 
-def _one_to_a_line(table: Table) -> ClassList:
-    names = [tidy(row.cells[0]) for row in table.rows if _is_name(row.cells[0])]
-    if names and folded(names[0]) in NAME_COLUMNS:
-        names = names[1:]
-    return ClassList(table.name, names, [[] for _ in names])
+def _name_column(table: Table) -> int:
+    for headings in _NAME_HEADINGS:
+        found = [index for index, each in enumerate(table.columns) if _words(each) in headings]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            rivals = listed(table.columns[index] for index in found)
+            raise TermKernelError(
+                f"{table.name}: any of {rivals} could hold the classes. {_choose(table)}"
+            )
+    found = [index for index, each in enumerate(table.columns) if not _describes(each)]
+    if len(found) == 1 and len(table.columns) > 1:  # as in code,description
+        return found[0]
+    raise TermKernelError(f"{table.name}: no column clearly holds the classes. {_choose(table)}")
 
 
-def _is_name(cell: object) -> bool:
-    """A list that was copied from a chat may still have its code fences."""
-    name = tidy(cell)
-    return bool(name) and not name.startswith("```")
+def _choose(table: Table) -> str:
+    return f"Choose with {option('class_column')}. The columns are {listed(table.columns)}."
+
+
+def _worded_columns(table: Table, rows: Sequence[Row], name: int) -> list[int]:
+    """Those that say more than numbers and the classes' names do, unlike an id or a parent."""
+    names = {folded(row.cells[name]) for row in rows}
+
+    def says_more(cell: object) -> bool:
+        return folded(cell) not in names and any(map(str.isalpha, cell_text(cell)))
+
+    return [
+        index
+        for index, heading in enumerate(table.columns)
+        if not _PASSED_OVER.search(_words(heading))
+        and any(says_more(row.cells[index]) for row in rows)
+    ]
+
+
+def _describing_columns(
+    table: Table, rows: Sequence[Row], others: Sequence[int], is_named: bool
+) -> list[int]:
+    """No column that may describe the classes is dropped without a word."""
+    describing = [index for index in others if table.headless or _describes(table.columns[index])]
+    unknown = [index for index in others if index not in describing]
+    if describing or is_named:
+        unknown = [index for index in unknown if _is_prose(row.cells[index] for row in rows)]
+    if unknown:
+        raise TermKernelError(
+            f"{table.name} has the column(s) {listed((table.columns[i] for i in unknown), 5)} "
+            "beside the classes. Name each column that describes them with "
+            f"{option('description_column')}. If none does, give it the classes' own column."
+        )
+    return describing
+
+
+def _describes(heading: object) -> bool:
+    """Such as "Theme description" and "example 2"."""
+    words = re.sub(r"\d", " ", _words(heading)).split()
+    return len(words) <= 2 and not DESCRIBING_WORDS.isdisjoint(words)
+
+
+def _words(heading: object) -> str:
+    return spoken(tidy(heading)).casefold()
+
+
+def _is_prose(cells: Iterable[object]) -> bool:
+    lengths = [len(re.findall(r"[^\s|]+", tidy(cell))) for cell in cells if not is_blank(cell)]
+    return bool(lengths) and fmean(lengths) >= FEWEST_WORDS_OF_PROSE
+
+
+def _read(path: Path, name_column: str | None, description_columns: Sequence[str]) -> ClassList:
+    if path.is_dir():
+        raise TermKernelError(f"{path} is a folder, and no list of classes.")
+    asked = [each for each in (name_column, *description_columns) if each]
+    named = [each for each in asked if not each.isdigit()]
+    reading = Reading(named=named, expected=["class"], usual=(NAME_HEADINGS, DESCRIBING_WORDS))
+    with open_table(path, reading) as table:
+        is_grid = not table.plain and len(table.columns) > 1
+        # To give a column's number is to say that there is no header.
+        is_headed = _has_description(table.columns) if asked else _is_header(table.columns)
+        if is_grid and (named or is_headed):
+            return table_of_classes(table, name_column, description_columns)
+        rows = list(table.rows) if table.plain else None
+    if rows is None or asked != named:  # its first class may have been taken for a header
+        with open_table(path, Reading(no_header=True, named=asked)) as table:
+            rows = list(table.rows)
+    rows = _without_comments(rows)
+    if rows and len(rows[0].cells) == 1:
+        rows = _split_lines(rows)
+    if not rows:
+        return ClassList(table.name, [], [])
+
+    width = max(len(row.cells) for row in rows)
+    rows = [Row(row.number, [*row.cells, *[""] * width][:width]) for row in rows]
+    if named or (not asked and _is_header(rows[0].cells)):
+        columns = list(map(tidy, rows[0].cells))
+        headed = Table(table.name, columns, iter(rows[1:]), Notes(table.name))
+        return table_of_classes(headed, name_column, description_columns)
+    if not asked and not _begins_with_a_class(rows):
+        raise TermKernelError(
+            f"{table.name} begins with {listed(rows[0].cells, 5)}, and no column clearly holds the "
+            f"classes. If that row is a header, name their column with {option('class_column')}. "
+            f"If it is a class, give the column's number, as in {option('class_column', '1')}."
+        )
+    numbers = [str(index + 1) for index in range(width)]
+    headless = Table(table.name, numbers, iter(rows), Notes(table.name), headless=rows)
+    return table_of_classes(headless, name_column or "1", description_columns)
+
+
+def _is_header(cells: Sequence[object]) -> bool:
+    if len(cells) == 1:
+        return _words(cells[0]) in NAME_HEADINGS - {"name"}  # which alone may well be a class
+    is_known = _has_description(cells) or any(_words(cell) in NAME_HEADINGS for cell in cells)
+    return is_known and (tidy(cells[0]) == "#" or not _is_comment(cells))
+
+
+def _has_description(headings: Sequence[object]) -> bool:
+    return any(_words(heading) in DESCRIBING_WORDS for heading in headings)
+
+
+def _begins_with_a_class(rows: Sequence[Row]) -> bool:
+    """Whether that is sure, as it is of a code or a sentence, which no header has."""
+    name, *others = map(tidy, rows[0].cells)
+    if not any(others):
+        return True
+    if len(others) > 1 or not any(map(str.isalpha, name)):  # beside a number, which is the name?
+        return False
+    is_set_apart = not name.islower() and all(tidy(row.cells[0]).islower() for row in rows[1:])
+    may_be_a_heading = {"what", "description", "definition"} & set(_words(others[0]).split())
+    is_described = _is_prose(others) and not (is_set_apart or may_be_a_heading)
+    return is_described or any(map(str.isdigit, name))
+
+
+def _is_comment(cells: Sequence[object]) -> bool:
+    return bool(_COMMENT.match(cell_text(cells[0]).strip()))
+
+
+def _without_comments(rows: Sequence[Row]) -> list[Row]:
+    """A list that was copied from a chat may also still have its code fences."""
+    rows = [row for row in rows if not all(map(is_blank, row.cells))]
+    rows = [row for row in rows if not tidy(row.cells[0]).startswith("```")]
+    return [row for row in rows if not _is_comment(row.cells)] or rows
+
+
+def _split_lines(rows: Sequence[Row]) -> list[Row]:
+    """A line may have a bullet before its name, and a description after it."""
+    lines = [cell_text(row.cells[0]).strip() for row in rows]
+    if lines[0].endswith(":") and not lines[-1].endswith(":"):  # a title
+        rows, lines = rows[1:], lines[1:]
+    if all(map(_BULLET.match, lines[_is_header(lines[:1]) :])):
+        lines = [line[found.end() :] if (found := _BULLET.match(line)) else line for line in lines]
+    return [Row(row.number, cells) for row, cells in zip(rows, _cells(lines), strict=True)]
+
+
+def _cells(lines: Sequence[str]) -> list[list[str]]:
+    for delimiter in "\t,;":
+        first = lines[0].split(delimiter)
+        is_headed = first[1:] and _is_header(first[:1]) and any(map(_describes, first))
+        if is_headed or (delimiter == "\t" and any("\t" in line for line in lines)):
+            return [next(csv.reader([line], delimiter=delimiter), [""]) for line in lines]
+    for mark in _AFTER_THE_NAME:
+        pairs = [line.split(mark, 1) for line in lines]
+        # "Hardware - Printer" and "Hardware - Screen" are whole names.
+        have_own_names = len({pair[0] for pair in pairs if pair[1:]}) == len(lines) > 1
+        if have_own_names and _is_prose(pair[1] for pair in pairs):
+            return pairs
+    return [[line] for line in lines]
