@@ -10,8 +10,7 @@ from typing import Any
 
 import regex
 
-from termkernel.data.cell_values import ANY_NOTATION, Readings
-from termkernel.io.table import tidy
+from termkernel.data.cell_values import ANY_NOTATION, Readings, as_typed
 
 DECIMAL_POINT = "1,234.5"
 DECIMAL_COMMA = "1.234,5"
@@ -48,7 +47,7 @@ def number_readings(cell: object) -> Readings:
     if isinstance(cell, Number) and not isinstance(cell, bool | complex):
         readings = {ANY_NOTATION: float(str(cell))}  # so that a float32 is the number that it shows
     elif isinstance(cell, str) and len(cell) <= _LONGEST:
-        readings = _written_number(tidy(cell))
+        readings = _written_number(as_typed(cell))
     else:
         return {}
     return readings if all(map(math.isfinite, readings.values())) else {}
@@ -67,7 +66,7 @@ def ledger_mark(cell: object) -> str | None:
 
 def marks_in(cell: object) -> set[str]:
     """The points and commas among its figures."""
-    return set(regex.findall(r"[.,](?=\d)", str(cell)))
+    return set(regex.findall(r"[.,](?=\d)", as_typed(str(cell))))
 
 
 def _written_number(text: str) -> Readings:

@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from termkernel.data.fields import VECTOR_TYPE
-from termkernel.io.table import folded
+from termkernel.io.table import folded, tidy
 
 Readings = dict[str, float]
 ANY_NOTATION = ""
@@ -24,6 +24,7 @@ _PLACEHOLDERS |= {"unknown", "missing", "not set", "not available", "not applica
 _PLACEHOLDERS |= {"n.a.", "n.d.", "--", "---", "—", "0000-00-00", "0000-00-00 00:00:00"}
 _BOOLEANS = dict.fromkeys(["true", "yes", "t", "y"], "true")
 _BOOLEANS |= dict.fromkeys(["false", "no", "f", "n"], "false")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # As Python prints one, perhaps within tensor(...) and perhaps without its middle or its end.
 _PRINTED_VECTOR = re.compile(
     r"\s*(?:\w+\()?(?P<list>\[(?=.*\d)(?:[\d\s,.+e…-]|nan|inf)++\]?)(?:(?:,\s+\w+=.*)?\))?\s*",
@@ -41,6 +42,11 @@ def is_missing_cell(cell: object) -> bool:
 def is_placeholder(cell: object) -> bool:
     """What people write where a number or a date is not known."""
     return isinstance(cell, str) and cell.strip().casefold() in _PLACEHOLDERS
+
+
+def as_typed(cell: str) -> str:
+    """Tidied, and with ASCII for the wide digits and signs of an East Asian keyboard."""
+    return tidy(cell) if cell.isascii() else tidy(cell).translate(_FULL_WIDTH)
 
 
 def is_sequence(cell: object) -> bool:

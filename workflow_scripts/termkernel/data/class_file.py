@@ -4,6 +4,8 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -35,7 +37,8 @@ DESCRIBING_WORDS = _DESCRIBING_WORDS | {f"{word}s" for word in _DESCRIBING_WORDS
 _PASSED_OVER = re.compile(r"\b(not?|non|negative|counter\w*|exclu\w+|notes?|comments?|remarks?)\b")
 FEWEST_WORDS_OF_PROSE = 3
 
-_COMMENT = re.compile(r"#+(\s|$)|#[^\W\d]+ \w")  # #billing is a name
+_COMMENT = re.compile(r"#+(\s|$)|#[^\W\d]+ \w|sep=.?$")  # #billing is a name
+_MOST_TITLE_ROWS = 3
 _BULLET = re.compile(r"\s*([-*•]|\d+[.)])\s+")
 _AFTER_THE_NAME = (": ", " - ", " – ", " — ", " = ", ";", ",", "|")
 
@@ -211,7 +214,8 @@ def _read(path: Path, name_column: str | None, description_columns: Sequence[str
         raise TermKernelError(
             f"{table.name} begins with {listed(rows[0].cells, 5)}, and no column clearly holds the "
             f"classes. If that row is a header, name their column with {option('class_column')}. "
-            f"If it is a class, give the column's number, as in {option('class_column', '1')}."
+            f"If it is a class, give the column's number, as in {option('class_column', '1')}. "
+            "If it is a title, remove it."
         )
     numbers = [str(index + 1) for index in range(width)]
     headless = Table(table.name, numbers, iter(rows), Notes(table.name), headless=rows)
@@ -232,8 +236,8 @@ def _has_description(headings: Sequence[object]) -> bool:
 def _begins_with_a_class(rows: Sequence[Row]) -> bool:
     """Whether that is sure, as it is of a code or a sentence, which no header has."""
     name, *others = map(tidy, rows[0].cells)
-    if not any(others):
-        return True
+    if not any(others):  # above described classes only, it may be a title
+        return not (others and all(not is_blank(row.cells[1]) for row in rows[2:] or rows[1:]))
     if len(others) > 1 or not any(map(str.isalpha, name)):  # beside a number, which is the name?
         return False
     is_set_apart = not name.islower() and all(tidy(row.cells[0]).islower() for row in rows[1:])
@@ -255,24 +259,38 @@ def _without_comments(rows: Sequence[Row]) -> list[Row]:
 
 def _split_lines(rows: Sequence[Row]) -> list[Row]:
     """A line may have a bullet before its name, and a description after it."""
+    rows = _without_title(rows)
     lines = [cell_text(row.cells[0]).strip() for row in rows]
-    if lines[0].endswith(":") and not lines[-1].endswith(":"):  # a title
-        rows, lines = rows[1:], lines[1:]
     if all(map(_BULLET.match, lines[_is_header(lines[:1]) :])):
         lines = [line[found.end() :] if (found := _BULLET.match(line)) else line for line in lines]
-    return [Row(row.number, cells) for row, cells in zip(rows, _cells(lines), strict=True)]
-
-
-def _cells(lines: Sequence[str]) -> list[list[str]]:
-    for delimiter in "\t,;":
-        first = lines[0].split(delimiter)
-        is_headed = first[1:] and _is_header(first[:1]) and any(map(_describes, first))
-        if is_headed or (delimiter == "\t" and any("\t" in line for line in lines)):
-            return [next(csv.reader([line], delimiter=delimiter), [""]) for line in lines]
+    numbers = [row.number for row in rows]
+    if delimiter := _delimiter(lines):
+        reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, strict=True)
+        with suppress(csv.Error):  # then the quotes are part of the text
+            return [Row(numbers[reader.line_num - 1], cells) for cells in reader]
+        return list(map(Row, numbers, (line.split(delimiter) for line in lines)))
     for mark in _AFTER_THE_NAME:
         pairs = [line.split(mark, 1) for line in lines]
         # "Hardware - Printer" and "Hardware - Screen" are whole names.
         have_own_names = len({pair[0] for pair in pairs if pair[1:]}) == len(lines) > 1
         if have_own_names and _is_prose(pair[1] for pair in pairs):
-            return pairs
-    return [[line] for line in lines]
+            return list(map(Row, numbers, pairs))
+    return list(map(Row, numbers, ([line] for line in lines)))
+
+
+def _without_title(rows: Sequence[Row]) -> Sequence[Row]:
+    """A title ends with a colon, or an empty line sets it apart from the heading."""
+    for position, (above, row) in enumerate(pairwise(rows[: _MOST_TITLE_ROWS + 1]), 1):
+        if row.number > above.number + 1:
+            if _is_header(row.cells):
+                return rows[position:]
+            break
+    is_title = [tidy(row.cells[0]).endswith(":") for row in (rows[0], rows[-1])] == [True, False]
+    return rows[1:] if is_title else rows
+
+
+def _delimiter(lines: Sequence[str]) -> str | None:
+    """A name may hold a comma, so only a header shows that it is one."""
+    if any("\t" in line for line in lines):
+        return "\t"
+    return next((each for each in ",;" if _has_description(lines[0].split(each)[1:])), None)

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from termkernel.data.cell_values import ANY_NOTATION, Readings
-from termkernel.io.table import tidy
+from termkernel.data.cell_values import ANY_NOTATION, Readings, as_typed
 
 DAY_FIRST = "day-first"
 MONTH_FIRST = "month-first"
@@ -58,18 +57,18 @@ def date_readings(cell: object) -> Readings:
         clock = cell.time() if isinstance(cell, datetime) else time()
         moments = {ANY_NOTATION: datetime.combine(cell, clock)}
     elif isinstance(cell, str) and len(cell) <= _LONGEST:
-        moments = _written_moments(tidy(cell))
+        moments = _written_moments(as_typed(cell))
     return {notation: (each - EPOCH) / timedelta(days=1) for notation, each in moments.items()}
 
 
 def may_have_an_order(text: str) -> bool:
     """A quick test, which every date passes whose day and month could be swapped."""
-    return bool(_YEAR_LAST.search(tidy(text)))
+    return bool(_YEAR_LAST.search(as_typed(text)))
 
 
 def has_points(cell: object) -> bool:
     """As 03.04.2025 has, which is day-first in all of Europe."""
-    return bool(regex.search(r"\d\. ?\d\d?\. ?\d", str(cell)))
+    return bool(regex.search(r"\d\. ?\d\d?\. ?\d", as_typed(str(cell))))
 
 
 def _written_moments(text: str) -> dict[str, datetime]:
