@@ -52,6 +52,9 @@ def test_the_commands_read_a_table_as_the_library_does(monkeypatch):
     expected = scores(command("predict m new.csv"))
     german = NEW.assign(opened=NEW.opened.dt.strftime("%d.%m.%Y"))
     german.to_csv("de.csv", sep=";", decimal=",", index=False)
+    with pytest.raises(TermKernelError, match=r"row 2.*'price'.*contradicts"):
+        command("predict m de.csv")
+    model.save("m")  # it has learned from typed cells, and so has no notation
     NEW.to_excel("new.xlsx", index=False)
     NEW.to_parquet("new.parquet")
     monkeypatch.setattr(streaming, "ROWS_AT_ONCE", 25)

@@ -177,7 +177,7 @@ def test_a_short_year_is_the_same_in_every_spelling():
 
 
 def test_the_time_is_that_of_the_local_clock():
-    cells = ["08/Feb/25 3:29 PM", "2025/02/08 3:29:00 PM EST", "2025-02-08T15:29:00-05:00"]
+    cells = ["08/Feb/25 3:29 p.m.", "2025/02/08 3:29:00 PM EST", "2025-02-08T15:29:00-05:00"]
     assert values(cells, "date") == [days(2025, 2, 8, 15, 29)] * 3
 
 

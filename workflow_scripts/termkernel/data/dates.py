@@ -21,7 +21,7 @@ FIRST_SHORT_YEAR = 1940  # the years with two digits go from there
 EPOCH = datetime(1970, 1, 1)
 
 _LONGEST = 100
-_LIKELY_YEARS = {*range(1500, 2300), 9999}  # 4711-03 is a code; databases end with 9999
+_LIKELY_YEARS = {1, *range(1500, 2300), 9999}  # 4711-03 is a code; databases use the two ends
 # No two of them have one name for different months, as Polish and Croatian do.
 _LANGUAGES = "en cs da de de_AT el es fi fr hu id it nb nl pl pt ro ru sk sv tr uk"
 _OTHER_MONTHS = {"mrz": 3, "mär": 3}  # as a German Excel writes March
@@ -138,7 +138,8 @@ def _clock(text: str) -> time | None:
         return time.fromisoformat(text).replace(tzinfo=None)
     with suppress(ValueError, OverflowError):
         without_remark = text.upper().partition(" (")[0]  # as in +0200 (Central European Time)
-        moment = _parser().parse(without_remark, default=EPOCH, tzinfos=_drop_zone)
+        plain = regex.sub(r"([AP])\. ?M\.?", r"\1M", without_remark)  # or M would be a zone
+        moment = _parser().parse(plain, default=EPOCH, tzinfos=_drop_zone)
         return moment.time() if moment.date() == EPOCH.date() else None
     return None
 
