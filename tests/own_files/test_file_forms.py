@@ -327,7 +327,6 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
         ("t.zip", zipped("t.csv"), "a zip archive. Unpack it"),
         ("t.ods", zipped("content.xml"), "an OpenDocument file. Save it as xlsx"),
         ("t.docx", zipped("word/document.xml"), "a Word document"),
-        ("t.txt", "\ufeff\nPMID- 1\nTI  - Late parcels\n", "PubMed's format"),
         ("t.bib", "% Exported\n@Article{a, title={Late}}", "a BibTeX file"),
         ("t.arff", "% Tickets\n@RELATION tickets\n", "an ARFF file"),
         ("t.xml", '<?xml version="1.0"?><a/>', "an XML file"),

@@ -62,7 +62,8 @@ def _delimiter(headers: dict[str, Row], sample: str, reading: Reading) -> str:
         return splitting[0]
     import clevercsv  # slow to import
 
-    dialect = clevercsv.Detector().detect(sample[:_SNIFFED_CHARACTERS], splitting)
+    start = sample[:_SNIFFED_CHARACTERS].replace("\0", "")  # clevercsv fails on a null
+    dialect = clevercsv.Detector().detect(start, splitting)
     return (dialect and dialect.delimiter) or splitting[0]
 
 
@@ -83,7 +84,9 @@ def _records(
     def is_whole_row(line: str) -> bool:
         """Many programs write TSV without quoting; in CSV, an open quote is a fault."""
         closed = len(record) == 1 and line.count(quote) % 2 == 0
-        return line.count(delimiter) == width - 1 and (closed or delimiter == "\t")
+        cells = line.rstrip("\r\n").split(delimiter)
+        fits = len(cells) == width or cells[width:] == [""]  # some end each row with a delimiter
+        return fits and (closed or delimiter == "\t")
 
     for number in count(1):
         record.clear()

@@ -10,6 +10,13 @@ from termkernel.io.table import Row, Table, whole_characters
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _decode = json.JSONDecoder(strict=False).decode  # allows a bare tab inside a string
+# The lines of a batch job at a language model: the key with the content, and the way to its text.
+_BATCH_REQUESTS = {"body": ".body.messages[-1].content", "params": ".params.messages[-1].content"}
+_BATCH_ANSWERS = {
+    "response": ".response.body.choices[0].message.content",
+    "result": ".result.message.content[0].text",
+}
+_BATCH_KEYS = {"custom_id", "id", "method", "url", "error", *_BATCH_REQUESTS, *_BATCH_ANSWERS}
 
 
 def refuse_json_document(sample: Sequence[str], name: str, named_json: bool) -> None:
@@ -38,6 +45,29 @@ def _holds_only_collections(line: str) -> bool:
     except (ValueError, RecursionError):
         return False
     return isinstance(value, dict) and all(isinstance(v, list | dict) for v in value.values())
+
+
+def refuse_batch(first_line: str, name: str) -> None:
+    """Refuse the files of a language model's batch job, whose texts and labels lie deep inside."""
+    try:
+        record = _decode(first_line)
+    except (ValueError, RecursionError):
+        return  # reported with its line when the file is read
+    if not isinstance(record, dict) or not {"custom_id"} <= record.keys() <= _BATCH_KEYS:
+        return
+    for key, way in _BATCH_REQUESTS.items():
+        if isinstance(record.get(key), dict):
+            raise TermKernelError(
+                f"{name} is a batch of requests to a language model. Name the table that it was "
+                f"made from, or take the texts out: jq -c '{{id: .custom_id, text: {way}}}'"
+            )
+    for key, way in _BATCH_ANSWERS.items():
+        if key in record and not isinstance(record[key], str):  # null, if the request failed
+            raise TermKernelError(
+                f"{name} is a batch of answers from a language model, without the texts. Take the "
+                "labels out, and join them to your table by the ID, since their order may differ: "
+                f"jq -c '{{id: .custom_id, \"label\": {way}}}'"
+            )
 
 
 def json_table(survey: Iterable[str], lines: Iterable[str], notes: Notes) -> Table:

@@ -11,15 +11,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from termkernel.errors import TermKernelError
+from termkernel.io.citations import is_pubmed, is_web_of_science, pubmed_table, web_of_science_table
 from termkernel.io.decoding import decoded
 from termkernel.io.delimited import DELIMITERS, delimited_table
 from termkernel.io.folders import folder_table, mail_table
 from termkernel.io.header import HEAD_ROWS, fitness
-from termkernel.io.json_lines import json_table, refuse_json_document
+from termkernel.io.json_lines import json_table, refuse_batch, refuse_json_document
 from termkernel.io.lines import FASTTEXT_LABEL, fasttext_table, plain_table, read_lines
 from termkernel.io.mail import is_mail
 from termkernel.io.notes import Notes
 from termkernel.io.parquet import open_parquet
+from termkernel.io.references import reference_columns
 from termkernel.io.ris import is_ris, ris_table
 from termkernel.io.table import Reading, Row, Table
 
@@ -27,6 +29,7 @@ _SURVEYED_LINES = 1_000  # of JSON Lines from a pipe, to learn the keys
 
 _EXPORT = "Export it as CSV"
 _EXPORT_REFERENCES = "Export it as RIS or CSV, from a reference manager"
+_BIBTEX = "a BibTeX file. Import it into a reference manager such as Zotero, and export RIS or CSV"
 _SAVE_TEXT = "Save its text as a table or as text files"
 _STATA = "a Stata data set. In Stata, save it as CSV with `export delimited`"
 _SPSS = f"an SPSS data set. {_EXPORT}, with the value labels"
@@ -38,6 +41,7 @@ _PICKLE = "a Python pickle. Load it in Python, and save it as CSV or Parquet"
 # These come first: some have no signature, and others are compressed inside.
 _BY_SUFFIX = {
     ".arrow": _ARROW,
+    ".bib": _BIBTEX,
     ".dta": _STATA,
     ".msg": "an Outlook message. Save the messages as .eml files, in a folder",
     ".pickle": _PICKLE,
@@ -62,12 +66,9 @@ _BY_SIGNATURE = {
     rb"\x89HDF": f"an HDF5 file. {_EXPORT}",
     rb"\x93NUMPY": "a NumPy array. Save the texts and labels as CSV",
     rb"From \S+ +\w{3} \w{3} +\d": "an mbox mailbox. Save the messages as .eml files, in a folder",
-    rb"\W*PMID- ": f"a list of references in PubMed's format. {_EXPORT_REFERENCES}",
     rb"(\xef\xbb\xbf)?\s*%0 \w": f"a list of references in EndNote's format. {_EXPORT_REFERENCES}",
-    rb"\W*FN .*\s+VR \d": f"a list of references from Web of Science. {_EXPORT_REFERENCES}",
-    rb"(?i)\W*(%.*\s+)*@(article|book|inproceedings|misc)\{": (
-        f"a BibTeX file. {_EXPORT_REFERENCES}"
-    ),
+    rb"(?i)\W*(%.*\s+)*@(article|book|inproceedings|misc)\{": _BIBTEX,
+    rb"(?i)\W*(%.*\s+)*@[a-z]+ ?\{[^\s,]*,\s*\w+\s*=": _BIBTEX,
     rb"(?i)\W*(%.*\s+)*@relation\s": f"an ARFF file. {_EXPORT}",
     rb"\W*<\?xml": f"an XML file. {_EXPORT}",
     rb"(?i)\W*<(!doctype html|html[\s>])": f"a web page. {_EXPORT}",
@@ -136,10 +137,15 @@ def _text_table(stream: BinaryIO, path: Path | None, reading: Reading, stack: Ex
     lines = chain(sample, rest)
     first = next(filter(None, map(str.strip, sample)), "")
 
+    if is_pubmed(sample):
+        return pubmed_table(lines, notes)
+    if is_web_of_science(sample):
+        return web_of_science_table(lines, notes)
     if suffix == ".ris" or is_ris(sample):
         return ris_table(lines, notes)
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\[?\s*\{\s*"', first):
         refuse_json_document(sample, notes.name, named_json=suffix == ".json")
+        refuse_batch(first, notes.name)
         if not (path and stream.seekable()):
             return json_table(sample, lines, notes)
         again = stack.enter_context(path.open(encoding=text.encoding, newline=""))
@@ -165,7 +171,7 @@ def _is_table(sample: list[str], reading: Reading, piped: bool) -> bool:
             found = named or (number == 0 and any(fitness(cells, reading._replace(usual=()))))
         else:  # Excel saves "Unicode text" with tabs and the suffix .txt, titles and all
             found = named or (known and (number == 0 or (not piped and "\t" in line)))
-        if found:
+        if found or (number == 0 and reference_columns(line.split("\t"))):
             return True
     return False
 

@@ -13,8 +13,8 @@ from string import ascii_uppercase, digits
 
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes
-from termkernel.io.references import ABSTRACT_NAMES, TITLE_NAMES
-from termkernel.io.table import Row, Table, cell_text, folded, tidy
+from termkernel.io.references import ABSTRACT_NAMES, TITLE_NAMES, reference_columns, reference_table
+from termkernel.io.table import Table, cell_text, folded, tidy
 
 Fields = dict[str, list[str]]  # a reference: the values of each tag
 
@@ -27,11 +27,14 @@ _TYPE = "TY"
 _NOTE = "N1"
 _END = "ER"
 _DECISIONS = ("relevant", "irrelevant")
-_NOT_SEEN = "ASReview_not_seen"
-# Zotero wraps each note in a paragraph.
-_DECISION_NOTE = re.compile(r"(?:<p>)?ASReview_(relevant|irrelevant)(?:</p>)?")
+# Zotero wraps each note in a paragraph, and some programs join all notes into one.
+_DECISION_MARK = re.compile(r"(<p>)?\bASReview_(relevant|irrelevant|not_seen)\b(?(1)</p>)")
 _COLUMN_NOTE = re.compile(r"(?:<p>)?termkernel_(.+?):(?: (.*?))?(?:</p>)?")
-_TAGGED_LINE = re.compile(r"\ufeff?\s*([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)", re.DOTALL)
+_TAGGED_LINE = re.compile(
+    r"\ufeff?(?P<indent>\s*)(?P<tag>[A-Z][A-Z0-9])(?P<gap>\s{1,2})[-–](?:\s|$)(?P<value>.*)",
+    re.DOTALL,
+)
+_PROSE_TAGS = {"TI", "T1", "AB", "N2"}
 # Columns of other programs' exports that a reference manager should find under their own tags.
 _TAG_OF_COLUMN = {
     **dict.fromkeys(["author", "authors"], "AU"),
@@ -65,15 +68,8 @@ def ris_table(lines: Iterable[str], notes: Notes) -> Table:
     )
     references = parser.parse_lines(_regular_lines(lines, notes))
     records = [_as_cells(reference, n, notes) for n, reference in enumerate(references, 1)]
-    columns = dict.fromkeys([TITLE, ABSTRACT, LABEL])
-    for cells in records:
-        columns |= dict.fromkeys(cells)
-    rows = (
-        Row(number, [cells.get(column, "") for column in columns])
-        for number, cells in enumerate(records, 1)
-    )
     notes.add("read as RIS, a row for each reference")
-    return Table(notes.name, list(columns), rows, notes)
+    return reference_table(records, notes)
 
 
 def write_ris(target: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -105,6 +101,9 @@ def _with_text_columns_renamed(columns: Sequence[str]) -> list[str]:
     for column, usual_names in ((TITLE, TITLE_NAMES), (ABSTRACT, ABSTRACT_NAMES)):
         for name in [name for name in usual_names if name in names][:1]:
             renamed[names.index(name)] = column
+    if reference := reference_columns(columns):
+        renamed[reference.title] = TITLE
+        renamed[reference.abstract] = ABSTRACT
     if TITLE not in renamed and ABSTRACT not in renamed:
         raise TermKernelError(
             "RIS is for references, and these rows have no column 'title' or 'abstract'. Write CSV."
@@ -116,13 +115,17 @@ def _regular_lines(lines: Iterable[str], notes: Notes) -> Iterator[str]:
     """One whole value to a line. rispy would silently drop a reference that lacks its end."""
     pending = ""  # the line that may yet be continued, if a reference is open
     references = 0
-    for line in filter(None, map(str.strip, lines)):
+    start = None  # the open reference's first line
+    for line in filter(None, map(str.rstrip, lines)):
         tagged = _TAGGED_LINE.fullmatch(line)
-        tag, value = tagged.groups() if tagged else (None, line)
+        if tagged and start and pending[:2] in _PROSE_TAGS and _is_wrapped_prose(tagged, start):
+            tagged = None
+        tag, value = tagged.group("tag", "value") if tagged else (None, line.lstrip())
         if tag == _TYPE and pending:
             raise _unfinished(notes.name, references)
         if tag == _TYPE:
             references += 1
+            start = tagged
         elif not pending:  # between references
             if tag and tag != _END:
                 raise TermKernelError(
@@ -142,6 +145,17 @@ def _regular_lines(lines: Iterable[str], notes: Notes) -> Iterator[str]:
         raise _unfinished(notes.name, references)
 
 
+def _is_wrapped_prose(line: re.Match[str], start: re.Match[str]) -> bool:
+    """As "MS - a disease" is, unless the file spaces its tags like that and it has such a tag."""
+    from rispy import TAG_KEY_MAPPING
+
+    is_standard = not line["indent"] and len(line["gap"]) == 2
+    if is_standard or line["tag"] == _NOTE or not line["value"]:  # people type notes and ends
+        return False
+    is_spaced_alike = all(len(line[part]) == len(start[part]) for part in ("indent", "gap"))
+    return not (is_spaced_alike and line["tag"] in TAG_KEY_MAPPING)
+
+
 def _unfinished(name: str, number: int) -> TermKernelError:
     return TermKernelError(
         f"{name}: reference {number} does not end with a line 'ER  - '. Is the file cut short?"
@@ -153,11 +167,12 @@ def _as_cells(reference: dict[str, str | list[str]], number: int, notes: Notes) 
     decisions = set()
     for tag, values in reference.items():
         for value in [values] if isinstance(values, str) else values:
-            if tag == _NOTE and (decision := _DECISION_NOTE.fullmatch(value)):
-                decisions.add(decision[1])
-            elif tag == _NOTE and (named := _COLUMN_NOTE.fullmatch(value)):
+            if tag == _NOTE and (named := _COLUMN_NOTE.fullmatch(value)):
                 fields[named[1]].append(named[2] or "")
-            else:
+            elif tag == _NOTE and (marked := _decisions_in(value)):
+                decisions |= marked
+                fields[tag] += _without_decisions([value])
+            elif value or tag not in _PROSE_TAGS:  # an empty TI must not hide T1
                 fields[tag].append(value)
     if len(decisions) == 1:
         fields[LABEL] = list(decisions)
@@ -170,7 +185,7 @@ def _as_cells(reference: dict[str, str | list[str]], number: int, notes: Notes) 
             fields[column] = fields.get(usual) or fields[older]
         else:
             fields[column] = fields.pop(usual, [])
-    return {column: "\n".join(values) for column, values in fields.items()}
+    return {column: "\n".join(values) for column, values in fields.items() if values}
 
 
 def _as_fields(cells: Iterable[tuple[str, object]]) -> Fields:
@@ -201,7 +216,7 @@ def _as_fields(cells: Iterable[tuple[str, object]]) -> Fields:
         if values not in (fields.get(usual), fields.get(older)):
             first[usual] = values + fields.pop(usual, [])
     if is_decided:
-        fields[_NOTE] = [note for note in fields[_NOTE] if not _is_decision(note)]
+        fields[_NOTE] = _without_decisions(fields[_NOTE])
     fields[_NOTE] += notes
     return first | citation | fields
 
@@ -210,5 +225,14 @@ def _authors(lines: list[str]) -> list[str]:
     return [name.strip() for line in lines for name in line.split(";") if name.strip()]
 
 
-def _is_decision(note: str) -> bool:
-    return _NOT_SEEN in note or bool(_DECISION_NOTE.fullmatch(note))
+def _decisions_in(note: str) -> set[str]:
+    return {mark[2] for mark in _DECISION_MARK.finditer(note) if mark[2] in _DECISIONS}
+
+
+def _without_decisions(notes: Iterable[str]) -> list[str]:
+    """What else they say."""
+    rests = []
+    for note in notes:
+        rest, marks = _DECISION_MARK.subn("", note)
+        rests.append(rest.strip(" ,;|") if marks else note)
+    return list(filter(None, rests))
