@@ -53,14 +53,19 @@ def open_parquet(path: Path) -> Iterator[Table]:
 
 def _class_names(metadata: Mapping[bytes, bytes]) -> dict[str, list[str]]:
     """Hugging Face's `datasets` stores classes as numbers, and their names in the metadata."""
-    found = {}
-    with suppress(LookupError, ValueError, TypeError, AttributeError):  # not that library's
-        for column, feature in json.loads(metadata[b"huggingface"])["info"]["features"].items():
-            # A list of labels is [feature] or {"feature": feature}, by the library's version.
-            item = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
-            if item.get("_type") == "ClassLabel" and item.get("names"):
-                found[column] = list(map(str, item["names"]))
-    return found
+    features = {}
+    with suppress(LookupError, ValueError, TypeError):  # not that library's
+        features = dict(json.loads(metadata[b"huggingface"])["info"]["features"])
+    return {column: names for column, each in features.items() if (names := _names_in(each))}
+
+
+def _names_in(feature: object) -> list[str]:
+    match feature:
+        case {"_type": "ClassLabel", "names": list(names)}:
+            return list(map(str, names))
+        case [item] | {"feature": item}:  # a list, by the library's version
+            return _names_in(item)
+    return []
 
 
 def _values(column: Any) -> list[object]:
