@@ -1,12 +1,17 @@
 """Why an encoder could not be downloaded, against a Hub of our own on loopback."""
 
+import errno
+import os
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import Mock
 
 import pytest
 
 from project import checked, environment
+from termkernel import TermKernelClassifier, TermKernelError
+from tickets import TICKETS
 
 pytest.importorskip("huggingface_hub")
 PROGRAM = "from termkernel.features.encoders.files import find_encoder; find_encoder('some/model')"
@@ -43,3 +48,18 @@ def test_only_the_hubs_own_answer_says_that_it_lacks_a_model(tmp_path, answer, c
         hub.shutdown()
     assert cause in said.splitlines()[-1]
     assert ("lacks it" in said) == (cause == "lacks it")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)),
+        RuntimeError(f"I/O error: {os.strerror(errno.EDQUOT)} (os error {errno.EDQUOT})"),
+    ],
+)
+def test_a_full_disk_is_not_blamed_on_the_hub(monkeypatch, error):
+    monkeypatch.setattr("huggingface_hub.snapshot_download", Mock(side_effect=error))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", "/some/cache")
+    with pytest.raises(TermKernelError, match="/some/cache has no room") as refusal:
+        TermKernelClassifier("AUTO-MAX").fit(*zip(*TICKETS, strict=True))
+    assert "reached" not in str(refusal.value)

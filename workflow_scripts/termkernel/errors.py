@@ -5,9 +5,14 @@ import inspect
 import warnings
 from collections.abc import Iterable
 
+from termkernel.control_characters import visible
+
 
 class TermKernelError(ValueError):
     """Bad input or settings. The message names the cause and is shown without a traceback."""
+
+    def __str__(self) -> str:
+        return visible(super().__str__())
 
 
 class NoLabelsError(TermKernelError):
@@ -25,7 +30,7 @@ def warn(message: str) -> None:
     while frame and str(frame.f_globals.get("__name__")).startswith(("termkernel.", "contextlib")):
         level = level + 1
         frame = frame.f_back
-    warnings.warn(message, TermKernelWarning, stacklevel=level)
+    warnings.warn(visible(message), TermKernelWarning, stacklevel=level)
 
 
 def missing_extra(who_needs: str, extra: str) -> TermKernelError:

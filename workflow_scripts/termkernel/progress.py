@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from termkernel.control_characters import visible
+
 
 def progress(
     items: Iterable[Any] | None, description: str, total: int | None = None, wanted: bool = True
@@ -21,7 +23,7 @@ def progress(
 @cache
 def announce(sentence: str) -> None:
     """Say what is about to be done, once, however often a loop of fits does it."""
-    print(sentence, file=sys.stderr, flush=True)
+    print(visible(sentence), file=sys.stderr, flush=True)
 
 
 def tolerate_any_text() -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from termkernel.api.evaluating import Evaluation, check_page, evaluate, mistakes_beside
 from termkernel.api.reading import as_frame, before_check_in, coders_in
-from termkernel.cli.terminal import say
+from termkernel.cli.terminal import say, show
 from termkernel.config.load import gather_settings
 from termkernel.data.dataset import Document
 from termkernel.data.files import Files, read_files
@@ -56,7 +56,7 @@ def evaluate_file(
         warnings = [*found["warnings"], *files.warnings]
         print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
     else:
-        print(found, *_tables(found), sep="\n")
+        show(found, *_tables(found))
     if page:
         quotes = _config_asks_for_texts() if texts is None else texts
         csv = found.write_page(page, quotes, model_file.name, files.name)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from termkernel.api.explaining import explain
-from termkernel.cli.terminal import say
+from termkernel.cli.terminal import say, show
 from termkernel.io.decoding import decoded
 from termkernel.io.lines import read_lines
 from termkernel.io.notes import Notes
@@ -27,17 +27,17 @@ def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top:
         names = found["class"].astype(str)
         print(f"The strongest words of each category ({model.method}):")
         for category in model.categories:
-            print(f"  {category}: {', '.join(found.word[names == category])}")
+            show(f"  {category}: {', '.join(found.word[names == category])}")
     say(found.attrs["summary"], stream=sys.stdout)
 
 
 def _print_effects(found: pd.DataFrame) -> None:
     for label, score in found.attrs["scores"].items():
         standing = "Predicted" if label in found.attrs["predicted"] else "Next best"
-        print(f"{standing}: {label}, score {score:+.3f}")
+        show(f"{standing}: {label}, score {score:+.3f}")
         words = found[found["class"] == label]
         for word, effect in zip(words.word, words.effect, strict=True):
-            print(f"  {effect:+.3f}  {word}")
+            show(f"  {effect:+.3f}  {word}")
         if words.empty:
             print("  No word of the text moves this score.")
     print("Each number is the score with the word, less the score without it.")

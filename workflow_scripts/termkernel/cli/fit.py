@@ -113,7 +113,7 @@ def fit_file(
     )
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels:
-        print(_describe_guesses(model, sample))
+        say([_describe_guesses(model, sample)], stream=sys.stdout)
     selected = sum(document.labelled and document.selected for document in corpus.documents)
     if model.why_no_answers:
         say(expectations(model, selected) if model.expected else (), stream=sys.stdout)

@@ -1,4 +1,4 @@
-"""Printing notes, and the library's warnings."""
+"""Printing results, notes and warnings, so that no text of the user's steers the terminal."""
 
 import sys
 import warnings
@@ -6,13 +6,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from termkernel.control_characters import visible
 from termkernel.errors import TermKernelWarning
+
+
+def show(*lines: object) -> None:
+    """On standard output."""
+    say(map(str, lines), stream=sys.stdout)
 
 
 def say(notes: Iterable[str], warnings: Iterable[str] = (), stream: TextIO | None = None) -> None:
     """On standard error, unless another `stream` is given."""
     lines = [*notes, *(f"Warning: {warning}" for warning in warnings)]
-    (stream or sys.stderr).writelines(f"{line}\n" for line in lines)
+    (stream or sys.stderr).writelines(f"{visible(line)}\n" for line in lines)
 
 
 @contextmanager
@@ -22,11 +28,11 @@ def printing_warnings(stream: TextIO | None = None) -> Iterator[None]:
         warnings.simplefilter("always", TermKernelWarning)
         show_others = warnings.showwarning
 
-        def show(message: Any, category: type[Warning], *more: Any, **named: Any) -> None:
+        def show_warning(message: Any, category: type[Warning], *more: Any, **named: Any) -> None:
             if issubclass(category, TermKernelWarning):
                 say([], [str(message)], stream)
             else:
                 show_others(message, category, *more, **named)
 
-        warnings.showwarning = show
+        warnings.showwarning = show_warning
         yield

@@ -9,11 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from termkernel.control_characters import visible
 from termkernel.errors import TermKernelError
 from termkernel.io.decoding import MARKED
 from termkernel.io.edits import keeping_edits
 from termkernel.io.parquet import extend_parquet, write_parquet
 from termkernel.io.ris import write_ris
+from termkernel.io.saving import reporting_full_disk
 from termkernel.io.spreadsheet import Dialect, RowWriter
 from termkernel.io.table import Row, SheetOrigin, Table, cell_text
 
@@ -42,12 +44,7 @@ def write_table(
     header = [*table.columns, *added]
     rows: Iterator[Sequence[object]] = ([*row.cells, *cells] for row, cells in results)
     if target is None:
-        sys.stdout.flush()
-        stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
-        try:
-            return Written(_write_delimited(stream, Dialect(), chain([header], rows), raw))
-        finally:
-            stream.detach()
+        return Written(_print_table(chain([header], rows), raw))
     suffix = check_suffix(target)
     origin = table.origin
     escaped = 0
@@ -82,6 +79,18 @@ def check_suffix(target: Path) -> str:
     if (suffix := target.suffix.lower()) not in SUFFIXES:
         raise TermKernelError(f"{target}: the name must end in one of {', '.join(SUFFIXES)}.")
     return suffix
+
+
+def _print_table(rows: Iterable[Sequence[object]], raw: bool) -> int:
+    if sys.stdout.isatty():  # a file or a pipe gets the cells as they are
+        rows = ([visible(cell_text(cell)) for cell in cells] for cells in rows)
+    with reporting_full_disk("Standard output"):
+        sys.stdout.flush()
+        stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
+        try:
+            return _write_delimited(stream, Dialect(), rows, raw)
+        finally:
+            stream.detach()
 
 
 def _dialect(table: Table, suffix: str) -> Dialect:

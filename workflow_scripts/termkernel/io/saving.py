@@ -1,5 +1,6 @@
 """Writing files: each appears whole or not at all, and replaces nothing of the user's."""
 
+import errno
 import glob
 import json
 import os
@@ -10,23 +11,44 @@ from pathlib import Path
 
 from termkernel.errors import TermKernelError
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class NoRoomError(TermKernelError, OSError):
+    """A disk or a quota is full. Those who can do without the file catch it as an OSError."""
+
+
+@contextmanager
+def reporting_full_disk(target: Path | str) -> Iterator[None]:
+    """The system's own error names no file when a write fails."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise NoRoomError(
+            f"{target} cannot be written: {os.strerror(error.errno)}. Make room, or write it to "
+            "another disk."
+        ) from None
+
 
 @contextmanager
 def atomic_path(target: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `target` if the block succeeds. Modes and links stay."""
     target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    _clear_abandoned_scratch(target)
     scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        if target.exists():
-            scratch.touch(0o600)  # private until it is whole
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with reporting_full_disk(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _clear_abandoned_scratch(target)
+        try:
+            if target.exists():
+                scratch.touch(0o600)  # private until it is whole
+            yield scratch
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def _clear_abandoned_scratch(target: Path) -> None:

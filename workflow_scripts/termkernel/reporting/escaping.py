@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from termkernel.control_characters import visible
+
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -30,7 +32,7 @@ _ACCENTS = dict(
 
 
 def markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", visible(" ".join(text.split())))
 
 
 def latex(text: str) -> str:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from termkernel.control_characters import visible
 from termkernel.io.notes import shortened
 from termkernel.reporting.figures import SCREEN_WIDTH, annotated_figure, styled
 from termkernel.reporting.palette import COLOURS
@@ -46,7 +47,7 @@ def _by_group(shares: pd.DataFrame) -> Figure:
     for place, name in enumerate(shown):
         axes = figure.add_subplot(rows, columns, place + 1)
         _panel(axes, shares.xs(name, level="class"), SCREEN_WIDTH / columns)
-        axes.set_title(shortened(str(name), 2 * LONGEST_NAME))
+        axes.set_title(shortened(visible(str(name)), 2 * LONGEST_NAME))
         if place % columns == 0:
             axes.set_ylabel("Share of the group's texts")
     return figure
@@ -69,7 +70,7 @@ def _panel(axes: Axes, shares: pd.DataFrame, inches: float) -> None:
     axes.plot(places, shares.share, "o", color=colour, clip_on=False)
 
     step = ceil(len(shares) / (NAMES_TO_AN_INCH * inches))
-    names = [shortened(str(name), LONGEST_NAME) for name in shares.index[::step]]
+    names = [shortened(visible(str(name)), LONGEST_NAME) for name in shares.index[::step]]
     axes.set_xticks(places[::step], names)
     if len(names) * (1 + max(map(len, names))) > LETTERS_TO_AN_INCH * inches:
         axes.set_xticklabels(names, rotation=45, ha="right", rotation_mode="anchor")

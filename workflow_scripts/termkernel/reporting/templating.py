@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from termkernel.control_characters import visible
 from termkernel.reporting.wording import capitalised, figure, listed, p_value, score, signed, spoken
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -23,7 +24,7 @@ def render(template: str, **shown: Any) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters |= FILTERS
-    return environment.get_template(template).render(template=template, **shown)
+    return visible(environment.get_template(template).render(template=template, **shown))
 
 
 def was_rendered(template: str, path: Path) -> bool:

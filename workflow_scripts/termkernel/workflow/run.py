@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.config.load import gather_settings
+from termkernel.control_characters import visible
 from termkernel.errors import TermKernelError
 from termkernel.experiment.overview import renamed
 from termkernel.home import PACKAGED, SCRIPTS
@@ -117,7 +118,7 @@ class Run:
             more = (
                 "a folder for each corpus, with its mistakes.csv" if self.suite.several else "more"
             )
-            print(f"\n{table.read_text(encoding='utf-8')}")
+            print(f"\n{visible(table.read_text(encoding='utf-8'))}")
             print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
 
     def _keep_results(self) -> None:
@@ -135,9 +136,9 @@ class Run:
     def _say_what_was_read(self) -> None:
         for plan in self._plans:
             if plan.overview:
-                print(opening(renamed(plan.overview, plan.title)), flush=True)
+                print(visible(opening(renamed(plan.overview, plan.title))), flush=True)
             for warning in plan.warnings:
-                print(f"Warning: {warning}", flush=True)
+                print(f"Warning: {visible(warning)}", flush=True)
 
     def _when_idle(self) -> None:
         self._say_what_was_read()

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from termkernel.errors import TermKernelError, missing_extra
+from termkernel.io.saving import NO_ROOM
 from termkernel.progress import announce
 
 MINILM_EXPORT = "Xenova/all-MiniLM-L6-v2"
@@ -109,7 +110,7 @@ def _bar(delay: float) -> type:
 
 def _why_not_downloaded(error: Exception) -> str:
     """Only the Hub's own answer shows that it lacks a model."""
-    from huggingface_hub import errors
+    from huggingface_hub import constants, errors
 
     if isinstance(error, errors.GatedRepoError):
         return "the Hugging Face Hub gives it only to those who log in and accept its terms."
@@ -117,6 +118,9 @@ def _why_not_downloaded(error: Exception) -> str:
         return "the Hugging Face Hub lacks the revision of it that is needed."
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
         return "the Hugging Face Hub lacks it, or keeps it private."
+    # By the words, since the Hub's client for large files passes on no error number.
+    if any(os.strerror(code) in str(error) for code in NO_ROOM):
+        return f"{constants.HF_HUB_CACHE} has no room for it. Make room, or set HF_HOME."
     if isinstance(error, OSError) and error.filename:
         return "it cannot be saved in Hugging Face's cache, which HF_HOME moves."
     return (
