@@ -16,7 +16,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from command_line import command
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, estimate
-from termkernel.api.estimating import in_order
 from termkernel.claims import quantifier
 from termkernel.features.texts import Texts
 from termkernel.model import out_of_fold
@@ -202,23 +201,6 @@ def test_many_copies_of_a_labelled_text_count_with_its_label(copies):
     share = (21 + copies) / (41 + copies)
     assert (found.share, found.high) == pytest.approx([share] * 2)
     assert share - 1 / (41 + copies) <= found.low + 1e-9 < share  # the further copy may differ
-
-
-@pytest.mark.parametrize(
-    "order",
-    [
-        ["07/2022", "01/2023", "(blank)"],
-        ["Dec 2022", "Apr 2023", "Aug 2023"],
-        ["March", "April", "May"],
-        ["31.01.2023", "01.02.2023"],
-        ["01/31/2023", "02/01/2023"],
-        ["2022-12", "2023-01"],
-        ["week 9", "week 10", "other"],
-        [-2, 9.5, 10],
-    ],
-)
-def test_groups_go_by_time_or_number(order):
-    assert in_order(order[::-1], order) == order
 
 
 def test_python_merges_spellings_and_follows_an_ordered_category(model):

@@ -1,10 +1,7 @@
 """`termkernel.estimate`."""
 
 import os
-import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, zip_longest
 from pathlib import Path
 from typing import Any
@@ -13,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import model_of
+from termkernel.api.group_order import BLANK_GROUP, in_order
 from termkernel.claims.prevalence import FEWEST_FOR_WEIGHT, Prevalence
 from termkernel.data import frames
 from termkernel.data.classes import class_key
@@ -39,10 +37,6 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 FIGURES = ["share", "low", "high"]
 MOST_GROUPS_TO_COMPARE = 60
 SHOWN = 12
-
-BLANK_GROUP = "(blank)"
-# Those that sorting by their numbers would get wrong. The first that fits every group is taken.
-DATE_FORMATS = ("%b", "%B", "%b %Y", "%B %Y", "%b %y", "%m %Y", "%d %m %Y", "%m %d %Y", "%d %b %Y")
 
 
 @called_through("function")
@@ -88,6 +82,8 @@ def estimate(
         With `by`, the index is the group and the class. The group's `texts` are counted too, the
         random `labelled` ones among them, and the `labels_lacking` for intervals of ±10 points.
         Its `assumption` is a column. Where none holds, that is missing, and its shares are NaN.
+        `attrs["order"]` says what the groups are sorted by: "time", "calendar", "number",
+        "category", or their first "appearance".
 
     References
     ----------
@@ -120,7 +116,7 @@ def estimate(
     else:
         X, groups = _texts_and_groups(fitted, X, by)
         found = estimate_by(fitted, _grouped_texts(fitted, X, groups), label_shift, threads)
-        order = in_order(list(found.strata), groups)
+        order, ordered_by = in_order(list(found.strata), groups)
         table = share_table(fitted, found, order)
         for warning in warnings_on_groups(found, order):
             warn(warning)
@@ -131,6 +127,8 @@ def estimate(
     table.attrs = {"texts": sum(each.texts for each in found.strata.values()), "empty": found.empty}
     if by is None:
         table.attrs["assumption"] = found.strata[None].assumption
+    else:
+        table.attrs["order"] = ordered_by
     return table
 
 
@@ -284,33 +282,3 @@ def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iter
             f"about {', '.join(lacking[:SHOWN])}{rest}. Label that many more random rows of each "
             "group, and fit again."
         )
-
-
-def in_order(groups: Sequence[Any], column: Iterable[Any]) -> list[Any]:
-    """An ordered category goes by its order, dates by time, and week 9 before week 10.
-
-    Other names keep the order in which they first occur.
-    """
-    named = [group for group in groups if group != BLANK_GROUP]
-    blank = [group for group in groups if group == BLANK_GROUP]
-    dtype = column.dtype if isinstance(column, pd.Series | pd.Categorical) else None
-    if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
-        place_of = {category: place for place, category in enumerate(dtype.categories)}
-        return [*sorted(named, key=lambda group: place_of.get(group, len(place_of))), *blank]
-    for form in DATE_FORMATS:
-        with suppress(ValueError):
-            return [*sorted(named, key=_as_date(form)), *blank]
-
-    numbered = [group for group in named if re.search(r"\d", str(group))]
-    others = [group for group in named if group not in numbered]
-    are_numbers = all(isinstance(group, int | float | np.number) for group in numbered)
-    return [*sorted(numbered, key=None if are_numbers else _by_numbers), *others, *blank]
-
-
-def _as_date(form: str) -> Callable[[Any], datetime]:
-    return lambda group: datetime.strptime(re.sub(r"[\s/.,-]+", " ", str(group)).strip(), form)
-
-
-def _by_numbers(group: Any) -> list[Any]:
-    pieces = re.split(r"(\d{1,30})", str(group))
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]

@@ -9,8 +9,9 @@ from typing import Any
 
 import pandas as pd
 
+from termkernel.api import group_order
 from termkernel.api.estimating import FIGURES, check_plot, difference_table, estimate
-from termkernel.cli.terminal import say
+from termkernel.cli.terminal import say, show
 from termkernel.data.options import Choices
 from termkernel.data.streaming import open_texts
 from termkernel.model.file import load_model
@@ -20,6 +21,12 @@ MOST_DIFFERENCES_UNASKED = 40
 ASSUMPTIONS = {
     RANDOM_SAMPLE: "that the labelled rows are a random sample of them",
     LABEL_SHIFT: "label shift: that only their mix of classes differs from the labelled rows'",
+}
+ORDERS = {
+    group_order.TIME: "in order of time",
+    group_order.CALENDAR: "in the order of the calendar",
+    group_order.NUMBER: "in the order of their numbers",
+    group_order.APPEARANCE: "in the order of the file, since their names tell no other for sure",
 }
 
 
@@ -65,15 +72,17 @@ def estimate_file(
         figures = found if wanted.differences else found[[*FIGURES, "assumption"]]
         print(json.dumps(_nested(figures), indent=2))
     elif wanted.differences:
-        print(*_difference_lines(found), sep="\n")
+        show(*_difference_lines(found))
     else:
-        print(*(_group_lines(found) if wanted.by else _share_lines(found)), sep="\n")
+        show(*(_group_lines(found) if wanted.by else _share_lines(found)))
 
     if empty := found.attrs["empty"]:
         stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
     said = f"The shares among {found.attrs['texts']:,} text(s), corrected for the model's errors."
     if assumed := " or ".join(ASSUMPTIONS[each] for each in found.assumption.dropna().unique()):
         said += f" {'For each group, they' if wanted.by else 'They'} assume {assumed}."
+    if wanted.by:
+        said += f" The groups are {ORDERS[found.attrs['order']]}."
     written = [f"Wrote {wanted.plot}."] if wanted.plot else []
     say([*stream.notes, said, *written], stream.warnings)
 
