@@ -8,7 +8,9 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import FastAPI
-from pydantic import BaseModel, Field, StringConstraints
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
 
 from termkernel import TermKernelClassifier
 
@@ -20,8 +22,16 @@ model = TermKernelClassifier.load(os.environ["MODEL"])
 model.predict(["The first call loads the libraries, so no request has to wait for that."])
 app = FastAPI()
 
+
+def without_half_characters(text: Any) -> Any:
+    """A client that cuts a text to length may cut an emoji in two."""
+    return text.encode(errors="replace").decode() if isinstance(text, str) else text
+
+
 Text = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_CHARACTERS)
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_CHARACTERS),
+    BeforeValidator(without_half_characters),
 ]
 
 
@@ -32,6 +42,13 @@ class Request(BaseModel):
 class Result(BaseModel):
     label: Any  # null where the model leaves the text to a person
     probabilities: dict[str, float] | None  # null if the model has none
+
+
+@app.exception_handler(RequestValidationError)
+def refuse(request: Any, error: RequestValidationError) -> JSONResponse:
+    """FastAPI's own reply repeats the input, and fails on what JSON cannot hold, such as NaN."""
+    faults = [{key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()]
+    return JSONResponse({"detail": faults}, status_code=422)
 
 
 # Not `async`: FastAPI then calls it in a thread, and goes on accepting requests.

@@ -1,5 +1,6 @@
 """The example service, on a loopback port of its own, and the programs of docs/deployment.md."""
 
+import json
 import re
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from termkernel import TermKernelClassifier, TermKernelError, evaluate, explain
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TEXTS = [*pd.read_csv(CHECKOUT / "examples" / "new.csv").body, "Guten Tag"]
+JSON = {"Content-Type": "application/json"}
 
 
 @contextmanager
@@ -31,9 +33,10 @@ def serving(model, folder):
         server = subprocess.Popen(command, cwd=folder, env=variables, pass_fds=[listener.fileno()])
 
     def post(texts):
+        body = json.dumps({"texts": texts})  # requests itself would refuse NaN
         with requests.Session() as session:
             session.trust_env = False  # no proxy
-            return session.post(address, json={"texts": texts}, timeout=120)
+            return session.post(address, body, headers=JSON, timeout=120)
 
     try:
         yield post
@@ -53,6 +56,9 @@ def test_it_answers_as_the_model_does_also_to_requests_at_once(router, tmp_path)
         together = post(TEXTS).json()
         alone = [reply.json()[0] for reply in pool.map(post, [[text] for text in TEXTS * 5])]
         refused = [post(texts) for texts in ([], [" "], [3], "one", ["a"] * 1001, ["a" * 20_001])]
+        refused += [post(texts) for texts in (["a", np.nan], [np.inf], "\ud83d", [["\ud83d"]])]
+        cut, whole = post([f"{TEXTS[0]} \ud83d", TEXTS[0]]).json()
+    assert cut["label"] == whole["label"]
     answers = router.answer(TEXTS).tolist()
     assert answers[-1] is None
     assert "delivery" in answers
