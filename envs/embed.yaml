@@ -7,6 +7,7 @@ dependencies:
   - numpy =2
   - onnx
   - onnxruntime =1.26
+  - platformdirs =4
   - pystemmer =2.2
   - regex
   - safetensors

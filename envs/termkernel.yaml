@@ -5,6 +5,7 @@ dependencies:
   - python =3.11
   - filelock
   - jinja2 =3.1
+  - joblib
   - matplotlib-base =3.11
   - numba =0.68
   - numpy =2.4

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import sys
 import warnings
 from pathlib import Path
@@ -13,6 +12,7 @@ from typer import Argument, Option
 
 from termkernel import __version__
 from termkernel.cli.terminal import printing_warnings
+from termkernel.cores import usable_cores
 from termkernel.errors import TermKernelError
 from termkernel.options import READING_OPTIONS, called_through
 from termkernel.progress import tolerate_any_text
@@ -145,8 +145,7 @@ def listed(words: str | None) -> list[str] | None:
 
 
 def cores(threads: int | None) -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return threads or usable or 1
+    return threads or usable_cores()
 
 
 def show_version(asked: bool) -> None:
@@ -320,7 +319,7 @@ def predict(
 
     target = None if output == "-" else Path(output)
     wanted = Wanted(top_k, min_score, probabilities, raw)
-    predict_file(model, code or (), sources(data), target, choices(context), wanted, cores(threads))
+    predict_file(model, code or (), sources(data), target, choices(context), wanted, threads or 0)
 
 
 @app.command()

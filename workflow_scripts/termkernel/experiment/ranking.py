@@ -54,7 +54,7 @@ def _null_distribution(centred: tuple[tuple[float, ...], ...]) -> np.ndarray:
     """Sizes without ties share one."""
     columns = np.array(centred).T
     result = stats.permutation_test(
-        columns,
+        tuple(columns),  # SciPy 1.15 takes no array here
         _disparity,
         permutation_type="samples",
         vectorized=True,

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from termkernel.claims.sampling import Moments
+from termkernel.cores import usable_cores
 from termkernel.data.fields import Content
 from termkernel.features.columns import MOST_ALONE
 from termkernel.features.texts import Texts
@@ -73,7 +74,8 @@ class BatchPredictor:
         return [*found, drift] if drift else found
 
     def _predict(self, texts: list[Content]) -> Prediction:
-        prediction = self.model.predict(Texts.of_rows(texts, self._threads))
+        threads = self._threads or usable_cores(len(texts))  # 0 leaves it to each batch
+        prediction = self.model.predict(Texts.of_rows(texts, threads))
         self.counts.predicted += len(texts)
         self.counts.unknown += int((~prediction.is_known).sum())
         names = [each.name for each in self.model.fields]
