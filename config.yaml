@@ -35,6 +35,8 @@ corpus:
   pool: auto            # draw from the categorised training documents (Reuters), or all (yours)
   test_documents: all   # score all of them, or only the categorised ones
   classes: null         # a file with the classes' names and descriptions; see docs/no-labels.md
+  class_column: null    # in that file, the column with the names; null finds an obvious one
+  description_column: []  # and those with the descriptions
 
   # Your own texts, in place of Reuters; see docs/data.md.
   path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, RIS, a folder per class, or a list
@@ -50,7 +52,7 @@ corpus:
   quote: null           # the sign around cells, or none; null is "
   no_header: false      # true if the first row is data; the columns are then 1, 2, ...
   skip_rows: 0          # rows under the header that are no data, such as a survey's questions
-  unlabelled: []        # what stands for "no label", such as NA or -1
+  unlabelled: []        # what else than NA stands for "no label", such as -1; with blank, NA is a class
   coders: false         # true if each file, or each of several label columns, is another coder's
   multi_label: false    # true if a text may have several labels or none, though no row shows it
   column: []            # further columns to learn from, each as NAME or NAME:KIND; see docs/columns.md

@@ -3,8 +3,10 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - babel
   - filelock
   - jinja2 =3.1
+  - joblib
   - matplotlib-base =3.11
   - numba =0.68
   - numpy =2.4

@@ -157,7 +157,7 @@ def test_python_and_the_settings_give_the_same_list():
         {"class": list(given), "description": ["invoices|a refund", "cancer", None]}
     )
     for classes in (given, frame, pd.Series(given)):
-        assert as_dict(read_classes(classes, load_settings())) == DESCRIBED
+        assert as_dict(read_classes(ReadOptions(classes=classes))) == DESCRIBED
     settings = load_settings({"corpus": {"classes": given | {"billing": DESCRIBED["billing"]}}})
     assert as_dict(read_classes(settings.corpus.reading)) == DESCRIBED
     assert read_classes(ReadOptions(classes=pd.Series(NAMES))).names == NAMES
@@ -195,7 +195,7 @@ def test_a_bad_list_is_refused_with_its_cause(save, name, content, cause):
 @pytest.mark.parametrize("classes", [[], 3, ["post", None], [["a", "b"], ["c", "d"]], "billing"])
 def test_a_bad_argument_is_refused(classes):
     with pytest.raises(TermKernelError):
-        read_classes(classes, load_settings())
+        read_classes(ReadOptions(classes=classes))
 
 
 def test_names_in_any_script_are_no_codes():

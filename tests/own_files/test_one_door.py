@@ -189,3 +189,20 @@ print(*sorted(name for name, x in commands if any("--shout" in p.opts for p in x
     done = checked([sys.executable, "-c", program], ".", environment(PYTHONPATH="code"))
     commands = "check estimate evaluate fit predict run suggest"
     assert done.stdout.splitlines() == ["True", "True", commands]
+
+
+def test_the_columns_of_a_list_of_classes_can_be_named():
+    write(rows=ROWS, book=pd.DataFrame({"tier": "first", "team": TEAMS, "for": ["a", "b", "c"]}))
+    flags = "--classes book.csv --class-column team --description-column for --method AUTO"
+    command(f"fit rows.csv {flags} -o m")
+    assert classes_of() == TEAMS
+
+
+def test_references_with_one_doi_are_duplicates():
+    titles = pd.DataFrame({"title": ROWS.text[:6], "abstract": ROWS.text[6:12].to_numpy()})
+    rows = titles.assign(doi=["10.1000/a", "https://doi.org/10.1000/A", "", "", "", ""])
+    write(rows=rows)
+    command("suggest rows.csv -n 6 -o next.csv")
+    with pytest.warns(UserWarning, match="Only 5"):
+        assert len(termkernel.suggest(rows, n=6, kinds={"doi": "ignore"})) == 5
+    assert len(pd.read_csv("next.csv")) == 5

@@ -48,6 +48,12 @@ class ReadOptions:
     classes: Any = _option(
         None, Scope.TRAINING, "FILE", "The classes: a name on each line, or a table of them."
     )
+    class_column: str | None = _option(
+        None, Scope.TRAINING, "COLUMN", "In that table: the classes' names."
+    )
+    description_column: Sequence[str] = _option(
+        (), Scope.TRAINING, "COLUMN", "In that table: their descriptions. Repeat it."
+    )
     test: str | None = _option(
         None, Scope.TEST_SPLIT, "DATA", "A second file with the test documents."
     )

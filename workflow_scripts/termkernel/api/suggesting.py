@@ -19,6 +19,7 @@ from termkernel.data.sheets import BATCH, GUESS, PICKED, TWIN
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.sample import Sample
 from termkernel.io.notes import shortened
+from termkernel.io.references import joined_by_doi
 from termkernel.io.table import cell_text, tidy
 from termkernel.labelling.active_learning import (
     MOST_CANDIDATES,
@@ -153,8 +154,9 @@ def choose_batch(
 
     labelled = np.array(dataset.labelled, int)
     rng = np.random.default_rng([settings.seed, len(labelled)])
-    is_bare_title = np.array(dataset.is_bare_title, bool)
+    is_bare_title = np.array([each.is_bare_title for each in dataset.citations], bool)
     copies = number_copies((document.content.identity for document in documents), is_bare_title)
+    copies = joined_by_doi(copies, [each.doi for each in dataset.citations])
     if random and len(labelled) == len(documents):
         audit, n = True, 0
     drawn, undrawn = _drawn_and_open_rows(documents, random, audit, copies, rng)

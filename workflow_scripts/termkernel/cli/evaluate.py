@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from termkernel.api.evaluating import Evaluation, check_page, evaluate_dataset, mistakes_beside
-from termkernel.cli.terminal import say
+from termkernel.cli.terminal import say, show
 from termkernel.config.load import gather_settings
 from termkernel.data.fingerprint import files_in
 from termkernel.data.reading import read_test_set
@@ -43,7 +43,7 @@ def evaluate_file(
         warnings = [*found["warnings"], *files.warnings]
         print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
     else:
-        print(found, *_tables(found), sep="\n")
+        show(found, *_tables(found))
     if page:
         quotes = _config_asks_for_texts() if texts is None else texts
         csv = found.write_page(page, quotes, model_file.name, files.name)

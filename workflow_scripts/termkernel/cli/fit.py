@@ -98,7 +98,7 @@ def fit_file(
     model = train(training, expect=True, calibrate=calibrate, accuracy=accuracy)
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels:
-        print(_describe_guesses(model, sample))
+        say([_describe_guesses(model, sample)], stream=sys.stdout)
     selected = sum(document.labelled and document.selected for document in dataset.documents)
     if model.claims.why_no_answers:
         say(expectations(model, selected) if model.claims.expected else (), stream=sys.stdout)

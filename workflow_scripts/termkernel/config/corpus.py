@@ -25,7 +25,7 @@ OFFICIAL_URLS = (
     "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
 )
 REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578")
-OF_CLASS_LIST = {"classes"}
+OF_CLASS_LIST = {"classes", "class_column", "description_column"}
 Filled = Field(min_length=1)
 # How a setting of each type is checked.
 _KINDS: dict[Any, Any] = {Sequence[str]: Texts, str | None: Text | None, bool: Flag, int: Whole}

@@ -19,7 +19,7 @@ from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes, listed
 from termkernel.io.opening import open_table
 from termkernel.io.table import Reading, Row, Table, cell_text, folded, is_blank, tidy
-from termkernel.options import option
+from termkernel.options import ReadOptions, option
 
 # The first group with a match decides.
 _NAME_HEADINGS = [
@@ -41,6 +41,15 @@ _COMMENT = re.compile(r"#+(\s|$)|#[^\W\d]+ \w|sep=.?$")  # #billing is a name
 _MOST_TITLE_ROWS = 3
 _BULLET = re.compile(r"\s*([-*•]|\d+[.)])\s+")
 _AFTER_THE_NAME = (": ", " - ", " – ", " — ", " = ", ";", ",", "|")
+
+
+def class_list_of(options: ReadOptions, source: str = "corpus.classes") -> ClassList | None:
+    return class_list_from(
+        options.classes,
+        source,
+        name_column=options.class_column,
+        description_columns=options.description_column,
+    )
 
 
 def class_list_from(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from termkernel.data.fields import NO_FIELDS, Content, Field, Value
+from termkernel.io.references import Citation
 from termkernel.io.saving import atomic_path, write_json
 
 if TYPE_CHECKING:
@@ -100,14 +101,14 @@ class Dataset:
     class_list: "ClassList | None" = None
     # For each document of the user's own:
     places: Sequence[Hashable] = ()  # where it stands: "a.csv, row 2", or its index in X
-    is_bare_title: Sequence[bool] = ()  # of a reference. Two titled "Editorial" are no duplicates
+    citations: Sequence[Citation] = ()
 
     def take(self, positions: Sequence[int]) -> Self:
         return replace(
             self,
             documents=[self.documents[position] for position in positions],
             places=[self.places[position] for position in positions],
-            is_bare_title=[self.is_bare_title[position] for position in positions],
+            citations=[self.citations[position] for position in positions],
         )
 
     @property

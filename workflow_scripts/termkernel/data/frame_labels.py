@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from termkernel.data.class_file import class_list_from, table_of_classes
+from termkernel.data.class_file import class_list_of, table_of_classes
 from termkernel.data.class_list import ClassList
 from termkernel.data.classes import class_key, class_names
 from termkernel.data.coders import majority, one_coders_classes
@@ -115,10 +115,11 @@ def read_classes(options: ReadOptions) -> ClassList | None:
     if isinstance(classes, pd.DataFrame):
         cells = classes.astype(object).where(classes.notna(), None).to_numpy().tolist()
         rows = (Row(number, row) for number, row in enumerate(cells))
-        return table_of_classes(Table(SOURCE, list(map(str, classes)), rows, Notes(SOURCE)))
+        table = Table(SOURCE, list(map(str, classes)), rows, Notes(SOURCE))
+        return table_of_classes(table, options.class_column, options.description_column)
     if isinstance(classes, pd.Series) and pd.api.types.is_string_dtype(classes.index):
         classes = classes.astype(object).where(classes.notna(), None).to_dict()
-    found = class_list_from(classes, SOURCE)
+    found = class_list_of(replace(options, classes=classes), SOURCE)
     return found and replace(found, classes=with_one_type(found.classes))
 
 

@@ -78,7 +78,11 @@ def as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
     table = as_table(X)
-    return pd.DataFrame({"text": list(X)}) if table is None else table
+    return (
+        pd.DataFrame({"text": list(X if isinstance(X, Iterable) else np.asarray(X))})
+        if table is None
+        else table
+    )
 
 
 def lacking_columns(names: Sequence[str], table: pd.DataFrame) -> TermKernelError:

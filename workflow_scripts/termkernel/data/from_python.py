@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from termkernel.config.schema import Settings
@@ -31,7 +30,7 @@ from termkernel.data.settling import described, settled
 from termkernel.data.sheets import PICKED, PICKS, UNKNOWN_PICK, as_one_cell
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.notes import Notes
-from termkernel.io.references import lacks_abstract, reference_columns
+from termkernel.io.references import NO_CITATION, Citation, citation_reader
 from termkernel.io.table import tidy
 from termkernel.options import ReadOptions
 
@@ -97,10 +96,11 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
         )
     labels = as_listed(labels, class_list, options.multi_label)
     documents = _documents(given, contents, labels, votes)
-    places, is_bare_title = _places(given.X)
+    frame = as_frame(given.X)
+    places, citations = frame.index.tolist(), _citations(frame)
     for text, fields in [] if more is None else read_rows(more, schema):
         places.append(len(documents))
-        is_bare_title.append(False)
+        citations.append(NO_CITATION)
         documents.append(Document(str(len(documents)), text, (), "unlabelled", fields=fields))
 
     kept = _with_content(documents, notes)
@@ -116,7 +116,7 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
         class_list,
         not labels.single_label,
         [places[row] for row in kept],
-        [is_bare_title[row] for row in kept],
+        [citations[row] for row in kept],
         [notes],
     )
     return _with_warnings_given(dataset)
@@ -129,7 +129,7 @@ def as_test_set(given: Given, schema: Schema, single_label: bool) -> Dataset:
     y, votes = with_votes(given.X, contents, given.y, given.coders, schema.unlabelled)
     labels = read_labels_for(schema, [None] * len(contents) if y is None else y)
     documents = _documents(given, contents, labels, votes)
-    places, _ = _places(given.X)
+    places = as_frame(given.X).index
     named = [
         documents[row]._replace(id=str(places[row])) for row in _with_content(documents, notes)
     ]
@@ -181,14 +181,9 @@ def _one_for_each(values: Any, name: str, count: int) -> list[Any]:
     return [None if is_missing(value) else value for value in values]
 
 
-def _places(X: Any) -> tuple[list[Any], list[bool]]:
-    """Each row's index, and whether it is a reference without an abstract."""
-    frame = as_frame(X if hasattr(X, "__iter__") else np.asarray(X))
-    reference = reference_columns(list(map(str, frame.columns)))
-    if reference is None:
-        return frame.index.tolist(), [False] * len(frame)
-    abstracts = frame.iloc[:, reference.abstract]
-    return frame.index.tolist(), [is_missing(cell) or lacks_abstract(cell) for cell in abstracts]
+def _citations(frame: pd.DataFrame) -> list[Citation]:
+    read = citation_reader(list(map(str, frame.columns)))
+    return list(map(read, frame.astype(object).where(frame.notna(), None).to_numpy()))
 
 
 def _with_content(documents: Sequence[Document], notes: Notes) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from termkernel.data.class_file import class_list_from
+from termkernel.data.class_file import class_list_of
 from termkernel.data.dataset import Dataset, Document, Schema
 from termkernel.data.fields import Field, is_table, names_of
 from termkernel.data.files import Files, read_files
@@ -15,7 +15,7 @@ from termkernel.data.settling import check_can_be_learned, described, settled
 from termkernel.data.table_fields import choose_fields, note_helpful_columns, with_fields
 from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.io.notes import Notes
-from termkernel.io.references import lacks_abstract, reference_columns
+from termkernel.io.references import Citation, citation_reader
 from termkernel.options import ReadOptions, option
 
 Paths = Path | str | Sequence[Path | str]
@@ -35,7 +35,7 @@ def read_with_files(
     """The files have a record for each document. Unless `labelled`, they may have no labels."""
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
     _check_split(paths, options)
-    class_list = class_list_from(options.classes)
+    class_list = class_list_of(options)
     listed = class_list.names if class_list else []
     files = Files(listed_classes=listed, check_size=check_size)
     read_files(paths, options, "train", labelled, files)
@@ -69,9 +69,9 @@ def read_with_files(
         second_header=files.second_header,
     )
     places = [record.place for record in files.records]
-    is_bare_title = _bare_titles(files.records)
+    citations = _citations(files.records)
     dataset = settled(
-        files.documents, schema, class_list, options.multi_label, places, is_bare_title, notes
+        files.documents, schema, class_list, options.multi_label, places, citations, notes
     )
     return dataset, files
 
@@ -128,15 +128,10 @@ def _add_test_file(files: Files, options: ReadOptions) -> Files:
     return test
 
 
-def _bare_titles(records: Sequence[Record]) -> list[bool]:
+def _citations(records: Sequence[Record]) -> list[Citation]:
     layouts = {record.layout for record in records}
-    references = {layout: reference_columns(layout.table.columns) for layout in layouts}
-
-    def is_bare(record: Record) -> bool:
-        reference = references[record.layout]
-        return bool(reference and lacks_abstract(record.row.cells[reference.abstract]))
-
-    return list(map(is_bare, records))
+    readers = {layout: citation_reader(layout.table.columns) for layout in layouts}
+    return [readers[record.layout](record.row.cells) for record in records]
 
 
 def _as_the_model_names_them(

@@ -12,6 +12,7 @@ from termkernel.data.giveaways import giveaway_warnings
 from termkernel.errors import TermKernelError
 from termkernel.io import limits
 from termkernel.io.notes import Notes, listed
+from termkernel.io.references import Citation
 from termkernel.options import option
 
 
@@ -21,7 +22,7 @@ def settled(
     class_list: ClassList | None,
     multi_label: bool,
     places: Sequence[Hashable],
-    is_bare_title: Sequence[bool],
+    citations: Sequence[Citation],
     notes: Sequence[Notes],
 ) -> Dataset:
     """The last of the `notes` is for the data as a whole, and has its name.
@@ -54,7 +55,7 @@ def settled(
             "any score, so scores are measured on the labels as they were"
         )
     description = described(documents, schema, counts <= {1} and not multi_label, notes)
-    return Dataset(list(documents), description, schema, class_list, places, is_bare_title)
+    return Dataset(list(documents), description, schema, class_list, places, citations)
 
 
 def described(

@@ -18,9 +18,9 @@ def design_arguments(settings: Settings, scheme: str) -> dict[str, Any]:
     random = schemes[scheme]
     chosen = settings.corpus.model_dump(include={"categories", "pool", "test_documents"})
     if settings.corpus.classes is not None:
-        from termkernel.data.class_file import class_list_from  # the readers are slow to load
+        from termkernel.data.class_file import class_list_of  # the readers are slow to load
 
-        chosen["class_list"] = vars(class_list_from(settings.corpus.classes))
+        chosen["class_list"] = vars(class_list_of(settings.corpus.reading))
     return {**chosen, "scheme": scheme, **random, **({"seed": settings.seed} if random else {})}
 
 
