@@ -189,7 +189,7 @@ def measure_groups(corpus: str, options: argparse.Namespace) -> list[Scores]:
         for truth, row in shares.iterrows():
             scores[f"{truth:.0%} covered"] = row.low <= truth <= row.high
             scores[f"{truth:.0%} estimated as"] = row.share
-        _, low, high = gap.xs(wanted, level="class").iloc[0]
+        low, high = gap.xs(wanted, level="class").iloc[0][["low", "high"]]
         results.append(scores | {"difference covered": low <= np.ptp(GROUP_SHARES) <= high})
     return results
 

@@ -18,7 +18,7 @@ ROWS = [
     ("Müller cannot log in", "billing"),
 ]
 CLEAN = (
-    'body,queue\n"Café bill, wrong again",billing\nIt’s “broken” – €5 lost,NA\n'
+    'body,queue\n"Café bill, wrong again",billing\nIt’s “broken” – €5 lost,Nil\n'
     '"He said ""no""\nand left",None\nMüller cannot log in,billing\n'
 )
 
@@ -60,14 +60,14 @@ FORMS = {
     "title": "Tickets\n\n" + CLEAN,
     "title as wide as the table": "Exported,May 2024\n" + CLEAN,
     "title with commas above semicolons": "Tickets, May, all\n" + delimited(";"),
-    "empty rows": "\n" + CLEAN.replace("NA\n", "NA\n\n,\n , \n") + ",\n",
+    "empty rows": "\n" + CLEAN.replace("Nil\n", "Nil\n\n,\n , \n") + ",\n",
     "spaces around cells": delimited(" , "),
     "spaces after commas": "queue, body\n"
     + "".join('{}, "{}"\n'.format(label, text.replace('"', '""')) for text, label in ROWS),
     "header case": CLEAN.replace("body,queue", " BODY ,Queue "),
     "label case": CLEAN.replace("in,billing", "in, BILLING "),
-    "trailing delimiters": CLEAN.replace("NA\n", "NA,,\n"),
-    "repeated header": CLEAN.replace("NA\n", "NA\n\ufeffbody,queue\n"),
+    "trailing delimiters": CLEAN.replace("Nil\n", "Nil,,\n"),
+    "repeated header": CLEAN.replace("Nil\n", "Nil\n\ufeffbody,queue\n"),
     "json lines under another suffix": "".join(
         json.dumps({"body": text, "queue": label}) + "\n\n" for text, label in ROWS
     ),
@@ -293,7 +293,7 @@ def test_folder_per_class(save, tmp_path):
     ]
     for skipped in (".DS_Store", "ham/scan.pdf", "ham/blob", "ham/empty.txt", "ham/loop"):
         assert skipped in notes(corpus)
-    assert not read_dataset(tmp_path / "mail").text_columns
+    assert not read_dataset(tmp_path / "mail").schema.text_columns
 
 
 def test_train_and_test_folders_are_not_classes(save, tmp_path):

@@ -44,12 +44,12 @@ sampling: proportional
 outdir: results
 svm: {C: 5, sigma: scale, cache_size: 64}
 definitions:
-  MINE: {base: EW, C: 2, extra_kernels: [{representation: lsi, dimensions: 4, share: 0.3}]}
+  MINE: {base: EW, C: 2, views: [main, {view: lsi, dimensions: 4, share: 0.3}]}
   TUNED: {base: CW, tune: {C: [1, 10], threshold: true}}
 corpus: {path: tickets.csv, text: body, label: queue, id_column: id, categories: all, pool: all}
 tokeniser: {name: general, stemmer: none, stop_words: [the], word_ngrams: 1, char_ngrams: []}
 evaluation: {scheme: folds, folds: 2, baseline: T}
-encoder: {model: encoder, max_tokens: 64}
+encoder: {models: [encoder], replace_auto: false, max_tokens: 64}
 plot: {published: false, dpi: 30, width: 3.4}
 report: {texts: true, target_f: 0.5}
 """
@@ -110,7 +110,7 @@ corpus: {path: orders.csv, text: body, label: label, column: [subject, price, sh
 evaluation: {scheme: folds, folds: 2}
 plot: {dpi: 30}
 """
-# Every parameter of the learner `mix`, none at its default.
+# Every parameter of the learner `auto`, none at its default.
 MIX_PARAMS = """\
 {ridge: 0.1, inverse_temperature: 6, search_examples: 500, search_steps: 3, step_scale: 0.3,
  supervised_weights: [0.2, 0.4], supervised_penalties: [0.5, 1], supervised_folds: 3,
@@ -141,7 +141,7 @@ TOPICS: {base: AUTO, sweep: {lsi.dimensions: [5], weighted_words.boost: [2]}}
 WIDE: {base: AUTO, sigma_factor: 2}
 NAMED: {base: AUTO, class_names: true, max_unlabelled: 5, unlabelled: pool, columns: false}
 SCRATCH:
-  learner: mix
+  learner: auto
   params: {many_examples: 20, landmarks: 10}
   views:
     - {view: words, fit_on: pool, kernel: linear}
@@ -385,7 +385,7 @@ def freeze_auto_runs(target, work):
 
 
 def freeze_definitions(target, work):
-    """A config with every setting of the learner `mix`, and the methods that `fit` took from it."""
+    """A config with every setting of the learner `auto`, and the methods that `fit` took from it."""
     write_data(work)
     use_stand_ins(work)
     definitions = {"ALL": {"base": "AUTO", "params": yaml.safe_load(MIX_PARAMS)}}

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from termkernel.data.fields import NO_FIELDS, Content, Field, Value
-from termkernel.io.references import Citation
 from termkernel.io.saving import atomic_path, write_json
 
 if TYPE_CHECKING:
     from termkernel.data.class_list import ClassList
+    from termkernel.io.references import Citation
 
 # A corpus with no test documents has one made from its `train` documents later.
 Part = Literal["train", "test", "unlabelled", "unused"]
@@ -101,7 +101,7 @@ class Dataset:
     class_list: "ClassList | None" = None
     # For each document of the user's own:
     places: Sequence[Hashable] = ()  # where it stands: "a.csv, row 2", or its index in X
-    citations: Sequence[Citation] = ()
+    citations: "Sequence[Citation]" = ()
 
     def take(self, positions: Sequence[int]) -> Self:
         return replace(
