@@ -385,7 +385,7 @@ def freeze_auto_runs(target, work):
 
 
 def freeze_definitions(target, work):
-    """A config with every setting of the learner `auto`, and the methods that `fit` took from it."""
+    """A config with every setting of AUTO's learner, and the methods that `fit` took from it."""
     write_data(work)
     use_stand_ins(work)
     definitions = {"ALL": {"base": "AUTO", "params": yaml.safe_load(MIX_PARAMS)}}
