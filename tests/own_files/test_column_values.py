@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from messages import says
 from termkernel import TermKernelError
 from termkernel.data.fields import Field
 from termkernel.data.kinds import (
@@ -107,7 +108,7 @@ def test_dates(cells):
 @pytest.mark.parametrize(
     ("cells", "kind", "cause"),
     [
-        (["950", "1,500"], "number", r"row 3: .*'1,500', which can be read in two ways.*c:1,234.5"),
+        (["950", "1,500"], "number", r"row 3: .*'1,500'.*two ways.*c:1,234.5"),
         (["950", "1.500"], "number", "two ways"),
         (["2.809 €", "1.900 €"], "number", "two ways"),
         (["25-03-14", "24-12-30"], "date", "two ways.*year-first"),
@@ -118,12 +119,12 @@ def test_dates(cells):
         (["2025-13-01"], "date", "no date"),
         (["31.02.2025"], "date", "no date"),
         (["45000"], "date", "no date"),
-        (["3", "12 kg"], "number", "row 3: the column 'c' holds '12 kg', which is no number"),
+        (["3", "12 kg"], "number", "row 3: .*'c'.*'12 kg'.*no number"),
         (["inf"], "number", "no number"),
         (["1,23,4"], "number", "no number"),
         ([True], "number", "no number"),
         (["yes", "maybe"], "boolean", "no boolean"),
-        ([[1, 2], [1, 2, 3]], "vector", "row 3.*length 3, where it should be 2"),
+        ([[1, 2], [1, 2, 3]], "vector", "row 3.*length 3.* be 2"),
         (["[0.1 0.2 ... 0.9]"], "vector", "no whole list"),
         ([np.array([1, np.nan])], "vector", "finite"),
         (["5.00 CR", "7.00"], "number", "row 3.*credit or a debit"),
@@ -264,9 +265,9 @@ def test_the_user_overrules_a_kind():
     columns = [column(list(range(20)), "n"), column(["1.500", "7"], "price"), column([1, 2], "x")]
     fields, warnings = settle_fields(columns, {"price": "1.234,5", "x": "ignore"})
     assert read_column(columns[1], *fields)[0] == [1500, 7]
-    assert "'n' only numbers the rows" in warnings[0]
+    assert says(warnings[0], "'n'", "numbers", "rows")
     assert settle_fields(columns[:1], {"n": "number"}) == ([Field("n", "number")], [])
-    with pytest.raises(TermKernelError, match="not written as you said"):
+    with pytest.raises(TermKernelError, match="18/04/2025.*not written"):
         settle_fields([column(["18/04/2025"])], {"c": "month-first"})
     with pytest.raises(TermKernelError, match="Did you mean 'category'"):
         settle_fields(columns, {"x": "categorical"})

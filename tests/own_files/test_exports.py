@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termkernel.data.reading import read_dataset
-from termkernel.errors import TermKernelError
+from frames import is_single_label, labels, notes
+from messages import says
+from termkernel import TermKernelError, read
 
 CLASSES = ["billing", "delivery", "refund"]
 TAGS = [["delivery"], ["delivery", "billing"], ["billing"], ["billing", "refund"], ["refund"]] * 2
@@ -27,10 +28,6 @@ def table(cells):
 
 def lines(records):
     return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def labels(corpus):
-    return [None if d.part == "unlabelled" else list(d.labels) for d in corpus.documents]
 
 
 CELLS = {
@@ -50,30 +47,30 @@ CELLS = {
 @pytest.mark.parametrize("separator", [None, ","])
 @pytest.mark.parametrize("form", CELLS)
 def test_lists_in_a_cell(save, form, separator):
-    corpus = read_dataset(save(table(map(CELLS[form], TAGS))), separator=separator)
-    assert labels(corpus) == list(map(sorted, TAGS))
+    found = read(save(table(map(CELLS[form], TAGS))), separator=separator)
+    assert labels(found) == list(map(sorted, TAGS))
 
 
 @pytest.mark.parametrize("mark", ["|", "; ", ",", "#", "\n", "\r\n"])
 def test_the_advised_separator_gives_the_classes(save, mark):
     path = save(table(map(mark.join, TAGS)))
     with pytest.raises(TermKernelError, match="several labels") as refusal:
-        read_dataset(path)
-    advised = re.search(r"separator\) to '(.+?)'", str(refusal.value))[1]
-    assert labels(read_dataset(path, separator=advised)) == list(map(sorted, TAGS))
+        read(path)
+    advised = re.search(r"separator[^']*'(.+?)'", str(refusal.value))[1]
+    assert labels(read(path, separator=advised)) == list(map(sorted, TAGS))
 
 
 @pytest.mark.parametrize(
     "names", [["C#", "F#", "C"], ["#fun", "#news"], ["bug#1", "bug#2"], ["[urgent]", "[later]"]]
 )
 def test_signs_that_belong_to_a_name(save, names):
-    assert labels(read_dataset(save(table(names)))) == [[name] for name in names]
+    assert labels(read(save(table(names)))) == [[name] for name in names]
 
 
 def test_a_test_file_with_single_labels_in_brackets(save):
     test = save(table(["[delivery]"] * 20), "test.csv")
-    corpus = read_dataset(save(table(map(CELLS["bare brackets"], TAGS))), test=test)
-    assert corpus.documents[-1].labels == ("delivery",)
+    found = read(save(table(map(CELLS["bare brackets"], TAGS))), test=test)
+    assert labels(found)[-1] == ["delivery"]
 
 
 @given(st.lists(st.lists(st.booleans(), min_size=3, max_size=3), max_size=5), st.integers(0, 3))
@@ -88,26 +85,26 @@ def test_vectors_give_the_places_of_their_ones(tmp_path_factory, rows, form):
     path = tmp_path_factory.getbasetemp() / "vectors.csv"
     path.write_text(table(map(write, [*rows] * 4)))
     expected = [[str(place) for place in np.flatnonzero(row)] for row in rows]
-    assert labels(read_dataset(path)) == expected * 4
+    assert labels(read(path)) == expected * 4
 
 
 def test_lists_of_ids_are_no_vectors_and_ragged_vectors_are_refused(save):
-    assert labels(read_dataset(save(table(["[0, 1]", "[1]", "[0]"])))) == [["0", "1"], ["1"], ["0"]]
-    with pytest.raises(TermKernelError, match="0/1 vectors, but have from 2 to 3 places"):
-        read_dataset(save(table(["[0, 1]", "[1, 0, 0]"])))
+    assert labels(read(save(table(["[0, 1]", "[1]", "[0]"])))) == [["0", "1"], ["1"], ["0"]]
+    with pytest.raises(TermKernelError, match=r"vectors.* 2 to 3 "):
+        read(save(table(["[0, 1]", "[1, 0, 0]"])))
 
 
 def test_fasttext(save):
     content = "__label__a late, again\nwrong __label__b __label__a\n\nno label yet\n"
-    corpus = read_dataset(save(content, "t.txt"))
-    assert [d.text for d in corpus.documents] == ["late, again", "wrong", "no label yet"]
-    assert labels(corpus) == [["a"], ["a", "b"], None]
+    found = read(save(content, "t.txt"))
+    assert found.text.tolist() == ["late, again", "wrong", "no label yet"]
+    assert labels(found) == [["a"], ["a", "b"], None]
 
 
 def test_spacy(save):
     cats = [{"a": 1.0, "b": 0.0}, {"a": 0, "b": 1}, {}]
-    corpus = read_dataset(save(lines({"text": "t", "cats": each} for each in cats), "t.jsonl"))
-    assert (labels(corpus), corpus.description.single_label) == ([["a"], ["b"], None], True)
+    found = read(save(lines({"text": "t", "cats": each} for each in cats), "t.jsonl"))
+    assert (labels(found), is_single_label(found)) == ([["a"], ["b"], None], True)
 
 
 @pytest.mark.parametrize(
@@ -125,23 +122,23 @@ def test_spacy(save):
 def test_prodigys_yes_and_no(save, answers, expected):
     keys = ("text", "label", "answer")
     records = (dict(zip(keys, each.split(), strict=True)) for each in answers.split(","))
-    assert labels(read_dataset(save(lines(records), "t.jsonl"))) == expected
+    assert labels(read(save(lines(records), "t.jsonl"))) == expected
 
 
 def test_prodigys_choices(save):
     rows = [("p", ["a"], "accept"), ("q", ["b"], "accept"), ("r", ["a"], "ignore")]
     path = save(lines({"text": t, "accept": c, "answer": a} for t, c, a in rows), "t.jsonl")
-    assert labels(read_dataset(path)) == [["a"], ["b"], None]
-    assert labels(read_dataset(path, label=["answer"])) == [["accept"], ["accept"], ["ignore"]]
+    assert labels(read(path)) == [["a"], ["b"], None]
+    assert labels(read(path, label=["answer"])) == [["accept"], ["accept"], ["ignore"]]
 
 
 def test_empty_lists_say_what_they_do_and_the_advice_works(save):
     content = lines({"text": f"t{n}", "label": x} for n, x in enumerate([["a"], ["b"], []]))
-    corpus = read_dataset(save(content, "t.jsonl"))
-    assert not corpus.description.single_label
-    assert re.search("multi-label.*as unlabelled.*null", corpus.description.notes[-1])
-    mended = read_dataset(save(content.replace("[]", "null"), "t.jsonl"))
-    assert (labels(mended), mended.description.single_label) == ([["a"], ["b"], None], True)
+    found = read(save(content, "t.jsonl"))
+    assert not is_single_label(found)
+    assert re.search("multi-label.*as unlabelled.*null", found.attrs["notes"][-1])
+    mended = read(save(content.replace("[]", "null"), "t.jsonl"))
+    assert (labels(mended), is_single_label(mended)) == ([["a"], ["b"], None], True)
 
 
 def test_error_cells_are_no_class(save, save_workbook):
@@ -150,6 +147,6 @@ def test_error_cells_are_no_class(save, save_workbook):
         save(table(cells)),
         save_workbook(D=[["label", "text"], *([c, "t"] for c in cells)]),
     ):
-        corpus = read_dataset(path)
-        assert labels(corpus) == [["a"], ["b"], *[None] * 7]
-        assert "error cells such as #N/A, read as empty: 7" in "".join(corpus.description.notes)
+        found = read(path)
+        assert labels(found) == [["a"], ["b"], *[None] * 7]
+        assert says(notes(found), "#N/A", "empty", "7")

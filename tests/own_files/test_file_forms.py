@@ -1,4 +1,4 @@
-"""However a table was saved, it gives the same corpus."""
+"""However a table was saved, it gives the same found."""
 
 import io
 import json
@@ -8,8 +8,11 @@ import zipfile
 
 import pytest
 
-from termkernel.data.reading import read_dataset
-from termkernel.errors import TermKernelError
+from command_line import fit
+from frames import notes, pairs
+from internals import read_dataset
+from messages import says
+from termkernel import TermKernelError, read
 
 ROWS = [
     ("Café bill, wrong again", "billing"),
@@ -33,12 +36,9 @@ def zipped(member):
     return content.getvalue()
 
 
-def pairs(corpus):
-    return [(document.text, *document.labels) for document in corpus.documents]
-
-
-def notes(corpus):
-    return "\n".join(corpus.description.notes)
+def ids(path, **options):
+    """The names of the rows in a run's results, which `read` does not give."""
+    return [document.id for document in read_dataset(path, **options).documents]
 
 
 FORMS = {
@@ -77,32 +77,37 @@ FORMS = {
 @pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
 @pytest.mark.parametrize("form", FORMS)
 def test_form_reads_like_the_clean_file(save, form, flags):
-    corpus = read_dataset(save(FORMS[form]), **flags)
-    assert pairs(corpus) == ROWS
-    assert corpus.description.checksum == read_dataset(save(CLEAN)).description.checksum
+    assert pairs(read(save(FORMS[form]), **flags)) == ROWS
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_form_has_the_clean_files_checksum(save, form):
+    found, clean = (read_dataset(save(content)).description for content in (FORMS[form], CLEAN))
+    assert found.checksum == clean.checksum
 
 
 def test_description(save):
     description = read_dataset(save(CLEAN)).description
     assert (description.name, description.single_label) == ("t.csv", True)
-    assert description.notes == ["t.csv: text from 'body'; labels from 'queue'."]
+    (note,) = description.notes
+    assert says(note, "t.csv", "text", "'body'", "labels", "'queue'")
     edited = read_dataset(save(CLEAN.replace("Nil", "billing"))).description
     assert edited.checksum != description.checksum
 
 
 def test_ids_are_spreadsheet_rows_and_skipped_rows_are_noted(save):
-    corpus = read_dataset(save("Tickets\n\n" + CLEAN))
-    assert [document.id for document in corpus.documents] == ["4", "5", "6", "7"]
-    assert "above the header, skipped: 1 (row 1)" in notes(corpus)
+    path = save("Tickets\n\n" + CLEAN)
+    assert ids(path) == ["4", "5", "6", "7"]
+    assert says(notes(read(path)), "header", "skipped", "1", "row 1")
 
 
 def test_excel_unicode_text(save):
-    assert pairs(read_dataset(save(delimited("\t"), "t.txt", "utf-16"))) == ROWS
+    assert pairs(read(save(delimited("\t"), "t.txt", "utf-16"))) == ROWS
 
 
 def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
-    with pytest.raises(TermKernelError, match="columns are 'Inhalt', 'Art'"):
-        read_dataset(save("Inhalt,Art\ngut,review\nhilfe,question\n"))
+    with pytest.raises(TermKernelError, match="columns.*'Inhalt', 'Art'"):
+        read(save("Inhalt,Art\ngut,review\nhilfe,question\n"))
 
 
 @pytest.mark.parametrize(
@@ -118,9 +123,9 @@ def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
     ],
 )
 def test_guessed_encodings_are_right_and_noted(save, text, encoding):
-    corpus = read_dataset(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
-    assert corpus.documents[0].text == text
-    assert "--encoding" in notes(corpus)
+    found = read(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
+    assert found.text[0] == text
+    assert says(notes(found), "encoding")
 
 
 @pytest.mark.parametrize(
@@ -130,9 +135,9 @@ def test_guessed_encodings_are_right_and_noted(save, text, encoding):
 )
 def test_a_doubtful_guess_shows_a_word_and_can_be_overridden(save, content, shown):
     path = save(content)
-    assert shown in next(n for n in read_dataset(path).description.notes if "--encoding" in n)
+    assert shown in next(line for line in fit(path).splitlines() if "--encoding" in line)
     first = content.decode("cp1252").splitlines()[1].split(",")[0]
-    assert read_dataset(path, encoding="windows-1252").documents[0].text == first
+    assert read(path, encoding="windows-1252").text[0] == first
 
 
 def test_one_line_that_happens_to_be_utf8(save):
@@ -142,51 +147,51 @@ def test_one_line_that_happens_to_be_utf8(save):
         "He wrote Ì© and left",
     ]
     rows = "".join(f"{text},{number % 2}\n" for number, text in enumerate(texts))
-    corpus = read_dataset(save(f"text,label\n{rows}", encoding="cp1252"))
-    assert [document.text for document in corpus.documents] == texts
-    assert "read as cp1252; if 'café' looks wrong" in notes(corpus)
+    found = read(save(f"text,label\n{rows}", encoding="cp1252"))
+    assert found.text.tolist() == texts
+    assert says(notes(found), "cp1252", "'café'")
 
 
 @pytest.mark.parametrize("start", ["BMI", "MZ", "ID3", "\x1b[0m"])
 def test_text_that_begins_like_another_format(save, start):
-    corpus = read_dataset(save(f"{start},text,label\n1,é,a\n2,+AOk-,b\n"))
-    assert pairs(corpus) == [("é", "a"), ("+AOk-", "b")]
+    found = read(save(f"{start},text,label\n1,é,a\n2,+AOk-,b\n"))
+    assert pairs(found) == [("é", "a"), ("+AOk-", "b")]
 
 
 def test_a_byte_order_mark_is_believed_and_wide_encodings_are_noted(save):
-    corpus = read_dataset(save(CLEAN, encoding="utf-16"), encoding="cp1252")
-    assert pairs(corpus) == ROWS
-    assert "read as utf-16" in notes(corpus)
+    found = read(save(CLEAN, encoding="utf-16"), encoding="cp1252")
+    assert pairs(found) == ROWS
+    assert says(notes(found), "utf-16")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("quoted", ["<meta charset=windows-1251>", "<?xml encoding='koi8-r'?>"])
 def test_a_charset_that_a_cell_quotes_is_not_the_files(save, quoted, encoding):
     text = f"{quoted} Le colis est arrivé après Noël et je suis très déçu"
-    corpus = read_dataset(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
-    assert corpus.documents[0].text == text
+    found = read(save(f"text,label\n{text},a\nok,b\n", encoding=encoding))
+    assert found.text[0] == text
 
 
 def test_named_encoding(save):
     path = save(CLEAN.replace("€", "$"), encoding="mac-roman")
-    assert pairs(read_dataset(path, encoding="mac-roman"))[0] == ROWS[0]
-    with pytest.raises(TermKernelError, match=r"t\.csv, line 2: not utf-8 text"):
-        read_dataset(path, encoding="utf-8")
-    with pytest.raises(TermKernelError, match="'latin-99' is not an encoding"):
-        read_dataset(path, encoding="latin-99")
+    assert pairs(read(path, encoding="mac-roman"))[0] == ROWS[0]
+    with pytest.raises(TermKernelError, match=r"t\.csv, line 2: not utf-8"):
+        read(path, encoding="utf-8")
+    with pytest.raises(TermKernelError, match="'latin-99'.* not.* encoding"):
+        read(path, encoding="latin-99")
 
 
 def test_tsv_without_quoting_keeps_its_rows(save):
     texts = ['"Open quote', "plain", '"Stop" she said', 'a 5" disk']
     lines = [f"{text}\t{number % 2}\n" for number, text in enumerate(texts)]
-    corpus = read_dataset(save("text\tlabel\n" + "".join(lines), "t.tsv"))
-    assert [document.text for document in corpus.documents] == texts
+    found = read(save("text\tlabel\n" + "".join(lines), "t.tsv"))
+    assert found.text.tolist() == texts
 
 
 def test_stray_quotes_that_pair_up_join_no_rows(save):
-    corpus = read_dataset(save('text\tlabel\n"a\tx\nb"\ty\nc\tx\n', "t.tsv"))
-    assert pairs(corpus) == [('"a', "x"), ('b"', "y"), ("c", "x")]
-    assert "irregular quotes, read as they stand: 1 (row 2)" in notes(corpus)
+    found = read(save('text\tlabel\n"a\tx\nb"\ty\nc\tx\n', "t.tsv"))
+    assert pairs(found) == [('"a', "x"), ('b"', "y"), ("c", "x")]
+    assert says(notes(found), "quotes", "1", "row 2")
 
 
 @pytest.mark.parametrize(
@@ -199,8 +204,8 @@ def test_stray_quotes_that_pair_up_join_no_rows(save):
 )
 def test_other_quote_signs_are_advised(save, content, quote, text):
     with pytest.raises(TermKernelError, match=f"--quote.*{quote}"):
-        read_dataset(save(content))
-    assert pairs(read_dataset(save(content), quote=quote)) == [(text, "a"), ("wrong", "b")]
+        fit(save(content))
+    assert pairs(read(save(content), quote=quote)) == [(text, "a"), ("wrong", "b")]
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.txt", "t"])
@@ -208,51 +213,51 @@ def test_other_quote_signs_are_advised(save, content, quote, text):
 def test_a_file_without_a_header(save, name, delimiter):
     path = save(delimited(delimiter).partition("\n")[2], name)
     with pytest.raises(TermKernelError, match="--no-header"):
-        read_dataset(path)
-    corpus = read_dataset(path, no_header=True, text=["1"], label=["2"])
-    assert (pairs(corpus), corpus.documents[0].id) == (ROWS, "1")
+        fit(path)
+    options = {"no_header": True, "text": ["1"], "label": ["2"]}
+    assert (pairs(read(path, **options)), ids(path, **options)[0]) == (ROWS, "1")
     if name != "t.txt":
-        assert pairs(read_dataset(path, no_header=True)) == ROWS
+        assert pairs(read(path, no_header=True)) == ROWS
 
 
 def test_without_a_header_the_longer_column_is_the_text(save, save_workbook):
     rows = [("ham", '"Ok, see you" she said'), ("spam", "Win a prize; call now"), ("ham", '"Later')]
     lines = save("".join(f"{label}\t{text}\n" for label, text in rows), "messages")
     for path in (lines, save_workbook(Data=rows)):
-        assert pairs(read_dataset(path, no_header=True)) == [row[::-1] for row in rows]
+        assert pairs(read(path, no_header=True)) == [row[::-1] for row in rows]
 
 
 @pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
 def test_a_header_of_two_rows_under_merged_cells(save_workbook, flags):
     header = [["id", "Ticket", None, "queue"], [None, "subject", "body", None]]
     path = save_workbook(Data=[*header, *([n, "Hi", *row] for n, row in enumerate(ROWS))])
-    assert pairs(read_dataset(path, **flags)) == ROWS
+    assert pairs(read(path, **flags)) == ROWS
 
 
 def test_escapes_in_a_workbook_are_undone_once(save_excel):
     stored = ["First_x005F_x0020_Name", "smile _xD83D__xDE00_", "half _xD83D_", "a_x000A_b x005F_"]
     path = save_excel([["text", "label"], *([text, f"c{n % 2}"] for n, text in enumerate(stored))])
-    texts = [document.text for document in read_dataset(path).documents]
+    texts = read(path).text.tolist()
     assert texts == ["First_x0020_Name", "smile 😀", "half \ufffd", "a\nb x005F_"]
 
 
 def test_json_lines_with_uneven_keys_and_half_an_emoji(save):
     lines = '{"text": "new"}\n{"label": 1, "text": "cut \\ud83d"}\n{"text": "b", "label": 0.0}\n'
-    corpus = read_dataset(save(lines, "t.jsonl"))
-    assert pairs(corpus) == [("new",), ("cut \ufffd", "1"), ("b", "0")]
+    found = read(save(lines, "t.jsonl"))
+    assert pairs(found) == [("new",), ("cut \ufffd", "1"), ("b", "0")]
 
 
 def test_workbook_with_a_cover_sheet_a_title_and_a_margin(save_workbook):
     table = [["Tickets"], [], *([None, *row] for row in [("Body", "Queue"), *ROWS])]
     path = save_workbook(About=[["Made in", "May"]], Data=table, Old=[["body", "x"], ["a", "b"]])
-    corpus = read_dataset(path)
-    assert pairs(corpus) == ROWS
-    assert corpus.documents[0].id == "4"
-    assert "read the sheet 'Data', not 'About', 'Old'" in notes(corpus)
-    with pytest.raises(TermKernelError, match="columns are 'body', 'x'"):
-        read_dataset(path, sheet="old")
-    with pytest.raises(TermKernelError, match="sheets are 'About', 'Data', 'Old'"):
-        read_dataset(path, sheet="New")
+    found = read(path)
+    assert pairs(found) == ROWS
+    assert ids(path)[0] == "4"
+    assert says(notes(found), "'Data'", "not", "'About', 'Old'")
+    with pytest.raises(TermKernelError, match="columns.*'body', 'x'"):
+        fit(path, "--sheet old")
+    with pytest.raises(TermKernelError, match="sheets.*'About', 'Data', 'Old'"):
+        read(path, sheet="New")
 
 
 def test_parquet(tmp_path):
@@ -261,17 +266,17 @@ def test_parquet(tmp_path):
     columns["more"] = [["x", "y"], None, ["y"]]
     path = tmp_path / "t.parquet"
     parquet.write_table(arrow.table(columns), path)
-    assert pairs(read_dataset(path)) == [("a", "1"), ("b",), ("c", "2")]
-    assert pairs(read_dataset(path, label=["more"])) == [("a", "x", "y"), ("b",), ("c", "y")]
+    assert pairs(read(path)) == [("a", "1"), ("b",), ("c", "2")]
+    assert pairs(read(path, label=["more"])) == [("a", "x", "y"), ("b",), ("c", "y")]
     path.write_bytes(path.read_bytes()[:-20])
-    with pytest.raises(TermKernelError, match=r"t\.parquet is damaged"):
-        read_dataset(path)
+    with pytest.raises(TermKernelError, match=r"t\.parquet.* damaged"):
+        read(path)
 
 
 def test_parquet_without_pyarrow(save, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(TermKernelError, match=r'pip install "\.\[parquet\]"'):
-        read_dataset(save(b"PAR1", "t.parquet"))
+        read(save(b"PAR1", "t.parquet"))
 
 
 def test_folder_per_class(save, tmp_path):
@@ -292,15 +297,15 @@ def test_folder_per_class(save, tmp_path):
         ("spam/2024/2", "deep", ("spam",), "train"),
     ]
     for skipped in (".DS_Store", "ham/scan.pdf", "ham/blob", "ham/empty.txt", "ham/loop"):
-        assert skipped in notes(corpus)
-    assert not read_dataset(tmp_path / "mail").schema.text_columns
+        assert skipped in "\n".join(corpus.description.notes)
+    assert not corpus.schema.text_columns
 
 
 def test_train_and_test_folders_are_not_classes(save, tmp_path):
     for name in ("train/a/1", "train/b/1", "test/a/1"):
         save("words", f"data/{name}")
     with pytest.raises(TermKernelError, match="--test"):
-        read_dataset(tmp_path / "data")
+        fit(tmp_path / "data")
     corpus = read_dataset(tmp_path / "data/train", test=tmp_path / "data/test")
     assert corpus.documents[-1][:4] == ("test:a/1", "words", ("a",), "test")
 
@@ -310,36 +315,36 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
     [
         ("t.csv", "", "t.csv is empty"),
         ("t.jsonl", "\n", "t.jsonl is empty"),
-        ("t.csv", 'text,label\na,x\n"b,y\nc,x\n', "t.csv, row 3: a quoted cell is not closed"),
-        ("t.csv", "text,label\na,x\nb, and c,y\n", "t.csv, row 3: 'y' lies beyond"),
-        ("t.ris", "TY  - JOUR\nTI  - Late parcels\n", "reference 1 does not end with"),
-        ("t.ris", "TY  - JOUR\nTI  - a\nTY  - JOUR\nER  - \n", "reference 1 does not end with"),
-        ("t.ris", "TY  - JOUR\nER  - \nTI  - a\nER  - \n", "reference 2 does not begin with"),
-        ("nlu.yml", "nlu:\n- intent: billing\n", "a YAML file. Convert it to CSV"),
-        ("t.json", '{\n "train": [\n  ["a", "b"]\n ]\n}', "one JSON document.*Convert it"),
-        ("t.json", '{"text": {"0": "a"}, "label": {"0": "b"}}', "one JSON document.*Convert it"),
-        ("t.json", '[["a", "b"]]', "one JSON document.*Convert it"),
-        ("t.dta", b"r\x02\x01\x00", "a Stata data set.*export delimited"),
-        ("t.rds", b"\x1f\x8b\x08", "an R data file.*write.csv"),
-        ("t.sav", b"$FL2@(#) SPSS", "an SPSS data set"),
-        ("t.feather", b"ARROW1\0\0", "Save it as Parquet"),
-        ("Inbox", "From a@example.org Mon Jan  5 10:00:00 2026\n", "an mbox mailbox.*eml"),
-        ("t.zip", zipped("t.csv"), "a zip archive. Unpack it"),
-        ("t.ods", zipped("content.xml"), "an OpenDocument file. Save it as xlsx"),
-        ("t.docx", zipped("word/document.xml"), "a Word document"),
-        ("t.bib", "% Exported\n@Article{a, title={Late}}", "a BibTeX file"),
-        ("t.arff", "% Tickets\n@RELATION tickets\n", "an ARFF file"),
-        ("t.xml", '<?xml version="1.0"?><a/>', "an XML file"),
-        ("t.jsonl", '{"text": "a"}\n{"text": \n', "t.jsonl, line 2: not valid JSON"),
-        ("t.json", '[{"text": "a"}]', "one JSON document.*converts an array"),
-        ("t.txt", "one\ntwo\n", "plain text with no labels"),
-        ("t.xlsx", b"PK\x03\x04cut short", "t.xlsx is damaged"),
-        ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx or CSV"),
-        ("t.csv.gz", b"\x1f\x8b\x08", "Unpack it first"),
-        ("t.csv", bytes(range(256)) * 4, "t.csv, line 2: not utf-8 text"),
+        ("t.csv", 'text,label\na,x\n"b,y\nc,x\n', "t.csv, row 3: .*quote.* not closed"),
+        ("t.csv", "text,label\na,x\nb, and c,y\n", "t.csv, row 3: 'y'.* beyond"),
+        ("t.ris", "TY  - JOUR\nTI  - Late parcels\n", "reference 1 .*not end"),
+        ("t.ris", "TY  - JOUR\nTI  - a\nTY  - JOUR\nER  - \n", "reference 1 .*not end"),
+        ("t.ris", "TY  - JOUR\nER  - \nTI  - a\nER  - \n", "reference 2 .*not begin"),
+        ("nlu.yml", "nlu:\n- intent: billing\n", "YAML.* CSV"),
+        ("t.json", '{\n "train": [\n  ["a", "b"]\n ]\n}', "JSON document.*Convert"),
+        ("t.json", '{"text": {"0": "a"}, "label": {"0": "b"}}', "JSON document.*Convert"),
+        ("t.json", '[["a", "b"]]', "JSON document.*Convert"),
+        ("t.dta", b"r\x02\x01\x00", "Stata.*export delimited"),
+        ("t.rds", b"\x1f\x8b\x08", " R data.*write.csv"),
+        ("t.sav", b"$FL2@(#) SPSS", "SPSS"),
+        ("t.feather", b"ARROW1\0\0", "as Parquet"),
+        ("Inbox", "From a@example.org Mon Jan  5 10:00:00 2026\n", "mbox.*eml"),
+        ("t.zip", zipped("t.csv"), "zip archive.*Unpack"),
+        ("t.ods", zipped("content.xml"), "OpenDocument.* xlsx"),
+        ("t.docx", zipped("word/document.xml"), "Word"),
+        ("t.bib", "% Exported\n@Article{a, title={Late}}", "BibTeX"),
+        ("t.arff", "% Tickets\n@RELATION tickets\n", "ARFF"),
+        ("t.xml", '<?xml version="1.0"?><a/>', "XML"),
+        ("t.jsonl", '{"text": "a"}\n{"text": \n', "t.jsonl, line 2: .*JSON"),
+        ("t.json", '[{"text": "a"}]', "JSON document.* array"),
+        ("t.txt", "one\ntwo\n", "plain text.* no labels"),
+        ("t.xlsx", b"PK\x03\x04cut short", "t.xlsx.* damaged"),
+        ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "xlsx or CSV"),
+        ("t.csv.gz", b"\x1f\x8b\x08", "Unpack"),
+        ("t.csv", bytes(range(256)) * 4, "t.csv, line 2: not utf-8"),
     ],
     ids=lambda value: ascii(value)[:24],
 )
 def test_broken_files_name_the_place_and_the_cause(save, name, content, message):
     with pytest.raises(TermKernelError, match=message):
-        read_dataset(save(content, name))
+        fit(save(content, name))

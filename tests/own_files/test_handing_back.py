@@ -11,6 +11,7 @@ import pytest
 from openpyxl.styles import Font
 
 from command_line import command, rows_of
+from messages import says
 from project import checked, environment, read_csv
 from termkernel import TermKernelClassifier
 
@@ -50,7 +51,7 @@ def test_the_suffix_chooses_another_format_and_standard_output_is_plain_csv(save
 def test_escapes_are_counted_and_raw_keeps_every_cell(save):
     escaped = command("predict m", save(KEEP))
     assert rows_of(escaped)[0]["phone"] == "'+44 20 7946"
-    assert "3 cell(s) that a spreadsheet would run" in escaped.stderr
+    assert says(escaped.stderr, "3", "spreadsheet")
     raw = command("predict m --raw", save(KEEP))
     given, kept = (list(csv.reader(io.StringIO(text))) for text in (KEEP, raw.stdout))
     assert [row[:4] for row in kept] == given
@@ -173,7 +174,7 @@ def test_usual_names_in_the_data_are_no_header(save, flags, header, third):
 def test_rows_without_a_known_term_are_counted_and_pass_no_minimum():
     guessed = command("predict m", input="parcel\nxyzzy\n")
     assert all(predicted(guessed))
-    assert "1 row(s) hold no term that the model knows" in guessed.stderr
+    assert says(guessed.stderr, "1", "no term")
     assert predicted(command("predict m --min-score -9", input="parcel\nxyzzy\n")) == [
         "delivery",
         "",

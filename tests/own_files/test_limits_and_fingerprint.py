@@ -2,15 +2,14 @@ import os
 
 import pytest
 
+from termkernel import TermKernelError, read
 from termkernel.data.fingerprint import fingerprint
-from termkernel.data.reading import read_dataset
-from termkernel.errors import TermKernelError
 from termkernel.io import limits
 
 
-@pytest.mark.parametrize("use", [fingerprint, read_dataset])
+@pytest.mark.parametrize("use", [fingerprint, read])
 def test_missing_huge_and_endless_files_are_refused(save, tmp_path, use):
-    with pytest.raises(TermKernelError, match=r"gone\.csv does not exist"):
+    with pytest.raises(TermKernelError, match=r"gone\.csv.* not exist"):
         use(tmp_path / "gone.csv")
     sparse = save("")
     os.truncate(sparse, limits.MAX_CORPUS_BYTES + 1)
@@ -18,20 +17,20 @@ def test_missing_huge_and_endless_files_are_refused(save, tmp_path, use):
         with pytest.raises(TermKernelError, match="limit of 2 GB"):
             use(path)
     os.mkfifo(tmp_path / "pipe")
-    with pytest.raises(TermKernelError, match="not a regular file"):
+    with pytest.raises(TermKernelError, match="regular file"):
         use(tmp_path / "pipe")
 
 
 def test_a_workbook_is_measured_unpacked(save_workbook, monkeypatch):
     path = save_workbook(Data=[["text", "label", "x" * 30_000]])
     monkeypatch.setattr(limits, "MAX_CORPUS_BYTES", 2 * path.stat().st_size)
-    with pytest.raises(TermKernelError, match="more than the limit"):
-        read_dataset(path)
+    with pytest.raises(TermKernelError, match=" limit of"):
+        read(path)
 
 
 def test_a_book_length_document_is_read(save):
-    corpus = read_dataset(save(f"text,label\n{'x' * 1_000_000},a\nb,b\n"))
-    assert len(corpus.documents[0].text) == 1_000_000
+    found = read(save(f"text,label\n{'x' * 1_000_000},a\nb,b\n"))
+    assert len(found.text[0]) == 1_000_000
 
 
 @pytest.mark.parametrize(
@@ -45,15 +44,15 @@ def test_a_book_length_document_is_read(save):
 def test_document_length(save, tmp_path, name, template, place, end):
     save(template.format(("x" * 999 + end) * 5_001), name)
     with pytest.raises(TermKernelError, match=f"{place}.*limit of 5,000,000 characters"):
-        read_dataset(tmp_path / name.split("/")[0])
+        read(tmp_path / name.split("/")[0])
 
 
 def test_class_count_and_label_length(save):
     rows = "".join(f"words,c{number // 2}\n" for number in range(10_002))
-    with pytest.raises(TermKernelError, match="5,001 classes, more than the limit of 5,000"):
-        read_dataset(save("text,label\n" + rows))
+    with pytest.raises(TermKernelError, match=r"5,001 classes.* 5,000\b"):
+        read(save("text,label\n" + rows))
     with pytest.raises(TermKernelError, match=r"row 2: .*limit of 300 characters"):
-        read_dataset(save(f"text,label\nwords,{'x' * 301}\n"))
+        read(save(f"text,label\nwords,{'x' * 301}\n"))
 
 
 def test_fingerprint_follows_content_and_class_but_not_time(save, tmp_path):

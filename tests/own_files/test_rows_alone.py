@@ -8,11 +8,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
-from command_line import rows_of
+from command_line import attempt, rows_of
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.cli.app import app
 from termkernel.data import streaming
 
 # How training writes a date and a number. The last shows no notation.
@@ -69,7 +67,7 @@ def alone(model, row):
 def predict(path, rows, rows_at_once):
     pd.DataFrame(rows).to_csv(path.with_name("new.csv"), index=False)
     with patch.object(streaming, "ROWS_AT_ONCE", rows_at_once):
-        return CliRunner().invoke(app, ["predict", str(path), str(path.with_name("new.csv"))])
+        return attempt("predict", path, path.with_name("new.csv"))
 
 
 @settings(max_examples=20)

@@ -1,15 +1,17 @@
 """A label moves only to a row that is surely its own, and no row is lost."""
 
 import random
-from collections import Counter
 from datetime import datetime
 from itertools import permutations
 
 import pytest
 
-from termkernel import TermKernelError
+from command_line import fit
+from frames import pairs, read_and_warnings
+from internals import read_dataset
+from messages import says
+from termkernel import TermKernelError, read
 from termkernel.data.files import Files, read_files
-from termkernel.data.reading import read_dataset
 from termkernel.data.records import Key
 from termkernel.options import ReadOptions
 from tickets import as_csv
@@ -30,8 +32,8 @@ def merged(save):
             save(as_csv([header, *known, *([*row, ""] for row in source)])),
             save(as_csv([[*header, *OURS], *listed]), "sheet.csv"),
         ]
-        corpus = read_dataset(paths, **choices)
-        return [(d.text, *d.labels) for d in corpus.documents[2:]], corpus.description.warnings
+        found, warnings = read_and_warnings(*paths, **choices)
+        return pairs(found)[2:], warnings
 
     return merged
 
@@ -44,7 +46,7 @@ def merged(save):
 def test_a_label_whose_text_is_gone_stays_with_that_text(merged, gone, there, choices):
     rows, (warning,) = merged(["id"], [[1, there]], [[1, gone, "billing", 4]], **choices)
     assert rows == [(there,), (gone, "billing")]
-    assert "another text, kept with their own text: 1 (row 2 against t.csv, row 4)" in warning
+    assert says(warning, "another text", "1", "row 2", "t.csv, row 4")
 
 
 @pytest.mark.parametrize("column", ["ticket", "customer"])
@@ -60,7 +62,7 @@ def test_of_two_tickets_with_one_text_the_labelled_one_gets_it_after_a_swap(merg
 def test_a_twin_does_not_inherit_the_label_of_a_row_that_is_gone(merged):
     rows, (warning,) = merged(["who"], [["bo", "help"]], [["ann", "help", "billing", 4]])
     assert rows == [("help",), ("help", "billing")]
-    assert "but not their 'who'" in warning
+    assert says(warning, "not", "'who'")
 
 
 @pytest.mark.parametrize(
@@ -114,23 +116,23 @@ def test_the_same_id_with_another_text_or_group_stops_and_names_both_rows(save, 
     first = save("id,who,text,label\n1,ann,parcel late,b\n2,bo,invoice wrong,a\n", "a.csv")
     second = save(f"id,who,text,label\n{later}\n", "b.csv")
     with pytest.raises(TermKernelError, match=f"a.csv, row 2 and b.csv, row 2 .* another {cause}"):
-        read_dataset([first, second], id_column="id", group_column="who")
-    assert len(read_dataset([first, second], group_column="who").documents) == 3
+        read(first, second, id_column="id", group_column="who")
+    assert len(read(first, second, group_column="who")) == 3
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_label_that_fits_two_customers_goes_to_neither(save, order):
     texts = save("who,text\nann,help\nbo,help\ncy,late\n", "texts.csv")
-    labels = save("text,label\nhelp,a\nlate,b\n", "labels.csv")
-    corpus = read_dataset([texts, labels][::order], group_column="who")
-    found = Counter((d.group, d.text, *d.labels) for d in corpus.documents)
-    assert set(found) == {("ann", "help"), ("bo", "help"), ("", "help", "a"), ("cy", "late", "b")}
-    assert any("no file gives a 'who'" in warning for warning in corpus.description.warnings)
+    labelled = save("text,label\nhelp,a\nlate,b\n", "labels.csv")
+    found, warnings = read_and_warnings(*[texts, labelled][::order], group_column="who")
+    rows = {(who, *pair) for who, pair in zip(found.group.fillna(""), pairs(found), strict=True)}
+    assert rows == {("ann", "help"), ("bo", "help"), ("", "help", "a"), ("cy", "late", "b")}
+    assert any(says(warning, "no file", "'who'") for warning in warnings)
 
 
 def test_a_group_column_that_no_file_has_is_refused(save):
-    with pytest.raises(TermKernelError, match="no column 'who' for --group-column"):
-        read_dataset(save(as_csv([["text", "label"], *KNOWN])), group_column="who")
+    with pytest.raises(TermKernelError, match="no column 'who'.*--group-column"):
+        fit(save(as_csv([["text", "label"], *KNOWN])), "--group-column who")
 
 
 def test_files_of_one_name_give_their_rows_different_names(save):
@@ -143,7 +145,7 @@ def test_hundreds_of_rows_with_one_text(save, numbered, rows):
     thanks = [[n if numbered else 0, "thanks", "ab"[n % 2]] for n in range(450)]
     tables = ([["n", "text", "label"], *thanks[start : start + 300]] for start in (0, 150))
     paths = [save(as_csv(table), f"{n}.csv") for n, table in enumerate(tables)]
-    assert len(read_dataset(paths).documents) == rows
+    assert len(read(*paths)) == rows
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -210,16 +212,16 @@ def test_with_columns_missing_or_ids_renumbered_a_label_is_kept_or_the_run_stops
     ]
     id_column = rng.choice([None, "id"]) if 0 in kept else None
     if id_column and renumbered and not set(chosen) <= set(exported):
-        with pytest.raises(TermKernelError, match="have the same ID"):
-            read_dataset(paths, group_column="customer", id_column=id_column)
+        with pytest.raises(TermKernelError, match="same ID"):
+            read(*paths, group_column="customer", id_column=id_column)
         return
-    documents = read_dataset(paths, group_column="customer", id_column=id_column).documents
-    assert [(d.group, d.text) for d in documents[:12]] == [ticket[1:] for ticket in exported]
-    labelled = [d for d in documents if d.labelled]
-    assert sorted((d.labels[0], d.text) for d in labelled) == sorted(
+    found, _ = read_and_warnings(*paths, group_column="customer", id_column=id_column)
+    rows = list(zip(found.group.fillna(""), found.text, found.label, strict=True))
+    assert [row[:2] for row in rows[:12]] == [ticket[1:] for ticket in exported]
+    assert sorted((label, text) for _, text, label in rows if label) == sorted(
         (f"of {who}", text) for _, who, text in chosen
     )
-    assert all(d.group in ("", d.labels[0].removeprefix("of ")) for d in labelled)
+    assert all(who in ("", label.removeprefix("of ")) for who, _, label in rows if label)
 
 
 def test_pasted_sheets_from_two_exports_label_one_row(save):
@@ -227,25 +229,25 @@ def test_pasted_sheets_from_two_exports_label_one_row(save):
     header = "text,label,picked_as,picked_in_batch,from_row,label_was\n"
     first = 'parcel late,billing,unsure,1,"jan.csv, row 7",\n'
     corrected = 'parcel late,delivery,unsure,1,"feb.csv, row 2",billing\n'
-    corpus = read_dataset([source, save(header + first + corrected, "all.csv")])
-    assert [d.labels for d in corpus.documents] == [("delivery",), ("billing",), ("delivery",)]
+    found = read(source, save(header + first + corrected, "all.csv"))
+    assert found.label.tolist() == ["delivery", "billing", "delivery"]
 
     twin = corrected.replace("feb.csv", "jan.csv")  # January had two such rows
-    corpus = read_dataset([source, save(header + first + twin, "all.csv")])
-    assert len(corpus.documents) == 4
+    found = read(source, save(header + first + twin, "all.csv"))
+    assert len(found) == 4
 
 
 def test_a_sheets_label_wins_over_any_export_in_any_order(save):
     export = "text,label\nparcel late,billing\ninvoice wrong,billing\nbox torn,delivery\n"
     sheet = save('text,label,from_row,label_was\nparcel late,delivery,"a.csv, row 2",billing\n')
     for paths in permutations([save(export, "a.csv"), save(export, "b.csv"), sheet]):
-        corpus = read_dataset(list(paths))
-        assert [d.labels for d in corpus.documents] == [("delivery",), ("billing",), ("delivery",)]
+        found = read(*paths)
+        assert found.label.tolist() == ["delivery", "billing", "delivery"]
 
 
 def test_a_label_that_skip_rows_would_lose_gets_a_warning(save):
     rows = "parcel late,\ninvoice wrong,billing\nbox torn,\n"
     survey = save(f"text,label\nWhat went wrong?,Your code\n{rows}", "survey.csv")
     bare = save("text,label\nparcel late,delivery\nbox torn,delivery\n")
-    warnings = read_dataset([survey, bare], skip_rows=1).description.warnings
-    assert "t.csv: row 2 is skipped by" in str(warnings)
+    _, warnings = read_and_warnings(survey, bare, skip_rows=1)
+    assert says("\n".join(warnings), "t.csv", "row 2", "skipped")

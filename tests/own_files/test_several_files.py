@@ -2,29 +2,30 @@
 
 import pytest
 
-from termkernel import TermKernelError
-from termkernel.data.reading import read_dataset
+from command_line import command
+from frames import notes, pairs
+from internals import read_dataset
+from messages import says
+from termkernel import TermKernelError, read
 
 SHEET = "model_guess,picked_as,picked_in_batch,from_row"
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(*contents, **choices):
-        paths = [tmp_path / f"{name}.csv" for name in "abc"[: len(contents)]]
-        for path, content in zip(paths, contents, strict=True):
-            path.write_text(content.replace(" / ", "\n") + "\n")
-        return read_dataset(paths, **choices)
+def files(save):
+    def files(*contents):
+        lines = (content.replace(" / ", "\n") + "\n" for content in contents)
+        return [save(each, f"{name}.csv") for name, each in zip("abc", lines, strict=False)]
 
-    return read
+    return files
 
 
-def labels(corpus):
-    return " ".join(f"{d.text}={''.join(d.labels)}" for d in corpus.documents)
+def shown(frame):
+    return " ".join(f"{text}={''.join(own)}" for text, *own in pairs(frame))
 
 
 @pytest.mark.parametrize(
-    ("files", "expected"),
+    ("contents", "expected"),
     [
         (["text,label / p,x / q, / r,x", "text,label / q,y / r,Y / p, / s,x"], "p=x q=y r=y s=x"),
         (["text,label / p,x / q,", "text,label / q,x", "text,label / q,y"], "p=x q=y"),
@@ -57,16 +58,17 @@ def labels(corpus):
         (["text,label / p,x / q,x", f'text,label,{SHEET} / q,y,,,,"a.csv, row 2"'], "p=x q=y"),
     ],
 )
-def test_a_later_label_fills_or_corrects_the_same_row(read, files, expected):
-    corpus = read(*files)
-    assert labels(corpus) == expected
-    assert len({document.id for document in corpus.documents}) == len(corpus.documents)
+def test_a_later_label_fills_or_corrects_the_same_row(files, contents, expected):
+    paths = files(*contents)
+    assert shown(read(*paths)) == expected
+    ids = [document.id for document in read_dataset(paths).documents]
+    assert len(set(ids)) == len(ids)
 
 
-def test_what_changed_is_noted(read):
-    notes = read("text,label / p,x / q, / r,x", "text,label / q,y / r,y / p,X").description.notes
-    assert "b.csv: labels that fill an earlier file's row: 1 (row 2)." in notes
-    assert "b.csv: labels that correct an earlier file's row: 1 (row 3)." in notes
+def test_what_changed_is_noted(files):
+    said = notes(read(*files("text,label / p,x / q, / r,x", "text,label / q,y / r,y / p,X")))
+    assert says(said, "b.csv", "fill", "1", "(row 2)")
+    assert says(said, "b.csv", "correct", "1", "(row 3)")
 
 
 @pytest.mark.parametrize(
@@ -79,47 +81,48 @@ def test_what_changed_is_noted(read):
         ("text,label / s,", False),
     ],
 )
-def test_a_sheet_that_nobody_filled_in_is_noted(read, later, noted):
-    notes = read("text,label / p,x / q,y / t,y / r,", later).description.notes
-    assert any("b.csv: this sheet has no new label" in note for note in notes) == noted
+def test_a_sheet_that_nobody_filled_in_is_noted(files, later, noted):
+    said = notes(read(*files("text,label / p,x / q,y / t,y / r,", later)))
+    assert says(said, "b.csv", "no new label") == noted
 
 
-def test_an_id_column_outweighs_other_columns_and_a_row_keeps_its_side(read):
-    files = (
+def test_an_id_column_outweighs_other_columns_and_a_row_keeps_its_side(files):
+    paths = files(
         "k,text,label,set / a,p,x,train / b,q,y,train / c,r,,test",
         "k,text,label,set / c,r,y,train",
     )
-    corpus = read(*files, id_column="k", split_column="set")
-    assert (labels(corpus), corpus.documents[2].part) == ("p=x q=y r=y", "test")
+    found = read(*paths, id_column="k", split_column="set")
+    assert (shown(found), found.split["c"]) == ("p=x q=y r=y", "test")
 
 
-def test_pasted_sheets_may_repeat_an_id_and_lose_its_zeros(read):
+def test_pasted_sheets_may_repeat_an_id_and_lose_its_zeros(files):
     sheet = f"k,text,label,{SHEET} / 2,q,,,random,1, / 2,q,y,,unsure,2,"
-    corpus = read("k,text,label / 01,p,x / 02,q,", sheet, id_column="k")
-    assert (labels(corpus), corpus.documents[1].picked) == ("p=x q=y", "random")
+    found = read(*files("k,text,label / 01,p,x / 02,q,", sheet), id_column="k")
+    assert (shown(found), found.picked_as.iloc[1]) == ("p=x q=y", "random")
 
 
-def test_a_sheet_needs_its_label_column_and_unlabelled_text_no_group(read):
+def test_a_sheet_needs_its_label_column_and_unlabelled_text_no_group(files):
     first = "text,label,who / p,x,ann / q,y,bo"
-    assert labels(read(first, "text / r", group_column="who")) == "p=x q=y r="
-    with pytest.raises(TermKernelError, match="no column is clearly the label"):
-        read(first, f"text,mine,{SHEET} / q,x,,,,")
+    assert shown(read(*files(first, "text / r"), group_column="who")) == "p=x q=y r="
+    with pytest.raises(TermKernelError, match="no column.* label"):
+        read(*files(first, f"text,mine,{SHEET} / q,x,,,,"))
 
 
-def test_a_sheet_says_how_its_rows_were_picked_and_has_a_header_whatever_the_flags(read):
+def test_a_sheet_says_how_its_rows_were_picked_and_has_a_header_whatever_the_flags(files):
     sheet = f"1,2,{SHEET} / q,y,,unsure,2, / r,x,,random,2,"
-    corpus = read("p p,x / q, / r,", sheet, no_header=True)
-    assert labels(corpus) == "p p=x q=y r=x"
-    assert [(d.selected, d.batch) for d in corpus.documents] == [(False, 0), (True, 2), (False, 2)]
+    found = read(*files("p p,x / q, / r,", sheet), no_header=True)
+    assert shown(found) == "p p=x q=y r=x"
+    assert found.selected.tolist() == [False, True, False]
+    assert found.picked_in_batch.tolist() == [0, 2, 2]
 
 
-def test_a_batch_with_one_row_of_each_class_is_no_id_column(read):
+def test_a_batch_with_one_row_of_each_class_is_no_id_column(files):
     rows = [f"t{n},c{n},,typical,1," for n in range(12)]
-    assert len(read("text / t1", " / ".join([f"text,label,{SHEET}", *rows])).documents) == 12
+    assert len(read(*files("text / t1", " / ".join([f"text,label,{SHEET}", *rows])))) == 12
 
 
-def test_files_without_any_label_and_a_file_named_twice_are_refused(read, tmp_path):
-    with pytest.raises(TermKernelError, match=r"a\.csv \+ b\.csv has no training documents"):
-        read("text / p", "text / q")
+def test_files_without_any_label_and_a_file_named_twice_are_refused(files, tmp_path):
+    with pytest.raises(TermKernelError, match=r"a\.csv \+ b\.csv.* no training"):
+        command("fit -o", tmp_path / "m", *files("text / p", "text / q"))
     with pytest.raises(TermKernelError, match="named twice"):
-        read_dataset([tmp_path / "a.csv"] * 2)
+        read(*[tmp_path / "a.csv"] * 2)

@@ -2,8 +2,8 @@
 
 import pytest
 
+from termkernel import TermKernelError
 from termkernel.data.columns import USUAL_NAMES, find_text_columns, join_text
-from termkernel.errors import TermKernelError
 from termkernel.io.opening import open_table
 from termkernel.io.table import Reading
 

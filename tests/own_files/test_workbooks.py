@@ -12,6 +12,7 @@ from openpyxl.worksheet.table import Table
 from openpyxl.xml.constants import XLSM, XLSX
 
 from command_line import command
+from messages import says
 from project import CHECKOUT
 from tickets import TICKETS, as_csv
 
@@ -75,7 +76,7 @@ def test_a_table_that_cannot_be_widened_is_left_whole_with_a_warning(sheet):
     sheet.add_table(Table(displayName="Codes", ref="D1:D2"))
     after, said = predicted(sheet)
     assert dict(after.tables.items()) == {"Tickets": "A1:B13", "Codes": "D1:D2"}
-    assert "Warning: t.xlsx: the sheet's Excel table cannot take in" in said
+    assert says(said, "Warning", "t.xlsx", "table", "cannot")
 
 
 def test_the_results_lie_beyond_merged_cells(sheet):
@@ -101,7 +102,7 @@ def test_without_a_header_the_other_sheet_stays(sheet, has_formula):
         after, said = predicted(sheet, "--no-header --text 1")
     header = [] if has_formula else [("1", "2", "predicted")]
     assert [row[:3] for row in after.values] == [*header, *((*row, row[1]) for row in TICKETS)]
-    assert ("They are predicted, score" in said) == has_formula
+    assert ("predicted, score" in said) == has_formula
 
 
 def test_a_workbook_with_macros_becomes_a_valid_one_without(sheet):
@@ -115,7 +116,7 @@ def test_a_workbook_with_macros_becomes_a_valid_one_without(sheet):
                 content = content.replace("</Relationships>", f"{link}</Relationships>")
             macros.writestr(name, content.replace("</Types>", f"{kind}</Types>"))
         macros.writestr("xl/vbaProject.bin", b"\xd0\xcf")
-    assert "cannot hold macros" in command("predict m t.xlsm -o o.xlsx").stderr
+    assert says(command("predict m t.xlsm -o o.xlsx").stderr, "cannot", "macros")
     with zipfile.ZipFile("o.xlsx") as output, zipfile.ZipFile("plain.xlsx") as plain:
         assert output.namelist() == plain.namelist()
         changed = [name for name in plain.namelist() if output.read(name) != plain.read(name)]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from termkernel.errors import TermKernelError
+from termkernel import TermKernelError
 from termkernel.io import parquet, workbooks
 from termkernel.io.handing_back import write_table
 from termkernel.io.notes import Notes
