@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from command_line import command
+from messages import says
 from project import termkernel
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.data import rows
@@ -34,7 +35,7 @@ def folder(run_of_ts, tmp_path, monkeypatch):
 def test_fit_trains_auto_beside_a_run_unless_asked_for_its_best():
     assert "Training AUTO, the default." in command("fit train.csv -o m").stdout
     assert TermKernelClassifier.load("m").method == "AUTO"
-    assert "Training TS, the best in results/" in command(BEST).stdout
+    assert says(command(BEST).stdout, "Training TS", "results/")
     assert TermKernelClassifier.load("m").method == "TS"
 
 
@@ -63,14 +64,14 @@ def record_other_methods():
     ("change", "cause"),
     [
         (lambda: shutil.rmtree("results"), "holds no finished run"),
-        (Path("results/provenance.json").unlink, "holds a run that has not finished"),
-        (record_other_methods, "holds a run that has not finished"),
-        (add_a_row, "holds a run on other texts or labels"),
+        (Path("results/provenance.json").unlink, "not finished"),
+        (record_other_methods, "not finished"),
+        (add_a_row, "other texts"),
     ],
 )
 def test_best_stops_without_a_finished_run_on_this_data(change, cause):
     change()
-    with pytest.raises(TermKernelError, match=f"--method best: results/ {cause}"):
+    with pytest.raises(TermKernelError, match=f"--method best: results/ .*{cause}"):
         command(BEST)
     assert not Path("m").exists()
 

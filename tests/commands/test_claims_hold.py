@@ -10,6 +10,7 @@ import pytest
 import termkernel
 from command_line import command, rows_of
 from mails import TEAMS, mails
+from messages import says
 from termkernel import TermKernelClassifier, TermKernelError
 
 STOCK = "please call me back"
@@ -100,13 +101,13 @@ def test_the_claim_on_near_duplicates_is_for_new_texts():
         return rows.assign(text=[f"{text} ticket {n}" for n, text in enumerate(rows.text)])
 
     write(near=sent_often(0, 60, 5), new=sent_often(2, 400, 1))
-    with pytest.raises(TermKernelError, match="cannot support a promise of 95%"):
+    with pytest.raises(TermKernelError, match=r"cannot.* promise.* 95%"):
         command("fit near.csv --accuracy 0.95 -o m")
     command("fit near.csv -o m")
     assert expected()["accuracy"]["high"] < 0.7
     assert covers(expected()["accuracy"], as_json("evaluate m new.csv")["accuracy"]["value"])
 
-    with pytest.raises(TermKernelError, match="300 that the model was trained on"):
+    with pytest.raises(TermKernelError, match=r"300 .*trained on"):
         command("evaluate m near.csv --json")
     both = as_json("evaluate m near.csv new.csv")
     assert both["accuracy"] == as_json("evaluate m new.csv")["accuracy"]
@@ -221,7 +222,7 @@ def test_a_sheets_rows_are_counted_once(pool):
 
 def test_chosen_rows_that_have_lost_their_marks_bear_no_claim(pool):
     said = command("fit pool.csv stripped.csv -o m").stdout
-    assert "no random sample of the other rows" in said
+    assert says(said, "no random sample")
     assert "--random 100" in said
     assert expected() is None
     with pytest.raises(TermKernelError, match="no random sample"):

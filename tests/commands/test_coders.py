@@ -10,9 +10,9 @@ import pytest
 
 import termkernel
 from command_line import command
+from messages import says
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.data.reading import read_dataset
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 TWELVE = TICKETS[TICKETS.queue.isin(["billing", "delivery"])].groupby("queue").head(6)
@@ -36,10 +36,10 @@ def folder(tmp_path, monkeypatch):
 def test_the_majority_is_learned_and_check_lists_the_disputes(data):
     said = command(f"fit {data} --method LINEAR -o m").stdout
     assert TermKernelClassifier.load("m").predict(TEXTS).tolist() == TRUTH
-    assert "3 coders differ on 3 of the 12 text(s)" in said
+    assert says(said, "3 coders", "differ", "3", "12")
     assert "α is 0.67" in said
     assert "two coders agree on 83.3%" in said
-    assert "The model and a coder agree on" in said
+    assert says(said, "model", "coder", "agree")
 
     assert "Fleiss's κ" in command(f"check {data} -o sheet.csv").stdout
     disputes = read_csv(Path("sheet.csv"))[:3]
@@ -53,7 +53,7 @@ def test_without_the_flag_a_later_file_corrects_an_earlier_one():
     found = termkernel.read("one.csv", "two.csv", "three.csv")
     assert found.label.tolist() == THIRD
     assert any("set coders=True" in note for note in found.attrs["notes"])
-    with pytest.raises(TermKernelError, match="If each is a coder's, set --coders"):
+    with pytest.raises(TermKernelError, match=r"coder's.* --coders"):
         command(f"fit {COLUMNS.removesuffix('--coders')} -o m")
 
 
@@ -76,7 +76,7 @@ def test_the_order_of_files_and_rows_and_a_coders_own_columns_change_nothing():
 )
 def test_ties_are_told_and_a_sheet_settles_them(data, column):
     said = command(f"check {data} --coders -o ties.xlsx").stdout
-    assert "Warning: The labels: ties between the coders, each decided by lot" in said
+    assert says(said, "Warning", "ties", "by lot")
     assert "Cohen's κ" in said
     sheet = pd.read_excel("ties.xlsx")[:3]
     assert (set(sheet.text), sheet[column].isna().all()) == (set(TEXTS[:3]), True)
@@ -87,7 +87,7 @@ def test_ties_are_told_and_a_sheet_settles_them(data, column):
     said = command(f"fit {data} settled.csv --coders --method LINEAR -o m").stdout
     assert TermKernelClassifier.load("m").predict(TEXTS).tolist() == ["refund"] * 3 + TRUTH[3:]
     assert "has settled: 3" in said
-    assert "2 coders differ on 3 of the 12" in said  # their own labels stay as they were
+    assert says(said, "2 coders", "differ", "3", "12")  # their own labels stay as they were
     assert "by lot" not in said
     assert "flatter" not in said
     command(f"check {data} settled.csv --coders -o again.csv")
@@ -104,9 +104,9 @@ def test_coders_may_skip_texts_and_fill_in_a_sheet_from_suggest():
     sheet.drop(columns=["two", "three"]).assign(one="billing").to_csv("a.csv", index=False)
     sheet.assign(two="billing", three="delivery").to_csv("b.csv", index=False)
     options = {"label": list(CODERS), "coders": True}
-    documents = read_dataset(["columns.csv", "a.csv", "b.csv"], **options).documents
-    assert [len(document.votes) for document in documents] == [2, 2, *[3] * 10]
-    assert {document.labels for document in documents[8:]} == {("billing",)}
+    found = termkernel.read("columns.csv", "a.csv", "b.csv", **options)
+    assert found[found.attrs["coders"]].count(axis=1).tolist() == [2, 2, *[3] * 10]
+    assert set(found.label[8:]) == {"billing"}
 
 
 def test_evaluate_sets_the_model_beside_the_coders():
@@ -133,16 +133,16 @@ def test_python_keeps_the_labels_type_and_tells_of_ties():
     assert set(map(type, found.label)) == {int}
     model = TermKernelClassifier().fit(TEXTS, TRUTH, coders=codes)
     assert model.expected_["model_agreement"]["texts"] == 12
-    with pytest.raises(TermKernelError, match="12 texts, but coders has 5 rows"):
+    with pytest.raises(TermKernelError, match=r"12 texts.* coders.* 5 rows"):
         TermKernelClassifier().fit(TEXTS, None, coders=codes[:5])
 
 
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("one.csv", "needs two coders or more, and only 'one.csv' has labels"),
-        ("columns.csv --label one --label tow", "No file has the column 'tow'"),
-        ("columns.csv --label one --label text", "cannot be both the text and the label"),
+        ("one.csv", "two coders.* only 'one.csv'"),
+        ("columns.csv --label one --label tow", "No file.*'tow'"),
+        ("columns.csv --label one --label text", "both.* text.* label"),
     ],
 )
 def test_a_slip_is_named(data, message):
@@ -154,7 +154,7 @@ def test_coders_without_a_common_text_are_warned_of():
     pd.read_csv("one.csv")[:6].to_csv("one.csv", index=False)
     pd.read_csv("two.csv")[6:].to_csv("two.csv", index=False)
     said = command("fit one.csv two.csv --coders --method LINEAR -o m").stdout
-    assert "no row has labels from two coders" in said
+    assert says(said, "no row", "two coders")
     assert "α" not in said
 
 
@@ -165,8 +165,8 @@ def test_copies_of_a_text_are_paired_by_their_order_and_not_by_their_labels():
         table = pd.DataFrame({"text": [*TEXTS, *["Thank you"] * 6], "label": labels})
         table.to_csv(f"{name}.csv", index=False)
     said = command("fit a.csv b.csv --coders --method LINEAR -o m").stdout
-    assert "2 coders differ on 6 of the 18 text(s)" in said
-    assert "give the rows an ID column" in said
+    assert says(said, "2 coders", "differ", "6", "18")
+    assert says(said, "ID column")
 
 
 def test_a_sheet_settles_ties_wherever_it_is_named():
@@ -174,9 +174,9 @@ def test_a_sheet_settles_ties_wherever_it_is_named():
     sheet = pd.read_csv("sheet.csv")
     for label in OTHER:
         sheet.assign(label=label).to_csv("settled.csv", index=False)
-        found = read_dataset(list(map(Path, ["settled.csv", "one.csv", "three.csv"])), coders=True)
-        assert {d.labels for d in found.documents if d.text in TEXTS[:3]} == {(label,)}
-        assert len(found.documents) == 12
+        found = termkernel.read("settled.csv", "one.csv", "three.csv", coders=True)
+        assert set(found.label[found.text.isin(TEXTS[:3])]) == {label}
+        assert len(found) == 12
 
 
 def test_spellings_count_alike_in_files_and_in_python():

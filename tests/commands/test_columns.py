@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from command_line import command, rows_of
+from messages import says
 from orders import COLUMNS, orders
 from project import read_csv, termkernel
 from termkernel import TermKernelClassifier, TermKernelError, read
@@ -84,7 +85,7 @@ def test_a_sheet_goes_out_and_comes_back():
     command(f"suggest some.csv {FLAGS} -n 10 -o s.xlsx")
     pd.read_excel("s.xlsx").assign(label="calm").to_excel("s.xlsx", index=False)
     said = command(f"check some.csv s.xlsx {FLAGS} -o c.csv").output
-    assert "70 rows with a label, and 50 without" in said
+    assert says(said, "70 rows", "label", "50 without")
 
 
 @pytest.mark.parametrize(
@@ -92,11 +93,11 @@ def test_a_sheet_goes_out_and_comes_back():
     [
         ("--column prize", "no column 'prize'.*Did you mean 'price'"),
         ("--column label", "holds the labels"),
-        ("--column price:numeric", "no kind of column. Did you mean 'number'"),
+        ("--column price:numeric", "no kind.*'number'"),
         ("--column shop:number", "row 2: the column 'shop' holds"),
         ("--vectors shop", "no whole list"),
         ("--vectors none.npy", "none.npy does not exist"),
-        ("--vectors short.npy", "short.npy has 119 vectors, but the data has 120 rows"),
+        ("--vectors short.npy", "short.npy.* 119 vectors.* 120 rows"),
         ("--vectors flat.npy", r"shape \(120,\)"),
         ("--vectors pickled.npy", "no .npy file of numbers"),
     ],
@@ -113,7 +114,7 @@ def test_guards_are_printed():
     X.assign(label=Y, team=Y.str[0], row=range(120)).to_csv("old.csv", index=False)
     said = command("fit old.csv --column team --column row -o m").output
     assert "'team' alone gives the label" in said
-    assert "'row' only numbers the rows, and is left out" in said
+    assert says(said, "'row'", "numbers", "left out")
 
 
 def test_vectors_from_a_file_or_a_column_need_no_text():

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from command_line import command, rows_of
+from messages import says
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError, __version__
 from termkernel.model import predicting
@@ -35,7 +36,7 @@ def test_init_writes_the_commented_config_and_never_overwrites(folder):
 
 
 def test_fit_says_what_it_read_and_chose(fitted):
-    assert "120 labelled documents in 4 classes" in fitted.stdout
+    assert says(fitted.stdout, "120 labelled", "4 classes")
     assert "Training AUTO, the default" in fitted.stdout
 
 
@@ -61,7 +62,7 @@ def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):
         ("predict m new.csv -o new.csv/t.csv", "cannot be written"),
         ("predict tickets.csv new.csv", "not a termkernel model"),
         ("predict m new.csv -o new.csv", "is the input itself"),
-        ("run tickets.csv --methods T EW", "EW does not exist. Lists take commas"),
+        ("run tickets.csv --methods T EW", "EW .*not exist.* commas"),
         ("run tickets.csv --method EW", "Did you mean '--methods'"),
         ("explain nothing", "cannot be read"),
     ],

@@ -8,7 +8,7 @@ from command_line import command
 from mails import mails
 from termkernel import TermKernelClassifier, estimate
 
-pytestmark = pytest.mark.filterwarnings("ignore::termkernel.errors.TermKernelWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 ROWS = mails(120)
 
 

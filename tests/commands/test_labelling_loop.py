@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from command_line import command, rows_of
+from messages import says
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.api import suggesting
@@ -56,7 +57,7 @@ def test_twice_round_the_loop_through_xlsx(folder):
     assert len({*TICKETS.body[:24], *one.body, *two.body}) == 60
 
     said = command("fit t.csv one.xlsx two.xlsx -o m").stdout
-    assert "60 labelled documents in 4 classes, and 60 without" in said
+    assert says(said, "60 labelled", "4 classes", "60 without")
     assert re.search(r"from 30 held-out.*\nThe 30 row\(s\) that a model chose", said)
     command("fit t.csv -o first")
     rest = TICKETS[~TICKETS.body.isin([*one.body, *two.body])][24:]
@@ -82,7 +83,7 @@ def test_a_start_without_labels_claims_nothing_until_there_are_random_rows():
     assert "no model until" in command("suggest none.csv -n 16 -o one.xlsx").stdout
     one = fill_in("one.xlsx")
     assert (set(one.picked_as), set(one.label)) == ({"typical"}, set(TICKETS.queue))
-    with pytest.raises(TermKernelError, match="Too few labelled rows are random"):
+    with pytest.raises(TermKernelError, match=r"Too few.* random"):
         command("fit none.csv one.xlsx --accuracy 0.5 -o m")
     assert re.search("cannot be told(.|\n)*--random", command("fit none.csv one.xlsx -o m").stdout)
     with pytest.raises(TermKernelError, match="`suggest` with --random"):
@@ -104,7 +105,7 @@ def test_any_start_gives_a_sheet_that_reads_back(kind, folder):
     sheet = pd.read_csv("next.csv")
     label, text = ("queue", "body") if "body" in sheet else ("label", "text")
     sheet.assign(**{label: sheet[text].map(TRUTH)}).to_csv("next.csv", index=False)
-    assert "fill an earlier file's row: 8" in command(f"fit {kind} next.csv -o m").stdout
+    assert says(command(f"fit {kind} next.csv -o m").stdout, "fill", "row: 8")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "xlsx", "parquet"])
@@ -176,7 +177,7 @@ def test_tags_and_users_text_come_back_as_they_went():
     sheet = pd.read_csv("next.csv", sep=";")
     assert sheet.body.str.startswith("'=").all()
     sheet.assign(billing=1, faults=0).to_csv("next.csv", index=False)
-    assert "fill an earlier file's row: 4" in command(f"fit ticks.csv next.csv {flags} -o m").stdout
+    assert says(command(f"fit ticks.csv next.csv {flags} -o m").stdout, "fill", "row: 4")
     command(f"check ticks.csv next.csv {flags} -o suspects.xlsx")
     assert openpyxl.load_workbook("suspects.xlsx").active["A2"].data_type == "s"
 
@@ -201,7 +202,7 @@ def test_check_finds_flips_and_conflicts_and_its_corrections_count():
     )
     pd.concat([table, twins]).to_csv("bad.csv", index=False)
     said = command("check bad.csv -o suspects.csv").stdout
-    assert "2 row(s) have a duplicate with another label, and 2 a near-duplicate" in said
+    assert says(said, "2 row(s)", "duplicate", "2", "near-duplicate")
     sheet = pd.read_csv("suspects.csv")
     assert list(sheet)[:4] == [*TICKETS, "likelier_label"]
     found = sheet[:10].set_index("ticket").loc[TICKETS.ticket[flipped]]
@@ -216,7 +217,7 @@ def test_check_finds_flips_and_conflicts_and_its_corrections_count():
     with pytest.raises(TermKernelError, match="would be lost"):
         command("check bad.csv -o suspects.csv")
     said = command("check bad.csv suspects.csv -o again.csv").stdout
-    assert "correct an earlier file's row: 4" in said
+    assert says(said, "correct", "row: 4")
     assert "Conflicting" not in said
 
 

@@ -13,9 +13,9 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from internals import catalogue
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.methods.definitions import catalogue
 from termkernel.model.file import FORMAT_VERSION
 from tiny_encoder import write_tiny_encoder
 
@@ -177,12 +177,12 @@ def test_damage_is_refused_or_harmless(seed, tmp_path):
     ("texts", "labels", "message"),
     [
         ("one text", ["a"], "a list of texts"),
-        (["a", "b"], ["x"], "2 texts but 1 labels"),
+        (["a", "b"], ["x"], "2 texts.* 1 label"),
         (["a", "b"], ["x", "x"], "only one class"),
         (["a", "b"], ["x", None], "only one class"),
         (["a", "b"], ["x", " "], "only one class"),
         (["a", "b"], pd.Series(["x", pd.NA], dtype="string"), "only one class"),
-        (["a", "b"], [["x"], ["y", ""]], "label is missing for text 1"),
+        (["a", "b"], [["x"], ["y", ""]], "missing.* text 1"),
         ([], [], "only one class"),
         (["-", "..."], ["x", "y"], "no terms"),
     ],

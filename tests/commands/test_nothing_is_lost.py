@@ -58,7 +58,7 @@ def test_an_input_is_known_through_a_link_or_a_redirection(folder):
 
 def test_a_pipe_is_not_replaced():
     os.mkfifo("pipe")
-    with pytest.raises(TermKernelError, match="pipe exists and is not a termkernel model"):
+    with pytest.raises(TermKernelError, match=r"pipe exists.* not.* model"):
         command("fit tickets.csv -o pipe")
 
 

@@ -16,12 +16,11 @@ from hypothesis import strategies as st
 
 import termkernel
 from command_line import command
+from internals import Tokeniser, count_terms
 from orders import orders
 from project import CHECKOUT
 from termkernel import TermKernelClassifier
 from termkernel.data.near_duplicates import sketches
-from termkernel.features.counts import count_terms
-from termkernel.features.tokeniser import Tokeniser
 from topics import topics
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")[:60]

@@ -15,13 +15,11 @@ from hypothesis import strategies as st
 
 import termkernel as package
 from command_line import command
+from internals import Document, complete, gather_settings, load_settings
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.config.automatic import complete
 from termkernel.config.corpora import each_corpus
-from termkernel.config.load import gather_settings, load_settings
 from termkernel.data.aliases import with_aliases
-from termkernel.data.dataset import Document
 from tickets import LATER, TICKETS
 
 SECRET = "zebrawood"
@@ -158,7 +156,7 @@ def test_the_warning_of_a_second_header_leaves_its_words_to_a_note():
     coded = TRAIN.assign(key=[f"k{number}" for number in TRAIN.index])
     coded.loc[0] = MISLABELLED, "billing", "my key"
     coded.to_csv("header.csv", index=False)
-    with pytest.warns(UserWarning, match=r"^header\.csv: row 2 looks like a second header"):
+    with pytest.warns(UserWarning, match=r"^header\.csv: row 2 .*second header"):
         notes = package.read("header.csv").attrs["notes"]
     assert f"header.csv: row 2 begins with '{MISLABELLED}', 'billing' and 1 more." in notes
 

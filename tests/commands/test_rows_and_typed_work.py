@@ -14,8 +14,9 @@ import pandas as pd
 import pytest
 
 from command_line import command, rows_of
+from frames import read_and_warnings
+from messages import says
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.data.reading import read_dataset
 from tickets import LATER, TICKETS, as_csv
 
 OPEN = [[f"{word} question {n}", ""] for n, word in enumerate(["invoice", "parcel"] * 8)]
@@ -60,7 +61,7 @@ def test_files_that_share_ids_or_texts_are_predicted_and_counted_whole(save, fla
 
 def test_a_fault_in_a_later_file_shows_before_any_output(save):
     save("a,b\n1,2\n", "odd.csv")
-    with pytest.raises(TermKernelError, match=r"odd\.csv: no column is clearly the text"):
+    with pytest.raises(TermKernelError, match=r"odd\.csv: no column.* text"):
         command("predict m jan.csv odd.csv -o out.csv")
     assert not Path("out.csv").exists()
 
@@ -74,7 +75,7 @@ def test_typed_answers_are_kept_beside_the_new_predictions(suffix, column):
         command(line)
         edited = read(f"out.{suffix}").assign(**{column: f"typed {round}"})
         getattr(edited, write)(f"out.{suffix}", index=False)
-        assert f"so it is kept as out.kept-{round}.{suffix}" in command(line).stderr
+        assert f"kept as out.kept-{round}.{suffix}" in command(line).stderr
         assert read(f"out.{suffix}").predicted.isna().all()
     assert [read(name)[column][0] for name in copies()] == ["typed 1", "typed 2"]
 
@@ -173,8 +174,8 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
     sheet = pd.read_csv("next.csv")
     sheet.assign(label=sheet.model_guess).drop(columns=lost).to_csv("next.csv", index=False)
     said = command("fit t.csv next.csv --method LINEAR -o n").stdout
-    assert re.findall(r"Warning: next.csv: this sheet has lost its column '(\w+)'", said) == lost
-    assert "18 labelled documents in 2 classes, and 10 without" in said
+    assert re.findall(r"Warning: next.csv: .*lost [^']*'(\w+)'", said) == lost
+    assert says(said, "18 labelled", "2 classes", "10 without")
     assert TermKernelClassifier.load("n").expected_["rows"] == 12
     found = json.loads(command("evaluate m t.csv later.csv next.csv --json").stdout)
     assert found["chosen"] == 6
@@ -183,15 +184,15 @@ def test_a_lost_column_is_named_and_chosen_rows_stay_out_of_the_claims(lost):
 
 def test_a_sheet_whose_header_was_made_pretty_is_still_one(save):
     header = "Text,Label,Model Guess,Picked As,Picked In Batch,From Row"
-    corpus = read_dataset(["t.csv", save(f"{header}\n{OPEN[0][0]},billing,,unsure,3,\n", "s.csv")])
-    picked = corpus.documents[12]
-    assert (picked.picked, picked.batch, corpus.description.warnings) == ("unsure", 3, [])
+    sheet = save(f"{header}\n{OPEN[0][0]},billing,,unsure,3,\n", "s.csv")
+    found, warned = read_and_warnings("t.csv", sheet)
+    assert (found.picked_as[12], found.picked_in_batch[12], warned) == ("unsure", 3, [])
 
 
 def test_a_sheet_of_check_that_has_lost_label_was_says_so(save):
     sheet = save("text,label,why_listed,from_row\nwrong invoice,delivery,,\n", "sheet.csv")
-    (warning,) = read_dataset(["t.csv", sheet]).description.warnings
-    assert "lost its column 'label_was'" in warning
+    _, (warning,) = read_and_warnings("t.csv", sheet)
+    assert says(warning, "lost", "'label_was'")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

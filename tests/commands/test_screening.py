@@ -9,8 +9,9 @@ import pytest
 import rispy
 
 from command_line import command, rows_of
-from termkernel import TermKernelError
-from termkernel.data.reading import read_dataset
+from frames import notes, pairs, read_and_warnings
+from messages import says
+from termkernel import TermKernelError, read
 from tickets import TICKETS, as_csv
 
 SCREENED = [[text, f"A case in which {text}", label] for text, label in TICKETS]
@@ -71,12 +72,12 @@ def fields(text):
 def test_a_reference_without_an_abstract_is_offered_and_no_duplicate(save, missing, find):
     titles = ["Invoice errors in clinics", "A letter to the editor", "A letter to the editor"]
     unread = [[title, missing, ""] for title in titles] + [["Boxes", "late boxes", ""]]
-    read = [*SCREENED, ["A letter to the editor", missing, "delivery"]]
-    save(as_csv([["Title", "Abstract", "label"], *read, *unread]))
+    done = [*SCREENED, ["A letter to the editor", missing, "delivery"]]
+    save(as_csv([["Title", "Abstract", "label"], *done, *unread]))
     said = command(f"suggest t.csv {find} --method T -n 4 -o next.csv").stdout
     assert not find or "of the 4 unread rows" in said
     assert sorted(pd.read_csv("next.csv").Title) == sorted([*titles, "Boxes"])
-    texts = [document.text for document in read_dataset("t.csv").documents]
+    texts = read("t.csv").text.tolist()
     assert texts[-4:] == [*titles, "Boxes\nlate boxes"]
 
 
@@ -108,7 +109,7 @@ def test_exports_need_no_flag_and_suit_each_others_models(save, records, header)
         for n, (title, abstract, x) in enumerate(SCREENED)
     ]
     save(as_csv([[*header.split(","), "label"], *rows]), encoding="utf-8-sig")
-    assert read_dataset("t.csv").documents[0].text == "wrong invoice\nA case in which wrong invoice"
+    assert read("t.csv").text[0] == "wrong invoice\nA case in which wrong invoice"
     command("fit t.csv --method LINEAR -o m")
     assert rows_of(command("predict m records.ris"))[1]["predicted"] == "delivery"
     command("predict m t.csv -o out.ris")
@@ -117,9 +118,9 @@ def test_exports_need_no_flag_and_suit_each_others_models(save, records, header)
 
 
 def test_ris_is_read_with_asreviews_labels(records):
-    documents = read_dataset(records).documents
-    assert [d.labels for d in documents] == [("relevant",), ("irrelevant",)] * 4 + [()] * 4
-    assert [d.text for d in documents[:2]] == ["Note 0", "Note 1\nparcel is late"]
+    found = read(records)
+    assert found.label.tolist() == ["relevant", "irrelevant"] * 4 + [None] * 4
+    assert found.text[:2].tolist() == ["Note 0", "Note 1\nparcel is late"]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,7 @@ def test_ris_is_read_with_asreviews_labels(records):
 )
 def test_ris_as_other_programs_write_it(save, records, change):
     other = save(change(records.read_text()), "other.txt")
-    assert read_dataset(other).documents == read_dataset(records).documents
+    assert pairs(read(other)) == pairs(read(records))
 
 
 def test_predictions_go_back_as_ris_with_every_field(save, records):
@@ -163,9 +164,9 @@ def test_a_ranked_batch_is_labelled_and_read_back(save, records, suffix):
         for cell in book.active["C"][1:]:
             cell.value = "relevant"
         book.save("next.xlsx")
-    corpus = read_dataset(["all.ris", f"next.{suffix}"])
-    assert [(d.labels, d.picked) for d in corpus.documents[8:]] == [(("relevant",), "likely")] * 6
-    assert corpus.description.warnings == []
+    found, warned = read_and_warnings("all.ris", f"next.{suffix}")
+    assert found[["label", "picked_as"]][8:].to_numpy().tolist() == [["relevant", "likely"]] * 6
+    assert warned == []
 
     command(f"fit all.ris next.{suffix} --method LINEAR -o m")
     command(f"predict m next.{suffix} -o labelled.ris")
@@ -182,7 +183,7 @@ def test_no_text_can_end_a_reference_and_other_tables_are_no_references(save):
 
 
 def test_rayyans_decisions_are_the_labels_and_its_reasons_are_not(save):
-    notes = [
+    cells = [
         'RAYYAN-INCLUSION: {"A"=>"Included"}',
         'Cited 3 times | RAYYAN-INCLUSION: {"A"=>"Excluded"} | RAYYAN-EXCLUSION-REASONS: topic',
         'RAYYAN-INCLUSION: {"A"=>"Included", "B"=>"Included"}',
@@ -191,11 +192,18 @@ def test_rayyans_decisions_are_the_labels_and_its_reasons_are_not(save):
         "Cited 3 times",
         "excluded",
     ]
-    path = save(as_csv([["title", "notes"], *([f"t{n}", x] for n, x in enumerate(notes))]))
-    corpus = read_dataset(path, label=["notes"])
-    labels = ["".join(document.labels) for document in corpus.documents]
-    assert labels == ["Included", "Excluded", "Included", "", "", "", "Excluded"]
-    assert "a Maybe or a conflict, unlabelled: 2" in "".join(corpus.description.notes)
+    path = save(as_csv([["title", "notes"], *([f"t{n}", x] for n, x in enumerate(cells))]))
+    found = read(path, label=["notes"])
+    assert found.label.fillna("").tolist() == [
+        "Included",
+        "Excluded",
+        "Included",
+        "",
+        "",
+        "",
+        "Excluded",
+    ]
+    assert says(notes(found), "Maybe", "unlabelled", "2")
 
 
 def test_an_exports_citation_gets_the_tags_that_reference_managers_read(save):
@@ -210,5 +218,5 @@ def test_an_exports_citation_gets_the_tags_that_reference_managers_read(save):
 
     sheet = Path("next.ris")
     sheet.write_text(sheet.read_text().replace("ER  -", "N1  - termkernel_label: delivery\nER  -"))
-    documents = read_dataset(["t.csv", "next.ris"]).documents
-    assert (len(documents), documents[-1].labels) == (len(rows) + 1, ("delivery",))
+    found = read("t.csv", "next.ris")
+    assert (len(found), found.label.iloc[-1]) == (len(rows) + 1, "delivery")

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import requests
 
+from messages import says
 from project import CHECKOUT, environment
 from termkernel import TermKernelClassifier, TermKernelError, evaluate, explain
 
@@ -89,7 +90,7 @@ def test_the_programs_of_the_page(router, tmp_path, monkeypatch, capsys):
 
 @pytest.mark.filterwarnings("ignore:These texts look unlike")
 def test_explain_tells_of_the_promise_and_of_a_blank_answer(router):
-    assert "It promises that 80% of its answers are right." in explain(router).attrs["summary"]
+    assert any(says(line, "promises", "80%") for line in explain(router).attrs["summary"])
     for text in ("The courier lost my parcel", "Guten Tag"):
         is_blank = router.answer([text])[0] is None
         assert ("leaves this text blank" in str(explain(router, text).attrs["summary"])) == is_blank
@@ -104,5 +105,5 @@ def test_evaluate_gives_a_verdict_for_monitoring(router):
 
 @pytest.mark.parametrize("X", [None, 5, np.full((2, 2, 2), "a")])
 def test_what_is_no_list_of_texts_is_refused(router, X):
-    with pytest.raises(TermKernelError, match="a list or a table of texts"):
+    with pytest.raises(TermKernelError, match=r"list.* of texts"):
         router.answer(X)

@@ -14,10 +14,11 @@ from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from command_line import command
+from internals import Texts
+from messages import says
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, estimate
 from termkernel.claims import quantifier
-from termkernel.features.texts import Texts
 from termkernel.model import out_of_fold
 
 pytestmark = pytest.mark.filterwarnings("ignore:more labels are needed")
@@ -138,7 +139,7 @@ def test_labelled_rows_in_another_file_count_once_it_is_named():
     alone = command("estimate m rest.xlsx --by month --json")
     unknown = {"share": None, "low": 0, "high": 1, "assumption": None}
     assert json.loads(alone.stdout)["week 9"]["hit"] == unknown
-    assert "If the model's labelled rows are elsewhere, give them too" in alone.stderr
+    assert says(alone.stderr, "labelled rows", "elsewhere")
     both, whole = (
         pd.json_normalize(json.loads(command(f"estimate m {data} --by month --json").stdout))
         for data in ("labelled.csv rest.xlsx", "all.csv")

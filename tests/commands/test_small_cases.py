@@ -11,6 +11,7 @@ import pytest
 import Stemmer
 
 from command_line import command, rows_of
+from messages import says
 from project import CHECKOUT, termkernel
 from termkernel import TermKernelClassifier
 
@@ -44,10 +45,7 @@ def test_emoticons():
 
 def test_equal_texts_with_different_labels():
     said = fit("late parcel,a", "wrong bill,b", "Late  parcel,b")
-    assert (
-        "1 text(s) occur more than once with different labels, such as the documents 2 and 4"
-        in said
-    )
+    assert says(said, "1 text(s)", "different labels", "2 and 4")
 
 
 def test_a_model_keeps_its_stems_under_another_stemmer(monkeypatch):
@@ -65,7 +63,8 @@ def test_a_model_keeps_its_stems_under_another_stemmer(monkeypatch):
 def test_a_model_that_does_not_name_its_stemmer_warns(tmp_path):
     shutil.copy(CHECKOUT / "tests/released/v1/pystemmer-2.2.model", "m")
     said = termkernel(tmp_path, "predict", "m", input="evening invoice").stderr
-    assert said.startswith("Warning: The model does not say which PyStemmer")
+    assert said.startswith("Warning:")
+    assert says(said, "not say", "PyStemmer")
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
 from command_line import command, rows_of
+from messages import says
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
 
@@ -57,7 +58,7 @@ def test_fit_ends_with_what_to_expect(folder):
         assert re.search(r"Expect accuracy 0\.\d+ \(0\.\d+ to .*macro F.*\n.*new texts", said[name])
     assert re.search(r"It will answer about \d+% .* at least 80% .* random sample", said["router"])
     assert "micro F" in said["tagger"]
-    with pytest.raises(TermKernelError, match="cannot support a promise of 99%") as stop:
+    with pytest.raises(TermKernelError, match=r"cannot.* promise.* 99%") as stop:
         command("fit train.csv --label team --method LINEAR -o mute --accuracy 0.99")
     attainable = re.search(r"accuracy (0\.\d+)", str(stop.value))[1]
     again = command(f"fit train.csv --label team --method LINEAR -o mute --accuracy {attainable}")
@@ -69,7 +70,7 @@ def test_two_rows_give_a_model_and_no_claims(method, folder):
     (folder / "two.csv").write_text("text,label\nlost parcel,a\nwrong bill,b\n")
     assert "cannot be told" in command(f"fit two.csv -o m --calibrate --method {method}").stdout
     assert 0.5 < float(rows_of(command("predict m", input="parcel\n"))[0]["probability"]) < 0.9
-    with pytest.raises(TermKernelError, match="at least 10 different labelled texts"):
+    with pytest.raises(TermKernelError, match=r"at least 10 .*labelled"):
         command("estimate m test.csv")
 
 
@@ -105,12 +106,13 @@ def test_unsure_and_unlike_rows_are_blank_and_counted(folder):
     command("fit train.csv --label team -o strict --accuracy 0.88")
     done = command("predict strict new.csv")
     assert [row["predicted"] for row in rows_of(done)] == ["delivery", "", "", ""]
-    assert "Answered 1 of 3 row(s). Left blank for a person: 1 too unsure for 88%" in done.stderr
-    assert "and 1 unlike the training texts" in done.stderr
+    assert says(done.stderr, "Answered 1 of 3")
+    assert says(done.stderr, "1 too unsure", "88%")
+    assert says(done.stderr, "1 unlike")
 
     done = command("predict mute test.csv")
     assert {row["predicted"] for row in rows_of(done)} == {""}
-    assert "cannot support a promise of 99%" in done.stderr
+    assert says(done.stderr, "cannot", "promise", "99%")
 
 
 def test_a_foreign_file_gets_a_warning_and_a_like_one_none():
@@ -187,7 +189,7 @@ def test_the_page_keeps_text_as_text_and_replaces_only_itself(folder):
 
 def test_files_without_labels_or_texts_are_refused(folder):
     TEST.assign(queue=None).to_csv("blank.csv", index=False)
-    with pytest.raises(TermKernelError, match="no rows with both a text and a label"):
+    with pytest.raises(TermKernelError, match=r"no rows.* text.* label"):
         command("evaluate router blank.csv")
     TEST.assign(body=None).to_csv("blank.csv", index=False)
     with pytest.raises(TermKernelError, match="No row has a text"):

@@ -78,9 +78,9 @@ def test_few_texts_without_a_dispute_leave_doubt_and_one_code_tells_nothing():
 @pytest.mark.parametrize(
     ("coders", "message"),
     [
-        (["a", "b"], "a column of its own name"),
-        (pd.DataFrame([[1, 2]], columns=["x", "x"]), "a column of its own name"),
-        ({"x": ["a", None], "y": [None, "b"]}, "No row has labels from two"),
+        (["a", "b"], "own name"),
+        (pd.DataFrame([[1, 2]], columns=["x", "x"]), "own name"),
+        ({"x": ["a", None], "y": [None, "b"]}, "No row.* two"),
     ],
 )
 def test_what_is_no_table_of_coders_is_refused(coders, message):

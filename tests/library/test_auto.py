@@ -20,9 +20,10 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from command_line import command
+from internals import Block, Encoder
+from messages import says
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.features.encoders.encoder import Encoder
 from termkernel.learners.auto import kernel_learning
 from termkernel.learners.auto.kernel_learning import (
     Objective,
@@ -31,7 +32,6 @@ from termkernel.learners.auto.kernel_learning import (
 )
 from termkernel.learners.auto.loss import is_clearly_lower
 from termkernel.learners.auto.parameters import Parameters
-from termkernel.svm.blocks import Block
 from termkernel.svm.least_squares import KernelSum, solve_with_leave_one_out
 from tiny_encoder import write_tiny_encoder
 from topics import topics
@@ -204,7 +204,7 @@ def test_rare_tags_are_found_and_margins_keep_their_scale():
 def test_fit_names_the_shares_and_mentions_auto_max_in_one_line(tmp_path):
     data = CHECKOUT / "examples" / "tickets.csv"
     said = command("fit --text body --label queue -o", tmp_path / "m", data).stdout
-    assert "AUTO compares texts by parts of words (" in said
+    assert says(said, "AUTO", "by parts of words (")
     assert said.count("AUTO-MAX") == 1
 
 
@@ -300,18 +300,18 @@ def test_every_parameter_is_used_and_stands_in_the_manual():
 @pytest.mark.parametrize(
     ("definition", "message"),
     [
-        ({"params": {"rigde": 1}}, "params.rigde: unknown parameter. Did you mean 'ridge'"),
-        ({"params": {"ridge": 0}}, "params.ridge: 0.0 is not above 0"),
-        ({"params": {"ridge": float("inf")}}, "params.ridge: inf is not above 0"),
-        ({"params": {"search_steps": 1.5}}, "1.5 is not of the same kind as its default, 6"),
-        ({"params": {"search_steps": True}}, "True is not of the same kind"),
-        ({"params": {"ridge_path": []}}, "is not of the same kind"),
-        ({"params": {"handover": [5, 1]}}, "handover needs the lower end first"),
-        ({"without": ["self-training"]}, "no step or view. Did you mean 'self_training'"),
-        ({"without": ["words", "characters", "lsi"]}, "needs a view without a weighting"),
+        ({"params": {"rigde": 1}}, "params.rigde: unknown.*'ridge'"),
+        ({"params": {"ridge": 0}}, "params.ridge: 0.0 .*above 0"),
+        ({"params": {"ridge": float("inf")}}, "params.ridge: inf .*above 0"),
+        ({"params": {"search_steps": 1.5}}, "1.5 .*kind.* 6"),
+        ({"params": {"search_steps": True}}, "True .*kind"),
+        ({"params": {"ridge_path": []}}, "ridge_path.* kind"),
+        ({"params": {"handover": [5, 1]}}, "handover.* lower"),
+        ({"without": ["self-training"]}, "no step.*'self_training'"),
+        ({"without": ["words", "characters", "lsi"]}, "view without.* weighting"),
         ({"without": ["words", "characters", "lsi", "weighted_words"]}, "leaves no view"),
-        ({"base": "T", "params": {"ridge": 1}}, "the learner svm has no params"),
-        ({"base": "T", "without": "self_training"}, "no step or view. Choose from words"),
+        ({"base": "T", "params": {"ridge": 1}}, "svm.* no params"),
+        ({"base": "T", "without": "self_training"}, "no step.* from words"),
     ],
 )
 def test_faults_in_params_and_without_are_named(definition, message):

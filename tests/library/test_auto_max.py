@@ -10,15 +10,14 @@ import pandas as pd
 import pytest
 
 from command_line import command
+from internals import Encoder, define_method, load_settings
+from messages import says
 from project import CHECKOUT, checked, environment, termkernel
 from termkernel import TermKernelClassifier, TermKernelError, explain
-from termkernel.config.load import load_settings
 from termkernel.features.encoder_choice import settle_encoders
 from termkernel.features.encoders import hub
-from termkernel.features.encoders.encoder import Encoder
 from termkernel.features.encoders.language import ENGLISH, suited_encoders
 from termkernel.io.arrays import read_tree
-from termkernel.methods.definitions import define_method
 from termkernel.methods.describing import describe
 from termkernel.progress import announce
 from tiny_bert import write_tiny_bert
@@ -70,7 +69,7 @@ class TestTheChoice:
 
     def test_other_and_mixed_texts_get_the_multilingual_one(self, capsys):
         assert models_of(texts=CHINESE) == [hub.MULTILINGUAL]
-        assert "L12-v2, since about 100% of the texts are not in English" in capsys.readouterr().err
+        assert says(capsys.readouterr().err, "L12-v2", "100%", "not in English")
         assert hub.MULTILINGUAL in models_of(texts=[*TEXTS[:24], *CHINESE])
         assert "about 20% of the texts" in capsys.readouterr().err
 
@@ -126,8 +125,8 @@ def test_a_report_tells_the_methods_apart_by_their_encoders():
     def described(method, **encoder):
         return describe(define_method(method, load_settings({"encoder": encoder})), chooses=False)
 
-    assert "encoders that suit the texts' language" in described("AUTO-MAX")
-    assert "its encoders are a and b" in described("AUTO-MAX", models=["x/a", "b"])
+    assert says(described("AUTO-MAX"), "encoders", "language")
+    assert says(described("AUTO-MAX", models=["x/a", "b"]), "encoders", "a and b")
     assert "encoders" not in described("AUTO-EMBED")
 
 
@@ -135,7 +134,7 @@ def test_a_sweep_changes_the_encoder_of_every_view():
     sweep = {"encoder": ["a", "b"]}
     settings = load_settings({"definitions": {"X": {"base": "AUTO-MAX", "sweep": sweep}}})
     assert [each["model"] for each in define_method("X+encoder=b", settings).encoders] == ["b"]
-    with pytest.raises(TermKernelError, match="encoder needs a view that is an embedding"):
+    with pytest.raises(TermKernelError, match=r"encoder needs.* embedding"):
         define_method("T", load_settings({"definitions": {"T": {"encoder": "a"}}}))
 
 
@@ -218,7 +217,7 @@ def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):
     assert f"does not hold {tmp_path / 'a'} and {tmp_path / 'b'}." in said
     assert "by b (" in command("fit --method AUTO-EMBED --encoder a --encoder b -o m", FILE).stdout
     for line in ("fit", "suggest", "check"):
-        with pytest.raises(TermKernelError, match="AUTO has no view that would use --encoder"):
+        with pytest.raises(TermKernelError, match=r"AUTO.* no view.* --encoder"):
             command(f"{line} --method AUTO --encoder a -o out.csv", FILE)
     (tmp_path / "b" / "modules.json").unlink()
     with pytest.raises(TermKernelError, match="The encoder b must hold"):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
+from internals import Encoder
 from termkernel import TermKernelError
 from termkernel.config.method import PARTS
 from termkernel.features.encoders import files
-from termkernel.features.encoders.encoder import Encoder
 from tiny_bert import POSITIONS, layer_states, write_tiny_bert
 from tiny_encoder import write_tiny_encoder
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
+from internals import load_settings
 from termkernel import TermKernelError
-from termkernel.config.load import load_settings
 from termkernel.data.class_file import class_list_from
 from termkernel.data.class_list import class_texts, is_worded
 from termkernel.data.frame_labels import read_classes

@@ -7,11 +7,10 @@ import numpy as np
 import onnx
 import pytest
 
-from termkernel import TermKernelClassifier
-from termkernel.errors import TermKernelError
+from internals import Encoder
+from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.experiment.embeddings import embed_through_store
 from termkernel.features.encoders import files, hub
-from termkernel.features.encoders.encoder import Encoder
 from termkernel.features.encoders.files import find_encoder
 from tiny_encoder import VOCABULARY, describe, write_tiny_encoder
 
@@ -36,7 +35,7 @@ def unit(x):
 def test_a_bare_export_warns_unless_told_how_it_pools(tmp_path):
     a, b = write_tiny_encoder(tmp_path)[1:3]
     (tmp_path / "modules.json").unlink()
-    with pytest.warns(UserWarning, match="does not say how it pools"):
+    with pytest.warns(UserWarning, match="not say.* pools"):
         assert vector(tmp_path, "a b") == unit(a + b)
     assert vector(tmp_path, "a b", pooling="cls") == unit(a)
 

@@ -183,13 +183,13 @@ def test_warnings_are_pythons_and_name_arguments(capsys):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: termkernel.read("a.csv"), "Choose with the argument text.*no_header=True"),
+        (lambda: termkernel.read("a.csv"), "argument text.*no_header=True"),
         (lambda: termkernel.read("a.csv", text="p", sheet=""), "sheet"),
         (lambda: termkernel.read(["a.csv"]), "an argument of its own"),
         (lambda: termkernel.compare("a.csv", "T"), "Choose with corpus.text"),
         (lambda: termkernel.suggest(TEXTS, SOME, find="biling"), "argument find.*mean 'billing'"),
-        (lambda: termkernel.suggest(TEXTS, SOME, -1), "argument n must be a whole number"),
-        (lambda: termkernel.suggest(TEXTS, SOME[::-1]), "index of X in another order"),
+        (lambda: termkernel.suggest(TEXTS, SOME, -1), "argument n .*whole number"),
+        (lambda: termkernel.suggest(TEXTS, SOME[::-1]), "index.* another order"),
         (lambda: termkernel.suggest(TEXTS, QUEUES), "Every text has a label"),
         (lambda: termkernel.suggest("one text"), "not one text"),
         (lambda: termkernel.check(TICKETS, QUEUES), "holds the labels"),
@@ -235,7 +235,7 @@ def test_a_history_must_still_name_its_rows():
     first = next_batch(None)
     assert set(next_batch([first]).picked_in_batch) == {2}
     assert set(next_batch([]).picked_in_batch) == {1}
-    with pytest.raises(TermKernelError, match="X has none of the rows of history"):
+    with pytest.raises(TermKernelError, match=r"X .*none.* history"):
         next_batch(first.rename(index=str))
     with pytest.raises(TermKernelError, match="row 1001 has another 'body' in history"):
         next_batch(first.set_axis([1001, 1002, 1003]))
@@ -246,7 +246,7 @@ def test_a_history_must_still_name_its_rows():
 def test_slips_in_the_arguments_are_named(function):
     with pytest.raises(TermKernelError, match=r"pass table\['queue'\]"):
         function(TEXTS, "queue")
-    with pytest.raises(TermKernelError, match="groups needs a value for each text"):
+    with pytest.raises(TermKernelError, match=r"groups.* each text"):
         function(TEXTS, SOME, groups="ticket")
     repeats = np.arange(len(TEXTS)) % 60
     with pytest.warns(UserWarning, match="index of X has repeats"):

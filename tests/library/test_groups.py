@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from termkernel.data.dataset import Document
+from internals import Document
 from termkernel.data.fields import Field
 from termkernel.data.groups import related_groups
 from termkernel.learners.auto.kernel_learning import Objective

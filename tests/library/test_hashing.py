@@ -9,10 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from internals import Texts, Tokeniser, count_terms
 from termkernel.features import hashing, terms, vocabulary
-from termkernel.features.counts import count_terms
-from termkernel.features.texts import Texts
-from termkernel.features.tokeniser import Tokeniser
 from topics import topics
 
 PLAIN = {"name": "general", "stemmer": "none", "stop_words": "none"}

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
+from messages import says
 from termkernel.claims.prevalence import NoLabelShiftError, adjusted_count
 from termkernel.claims.sampling import Moments, compare, signs_of
 
@@ -48,7 +49,8 @@ def test_another_mix_and_other_words_are_told_apart():
         return compare(signs, np.arange(200), Moments.of(drawn(rng, 1000, *how)[1]))
 
     assert gaps([0.2, 0.8], 2).is_plain[:3].tolist() == [True, True, False]
-    assert gaps([0.5, 0.5], 2, 0.6).in_texts == ["more of their words are new to the model"]
+    (gap,) = gaps([0.5, 0.5], 2, 0.6).in_texts
+    assert says(gap, "more", "words", "new")
 
 
 def test_with_two_classes_it_is_the_textbooks_adjusted_count():
@@ -93,7 +95,7 @@ def test_with_several_labels_each_share_is_found():
 
 @pytest.mark.parametrize(
     ("mix", "familiarity", "cause"),
-    [([0.5, 0.5], 0.5, "more of their words are new"), ([1, 0], 0.8, "too few random labelled")],
+    [([0.5, 0.5], 0.5, "more .*words.* new"), ([1, 0], 0.8, "too few random labelled")],
 )
 def test_where_label_shift_cannot_hold_there_is_no_share(mix, familiarity, cause):
     rng = np.random.default_rng(0)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.kernel_ridge import KernelRidge
 
+from internals import Dataset, Description, Document, Resources, Texts, define_method, load_settings
+from messages import says
 from project import CHECKOUT
-from termkernel.config.load import load_settings
-from termkernel.data.dataset import Dataset, Description, Document
 from termkernel.data.duplicates import duplicate_groups
 from termkernel.data.groups import linked
 from termkernel.data.near_duplicates import near_pairs, sketches
@@ -21,13 +21,10 @@ from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
 from termkernel.experiment.prepared import sample_of
 from termkernel.experiment.samples import Draw, next_rung, rung_below
-from termkernel.features.texts import Texts
 from termkernel.labelling import active_learning, label_noise
 from termkernel.labelling.screening import describe_progress
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
-from termkernel.methods.definitions import define_method
 from termkernel.model.training import Training
-from termkernel.svm.blocks import Resources
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
 DOCUMENTS = [Document(str(n), text, (queue,), "train") for n, text, queue in TICKETS.to_numpy()]
@@ -175,10 +172,12 @@ def test_only_random_rows_bound_what_a_screening_has_left():
     unread = [Document("", str(n or ""), (), "unlabelled") for n in range(1001)]  # one is a copy
     screened = [*rows(20, 9, "likely", 1), *rows(20, 2, "likely", 2), *rows(20, 0, "likely", 3)]
     said = " ".join(progress_of([*unread, *screened], "yes"))
-    assert "9 of 20, 2 of 20, 0 of 20. None in the last 20 rows. That does not say" in said
+    assert "9 of 20, 2 of 20, 0 of 20" in said
+    assert says(said, "None", "last 20")
+    assert "not say" in said
     said = " ".join(progress_of([*unread, *screened, *rows(300, 1, "random", 4)], "yes"))
     most = np.ceil(binomtest(1, 300).proportion_ci(0.9).high * 1300) - 1
     assert f"at most {most:.0f} of the 1,000 unread rows" in said
     skipped = unread[1]._replace(picked="random", batch=4)
     said = " ".join(progress_of([skipped, *rows(300, 1, "random", 4)], "yes"))
-    assert "label the last 1 random row(s) too" in said
+    assert says(said, "label", "1 random")

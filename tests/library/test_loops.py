@@ -16,11 +16,11 @@ from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
+from internals import Block
 from project import CHECKOUT, environment
 from termkernel import TermKernelClassifier
 from termkernel.io.arrays import rebuild
 from termkernel.svm import gram, least_squares
-from termkernel.svm.blocks import Block
 from termkernel.svm.gram import KernelColumns
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")

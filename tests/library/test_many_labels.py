@@ -16,12 +16,11 @@ from sklearn.svm import LinearSVC
 
 import termkernel
 from command_line import command
+from internals import Block, Resources, read_dataset
 from orders import orders
 from termkernel import TermKernelClassifier, TermKernelError, memory
-from termkernel.data.reading import read_dataset
 from termkernel.features import counts, large_samples
 from termkernel.learners.auto import primal
-from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.descent import Descent, Shard, Stopping
 from termkernel.svm.feature_map import FeatureMap, Features
 from termkernel.svm.least_squares import KernelSum

@@ -9,22 +9,25 @@ from sklearn.metrics import f1_score
 from sklearn.naive_bayes import ComplementNB
 from sklearn.svm import LinearSVC
 
+from internals import (
+    Resources,
+    Texts,
+    Tokeniser,
+    catalogue,
+    count_terms,
+    define_method,
+    load_settings,
+)
 from oracles import kernels, libsvm_decisions, unit
 from synthetic import write_sgml_corpus
 from termkernel import TermKernelError
-from termkernel.config.load import load_settings
 from termkernel.corpora.reuters.parse import parse_source
 from termkernel.corpora.reuters.sources import obtain
 from termkernel.experiment.cells import train_cell
 from termkernel.experiment.partition import make_design
 from termkernel.experiment.samples import draw_samples
-from termkernel.features.counts import count_terms
 from termkernel.features.encoder_choice import settle_encoders
-from termkernel.features.texts import Texts
-from termkernel.features.tokeniser import Tokeniser
-from termkernel.methods.definitions import catalogue, define_method
 from termkernel.model.thresholds import adaptive_thresholds, best_threshold
-from termkernel.svm.blocks import Resources
 from tiny_encoder import write_tiny_encoder
 
 VARIANTS = {

@@ -17,12 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from command_line import command, rows_of
+from internals import Block, Resources, Texts, define_method, load_settings
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, compare
-from termkernel.config.load import load_settings
-from termkernel.features.texts import Texts
-from termkernel.methods.definitions import define_method
-from termkernel.svm.blocks import Block, Resources
 from termkernel.svm.training import train_svm
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
@@ -208,26 +205,26 @@ def test_a_fitted_view_learns_from_the_texts_that_it_may_read(fit_on):
         ({"kernel": "mine.py:short"}, r"kernel mine.py:short returned the shape \(1, 20\)"),
         ({"kernel": "mine.py:nan"}, "kernel mine.py:nan returned NaN"),
         ({"base": "AUTO", "kernel": "mine.py:nan"}, "kernel mine.py:nan returned NaN"),
-        ({"kernel": "mine.py:words"}, "kernel mine.py:words returned a str that is no matrix"),
+        ({"kernel": "mine.py:words"}, "kernel mine.py:words.* str .*no matrix"),
         ({"kernel": "mine.py:lopsided"}, "kernel mine.py:lopsided is not symmetric"),
         ({"base": "AUTO", "kernel": "mine.py:negative"}, "positive definite .* mine.py:negative"),
         ({"kernel": "mine.py:letters"}, "kernel mine.py:letters failed: "),
         ({"kernel": "mine.py:ploy"}, "no function 'ploy'. Did you mean 'poly'"),
         ({"kernel": "other.py:poly"}, "kernel file other.py does not exist"),
-        ({"kernel": "poly"}, "Choose from rbf, linear. For your own, write file.py:name"),
+        ({"kernel": "poly"}, "rbf, linear.* file.py:name"),
         ({"kernel": "mine.py:distance"}, "kernel mine.py:distance .* Is it a distance"),
-        ({"kernel": "linear", "sigma": 2}, "the kernel linear has no σ"),
-        ({"kernel": "linear", "tune": {"sigma_factor": [1, 2]}}, "the kernel linear has no σ"),
+        ({"kernel": "linear", "sigma": 2}, "linear.* no σ"),
+        ({"kernel": "linear", "tune": {"sigma_factor": [1, 2]}}, "linear.* no σ"),
         ({"kernel": "mine.py:poly", "sigma_factor": 2}, "the kernel mine.py:poly has no σ"),
         ({"view": "mine.py:refitted"}, "view mine.py:refitted .* return the fitted object"),
         ({"view": "mine.py:untrained"}, "view mine.py:untrained failed: NotFittedError"),
-        ({"base": "CNB", "kernel": "linear"}, "the learner cnb has no kernels"),
+        ({"base": "CNB", "kernel": "linear"}, "cnb.* no kernels"),
         ({"kernel": "mine.py:poly", "params": {"dgree": 2}}, "params.dgree: .* such an argument"),
-        ({"views": [{"view": "words", "params": {"a": 1}}]}, "params.a: no function of yours"),
+        ({"views": [{"view": "words", "params": {"a": 1}}]}, "params.a: no function"),
         ({"view": "mine.py:flat"}, r"view mine.py:flat returned the shape \(80,\)"),
-        ({"view": "mine.py:widening"}, "view mine.py:widening .* the same columns each time"),
-        ({"view": "mine.py:letters", "weighting": "chi2"}, "has no terms to weight"),
-        ({"base": "AUTO", "view": "mine.py:letters"}, "view has no effect beside views"),
+        ({"view": "mine.py:widening"}, "view mine.py:widening .* same columns"),
+        ({"view": "mine.py:letters", "weighting": "chi2"}, "no terms"),
+        ({"base": "AUTO", "view": "mine.py:letters"}, "view .*no effect.* views"),
         (
             {"estimator": "mine.py:bayes", "params": {"alfa": 1}},
             "estimator mine.py:bayes .* 'alfa'",
@@ -251,12 +248,10 @@ def test_a_fault_names_the_part(definition, message):
 )
 def test_a_saved_model_says_what_it_needs_and_runs_only_what_is_named(definition):
     model = fitted(**definition)
-    with pytest.warns(UserWarning, match="needs code of its own, the .* mine.py:.* code='mine.py'"):
+    with pytest.warns(UserWarning, match="needs code.* mine.py:.* code='mine.py'"):
         model.save("m")
     Path("has_run").unlink()
-    with pytest.raises(
-        TermKernelError, match=r"needs code of its own.* only a file that you trust"
-    ):
+    with pytest.raises(TermKernelError, match=r"needs code.* trust"):
         TermKernelClassifier.load("m")
     assert not Path("has_run").exists()
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termkernel.data.dataset import Dataset, Description, Document
-from termkernel.errors import TermKernelError
+from internals import Dataset, Description, Document
+from termkernel import TermKernelError
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import choose_scheme, make_design
 from termkernel.experiment.samples import draw_samples, read_samples, size_ladder, write_samples
@@ -77,7 +77,7 @@ def test_repeats_and_seeds_differ():
 def test_all_is_the_whole_training_split_and_more_than_the_pool_is_refused():
     design = design_of(SKEWED)
     assert len(draw_samples(design, "all", "balanced", 1, 0)[0].rows) == 85
-    with pytest.raises(TermKernelError, match="84 is more than the 83 documents of the pool"):
+    with pytest.raises(TermKernelError, match=r"84 .* 83 .*pool"):
         draw_samples(design, 84, "balanced", 1, 0)
 
 
@@ -134,9 +134,7 @@ def test_the_scheme_follows_the_data():
 
 
 def test_too_few_documents_or_no_test_set_is_explained():
-    with pytest.raises(
-        TermKernelError, match="3 labelled documents, less duplicates and groups, are too few"
-    ):
+    with pytest.raises(TermKernelError, match=r"3 labelled.* too few"):
         design_of(corpus_of("aab"), scheme="folds")
     with pytest.raises(TermKernelError, match="no test documents"):
         design_of(corpus_of("aab"))

@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from sklearn.metrics import mutual_info_score
 
 from oracles import text_like
-from termkernel.errors import TermKernelError
+from termkernel import TermKernelError
 from termkernel.weighting import diagonal, registry
 from termkernel.weighting.contingency import Contingency, count_documents
 from termkernel.weighting.diagonal import fit_diagonal

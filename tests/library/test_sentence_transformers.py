@@ -5,8 +5,8 @@ import string
 import numpy as np
 import pytest
 
+from internals import Encoder
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.features.encoders.encoder import Encoder
 from termkernel.features.encoders.language import CANDIDATES
 
 library = pytest.importorskip("sentence_transformers")

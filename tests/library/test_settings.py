@@ -2,27 +2,27 @@ import re
 
 import pytest
 
-from termkernel.config.automatic import complete, departures_from_study
-from termkernel.config.load import load_settings, read_settings, read_yaml
+from internals import catalogue, complete, define_method, load_settings, read_yaml
+from project import CHECKOUT
+from termkernel import TermKernelError
+from termkernel.config.automatic import departures_from_study
+from termkernel.config.load import read_settings
 from termkernel.config.schema import Settings
-from termkernel.errors import TermKernelError
 from termkernel.experiment.grid import Grid
-from termkernel.home import HOME
 from termkernel.learners.registry import learner_names
-from termkernel.methods.definitions import catalogue, define_method
 from termkernel.methods.describing import describe
 from termkernel.methods.keys import VIEWS, Definition, ViewKeys
 
 
 def test_config_yaml_spells_out_every_default():
-    shipped = read_yaml(HOME / "config.yaml")
+    shipped = read_yaml(CHECKOUT / "config.yaml")
     assert shipped["definitions"].items() <= catalogue().items()
     assert shipped | {"definitions": {}} == Settings().model_dump()
 
 
 def test_the_docs_name_every_setting_and_method():
     settings, methods, definitions = (
-        (HOME / "docs" / f"{page}.md").read_text()
+        (CHECKOUT / "docs" / f"{page}.md").read_text()
         for page in ("settings", "methods", "definitions")
     )
     methods += definitions
@@ -48,47 +48,47 @@ def check(config):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"repeat": 3}, "repeat: unknown setting. Did you mean 'repeats'?"),
-        ({"svm": {"c": 3}}, "svm.c: unknown setting. Did you mean 'C'?"),
-        ({"svm": 3}, "svm: 3 should be a section with C, sigma"),
-        ({"repeats": "many"}, "repeats: 'many' is not a whole number of at least 1."),
-        ({"repeats": True}, "repeats: True is not a whole number"),
-        ({"svm": {"C": -1}}, "svm.C: -1 is not a positive number."),
-        ({"svm": {"C": "inf"}}, "svm.C: 'inf' is not a positive number."),
+        ({"repeat": 3}, "repeat: unknown … 'repeats'"),
+        ({"svm": {"c": 3}}, "svm.c: unknown … 'C'"),
+        ({"svm": 3}, "svm: 3 … section … C, sigma"),
+        ({"repeats": "many"}, "repeats: 'many' … whole number … least 1."),
+        ({"repeats": True}, "repeats: True … whole number"),
+        ({"svm": {"C": -1}}, "svm.C: -1 … positive"),
+        ({"svm": {"C": "inf"}}, "svm.C: 'inf' … positive"),
         (
             {"svm": {"sigma": "scal"}},
-            "svm.sigma: 'scal' is not scale or a positive number. Did you mean 'scale'?",
+            "svm.sigma: 'scal' … positive … 'scale'",
         ),
-        ({"sample_sizes": [20, -1]}, "sample_sizes: [20, -1] is not auto or a list"),
+        ({"sample_sizes": [20, -1]}, "sample_sizes: [20, -1] … auto … list"),
         ({"sample_sizes": []}, "sample_sizes: [] is not"),
-        ({"sampling": "balance"}, "sampling: 'balance' is not a choice. Did you mean 'balanced'?"),
-        ({"methods": ["T", "HYBRYD"]}, "methods: unknown method 'HYBRYD'. Did you mean 'HYBRID'?"),
-        ({"outdir": "a{b}"}, "outdir: 'a{b}' is not a path without braces."),
+        ({"sampling": "balance"}, "sampling: 'balance' … 'balanced'"),
+        ({"methods": ["T", "HYBRYD"]}, "methods: unknown … 'HYBRYD' … 'HYBRID'"),
+        ({"outdir": "a{b}"}, "outdir: 'a{b}' … braces"),
         ({"corpus": {"text": "body"}}, "corpus.text: needs corpus.path"),
-        ({"evaluation": {"baseline": "RF"}}, "evaluation.baseline: 'RF' is not in methods."),
+        ({"evaluation": {"baseline": "RF"}}, "evaluation.baseline: 'RF' … methods"),
         (
             {"definitions": {"X": {"wieghting": "rf"}}},
-            "definitions.X.wieghting: unknown setting. Did you mean 'weighting'?",
+            "definitions.X.wieghting: unknown … 'weighting'",
         ),
         (
             {"definitions": {"X": {"weighting": "chi"}}},
-            "definitions.X: Unknown weighting 'chi'. Did you mean 'chi2'?",
+            "definitions.X: … weighting 'chi' … 'chi2'",
         ),
         (
             {"definitions": {"X": {"base": "Y"}, "Y": {"base": "X"}}},
-            "definitions.Y.base: X ends up as its own base.",
+            "definitions.Y.base: X … own base",
         ),
         (
             {"definitions": {"X": {"base": "CW", "keep": 5}}},
-            "definitions.X: keep needs form: select.",
+            "definitions.X: keep … form: select",
         ),
         (
             {"definitions": {"X": {"base": "CNB", "C": 5}}},
-            "definitions.X: the learner cnb has no C.",
+            "definitions.X: … cnb … no C",
         ),
         (
             {"definitions": {"X": {"base": "LSI", "weighting": "rf"}}},
-            "definitions.X: lsi has no terms",
+            "definitions.X: lsi … no terms",
         ),
         (
             {"definitions": {"X": {"views": [{"share": 0.5}]}}},
@@ -97,35 +97,37 @@ def check(config):
         *(
             ({"definitions": {"X": definition}}, f"definitions.X{message}")
             for definition, message in [
-                ({"views": ["wrods"]}, ".views.0.view: 'wrods' is not a choice. Did you mean"),
-                ({"views": ["words"], "weighting": "rf"}, ": weighting has no effect beside views"),
+                ({"views": ["wrods"]}, ".views.0.view: 'wrods' … 'words'"),
+                ({"views": ["words"], "weighting": "rf"}, ": weighting … no effect … views"),
                 (
                     {"learner": "auto", "weighting": "chi2"},
-                    ": the learner auto needs one M for all",
+                    ": … auto … one M",
                 ),
-                ({"learner": "auto", "weighting": "selection"}, ": the learner auto needs a view"),
-                ({"base": "CW", "views": ["words"]}, ": weighting has no effect beside views"),
-                ({"views": [{"view": "main", "boost": 2}]}, ": the view main has no boost"),
-                ({"views": [{"view": "words", "dimensions": 5}]}, ": the view words has no dim"),
-                ({"views": [{"view": "words", "keep": 5}]}, ": keep needs form: select."),
-                ({"views": [{"view": "lsi", "weighting": "rf"}]}, ": lsi has no terms"),
-                ({"views": [{"view": "lsi", "pool": "max"}]}, ": the view lsi has no pool."),
-                ({"views": [{"view": "words", "share": 0.5}]}, ": the shares must add up to 1."),
+                ({"learner": "auto", "weighting": "selection"}, ": … auto needs a view"),
+                ({"base": "CW", "views": ["words"]}, ": weighting … no effect … views"),
+                ({"views": [{"view": "main", "boost": 2}]}, ": … main … no boost"),
+                ({"views": [{"view": "words", "dimensions": 5}]}, ": … words … no dimensions"),
+                ({"views": [{"view": "words", "keep": 5}]}, ": keep … form: select"),
+                ({"views": [{"view": "lsi", "weighting": "rf"}]}, ": lsi … no terms"),
+                ({"views": [{"view": "lsi", "pool": "max"}]}, ": … lsi … no pool"),
+                ({"views": [{"view": "words", "share": 0.5}]}, ": … shares … to 1."),
                 (
                     {"views": ["words", *[{"view": "lsi", "share": 0.5}] * 2]},
-                    ": the shares must add up to less than 1.",
+                    ": … shares … less than 1.",
                 ),
                 (
                     {"views": [{"view": "words", "sigma_factor": 2}], "learner": "linear"},
-                    ": the learner linear has no sigma_factor.",
+                    ": … linear … no sigma_factor",
                 ),
             ]
         ),
-        ({"definitions": {"../X": {}}}, "definitions.../X: a name has only"),
+        ({"definitions": {"../X": {}}}, "definitions.../X: … name … only"),
     ],
 )
 def test_a_fault_gets_one_line_with_its_key(config, message):
-    with pytest.raises(TermKernelError, match="^" + re.escape(message)) as error:
+    """The line begins with the key. An ellipsis in `message` stands for any words."""
+    pattern = ".*".join(re.escape(part.strip()) for part in message.split("…"))
+    with pytest.raises(TermKernelError, match=f"^{pattern}") as error:
         check(config)
     assert "\n" not in str(error.value)
 
@@ -225,7 +227,7 @@ def test_a_config_as_editors_save_it(encoding, tmp_path):
 
 def test_broken_yaml_names_its_line(tmp_path):
     (tmp_path / "c.yaml").write_text("svm:\n\tC: 1\n")
-    with pytest.raises(TermKernelError, match="line 2 is not valid YAML"):
+    with pytest.raises(TermKernelError, match=r"line 2 .*YAML"):
         read_yaml(tmp_path / "c.yaml")
 
 

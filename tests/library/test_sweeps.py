@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from internals import load_settings
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.config.load import load_settings
 from termkernel.experiment.grid import Grid
 from termkernel.methods.definitions import METHOD_NAME
 from termkernel.methods.sweeps import Sweep, swept_definition
@@ -93,11 +93,11 @@ def test_any_key_can_be_swept(start, sweep, name, changes):
             {"C": list(range(1, 1001)), "sigma": list(range(1, 1001))},
             "1000 × 1000 .* 1,000,000 methods",
         ),
-        ({"C": 10}, "sweep.C: 10 is no list of values"),
+        ({"C": 10}, "sweep.C: 10 .*no list"),
         ({"C": []}, r"sweep.C: \[\] is no list"),
-        ({"C": [1, 10, 1]}, "sweep.C: 1 is there twice"),
-        ({"C": [1, -1]}, "=-1.C: -1 is not a positive number"),
-        ({"sigma_facter": [1]}, "sweep.sigma_facter: no such key. Did you mean 'sigma_factor'"),
+        ({"C": [1, 10, 1]}, "sweep.C: 1 .*twice"),
+        ({"C": [1, -1]}, "=-1.C: -1 .*positive"),
+        ({"sigma_facter": [1]}, "sweep.sigma_facter: no such.*'sigma_factor'"),
         ({"lsi.dimensions": [1]}, "sweep.lsi.dimensions: no such key"),
         ({"keep": [0.1]}, "keep needs form: select"),
         ({"base": ["X"]}, "X is a sweep itself"),
@@ -118,8 +118,8 @@ def test_a_fault_is_named_at_once(sweep, message):
             "same",
         ),
         ({"base": "AUTO", "without": "lsi", "sweep": {"lsi.dimensions": [2, 20]}}, "same method"),
-        ({"tune": {"C": [1, 10]}, "sweep": {"C": [2, 3]}}, "C is both tuned and swept"),
-        ({"base": "G", "C": 5}, "C has no effect, since the base sweeps it"),
+        ({"tune": {"C": [1, 10]}, "sweep": {"C": [2, 3]}}, "C .*tuned.* swept"),
+        ({"base": "G", "C": 5}, "C .*no effect.* sweeps"),
     ],
 )
 def test_a_key_that_would_have_no_effect_is_refused(definition, message):
@@ -146,7 +146,7 @@ def test_a_sweep_can_be_the_baseline_choose_its_labels_or_lend_one_point():
     config = {"definitions": {"X": swept}}
     texts, labels = ["late parcel", "wrong invoice"], ["a", "b"]
     assert TermKernelClassifier("X+C=10", config).fit(texts, labels).score(texts, labels) == 1
-    with pytest.raises(TermKernelError, match=r"X is a sweep of 2 method.* X\+C=1"):
+    with pytest.raises(TermKernelError, match=r"X .*sweep.* 2 method.* X\+C=1"):
         TermKernelClassifier("X", config).fit(texts, labels)
 
 

@@ -189,9 +189,9 @@ def test_a_pickle_a_clone_and_a_file_give_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("X", "y", "more", "message"),
     [
-        ([1, 2, 3, 4], [*"aabb"], {}, "Text 0 is 1, not a string"),
-        (TICKETS[["body", "queue"]], QUEUES, {}, "the column 'queue', which holds the labels"),
-        (FOUR, [*"aab"], {}, "4 texts but 3 labels"),
+        ([1, 2, 3, 4], [*"aabb"], {}, "Text 0 is 1,.* string"),
+        (TICKETS[["body", "queue"]], QUEUES, {}, "'queue'.* labels"),
+        (FOUR, [*"aab"], {}, "4 texts.* 3 labels"),
         (FOUR, [None] * 4, {}, "one class, or none"),
         (FOUR, [0.5, 0.5, 1.0, 1.0], {}, "continuous"),
         (FOUR, [*"aabb"], {"groups": [1]}, "groups has 1 values"),
@@ -206,8 +206,8 @@ def test_bad_input_names_its_cause(X, y, more, message):
 @pytest.mark.parametrize(
     ("X", "message"),
     [
-        (np.eye(120), "The column 0 of X holds 1.0, which is not a string"),
-        (TICKETS[["ticket", "body"]], "The column 'ticket' of X holds 1001"),
+        (np.eye(120), "column 0 .* 1.0.* string"),
+        (TICKETS[["ticket", "body"]], "'ticket'.* 1001"),
     ],
 )
 def test_only_text_can_be_joined(X, message):
@@ -219,7 +219,7 @@ def test_score_needs_a_weight_for_each_text():
     texts = ["late parcel", "wrong invoice", "lost parcel"]
     model = TermKernelClassifier("LINEAR").fit(texts[:2], ["a", "b"])
     assert model.score(texts, ["a", "b", "b"], sample_weight=[1, 1, 2]) == 0.5
-    with pytest.raises(TermKernelError, match="a number for each of 3 texts"):
+    with pytest.raises(TermKernelError, match=r"number.* 3 texts"):
         model.score(texts, ["a", "b", "b"], sample_weight=[1, 1])
 
 

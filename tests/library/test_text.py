@@ -6,13 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfTransformer
 
+from internals import Texts, Tokeniser, count_terms
 from termkernel.config.automatic import complete_tokeniser
 from termkernel.config.schema import TokeniserSettings
 from termkernel.features import lsi
 from termkernel.features import terms as term_view
-from termkernel.features.counts import count_terms, readable_words
-from termkernel.features.texts import Texts
-from termkernel.features.tokeniser import Tokeniser
+from termkernel.features.counts import readable_words
 
 
 def tokeniser(**settings):

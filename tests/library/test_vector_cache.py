@@ -8,11 +8,10 @@ import pandas as pd
 import pytest
 
 from command_line import command
+from internals import Encoder
 from project import CHECKOUT
 from termkernel import TermKernelError
-from termkernel.errors import TermKernelWarning
 from termkernel.features.encoders.cache import LIMIT, through_cache
-from termkernel.features.encoders.encoder import Encoder
 from tiny_bert import write_tiny_bert
 
 
@@ -82,7 +81,7 @@ def test_it_can_be_turned_off(cache, monkeypatch):
 @pytest.mark.parametrize("in_the_way", ["cache/vectors.sqlite", "cache"])
 def test_a_cache_that_cannot_be_used_costs_only_time(save, in_the_way):
     save("no database " * 100, in_the_way)
-    with pytest.warns(TermKernelWarning, match="cannot be used") as warned:
+    with pytest.warns(UserWarning, match="cannot be used") as warned:
         assert newly_encoded(["a"]) == ["a"]
     assert len(warned) == 1
 

@@ -267,7 +267,7 @@ def test_the_user_overrules_a_kind():
     assert read_column(columns[1], *fields)[0] == [1500, 7]
     assert says(warnings[0], "'n'", "numbers", "rows")
     assert settle_fields(columns[:1], {"n": "number"}) == ([Field("n", "number")], [])
-    with pytest.raises(TermKernelError, match="18/04/2025.*not written"):
+    with pytest.raises(TermKernelError, match=r"18/04/2025.*not written"):
         settle_fields([column(["18/04/2025"])], {"c": "month-first"})
     with pytest.raises(TermKernelError, match="Did you mean 'category'"):
         settle_fields(columns, {"x": "categorical"})

@@ -86,7 +86,7 @@ def test_zero_one_columns(save):
     assert labels(found) == [["a", "b"], [], None, ["a"]]
     assert says(notes(found), "as 0", "1", "row 5")
     assert is_single_label(read(save("text,a,b\np,1,0\nq,0,1\n"), label=["a", "b"]))
-    with pytest.raises(TermKernelError, match="row 2: 'b'.*'2'"):
+    with pytest.raises(TermKernelError, match=r"row 2: 'b'.*'2'"):
         read(save("text,a,b\np,1,2\n"), label=["a", "b"])
 
 
@@ -148,5 +148,5 @@ def test_id_column(save):
     rows = "key,text,label\nT-1,p,a\n007,q,b\n"
     found = read(save(rows), id_column="key")
     assert found.index.tolist() == ["T-1", "007"]
-    with pytest.raises(TermKernelError, match="row 4: 'key'.*'T-1'.* row 2"):
+    with pytest.raises(TermKernelError, match=r"row 4: 'key'.*'T-1'.* row 2"):
         read(save(rows + "T-1,r,a\n"), id_column="key")

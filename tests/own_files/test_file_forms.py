@@ -77,13 +77,10 @@ FORMS = {
 @pytest.mark.parametrize("flags", [{}, {"text": ["body"], "label": ["queue"]}], ids=["", "named"])
 @pytest.mark.parametrize("form", FORMS)
 def test_form_reads_like_the_clean_file(save, form, flags):
-    assert pairs(read(save(FORMS[form]), **flags)) == ROWS
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_form_has_the_clean_files_checksum(save, form):
-    found, clean = (read_dataset(save(content)).description for content in (FORMS[form], CLEAN))
-    assert found.checksum == clean.checksum
+    path = save(FORMS[form])
+    assert pairs(read(path, **flags)) == ROWS
+    checksum = read_dataset(path, **flags).description.checksum
+    assert checksum == read_dataset(save(CLEAN)).description.checksum
 
 
 def test_description(save):
@@ -106,7 +103,7 @@ def test_excel_unicode_text(save):
 
 
 def test_a_label_that_is_an_obvious_name_is_not_the_header(save):
-    with pytest.raises(TermKernelError, match="columns.*'Inhalt', 'Art'"):
+    with pytest.raises(TermKernelError, match=r"columns.*'Inhalt', 'Art'"):
         read(save("Inhalt,Art\ngut,review\nhilfe,question\n"))
 
 
@@ -177,7 +174,7 @@ def test_named_encoding(save):
     assert pairs(read(path, encoding="mac-roman"))[0] == ROWS[0]
     with pytest.raises(TermKernelError, match=r"t\.csv, line 2: not utf-8"):
         read(path, encoding="utf-8")
-    with pytest.raises(TermKernelError, match="'latin-99'.* not.* encoding"):
+    with pytest.raises(TermKernelError, match=r"'latin-99'.* not.* encoding"):
         read(path, encoding="latin-99")
 
 
@@ -254,9 +251,9 @@ def test_workbook_with_a_cover_sheet_a_title_and_a_margin(save_workbook):
     assert pairs(found) == ROWS
     assert ids(path)[0] == "4"
     assert says(notes(found), "'Data'", "not", "'About', 'Old'")
-    with pytest.raises(TermKernelError, match="columns.*'body', 'x'"):
+    with pytest.raises(TermKernelError, match=r"columns.*'body', 'x'"):
         fit(path, "--sheet old")
-    with pytest.raises(TermKernelError, match="sheets.*'About', 'Data', 'Old'"):
+    with pytest.raises(TermKernelError, match=r"sheets.*'About', 'Data', 'Old'"):
         read(path, sheet="New")
 
 

@@ -131,7 +131,7 @@ def test_a_label_that_fits_two_customers_goes_to_neither(save, order):
 
 
 def test_a_group_column_that_no_file_has_is_refused(save):
-    with pytest.raises(TermKernelError, match="no column 'who'.*--group-column"):
+    with pytest.raises(TermKernelError, match=r"no column 'who'.*--group-column"):
         fit(save(as_csv([["text", "label"], *KNOWN])), "--group-column who")
 
 

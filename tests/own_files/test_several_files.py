@@ -104,7 +104,7 @@ def test_pasted_sheets_may_repeat_an_id_and_lose_its_zeros(files):
 def test_a_sheet_needs_its_label_column_and_unlabelled_text_no_group(files):
     first = "text,label,who / p,x,ann / q,y,bo"
     assert shown(read(*files(first, "text / r"), group_column="who")) == "p=x q=y r="
-    with pytest.raises(TermKernelError, match="no column.* label"):
+    with pytest.raises(TermKernelError, match=r"no column.* label"):
         read(*files(first, f"text,mine,{SHEET} / q,x,,,,"))
 
 

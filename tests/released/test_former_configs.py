@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
+from internals import complete, define_method, gather_settings, load_settings
 from termkernel import TermKernelError
-from termkernel.config.automatic import complete
-from termkernel.config.load import gather_settings, load_settings
-from termkernel.methods.definitions import check_definitions, define_method, sweep_of
+from termkernel.methods.definitions import check_definitions, sweep_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:params")
 

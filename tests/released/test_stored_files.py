@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from command_line import command
+from frames import pairs, read_and_warnings
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelClassifier, estimate, read
-from termkernel.data.reading import read_dataset
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
@@ -178,14 +178,15 @@ def test_filled_sheets_bring_each_label_to_its_row(release, suffix):
     corrected = expected | truth[[*suggested.body, *checked.body]].to_dict()
     assert any(label and label != corrected[text] for text, label in expected.items())
 
-    corpus = read_dataset([folder / "tickets.csv", *sheets])
-    assert [(d.text, "".join(d.labels)) for d in corpus.documents] == list(corrected.items())
-    picked = {d.text: (d.picked, d.batch) for d in corpus.documents if d.picked}
+    found, warned = read_and_warnings(folder / "tickets.csv", *sheets)
+    assert [(text, "".join(own)) for text, *own in pairs(found)] == list(corrected.items())
+    chosen = found[found.picked_as.notna()]
+    picked = {row.text: (row.picked_as, row.picked_in_batch) for row in chosen.itertuples()}
     assert picked == {row.body: (row.picked_as, 1) for row in suggested.itertuples()}
-    assert corpus.description.warnings == []
+    assert [each for each in warned if "before_check" not in each] == []  # `read`'s own advice
 
     blank = [folder / f"suggest.{suffix}", folder / f"check.{suffix}"]
-    assert len(read_dataset([folder / "tickets.csv", *blank]).documents) == 60
+    assert len(read(folder / "tickets.csv", *blank)) == 60
 
 
 @pytest.mark.filterwarnings("ignore:.*(new class|ties between the coders)")

@@ -13,9 +13,9 @@ import plot_curves
 import record_provenance
 import write_report
 import write_tables
-from termkernel.config.automatic import complete
+from internals import Dataset, Description, Document, complete
 from termkernel.config.schema import Settings
-from termkernel.data.dataset import Dataset, Description, Document, write_corpus
+from termkernel.data.dataset import write_corpus
 from termkernel.experiment.cell_files import Decisions, write_weights
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design

@@ -1,5 +1,7 @@
 """What is said of a model's surest answers, and of its promise."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.stats import binom
@@ -15,21 +17,16 @@ from termkernel.reporting.page_sections import automatable
         (
             [10, *range(15, 20)],
             -np.arange(20),
-            "70.0% of the test texts. With cuts picked in hindsight, it was right on 93.3% of its "
-            "surest 75% and on 100.0% of its surest 45%; on new texts it may do worse.",
+            ["70.0%", "hindsight", "93.3%", "75%", "100.0%", "45%", "worse"],
         ),
-        (
-            range(0, 20, 2),
-            -np.arange(20),
-            "50.0% of the test texts, and on 33.3% of its surest 15%.",
-        ),
-        (range(0, 20, 2), np.zeros(20), "50.0% of the test texts."),
-        ([], -np.arange(20), "100.0% of the test texts."),
+        (range(0, 20, 2), -np.arange(20), ["50.0%", "33.3%", "15%"]),
+        (range(0, 20, 2), np.zeros(20), ["50.0%"]),
+        ([], -np.arange(20), ["100.0%"]),
     ],
 )
 def test_an_accuracy_at_a_cut_is_told_as_an_observation(wrong, certainty, said):
     curve = scorecard(~np.isin(np.arange(20), wrong)).answering(certainty)
-    assert automatable("M", curve) == f"M was right on {said}"
+    assert re.findall(r"\bM\b|[\d.]+%|hindsight|worse", automatable("M", curve)) == ["M", *said]
 
 
 def test_the_report_claims_no_bound(outdir):

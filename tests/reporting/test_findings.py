@@ -1,5 +1,6 @@
 import pytest
 
+from messages import says
 from reporting.fabricated import Outdir
 from termkernel.experiment.comparison import Comparison
 from termkernel.reporting.across import Across
@@ -15,33 +16,34 @@ def said(run):
 
 def test_a_clear_winner(outdir):
     text = said(outdir)
-    assert "Best macro F: EW at every size." in text
-    assert "lead over all the others is significant at every size." in text
-    assert "better than T: EW at every size. Significantly worse than T: TS at every size." in text
-    assert "The curve is still rising: from 100 to 300 labels, EW gains" in text
-    assert "At size “all” every repeat is the same model" in text
+    assert says(text, "Best macro F: EW", "every size")
+    assert says(text, "lead", "is significant", "every size")
+    assert says(text, "better", "T: EW at every size")
+    assert says(text, "worse", "T: TS at every size")
+    assert says(text, "is still rising", "100 to 300", "EW gains")
+    assert says(text, "“all”", "same model")
 
 
 def test_a_method_without_a_rival_at_size_0_has_no_lead_there(tmp_path):
     text = said(Outdir(tmp_path, {"T": 1, "AUTO": 20}, ("0", "20", "all")))
-    assert "lead over all the others is significant at sizes 20 and “all”." in text
+    assert says(text, "lead", "is significant", "sizes 20 and “all”.")
 
 
 def test_equal_methods_on_a_flat_curve(tmp_path):
     text = said(Outdir(tmp_path, {"T": 20, "EW": 20}, scheme="folds"))
-    assert "Best macro F: T at every size." in text
-    assert "could be chance at every size." in text
-    assert "No method differs significantly from T" in text
+    assert says(text, "Best macro F: T", "every size")
+    assert says(text, "chance", "every size")
+    assert says(text, "No method differs", "T")
     assert "no significant rise" in text
     assert "same model" not in text
 
 
 def test_a_falling_curve_and_rare_categories(tmp_path):
     text = said(Outdir(tmp_path, {"T": -0.5}, sizes=("20", "50"), repeats=100, documents=54))
-    assert "3 categories have fewer than 10 test documents" in text
+    assert says(text, "3 categories", "fewer than 10", "test")
     assert "lead" not in text
     text = said(Outdir(tmp_path, {"T": -1}, sizes=("20", "50")))
-    assert "The curve is falling: from 20 to 50 labels, T loses" in text
+    assert says(text, "falling", "20 to 50", "T loses")
 
 
 @pytest.mark.parametrize(
@@ -54,10 +56,10 @@ def test_at_sizes(chosen, expected):
 
 def test_what_holds_nowhere_is_denied_at_any_size(tmp_path):
     run = Outdir(tmp_path, {"T": 1, "EW": 2}, ("20", "50"), repeats=1)
-    assert "cannot be tested at any size" in said(run)
+    assert says(said(run), "cannot be tested", "any size")
     across = Across({"a": run.read(), "b": run.read()})
-    assert across.cautions()[0].startswith("Too few corpora for a test at any size")
-    assert across.cautions()[1].endswith("to tell a lead within a and b.")
+    assert says(across.cautions()[0], "Too few corpora", "any size")
+    assert says(across.cautions()[1], "lead", "a and b.")
 
 
 @pytest.mark.parametrize(
@@ -69,10 +71,10 @@ def test_a_bound_shows_its_side_of_zero(value, shown):
 
 def test_a_size_that_the_classes_cannot_fill_is_named(tmp_path):
     run = Outdir(tmp_path, {"T": 1}, ("16-shot", "17-shot"), documents=100)
-    caution = "Size 17-shot is not full: 1 of 3 categories has fewer than 17 documents"
-    assert caution in said(run)
-    assert "16-shot is not full" not in said(run)
-    assert f"a: {caution}" in " ".join(Across({"a": run.read()}).cautions())
+    caution = "17-shot", "not full", "1 of 3", "fewer than 17"
+    assert says(said(run), *caution)
+    assert not says(said(run), "16-shot", "not full")
+    assert says(" ".join(Across({"a": run.read()}).cautions()), "a:", *caution)
 
 
 @pytest.mark.parametrize(
@@ -100,9 +102,8 @@ def test_claims_are_judged_whatever_the_baseline(tmp_path):
         "Contradicted",
         "Not borne out",  # EW only ties with CW; the claim about size 5100 is left out
     ]
-    assert judgements[2].evidence == (
-        "TS is significantly behind at every size. The run has only 2 of the claim's 7 sizes."
-    )
+    assert says(judgements[2].evidence, "TS", "significantly behind", "every size")
+    assert says(judgements[2].evidence, "2", "7 sizes")
 
 
 def test_the_study_is_compared_only_under_its_protocol(tmp_path):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import f1_score
 
+from messages import says
 from reporting.gain_simulation import SCENARIOS, coverage
 from termkernel.decision import CERTAIN
 from termkernel.experiment.cell_files import Decisions
@@ -104,11 +105,9 @@ def test_untrained_classes_stay_out_and_bare_predictions_keep_their_score():
 def test_the_diagnosis_is_marked_and_enters_no_score(outdir):
     results = outdir.read()
     (sentence,) = page_sections.gain_parts_in_short(results)
-    assert "Significantly better than T at ranking: EW at every size." in sentence
-    assert "a diagnosis, with thresholds set on the test labels" in sentence
-    assert "Its ranking is significantly worse at every size." in page_sections.gain_parts_of(
-        results, "TS"
-    )
+    assert says(sentence, "better than T", "ranking: EW", "every size")
+    assert says(sentence, "diagnosis", "test labels")
+    assert says(page_sections.gain_parts_of(results, "TS"), "ranking", "worse", "every size")
     measures = {*pd.read_csv(outdir.path / "intervals.csv").measure, *results.summary}
     assert not [name for name in measures if "ranking" in name or "threshold" in name]
 

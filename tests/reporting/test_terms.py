@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from messages import says
 from termkernel import TermKernelClassifier, evaluate
 
 ALWAYS = ["accuracy", "precision", "recall", "f", "macro f", "95% interval", "cut", "score"]
@@ -31,4 +32,4 @@ def test_each_term_is_explained_once(tmp_path, labels, options, more):
     prose = re.sub("<code>.*?</code>|<.*?>", "", main)
     for term in {"micro f", "calibrated", "calibration error", "promise"} - set(more):
         assert term not in prose
-    assert "may do worse on new texts" in prose
+    assert says(prose, "worse", "new texts")

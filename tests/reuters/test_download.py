@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from termkernel import TermKernelError
 from termkernel.corpora import download
 from termkernel.corpora.reuters.bundle import read_bundle
-from termkernel.errors import TermKernelError
 
 
 @pytest.fixture

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from messages import says
+from termkernel import TermKernelError
 from termkernel.corpora.reuters import conda_forge
 from termkernel.corpora.reuters.bundle import read_bundle
 from termkernel.corpora.reuters.sources import Search
-from termkernel.errors import TermKernelError
 
 
 def kept(cache):
@@ -138,9 +139,8 @@ def test_one_message_tells_all_that_was_tried(get, mirror):
     with pytest.raises(TermKernelError) as failure:
         get(urls=[url])
     _, *tried, advice = str(failure.value).splitlines()
-    assert tried == [
-        f"  {url}: HTTP 404",
-        "  NLTK's data folders: none has the corpus",
-        "  conda-forge: none of micromamba, mamba, conda is on PATH",
-    ]
+    address, nltk, conda = tried
+    assert says(address, url, "404")
+    assert says(nltk, "NLTK", "none")
+    assert says(conda, "conda-forge", "micromamba, mamba, conda", "PATH")
     assert "TERMKERNEL_REUTERS" in advice

@@ -8,10 +8,10 @@ import time
 
 import pytest
 
+from termkernel import TermKernelError
 from termkernel.corpora.reuters import editions, reading
 from termkernel.corpora.reuters.bundle import read_bundle
 from termkernel.corpora.reuters.copies import fingerprint
-from termkernel.errors import TermKernelError
 
 
 def under(prefix, files):

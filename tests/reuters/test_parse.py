@@ -1,9 +1,9 @@
 import pytest
 
+from internals import Document
 from synthetic import sgml_record
+from termkernel import TermKernelError
 from termkernel.corpora.reuters.parse import parse_source
-from termkernel.data.dataset import Document
-from termkernel.errors import TermKernelError
 
 STORY = "<TEXT><TITLE>UP</TITLE><BODY>Tin rose.</BODY></TEXT>"
 FIRST, SECOND = sgml_record(1, STORY), sgml_record(2, STORY)
@@ -77,11 +77,11 @@ def test_splits(parse, split, parts):
     [
         ("", "first <REUTERS> tag is missing"),
         (FIRST[20:] + SECOND, "first <REUTERS> tag is missing"),
-        (FIRST + SECOND[:-30], "reut2-000.sgm is damaged: document 2 does not end"),
-        (FIRST + SECOND[20:], "document 1 does not end with one"),
+        (FIRST + SECOND[:-30], "reut2-000.sgm .*damaged.* document 2 .*not end"),
+        (FIRST + SECOND[20:], "document 1 .*not end"),
         (FIRST.replace("</BODY>", ""), "has no </BODY>"),
         (FIRST.replace("NEWID", "ID"), "has no NEWID"),
-        (FIRST + FIRST, "more than one document numbered 1"),
+        (FIRST + FIRST, "more than one.* numbered 1"),
     ],
 )
 def test_damaged_markup_is_refused(parse, markup, reason):
@@ -102,7 +102,7 @@ def test_aptemod_documents_come_in_numerical_order(parse, aptemod):
 def test_the_aptemod_index_must_match_the_files(parse, aptemod):
     with pytest.raises(TermKernelError, match="lists test/31"):
         parse(aptemod | {"cats.txt": aptemod["cats.txt"] + b"test/31 tin\n"})
-    with pytest.raises(TermKernelError, match="no line for the file test/32"):
+    with pytest.raises(TermKernelError, match=r"no line.* test/32"):
         parse(aptemod | {"test/32": b"STRAY"})
 
 

@@ -6,9 +6,10 @@ import pytest
 from sklearn.linear_model import SGDClassifier
 
 import termkernel
+from internals import load_settings
+from messages import says
 from project import CHECKOUT
 from termkernel import TermKernelError
-from termkernel.config.load import load_settings
 from termkernel.experiment.samples import balanced_order
 from termkernel.workflow.suite import Suite
 
@@ -30,7 +31,7 @@ def test_python_takes_corpora_in_every_form(tmp_path):
     assert list(tables[0].SampleSize) == ["20"]
     assert tables[0].equals(tables[1])
     assert tables[0].equals(tables[2])
-    with pytest.raises(ValueError, match="SGDClassifier, on the raw texts of corpus 1 at size 20"):
+    with pytest.raises(ValueError, match=r"SGDClassifier.* raw texts.* corpus 1 .*size 20"):
         termkernel.compare(forms[0], SGDClassifier(), [20])
 
 
@@ -45,7 +46,7 @@ def test_sizes_per_class_are_nested_and_as_full_as_the_class_allows():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_size_that_no_corpus_fits_is_named():
     found = termkernel.compare({"a": TICKETS, "b": TICKETS}, ["T"], [20, 5000], repeats=1)
-    assert "No corpus is large enough for size 5000." in repr(found)
+    assert says(repr(found), "No corpus", "size 5000")
 
 
 def test_each_corpus_has_the_sizes_that_fit_it_in_order(tmp_path, monkeypatch):

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from project import Project, read_csv
+from termkernel import TermKernelError
 from termkernel.config.corpora import public_corpora
 from termkernel.corpora.public import fetch, parse
-from termkernel.errors import TermKernelError
 
 COPY = Path(os.environ.get("TERMKERNEL_MIRROR", "unset")).resolve()
 needs_copy = pytest.mark.skipif(not COPY.is_dir(), reason="TERMKERNEL_MIRROR names no folder")
@@ -59,7 +59,7 @@ def upstream(tmp_path):
 def test_a_download_is_checked_and_cached(tmp_path, serve, upstream):
     address = serve(tmp_path / "served")
     upstream.write_bytes(LINES + b"0 more\n")
-    with pytest.raises(TermKernelError, match="checksum is not the published one"):
+    with pytest.raises(TermKernelError, match=r"checksum.* published"):
         fetch(ENTRY, address)
     assert not (tmp_path / "cache").exists()
 

@@ -8,9 +8,9 @@ import nbformat
 import pytest
 import yaml
 
+from internals import load_settings, read_yaml
 from project import CHECKOUT, Project, checked, environment
 from termkernel import compare
-from termkernel.config.load import load_settings, read_yaml
 from termkernel.workflow.suite import Suite
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]

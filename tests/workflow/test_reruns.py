@@ -6,9 +6,9 @@ import shutil
 import pytest
 import yaml
 
+from internals import gather_settings
 from project import SMALL
 from synthetic import write_sgml_corpus
-from termkernel.config.load import gather_settings
 from termkernel.workflow import digest
 from termkernel.workflow.plan import Plan
 from tiny_bert import write_stand_ins, write_tiny_bert

@@ -1,4 +1,4 @@
-from termkernel.config.load import load_settings
+from internals import load_settings
 from termkernel.workflow.resources import Training
 from termkernel.workflow.suite import Suite
 

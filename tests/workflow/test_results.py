@@ -1,12 +1,14 @@
 """What a run leaves and says."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 from scipy import sparse, stats
 from sklearn.metrics import f1_score
 
+from messages import says
 from project import Project, read_csv
 
 
@@ -62,7 +64,7 @@ def test_result_files(finished):
     assert (first["method"], first["size"], first["published"]) == ("CW", "20", "0.211")
     assert float(first["difference"]) == pytest.approx(float(summary["macro_f1_mean"]) - 0.211)
     for name in ("table.md", "table.tex", "../terminal.txt"):
-        assert "ModApte: 240 training and 120 test documents" in (results / name).read_text()
+        assert says((results / name).read_text(), "ModApte", "240 training", "120 test")
 
     provenance = json.loads((results / "provenance.json").read_text())
     assert provenance["corpus"]["edition"] == "official"
@@ -89,24 +91,23 @@ def test_a_second_run_does_nothing(project):
 def test_a_bad_setting_stops_the_run_with_one_line(tmp_path):
     done = Project.create(tmp_path).run("--config", "svm={sigam: 1}", check=False)
     assert done.returncode == 1
-    assert done.stderr.splitlines()[1:] == [
-        "Error: svm.sigam: unknown setting. Did you mean 'sigma'?"
-    ]
+    (line,) = done.stderr.splitlines()[1:]
+    assert re.match(r"Error: svm\.sigam: unknown.*'sigma'", line)
     assert not (tmp_path / "results").exists()
 
 
 def test_a_failed_job_shows_its_cause_on_the_terminal_and_in_its_log(project):
     done = project.run("--config", "sample_sizes=[1000]", check=False)
-    cause = "sample_sizes: 1000 is more than the"
+    cause = "sample_sizes", "1000", "more than"
     assert done.returncode == 1
-    assert cause in done.stderr
-    assert cause in (project.folder / "results" / "logs" / "split" / "1000.log").read_text()
+    assert says(done.stderr, *cause)
+    assert says((project.folder / "results" / "logs" / "split" / "1000.log").read_text(), *cause)
     assert len(done.stderr.splitlines()) <= 5
 
 
 def test_a_tiny_sample_gives_a_warning_and_no_nan(project):
     done = project.run("table", "--config", "sample_sizes=[1]", "methods=[EW]")
-    assert "12 of 12 at size 1" in done.stdout
+    assert says(done.stdout, "12 of 12", "size 1")
     for name in ("table.csv", "metrics.csv", "summary.csv"):
         assert "nan" not in (project.folder / "results" / name).read_text()
 

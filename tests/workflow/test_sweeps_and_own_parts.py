@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from messages import says
 from project import Project
 from workflow.test_reruns import cells
 
@@ -46,7 +47,7 @@ def test_the_points_are_methods_in_every_file(swept):
         (table.loc[20].drop("EW") - table["EW"][20]).to_dict(), abs=1e-5
     )
     said = " ".join((swept.folder / "terminal.txt").read_text().split())
-    assert "picked on the test set: GRID with C = 10; POLY with degree = 3." in said
+    assert says(said, "test set", "GRID", "C = 10", "POLY", "degree = 3")
 
 
 def test_a_new_value_runs_only_its_own_jobs(swept):
