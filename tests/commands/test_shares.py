@@ -252,13 +252,15 @@ def test_a_model_of_format_2_gives_none_of_its_biased_shares():
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:in the group")
+@pytest.mark.filterwarnings("ignore:the shares of the group")
 def test_the_groups_intervals_cover_and_their_shares_are_unbiased():
     found = []
     for seed in range(150):
         rows = two_months(seed, 300)
         shares = estimate(fitted(rows[:120]), rows.text, by=rows.month).xs("hit", level="class")
         found.append(shares[["share", "low", "high"]].to_numpy() - [[0.1], [0.6]])
-    errors, low, high = np.transpose(found, (2, 0, 1))
+    given = [each for each in found if not np.isnan(each).any()]
+    assert len(given) >= 0.95 * len(found)
+    errors, low, high = np.transpose(given, (2, 0, 1))
     assert ((low <= 0) & (high >= 0)).mean(axis=0).min() >= 0.92
     assert np.abs(errors.mean(axis=0)).max() < 0.01

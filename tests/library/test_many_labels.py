@@ -225,7 +225,9 @@ def test_a_long_fit_shows_progress_and_ctrl_c_leaves_the_earlier_model(model, tm
     texts, labels = topics(150_000, 3)
     pd.DataFrame({"text": texts, "label": labels}).to_csv(tmp_path / "big.csv", index=False)
     screen, terminal = os.openpty()
-    command = [sys.executable, "-m", "termkernel", "fit", "big.csv", "-o", "m"]
+    # On a fast machine, no step would last long enough for a bar.
+    program = "import termkernel.progress as p; p.DELAY = 0; import termkernel.__main__"
+    command = [sys.executable, "-c", program, "fit", "big.csv", "-o", "m"]
     size = {"TQDM_NCOLS": "80", "TQDM_NROWS": "20"}  # a new terminal has none
     process = subprocess.Popen(
         command,
@@ -237,7 +239,7 @@ def test_a_long_fit_shows_progress_and_ctrl_c_leaves_the_earlier_model(model, tm
     )
     os.close(terminal)
     shown = b""
-    while b"%|" not in shown:  # any bar: a step that ends within a second shows none
+    while b"%|" not in shown:
         shown += os.read(screen, 1000)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) != 0

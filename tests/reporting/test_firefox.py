@@ -53,7 +53,9 @@ def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
     chosen = seen()
 
     tickets, model = CHECKOUT / "examples/tickets.csv", tmp_path / "model"
-    command("fit --method T -o", model, tickets)
+    lines = tickets.read_text(encoding="utf-8").splitlines(keepends=True)
+    (tmp_path / "first.csv").write_text("".join(lines[:61]), encoding="utf-8")
+    command("fit --method T -o", model, tmp_path / "first.csv")
     command("evaluate -o", tmp_path / "page.html", model, tickets)
     firefox.navigate((tmp_path / "page.html").as_uri())
     click("tr.class button", "faults")

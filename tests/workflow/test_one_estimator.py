@@ -55,7 +55,7 @@ def test_fit_and_the_workflow_give_equal_decisions(tmp_path, monkeypatch):
         command(f"fit train.csv --method {method} -o model")
         model = TermKernelClassifier.load("model")
         with np.load(f"007/decisions/{method}/all.npz") as cell:
-            columns = [model.classes_.index(name) for name in cell["categories"]]
+            columns = [model.classes_.tolist().index(name) for name in cell["categories"]]
             decisions = model.decision_function(texts)[:, columns].astype("f4")
             assert np.array_equal(decisions, cell["values"][0]), method
             chances = cell["chances"]

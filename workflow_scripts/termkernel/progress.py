@@ -8,6 +8,8 @@ from typing import Any
 
 from termkernel.control_characters import visible
 
+DELAY = 1  # in seconds: a step that ends sooner shows no bar
+
 
 def progress(
     items: Iterable[Any] | None, description: str, total: int | None = None, wanted: bool = True
@@ -17,7 +19,7 @@ def progress(
     from tqdm import tqdm  # it takes longer to load than a prediction
 
     disable = None if wanted else True
-    return tqdm(items, description, total, False, sys.stderr, disable=disable, delay=1, unit="")
+    return tqdm(items, description, total, False, sys.stderr, disable=disable, delay=DELAY, unit="")
 
 
 @cache

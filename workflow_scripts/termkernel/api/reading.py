@@ -103,7 +103,6 @@ def _as_frame(documents: Sequence[Document], files: Files, options: ReadOptions)
     index = pd.RangeIndex(len(documents))
     standard = _standard_columns(documents, options)
     own = columns_of(files.layouts, kept=())
-    text_keys = [key for key in own if key.role == "text"]
     # A column of the user's makes way for the standard one that is made from it alone.
     sources = {"group": options.group_column, "split": options.split_column}
     made_from = {name: Key(folded(column)) for name, column in sources.items() if column}
@@ -127,8 +126,6 @@ def _as_frame(documents: Sequence[Document], files: Files, options: ReadOptions)
     columns |= standard
     frame = pd.DataFrame(columns, index)
     frame["label"] = objects(standard["label"], index)
-    several = [name for key, name in zip(own, names, strict=True) if key in text_keys]
-    frame.attrs["text_columns"] = several if len(several) > 1 else ["text"]
     if coder_names:
         frame.attrs["coders"] = coder_names
     return frame

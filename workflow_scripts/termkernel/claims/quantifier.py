@@ -30,7 +30,7 @@ from termkernel.features.texts import FittedView, Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.svm import primal_machine
 from termkernel.svm.blocks import Block, Matrix, Predictor, Resources
-from termkernel.upgrade.format_4 import RowsPredictor
+from termkernel.upgrade.models import KEPT_CROSS_PREDICTORS
 
 FOLDS = 10
 RIDGE = 0.3
@@ -183,7 +183,7 @@ def _linear_svm(blocks: list[Block], labels: np.ndarray, seed: int) -> Predictor
 
 
 NO_ROW = -1
-PREDICTORS: dict[str, Any] = {"folds": CrossPredictor, "rows": RowsPredictor}
+PREDICTORS: dict[str, Any] = {"folds": CrossPredictor, **KEPT_CROSS_PREDICTORS}
 
 
 @dataclass(frozen=True)
@@ -212,7 +212,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Quantifier:
-    predictor: CrossPredictor | RowsPredictor
+    predictor: CrossPredictor
     familiarity: np.ndarray  # of the predictor's rows, as new texts
     # For each of the model's `Seen` texts:
     labels: sparse.csr_array

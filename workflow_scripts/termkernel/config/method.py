@@ -34,7 +34,7 @@ class View:
 
     name: str  # views with the same name give the same matrix
     title: str  # in plain words
-    kind: str  # its module in views/
+    kind: str  # its module in features/
     options: dict[str, Any]  # the arguments of the module's `fit`
     fit_on: str  # "sample", or "pool" for all the texts that may be read
     weighting: dict[str, Any]  # the arguments of `fit_diagonal`

@@ -1,4 +1,4 @@
-"""Getting and reading the corpora that settings/corpora.yaml describes."""
+"""Getting and reading the corpora that config/corpora.yaml describes."""
 
 import csv
 import hashlib

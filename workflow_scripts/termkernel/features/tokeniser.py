@@ -48,7 +48,7 @@ class Tokeniser:
     char_ngrams: tuple[int, ...]  # the lengths of character n-grams
     punctuation: bool = False  # whether ? and ! are terms
     hashed: bool = False  # whether a term is a number, as `hashing.py` makes it
-    revision: int = 2  # models of format 1 have 1: no emoticons, and Turkish İ and ı are not i
+    revision: int = 2  # in 1, emoticons are no words, and Turkish İ and ı are not i
     # A line for each training word: the word, a tab, and its stem under this version of PyStemmer.
     stems: bytes = field(default=b"", compare=False, repr=False)
     stemmed_by: str | None = field(default=None, compare=False)

@@ -29,7 +29,7 @@ from termkernel.weighting.diagonal import FORMS, POOLS
 
 
 class Kind(NamedTuple):
-    module: str  # in views/
+    module: str  # in features/
     options: tuple[str, ...] = ()  # the keys that its `fit` takes
     defaults: dict[str, Any] = {}
     title: str = ""  # in plain words, if its name is not

@@ -83,7 +83,7 @@ def describe_left_out(counts: dict[str, Any]) -> str:
 def _fair_rows(
     seen: Seen | None, documents: Sequence[Document]
 ) -> tuple[list[Document], dict[str, int | None]]:
-    """With the counts of the others. A model of format 1 has no record of its training texts."""
+    """With the counts of the others. A model may have no record of its training texts."""
     counts: dict[str, int | None] = dict.fromkeys(UNFAIR)
     marks = {"chosen": np.array([document.selected for document in documents])}
     if seen:

@@ -32,15 +32,13 @@ from termkernel.model.model import Claims, Model
 from termkernel.options import option
 from termkernel.plugins import OwnFunction, existing_file, source_hash
 from termkernel.svm.blocks import Predictor
-from termkernel.upgrade import format_1, format_2, format_3, format_4
+from termkernel.upgrade.models import KEPT_LIKENESSES, upgraded
 
 Code = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 KEYS = {"role", "file", "name", "sha256", "params"}
 
 FORMAT = "termkernel model"
 FORMAT_VERSION = 5
-# Each leads to the next version.
-MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated, format_4.migrated)
 # The fields that are stored as they are, under their own names: of a model, its schema and claims.
 MODEL_KEYS = ("method", "categories", "single_label", "thresholds", "marking_words")
 SCHEMA_KEYS = tuple(each.name for each in fields(Schema) if each.name != "fields")
@@ -50,7 +48,7 @@ PREDICTORS = {
     "linear": "termkernel.svm.linear",
     "primal": "termkernel.svm.primal_machine",
 }
-LIKENESSES = {"signatures": Signatures, "pairs": format_4.PairsOfWords}
+LIKENESSES = {"signatures": Signatures, **KEPT_LIKENESSES}
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -185,9 +183,7 @@ def load_model(path: Path, code: Code = ()) -> Model:
                 f"{path} has format version {version}, from termkernel {header['written_by']}. "
                 f"This is termkernel {__version__}, which reads up to {FORMAT_VERSION}: upgrade it."
             )
-        stored = read_tree(path)["model"]
-        for migrate in MIGRATIONS[version - 1 :]:
-            stored = migrate(stored)
+        stored = upgraded(read_tree(path)["model"], version)
         bind_code(stored, code, path)
         return _restored(stored)
     except TermKernelError:

@@ -134,10 +134,7 @@ def require_quantifier(model: Model) -> Quantifier:
     if model.claims.quantifier:
         return model.claims.quantifier
     if len(calibrator.reference) >= FEWEST_TEXTS:
-        raise TermKernelError(
-            "This model is from an earlier version, whose shares were biased by more than their "
-            "intervals allowed. Fit it again."
-        )
+        raise TermKernelError("This model does not keep what unbiased shares need. Fit it again.")
     raise TermKernelError(
         f"An estimate needs at least {FEWEST_TEXTS} different labelled texts that no model "
         f"chose. Label random rows from `suggest` with {option('random', 100)}, and fit again."
