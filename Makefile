@@ -11,8 +11,9 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses auto -
 run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
 
+# Each core has a worker already, so more threads would only wait for each other.
 test: .venv/tests
-	$(PYTEST) -m "not slow"
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -m "not slow"
 
 test-slow: .venv/tests
 	$(PYTEST) -m slow

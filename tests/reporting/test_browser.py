@@ -194,7 +194,8 @@ def test_menus_and_content_agree_after_leaving(browser, outdir, leave):
         else:
             (other := outdir.path / "other.html").write_text("<!doctype html><meta charset=utf-8>")
             page.goto(other.as_uri())
-            page.evaluate("history.back()")
+            # Later, or the page might be gone before the call has returned.
+            page.evaluate("void setTimeout(() => history.back(), 200)")
         page.wait_for_selector("#class")
         assert seen() == chosen != first
 
