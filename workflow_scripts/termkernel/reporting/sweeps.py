@@ -12,6 +12,7 @@ from termkernel.reporting.palette import looks
 from termkernel.reporting.wording import for_script, listed, plural, score, spoken
 
 RATIO_FOR_LOG_AXIS = 4
+MOST_TIES_NAMED = 3
 # From a size and a method to its score, and its gain over the baseline.
 Estimates = Callable[[str, str], tuple[Estimate, Estimate]]
 
@@ -27,6 +28,12 @@ class Swept(NamedTuple):
         """By the mean over the sizes that all the points have, and so by the test labels."""
         return str(table[self.methods].dropna().mean().idxmax())
 
+    def tied(self, table: pd.DataFrame) -> list[str]:
+        """The other points whose mean is the best one's, as far as it is printed."""
+        means = table[self.methods].dropna().mean().map(score)
+        best = self.best(table)
+        return [point for point in self.methods if point != best and means[point] == means[best]]
+
     @property
     def settings(self) -> dict[str, str]:
         """Per point, such as "C = 10 and keep = 0.5"."""
@@ -37,11 +44,25 @@ class Swept(NamedTuple):
         table = table[self.methods].dropna()
         means = table.mean()
         over = "macro F, as a mean over the sizes," if len(table) > 1 else "macro F"
+        best, tied = self.settings[self.best(table)], self.tied(table)
+        points = f"{len(means)} {plural('point', len(means))}"
+        if tied and len(tied) == len(means) - 1:
+            return (
+                f"All {points} tie: to three decimals, {over} is {score(means.max())} at each. "
+                f"The point with {best} stands for them."
+            )
+        spread = (
+            f"Over its {points}, {over} goes from {score(means.min())} to {score(means.max())}."
+        )
+        caution = "It was picked on the test set, so its score is optimistic."
+        if not tied:
+            return f"{spread} The best has {best}. {caution}"
+        named = [self.settings[point] for point in tied[:MOST_TIES_NAMED]]
+        if unnamed := len(tied) - len(named):
+            named.append(f"and {unnamed} more")
         return (
-            f"Over its {len(means)} {plural('point', len(means))}, {over} goes from "
-            f"{score(means.min())} to {score(means.max())}. The best has "
-            f"{self.settings[self.best(table)]}. It was picked on the test set, so its score is "
-            "optimistic."
+            f"{spread} To three decimals, {len(tied) + 1} points tie for the best: "
+            f"{'; '.join([best, *named])}. The first stands for them. {caution}"
         )
 
     def chart(self, table: pd.DataFrame, baseline: str, estimates: Estimates) -> dict[str, Any]:
@@ -72,7 +93,13 @@ class Swept(NamedTuple):
 
 def best_points(sweeps: list[Swept], table: pd.DataFrame) -> list[str]:
     """A sentence, if there are sweeps."""
-    each = "; ".join(f"{sweep.name} with {sweep.settings[sweep.best(table)]}" for sweep in sweeps)
+
+    def best_of(sweep: Swept) -> str:
+        others = len(sweep.tied(table))
+        tie = f", tied with {others} other {plural('point', others)}" if others else ""
+        return f"{sweep.name} with {sweep.settings[sweep.best(table)]}{tie}"
+
+    each = "; ".join(map(best_of, sweeps))
     return [f"The best of each sweep, picked on the test set: {each}."] if sweeps else []
 
 
