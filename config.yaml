@@ -29,11 +29,11 @@ definitions:
   # OWN: {estimator: "mine.py:build"}     # returns a scikit-learn estimator that takes raw texts
 
 corpus:
-  name: null            # a public corpus, such as trec, in place of Reuters; with `path`, its title
+  name: null            # r8, r52, r90 or a public corpus such as trec; with `path`, its title
   mirror: https://raw.githubusercontent.com  # or a folder; TERMKERNEL_MIRROR overrides it
   categories: auto      # a number of the largest (Reuters: 10), a list of names, or all (yours)
   pool: auto            # draw from the categorised training documents (Reuters), or all (yours)
-  test_documents: all   # score all of them, or only the categorised ones
+  test_documents: all   # score all of them, those with any_topic, or only the categorised ones
   classes: null         # a file with the classes' names and descriptions; see docs/no-labels.md
   class_column: null    # in that file, the column with the names; null finds an obvious one
   description_column: []  # and those with the descriptions
@@ -61,7 +61,7 @@ corpus:
   # Reuters-21578; see docs/reuters.md.
   reuters: null         # a local copy; TERMKERNEL_REUTERS overrides it
   edition: auto         # official, aptemod, or auto: the official one if it can be had
-  split: ModApte        # ModApte, ModLewis or ModHayes
+  split: ModApte        # ModApte, ModLewis or ModHayes; `name: r8` makes it R8
   conda_fallback: true  # without the official edition, take ApteMod from NLTK's data or conda-forge
   verify: true          # refuse content whose checksum is not the published one
   urls:                 # tried in order

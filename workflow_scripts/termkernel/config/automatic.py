@@ -22,6 +22,8 @@ OWN_TEXTS = {
     "corpus": {"categories": "all", "pool": "all"},
     "tokeniser": {"name": "general"},
 }
+# R8, R52 and R90 have the study's terms and methods, but are taken whole, as other corpora are.
+REUTERS_SUBSET = OWN_TEXTS | {key: REUTERS[key] for key in ("methods", "tokeniser", "evaluation")}
 TOKENISERS = {
     "study": {"stemmer": "porter", "stop_words": "english"},
     "general": {"stemmer": "none", "stop_words": "none"},
@@ -56,7 +58,9 @@ def complete(settings: Settings) -> Settings:
         for key, value in settings.corpus.own_files().items():
             if value:
                 raise TermKernelError(f"corpus.{key}: needs corpus.path, the file with your texts.")
-    meanings: dict[str, Any] = REUTERS if settings.corpus.is_reuters else OWN_TEXTS
+    meanings: dict[str, Any] = OWN_TEXTS
+    if settings.corpus.is_reuters:
+        meanings = REUTERS_SUBSET if settings.corpus.is_reuters_subset else REUTERS
     if settings.encoder.in_place_of_auto:
         meanings = meanings | {"methods": [*meanings["methods"], MOST_ACCURATE_METHOD]}
     is_public = not settings.corpus.path

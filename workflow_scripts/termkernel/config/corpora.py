@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.config.automatic import OWN_TEXTS, fill
-from termkernel.config.corpus import CorpusSettings
+from termkernel.config.corpus import REUTERS_SUBSETS, CorpusSettings
 from termkernel.config.load import load_settings, read_yaml
 from termkernel.config.schema import Settings
 from termkernel.errors import TermKernelError, suggest
@@ -23,12 +23,17 @@ def public_corpora() -> dict[str, Any]:
     return read_yaml(Path(__file__).with_name("corpora.yaml"))
 
 
+def corpus_names() -> list[str]:
+    """What `corpus.name` may be without a path."""
+    return ["reuters", *map(str.lower, REUTERS_SUBSETS), *public_corpora()]
+
+
 def public_entry(corpus: CorpusSettings) -> dict[str, Any] | None:
     """None for Reuters and for the user's own texts."""
     if corpus.path or corpus.is_reuters:
         return None
     if (name := str(corpus.name).casefold()) not in public_corpora():
-        choices = suggest(name, ["reuters", *public_corpora()])
+        choices = suggest(name, corpus_names())
         raise TermKernelError(
             f"corpus.name: '{corpus.name}' has no path, and is no public corpus. {choices}"
         )
@@ -83,9 +88,9 @@ def _check_name(name: str, earlier: list[str]) -> None:
 
 def _meant(name: str, corpus: CorpusSettings) -> str | None:
     """`trec: {}` is trec. Reuters must be asked for too, or its scores would get another's name."""
-    if corpus.name or name.casefold() in public_corpora():
+    if corpus.name or name.casefold() in corpus_names():
         return corpus.name or name
     if "reuters" in name.casefold() or corpus.model_fields_set & {"split", "edition", "reuters"}:
         return None
-    known = ", ".join(["reuters", *public_corpora()])
+    known = ", ".join(corpus_names())
     raise TermKernelError(f"it needs a path, or the name of a public corpus: {known}.")

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field, create_model
+from pydantic import Field, create_model, model_validator
 
 from termkernel.config.kinds import (
     Count,
@@ -24,7 +24,23 @@ OFFICIAL_URLS = (
     "https://archive.ics.uci.edu/static/public/137/reuters+21578+text+categorization+collection.zip",
     "http://www.daviddlewis.com/resources/testcollections/reuters21578/reuters21578.tar.gz",
 )
-REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578")
+
+
+class SplitSize(NamedTuple):
+    """To plan the jobs before any download."""
+
+    training: int
+    topics: int
+
+
+REUTERS_SUBSETS = {"R8": SplitSize(5485, 8), "R52": SplitSize(6532, 52), "R90": SplitSize(7770, 90)}
+REUTERS_SPLITS = {
+    "ModApte": SplitSize(9603, 120),
+    "ModLewis": SplitSize(13_625, 120),
+    "ModHayes": SplitSize(20_856, 120),
+    **REUTERS_SUBSETS,
+}
+REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578", *map(str.lower, REUTERS_SUBSETS))
 OF_CLASS_LIST = {"classes", "class_column", "description_column"}
 Filled = Field(min_length=1)
 # How a setting of each type is checked.
@@ -44,7 +60,7 @@ class CorpusSettings(_Reading):
         expecting("auto, all, a number or a list of names", "auto", "all"),
     ] = "auto"
     pool: Annotated[str, one_of("auto", "categorised", "all")] = "auto"
-    test_documents: Annotated[str, one_of("all", "categorised")] = "all"
+    test_documents: Annotated[str, one_of("all", "any_topic", "categorised")] = "all"
     classes: Annotated[
         Text | list[Text] | dict[Text, Texts] | None,
         expecting("a path, a list of names, or a section of names and their descriptions"),
@@ -52,7 +68,7 @@ class CorpusSettings(_Reading):
 
     reuters: Text | None = None
     edition: Annotated[str, one_of("auto", "official", "aptemod")] = "auto"
-    split: Annotated[str, one_of("ModApte", "ModLewis", "ModHayes")] = "ModApte"
+    split: Annotated[str, one_of(*REUTERS_SPLITS)] = "ModApte"
     urls: Texts = list(OFFICIAL_URLS)
     conda_fallback: Flag = True
     verify: Flag = True
@@ -62,6 +78,18 @@ class CorpusSettings(_Reading):
     )
     separator: Annotated[str, Filled] | None = None  # unlike any other text, it may be a space
 
+    @model_validator(mode="before")
+    @classmethod
+    def _split_of_subset(cls, given: Any) -> Any:
+        """The name r8 stands for Reuters with the split R8."""
+        if not isinstance(given, dict) or given.get("path"):
+            return given
+        if (subset := str(given.get("name")).strip().upper()) not in REUTERS_SUBSETS:
+            return given
+        if (split := str(given.get("split", subset))).upper() not in ("MODAPTE", subset):
+            raise ValueError(f"{subset} is cut from ModApte, so it cannot have the split {split}.")
+        return given | {"split": subset}
+
     @property
     def reading(self) -> ReadOptions:
         return ReadOptions(**self.model_dump(include=set(READING_OPTIONS)))
@@ -69,6 +97,10 @@ class CorpusSettings(_Reading):
     @property
     def is_reuters(self) -> bool:
         return not self.path and (self.name or "reuters").casefold() in REUTERS_NAMES
+
+    @property
+    def is_reuters_subset(self) -> bool:
+        return self.is_reuters and self.split in REUTERS_SUBSETS
 
     @property
     def reuters_in_use(self) -> str | None:

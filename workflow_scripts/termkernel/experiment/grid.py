@@ -10,6 +10,7 @@ from termkernel.config.automatic import (
     fill,
 )
 from termkernel.config.corpora import public_entry
+from termkernel.config.corpus import REUTERS_SPLITS
 from termkernel.config.load import load_settings
 from termkernel.config.schema import Settings
 from termkernel.data.fields import Field
@@ -20,9 +21,6 @@ from termkernel.methods.columns import unread_columns, with_columns
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
 from termkernel.methods.sweeps import Sweep
-
-REUTERS_TRAINING_DOCUMENTS = {"ModApte": 9603, "ModLewis": 13_625, "ModHayes": 20_856}
-REUTERS_CATEGORIES = 120
 
 
 class Extent(NamedTuple):
@@ -108,7 +106,7 @@ class Grid:
     @property
     def departures(self) -> list[str] | None:
         """How a run on Reuters differs from the study's protocol; None on another corpus."""
-        if not self.settings.corpus.is_reuters:
+        if not self.settings.corpus.is_reuters or self.settings.corpus.is_reuters_subset:
             return None
         shipped = self.settings.model_copy(update={"definitions": {}})
         changed = (
@@ -140,7 +138,7 @@ class Grid:
                 )
 
     def _announced(self, settings: Settings) -> Extent:
-        reuters = REUTERS_TRAINING_DOCUMENTS[settings.corpus.split], REUTERS_CATEGORIES
+        reuters = REUTERS_SPLITS[settings.corpus.split]
         training, categories = self.public["extent"] if self.public else reuters
         if (wanted := settings.corpus.categories) != "all":
             categories = wanted if isinstance(wanted, int) else len(wanted)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.corpora.reuters.subsets import SUBSETS
 from termkernel.data.aliases import with_aliases
 from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import conflict_warnings, copy_numbers
@@ -52,7 +53,8 @@ def describe_design(corpus: Dataset, design: Design) -> dict[str, Any]:
 def renamed(overview: dict[str, Any], name: str | None) -> dict[str, Any]:
     """Under the user's name for the corpus, if there is one."""
     if name and overview["edition"]:  # Reuters' terms ask that it be named
-        name = None if name.casefold() == "reuters" else f"{name} ({overview['name']})"
+        is_own = name.casefold() not in ("reuters", overview["split"].casefold())
+        name = f"{name} ({overview['name']})" if is_own else None
     named = overview | {"name": name or overview["name"]}
     return named | {"caption": caption(named)}
 
@@ -61,7 +63,7 @@ def caption(overview: dict[str, Any]) -> str:
     source = [overview["name"]]
     if edition := overview["edition"]:
         source += [EDITIONS[edition] + ("" if overview["verified"] else " (altered)")]
-        source += [overview["split"]]
+        source += ["ModApte" if overview["split"] in SUBSETS else overview["split"]]
     training = f"{overview['training_documents']:,}"
     tested = f"{overview['test_documents']:,} {overview['scheme']}"
     documents = (
@@ -69,8 +71,11 @@ def caption(overview: dict[str, Any]) -> str:
         if overview["scheme"] == "folds"
         else f"{training} training and {tested} documents"
     )
-    count = len(overview["categories"])
-    return f"{', '.join(source)}: {documents}, {count} categor{'y' if count == 1 else 'ies'}."
+    averaged = sum(row["test"] > 0 for row in overview["categories"])
+    categories = f"{averaged} categor{'y' if averaged == 1 else 'ies'}"
+    if untested := len(overview["categories"]) - averaged:
+        categories += f" (and {untested} without test documents)"
+    return f"{', '.join(source)}: {documents}, {categories}."
 
 
 def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list[str]:
@@ -80,7 +85,7 @@ def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list
             f"Left out of the macro means, for want of test documents: {listed(absent, 8)}."
         )
     if corpus.description.edition:
-        return warnings
+        return [*warnings, *_mistaken_for_subset(corpus, design)]
 
     corpus = replace(corpus, documents=with_aliases(corpus.documents))  # pages show the warnings
     warnings += conflict_warnings(corpus.documents)
@@ -108,6 +113,20 @@ def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list
             "they are trained on and not tested."
         )
     return [*warnings, *(_leaks(corpus, design) if design.scheme == "test" else ())]
+
+
+def _mistaken_for_subset(corpus: Dataset, design: Design) -> Iterator[str]:
+    """Ninety categories of Reuters look like R90, which has other topics and fewer documents."""
+    averaged = design.labels[design.test_rows].any(axis=0).sum()
+    namesakes = SUBSETS.keys() & {f"R{len(design.categories)}", f"R{averaged}"}
+    for subset in sorted(namesakes) if corpus.description.split not in SUBSETS else ():
+        documents = SUBSETS[subset](corpus.documents)
+        if documents != [document for document in corpus.documents if document.labelled]:
+            yield (
+                f"This is not {subset}, which has its own choice of topics and documents, so the "
+                f"scores cannot be compared with those published for it. corpus.name: "
+                f"{subset.lower()} gives {subset}."
+            )
 
 
 def _leaks(corpus: Dataset, design: Design) -> Iterator[str]:

@@ -38,7 +38,11 @@ def make_design(
     seed: int = 0,
     class_list: dict[str, Any] | None = None,
 ) -> Design:
-    """`pool` and `test_documents` are "all", or "categorised": those with one of the categories."""
+    """`pool` and `test_documents` choose documents.
+
+    They are "all", "any_topic" for those with a label, or "categorised" for those with one of the
+    categories.
+    """
     parts = np.array([document.part for document in corpus.documents])
     train, test, unlabelled = (np.flatnonzero(parts == p) for p in ("train", "test", "unlabelled"))
     names = choose_categories([corpus.documents[row] for row in train], categories)
@@ -48,6 +52,7 @@ def make_design(
     is_chosen = np.array([document.selected for document in corpus.documents], bool)
     groups = _groups(corpus)
     categorised = labels.sum(axis=1) > 0
+    has_topic = np.array([bool(document.labels) for document in corpus.documents], bool)
 
     def held_out() -> Iterator[np.ndarray]:
         documents = [corpus.documents[row] for row in train]
@@ -62,7 +67,9 @@ def make_design(
             yield from (fold_of == fold for fold in range(folds))
 
     def restrict(rows: np.ndarray, setting: str) -> np.ndarray:
-        return rows[categorised[rows]] if setting == "categorised" else rows
+        if setting == "all":
+            return rows
+        return rows[{"any_topic": has_topic, "categorised": categorised}[setting][rows]]
 
     sides = [(train, test)] if scheme == "test" else [(train[~h], train[h]) for h in held_out()]
     partitions = [

@@ -1,4 +1,4 @@
-"""The two editions of the corpus, and its three standard splits."""
+"""The two editions of the corpus, and its standard splits."""
 
 import hashlib
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from termkernel.corpora.reuters.subsets import SUBSETS
 from termkernel.data.dataset import Part
 from termkernel.errors import TermKernelError, suggest
 
@@ -72,11 +73,12 @@ SPLITS: dict[str, Callable[[Attributes], Part]] = {
     "ModApte": mod_apte,
     "ModLewis": mod_lewis,
     "ModHayes": mod_hayes,
+    **dict.fromkeys(SUBSETS, mod_apte),
 }
 
 
 def offers(edition: Edition, split: str) -> bool:
-    return edition == "official" or split == "ModApte"
+    return edition == "official" or SPLITS[split] is mod_apte
 
 
 def check_split(split: str, edition: Edition) -> None:

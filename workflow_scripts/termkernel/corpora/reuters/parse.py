@@ -11,6 +11,7 @@ from pathlib import Path
 from termkernel.corpora.reuters.bundle import read_bundle
 from termkernel.corpora.reuters.editions import APTEMOD_INDEX, SPLITS, check_split
 from termkernel.corpora.reuters.markup import decode, plain_text
+from termkernel.corpora.reuters.subsets import SUBSETS
 from termkernel.data.dataset import Dataset, Description, Document, Part
 from termkernel.errors import TermKernelError
 
@@ -22,7 +23,7 @@ PARTS: dict[str, Part] = {"training": "train", "test": "test"}
 
 
 def parse_source(source: Path, split: str) -> Dataset:
-    """Return every document in corpus order, with the part that `split` gives it."""
+    """Return the documents in corpus order, each with the part that `split` gives it."""
     content = read_bundle(source)
     check_split(split, content.edition)
     if content.edition == "official":
@@ -34,8 +35,12 @@ def parse_source(source: Path, split: str) -> Dataset:
     if repeated := [number for number, count in uses.items() if count > 1]:
         raise TermKernelError(f"The corpus has more than one document numbered {repeated[0]}.")
 
+    name = "Reuters-21578"
+    if split in SUBSETS:
+        name = f"{split} of {name}"
+        documents = SUBSETS[split](documents)
     description = Description(
-        name="Reuters-21578",
+        name=name,
         edition=content.edition,
         split=split,
         checksum=content.checksum,
