@@ -16,7 +16,7 @@ from termkernel.weighting import registry
 def test_decisions_match_libsvm_on_the_literal_kernel(weighting):
     (X, Y), (X_test, _) = text_like(0), text_like(1)
     model = TermKernelSVC(weighting).fit(sparse.csr_array(X), Y)
-    normalize = weighting in ("rf", "ig", "odds_ratio", "bns", "nb")
+    normalize = weighting in ("rf", "ig", "odds_ratio", "bns", "nb", "igm")
     for m, y, ours in zip(model.weights_, Y.T, model.decision_function(X_test).T, strict=True):
         expected = libsvm_decisions(*kernels(X, X_test, m, normalize=normalize), y)
         assert ours == pytest.approx(expected, abs=0.005)

@@ -42,7 +42,14 @@ def test_the_example_of_own_parts(tmp_path, monkeypatch):
     config = yaml.safe_load(*blocks("own-parts.md", "yaml"))
     methods = {"T": "T", **config["definitions"]}
     table = compare(CHECKOUT / "examples/tickets.csv", methods, [60], repeats=1).table
-    assert list(table)[2:] == ["T", "WEIGHTED", "POLY+degree=2", "POLY+degree=3", "TOPICS"]
+    assert list(table)[2:] == [
+        "T",
+        "WEIGHTED",
+        "POLY+degree=2",
+        "POLY+degree=3",
+        "FOREST",
+        "TOPICS",
+    ]
     assert table.iloc[0, 2:].min() > 0.4
 
 

@@ -16,6 +16,7 @@ AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
 USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"  # where nothing names one
 # An encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
 PARTS = ("output", "inner", "opening")
+REPRESENTATIONS = ("tfidf", "tf", "sqrttf", "logtf", "binary")
 HASHED = {"hashed": True}  # in a tokeniser's settings
 
 
@@ -102,17 +103,28 @@ class View:
 
     @property
     def _parts(self) -> list[dict[str, Any]]:
-        parts = (self.options, self.weighting, self.kernel)
+        parts = (self.options, self.weighting, self.selection, self.kernel)
         return [part for part in parts if isinstance(part, dict)]
+
+    @property
+    def selection(self) -> dict[str, Any] | None:
+        return self.weighting.get("select")
 
     @property
     def has_weighting(self) -> bool:
         return self.weighting["weighting"] != "none"
 
     @property
+    def has_common_weights(self) -> bool:
+        """Whether every category gets the same M."""
+        is_pooled = not self.has_weighting or self.weighting["pool"]
+        return bool(is_pooled and (not self.selection or self.selection["pool"]))
+
+    @property
     def supervised(self) -> bool:
         """Whether M is anything but 1."""
-        return self.has_terms and (self.has_weighting or self.weighting["form"] != "one_plus")
+        is_learned = self.has_weighting or bool(self.selection)
+        return self.has_terms and (is_learned or self.weighting["form"] != "one_plus")
 
     @property
     def module(self) -> str:
@@ -215,14 +227,19 @@ class Method:
 
     @property
     def estimator(self) -> Any:
-        """The user's own, as file.py:function or a function; None for any other method."""
+        """The user's own, of texts or of vectors, as file.py:function or a function; or None."""
         return self.parameters.get("estimator")
+
+    @property
+    def hands_over_texts(self) -> bool:
+        """Whether the user's estimator makes its own features."""
+        return not self.views[0].is_numeric
 
     @property
     def own_functions(self) -> list[Any]:
         """The user's estimator, views and kernels. A weighting's work is done once M is made."""
         of_views = [function for view in self.views for function in view.own_functions]
-        return [self.estimator] if self.estimator else of_views
+        return [self.estimator, *of_views] if self.estimator else of_views
 
     @property
     def reads_class_names(self) -> bool:

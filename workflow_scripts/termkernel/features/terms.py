@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from termkernel.config.method import REPRESENTATIONS
 from termkernel.features.counts import counts_of, stacked, text_frequencies
 from termkernel.features.hashing import Occurrences, hash_terms
 from termkernel.features.texts import Texts
@@ -27,7 +28,7 @@ MOST_KEPT = 10_000
 
 @dataclass(frozen=True)
 class TermVectors:
-    """tf, 1 + ln tf, presence, or (1 + ln tf)(1 + ln((1+n)/(1+df))) at unit length."""
+    """tf, √tf, 1 + ln tf, presence, or (1 + ln tf)(1 + ln((1+n)/(1+df))) at unit length."""
 
     tokeniser: Tokeniser
     representation: str
@@ -75,6 +76,8 @@ class TermVectors:
         starts = counts.indptr
         if self.representation == "binary":
             values[:] = 1
+        elif self.representation == "sqrttf":
+            values = np.sqrt(values)
         elif self.representation != "tf":
             values = 1 + np.log(values)
         if self.representation == "tfidf":
@@ -131,6 +134,6 @@ def restore(
     tokeniser: dict[str, Any], representation: str, terms: bytes | np.ndarray, idf: np.ndarray
 ) -> TermVectors:
     listed = restore_terms(terms)
-    if idf.shape != (len(listed),) or representation not in ("tfidf", "tf", "logtf", "binary"):
+    if idf.shape != (len(listed),) or representation not in REPRESENTATIONS:
         raise ValueError("The terms and their idf do not fit together.")
     return TermVectors(Tokeniser.of(**tokeniser), representation, listed, idf)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from termkernel.config.method import View
-from termkernel.decision import constant_decisions
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
 from termkernel.svm import linear
@@ -25,13 +24,14 @@ def fit(training: TrainingSet, resources: Resources, alpha: float) -> Fit:
         against, in_favour = model.fit(matrix, positive).feature_log_prob_
         return in_favour - against, 0.0
 
-    if not (training.single_label and linear.has_common_weights(blocks)):
-        return Fit(linear.fit_each_category(blocks, labels, resources, fit_one))
-    coefficients = linear.no_coefficients(blocks, labels)
-    model.fit(linear.joined(blocks, 0), labels.argmax(axis=1))
-    # Centring changes no ranking of the classes, and makes 0 a neutral score.
-    coefficients[model.classes_] = model.feature_log_prob_ - model.feature_log_prob_.mean(axis=0)
-    return Fit(linear.LinearMachine(blocks, coefficients, constant_decisions(labels)))
+    def fit_all(matrix: Matrix, classes: np.ndarray) -> tuple[np.ndarray, float]:
+        scores = model.fit(matrix, classes).feature_log_prob_
+        # Centring changes no ranking of the classes, and makes 0 a neutral score.
+        return scores - scores.mean(axis=0), 0.0
+
+    if training.single_label and linear.has_common_weights(blocks):
+        return Fit(linear.fit_together(blocks, labels, fit_all))
+    return Fit(linear.fit_each_category(blocks, labels, resources, fit_one))
 
 
 def check_views(views: Sequence[View]) -> None:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from termkernel.decision import constant_decisions
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
 from termkernel.svm import linear
 from termkernel.svm.blocks import Matrix, Resources
@@ -20,15 +19,14 @@ def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
         model.fit(matrix, positive)
         return model.coef_[0], model.intercept_[0]
 
+    def fit_all(matrix: Matrix, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        model.fit(matrix, classes)
+        return model.coef_, model.intercept_
+
     classes_compete = training.single_label and labels.any(axis=0).sum() > 2
-    if not (classes_compete and linear.has_common_weights(blocks)):
-        return Fit(linear.fit_each_category(blocks, labels, resources, fit_one))
-    coefficients = linear.no_coefficients(blocks, labels)
-    intercepts = constant_decisions(labels)
-    model.fit(linear.joined(blocks, 0), labels.argmax(axis=1))
-    coefficients[model.classes_] = model.coef_
-    intercepts[model.classes_] = model.intercept_
-    return Fit(linear.LinearMachine(blocks, coefficients, intercepts))
+    if classes_compete and linear.has_common_weights(blocks):
+        return Fit(linear.fit_together(blocks, labels, fit_all))
+    return Fit(linear.fit_each_category(blocks, labels, resources, fit_one))
 
 
 LEARNER = Learner(

@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from termkernel.learners.protocol import Learner
+from termkernel.plugins import is_own
 
-OWN_ESTIMATOR = "own"  # the learner of a definition with `estimator`, which `learner` cannot name
+OWN_ESTIMATOR = "own"  # of a definition with `estimator`, or with a function as its `learner`
 _NOT_LEARNERS = {"parameters", "protocol", "registry"}
 
 
@@ -19,7 +20,7 @@ def learner_names() -> list[str]:
 
 
 def learner_module(name: str) -> str:
-    return f"{__package__}.{_modules()[name]}"
+    return f"{__package__}.{_modules()[OWN_ESTIMATOR if is_own(name) else name]}"
 
 
 def find_learner(name: str) -> Learner:

@@ -29,7 +29,7 @@ def with_columns(method: Method, fields: Sequence[Field]) -> Method:
             hint = suggest(name, texts) if texts else "Give the data at least one more column."
             raise TermKernelError(f"{method.name}: there is no text field '{name}'. {hint}")
     if not is_table(fields):
-        if method.estimator and method.reads_columns:
+        if method.hands_over_texts and method.reads_columns:
             raise TermKernelError(
                 f"{method.name} asks for a table, but the rows have only a text. Add columns with "
                 f"{option('column')}."
@@ -42,7 +42,7 @@ def with_columns(method: Method, fields: Sequence[Field]) -> Method:
                 "columns: true in its definition."
             )
         return method
-    if method.estimator:
+    if method.hands_over_texts:
         (view,) = method.views
         return replace(method, views=(replace(view, options={"fields": list(map(list, fields))}),))
     views = [*(method.views if texts else ()), *_views(method, fields)]

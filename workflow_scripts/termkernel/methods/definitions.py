@@ -22,8 +22,8 @@ from termkernel.learners.protocol import Learner
 from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
 from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
 from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
-from termkernel.methods.views import RAW_TEXTS, check_plain, define_views
-from termkernel.plugins import existing_file
+from termkernel.methods.views import RAW_TEXTS, check_plain, define_views, params_for
+from termkernel.plugins import existing_file, is_own, name_of
 
 # A name becomes a folder and a column heading.
 DEFINED_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
@@ -167,16 +167,18 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
     tune = definition.tune.model_dump() if definition.tune else None
     tuned = {key for key, grid in (tune or {}).items() if grid}
     if foreign := sorted(((given | tuned) & LEARNER_KEYS) - set(learner.keys)):
-        raise TermKernelError(f"the learner {definition.learner} has no {foreign[0]}.")
+        raise TermKernelError(f"the learner {name_of(definition.learner)} has no {foreign[0]}.")
     if definition.columns is True and "sigma" not in learner.keys:
-        raise TermKernelError(f"the learner {definition.learner} has no kernels for columns.")
+        raise TermKernelError(
+            f"the learner {name_of(definition.learner)} has no kernels for columns."
+        )
     views = define_views(definition, given | (tuned & set(KERNEL)), learner, settings)
     learner.check_views(views)
     return Method(
         name=name,
         views=views,
         tokeniser=complete_tokeniser(settings.tokeniser),
-        learner=definition.learner,
+        learner=OWN_ESTIMATOR if is_own(definition.learner) else definition.learner,
         parameters=_parameters(definition, learner, views, settings),
         threshold=definition.threshold,
         tune=tune,
@@ -197,16 +199,27 @@ def _parameters(
     parameters = {key: values[key] for key in learner.keys if key not in KERNEL}
     params = definition.params or {}
     taken = {name for view in views for name in view.own_params}
+    if is_own(function := definition.learner):
+        of_learner = _own_learners_params(function, params)
+        parameters = {"estimator": function, "params": of_learner}
+        taken |= of_learner.keys()
     if learner.params:
         parameters["params"] = complete_params(learner.params, params, taken)
     elif unused := sorted(params.keys() - taken):
         raise TermKernelError(
-            f"params.{unused[0]}: the learner {definition.learner} has no params, and no "
-            "weighting, view or kernel of yours has such an argument."
+            f"params.{unused[0]}: the learner {name_of(definition.learner)} has no params, and no "
+            "function of yours has such an argument."
         )
     if learner.steps:
         parameters["without"] = sorted(set(definition.without) & set(learner.steps))
     return parameters
+
+
+def _own_learners_params(function: Any, offered: Mapping[str, Any]) -> dict[str, Any]:
+    """Its file loads scikit-learn, which is slow, so it is run only to share out `params`."""
+    if isinstance(function, str):
+        existing_file(function, "learner")
+    return params_for("learner", function, offered) if offered else {}
 
 
 def complete_params(

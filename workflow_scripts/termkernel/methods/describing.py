@@ -1,5 +1,7 @@
 """A method in one plain sentence, from its definition."""
 
+from typing import Any
+
 from termkernel.config.method import Method, View, short_name
 from termkernel.learners.registry import find_learner
 from termkernel.plugins import name_of
@@ -13,6 +15,7 @@ SCORES = {
     "ig": "how much each tells of the class (information gain)",
     "odds_ratio": "each one's odds ratio for the class",
     "bns": "how well each sets the class apart (bi-normal separation)",
+    "igm": "how far each is confined to few classes (inverse gravity moment)",
     "nb": "each one's naive Bayes ratio for the class",
 }
 GLOSSES = {"topics": "topics (LSI)", "meaning": "meaning (a pretrained sentence encoder)"}
@@ -28,6 +31,8 @@ def describe(method: Method, chooses: bool) -> str:
     clauses = [learner.description.replace("{views}", _listed(titles))]
     if isinstance(method.estimator, str):
         clauses[0] += f", {method.estimator}"
+    if method.estimator and not method.hands_over_texts:
+        clauses.append(f"it reads the texts' {_listed(titles)}")
     kernels = dict.fromkeys(name_of(view.kernel_name) for view in method.views)
     if list(kernels) != ["rbf"]:
         clauses.append(f"its kernel is {_listed(list(kernels))}")
@@ -61,11 +66,21 @@ def _view(view: View, briefly: bool) -> str:
     if briefly or not view.supervised:
         return GLOSSES.get(view.title, view.title)
     terms = view.title.removesuffix(" that mark a class")
-    how = view.weighting
-    name = name_of(how["weighting"])
-    score = SCORES.get(name, f"the score {name}")
+    if view.weighting["form"] == "select":
+        return _best(terms, view.weighting)
+    if view.selection:
+        terms = _best(terms, view.selection)
+    return f"{terms}, weighted by {_score(view.weighting)}" if view.has_weighting else terms
+
+
+def _best(terms: str, how: dict[str, Any]) -> str:
     keep = how["keep"]
-    if how["form"] != "select":
-        return f"{terms}, weighted by {score}"
+    if keep == "all":
+        return f"all {terms}"
     kept = f"{keep:,}" if isinstance(keep, int) else f"{keep:.0%} of the"
-    return f"the best {kept} {terms}, ranked by {score}"
+    return f"the best {kept} {terms}, ranked by {_score(how)}"
+
+
+def _score(how: dict[str, Any]) -> str:
+    name = name_of(how["weighting"])
+    return SCORES.get(name, f"the score {name}")

@@ -21,7 +21,7 @@ from termkernel.config.kinds import (
     expecting,
     one_of,
 )
-from termkernel.config.method import PARTS
+from termkernel.config.method import PARTS, REPRESENTATIONS
 from termkernel.config.schema import EncoderKeys, TokeniserSettings
 from termkernel.learners.registry import learner_names
 from termkernel.svm.blocks import KERNELS
@@ -58,7 +58,6 @@ LEARNER_KEYS = {
     "unlabelled",
     "unlabelled_weight",
 }
-TERMS = ("auto", "tfidf", "tf", "logtf", "binary")
 FitOn = Annotated[str, one_of("pool", "sample")]
 Params = Annotated[dict[Text, Any] | None, expecting("a section of parameters")]
 
@@ -66,19 +65,30 @@ Params = Annotated[dict[Text, Any] | None, expecting("a section of parameters")]
 ViewName = Annotated[Any, one_of(*VIEWS, or_own=True)]
 KernelName = Annotated[Any, one_of(*KERNELS, or_own=True)]
 EncoderName = Annotated[Text | EncoderKeys | None, expecting("auto, a name or a section")]
+ScoreName = Annotated[Text | Callable[..., Any], expecting("a name or a function")]
+Keep = Annotated[
+    Literal["all"] | CountOrShare, expecting("all, a whole number, or a share up to 1.0", "all")
+]
+
+
+class SelectKeys(Section):
+    by: ScoreName = "chi2"
+    keep: Keep = 0.5
+    pool: Annotated[str, one_of("none", *POOLS)] = "max"
 
 
 class SharedKeys(Section):
     """A view's keys that also stand at the top of a definition, for its main view."""
 
-    representation: Annotated[str, one_of(*TERMS)] = "auto"
+    representation: Annotated[str, one_of("auto", *REPRESENTATIONS)] = "auto"
     dimensions: Count = 100
     fit_on: FitOn = "sample"
-    weighting: Annotated[Text | Callable[..., Any], expecting("a name or a function")] = "none"
+    weighting: ScoreName = "none"
     form: Annotated[str, one_of("auto", *FORMS)] = "auto"
     pool: Annotated[str, one_of("auto", "none", *POOLS)] = "auto"
-    keep: CountOrShare = 0.5
+    keep: Keep = 0.5
     boost: Positive = 1.0
+    select: SelectKeys | None = None
     normalize: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
     sigma_factor: Positive = 1.0
 
@@ -116,7 +126,7 @@ class Definition(SharedKeys):
     kernel: KernelName = None  # for each view that names none
     encoder: EncoderName = None  # for each view that names none, or auto
     views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
-    learner: Annotated[str, one_of(*learner_names())] = "svm"
+    learner: Annotated[Any, one_of(*learner_names(), or_own=True)] = "svm"
     C: Positive | None = None
     sigma: Sigma | None = None
     class_names: Flag = False

@@ -19,6 +19,7 @@ from termkernel.methods.keys import (
     VIEWS,
     Definition,
     Kind,
+    SelectKeys,
     SharedKeys,
     ViewKeys,
 )
@@ -61,9 +62,9 @@ def define_views(
     listed = _listed_views(definition, given)
     anywhere = given.union(*(view.given for view in listed))
     if "sigma_factor" not in learner.keys and "sigma_factor" in anywhere:
-        raise TermKernelError(f"the learner {definition.learner} has no sigma_factor.")
+        raise TermKernelError(f"the learner {name_of(definition.learner)} has no sigma_factor.")
     if "sigma" not in learner.keys and "kernel" in anywhere:
-        raise TermKernelError(f"the learner {definition.learner} has no kernels.")
+        raise TermKernelError(f"the learner {name_of(definition.learner)} has no kernels.")
     removable = [*learner.steps, *dict.fromkeys(view.name for view in listed)]
     for name in definition.without:
         if name not in removable:
@@ -168,6 +169,7 @@ def _view(
     kernel = keys.kernel or definition.kernel or "rbf"
     _check_keys_have_effect(keys, listed.given, kind, form, kernel)
     parts = {"view": keys.view, "weighting": keys.weighting, "kernel": kernel}
+    parts["select"] = keys.select and keys.select.by
     params = _params_by_role(parts, keys.params or {}, definition.params or {})
 
     values = keys.model_dump(exclude={"tokeniser", "encoder"})
@@ -191,14 +193,19 @@ def _view(
     weighting = {key: values[key] for key in sorted(WEIGHTING)}
     if params.get("weighting"):
         weighting["params"] = params["weighting"]
+    if keys.select:
+        weighting["select"] = _selection(keys.select, params.get("select"))
 
     title = listed.name if kind is OWN_VIEW else kind.title or keys.view
     if keys.field:
         title = column_title(keys.field)
-    usually_normalised = form == "product" or not (has_terms or kind is OWN_VIEW)
+    if keys.weighting != "none" or keys.select:
+        title += " that mark a class"
+    has_any_length = form == "product" or keys.select is not None
+    usually_normalised = has_any_length or not (has_terms or kind is OWN_VIEW)
     return View(
         name="-".join(name_parts),
-        title=title if keys.weighting == "none" else f"{title} that mark a class",
+        title=title,
         kind=kind.module,
         options={key: values[key] for key in kind.options},
         fit_on=keys.fit_on,
@@ -211,6 +218,15 @@ def _view(
         field=keys.field,
         many_labels_tokeniser=many_labels_tokeniser,
     )
+
+
+def _selection(keys: SelectKeys, params: dict[str, Any] | None) -> dict[str, Any]:
+    find_scorer(keys.by)
+    if keys.by == "none":
+        raise TermKernelError("select.by: none ranks no terms. To keep every term, set keep: all.")
+    pool = None if keys.pool == "none" else keys.pool
+    how = {"weighting": keys.by, "form": "select", "pool": pool, "keep": keys.keep}
+    return how | {"params": params} if params else how
 
 
 def _params_by_role(
@@ -233,12 +249,16 @@ def _check_keys_have_effect(
     has_terms = "representation" in kind.options
     if not has_terms and keys.weighting != "none":
         raise TermKernelError(f"{name_of(keys.view)} has no terms to weight or count.")
+    if keys.select and not has_terms:
+        raise TermKernelError(f"{name_of(keys.view)} has no terms to select.")
+    if keys.select and form == "select":
+        raise TermKernelError("select and form: select would both choose terms. Use one of them.")
     if "keep" in given and form != "select":
-        raise TermKernelError("keep needs form: select.")
+        raise TermKernelError("keep needs form: select. Under any weighting, set select.keep.")
     if "boost" in given and form not in ("one_plus", "relative"):
         raise TermKernelError("boost needs form: one_plus or relative.")
     _check_has_sigma(kernel, given)
-    known = {*EVERY_VIEWS_KEYS, "keep", "boost", *kind.options}
+    known = {*EVERY_VIEWS_KEYS, "keep", "boost", "select", *kind.options}
     if has_terms:
         known |= WEIGHTING
     if "tokeniser" in kind.options:

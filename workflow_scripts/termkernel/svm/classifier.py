@@ -29,7 +29,7 @@ class TermKernelSVC(ClassifierMixin, WeightedEstimator):
     Parameters
     ----------
     weighting : str, callable or array
-        "none", "chi2", "phi", "entropy", "selection", "rf", "ig", "odds_ratio", "bns" or "nb";
+        "none", "chi2", "phi", "entropy", "selection", "rf", "ig", "odds_ratio", "bns", "nb", "igm";
         a function from the four document counts to categories × terms scores; or M itself,
         as a categories × terms array.
     C : float

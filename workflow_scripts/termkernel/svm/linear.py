@@ -10,7 +10,7 @@ from scipy import sparse
 from termkernel.decision import constant_decisions
 from termkernel.memory import require_memory
 from termkernel.progress import progress
-from termkernel.svm.blocks import Block, Matrix, Resources
+from termkernel.svm.blocks import Block, Matrix, Resources, row_for
 
 
 @dataclass
@@ -56,10 +56,39 @@ def joined(blocks: Sequence[Block], category: int) -> sparse.csr_array:
     return sparse.csr_array((matrix.data, *sparse.safely_cast_index_arrays(matrix)), matrix.shape)
 
 
-def no_coefficients(blocks: Sequence[Block], labels: np.ndarray) -> np.ndarray:
+def kept_columns(blocks: Sequence[Block], category: int) -> np.ndarray | slice:
+    """Of `joined`: all but those whose weight is 0, such as the terms that are not selected."""
+    is_kept = np.concatenate([row_for(category, block.term_weights) != 0 for block in blocks])
+    return np.flatnonzero(is_kept) if is_kept.any() and not is_kept.all() else slice(None)
+
+
+def features(blocks: Sequence[Block], category: int) -> sparse.csr_array:
+    """What a scikit-learn model is given. Smoothing, for one, would count the other columns too."""
+    return joined(blocks, category)[:, kept_columns(blocks, category)]
+
+
+def _no_coefficients(blocks: Sequence[Block], labels: np.ndarray) -> np.ndarray:
     columns = sum(block.matrix.shape[1] for block in blocks)
     require_memory(labels.shape[1], columns, "terms", "or choose the method T or TS")
     return np.zeros((labels.shape[1], columns))
+
+
+def fit_together(
+    blocks: Sequence[Block],
+    labels: np.ndarray,
+    fit_all: Callable[[sparse.csr_array, np.ndarray], tuple[np.ndarray, np.ndarray | float]],
+) -> LinearMachine:
+    """For classes that compete under one M.
+
+    `fit_all` gets each row's class, and returns coefficients and intercepts for those that occur.
+    """
+    coefficients = _no_coefficients(blocks, labels)
+    intercepts = constant_decisions(labels)
+    classes = np.flatnonzero(labels.any(axis=0))
+    kept = np.arange(coefficients.shape[1])[kept_columns(blocks, 0)]
+    coefficients[np.ix_(classes, kept)], offsets = fit_all(features(blocks, 0), labels.argmax(1))
+    intercepts[classes] += offsets
+    return LinearMachine(blocks, coefficients, intercepts)
 
 
 def fit_each_category(
@@ -71,11 +100,12 @@ def fit_each_category(
     """`fit_one` gets the labelled rows alone, and returns the coefficients and the intercept."""
     if blocks[0].matrix.shape[0] > len(labels):
         blocks = [block.take(slice(len(labels))) for block in blocks]
-    coefficients = no_coefficients(blocks, labels)
+    coefficients = _no_coefficients(blocks, labels)
     intercepts = constant_decisions(labels)
-    shared = joined(blocks, 0) if has_common_weights(blocks) else None
+    shared = features(blocks, 0) if has_common_weights(blocks) else None
     trainable = np.flatnonzero(intercepts == 0)
     for category in progress(trainable, "Training categories", wanted=resources.verbose):
-        matrix = joined(blocks, category) if shared is None else shared
-        coefficients[category], intercepts[category] = fit_one(matrix, labels[:, category])
+        matrix = features(blocks, category) if shared is None else shared
+        kept = kept_columns(blocks, category)
+        coefficients[category, kept], intercepts[category] = fit_one(matrix, labels[:, category])
     return LinearMachine(blocks, coefficients, intercepts)

@@ -1,6 +1,6 @@
-"""Turning scores into M's diagonal."""
+"""Turning scores into M's diagonal. A term that is not selected has the weight 0."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
 from numbers import Integral
 from typing import Any
@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.memory import require_memory
-from termkernel.plugins import is_own
 from termkernel.weighting.contingency import count_documents, ratio
-from termkernel.weighting.registry import find_scorer
+from termkernel.weighting.registry import Scorer, find_scorer
 
 CELLS_AT_ONCE = 2_000_000
 FORMS = ("one_plus", "relative", "product", "plain", "select")
@@ -24,42 +23,55 @@ def fit_diagonal(
     weighting: str | Callable[..., Any],
     form: str = "auto",
     pool: str | None = "auto",
-    keep: float = 0.5,
+    keep: float | str = 0.5,
     boost: float = 1.0,
     params: Mapping[str, Any] | None = None,
+    select: Mapping[str, Any] | None = None,
 ) -> np.ndarray:
-    """Return M's diagonal: one row per category, or a single row if the scores are pooled."""
+    """Return M's diagonal: one row per category, or a single row if the scores are pooled.
+
+    `select` has the arguments of a second diagonal, of the form select, which multiplies this one.
+    """
     scorer = find_scorer(weighting, params)
     form = scorer.form if form == "auto" else form
     pool = scorer.pool if pool == "auto" else pool
-    # The named scores treat each category by itself, so a few at a time will do.
-    named = not is_own(weighting)
-    step = max(1, CELLS_AT_ONCE // matrix.shape[1]) if named else labels.shape[1]
-    if not (pool and named):
-        require_memory(labels.shape[1], matrix.shape[1], "terms", "or choose the method T or TS")
     occurs = (matrix != 0).sum(axis=0) > 0
 
-    def scores() -> Iterator[np.ndarray]:
-        for start in range(0, labels.shape[1], step):
-            counts = count_documents(matrix, labels[:, start : start + step])
-            yield scorer.score(counts)
-
-    def diagonal(part: np.ndarray) -> np.ndarray:
+    def in_form(scores: np.ndarray) -> np.ndarray:
         if form == "select":
-            return _select(part, occurs, keep)
+            return _select(scores, occurs, keep)
         if form == "relative":
-            return 1 + boost * ratio(part, np.abs(part).max(axis=1, keepdims=True, initial=0))
-        return 1 + boost * part if form == "one_plus" else part
+            return 1 + boost * ratio(scores, np.abs(scores).max(axis=1, keepdims=True, initial=0))
+        return 1 + boost * scores if form == "one_plus" else scores
 
-    if not pool:
-        return np.vstack(list(map(diagonal, scores())))
+    if not (pool and scorer.is_separable):
+        require_memory(labels.shape[1], matrix.shape[1], "terms", "or choose the method T or TS")
+    parts = _scores(matrix, labels, scorer)
+    if pool:
+        diagonal = in_form(_pooled(parts, pool, labels.shape[1]))
+    else:
+        diagonal = np.vstack(list(map(in_form, parts)))
+    return diagonal * fit_diagonal(matrix, labels, **select) if select else diagonal
+
+
+def _scores(matrix: sparse.csr_array, labels: np.ndarray, scorer: Scorer) -> Iterator[np.ndarray]:
+    """For a few categories at a time, if the score allows that."""
+    categories = labels.shape[1]
+    step = max(1, CELLS_AT_ONCE // matrix.shape[1]) if scorer.is_separable else categories
+    for start in range(0, categories, step):
+        yield scorer.score(count_documents(matrix, labels[:, start : start + step]))
+
+
+def _pooled(parts: Iterable[np.ndarray], pool: str, categories: int) -> np.ndarray:
     join = np.maximum if pool == "max" else np.add
-    pooled = reduce(join, (join.reduce(part, keepdims=True) for part in scores()))
-    return diagonal(pooled if pool == "max" else pooled / labels.shape[1])
+    joined = reduce(join, (join.reduce(part, keepdims=True) for part in parts))
+    return joined if pool == "max" else joined / categories
 
 
-def _select(scores: np.ndarray, occurs: np.ndarray, keep: float) -> np.ndarray:
+def _select(scores: np.ndarray, occurs: np.ndarray, keep: float | str) -> np.ndarray:
     """Mark the best terms: a number of them, or a share of those that occur. Ties go by column."""
+    if isinstance(keep, str):  # all
+        return np.ones(scores.shape)
     wanted = keep if isinstance(keep, Integral) else round(keep * occurs.sum(), 6)
     ranking = np.argsort(np.where(occurs, -scores, np.inf), axis=1, kind="stable")
     chosen = np.zeros(scores.shape)

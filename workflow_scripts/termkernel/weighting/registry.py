@@ -18,6 +18,7 @@ class Scorer(NamedTuple):
     form: str = "plain"
     pool: str | None = None
     representation: str = "tf"  # what the `product` form multiplies
+    is_separable: bool = False  # whether a category's scores need no other category's counts
 
 
 def names() -> list[str]:
@@ -38,7 +39,8 @@ def find_scorer(
     module = importlib.import_module(module_name(str(weighting)))
     pool = getattr(module, "POOL", None)
     representation = getattr(module, "REPRESENTATION", "tf")
-    return Scorer(module.score, module.FORM, pool, representation)
+    is_separable = getattr(module, "IS_SEPARABLE", True)
+    return Scorer(module.score, module.FORM, pool, representation, is_separable)
 
 
 def _own_scores(function: OwnFunction, counts: Any) -> Any:

@@ -42,10 +42,10 @@ def fit(
 
 
 def check_views(views: Sequence[View]) -> None:
-    if any(view.has_weighting and not view.weighting["pool"] for view in views):
+    if not all(view.has_common_weights for view in views):
         raise TermKernelError("the learner auto needs one M for all categories: set pool.")
     if all(view.supervised for view in views):
-        raise TermKernelError("the learner auto needs a view without a weighting.")
+        raise TermKernelError("the learner auto needs a view without a weighting or a selection.")
 
 
 def memory_mb(documents: int, cache_size: float) -> float:
