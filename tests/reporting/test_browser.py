@@ -1,25 +1,29 @@
 """The pages in Chromium."""
 
 import csv
+import io
 import itertools
 import re
 import subprocess
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from matplotlib import colors, image
+from playwright.sync_api import expect, sync_playwright
 
 import summarise_corpora
 from command_line import command
 from project import CHECKOUT, read_csv
 from reporting.fabricated import HOSTILE, Outdir
-from reporting.reader import VIEW
+from reporting.reader import SETTLED_VIEW
 from termkernel.methods.sweeps import Sweep
 from termkernel.reporting import wording
 from termkernel.reporting.templating import TEMPLATES
 
 pytestmark = pytest.mark.slow
 
+PATIENCE = 30_000  # milliseconds, for a loaded machine
 LONG_NAMES = tuple(f"recommendation_of_a_long_name_{number}" for number in range(64))
 SIZES = ("20", "30", "40", "50", "60", "70", "all")
 
@@ -41,7 +45,7 @@ def large(tmp_path_factory):
 def opened(browser, report, width=1200, **options):
     """Whatever is done on the page, it must stay silent, offline and within the window."""
     page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-    page.set_default_timeout(10_000)
+    page.set_default_timeout(PATIENCE)
     trouble, requests = [], []
     for event in ("console", "pageerror"):
         page.on(event, lambda message: trouble.append(str(message)))
@@ -131,8 +135,136 @@ def test_methods_that_start_hidden_count_in_the_verdict(browser, tmp_path):
 
 
 def view(page):
-    page.wait_for_timeout(350)  # for the page to note the place, and the browser to scroll late
-    return page.evaluate(f"() => {VIEW}")
+    return page.evaluate(SETTLED_VIEW)
+
+
+def view_after(page, step):
+    """Playwright takes the page's saving of its entry for the arrival, and so may return early."""
+    page.evaluate("""() => {
+        document.body.dataset.leaving = "";
+        addEventListener("popstate", () => delete document.body.dataset.leaving, {once: true});
+    }""")
+    step()
+    page.wait_for_selector("body:not([data-leaving])")
+    return view(page)
+
+
+def middle(page, selector):
+    """For the mouse or a finger. Playwright's own `click` may scroll, and so hide a jump."""
+    box = page.locator(selector).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_using_the_sticky_bar_leaves_the_page_in_place(browser, outdir, width):
+    def top():
+        view(page)
+        return page.locator("#classes").bounding_box()["y"]
+
+    with opened(browser, outdir.report(), width) as page:
+        page.click("nav >> text=What goes wrong?")
+        # If a part above changes its height, the browser makes up for it in whole pixels.
+        place = pytest.approx(top(), abs=2)
+        assert page.locator("#switches").bounding_box()["y"] == 0
+        page.mouse.click(*middle(page, "#measure"))
+        assert top() == place
+        page.keyboard.press("Escape")
+        page.wait_for_selector("#measure:not(:open)")
+        for key, focused in [
+            ("ArrowDown", "#measure:has(:checked:nth-child(2))"),
+            ("Tab", "#methods :nth-child(1)"),
+            ("End", "#methods :nth-child(4)"),
+            ("ArrowLeft", "#methods :nth-child(3)"),
+            ("Enter", "#methods [aria-pressed=false]"),
+            ("Shift+Tab", "#measure"),
+        ]:
+            page.keyboard.press(key)
+            page.wait_for_selector(f"{focused}:focus")
+            assert top() == place, key
+        page.mouse.click(*middle(page, "#methods [aria-pressed=false]"))
+        assert view(page)["hidden"] == []
+        assert top() == place
+
+
+def test_nothing_is_scrolled_to_under_the_sticky_bar(browser, outdir):
+    def is_clear(selector):
+        view(page)
+        bar = page.locator("#switches").bounding_box()
+        return page.locator(selector).bounding_box()["y"] >= bar["y"] + bar["height"]
+
+    with opened(browser, outdir.report()) as page:
+        page.click("nav >> text=Automation")
+        assert is_clear("#automation h2")
+        page.focus("#category")
+        page.evaluate("y => scrollBy(0, y - 20)", middle(page, "#inspected")[1])
+        assert not is_clear("#inspected")
+        page.keyboard.press("Shift+Tab")
+        assert is_clear("#inspected:focus")
+
+
+def test_hiding_and_showing_methods_returns_to_the_one_examined(browser, tmp_path):
+    def examined():
+        (name,) = set(page.locator(".inspected :checked").all_text_contents())
+        assert page.inner_text("#class h3").endswith(f" with {name}")
+        assert f"if {name} answers" in page.inner_text("#automation")
+        return name
+
+    run = Outdir(tmp_path, {"T": 1, "EW": 3, "CW": 2, "TS": 0.3, "LSI": 1}, ("20",), repeats=3)
+    with opened(browser, run.report()) as page:
+        for chosen, stand_in in [("EW", "CW"), ("TS", "EW")]:
+            assert examined() == "EW"
+            page.select_option("#inspected", label=chosen)
+            page.click(f"#methods button:text-is('{chosen}')")
+            assert examined() == stand_in
+            page.click(f"#methods button:text-is('{chosen}')")
+            assert examined() == chosen
+        page.click("text=Hide all")
+        page.click("#methods button:text-is('T')")
+        assert examined() == "T"
+        view_after(page, page.reload)
+        page.click("text=Show all")
+        assert examined() == "TS"
+
+        page.click("#methods button:text-is('CW')")
+        page.select_option("#inspected", label="CW")
+        assert examined() == "CW"
+        assert "CW" in drawn(page, "#category-chart")
+
+
+def test_hovering_over_a_method_fades_only_its_rivals(browser, swept):
+    with opened(browser, swept.report()) as page:
+        for method, rival in [(BEST, "T"), ("T", BEST)]:
+            page.hover(f"#methods button:text-is('{method}')")
+            faded = page.locator(".faded").evaluate_all(
+                "each => each.map(e => [e.closest('[id]').id, e.dataset.method])"
+            )
+            charts = ("curve-chart", "category-chart", "precision-chart")
+            assert faded == [[chart, rival] for chart in charts]
+        page.mouse.move(0, 0)
+        assert page.locator(".faded").count() == 0
+
+
+@pytest.mark.parametrize("pointer", ["mouse", "touchscreen"])
+def test_a_tooltip_goes_when_its_chart_moves_changes_or_is_left(browser, outdir, pointer):
+    ways = {
+        "scrolling": lambda: page.evaluate("scrollBy(0, 10)"),
+        "Escape": lambda: page.keyboard.press("Escape"),
+        "another metric": lambda: page.select_option("#measure", label="Micro F"),
+        # Playwright turns off the cache that would keep the page as it was left.
+        "leaving": lambda: page.evaluate("dispatchEvent(new Event('pagehide'))"),
+        "Back": lambda: view_after(page, page.go_back),
+    }
+    with opened(browser, outdir.report(), has_touch=True) as page:
+        view(page)
+        page.click("nav >> text=More labels?")
+        point = page.mouse.move if pointer == "mouse" else page.touchscreen.tap
+        for step, (name, way) in enumerate(ways.items()):
+            view(page)
+            x, y = middle(page, "#curve-chart svg.chart")
+            point(x + step, y)
+            page.wait_for_selector("#tooltip")
+            way()
+            expect(page.locator("#tooltip"), name).to_be_hidden(timeout=PATIENCE)
 
 
 @pytest.mark.parametrize("width", [1200, 390])
@@ -159,8 +291,7 @@ def test_back_and_forward_return_to_the_place_and_the_choices(browser, large, wi
         steps = [page.go_back] * 3 + [page.go_forward, page.reload, page.go_forward]
         views = [classes, pickers, top, pickers, pickers, classes]
         for step, expected in zip(steps, views, strict=True):
-            step()
-            assert view(page) == expected
+            assert view_after(page, step) == expected
 
 
 def test_a_link_to_a_section_opens_there_and_a_quick_reload_stays(browser, large):
@@ -190,13 +321,11 @@ def test_menus_and_content_agree_after_leaving(browser, outdir, leave):
         chosen = seen()
         assert page.inner_text("#class h3") == "__proto__ with TS"
         if leave == "by reloading":
-            page.reload()
+            view_after(page, page.reload)
         else:
             (other := outdir.path / "other.html").write_text("<!doctype html><meta charset=utf-8>")
             page.goto(other.as_uri())
-            # Later, or the page might be gone before the call has returned.
-            page.evaluate("void setTimeout(() => history.back(), 200)")
-        page.wait_for_selector("#class")
+            view_after(page, page.go_back)
         assert seen() == chosen != first
 
 
@@ -251,6 +380,20 @@ def test_nothing_is_cut_off_on_a_phone(browser, large):
         assert page.locator(names).evaluate_all(outside) == []
         page.click("text=Hide all")
         assert "Switch on" in page.inner_text("#curve-chart")
+
+
+@pytest.mark.parametrize("width", [320, 390, 660])
+def test_a_phone_has_every_figure_of_a_class_under_its_heading(browser, outdir, width):
+    with opened(browser, outdir.report()) as page:
+        rows = [column(page, "tr.class", number) for number in range(1, 7)]
+    with opened(browser, outdir.report(), width, has_touch=True) as page:
+        assert [column(page, "tr.class", number) for number in range(1, 7)] == rows
+        page.tap("#class-table thead button:text-is('Recall')")
+        assert column(page, "tr.class", 4) == sorted(rows[3])
+        for number in range(2, 6):
+            cells = page.locator(f":is(tr.class, #class-table thead tr) > :nth-child({number})")
+            assert len({cell.bounding_box()["x"] for cell in cells.all()}) == 1
+            assert cells.evaluate_all("each => each.every(e => e.scrollWidth <= e.clientWidth)")
 
 
 def test_the_keyboard_crosses_the_page_in_a_few_keys_and_stays_in_view(browser, large):
@@ -338,7 +481,8 @@ def test_the_page_of_evaluate(browser, tmp_path, monkeypatch):
     assert quoted in "".join(lines[31:])
 
     command("evaluate model new.csv -o", "page #2.html")
-    with opened(browser, tmp_path / "page #2.html") as page:
+    with opened(browser, tmp_path / "page #2.html", width=360) as page:
+        assert column(page, "#class-table thead tr", 3) == ["Precision"]
         named = re.match(r"Document (\d+) · ", page.locator("div.mistake").first.inner_text())
         address = page.locator("#privacy a").evaluate("link => link.href")
     listing = tmp_path / "page #2-mistakes.csv"
@@ -380,8 +524,7 @@ def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
         link.click()
         page.wait_for_selector("#class")
         assert names[3] in page.inner_text("h1")
-        page.go_back()
-        assert view(page) == left
+        assert view_after(page, page.go_back) == left
 
 
 def test_the_parts_of_each_gain_follow_the_switches_and_are_marked(browser, outdir):
@@ -434,6 +577,40 @@ def test_a_sweep_is_drawn_against_its_keys_and_not_as_curves(browser, swept):
         )
         page.reload()
         assert drawn(page, "#sweep-0-1") == {"rbf", HOSTILE}
+
+
+def unseen(page, chart):
+    """The lines whose colour is on no pixel of the chart's second quarter, where no marker is."""
+    picture = image.imread(io.BytesIO(page.locator(f"{chart} svg.chart").screenshot()))
+    quarter = picture.shape[1] // 4
+    pixels = picture[:-45, quarter : 2 * quarter, :3]  # without the axis's labels
+    lines = page.locator(f"{chart} [data-method] polyline").evaluate_all(
+        "each => each.map(e => [e.parentNode.dataset.method, e.getAttribute('stroke')])"
+    )
+    assert len(lines) > 1
+    return {
+        name
+        for name, colour in lines
+        if not np.isclose(pixels, colors.to_rgb(colour), atol=0.04).all(axis=2).any()
+    }
+
+
+def test_a_tie_is_stated_and_hides_no_line_or_marker(browser, tmp_path):
+    sweep = Sweep.of("S", {"C": [1, 10], "kernel": ["rbf", "linear", "poly"]})
+    skills = {"T": 1, "EW": 30} | dict.fromkeys(sweep.points, 30)
+    run = Outdir(tmp_path, skills, ("20", "100"), repeats=3, sweeps=(sweep,))
+    with opened(browser, run.report(), width=360) as page:
+        for chart in ("#sweep-0-0", "#curve-chart", "#category-chart"):
+            assert unseen(page, chart) == set()
+            assert "coincide" in page.inner_text(chart)
+        places = [each.bounding_box()["x"] for each in page.locator("#sweep-0-0 g path").all()]
+        assert len(places) == 6
+        assert np.diff(sorted(places)).min() > 5
+        assert "All 6 points tie" in page.inner_text("#sweeps")
+        assert "tied with 5 other points" in page.inner_text("#findings")
+        assert re.fullmatch(r"EW\s+tied with 6 others", column(page, "#leads tbody tr", 2)[0])
+        page.click("#methods button:text-is('EW')")
+        assert "coincide" not in page.inner_text("#curve-chart")
 
 
 @pytest.mark.parametrize("width", [360, 1200])

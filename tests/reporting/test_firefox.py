@@ -1,14 +1,12 @@
 """Loading and the controls in Firefox, which Playwright cannot drive as Debian builds it."""
 
-import time
-
 import pytest
 from marionette_driver import By, Keys, Wait
 from marionette_driver.marionette import Marionette
 
 from command_line import command
 from project import CHECKOUT
-from reporting.reader import VIEW
+from reporting.reader import SETTLED_VIEW
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +22,10 @@ def firefox(program, tmp_path_factory):
     client.start_session()
     yield client
     client.cleanup()
+
+
+def view(firefox):
+    return firefox.execute_script(f"return {SETTLED_VIEW}", sandbox=None)
 
 
 @pytest.mark.slow
@@ -61,10 +63,10 @@ def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
     click("tr.class button", "faults")
     assert find("#class h3")[0].text == "faults with T"
 
-    firefox.go_back()
-    assert seen() == chosen
-    firefox.refresh()
-    assert seen() == chosen
+    for step in (firefox.go_back, firefox.refresh):
+        step()
+        view(firefox)
+        assert seen() == chosen
 
 
 @pytest.mark.slow
@@ -72,24 +74,20 @@ def test_back_and_forward_return_to_the_place_and_the_choices(firefox, outdir, t
     def click(selector):
         firefox.find_element(By.CSS_SELECTOR, selector).click()
 
-    def view():
-        time.sleep(0.4)  # for the page to note the place, and the browser to scroll late
-        return firefox.execute_script(f"return {VIEW}")
-
     (other := tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8>")
     firefox.navigate(other.as_uri())
     firefox.navigate(outdir.report().as_uri())
     firefox.execute_script("scrollTo(0, 20)")
-    top = view()
+    top = view(firefox)
     click("nav [href='#curves']")
     for control in ("#measure option:nth-child(2)", "#methods button", "#curves summary"):
         click(control)
     firefox.execute_script("scrollBy(0, 700)")
-    curves = view()
+    curves = view(firefox)
     assert curves != top
 
     firefox.navigate(other.as_uri())
     steps = [firefox.go_back, firefox.go_back, firefox.go_forward, firefox.refresh, firefox.go_back]
     for step, expected in zip(steps, [curves, top, curves, curves, top], strict=True):
         step()
-        assert view() == expected
+        assert view(firefox) == expected

@@ -8,6 +8,11 @@ const MARKERS = {
   v: "M0,4L4,-3.5h-8z",
 };
 const CHARACTER_WIDTH = 7.5;
+// In pixels. Lines that are nearer than `APART` hide each other.
+const APART = 1;
+const STRIPE = 7;
+const MARKER_WIDTH = 8;
+const WIDEST_ROW_OF_MARKERS = 20;
 
 const marker = ({ marker, colour }, x, y, filled = true) =>
   marker && svg("path", {
@@ -19,6 +24,10 @@ const stroke = ({ colour, dashes }, points) =>
     points: points.join(" "), fill: "none", stroke: colour, "stroke-width": 2,
     "stroke-dasharray": dashes.map((length) => 2 * length).join(" ") || "none",
   });
+/** One of `count` lines on the same path, which take turns. */
+const stripes = ({ colour }, points, turn, count) =>
+  furnish(stroke({ colour, dashes: [] }, points),
+    { "stroke-width": 3, "stroke-dasharray": `${STRIPE} ${STRIPE * (count - 1)}`, "stroke-dashoffset": STRIPE * (count - turn) }, []);
 const swatch = (method) =>
   svg("svg", { width: 26, height: 10 }, stroke(method, [[0, 5], [26, 5]]), marker(method, 13, 5));
 const line = (kind, x1, y1, x2, y2) => svg("line", { class: kind, x1, y1, x2, y2 });
@@ -58,12 +67,51 @@ function spaced(ticks, x) {
   });
 }
 
+/** For each shape, the places of all the shapes that lie on it, its own among them. A shape is its points, or null. */
+function coinciding(shapes) {
+  const near = (a, b) => a && b && a.every(([x, y], place) => Math.hypot(x - b[place][0], y - b[place][1]) < APART);
+  const firsts = shapes.map((shape) => shapes.findIndex((other) => near(shape, other)));
+  return firsts.map((first) => [...firsts.keys()].filter((place) => firsts[place] === first));
+}
+
+/** Each path cut into stretches, with the paths that share each. A path has a point per stop, or null. */
+function stretches(paths) {
+  const found = paths.map(() => []);
+  for (const stop of paths[0].keys()) {
+    const steps = paths.map((path) => {
+      const previous = path.slice(0, stop).findLast(Boolean);
+      return previous && path[stop] && [previous, path[stop]];
+    });
+    coinciding(steps).forEach((sharers, place) => {
+      if (!steps[place]) return;
+      const last = found[place].at(-1);
+      if (last?.sharers.join() === sharers.join()) last.points.push(steps[place][1]);
+      else found[place].push({ sharers, points: steps[place] });
+    });
+  }
+  return found;
+}
+
+/** The paths' points, with those that coincide set side by side. */
+function dodged(paths) {
+  const sharers = paths[0].map((_, stop) => coinciding(paths.map((path) => path[stop] && [path[stop]])));
+  return paths.map((path, place) => path.flatMap((point, stop) => {
+    if (!point) return [];
+    const row = sharers[stop][place];
+    const gap = Math.min(MARKER_WIDTH, WIDEST_ROW_OF_MARKERS / (row.length - 1));
+    return [[point[0] + gap * (row.indexOf(place) - (row.length - 1) / 2), point[1]]];
+  }));
+}
+
 const tooltip = $("#tooltip");
+const hideTooltip = () => (tooltip.hidden = true);
+let scrollAtTooltip = 0;
 
 function showTooltip(event, title, rows) {
   const lines = rows.map(([name, ...cells]) => html("tr", {}, html("td", { class: "text" }, name), cells.map((content) => cell(content))));
   fill("#tooltip", html("h4", {}, title), html("table", {}, lines));
   tooltip.hidden = false;
+  scrollAtTooltip = scrollY;
   tooltip.style.left = 0; // so that the window's edge does not squeeze it while it is measured
   const { width, height } = tooltip.getBoundingClientRect();
   const right = event.clientX + 14;
@@ -72,17 +120,22 @@ function showTooltip(event, title, rows) {
   tooltip.style.top = `${Math.max(4, Math.min(event.clientY + 14, innerHeight - height - 4))}px`;
 }
 
-// A finger leaves as soon as it lifts, so its tooltip stays until the next touch or scroll.
+// A finger leaves as soon as it lifts, so its tooltip stays.
 const pointing = (show, hide) => ({
   onpointermove: show,
   onpointerdown: show,
   onpointerleave(event) {
     hide();
-    if (event.pointerType !== "touch") tooltip.hidden = true;
+    if (event.pointerType !== "touch") hideTooltip();
   },
 });
-for (const type of ["pointerdown", "pointercancel"]) {
-  addEventListener(type, () => (tooltip.hidden = true), { capture: true });
+
+// A tooltip goes when its chart is redrawn, moves or is left. A scroll is reported late, maybe after a new tooltip has come.
+drawings.push(hideTooltip);
+addEventListener("scroll", () => scrollY !== scrollAtTooltip && hideTooltip());
+addEventListener("keydown", ({ key }) => key === "Escape" && hideTooltip());
+for (const type of ["pointerdown", "pointercancel", "popstate", "pagehide"]) {
+  addEventListener(type, hideTooltip, { capture: true });
 }
 
 /** `stops` are the places on the x axis; each series has a method and an estimate per stop, or null.
@@ -98,17 +151,20 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
   const x = scale(stops[0].at, stops.at(-1).at, left + 12, right - overhang);
   const y = scale(low, high, bottom, top);
 
-  function curve({ method, points }) {
-    const along = (key) =>
-      points.flatMap((p, place) => (p?.[key] == null ? [] : [[x(stops[place].at), y(p[key])]]));
-    const band = [...along("low"), ...along("high").reverse()];
+  const along = (points, key) => points.map((p, place) => (p?.[key] == null ? null : [x(stops[place].at), y(p[key])]));
+  const paths = series.map(({ points }) => along(points, "value"));
+  const [lines, spots] = [stretches(paths), dodged(paths)];
+
+  function curve({ method, points }, place) {
+    const band = [...along(points, "low"), ...along(points, "high").reverse()].filter(Boolean);
     return svg("g", { "data-method": method.label },
       svg("polygon", {
         points: band.join(" "), fill: method.colour, opacity: Math.min(0.11, 0.5 / series.length),
         stroke: method.colour, "stroke-width": band.length === 2 ? 10 : 0,
       }),
-      stroke(method, along("value")),
-      markers && along("value").map((point) => marker(method, ...point)));
+      lines[place].map(({ sharers, points: path }) =>
+        (sharers.length > 1 ? stripes(method, path, sharers.indexOf(place), sharers.length) : stroke(method, path))),
+      markers && spots[place].map((spot) => marker(method, ...spot)));
   }
 
   const cursor = svg("line", { class: "axis", y1: top, y2: bottom, visibility: "hidden" });
@@ -138,7 +194,8 @@ function lineChart(selector, { stops, series, xTitle, yTitle, height, markers = 
     label((left + right) / 2, height - 9, "middle", xTitle),
     label(7, middle, "middle", yTitle, { transform: `rotate(-90 7 ${middle})` }),
     series.map(curve),
-    cursor));
+    cursor),
+  lines.flat().some(({ sharers }) => sharers.length > 1) && note("Lines that coincide are drawn as one, striped in their colours."));
 }
 
 /** One row per method: its interval against a zero line, its value and its p-value. */

@@ -2,6 +2,7 @@
 
 const MOST_IN_MATRIX = 12;
 const MOST_PAIRS = 8;
+const MOST_IN_ROW = 3;
 const CLASS_COLUMNS = { name: "Class", f1: "F", precision: "Precision", recall: "Recall", test: "Texts" };
 
 // Without a chosen class, the weakest is open; -1 closes all.
@@ -26,14 +27,13 @@ const openClass = (model) => state.category ?? classOrder(model, "f1", false)[0]
 /** `more` gives further elements for the open class. */
 function drawClasses(model, more = () => []) {
   const [order, open] = [classOrder(model, state.sort, state.reversed), openClass(model)];
-  const minor = (key) => ({ class: { name: "text", precision: "wide", recall: "wide" }[key] ?? "" });
 
   const header = Object.entries(CLASS_COLUMNS).map(([key, title]) => {
     const sorted = key === state.sort;
     const onclick = () => choose({ sort: key, reversed: sorted && !state.reversed });
     // Paper repeats the header on each sheet, but not its buttons.
     const direction = sorted ? { "aria-sort": state.reversed ? "descending" : "ascending" } : {};
-    return html("th", { ...minor(key), ...direction }, printing ? title : html("button", { "data-key": `sort-${key}`, onclick }, title));
+    return html("th", { class: key === "name" ? "text" : "", ...direction }, printing ? title : html("button", { "data-key": `sort-${key}`, onclick }, title));
   });
 
   function row(place) {
@@ -42,7 +42,7 @@ function drawClasses(model, more = () => []) {
     return [
       html("tr", { class: place === open ? "class chosen" : "class" },
         heading(html("button", button, className(place))),
-        ["f1", "precision", "recall"].map((key) => html("td", minor(key), test ? score(model.scores[place][key]) : "–")),
+        ["f1", "precision", "recall"].map((key) => cell(test ? score(model.scores[place][key]) : "–")),
         cell(thousands(test)),
         html("td", { class: "text" }, takenFor(model.mistakes[place]))),
       place === open && html("tr", { id: "class" }, html("td", { colspan: 6, class: "text" }, classDetails(model, place), more(place))),
@@ -52,7 +52,6 @@ function drawClasses(model, more = () => []) {
   const sorted = state.sort === "f1" && !state.reversed ? ", weakest first" : "";
   fill("#class-title", `The classes with ${model.label}${sorted}`);
   fill("#class-table", table([header, heading("Taken for")], order.map(row)));
-  $("#class > td")?.setAttribute("colspan", $$("#class-table thead th").slice(0, 6).filter((th) => th.offsetWidth).length);
   roving($("#class-table thead"), Object.keys(CLASS_COLUMNS).indexOf(state.sort));
   roving($("#class-table tbody"), order.indexOf(open));
   fill("#confusions", data.single_label && data.categories.length <= MOST_IN_MATRIX ? confusionMatrix(model) : commonestConfusions(model));
@@ -60,8 +59,7 @@ function drawClasses(model, more = () => []) {
 
 function takenFor({ confusions, alarms }) {
   if (!confusions.length) return alarms > 0 && html("small", {}, `none missed; ${thousands(alarms)} wrongly given it`);
-  const most = $("main").clientWidth < 600 ? 1 : 3;
-  return [commas(confusions.slice(0, most).map(counted)), confusions.length > most && ",\u00a0…"];
+  return [commas(confusions.slice(0, MOST_IN_ROW).map(counted)), confusions.length > MOST_IN_ROW && ",\u00a0…"];
 }
 
 /** Closing a class above would pull the chosen row away from under the pointer. */

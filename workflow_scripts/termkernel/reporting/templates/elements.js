@@ -22,7 +22,7 @@ const fill = (selector, ...children) => $(selector).replaceChildren(...present(c
 const note = (text) => html("p", { class: "note" }, text);
 /** A name is never cut short. It breaks, if it must, between its parts. */
 const named = (text) =>
-  html("bdi", {}, text.split(/(?<=[_/:+])|(?<=\.)(?!\d)/).map((part, place) => [place > 0 && html("wbr"), part]));
+  html("bdi", {}, text.split(/(?<=[_/:+=])|(?<=\.)(?!\d)/).map((part, place) => [place > 0 && html("wbr"), part]));
 const heading = (...content) => html("th", { class: "text" }, content);
 const cell = (...content) => html("td", {}, content);
 const table = (header, rows, attributes = {}) =>

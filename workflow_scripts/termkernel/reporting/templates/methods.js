@@ -38,10 +38,11 @@ function drawLeads() {
 
   const rows = data.sizes.map((size, place) => {
     const value = (method) => method.scores[key][place].value;
-    const [best] = methods.filter((method) => method.scores[key][place]).sort((a, b) => value(b) - value(a) || (b === baseline) - (a === baseline));
+    const [best, ...others] = methods.filter((method) => method.scores[key][place]).sort((a, b) => value(b) - value(a) || (b === baseline) - (a === baseline));
+    const tied = others.filter((other) => value(other) === value(best)).length;
     return html("tr", {},
       html("th", {}, size.name),
-      html("td", { class: "text" }, html("b", {}, named(best.label))),
+      html("td", { class: "text" }, html("b", {}, named(best.label)), tied > 0 && [" ", html("small", {}, `tied with ${tied} other${tied > 1 ? "s" : ""}`)]),
       withInterval(best.scores[key][place], score),
       compared && (best === baseline ? cell("–") : withInterval(best.differences[key][place], signed)),
       tested && html("td", { class: "text" }, verdict(best, place)));

@@ -2,8 +2,16 @@
 
 Object.assign(state, { measure: 0, inspected: data.best, shown: data.methods.map((method) => method.shown) });
 
+/** While the chosen method is switched off, the best of the others stands in for it. */
+function inspected() {
+  if (state.shown[state.inspected]) return state.inspected;
+  const final = (place) => data.methods[place].scores.macro_f1.at(-1).value;
+  const [best] = [...state.shown.keys()].filter((place) => state.shown[place]).sort((a, b) => final(b) - final(a));
+  return best ?? state.inspected;
+}
+
 function inspectedModel() {
-  const { label, curves, mistakes, favoured } = data.methods[state.inspected];
+  const { label, curves, mistakes, favoured } = data.methods[inspected()];
   const scores = data.categories.map((_, place) =>
     Object.fromEntries(Object.entries(curves).map(([key, values]) => [key, values[place].at(-1)])));
   return { label, scores, mistakes, favoured };
@@ -37,8 +45,7 @@ function drawModel() {
   const open = openClass(model);
   if (open >= 0) drawClassCharts(open);
   drawClassesByMethod(classOrder(model, state.sort, state.reversed));
-  $("#category").value = open;
-  for (const part of $$("[data-inspected]")) part.hidden = Number(part.dataset.inspected) !== state.inspected;
+  for (const part of $$("[data-inspected]")) part.hidden = Number(part.dataset.inspected) !== inspected();
 }
 
 function goToClass() {
@@ -50,25 +57,21 @@ function goToClass() {
   });
 }
 
-function menu(selector, key, options) {
+function menu(selector, options, current, changes) {
   for (const select of $$(selector)) {
-    const onchange = () => choose({ [key]: Number(select.value) });
+    const onchange = () => choose(changes(Number(select.value)));
     furnish(select, { onchange }, options.map(([value, name]) => html("option", { value }, name)));
-    drawings.push(() => (select.value = state[key]));
+    drawings.push(() => (select.value = current()));
   }
 }
 
+/** Only where methods are compared and this one is among them. Other charts' lines are parts or settings. */
 function highlight(label) {
-  for (const group of $$("[data-method]")) {
-    group.classList.toggle("faded", Boolean(label) && group.dataset.method !== label);
+  for (const chart of $$("#differences, #curve-chart, #class")) {
+    const groups = [...chart.querySelectorAll("[data-method]")];
+    const isDrawn = groups.some((group) => group.dataset.method === label);
+    for (const group of groups) group.classList.toggle("faded", isDrawn && group.dataset.method !== label);
   }
-}
-
-/** A method that is switched off is not looked into either: the best of the others takes its place. */
-function show(shown) {
-  const final = (place) => data.methods[place].scores.macro_f1.at(-1).value;
-  const [best] = [...shown.keys()].filter((place) => shown[place]).sort((a, b) => final(b) - final(a));
-  choose({ shown, inspected: shown[state.inspected] ? state.inspected : best ?? state.inspected });
 }
 
 // Of a sweep, only the best point can be switched on.
@@ -76,30 +79,31 @@ const featured = [...data.methods.entries()].filter(([, method]) => method.featu
 const allAreShown = () => featured.every(([place]) => state.shown[place]);
 const chips = featured.map(([place, method]) =>
   html("button", {
-    onclick: () => show(state.shown.map((shown, other) => shown !== (other === place))),
-    onpointerenter: (event) => event.pointerType === "mouse" && state.shown[place] && highlight(method.label),
+    onclick: () => choose({ shown: state.shown.with(place, !state.shown[place]) }),
+    onpointerenter: (event) => event.pointerType === "mouse" && highlight(method.label),
     onpointerleave: () => highlight(null),
   }, swatch(method), method.label));
 const everyMethod = html("button", {
   class: "screen",
-  onclick: () => show(data.methods.map((method) => method.featured && !allAreShown())),
+  onclick: () => choose({ shown: data.methods.map((method) => method.featured && !allAreShown()) }),
 });
 
 function drawSwitches() {
   chips.forEach((chip, number) => chip.setAttribute("aria-pressed", state.shown[featured[number][0]]));
   everyMethod.textContent = allAreShown() ? "Hide all" : "Show all";
   for (const part of $$("[data-of]")) part.hidden = !state.shown[part.dataset.of];
-  // They stay in view only if they leave room, and then nothing is scrolled to under them.
+  // They stay in view only if they leave room.
   const height = $("#switches").offsetHeight;
   const stays = $("#switches").classList.toggle("stays", height < innerHeight / 6);
-  document.documentElement.style.scrollPaddingTop = `${(stays ? height : 0) + 12}px`;
+  document.documentElement.style.setProperty("--covered", `${(stays ? height : 0) + 12}px`);
 }
 
 const byName = [...data.categories.entries()].map(([place, { name }]) => [place, name]);
 byName.sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }));
-menu("#measure", "measure", data.measures.map(({ name }, place) => [place, name]));
-menu(".inspected", "inspected", featured.map(([place, { label }]) => [place, label]));
-menu("#category", "category", [[-1, "(none)"], ...byName]);
+menu("#measure", data.measures.map(({ name }, place) => [place, name]), () => state.measure, (measure) => ({ measure }));
+menu(".inspected", featured.map(([place, { label }]) => [place, label]), inspected,
+  (place) => ({ inspected: place, shown: state.shown.with(place, true) }));
+menu("#category", [[-1, "(none)"], ...byName], () => openClass(inspectedModel()), (category) => ({ category }));
 $("#category").after(html("button", { class: "screen", onclick: goToClass }, "Go to it"));
 fill("#methods", chips, featured.length > 4 && everyMethod);
 roving($("#methods"));
