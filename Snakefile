@@ -1,37 +1,73 @@
 # termkernel: learning curves of RBF SVMs with supervised term weights. Settings: config.yaml.
+#
+#   download → parse → count ──────────┐
+#                └───→ partition → split → weights → train → evaluate → aggregate → table, plot, report
+#                                                       └───→ compare ─────────────┘
 
 import sys
-from pathlib import Path
 
 from snakemake.utils import min_version
 
 min_version("9.27")
-sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+sys.path.insert(0, str(workflow.current_basedir.join("workflow_scripts")))
 
 from termkernel.workflow.run import Run
 
 experiment = Run(workflow, config)
 suite = experiment.suite
-shell.prefix(experiment.shell_prefix)
 
 
-include: "rules/files.smk"
+# <results> is the setting `outdir`. With several corpora it is outdir/{corpus}.
+pathvars:
+    outdir=str(suite.outdir),
+    results=str(suite.pattern),
+
+
+# What a cluster job is told, so that it need not read the config and the data again.
+envvars:
+    experiment.handover,
+
+
+include: "rules/common.smk"
 include: "rules/corpus.smk"
 include: "rules/sampling.smk"
 include: "rules/representations.smk"
 include: "rules/training.smk"
 include: "rules/summaries.smk"
 include: "rules/across.smk"
+include: "rules/targets.smk"
 
 
 rule all:
-    default_target: True
     input:
-        suite.everywhere(lambda plan: files(plan, SUMMARIES)),
-        rules.summarise.output if suite.several else [],
+        in_every_corpus(
+            "<results>/metrics.csv",
+            "<results>/summary.csv",
+            "<results>/intervals.csv",
+            "<results>/comparisons.csv",
+            "<results>/gain_parts.csv",
+            "<results>/labels_needed.csv",
+            "<results>/mistakes.csv",
+            *expand("<results>/table.{format}", format=["csv", "md", "tex"]),
+            *expand("<results>/learning_curve.{format}", format=["png", "pdf"]),
+            *expand("<results>/differences.{format}", format=["png", "pdf"]),
+            "<results>/provenance.json",
+            "<results>/report.html",
+        ),
+        in_every_corpus("<results>/reproduction.csv") if suite.on_reuters else [],
+        branch(
+            suite.several,
+            then=[
+                *expand("<outdir>/table.{format}", format=["csv", "md", "tex"]),
+                *expand("<outdir>/critical_difference.{format}", format=["png", "pdf"]),
+                "<outdir>/ranks.csv",
+                "<outdir>/wins.csv",
+                "<outdir>/report.html",
+            ],
+        ),
 
 
-experiment.check()
+experiment.check(rules.download.output.source)
 
 
 onstart:

@@ -1,37 +1,42 @@
 # What the user reads of several corpora together.
 
 if suite.several:
-    across = lambda *names: [shown(name, "Across corpora", suite.outdir) for name in names]
 
     rule summarise:
         """Write the table, the ranks and the page across corpora."""
         input:
-            results=suite.everywhere(lambda plan: files(plan, RESULTS)),
+            summary=in_every_corpus("<results>/summary.csv"),
+            statistics=in_every_corpus("<results>/work/statistics.json"),
+            notes=in_every_corpus("<results>/work/notes.json"),
         output:
-            csv=across("table.csv", "ranks.csv", "wins.csv"),
-            texts=[
-                *across("table.tex", "report.html"),
-                suite.outdir / "table.md",
-                suite.outdir / "work/table.txt",
+            csv=shown("<outdir>/table.csv", "Across corpora"),
+            markdown="<outdir>/table.md",
+            latex=shown("<outdir>/table.tex", "Across corpora"),
+            text="<outdir>/work/table.txt",
+            ranks=shown("<outdir>/ranks.csv", "Across corpora"),
+            wins=shown("<outdir>/wins.csv", "Across corpora"),
+            html=shown("<outdir>/report.html", "Across corpora"),
+            figure=[
+                shown("<outdir>/critical_difference.png", "Across corpora"),
+                shown("<outdir>/critical_difference.pdf", "Across corpora"),
             ],
-            figures=across("critical_difference.png", "critical_difference.pdf"),
         log:
-            suite.outdir / "logs/summarise.log",
+            "<outdir>/logs/summarise.log",
         benchmark:
-            suite.outdir / "work/benchmarks/summarise.tsv"
+            "<outdir>/work/benchmarks/summarise.tsv"
         localrule: True
         conda:
             "../envs/termkernel.yaml"
         params:
-            suite.summarise,
+            script=python("summarise_corpora.py"),
+            names=word(list(suite.plans)),
+            dpi=suite.first.settings.plot.dpi,
+            width=suite.first.settings.plot.width,
+            digest=lambda wildcards: suite.summarise(),
         shell:
-            job("results", "csv texts figures")
-
-    # A rule with a wildcard cannot be a target.
-    for stage in "parse count partition aggregate compare table plot provenance report".split():
-
-        rule:
-            name:
-                f"{stage}_all"
-            input:
-                suite.everywhere(lambda plan: files(plan, getattr(rules, stage).output)),
+            "{params.script}"
+            " --summary {input.summary:q} --statistics {input.statistics:q} --notes {input.notes:q}"
+            " --names {params.names:q} --dpi {params.dpi:q} --width {params.width:q}"
+            " --csv {output.csv:q} --markdown {output.markdown:q} --latex {output.latex:q}"
+            " --text {output.text:q} --ranks {output.ranks:q} --wins {output.wins:q}"
+            " --html {output.html:q} --figure {output.figure:q} --log {log:q}"

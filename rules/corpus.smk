@@ -4,69 +4,83 @@
 rule download:
     """Get Reuters-21578 or another public corpus."""
     input:
-        per_corpus(lambda plan: plan.ownership.marker),
+        marker=outdir_marker,
     output:
-        source=WORK / "source.zip",
+        source="<results>/work/source.zip",
     log:
-        LOGS / "download.log",
+        "<results>/logs/download.log",
     benchmark:
-        BENCHMARKS / "download.tsv"
+        "<results>/work/benchmarks/download.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.download),
+        script=by_source(reuters="download_reuters.py", public="download_public.py"),
+        request=planned("request"),
+        origins=lambda wildcards: untracked(plan_of(wildcards).origins),
+        digest=digest_of("download"),
     shell:
-        job("", "source")
+        "{params.script} --request {params.request:q} --origins {params.origins:q}"
+        " --source {output.source:q} --log {log:q}"
 
 
 rule parse:
     """Read a public corpus, or the user's table or folder, into documents."""
     input:
-        unpack(per_corpus(needed_to_parse)),
+        source=downloaded_source,
+        marker=outdir_marker,
     output:
-        documents=WORK / "documents.jsonl",
-        description=WORK / "description.json",
+        documents="<results>/work/documents.jsonl",
+        description="<results>/work/description.json",
     log:
-        LOGS / "parse.log",
+        "<results>/logs/parse.log",
     benchmark:
-        BENCHMARKS / "parse.tsv"
+        "<results>/work/benchmarks/parse.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.parse),
+        script=by_source(reuters="parse_reuters.py", public="parse_public.py", own="parse_own.py"),
+        reading=planned("reading"),
+        digest=digest_of("parse"),
     shell:
-        job("source", "documents description")
+        "{params.script}"
+        " --source {input.source:q}"
+        " --reading {params.reading:q}"
+        " --documents {output.documents:q} --description {output.description:q} --log {log:q}"
 
 
 rule count:
     """Tokenise the documents and count their terms."""
     input:
-        documents=rules.parse.output.documents,
+        documents="<results>/work/documents.jsonl",
     output:
-        counts=WORK / "counts.npz",
+        counts="<results>/work/counts.npz",
     log:
-        LOGS / "count.log",
+        "<results>/logs/count.log",
     benchmark:
-        BENCHMARKS / "count.tsv"
+        "<results>/work/benchmarks/count.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=growing(500, 15),
-        runtime=growing(5, 0.02),
+        mem_mb=growing(500, per_input_mb=15),
+        runtime=growing(5, per_input_mb=0.02),
     params:
-        per_corpus(Plan.count),
+        script=python("count_terms.py"),
+        tokeniser=tokeniser_settings,
+        digest=digest_of("count"),
     shell:
-        job("documents", "counts")
+        "{params.script}"
+        " --documents {input.documents:q}"
+        " --tokeniser {params.tokeniser:q}"
+        " --counts {output.counts:q} --log {log:q}"
 
 
+# For a view that has a tokeniser of its own.
 use rule count as count_more with:
     output:
-        counts=WORK / "counts/{tokeniser}.npz",
+        counts="<results>/work/counts/{tokeniser}.npz",
     log:
-        LOGS / "count/{tokeniser}.log",
+        "<results>/logs/count/{tokeniser}.log",
     benchmark:
-        BENCHMARKS / "count/{tokeniser}.tsv"
-    params:
-        per_corpus(Plan.count),
+        "<results>/work/benchmarks/count/{tokeniser}.tsv"

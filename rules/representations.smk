@@ -4,69 +4,86 @@
 rule decompose:
     """Fit a view, such as LSI, on the training split's texts."""
     input:
-        corpus=per_corpus(lambda plan, view: corpus_for(plan, plan.pooled[view].tokenisers)),
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        counts=counts_of_pooled_view,
     output:
-        views=WORK / "views/{view}.npz",
+        views="<results>/work/views/{view}.npz",
     log:
-        LOGS / "decompose/{view}.log",
+        "<results>/logs/decompose/{view}.log",
     benchmark:
-        BENCHMARKS / "decompose/{view}.tsv"
+        "<results>/work/benchmarks/decompose/{view}.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=growing(700, 60, ".npz"),
-        runtime=growing(10, 0.5, ".npz"),
+        mem_mb=growing(700, per_input_mb=60, of=".npz"),
+        runtime=growing(10, per_input_mb=0.5, of=".npz"),
     params:
-        per_corpus(Plan.decompose),
+        script=python("decompose_pool.py"),
+        view=lambda wildcards: word(plan_of(wildcards).pooled_view(wildcards.view)),
+        digest=digest_of("decompose"),
     shell:
-        job("corpus", "views")
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q} --counts {input.counts:q}"
+        " --view {params.view:q}"
+        " --views {output.views:q} --log {log:q}"
 
 
 rule fetch_encoder:
     """Get one method's sentence encoders, which may depend on the corpus's language."""
     input:
-        corpus=per_corpus(needed_to_choose_encoders),
+        design=if_choosing_encoders("<results>/work/design.npz"),
+        documents=if_choosing_encoders("<results>/work/documents.jsonl"),
     output:
-        encoders=WORK / "encoders/{method}.json",
+        encoders="<results>/work/encoders/{method}.json",
     log:
-        LOGS / "fetch_encoder/{method}.log",
+        "<results>/logs/fetch_encoder/{method}.log",
     benchmark:
-        BENCHMARKS / "fetch_encoder/{method}.tsv"
+        "<results>/work/benchmarks/fetch_encoder/{method}.tsv"
     localrule: True
     conda:
         "../envs/embed.yaml"
     params:
-        per_corpus(Plan.fetch_encoder),
+        script=python("fetch_encoder.py"),
+        asked=lambda wildcards: word(plan_of(wildcards).asked_encoders(wildcards.method)),
+        copies=encoder_copies,
+        digest=digest_of("fetch_encoder"),
     shell:
-        job("corpus", "encoders")
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q}"
+        " --asked {params.asked:q} --copies {params.copies:q}"
+        " --encoders {output.encoders:q} --log {log:q}"
 
 
 rule embed:
     """Embed one cell's documents; a text that any cell has embedded is read back."""
     input:
-        corpus=per_corpus(lambda plan, **cell: corpus_for(plan)),
-        samples=per_corpus(samples_of),
-        encoders=rules.fetch_encoder.output.encoders,
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        samples=samples_of_cell,
+        encoders="<results>/work/encoders/{method}.json",
     output:
-        embeddings=WORK / "embeddings/{method}/{size}.npz",
+        embeddings="<results>/work/embeddings/{method}/{size}.npz",
     log:
-        LOGS / "embed/{method}/{size}.log",
+        "<results>/logs/embed/{method}/{size}.log",
     benchmark:
-        BENCHMARKS / "embed/{method}/{size}.tsv"
+        "<results>/work/benchmarks/embed/{method}/{size}.tsv"
     conda:
         "../envs/embed.yaml"
     threads: 4
     resources:
-        mem_mb=growing(1500, 6),
-        runtime=growing(10, 0.5),
+        mem_mb=growing(1500, per_input_mb=6),
+        runtime=growing(10, per_input_mb=0.5),
     params:
-        per_corpus(Plan.embed),
+        script=python("embed_documents.py"),
+        beyond_samples=lambda wildcards: word(plan_of(wildcards).beyond_samples(wildcards.method)),
+        code=lambda wildcards: code_digest("embed_documents"),
+        copies=encoder_copies,
+        digest=digest_of("embed"),
     shell:
-        job("corpus samples encoders", "embeddings", threads=True)
-
-
-rule represent_all:
-    """Stop after the decompositions and embeddings."""
-    input:
-        suite.everywhere(lambda plan: files(plan, rules.decompose.output, view=list(plan.pooled))),
-        suite.everywhere(every_cell(rules.embed.output, lambda plan: plan.embedding)),
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q} --samples {input.samples:q}"
+        " --encoders {input.encoders:q}"
+        " --threads {threads} --beyond-samples {params.beyond_samples:q} --code {params.code:q}"
+        " --copies {params.copies:q}"
+        " --embeddings {output.embeddings:q} --log {log:q}"

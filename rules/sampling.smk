@@ -4,65 +4,87 @@
 rule partition:
     """Choose the categories, and the test set, hold-out or folds."""
     input:
-        documents=rules.parse.output.documents,
-        description=rules.parse.output.description,
+        documents="<results>/work/documents.jsonl",
+        description="<results>/work/description.json",
     output:
-        design=WORK / "design.npz",
-        overview=WORK / "overview.json",
+        design="<results>/work/design.npz",
+        overview="<results>/work/overview.json",
     log:
-        LOGS / "partition.log",
+        "<results>/logs/partition.log",
     benchmark:
-        BENCHMARKS / "partition.tsv"
+        "<results>/work/benchmarks/partition.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.partition),
+        script=python("partition_corpus.py"),
+        protocol=planned("protocol"),
+        digest=digest_of("partition"),
     shell:
-        job("documents description", "design overview")
+        "{params.script}"
+        " --documents {input.documents:q} --description {input.description:q}"
+        " --protocol {params.protocol:q}"
+        " --design {output.design:q} --overview {output.overview:q} --log {log:q}"
 
 
 rule split:
     """Draw every repeat's sample of one size."""
     input:
-        design=rules.partition.output.design,
+        design="<results>/work/design.npz",
     output:
-        samples=OUT / "samples/{size}.json",
+        samples="<results>/samples/{size}.json",
     log:
-        LOGS / "split/{size}.log",
+        "<results>/logs/split/{size}.log",
     benchmark:
-        BENCHMARKS / "split/{size}.tsv"
+        "<results>/work/benchmarks/split/{size}.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.split),
+        script=python("draw_samples.py"),
+        sampling=setting("sampling"),
+        repeats=setting("repeats"),
+        seed=setting("seed"),
+        digest=digest_of("split"),
     shell:
-        job("design", "samples")
+        "{params.script}"
+        " --design {input.design:q}"
+        " --size {wildcards.size} --sampling {params.sampling:q} --repeats {params.repeats:q}"
+        " --seed {params.seed:q}"
+        " --samples {output.samples:q} --log {log:q}"
 
 
 rule choose:
     """Let a method add one batch of its own choosing to each of its samples."""
     input:
-        unpack(per_corpus(needed_to_choose)),
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        counts=counts_of_method,
+        views=pooled_views,
+        embeddings=if_embedded("<results>/work/embeddings/{method}/all.npz"),
+        earlier=samples_of_size_below,
     output:
-        samples=OUT / "samples/{method}/{size}.json",
+        samples="<results>/samples/{method}/{size}.json",
     log:
-        LOGS / "choose/{method}/{size}.log",
+        "<results>/logs/choose/{method}/{size}.log",
     benchmark:
-        BENCHMARKS / "choose/{method}/{size}.tsv"
+        "<results>/work/benchmarks/choose/{method}/{size}.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
         mem_mb=training.mem_mb,
         runtime=training.runtime,
     params:
-        per_corpus(Plan.choose),
+        script=python("choose_samples.py"),
+        method=method_definition,
+        repeats=setting("repeats"),
+        seed=setting("seed"),
+        cache_size=cache_size,
+        digest=digest_of("choose"),
     shell:
-        job("corpus earlier views embeddings", "samples")
-
-
-rule split_all:
-    """Stop after the samples."""
-    input:
-        suite.everywhere(every_sample),
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q} --counts {input.counts:q}"
+        " --views {input.views:q} --embeddings {input.embeddings:q} --earlier {input.earlier:q}"
+        " --size {wildcards.size} --method {params.method:q} --repeats {params.repeats:q}"
+        " --seed {params.seed:q} --cache-size {params.cache_size:q}"
+        " --samples {output.samples:q} --log {log:q}"

@@ -4,178 +4,196 @@
 report: "captions/workflow.rst"
 
 
-# A result that `snakemake --report` includes; its caption has the same stem.
-shown = lambda name, category, folder=OUT: report(
-    folder / name,
-    caption=f"captions/{Path(name).stem}.rst",
-    category=category,
-    subcategory="{corpus}" if folder != suite.outdir else None,
-)
-# Memory for the corpus and a single file of decisions.
-one_cell_at_a_time = lambda wildcards, input, attempt: growing(500, 6)(
-    wildcards, [input.corpus[1], input.decisions[0]], attempt
-)
-LARGEST = slice(-1, None)
-ON_REUTERS = all(plan.settings.corpus.is_reuters for plan in suite.plans.values())
-
-
 rule aggregate:
     """Gather every cell's scores."""
     input:
-        scores=rules.evaluate.output.scores,
-        overview=rules.partition.output.overview,
+        scores="<results>/work/scores.npz",
+        overview="<results>/work/overview.json",
     output:
-        metrics=shown("metrics.csv", "Tables"),
-        summary=shown("summary.csv", "Tables"),
-        notes=WORK / "notes.json",
+        metrics=shown("<results>/metrics.csv", "Tables"),
+        summary=shown("<results>/summary.csv", "Tables"),
+        notes="<results>/work/notes.json",
     log:
-        LOGS / "aggregate.log",
+        "<results>/logs/aggregate.log",
     benchmark:
-        BENCHMARKS / "aggregate.tsv"
+        "<results>/work/benchmarks/aggregate.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.aggregate),
+        script=python("aggregate_scores.py"),
+        about=planned("about"),
+        digest=digest_of("aggregate"),
     shell:
-        job("scores overview", "metrics summary notes")
+        "{params.script}"
+        " --scores {input.scores:q} --overview {input.overview:q}"
+        " --about {params.about:q}"
+        " --metrics {output.metrics:q} --summary {output.summary:q} --notes {output.notes:q}"
+        " --log {log:q}"
 
 
 rule compare:
     """Put an interval on every score, and compare the methods in pairs."""
     input:
-        corpus=per_corpus(corpus_for),
-        decisions=per_corpus(every_cell(rules.train.output)),
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        decisions=every_cell("<results>/decisions/{method}/{size}.npz"),
     output:
-        intervals=shown("intervals.csv", "Comparisons"),
-        comparisons=shown("comparisons.csv", "Comparisons"),
-        gain_parts=shown("gain_parts.csv", "Comparisons"),
-        statistics=WORK / "statistics.json",
+        intervals=shown("<results>/intervals.csv", "Comparisons"),
+        comparisons=shown("<results>/comparisons.csv", "Comparisons"),
+        gain_parts=shown("<results>/gain_parts.csv", "Comparisons"),
+        statistics="<results>/work/statistics.json",
     log:
-        LOGS / "compare.log",
+        "<results>/logs/compare.log",
     benchmark:
-        BENCHMARKS / "compare.tsv"
+        "<results>/work/benchmarks/compare.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=one_cell_at_a_time,
-        runtime=growing(5, 0.002),
+        mem_mb=growing_with_one_cell(500, per_input_mb=6),
+        runtime=growing(5, per_input_mb=0.002),
     params:
-        per_corpus(Plan.compare),
+        script=python("compare_methods.py"),
+        baseline=setting("evaluation.baseline"),
+        seed=setting("seed"),
+        digest=digest_of("compare"),
     shell:
-        job("corpus decisions", "intervals comparisons gain_parts statistics")
-
-
-RESULTS = [
-    rules.aggregate.output.summary,
-    rules.compare.output.statistics,
-    rules.aggregate.output.notes,
-]
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q}"
+        " --decisions {input.decisions:q}"
+        " --baseline {params.baseline:q} --seed {params.seed:q}"
+        " --intervals {output.intervals:q} --comparisons {output.comparisons:q}"
+        " --gain-parts {output.gain_parts:q} --statistics {output.statistics:q} --log {log:q}"
 
 
 rule table:
     """Write the table in each format."""
     input:
-        results=RESULTS,
+        summary="<results>/summary.csv",
+        statistics="<results>/work/statistics.json",
+        notes="<results>/work/notes.json",
     output:
-        csv=shown("table.csv", "Tables"),
-        texts=[OUT / "table.md", shown("table.tex", "Tables"), WORK / "table.txt"],
-        reproduction=shown("reproduction.csv", "Tables") if ON_REUTERS else [],
+        csv=shown("<results>/table.csv", "Tables"),
+        markdown="<results>/table.md",
+        latex=shown("<results>/table.tex", "Tables"),
+        text="<results>/work/table.txt",
+        reproduction=shown("<results>/reproduction.csv", "Tables") if suite.on_reuters else [],
     log:
-        LOGS / "table.log",
+        "<results>/logs/table.log",
     benchmark:
-        BENCHMARKS / "table.tsv"
+        "<results>/work/benchmarks/table.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.table),
+        script=python("write_tables.py"),
+        digest=digest_of("table"),
     shell:
-        job("results", "csv texts")
+        "{params.script}"
+        " --summary {input.summary:q} --statistics {input.statistics:q} --notes {input.notes:q}"
+        " --csv {output.csv:q} --markdown {output.markdown:q} --latex {output.latex:q}"
+        " --text {output.text:q} --reproduction {output.reproduction:q} --log {log:q}"
 
 
 rule plot:
     """Draw the learning curves, and the differences from the baseline."""
     input:
-        results=RESULTS,
+        summary="<results>/summary.csv",
+        statistics="<results>/work/statistics.json",
+        notes="<results>/work/notes.json",
     output:
-        figures=[
-            shown(f"{name}.{suffix}", "Figures")
-            for name in ("learning_curve", "differences")
-            for suffix in ("png", "pdf")
+        curves=[
+            shown("<results>/learning_curve.png", "Figures"),
+            shown("<results>/learning_curve.pdf", "Figures"),
+        ],
+        differences=[
+            shown("<results>/differences.png", "Figures"),
+            shown("<results>/differences.pdf", "Figures"),
         ],
     log:
-        LOGS / "plot.log",
+        "<results>/logs/plot.log",
     benchmark:
-        BENCHMARKS / "plot.tsv"
+        "<results>/work/benchmarks/plot.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.plot),
+        script=python("plot_curves.py"),
+        published=planned("shows_published"),
+        dpi=setting("plot.dpi"),
+        width=setting("plot.width"),
+        digest=digest_of("plot"),
     shell:
-        job("results", "figures")
+        "{params.script}"
+        " --summary {input.summary:q} --statistics {input.statistics:q} --notes {input.notes:q}"
+        " --published {params.published:q} --dpi {params.dpi:q} --width {params.width:q}"
+        " --curves {output.curves:q} --differences {output.differences:q} --log {log:q}"
 
 
 rule provenance:
-    """Record the settings, corpus and versions."""
+    """Record the settings, the corpus, the user's own files and the versions."""
     input:
-        overview=rules.partition.output.overview,
-        encoders=per_corpus(
-            lambda plan: files(plan, rules.fetch_encoder.output, method=plan.embedding)
-        ),
+        overview="<results>/work/overview.json",
+        encoders=every_encoder,
     output:
-        provenance=shown("provenance.json", "Report"),
+        provenance=shown("<results>/provenance.json", "Report"),
     log:
-        LOGS / "provenance.log",
+        "<results>/logs/provenance.log",
     benchmark:
-        BENCHMARKS / "provenance.tsv"
+        "<results>/work/benchmarks/provenance.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.provenance),
+        script=python("record_provenance.py"),
+        launch=planned("launch"),
+        digest=digest_of("provenance"),
     shell:
-        job("overview encoders", "provenance")
+        "{params.script}"
+        " --overview {input.overview:q} --encoders {input.encoders:q}"
+        " --launch {params.launch:q}"
+        " --provenance {output.provenance:q} --log {log:q}"
 
 
 rule report:
     """Write the report, and the mistakes beside it."""
     input:
-        corpus=per_corpus(corpus_for),
-        results=RESULTS,
-        provenance=rules.provenance.output.provenance,
-        scores=rules.evaluate.output.scores,
-        decisions=per_corpus(every_cell(rules.train.output, sizes=LARGEST)),
-        weights=per_corpus(every_cell(rules.weights.output, lambda plan: plan.weighted, LARGEST)),
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        scores="<results>/work/scores.npz",
+        summary="<results>/summary.csv",
+        statistics="<results>/work/statistics.json",
+        notes="<results>/work/notes.json",
+        provenance="<results>/provenance.json",
+        decisions=every_cell("<results>/decisions/{method}/{size}.npz", largest=True),
+        weights=every_cell("<results>/weights/{method}/{size}.npz", only="weighted", largest=True),
     output:
-        html=shown("report.html", "Report"),
-        efficiency=shown("labels_needed.csv", "Comparisons"),
+        html=shown("<results>/report.html", "Report"),
+        needed=shown("<results>/labels_needed.csv", "Comparisons"),
         # Not shown, since `snakemake --report` would copy its texts into a page.
-        mistakes=OUT / "mistakes.csv",
+        mistakes="<results>/mistakes.csv",
     log:
-        LOGS / "report.log",
+        "<results>/logs/report.log",
     benchmark:
-        BENCHMARKS / "report.tsv"
+        "<results>/work/benchmarks/report.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=one_cell_at_a_time,
-        runtime=growing(5, 0.005),
+        mem_mb=growing_with_one_cell(500, per_input_mb=6),
+        runtime=growing(5, per_input_mb=0.005),
     params:
-        per_corpus(Plan.report),
+        script=python("write_report.py"),
+        departures=planned("departures"),
+        texts=setting("report.texts"),
+        target_f=setting("report.target_f"),
+        digest=digest_of("report"),
     shell:
-        job(
-            "corpus results provenance scores decisions weights",
-            "html efficiency mistakes",
-        )
-
-
-SUMMARIES = [
-    *rules.aggregate.output,
-    *rules.compare.output,
-    *rules.table.output,
-    *rules.plot.output,
-    *rules.provenance.output,
-    *rules.report.output,
-]
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q} --scores {input.scores:q}"
+        " --summary {input.summary:q} --statistics {input.statistics:q} --notes {input.notes:q}"
+        " --provenance {input.provenance:q} --decisions {input.decisions:q}"
+        " --weights {input.weights:q}"
+        " --departures {params.departures:q} --texts {params.texts:q}"
+        " --target-f {params.target_f:q}"
+        " --html {output.html:q} --needed {output.needed:q}"
+        " --mistakes {output.mistakes:q} --log {log:q}"

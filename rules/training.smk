@@ -1,37 +1,52 @@
-# A job of weights or train is one method and size, with every repeat and category.
+# A job of weights or train is one cell: a method and a size, with every repeat and category.
 
 
 rule weights:
-    """Compute M from each sample."""
+    """Compute the term weights M from each sample."""
     input:
-        unpack(per_corpus(needed_to_weigh)),
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        counts=counts_of_first_view,
+        samples=samples_of_cell,
     output:
-        weights=OUT / "weights/{method}/{size}.npz",
+        weights="<results>/weights/{method}/{size}.npz",
     log:
-        LOGS / "weights/{method}/{size}.log",
+        "<results>/logs/weights/{method}/{size}.log",
     benchmark:
-        BENCHMARKS / "weights/{method}/{size}.tsv"
+        "<results>/work/benchmarks/weights/{method}/{size}.tsv"
     conda:
         "../envs/termkernel.yaml"
     resources:
-        mem_mb=growing(500, 40, ".npz"),
-        runtime=growing(5, 0.05),
+        mem_mb=growing(500, per_input_mb=40, of=".npz"),
+        runtime=growing(5, per_input_mb=0.05),
     params:
-        per_corpus(Plan.weights),
+        script=python("compute_weights.py"),
+        view=lambda wildcards: word(plan_of(wildcards).weighted_view(wildcards.method)),
+        digest=digest_of("weights"),
     shell:
-        job("corpus samples", "weights")
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q} --counts {input.counts:q}"
+        " --samples {input.samples:q}"
+        " --view {params.view:q}"
+        " --weights {output.weights:q} --log {log:q}"
 
 
 rule train:
     """Train on each sample and decide the test documents."""
     input:
-        unpack(per_corpus(needed_to_train)),
+        design="<results>/work/design.npz",
+        documents="<results>/work/documents.jsonl",
+        counts=counts_of_method,
+        views=pooled_views,
+        samples=samples_of_cell,
+        weights=if_weighted("<results>/weights/{method}/{size}.npz"),
+        embeddings=if_embedded("<results>/work/embeddings/{method}/{size}.npz"),
     output:
-        decisions=OUT / "decisions/{method}/{size}.npz",
+        decisions="<results>/decisions/{method}/{size}.npz",
     log:
-        LOGS / "train/{method}/{size}.log",
+        "<results>/logs/train/{method}/{size}.log",
     benchmark:
-        BENCHMARKS / "train/{method}/{size}.tsv"
+        "<results>/work/benchmarks/train/{method}/{size}.tsv"
     conda:
         "../envs/termkernel.yaml"
     threads: training.threads
@@ -39,48 +54,37 @@ rule train:
         mem_mb=training.mem_mb,
         runtime=training.runtime,
     params:
-        per_corpus(Plan.train),
+        script=python("train_models.py"),
+        method=method_definition,
+        cache_size=cache_size,
+        digest=digest_of("train"),
     shell:
-        job(
-            "corpus samples weights views embeddings",
-            "decisions",
-            threads=True,
-        )
+        "{params.script}"
+        " --design {input.design:q} --documents {input.documents:q} --counts {input.counts:q}"
+        " --views {input.views:q} --samples {input.samples:q} --weights {input.weights:q}"
+        " --embeddings {input.embeddings:q}"
+        " --threads {threads} --method {params.method:q} --cache-size {params.cache_size:q}"
+        " --decisions {output.decisions:q} --log {log:q}"
 
 
 rule evaluate:
     """Count every cell's hits and misses."""
     input:
-        design=rules.partition.output.design,
-        decisions=per_corpus(every_cell(rules.train.output)),
+        design="<results>/work/design.npz",
+        decisions=every_cell("<results>/decisions/{method}/{size}.npz"),
     output:
-        scores=WORK / "scores.npz",
+        scores="<results>/work/scores.npz",
     log:
-        LOGS / "evaluate.log",
+        "<results>/logs/evaluate.log",
     benchmark:
-        BENCHMARKS / "evaluate.tsv"
+        "<results>/work/benchmarks/evaluate.tsv"
     localrule: True
     conda:
         "../envs/termkernel.yaml"
     params:
-        per_corpus(Plan.evaluate),
+        script=python("evaluate_decisions.py"),
+        digest=digest_of("evaluate"),
     shell:
-        job("design decisions", "scores")
-
-
-rule weights_all:
-    """Stop after the weights."""
-    input:
-        suite.everywhere(every_cell(rules.weights.output, lambda plan: plan.weighted)),
-
-
-rule train_all:
-    """Stop after training."""
-    input:
-        suite.everywhere(every_cell(rules.train.output)),
-
-
-rule evaluate_all:
-    """Stop after scoring."""
-    input:
-        suite.everywhere(lambda plan: files(plan, rules.evaluate.output)),
+        "{params.script}"
+        " --design {input.design:q} --decisions {input.decisions:q}"
+        " --scores {output.scores:q} --log {log:q}"

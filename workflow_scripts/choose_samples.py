@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from job import run
 from termkernel.config.method import Method
 from termkernel.experiment.active import chosen_samples
 from termkernel.experiment.embeddings import read_embeddings
@@ -12,7 +13,9 @@ from termkernel.svm.blocks import Resources
 
 
 def main(
-    corpus: list[Path],
+    design: Path,
+    documents: Path,
+    counts: list[Path],
     earlier: Path | None,
     views: list[Path],
     embeddings: Path | None,
@@ -23,11 +26,11 @@ def main(
     seed: int,
     cache_size: float,
 ) -> None:
-    design, texts = read_prepared(corpus)
-    before = read_samples(earlier, design) if earlier else None
+    experiment, texts = read_prepared(design, documents, counts)
+    before = read_samples(earlier, experiment) if earlier else None
     draws = chosen_samples(
         read_embeddings(embeddings, Method.of(**method), texts),
-        design,
+        experiment,
         texts,
         read_views(views),
         before,
@@ -36,4 +39,8 @@ def main(
         seed,
         Resources(1, cache_size),
     )
-    write_samples(samples, design, draws)
+    write_samples(samples, experiment, draws)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from job import run
 from termkernel.experiment.cell_files import cell_of, read_decisions
 from termkernel.experiment.comparison import (
     compare,
@@ -14,7 +15,8 @@ from termkernel.io.spreadsheet import write_frame
 
 
 def main(
-    corpus: list[Path],
+    design: Path,
+    documents: Path,
     decisions: list[Path],
     intervals: Path,
     comparisons: Path,
@@ -23,10 +25,14 @@ def main(
     baseline: str,
     seed: int,
 ) -> None:
-    design, texts = read_prepared(corpus)
+    experiment, texts = read_prepared(design, documents)
     cells = ((cell_of(path), read_decisions(path)) for path in decisions)
-    comparison = compare(cells, design, texts.identities(), baseline, seed)
+    comparison = compare(cells, experiment, texts.identities(), baseline, seed)
     write_frame(intervals, interval_table(comparison))
     write_frame(comparisons, difference_table(comparison))
     write_frame(gain_parts, gain_part_table(comparison))
     comparison.write(statistics)
+
+
+if __name__ == "__main__":
+    run(main)

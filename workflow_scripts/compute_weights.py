@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from job import run
 from termkernel.experiment.cell_files import write_weights
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import Draw, read_samples
@@ -13,14 +14,23 @@ from termkernel.weighting.diagonal import fit_diagonal
 
 
 def main(
-    corpus: list[Path], samples: Path, weights: Path, pooled: bool, weighting: Any, **defined: Any
+    design: Path,
+    documents: Path,
+    counts: list[Path],
+    samples: Path,
+    weights: Path,
+    view: dict[str, Any],
 ) -> None:
-    experiment, texts = read_prepared(corpus)
+    experiment, texts = read_prepared(design, documents, counts)
 
     def diagonal(draw: Draw) -> tuple[list[str], np.ndarray]:
-        rows = experiment.partitions[draw.partition].readable if pooled else draw.rows
-        view: Any = fit_view(texts.take(rows), **defined)
-        labels = experiment.labels[draw.rows]
-        return view.terms, fit_diagonal(view.transform(texts.take(draw.rows)), labels, **weighting)
+        rows = experiment.partitions[draw.partition].readable if view["pooled"] else draw.rows
+        fitted: Any = fit_view(texts.take(rows), view["kind"], view["options"])
+        matrix = fitted.transform(texts.take(draw.rows))
+        return fitted.terms, fit_diagonal(matrix, experiment.labels[draw.rows], **view["weighting"])
 
     write_weights(weights, experiment.categories, map(diagonal, read_samples(samples, experiment)))
+
+
+if __name__ == "__main__":
+    run(main)

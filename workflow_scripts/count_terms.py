@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from job import run
 from termkernel.data.dataset import read_documents
 from termkernel.experiment.prepared import write_counts
 from termkernel.features.counts import count_terms
@@ -12,3 +13,7 @@ from termkernel.features.tokeniser import Tokeniser
 def main(documents: Path, counts: Path, tokeniser: dict[str, Any]) -> None:
     texts = ("" if d.part == "unused" else d.text for d in read_documents(documents))
     write_counts(counts, count_terms(texts, Tokeniser.of(**tokeniser)), tokeniser)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -3,9 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from job import run
 from termkernel.corpora.public import fetch
 from termkernel.io.arrays import write_tree
 
 
-def main(source: Path, entry: dict[str, Any], mirror: str) -> None:
-    write_tree(source, list(fetch(entry, mirror).items()), compress=False)
+def main(source: Path, request: dict[str, Any], origins: dict[str, Any]) -> None:
+    write_tree(source, list(fetch(request, origins["mirror"]).items()), compress=False)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -4,13 +4,25 @@ import json
 from pathlib import Path
 from typing import Any
 
+from job import run
 from termkernel.corpora.reuters.sources import obtain
 from termkernel.io.saving import write_json
 
 
-def main(source: Path, record: str, request: Any, named: str | None, **sources: Any) -> None:
+def main(source: Path, request: dict[str, Any], origins: dict[str, Any]) -> None:
     # The record is no output of the rule, so that the edition outlasts a rerun or a failure.
-    earlier = json.loads(Path(record).read_bytes()) if Path(record).exists() else {}
-    copy = Path(named).expanduser() if named else None
-    edition = obtain(source, named=copy, began_with=earlier.get("edition"), **sources)
-    write_json(Path(record), {"edition": edition, "request": request})
+    record = source.with_suffix(".json")
+    earlier = json.loads(record.read_bytes()) if record.exists() else {}
+    named = origins.pop("named")
+    edition = obtain(
+        source,
+        named=Path(named).expanduser() if named else None,
+        began_with=earlier.get("edition"),
+        verify=request.pop("verify"),
+        **origins,
+    )
+    write_json(record, {"edition": edition, "request": request})
+
+
+if __name__ == "__main__":
+    run(main)

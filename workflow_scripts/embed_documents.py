@@ -4,9 +4,11 @@ import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from job import run
 from termkernel.data.class_list import class_texts
 from termkernel.experiment.embeddings import embed_through_store
 from termkernel.experiment.prepared import read_prepared
@@ -15,21 +17,23 @@ from termkernel.features.encoders.encoder import Encoder
 from termkernel.features.sample import unlabelled_rows
 from termkernel.io.arrays import write_tree
 from termkernel.io.digest import digest
+from termkernel.workflow.encoder_copies import folder_of_copy
 
 
 def main(
-    corpus: list[Path],
+    design: Path,
+    documents: Path,
     samples: Path,
     encoders: Path,
     embeddings: Path,
-    copies: str,
+    copies: Path,
     code: str,
-    class_names: bool,
-    unlabelled: tuple[str, int] | None,
+    beyond_samples: dict[str, Any],
     threads: int,
 ) -> None:
     """`code` is a digest of the code that encodes, so that vectors from older code are not used."""
-    experiment, texts = read_prepared(corpus)
+    experiment, texts = read_prepared(design, documents)
+    unlabelled = beyond_samples["unlabelled"]
     used = [experiment.test_rows]
     for draw in read_samples(samples, experiment):
         partition = experiment.partitions[draw.partition]
@@ -38,15 +42,20 @@ def main(
             unlabelled_rows(unlabelled, draw.rows, partition.readable, partition.test),
         ]
     rows = np.unique(np.concatenate(used))
-    names = class_texts(experiment.categories, experiment.descriptions).texts if class_names else []
+    classes = class_texts(experiment.categories, experiment.descriptions)
+    names = classes.texts if beyond_samples["class_names"] else []
     strings = [*texts.take(rows).strings(), *names]
     fetched = json.loads(encoders.read_bytes())
     for each in fetched["encoders"]:
         source = each.pop("source")
-        folder = Path(copies, source["sha256"])
+        folder = folder_of_copy(each["settings"], source["sha256"], copies)
         how = {"model": str(folder), "prompt": source["prompt"], "pooling": source["pooling"]}
         each["key"] = Encoder(**each["settings"]).key
         copy = Encoder(**each["settings"] | how)
         store = folder / digest([code, replace(copy, model="").key])
         each["vectors"] = embed_through_store(strings, store, partial(copy.encode, threads=threads))
     write_tree(embeddings, {"rows": rows, "names": names, **fetched}, compress=False)
+
+
+if __name__ == "__main__":
+    run(main)

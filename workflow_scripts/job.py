@@ -1,18 +1,19 @@
-"""Runs one rule's script: job.py LOG PARAM [--name VALUE ...] ...
+"""What the scripts share: the library beside them, their flags, and their log.
 
-The param names the script, whose `main` gets its settings and the named values that it takes. Both
-output streams go to the log; messages and progress bars for the user also reach the terminal.
+A script imports this before the library, and ends in `run(main)`. Each argument of its `main` is
+then a flag. Both output streams go to `--log`; messages for the user also reach the terminal.
 """
 
-import importlib
+import argparse
 import importlib.util
 import json
 import logging
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TextIO, get_type_hints
+from typing import Any, NoReturn, TextIO, get_type_hints
 
 
 def import_library() -> None:
@@ -24,56 +25,48 @@ def import_library() -> None:
     sys.modules["termkernel"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["termkernel"])
 
-
-def open_log(path: str) -> TextIO:
-    terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
-    log = Path(path).open("w", buffering=1, encoding="utf-8", errors="replace")  # noqa: SIM115
-    os.dup2(log.fileno(), 1)
-    os.dup2(log.fileno(), 2)
-    sys.stdout, sys.stderr = log, terminal
-
-    logging.captureWarnings(True)
-    logging.basicConfig(stream=log, format="%(asctime)s %(message)s")
-    spoken = logging.StreamHandler(terminal)
-    spoken.setLevel(logging.INFO)
-    clear_progress_bar = "\r\x1b[K" if terminal.isatty() else ""
-    spoken.setFormatter(logging.Formatter(f"{clear_progress_bar}%(message)s"))
-    logging.getLogger("termkernel").addHandler(spoken)
-    logging.getLogger("termkernel").setLevel(logging.DEBUG)
-    return log
-
-
-def named_values(words: list[str], types: dict[str, Any]) -> dict[str, Any]:
-    """Read `--name VALUE ...` groups as the script's annotations ask: list, number or path."""
-    groups: dict[str, list[str]] = {}
-    for word in words:
-        if word.startswith("--") and word[2:].isidentifier():
-            values = groups[word[2:]] = []
-        else:
-            values.append(word)
-
-    def convert(values: list[str], kind: Any) -> Any:
-        if kind == list[Path]:
-            return list(map(Path, values))
-        return (int if kind is int else Path)(values[0]) if values else None
-
-    return {name: convert(values, types[name]) for name, values in groups.items() if name in types}
-
-
-def main(log_path: str, param: str, *words: str) -> int:
-    log = open_log(log_path)
-    import_library()
-    from termkernel.errors import TermKernelError
     from termkernel.workflow.startup import start_quickly
 
     start_quickly()
+
+
+import_library()
+
+
+def run(main: Callable[..., None]) -> NoReturn:
+    arguments = read_flags(main)
+    path = arguments.pop("log")
+    status = status_of(main, arguments, open_log(path) if path else sys.stderr)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # every output is closed, and tidying the libraries up would only take time
+
+
+def read_flags(main: Callable[..., None]) -> dict[str, Any]:
+    """By their annotations: paths and texts as they are, and anything else as JSON.
+
+    A rule writes a flag without a value where its job has no such file or setting.
+    """
+    parser = argparse.ArgumentParser(description=sys.modules[main.__module__].__doc__)
+    forms: dict[Any, dict[str, Any]] = {
+        Path: {"type": Path, "metavar": "FILE"},
+        Path | None: {"type": Path, "metavar": "FILE", "nargs": "?"},
+        list[Path]: {"type": Path, "metavar": "FILE", "nargs": "*"},
+        str: {"metavar": "TEXT"},
+    }
+    for name, annotation in get_type_hints(main).items():
+        if name != "return":
+            form = forms.get(annotation, {"type": json.loads, "metavar": "JSON", "nargs": "?"})
+            parser.add_argument(f"--{name.replace('_', '-')}", required=True, **form)
+    parser.add_argument("--log", type=Path, metavar="FILE")
+    return vars(parser.parse_args())
+
+
+def status_of(main: Callable[..., None], arguments: dict[str, Any], log: TextIO) -> int:
+    from termkernel.errors import TermKernelError
+
     try:
-        job = json.loads(param)
-        handed = json.loads(os.environ.get("TERMKERNEL_UNTRACKED", "{}"))
-        run = importlib.import_module(job["script"]).main
-        untracked = handed.get(job["script"]) or handed.get(log_path, {})
-        values = named_values(list(words), get_type_hints(run))
-        run(**job["settings"], **untracked, **values)
+        main(**arguments)
     except TermKernelError as error:
         print(f"Error: {error}", file=log)
         return 1
@@ -87,8 +80,20 @@ def main(log_path: str, param: str, *words: str) -> int:
     return 0
 
 
-if __name__ == "__main__":
-    status = main(*sys.argv[1:])
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)  # every output is closed, and tidying the libraries up would only take time
+def open_log(path: Path) -> TextIO:
+    terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    log = path.open("w", buffering=1, encoding="utf-8", errors="replace")
+    os.dup2(log.fileno(), 1)
+    os.dup2(log.fileno(), 2)
+    sys.stdout, sys.stderr = log, terminal
+
+    logging.captureWarnings(True)
+    logging.basicConfig(stream=log, format="%(asctime)s %(message)s")
+    spoken = logging.StreamHandler(terminal)
+    spoken.setLevel(logging.INFO)
+    clear_progress_bar = "\r\x1b[K" if terminal.isatty() else ""
+    spoken.setFormatter(logging.Formatter(f"{clear_progress_bar}%(message)s"))
+    logging.getLogger("termkernel").addHandler(spoken)
+    logging.getLogger("termkernel").setLevel(logging.DEBUG)
+    return log

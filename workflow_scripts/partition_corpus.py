@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from job import run
 from termkernel.data.dataset import Dataset, read_description, read_documents
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design
@@ -12,9 +13,13 @@ from termkernel.io.saving import write_json
 
 
 def main(
-    documents: Path, description: Path, design: Path, overview: Path, arguments: dict[str, Any]
+    documents: Path, description: Path, design: Path, overview: Path, protocol: dict[str, Any]
 ) -> None:
     corpus = Dataset(read_documents(documents), read_description(description))
-    made = make_design(corpus, **arguments)
+    made = make_design(corpus, **protocol)
     write_tree(design, asdict(made))
     write_json(overview, describe_design(corpus, made))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -2,16 +2,29 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from job import run
 from termkernel.reporting.curves import draw_differences, draw_learning_curve
 from termkernel.reporting.figures import save
 from termkernel.reporting.results import Results
 
 
-def main(results: list[Path], figures: list[Path], published: bool, **look: Any) -> None:
-    """`figures` are a PNG and a PDF of the curves, and then of the differences."""
-    run = Results.read(*results)
-    fair = published and run.overview["verified"]
-    save(partial(draw_learning_curve, run, fair), figures[0], figures[1], **look)
-    save(partial(draw_differences, run), figures[2], figures[3], **look)
+def main(
+    summary: Path,
+    statistics: Path,
+    notes: Path,
+    curves: list[Path],
+    differences: list[Path],
+    published: bool,
+    dpi: int,
+    width: float,
+) -> None:
+    """Each figure is a PNG and a PDF."""
+    results = Results.read(summary, statistics, notes)
+    fair = published and results.overview["verified"]
+    save(partial(draw_learning_curve, results, fair), curves[0], curves[1], dpi, width)
+    save(partial(draw_differences, results), differences[0], differences[1], dpi, width)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -2,8 +2,8 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from job import run
 from termkernel.io.saving import write_text
 from termkernel.io.spreadsheet import write_frame
 from termkernel.reporting import across_tables as tables
@@ -13,30 +13,34 @@ from termkernel.reporting.critical_difference import draw_critical_differences
 from termkernel.reporting.figures import save
 from termkernel.reporting.results import Results
 
-FORMATS = {
-    ".md": tables.as_markdown,
-    ".tex": tables.as_latex,
-    ".txt": tables.as_text,
-    ".html": render_across,
-}
-
 
 def main(
-    results: list[Path],
-    csv: list[Path],
-    texts: list[Path],
-    figures: list[Path],
+    summary: list[Path],
+    statistics: list[Path],
+    notes: list[Path],
+    csv: Path,
+    markdown: Path,
+    latex: Path,
+    text: Path,
+    ranks: Path,
+    wins: Path,
+    html: Path,
+    figure: list[Path],
     names: list[str],
-    **look: Any,
+    dpi: int,
+    width: float,
 ) -> None:
-    """`results` has three files for each corpus."""
-    across = Across(
-        {name: Results.read(*results[3 * n : 3 * n + 3]) for n, name in enumerate(names)}
-    )
-    for path, frame in zip(
-        csv, (across.table.reset_index(), across.ranks(), across.wins), strict=True
-    ):
-        write_frame(path, frame)
-    for path in texts:
-        write_text(path, FORMATS[path.suffix](across))
-    save(partial(draw_critical_differences, across), figures[0], figures[1], **look)
+    """Each input has a file for each of the corpora's `names`. The `figure` is a PNG and a PDF."""
+    across = Across(dict(zip(names, map(Results.read, summary, statistics, notes), strict=True)))
+    write_frame(csv, across.table.reset_index())
+    write_text(markdown, tables.as_markdown(across))
+    write_text(latex, tables.as_latex(across))
+    write_text(text, tables.as_text(across))
+    write_frame(ranks, across.ranks())
+    write_frame(wins, across.wins)
+    write_text(html, render_across(across))
+    save(partial(draw_critical_differences, across), figure[0], figure[1], dpi, width)
+
+
+if __name__ == "__main__":
+    run(main)

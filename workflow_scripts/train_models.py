@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from job import run
 from termkernel.config.method import Method
 from termkernel.experiment.cells import train_cell
 from termkernel.experiment.embeddings import read_embeddings
@@ -15,7 +16,9 @@ from termkernel.svm.blocks import Resources
 
 
 def main(
-    corpus: list[Path],
+    design: Path,
+    documents: Path,
+    counts: list[Path],
     samples: Path,
     weights: Path | None,
     views: list[Path],
@@ -28,9 +31,14 @@ def main(
     def first_weights(draw: int) -> np.ndarray | None:
         return np.load(weights)[f"weights_{draw}"] if weights else None
 
-    design, texts = read_prepared(corpus, threads)
+    experiment, texts = read_prepared(design, documents, counts, threads)
     settled = read_embeddings(embeddings, Method.of(**method), texts)
-    draws = read_samples(samples, design)
+    draws = read_samples(samples, experiment)
     resources = Resources(threads, cache_size)
-    cell = train_cell(settled, design, draws, texts, resources, read_views(views), first_weights)
+    pooled = read_views(views)
+    cell = train_cell(settled, experiment, draws, texts, resources, pooled, first_weights)
     write_arrays(decisions, cell._asdict())
+
+
+if __name__ == "__main__":
+    run(main)

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from job import run
 from termkernel.data.aliases import with_aliases
 from termkernel.data.dataset import read_documents
 from termkernel.experiment.cell_files import cell_of
@@ -18,40 +19,45 @@ from termkernel.reporting.results import Results
 
 
 def main(
-    corpus: list[Path],
-    results: list[Path],
+    design: Path,
+    documents: Path,
+    summary: Path,
+    statistics: Path,
+    notes: Path,
     provenance: Path,
     scores: Path,
     decisions: list[Path],
     weights: list[Path],
     html: Path,
-    efficiency: Path,
+    needed: Path,
     mistakes: Path,
     departures: list[str] | None,
     texts: bool,
     target_f: float | None,
 ) -> None:
     """`decisions` and `weights` are those of the largest size."""
-    run = Results.read(*results)
+    results = Results.read(summary, statistics, notes)
     record = json.loads(provenance.read_bytes())
-    target = max(run.column(run.comparison.baseline)) if target_f is None else target_f
+    target = max(results.column(results.comparison.baseline)) if target_f is None else target_f
     needs = {
-        method: labels_needed(run.column(method, "documents"), run.column(method), target)
-        for method in run.methods
+        method: labels_needed(results.column(method, "documents"), results.column(method), target)
+        for method in results.methods
     }
     rows = ([method, target, need.relation, need.labels] for method, need in needs.items())
-    write_csv(efficiency, ["method", "target_f", "relation", "labels"], rows)
+    write_csv(needed, ["method", "target_f", "relation", "labels"], rows)
 
-    design = read_design(corpus[0])
-    documents = read_documents(corpus[1])
-    aliased = with_aliases(documents)
-    featured = {cell_of(path)[0]: path for path in decisions if cell_of(path)[0] in run.featured}
-    write_mistakes(mistakes, every_mistake(design, documents, aliased, featured))
+    experiment = read_design(design)
+    corpus = read_documents(documents)
+    aliased = with_aliases(corpus)
+    featured = {
+        cell_of(path)[0]: path for path in decisions if cell_of(path)[0] in results.featured
+    }
+    write_mistakes(mistakes, every_mistake(experiment, corpus, aliased, featured))
 
     cells = read_scores(scores)
     details = gather_details(
-        design,
-        documents if texts else aliased,
+        experiment,
+        corpus if texts else aliased,
         Tokeniser.of(**record["config"]["tokeniser"]),
         cells,
         decisions=featured,
@@ -59,9 +65,13 @@ def main(
         with_texts=texts,
     )
     times = cells.pivot_table("seconds", "size", "method", "first", sort=False)
-    seconds = {method: times[method].dropna().to_dict() for method in run.methods}
+    seconds = {method: times[method].dropna().to_dict() for method in results.methods}
     if not texts:  # a note on reading may quote a row
         record["corpus"]["notes"] = []
     shown = {"target_f": target, "needs": needs, "seconds": seconds, "provenance": record}
     shown |= {"with_texts": texts, "mistakes_file": mistakes.name}
-    write_text(html, render_page(run, details, departures, **shown))
+    write_text(html, render_page(results, details, departures, **shown))
+
+
+if __name__ == "__main__":
+    run(main)

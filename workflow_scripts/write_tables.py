@@ -2,21 +2,36 @@
 
 from pathlib import Path
 
+from job import run
 from termkernel.io.saving import write_text
 from termkernel.io.spreadsheet import write_frame
 from termkernel.reporting import tables
 from termkernel.reporting.results import Results
 from termkernel.workflow.outputs import begins_as_result
 
-FORMATS = {".md": tables.as_markdown, ".tex": tables.as_latex, ".txt": tables.as_text}
+
+def main(
+    summary: Path,
+    statistics: Path,
+    notes: Path,
+    csv: Path,
+    markdown: Path,
+    latex: Path,
+    text: Path,
+    reproduction: Path | None,
+) -> None:
+    results = Results.read(summary, statistics, notes)
+    write_frame(csv, results.table().reset_index())
+    write_text(markdown, tables.as_markdown(results))
+    write_text(latex, tables.as_latex(results))
+    write_text(text, tables.as_text(results))
+    # A rule cannot declare this file for Reuters alone among several corpora.
+    reproduction = reproduction or csv.with_name("reproduction.csv")
+    if results.overview["edition"]:
+        write_frame(reproduction, tables.reproduction(results))
+    elif begins_as_result(csv.parent, reproduction.name):  # an earlier run's would mislead
+        reproduction.unlink()
 
 
-def main(results: list[Path], csv: Path, texts: list[Path]) -> None:
-    run = Results.read(*results)
-    write_frame(csv, run.table().reset_index())
-    for path in texts:
-        write_text(path, FORMATS[path.suffix](run))
-    if run.overview["edition"]:
-        write_frame(csv.with_name("reproduction.csv"), tables.reproduction(run))
-    elif begins_as_result(csv.parent, "reproduction.csv"):  # an earlier run's would mislead
-        csv.with_name("reproduction.csv").unlink()
+if __name__ == "__main__":
+    run(main)

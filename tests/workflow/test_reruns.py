@@ -219,6 +219,8 @@ def test_a_cluster_job_does_not_read_the_corpus_again(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     monkeypatch.delenv("TERMKERNEL_REUTERS", raising=False)
     settings = gather_settings([])
-    param = Plan(settings).train("CW", "20")
+    plan = Plan(settings)
+    param = plan.train("CW", "20")
+    handed = plan.handover()
     shutil.rmtree("corpus")
-    assert Plan(settings, in_job=True).train("CW", "20") == param
+    assert Plan(settings, handed=handed).train("CW", "20") == param

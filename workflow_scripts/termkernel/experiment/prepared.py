@@ -30,11 +30,10 @@ def write_counts(target: Path, counts: Counts, tokeniser: dict[str, Any]) -> Non
     write_arrays(target, {**arrays, "format": b"csr", "_is_array": np.True_}, header)
 
 
-def read_prepared(corpus: Sequence[Path], threads: int = 1) -> tuple[Design, Texts]:
-    """From the files of the design, the documents, and any number of term counts."""
-    design = read_design(corpus[0])
-    documents = corpus[1]
-    counts = corpus[2:]
+def read_prepared(
+    design_file: Path, documents: Path, counts: Sequence[Path] = (), threads: int = 1
+) -> tuple[Design, Texts]:
+    design = read_design(design_file)
     read = cache(lambda: read_documents(documents))
     texts = Texts(
         lambda: [document.text for document in read()],

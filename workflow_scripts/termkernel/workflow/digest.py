@@ -60,8 +60,8 @@ def code_digest(script: str | None, *modules: str) -> str:
 
 
 @cache
-def plugin_digest(plugin: Path) -> str:
-    """Cover a user's file, the modules beside it that it reaches, and the libraries they import."""
+def plugin_files(plugin: Path) -> set[Path]:
+    """A user's file, and the modules beside it that it reaches."""
 
     def beside(names: Iterable[str], importer: Path) -> Iterator[Path]:
         """An import runs each package on its way, and a relative one may start from any above."""
@@ -71,7 +71,13 @@ def plugin_digest(plugin: Path) -> str:
                 path /= part
                 yield from (Path(f"{path}.py"), path / "__init__.py")
 
-    files = _reached([plugin], beside)
+    return _reached([plugin], beside)
+
+
+@cache
+def plugin_digest(plugin: Path) -> str:
+    """Cover a user's files and the libraries they import."""
+    files = plugin_files(plugin)
     imported = _packages(files) - sys.stdlib_module_names - {""}
     versions = {name: version(name) for package in imported for name in _distributions(package)}
     ours = LIBRARY.name in imported and code_digest(None, *PUBLIC_ESTIMATORS)

@@ -35,6 +35,10 @@ class OutdirLock:
         self._owner = outdir / "work" / "run.owner"
         self._lock = FileLock(outdir / "work" / "run.lock", timeout=0, fallback_to_soft=False)
 
+    @property
+    def has_been_taken(self) -> bool:
+        return self._owner.exists()
+
     def acquire(self) -> None:
         try:
             self._lock.acquire()

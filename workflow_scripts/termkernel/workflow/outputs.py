@@ -48,10 +48,8 @@ class Outputs:
         figures = [Path(each).name for each in patterns if Path(each).suffix in (".png", ".pdf")]
         self.result_names = sorted({*figures, *(name for name in _BEGINNINGS if "/" not in name)})
         found = [file for pattern in patterns for file in _matching(pattern)]
-        unruled = (
-            folder / name for folder in folders for name in ("work/token", "work/content.json")
-        )
-        self._files = [*found, *filter(Path.exists, unruled)]
+        tokens = (folder / "work" / "token" for folder in folders)
+        self._files = [*found, *filter(Path.exists, tokens)]
         self._modes = {file: stat.S_IMODE(file.stat().st_mode) for file in self._files}
 
     def check(self, inputs: Sequence[Path]) -> None:

@@ -1,7 +1,7 @@
-"""Each job's one param: the settings it reads, and digests of its code and of the jobs before it.
+"""One corpus's jobs: what each is given, and the digest that decides whether it runs again.
 
-Snakemake reruns a job when its param changes. The digest of earlier jobs carries a change across
-an intermediate file that has been deleted, whose own param Snakemake no longer compares.
+A job's digest covers its code, its params, and the digests of the jobs before it. Snakemake
+compares params too, but without their names, and not those of a file that has been deleted.
 """
 
 import json
@@ -23,21 +23,18 @@ from termkernel.features.encoders.files import bert_files, find_encoder
 from termkernel.features.encoders.hub import own_folder
 from termkernel.features.encoders.language import CANDIDATES
 from termkernel.io.digest import content_digest, digest
-from termkernel.io.saving import write_json
-from termkernel.learners.registry import learner_module
+from termkernel.learners.registry import find_learner, learner_module
 from termkernel.plugins import existing_file, plugin_file
 from termkernel.weighting import registry
-from termkernel.workflow.digest import code_digest, plugin_digest, version
-from termkernel.workflow.outdir import Ownership
-from termkernel.workflow.survey import survey
+from termkernel.workflow.digest import code_digest, plugin_digest, plugin_files, version
+from termkernel.workflow.survey import essentials, survey
 
 
 def job(
-    script: str, settings: dict[str, Any], after: Sequence[object] = (), modules: Sequence[str] = ()
+    script: str, params: object, after: Sequence[object] = (), modules: Sequence[str] = ()
 ) -> str:
-    code = code_digest(script, *modules)
-    fields = {"script": script, "settings": settings, "code": code, "after": digest(after)}
-    return json.dumps(fields, sort_keys=True)
+    """`modules` are those that the script imports by name."""
+    return digest([code_digest(script, *modules), params, after])
 
 
 def _weighting_code(view: View) -> str:
@@ -54,30 +51,43 @@ def _content_of_folders(encoder: dict[str, Any]) -> str:
     return content_digest((name, each / name) for each in folders for name in bert_files(each))
 
 
-class Plan(Grid):
-    """The methods named after rules take that rule's wildcards and return its param."""
+def _as_recorded(method: Method) -> dict[str, Any]:
+    """In a definition's words, and without the keys that its learner does not read."""
+    recorded = asdict(method)
+    has_kernels = "sigma" in find_learner(method.learner).keys
+    for view in recorded["views"]:
+        view["share"] = view.pop("kernel_weight")
+        if not has_kernels or view["kernel"] == "linear":
+            del view["sigma"], view["sigma_factor"]
+        if not has_kernels:
+            del view["kernel"]
+    return recorded
 
-    def __init__(self, settings: Settings, name: str = "", in_job: bool = False) -> None:
-        """A cluster job parses the Snakefile again, and takes the run's word for the corpus."""
+
+class Plan(Grid):
+    """A method that is named after a rule takes that rule's wildcards and returns the digest."""
+
+    def __init__(
+        self, settings: Settings, name: str = "", handed: dict[str, Any] | None = None
+    ) -> None:
+        """A cluster job is `handed` the run's `handover`, and reads none of the user's data."""
         self.outdir = Path(settings.outdir).expanduser()
-        self._in_job = in_job
         self._corpus = settings.corpus
-        super().__init__(settings, lambda complete: survey(complete, self.content), name)
+        self._handed = handed
+        super().__init__(settings, self._survey, name)
         views = [view for method in self.methods.values() for view in method.views]
         self.pooled = {view.name: view for view in views if view.is_prepared}
         self.weighted = [name for name, method in self.methods.items() if method.has_weights_file]
         self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
-        self.ownership = Ownership(self.outdir)
-        self.parse()  # finds a missing corpus now, and not inside Snakemake's DAG
 
-    @cached_property
-    def content(self) -> list[str]:
-        """Digests of the user's files, or of a named copy of Reuters."""
-        if self._in_job and self._content_record.exists():
-            return json.loads(self._content_record.read_bytes())
-        if self._corpus.is_reuters and (named := self._corpus.reuters_in_use):
-            return [copies.fingerprint(Path(named).expanduser())]
-        return list(map(fingerprint, [*self._corpus.data_paths(), *self._corpus.vector_files()]))
+    def handover(self) -> dict[str, Any]:
+        """All that comes from the user's data, as far as a cluster job's params depend on it."""
+        return {
+            "overview": essentials(self.overview),
+            "parse": self.parse(),
+            "partition": self.partition(),
+            "fetch_encoder": {method: self.fetch_encoder(method) for method in self.embedding},
+        }
 
     def is_described_by(self, description: dict[str, Any]) -> bool:
         """Whether an earlier run's description is of this corpus."""
@@ -87,132 +97,187 @@ class Plan(Grid):
             return description["name"] == str(self._corpus.name).casefold()
         return description["split"] == self._corpus.split
 
-    def start(self) -> None:
-        self.ownership.renew()
-        write_json(self._content_record, self.content)
+    def counts_file(self, tokeniser: dict[str, Any]) -> str:
+        return "counts.npz" if tokeniser == self.tokeniser() else f"counts/{digest(tokeniser)}.npz"
+
+    # What the jobs are given, in the order of the rules.
 
     @property
-    def untracked(self) -> dict[str, dict[str, Any]]:
-        """By a job's script or its log: the settings that cannot change its result."""
-        sources = self._corpus.model_dump(include={"edition", "split", "urls", "conda_fallback"})
-        sources |= {"named": self._corpus.reuters_in_use, "record": str(self._source_record)}
-        mirror, cache_size = self._corpus.mirror_in_use, self.settings.svm.cache_size
+    def source(self) -> str:
+        return "own" if self._corpus.path else "public" if self.public else "reuters"
+
+    @cached_property
+    def request(self) -> dict[str, Any]:
+        """What is asked of `download`; an earlier request stands as long as its answer will do."""
+        if self.public:
+            return {key: self.public[key] for key in ("at", "files")}
+        request = {"edition": self._corpus.edition, "content": next(iter(self._content), None)}
+        if (path := self.outdir / "work" / "source.json").exists():
+            record = json.loads(path.read_bytes())
+            same_content = request["content"] in (None, record["request"]["content"])
+            if same_content and request["edition"] in ("auto", record["edition"]):
+                request = record["request"]
+        return request | {"verify": self._corpus.verify}
+
+    @property
+    def origins(self) -> dict[str, Any]:
+        """Where `download` may look. That cannot change what it gets."""
+        if self.public:
+            return {"mirror": self._corpus.mirror_in_use}
+        origins = self._corpus.model_dump(include={"edition", "split", "urls", "conda_fallback"})
+        return origins | {"named": self._corpus.reuters_in_use}
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        if self._corpus.path:
+            return self._corpus.own_files()
+        if self.public:
+            return {"name": str(self._corpus.name).casefold(), "entry": self.public}
+        return {"split": self._corpus.split}
+
+    def tokeniser(self, name: str = "") -> dict[str, Any]:
+        """A view's own is named by its digest."""
+        return self._tokenisers.get(name, self.settings.tokeniser.model_dump())
+
+    @cached_property
+    def protocol(self) -> dict[str, Any]:
+        return design_arguments(self.settings, self.settings.evaluation.scheme)
+
+    def pooled_view(self, name: str) -> dict[str, Any]:
+        view = self.pooled[name]
+        return {"kind": view.kind, "options": view.options}
+
+    def asked_encoders(self, method: str) -> dict[str, Any]:
+        spoken = f"On {self.name}, {method}" if self.name else method
+        return {"method": spoken, "encoders": self.methods[method].encoders}
+
+    def beyond_samples(self, method: str) -> dict[str, Any]:
+        """The texts that a method reads beside its samples and the test documents."""
+        defined = self.methods[method]
+        class_names = defined.reads_class_texts(has_list=self._corpus.classes is not None)
+        return {"unlabelled": defined.unlabelled_source, "class_names": class_names}
+
+    def weighted_view(self, method: str) -> dict[str, Any]:
+        """As far as M depends on it, so that a change of kernel leaves the weights."""
+        view = self.methods[method].views[0]
+        fitting = {"kind": view.kind, "options": view.options, "pooled": view.pooled}
+        return fitting | {"weighting": view.weighting}
+
+    def definition(self, method: str) -> dict[str, Any]:
+        return asdict(self.methods[method])
+
+    @property
+    def about(self) -> dict[str, Any]:
+        return {"title": self.title, "too_large": self.too_large, **self.marks}
+
+    @property
+    def shows_published(self) -> bool:
+        return self.settings.plot.published and self.departures == []
+
+    @cached_property
+    def launch(self) -> dict[str, Any]:
+        """The settings that decide the results, the methods in full, and the user's own files."""
+        untracked = {"reuters", "urls", "conda_fallback", "edition", "mirror"}
+        left_out: Any = {"corpus": untracked, "svm": {"cache_size"}, "corpora": True}
+        code = (file for plugin in self._plugins for file in plugin_files(plugin))
         return {
-            str(self.outdir / "logs/download.log"): {"mirror": mirror} if self.public else sources,
-            **{script: {"cache_size": cache_size} for script in ("choose_samples", "train_models")},
+            "config": self.settings.model_dump(exclude=left_out),
+            "methods": {name: _as_recorded(method) for name, method in self.methods.items()},
+            "own_files": sorted({*map(str, self._corpus.input_paths()), *map(str, code)}),
+            "launched_with": {"termkernel": __version__, "snakemake": version("snakemake")},
         }
 
-    def counts_file(self, tokeniser: dict[str, Any]) -> str:
-        usual = tokeniser == self.settings.tokeniser.model_dump()
-        return "counts.npz" if usual else f"counts/{digest(tokeniser)}.npz"
+    # The digests.
 
     def download(self) -> str:
-        if self.public:
-            return job("download_public", {"entry": {k: self.public[k] for k in ("at", "files")}})
-        return job("download_reuters", {"request": self._request, "verify": self._corpus.verify})
+        return job(f"download_{self.source}", self.request)
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def parse(self) -> str:
-        if self._corpus.path:
-            return job("parse_own_corpus", {"files": self._corpus.own_files()}, self.content)
-        if self.public:
-            settings = {"name": str(self._corpus.name).casefold(), "entry": self.public}
-            return job("parse_public", settings, [self.download()])
-        return job("parse_reuters", {"split": self._corpus.split}, [self.download()])
+        if self._handed:
+            return self._handed["parse"]
+        after = self._content if self._corpus.path else [self.download()]
+        return job(f"parse_{self.source}", self.reading, after)
 
     def count(self, tokeniser: str = "") -> str:
-        options = self._tokenisers.get(tokeniser, self.settings.tokeniser.model_dump())
-        return job("count_terms", {"tokeniser": options}, [self.parse()])
+        return job("count_terms", self.tokeniser(tokeniser), [self.parse()])
 
     def partition(self) -> str:
-        arguments = design_arguments(self.settings, self.settings.evaluation.scheme)
-        return job("partition_corpus", {"arguments": arguments}, [self.parse()])
+        if self._handed:
+            return self._handed["partition"]
+        return job("partition_corpus", self.protocol, [self.parse()])
 
     def split(self, size: str) -> str:
-        settings = self.settings.model_dump(include={"sampling", "repeats", "seed"})
-        settings["size"] = int(size) if size.isdigit() else size
-        return job("draw_samples", settings, [self.partition()])
+        params = [size, self.settings.sampling, self.settings.repeats, self.settings.seed]
+        return job("draw_samples", params, [self.partition()])
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def choose(self, method: str, size: str) -> str:
-        defined = self.methods[method]
         earlier = rung_below(int(size))
-        settings = self.settings.model_dump(include={"repeats", "seed"}) | {"size": int(size)}
         start = self.choose(method, str(earlier)) if earlier else self.partition()
-        return self._fitting("choose_samples", defined, "all", settings, [start])
+        params = [size, self.settings.repeats, self.settings.seed]
+        return self._fitting("choose_samples", method, "all", params, [start])
 
     def decompose(self, view: str) -> str:
         pooled = self.pooled[view]
-        settings = {"kind": pooled.kind, "options": pooled.options}
         after = [*self._counted(pooled), self.partition()]
-        return job("decompose_pool", settings, after, [pooled.module])
+        return job("decompose_pool", self.pooled_view(view), after, [pooled.module])
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def fetch_encoder(self, method: str) -> str:
+        if self._handed:
+            return self._handed["fetch_encoder"][method]
         defined = self.methods[method]
         after = [_content_of_folders(each) for each in defined.encoders]
         if defined.chooses_encoders:
             after.append(self.partition())
-        spoken = f"On {self.name}, {method}" if self.name else method
-        return job("fetch_encoder", {"method": spoken, "asked": defined.encoders}, after)
+        return job("fetch_encoder", self.asked_encoders(method), after)
 
     def embed(self, method: str, size: str) -> str:
-        defined = self.methods[method]
-        settings = {
-            "code": code_digest("embed_documents"),
-            "unlabelled": defined.unlabelled_source,
-            "class_names": defined.reads_class_texts(has_list=self._corpus.classes is not None),
-        }
         after = [self.fetch_encoder(method), self._samples(method, size)]
-        return job("embed_documents", settings, after)
+        return job("embed_documents", self.beyond_samples(method), after)
 
     def weights(self, method: str, size: str) -> str:
         view = self.methods[method].views[0]
         after = [*self._counted(view), self._samples(method, size), _weighting_code(view)]
-        settings = {"kind": view.kind, "options": view.options, "weighting": view.weighting}
-        return job("compute_weights", {**settings, "pooled": view.pooled}, after, [view.module])
+        return job("compute_weights", self.weighted_view(method), after, [view.module])
 
     @cache  # noqa: B019 (the plan lives as long as the process)
     def train(self, method: str, size: str) -> str:
-        defined = self.methods[method]
         after = [self._samples(method, size)]
-        if defined.has_weights_file:
+        if method in self.weighted:
             after.append(self.weights(method, size))
-        return self._fitting("train_models", defined, size, {}, after)
+        return self._fitting("train_models", method, size, [], after)
 
     def evaluate(self) -> str:
-        return job("evaluate_decisions", {}, self._cells)
+        return job("evaluate_decisions", [], self._cells)
 
     def aggregate(self) -> str:
-        settings = {"title": self.title, "too_large": self.too_large, **self.marks}
-        return job("aggregate_scores", settings, [self.evaluate()])
+        return job("aggregate_scores", self.about, [self.evaluate()])
 
     def compare(self) -> str:
-        settings = {"baseline": self.settings.evaluation.baseline, "seed": self.settings.seed}
-        return job("compare_methods", settings, self._cells)
+        params = [self.settings.evaluation.baseline, self.settings.seed]
+        return job("compare_methods", params, self._cells)
 
     def table(self) -> str:
-        return job("write_tables", {}, [self.aggregate(), self.compare()])
+        return job("write_tables", [], self.results)
 
     def plot(self) -> str:
-        look = self.settings.plot
-        settings = look.model_dump() | {"published": look.published and self.departures == []}
-        return job("plot_curves", settings, [self.aggregate(), self.compare()])
+        params = [self.shows_published, self.settings.plot.dpi, self.settings.plot.width]
+        return job("plot_curves", params, self.results)
 
     def provenance(self) -> str:
-        """The settings that decide the results, and the methods in full."""
-        untracked = {"reuters", "urls", "conda_fallback", "edition", "mirror"}
-        left_out: Any = {"corpus": untracked, "svm": {"cache_size"}, "corpora": True}
-        settings = {
-            "config": self.settings.model_dump(exclude=left_out),
-            "methods": {name: asdict(method) for name, method in self.methods.items()},
-            "launched_with": {"termkernel": __version__, "snakemake": version("snakemake")},
-        }
-        return job("record_provenance", settings, self._cells)
+        lists = list(map(fingerprint, self._corpus.class_files()))
+        return job("record_provenance", self.launch, [*self._cells, *lists])
 
     def report(self) -> str:
-        settings = {"departures": self.departures, **self.settings.report.model_dump()}
-        return job("write_report", settings, [self.aggregate(), self.compare()])
+        params = [self.departures, self.settings.report.model_dump()]
+        return job("write_report", params, self.results)
+
+    @property
+    def results(self) -> list[str]:
+        """Of the jobs that every table, figure and page reads."""
+        return [self.aggregate(), self.compare()]
 
     @cached_property
     def _cells(self) -> list[str]:
@@ -222,36 +287,35 @@ class Plan(Grid):
         return self.choose(method, size) if self.chooses(method, size) else self.split(size)
 
     def _fitting(
-        self, script: str, method: Method, embedded: str, settings: dict[str, Any], after: list[str]
+        self, script: str, method: str, embedded: str, params: list[Any], after: list[str]
     ) -> str:
         """A job that fits a method, with the embeddings of one size."""
-        after = [*after, *self._counted(method), *map(_weighting_code, method.views)]
-        after += [self.decompose(view.name) for view in method.views if view.is_prepared]
-        after += [plugin_digest(existing_file(name, "own")) for name in method.own_functions]
-        if method.encoders:
-            after.append(self.embed(method.name, embedded))
-        modules = [learner_module(method.learner), *(view.module for view in method.views)]
-        return job(script, {"method": asdict(method), **settings}, after, modules)
+        defined = self.methods[method]
+        after = [*after, *self._counted(defined), *map(_weighting_code, defined.views)]
+        after += [self.decompose(view.name) for view in defined.views if view.is_prepared]
+        after += [plugin_digest(existing_file(name, "own")) for name in defined.own_functions]
+        if defined.encoders:
+            after.append(self.embed(method, embedded))
+        modules = [learner_module(defined.learner), *(view.module for view in defined.views)]
+        return job(script, [self.definition(method), *params], after, modules)
 
     def _counted(self, user: Method | View) -> list[str]:
         return [self.count(digest(tokeniser)) for tokeniser in user.tokenisers]
 
     @property
-    def _content_record(self) -> Path:
-        return self.outdir / "work" / "content.json"
-
-    @property
-    def _source_record(self) -> Path:
-        return self.outdir / "work" / "source.json"
+    def _plugins(self) -> set[Path]:
+        """The files that the methods name."""
+        methods = self.methods.values()
+        names = [name for method in methods for name in method.own_functions]
+        names += [view.weighting["weighting"] for method in methods for view in method.views]
+        return set(filter(None, map(plugin_file, names)))
 
     @cached_property
-    def _request(self) -> dict[str, Any]:
-        """What is asked of `download`; an earlier request stands as long as its answer will do."""
-        edition = self._corpus.edition
-        content = next(iter(self.content), None)
-        if self._source_record.exists():
-            record = json.loads(self._source_record.read_bytes())
-            earlier = record["request"]
-            if edition in ("auto", record["edition"]) and content in (None, earlier["content"]):
-                return earlier
-        return {"edition": edition, "content": content}
+    def _content(self) -> list[str]:
+        """Digests of the user's files, or of a named copy of Reuters."""
+        if self._corpus.is_reuters and (named := self._corpus.reuters_in_use):
+            return [copies.fingerprint(Path(named).expanduser())]
+        return list(map(fingerprint, [*self._corpus.data_paths(), *self._corpus.vector_files()]))
+
+    def _survey(self, settings: Settings) -> dict[str, Any]:
+        return self._handed["overview"] if self._handed else survey(settings, self._content)

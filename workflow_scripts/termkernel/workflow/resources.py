@@ -1,7 +1,6 @@
 """What a job asks of a cluster. docs/workflow.md has the measurements behind the figures."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from termkernel.config.method import Method
@@ -18,18 +17,33 @@ def growing(base: float, per_input_mb: float = 0, of: str = "") -> Request:
     """Ask in proportion to the input files that end in `of`, and twice as much on each retry."""
 
     def request(wildcards: Any, input: Any, attempt: int) -> int:
-        files = (Path(file) for file in input if file.endswith(of))
-        megabytes = sum(file.stat().st_size for file in files if file.exists()) / 1e6
+        megabytes = sum(size for file, size in _sizes(input).items() if file.endswith(of))
         return round((base + per_input_mb * megabytes) * 2 ** (attempt - 1))
 
     return request
+
+
+def growing_with_one_cell(base: float, per_input_mb: float) -> Request:
+    """For a job that holds the documents, and reads the decisions one file at a time."""
+
+    def request(wildcards: Any, input: Any, attempt: int) -> int:
+        sizes = _sizes(input)
+        megabytes = sizes[input.documents] + sizes[input.decisions[0]]
+        return round((base + per_input_mb * megabytes) * 2 ** (attempt - 1))
+
+    return request
+
+
+def _sizes(input: Any) -> dict[str, float]:
+    """Snakemake knows them also of files in a storage."""
+    return dict(zip(input, input.size_files_mb, strict=True)) if input else {}
 
 
 class Training:
     """Training grows with the sample: the kernel cache in memory, and its square in time."""
 
     def __init__(self, suite: Suite) -> None:
-        self._cell = suite.per_corpus(_cell)
+        self._suite = suite
 
     def threads(self, wildcards: Any) -> int:
         """Smaller cells are better run side by side."""
@@ -49,7 +63,8 @@ class Training:
         seconds *= find_learner(method.learner).relative_time
         return growing(5 + fits * seconds / 60)(wildcards, input, attempt)
 
-
-def _cell(plan: Plan, method: str, size: str) -> tuple[Plan, Method, int]:
-    defined = plan.methods[method]
-    return plan, defined, defined.parameters.get("max_unlabelled", 0) + plan.documents(size)
+    def _cell(self, wildcards: Any) -> tuple[Plan, Method, int]:
+        plan = self._suite.plan_of(wildcards)
+        method = plan.methods[wildcards["method"]]
+        unlabelled = method.parameters.get("max_unlabelled", 0)
+        return plan, method, unlabelled + plan.documents(wildcards["size"])

@@ -1,6 +1,5 @@
 """One run of the workflow, from reading the settings to the closing words."""
 
-import json
 import os
 import shlex
 import sys
@@ -9,15 +8,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from termkernel.config.load import gather_settings
+from termkernel.config.load import gather_settings, load_settings
+from termkernel.config.schema import Settings
 from termkernel.control_characters import visible
 from termkernel.errors import TermKernelError
 from termkernel.experiment.overview import renamed
-from termkernel.home import PACKAGED, SCRIPTS
+from termkernel.home import PACKAGED
 from termkernel.io.saving import check_writable
 from termkernel.progress import tolerate_any_text
-from termkernel.workflow.outdir import Keeper, OutdirLock
+from termkernel.workflow.handover import hand_over, handed_over
+from termkernel.workflow.outdir import Keeper, OutdirLock, Ownership
 from termkernel.workflow.outputs import Outputs
+from termkernel.workflow.plan import Plan
 from termkernel.workflow.suite import Suite
 from termkernel.workflow.survey import opening
 from termkernel.workflow.terminal import Terminal
@@ -31,8 +33,6 @@ RESULTS = (
     "provenance.json",
 )
 ACROSS = ("report.html", "critical_difference.png", "table.csv", "ranks.csv", "wins.csv")
-# Flags that would harm a live run, and for which Snakemake calls no hook.
-WITHOUT_HOOK = ("--unl", "--delete-", "--cleanup-")
 
 
 @contextmanager
@@ -45,48 +45,49 @@ def plain_errors() -> Iterator[None]:
 
 
 class Run:
+    """As a module of another workflow, it leaves the terminal, the locks and the hooks to that."""
+
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         tolerate_any_text()
         self._workflow = workflow
+        self._is_module = not workflow.modifier.is_main_snakefile()
         self._terminal = Terminal(self._when_idle, self._when_locked)
-        with plain_errors():
-            # Snakemake has merged these into `config`, but its reading lets a repeated key pass.
-            self._configfiles = list(map(Path, workflow.config_settings.configfiles))
-            settings = gather_settings(self._configfiles, config)
-            self.suite = Suite(settings, in_job=not workflow.is_main_process)
-        self._plans = list(self.suite.plans.values())
-        self._folders = [*dict.fromkeys([self.suite.outdir, *(p.outdir for p in self._plans)])]
-        self._locks = list(map(OutdirLock, self._folders))
         self._keepers: list[Keeper] = []
-        os.environ["TERMKERNEL_UNTRACKED"] = json.dumps(self.suite.untracked)
+        self._ownerships: dict[str, Ownership] = {}
+        # A workflow may use this one as several modules.
+        self.handover = f"TERMKERNEL_RUN_{len(workflow.rules)}"
+        self._handed = None if workflow.is_main_process else handed_over(self.handover)
+        os.environ.setdefault(self.handover, "")  # `check` fills it in
+        with plain_errors():
+            self._settings = self._read_settings(config)
+            self.suite = Suite(self._settings, self._handed and self._handed["corpora"])
+        self._plans = list(self.suite.plans.values())
 
     @property
-    def shell_prefix(self) -> str:
-        """Define the shell function `job`. A path in a rule's own command would make a reinstall
-        look like a change of code."""
+    def python(self) -> list[str]:
         methods = self._workflow.deployment_settings.deployment_method
         python = "python" if any(str(method) == "conda" for method in methods) else sys.executable
-        no_bytecode = ["-B"] if PACKAGED else []  # nothing is written into site-packages
-        command = shlex.join([python, *no_bytecode, str(SCRIPTS / "job.py")])
-        prefix = f'job() {{ {command} "$@"; }}; '
-        return "set -euo pipefail; " + prefix.replace("{", "{{").replace("}", "}}")
+        return [python, "-B"] if PACKAGED else [python]  # nothing is written into site-packages
 
-    def check(self) -> None:
-        """Once the rules are known: stop if a file would be lost."""
+    def markers(self, plan: Plan) -> list[Path]:
+        return [self._ownerships[plan.name].marker] if self._ownerships else []
+
+    def check(self, source: str) -> None:
+        """Once the rules are known: stop if a file would be lost. `source` is download's output."""
+        self.suite.lies_in(Path(source).parents[1])
         if not self._workflow.is_main_process:
             return
+        self._folders = [*dict.fromkeys([self.suite.outdir, *(p.outdir for p in self._plans)])]
         patterns = (file for rule in self._workflow.rules for file in rule.products())
         self._outputs = Outputs(self._folders, patterns)
-        output = self._workflow.output_settings
         data = (path for plan in self._plans for path in plan.settings.corpus.input_paths())
         with plain_errors():
+            # This also finds a missing corpus now, and not inside Snakemake's DAG.
+            handed = {"settings": self._settings.given(), "corpora": self.suite.handover()}
             self._outputs.check([*data, *self._configfiles])
-            if any(word.startswith(WITHOUT_HOOK) for word in sys.argv):
-                self._acquire_locks()
-        if output.dryrun:
-            self._say_what_was_read()
-        else:
-            self._terminal.attach(not (output.verbose or output.printshellcmds or output.quiet))
+        hand_over(self.handover, handed)
+        if not self._is_module:
+            self._take_charge()
 
     def start(self) -> None:
         with plain_errors():
@@ -95,8 +96,8 @@ class Run:
             self._acquire_locks()
         self._say_what_was_read()
         self._keep_results()
-        for plan in self._plans:
-            plan.start()
+        for ownership in self._ownerships.values():
+            ownership.renew()
 
     def finish(self, logs: list[str], succeeded: bool) -> None:
         self._terminal.close()
@@ -120,6 +121,32 @@ class Run:
             )
             print(f"\n{visible(table.read_text(encoding='utf-8'))}")
             print(f"In {outdir}/: {', '.join(files)} and {more}.", flush=True)
+
+    @property
+    def _configfiles(self) -> list[Path]:
+        return list(map(Path, self._workflow.config_settings.configfiles))
+
+    def _read_settings(self, config: Mapping[str, Any]) -> Settings:
+        if self._handed:
+            return load_settings(self._handed["settings"])
+        if self._is_module:  # the files are the other workflow's
+            return load_settings(config)
+        # Snakemake has merged the files into `config`, but its reading lets a repeated key pass.
+        return gather_settings(self._configfiles, config)
+
+    def _take_charge(self) -> None:
+        self._locks = list(map(OutdirLock, self._folders))
+        output = self._workflow.output_settings
+        if output.dryrun:
+            self._say_what_was_read()
+        else:
+            # --unlock and --delete-all-output would harm a live run, and reach no hook.
+            with plain_errors():
+                for lock in self._locks:
+                    if lock.has_been_taken:
+                        lock.acquire()
+            self._terminal.attach(not (output.verbose or output.printshellcmds or output.quiet))
+        self._ownerships = {plan.name: Ownership(plan.outdir) for plan in self._plans}
 
     def _keep_results(self) -> None:
         plan_in = {plan.outdir: plan for plan in self._plans}

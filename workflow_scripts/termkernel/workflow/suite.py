@@ -1,7 +1,7 @@
 """The plans of an experiment's corpora, as the rules ask for them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,41 +13,38 @@ from termkernel.workflow.plan import Plan, job
 class Suite:
     """With `corpora`, every path of a corpus has the wildcard {corpus}. A lone one has none."""
 
-    def __init__(self, settings: Settings, in_job: bool = False) -> None:
+    def __init__(self, settings: Settings, handed: Mapping[str, Any] | None = None) -> None:
         self.outdir = Path(settings.outdir).expanduser()
+        if str(self.outdir).startswith("-"):  # a script would take it for a flag
+            self.outdir = self.outdir.absolute()
         self.several = bool(settings.corpora)
         self.pattern = self.outdir / "{corpus}" if self.several else self.outdir
         self.plans: dict[str, Plan] = {}
         for name, own in each_corpus(settings).items():
             with naming(name):
-                self.plans[name] = Plan(own, name, in_job)
+                self.plans[name] = Plan(own, name, handed[name] if handed else None)
         self.first = next(iter(self.plans.values()))  # for what they share, such as the methods
         self.names = "|".join(map(re.escape, self.plans)) or "none"
+        self.on_reuters = all(plan.settings.corpus.is_reuters for plan in self.plans.values())
 
-    def per_corpus(self, make: Callable[..., Any]) -> Callable[[Any], Any]:
-        """A function of a job's wildcards, from one of its corpus's plan and the others."""
+    def plan_of(self, wildcards: Any) -> Plan:
+        return self.plans[wildcards.get("corpus", "")]
 
-        def of(wildcards: Any) -> Any:
-            others = dict(wildcards.items())
-            return make(self.plans[others.pop("corpus", "")], **others)
+    def lies_in(self, results: Path) -> None:
+        """Take the folder that <results> came to mean, with a module's or a storage's prefix."""
+        self.outdir = results.parent if self.several else results
+        for name, plan in self.plans.items():
+            plan.outdir = self.outdir / name
 
-        return of
+    def handover(self) -> dict[str, Any]:
+        handed = {}
+        for name, plan in self.plans.items():
+            with naming(name):
+                handed[name] = plan.handover()
+        return handed
 
-    def everywhere(self, files: Callable[[Plan], list[str]]) -> list[str]:
-        return [file for plan in self.plans.values() for file in files(plan)]
-
-    def summarise(self, wildcards: Any) -> str:
-        settings = {
-            "names": list(self.plans),
-            **self.first.settings.plot.model_dump(include={"dpi", "width"}),
-        }
-        after = [[plan.aggregate(), plan.compare()] for plan in self.plans.values()]
-        return job("summarise_corpora", settings, after)
-
-    @property
-    def untracked(self) -> dict[str, dict[str, Any]]:
-        copies = {"copies": str(self.outdir / "work" / "encoder")}  # one for all the corpora
-        untracked = {"fetch_encoder": copies, "embed_documents": copies}
-        for plan in self.plans.values():
-            untracked |= plan.untracked
-        return untracked
+    def summarise(self) -> str:
+        """The digest of the job across corpora."""
+        look = self.first.settings.plot
+        after = [plan.results for plan in self.plans.values()]
+        return job("summarise_corpora", [list(self.plans), look.dpi, look.width], after)

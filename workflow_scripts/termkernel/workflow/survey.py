@@ -30,6 +30,14 @@ def _look(settings: Settings) -> dict[str, Any]:
     return describe_design(corpus, design_for(corpus, settings))
 
 
+def essentials(overview: dict[str, Any]) -> dict[str, Any]:
+    """What the cells depend on. The rest may be long, and quote the user's rows."""
+    if not overview:
+        return {}
+    keys = ("fields", "scheme", "folds", "training_documents", "pool_documents")
+    return {key: overview[key] for key in keys} | {"categories": [{}] * len(overview["categories"])}
+
+
 def opening(overview: dict[str, Any], most: int = 12) -> str:
     """What was read, for the top of the run."""
     sizes = [f"{row['name']} ({row['training']:,})" for row in overview["categories"]]
