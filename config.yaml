@@ -88,6 +88,8 @@ evaluation:
   validation_share: 0.2 # the part of the training split that `validation` holds out
   folds: 5              # for the scheme `folds`
   baseline: auto        # the method that the others are compared with: T, or else the first
+  measure: macro_f1     # of the tables, tests, figures and verdicts; or micro_f1, accuracy,
+                        # and macro_ or micro_ with precision, recall or break_even
 
 encoder:                # for the views that name no encoder, as in the methods with EMBED in their name
   models: []            # names on the Hugging Face Hub, or folders; empty is Xenova/all-MiniLM-L6-v2
@@ -103,4 +105,4 @@ plot:
 
 report:
   texts: auto           # whether pages quote the documents: public corpora, but not your own texts
-  target_f: null        # the macro F for "labels needed"; null takes the baseline's best
+  target_f: null        # the score for "labels needed"; null takes the baseline's best

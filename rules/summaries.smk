@@ -4,6 +4,9 @@
 report: "captions/workflow.rst"
 
 
+SWEEP_FIGURES = ["<results>/sweeps.png", "<results>/sweeps.pdf"] if suite.first.sweeps else []
+
+
 rule aggregate:
     """Gather every cell's scores."""
     input:
@@ -41,6 +44,7 @@ rule compare:
     output:
         intervals=shown("<results>/intervals.csv", "Comparisons"),
         comparisons=shown("<results>/comparisons.csv", "Comparisons"),
+        rivals=shown("<results>/rivals.csv", "Comparisons"),
         gain_parts=shown("<results>/gain_parts.csv", "Comparisons"),
         statistics="<results>/work/statistics.json",
     log:
@@ -55,15 +59,17 @@ rule compare:
     params:
         script=python("compare_methods.py"),
         baseline=setting("evaluation.baseline"),
+        measure=setting("evaluation.measure"),
         seed=setting("seed"),
         digest=digest_of("compare"),
     shell:
         "{params.script}"
         " --design {input.design:q} --documents {input.documents:q}"
         " --decisions {input.decisions:q}"
-        " --baseline {params.baseline:q} --seed {params.seed:q}"
+        " --baseline {params.baseline:q} --measure {params.measure:q} --seed {params.seed:q}"
         " --intervals {output.intervals:q} --comparisons {output.comparisons:q}"
-        " --gain-parts {output.gain_parts:q} --statistics {output.statistics:q} --log {log:q}"
+        " --rivals {output.rivals:q} --gain-parts {output.gain_parts:q}"
+        " --statistics {output.statistics:q} --log {log:q}"
 
 
 rule table:
@@ -72,10 +78,12 @@ rule table:
         summary="<results>/summary.csv",
         statistics="<results>/work/statistics.json",
         notes="<results>/work/notes.json",
+        scores="<results>/work/scores.npz",
     output:
         csv=shown("<results>/table.csv", "Tables"),
         markdown="<results>/table.md",
         latex=shown("<results>/table.tex", "Tables"),
+        categories=shown("<results>/categories.tex", "Tables"),
         text="<results>/work/table.txt",
         reproduction=shown("<results>/reproduction.csv", "Tables") if suite.on_reuters else [],
     log:
@@ -91,12 +99,14 @@ rule table:
     shell:
         "{params.script}"
         " --summary {input.summary:q} --statistics {input.statistics:q} --notes {input.notes:q}"
+        " --scores {input.scores:q}"
         " --csv {output.csv:q} --markdown {output.markdown:q} --latex {output.latex:q}"
-        " --text {output.text:q} --reproduction {output.reproduction:q} --log {log:q}"
+        " --categories {output.categories:q} --text {output.text:q}"
+        " --reproduction {output.reproduction:q} --log {log:q}"
 
 
 rule plot:
-    """Draw the learning curves, and the differences from the baseline."""
+    """Draw the learning curves, the differences from the baseline, and any sweeps."""
     input:
         summary="<results>/summary.csv",
         statistics="<results>/work/statistics.json",
@@ -110,6 +120,7 @@ rule plot:
             shown("<results>/differences.png", "Figures"),
             shown("<results>/differences.pdf", "Figures"),
         ],
+        sweeps=[shown(path, "Figures") for path in SWEEP_FIGURES],
     log:
         "<results>/logs/plot.log",
     benchmark:
@@ -127,7 +138,8 @@ rule plot:
         "{params.script}"
         " --summary {input.summary:q} --statistics {input.statistics:q} --notes {input.notes:q}"
         " --published {params.published:q} --dpi {params.dpi:q} --width {params.width:q}"
-        " --curves {output.curves:q} --differences {output.differences:q} --log {log:q}"
+        " --curves {output.curves:q} --differences {output.differences:q}"
+        " --sweeps {output.sweeps:q} --log {log:q}"
 
 
 rule provenance:

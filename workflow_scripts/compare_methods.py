@@ -9,6 +9,7 @@ from termkernel.experiment.comparison import (
     difference_table,
     gain_part_table,
     interval_table,
+    rival_table,
 )
 from termkernel.experiment.prepared import read_prepared
 from termkernel.io.spreadsheet import write_frame
@@ -20,16 +21,19 @@ def main(
     decisions: list[Path],
     intervals: Path,
     comparisons: Path,
+    rivals: Path,
     gain_parts: Path,
     statistics: Path,
     baseline: str,
+    measure: str,
     seed: int,
 ) -> None:
     experiment, texts = read_prepared(design, documents)
     cells = ((cell_of(path), read_decisions(path)) for path in decisions)
-    comparison = compare(cells, experiment, texts.identities(), baseline, seed)
+    comparison = compare(cells, experiment, texts.identities(), baseline, seed, measure)
     write_frame(intervals, interval_table(comparison))
     write_frame(comparisons, difference_table(comparison))
+    write_frame(rivals, rival_table(comparison))
     write_frame(gain_parts, gain_part_table(comparison))
     comparison.write(statistics)
 

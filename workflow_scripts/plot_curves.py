@@ -1,4 +1,4 @@
-"""Draw the learning curves, and the differences from the baseline."""
+"""Draw the learning curves, the differences from the baseline, and any sweeps."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from job import run
 from termkernel.reporting.curves import draw_differences, draw_learning_curve
 from termkernel.reporting.figures import save
 from termkernel.reporting.results import Results
+from termkernel.reporting.sweep_figure import draw_sweeps
 
 
 def main(
@@ -15,6 +16,7 @@ def main(
     notes: Path,
     curves: list[Path],
     differences: list[Path],
+    sweeps: list[Path],
     published: bool,
     dpi: int,
     width: float,
@@ -24,6 +26,8 @@ def main(
     fair = published and results.overview["verified"]
     save(partial(draw_learning_curve, results, fair), curves[0], curves[1], dpi, width)
     save(partial(draw_differences, results), differences[0], differences[1], dpi, width)
+    if sweeps:
+        save(partial(draw_sweeps, results), sweeps[0], sweeps[1], dpi, width)
 
 
 if __name__ == "__main__":

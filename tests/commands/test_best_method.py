@@ -39,6 +39,19 @@ def test_fit_trains_auto_beside_a_run_unless_asked_for_its_best():
     assert TermKernelClassifier.load("m").method == "TS"
 
 
+def test_the_best_is_so_by_the_measure_of_its_run():
+    file = Path("results/provenance.json")
+    record = json.loads(file.read_bytes())
+    record["methods"]["EW"] = record["methods"]["TS"]
+    record["config"]["evaluation"]["measure"] = "micro_f1"
+    file.write_text(json.dumps(record))
+    Path("results/summary.csv").write_text(
+        "method,size,documents,repeats,macro_f1_mean,micro_f1_mean\n"
+        "TS,all,30,1,0.7,0.8\nEW,all,30,1,0.6,0.9\n"
+    )
+    assert says(command(BEST).stdout, "Training EW", "micro F 0.900")
+
+
 def test_outdir_alone_gets_a_warning():
     done = command("fit train.csv --outdir results -o m")
     assert "Training AUTO" in done.stdout

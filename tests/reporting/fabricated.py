@@ -11,6 +11,7 @@ import compare_methods
 import evaluate_decisions
 import plot_curves
 import record_provenance
+import summarise_corpora
 import write_report
 import write_tables
 from internals import Dataset, Description, Document, complete
@@ -25,6 +26,31 @@ from termkernel.reporting.results import Results
 
 HOSTILE = "=</script><script>alert(1)</script> a_b & $c^$ | {{ 7 }} 100% Žółć 数据"
 TERMS = [HOSTILE, "harvest", "tanker"]
+
+
+def table_files(folder):
+    suffixes = {"csv": "csv", "markdown": "md", "latex": "tex", "text": "txt"}
+    return {key: folder / f"table.{suffix}" for key, suffix in suffixes.items()}
+
+
+def figure_files(folder, name):
+    return [folder / f"{name}.png", folder / f"{name}.pdf"]
+
+
+def summarise(folder, runs):
+    """Write the files across the corpora, which `runs` names."""
+    files = [run.results() for run in runs.values()]
+    summarise_corpora.main(
+        **{key: [each[key] for each in files] for key in files[0]},
+        **table_files(folder),
+        ranks=folder / "ranks.csv",
+        wins=folder / "wins.csv",
+        html=folder / "report.html",
+        figure=figure_files(folder, "critical_difference"),
+        names=list(runs),
+        dpi=30,
+        width=3.4,
+    )
 
 
 @dataclass
@@ -43,6 +69,7 @@ class Outdir:
     documents: int = 600
     copies: int = 1  # of each test document
     sweeps: tuple = ()  # whose points are among the skills
+    measure: str = "macro_f1"
 
     def __post_init__(self):
         corpus = self._corpus()
@@ -56,59 +83,60 @@ class Outdir:
         evaluate_decisions.main(
             decisions=self._cells("decisions"), **self._files("design.npz scores.npz")
         )
+        about = {
+            "title": None,
+            "sweeps": [sweep.described() for sweep in self.sweeps],
+            "descriptions": {name: f"All about {name}." for name in self.skills},
+            "unlabelled_text": {name: "pool" if name == "LSI" else None for name in self.skills},
+        }
         aggregate_scores.main(
-            title=None,
-            sweeps=[sweep.described() for sweep in self.sweeps],
-            descriptions={name: f"All about {name}." for name in self.skills},
             **self._files("scores.npz overview.json metrics.csv summary.csv notes.json"),
-            unlabelled_text={name: "pool" if name == "LSI" else None for name in self.skills},
+            about=about,
         )
         config = complete(Settings()).model_dump()
         record_provenance.main(
             **self._files("overview.json provenance.json"),
             encoders=[],
-            config=config,
-            methods={},
-            launched_with={},
+            launch={"config": config, "methods": {}, "own_files": [], "launched_with": {}},
         )
         self.compare()
 
     def compare(self):
         compare_methods.main(
-            corpus=[*self._files("design.npz documents.jsonl").values()],
-            **self._files("intervals.csv comparisons.csv gain_parts.csv statistics.json"),
+            **self._files("design.npz documents.jsonl statistics.json"),
+            **self._files("intervals.csv comparisons.csv rivals.csv gain_parts.csv"),
             decisions=self._cells("decisions"),
             baseline=next(iter(self.skills)),
+            measure=self.measure,
             seed=0,
         )
 
     def tables(self):
-        names = {"csv": "csv", "markdown": "md", "latex": "tex", "text": "txt"}
-        outputs = {key: self.path / f"table.{suffix}" for key, suffix in names.items()}
-        csv, *texts = outputs.values()
-        write_tables.main(**self.results(), csv=csv, texts=texts)
+        outputs = table_files(self.path) | self._files("categories.tex")
+        write_tables.main(
+            **self.results(), **self._files("scores.npz"), **outputs, reproduction=None
+        )
         return {key: path.read_text(encoding="utf-8") for key, path in outputs.items()}
 
     def plot(self, width=3.4):
-        outputs = {
-            f"{prefix}{suffix}": self.path / f"{name}.{suffix}"
-            for prefix, name in (("", "learning_curve"), ("differences_", "differences"))
-            for suffix in ("png", "pdf")
-        }
         plot_curves.main(
-            **self.results(), figures=[*outputs.values()], dpi=100, width=width, published=False
+            **self.results(),
+            curves=figure_files(self.path, "learning_curve"),
+            differences=figure_files(self.path, "differences"),
+            sweeps=figure_files(self.path, "sweeps") if self.sweeps else [],
+            published=False,
+            dpi=100,
+            width=width,
         )
-        return outputs
 
     def report(self, texts=True, target_f=None, departures=None):
         write_report.main(
             **self.results(),
-            corpus=[*self._files("design.npz documents.jsonl").values()],
-            **self._files("scores.npz provenance.json"),
+            **self._files("design.npz documents.jsonl scores.npz provenance.json"),
             decisions=self._cells("decisions", self.sizes[-1:]),
             weights=[path for path in self._cells("weights", self.sizes[-1:]) if path.exists()],
             html=self.path / "report.html",
-            efficiency=self.path / "labels_needed.csv",
+            needed=self.path / "labels_needed.csv",
             mistakes=self.path / "mistakes.csv",
             departures=departures,
             texts=texts,
@@ -120,19 +148,29 @@ class Outdir:
         documents = []
         for number in range(self.documents):
             part = "test" if self.scheme == "test" and number >= self.documents / 2 else "train"
-            labels = (self.categories[number % len(self.categories)],)
+            labels = (self._label(number),)
             text = f"confidential {number} {HOSTILE}"
             for copy in range(self.copies if part == "test" else 1):
                 documents.append(Document(f"{number}.{copy}", text, labels, part))
         edition = ("official", "ModApte") if self.reuters else (None, None)
         return Dataset(documents, Description(self.name, *edition, "0", self.single_label, True))
 
-    def _decide(self, design, method, size):
-        truth = design.labels[design.test_rows][:: self.copies]
+    def _label(self, number):
+        return self.categories[number % len(self.categories)]
+
+    def _gap(self, method, size):
+        return self.skills[method] * (1 + self.sizes.index(size) / len(self.sizes))
+
+    def _values(self, method, size, truth):
         rng = np.random.default_rng([list(self.skills).index(method), self.sizes.index(size)])
         models = 1 if size == "all" and self.scheme == "test" else self.repeats
-        gap = self.skills[method] * (1 + self.sizes.index(size) / len(self.sizes))
-        values = rng.standard_normal((models, *truth.shape), "f4") + gap * (truth - 0.5)
+        noise = rng.standard_normal((models, *truth.shape), "f4")
+        return noise + self._gap(method, size) * (truth - 0.5)
+
+    def _decide(self, design, method, size):
+        truth = design.labels[design.test_rows][:: self.copies]
+        values = self._values(method, size, truth)
+        gap, models = self._gap(method, size), len(values)
         chances = special.softmax(gap * values[0], axis=1).max(axis=1).repeat(self.copies)
         learned = {"views": ["words", "topics"], "shares": [[0.3, 0.7]], "chances": chances}
         decisions = Decisions(
@@ -153,10 +191,10 @@ class Outdir:
             write_weights(self.path / "weights" / file, design.categories, draws)
 
     def read(self):
-        return Results.read(*self.results()["results"])
+        return Results.read(**self.results())
 
     def results(self):
-        return {"results": [*self._files("summary.csv statistics.json notes.json").values()]}
+        return self._files("summary.csv statistics.json notes.json")
 
     def _files(self, names):
         return {Path(name).stem: self.path / name for name in names.split()}

@@ -40,7 +40,7 @@ def parts(rng, scenario, tested, repeats):
         own = 0.4 * rng.standard_normal(truth.shape) + 0.3 * rng.standard_normal(of_sample.shape)
         decisions = skills * (truth - 0.5) + biases + of_document + of_sample + own
         pseudo = jackknife.pseudo_values(decisions)
-        ranking = ranking_worth(jackknife, decisions, pseudo)
+        ranking = ranking_worth(jackknife, decisions, pseudo, "macro_f1")
         return np.array([ranking, pseudo["macro_f1"] - ranking])
 
     gain = split(scenario.skill + scenario.more_skill, SHIFT) - split(scenario.skill, 0)

@@ -124,6 +124,19 @@ def rates(scenario, trials):
     return {name: count / trials for name, count in counts.items()}
 
 
+def false_positives_by_measure(scenario, trials):
+    """On a fixed test set, where the two methods are exactly equal by every measure."""
+    rng, counts = np.random.default_rng(0), Counter()
+    evidence = Evidence(scenario.tested, one_model=scenario.size == "all")
+    for _ in range(trials):
+        decisions, truth, _ = experiment(rng, scenario)
+        jackknife = Jackknife.deal(truth, False, np.arange(scenario.tested), seed=0)
+        first, second = map(jackknife.pseudo_values, decisions)
+        for name in first:
+            counts[name] += evidence.estimate(first[name] - second[name]).sign != 0
+    return {name: count / trials for name, count in counts.items()}
+
+
 SCENARIOS = {
     "Test set, samples of 20": Scenario(20),
     "Test set, samples of 200": Scenario(200),
@@ -143,3 +156,6 @@ SCENARIOS = {
 if __name__ == "__main__":
     for title, scenario in SCENARIOS.items():
         print(title, *(f"{rate:.1%}" for rate in rates(scenario, 2000).values()), sep=" | ")
+    for title, scenario in SCENARIOS.items():
+        if not scenario.folds and scenario.copies == 1:
+            print(title, false_positives_by_measure(scenario, 2000))

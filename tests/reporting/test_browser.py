@@ -12,10 +12,9 @@ import pytest
 from matplotlib import colors, image
 from playwright.sync_api import expect, sync_playwright
 
-import summarise_corpora
 from command_line import command
 from project import CHECKOUT, read_csv
-from reporting.fabricated import HOSTILE, Outdir
+from reporting.fabricated import HOSTILE, Outdir, summarise
 from reporting.reader import SETTLED_VIEW
 from termkernel.methods.sweeps import Sweep
 from termkernel.reporting import wording
@@ -505,11 +504,7 @@ def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
         Outdir(tmp_path / name, {"T": 1, "EW": 3, "TS": 0.1}, ("20",), name=name, documents=90 + n)
         for n, name in enumerate(names)
     ]
-    files = ["t.csv", "r.csv", "w.csv"], ["report.html"], ["figure.png", "figure.pdf"]
-    results = [file for run in runs for file in run.results()["results"]]
-    summarise_corpora.main(
-        results, *([tmp_path / f for f in fs] for fs in files), names, dpi=50, width=3
-    )
+    summarise(tmp_path, dict(zip(names, runs, strict=True)))
     runs[3].report()
     with opened(browser, tmp_path / "report.html", width=500) as page:
         assert (
@@ -629,15 +624,7 @@ def test_the_charts_of_parts_and_sweeps_fit_a_phone_and_paper(browser, swept, wi
 
 
 def test_a_sweep_across_corpora_is_drawn_by_its_means(browser, swept, tmp_path):
-    summarise_corpora.main(
-        results=swept.results()["results"] * 2,
-        csv=[tmp_path / f"{name}.csv" for name in "abc"],
-        texts=[tmp_path / "report.html"],
-        figures=[tmp_path / "ranks.png", tmp_path / "ranks.pdf"],
-        names=["one", "two"],
-        dpi=30,
-        width=3.4,
-    )
+    summarise(tmp_path, {"one": swept, "two": swept})
     with opened(browser, tmp_path / "report.html") as page:
         assert "picked on the test set" in page.inner_text("#findings")
         page.hover("#sweep-0-0 svg.chart", position={"x": 200, "y": 100})

@@ -4,11 +4,11 @@ import pytest
 
 from project import checked, environment
 from reporting.fabricated import HOSTILE, Outdir
+from termkernel.methods.sweeps import Sweep
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import as_latex
 from termkernel.reporting.curves import draw_learning_curve
 from termkernel.reporting.escaping import latex
-from termkernel.reporting.results import Results
 
 
 def test_latex_marks_the_best_and_the_significant(outdir):
@@ -26,6 +26,7 @@ def typeset(program, folder, text):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-no-shell-escape", "paper"]
     result = checked(command, folder, environment(), errors="replace")
     assert "Overfull" not in result.stdout
+    assert "Float too large" not in result.stdout
 
 
 @pytest.mark.parametrize(("methods", "sizes"), [(2, 2), (6, 2), (15, 7)])
@@ -35,6 +36,18 @@ def test_latex_compiles_and_fits_the_page(tmp_path, program, methods, sizes):
     run = Outdir(tmp_path, skills, (*map(str, range(10, 10 * sizes, 10)), "all"), repeats=3)
     escaped = (latex(characters[start : start + 4]) for start in range(0, 600, 4))
     typeset(program, tmp_path, "\n\n".join([run.tables()["latex"], *escaped]))
+
+
+@pytest.mark.slow
+def test_latex_by_category_and_along_a_sweep_is_cut_into_pages(tmp_path, program):
+    sweep = Sweep.of("S_1", {"weighting": [f"w_{n}" for n in range(40)], "select.keep": [9, "all"]})
+    categories = tuple(f"topic_{number}" for number in range(90))
+    skills = dict.fromkeys(["T", *sweep.points], 1)
+    run = Outdir(tmp_path, skills, ("all",), categories, repeats=1, documents=180, sweeps=(sweep,))
+    tables = run.tables()
+    typeset(program, tmp_path, tables["latex"] + tables["categories"])
+    assert re.findall(r"topic\\_(\d+)", tables["categories"]) == list(map(str, range(90)))
+    assert re.findall(r"^w\\_(\d+)", tables["latex"], re.MULTILINE) == list(map(str, range(40)))
 
 
 @pytest.mark.parametrize(("more", "pieces"), [(0, 1), (8, 3)])
@@ -95,7 +108,7 @@ def test_identical_runs_give_identical_files(tmp_path):
 
 @pytest.mark.parametrize("published", [False, True])
 def test_learning_curve(outdir, published):
-    results = Results.read(*outdir.results()["results"])
+    results = outdir.read()
     axes = draw_learning_curve(results, published, width=8).axes[0]
     drawn = [line.get_xydata().tolist() for line in axes.lines]
     assert axes.get_xscale() == "log"

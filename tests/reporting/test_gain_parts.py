@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import f1_score
 
 from messages import says
 from reporting.gain_simulation import SCENARIOS, coverage
+from termkernel.config.schema import MEASURES
 from termkernel.decision import CERTAIN
 from termkernel.experiment.cell_files import Decisions
 from termkernel.experiment.comparison import at_break_even, compare, gain_part_table
@@ -29,7 +30,7 @@ def generated(seed, single_label, categories=4, skill=1.5):
     return truth, rng.standard_normal((3, *truth.shape)) + skill * (truth - 0.5)
 
 
-def split(truth, single_label, baseline, other):
+def split(truth, single_label, baseline, other, measure="macro_f1"):
     rows = np.arange(TESTED)
     names = list(map(str, rows))
     partition = Partition(rows, rows, rows[:0], rows)
@@ -38,32 +39,33 @@ def split(truth, single_label, baseline, other):
         ((name, "20"), Decisions(None, None, values, None, 20, 0))
         for name, values in (("T", baseline), ("X", other))
     ]
-    return gain_part_table(compare(cells, design, names, "T", seed=0)).set_index("part")
+    return gain_part_table(compare(cells, design, names, "T", 0, measure)).set_index("part")
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 999), st.booleans(), st.integers(2, 6))
-def test_a_pure_shift_is_put_down_wholly_to_the_threshold(seed, single_label, categories):
+@given(st.integers(0, 999), st.booleans(), st.integers(2, 6), st.sampled_from(MEASURES))
+def test_a_pure_shift_is_put_down_wholly_to_the_threshold(seed, single_label, categories, measure):
+    assume(single_label or measure != "accuracy")
     truth, values = generated(seed, single_label, categories)
     shifts = np.random.default_rng(seed).normal(0, 2, (3, 1, categories))
-    found = split(truth, single_label, values + shifts, values)
+    found = split(truth, single_label, values + shifts, values, measure)
     assert found.difference["ranking"] == pytest.approx(0, abs=1e-12)
     assert found.p_value["ranking"] == pytest.approx(1)
     assert found.difference["threshold"] == pytest.approx(found.difference["whole"])
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 999), st.booleans())
-def test_the_parts_add_up_to_the_gain(seed, single_label):
+@given(st.integers(0, 999), st.booleans(), st.sampled_from(["macro", "micro"]))
+def test_the_parts_add_up_to_the_gain(seed, single_label, average):
     truth, values = generated(seed, single_label)
     better = values + truth
-    found = split(truth, single_label, values, better)
+    found = split(truth, single_label, values, better, f"{average}_f1")
 
-    def macro_f(each):
+    def f(each):
         predicted = each == each.max(axis=1, keepdims=True) if single_label else each > 0
-        return f1_score(truth, predicted, average="macro")
+        return f1_score(truth, predicted, average=average)
 
-    gain = np.mean(list(map(macro_f, better))) - np.mean(list(map(macro_f, values)))
+    gain = np.mean(list(map(f, better))) - np.mean(list(map(f, values)))
     assert found.difference["whole"] == pytest.approx(gain)
     assert found.difference["ranking"] + found.difference["threshold"] == pytest.approx(gain)
     assert found.low["ranking"] > 0

@@ -1,8 +1,11 @@
 import pandas as pd
 import pytest
 
+from termkernel.experiment.comparison import Comparison
 from termkernel.reporting.page_sections import in_a_sentence, savings
 from termkernel.reporting.results import Results
+
+UNTESTED = Comparison("A", {}, {}, {}, {}, [], {})
 
 
 @pytest.mark.parametrize(
@@ -20,7 +23,7 @@ def test_savings_are_read_off_the_twins_curve(chosen, saved, sentence):
     summary = pd.DataFrame(
         {"documents": [100, 400] * 2, "macro_f1_mean": [0.5, 0.7, *chosen]}, cells
     )
-    results = Results(summary, None, {}, [], {"A": None, "A-active": "pool"}, {"A-active": "A"})
+    results = Results(summary, UNTESTED, {}, [], {"A": None, "A-active": "pool"}, {"A-active": "A"})
     rows = savings(results)["A-active"]
     assert list(map(str, rows)) == saved
     assert sentence in in_a_sentence(results, "A-active", rows)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reporting.simulation import SCENARIOS, rates
+from reporting.simulation import SCENARIOS, false_positives_by_measure, rates
 
 
 @pytest.mark.slow
@@ -20,3 +20,10 @@ def test_errors_are_as_rare_as_promised(name, repeats_alone_mislead):
     for quantity in ("difference", "F", "break-even"):
         assert 0.915 <= measured[f"{quantity} covered"] <= 0.99
     assert (measured["false positives over repeats alone"] > 0.25) == repeats_alone_mislead
+
+
+@pytest.mark.slow
+def test_a_verdict_by_any_measure_is_as_rarely_wrong():
+    measured = false_positives_by_measure(SCENARIOS["Test set, samples of 20"], trials=300)
+    assert len(measured) == 8
+    assert all(0.015 <= rate <= 0.085 for rate in measured.values()), measured

@@ -13,7 +13,7 @@ def said(*by_size):
     values = [str(number + 1) for number in range(len(by_size[0]))]
     sweep = Swept("S", [{"name": "C", "values": values}], [f"S+C={value}" for value in values])
     table = pd.DataFrame(by_size, columns=sweep.methods)
-    return sweep.sentence(table), *best_points([sweep], table)
+    return sweep.sentence(table, "macro F"), *best_points([sweep], table)
 
 
 @pytest.mark.parametrize(

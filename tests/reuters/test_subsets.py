@@ -125,9 +125,23 @@ def test_the_counts_on_the_real_corpus(reuters_path, tmp_path):
     for split, tested in {"R8": 2190, "R52": 2569, "R90": 3019}.items():
         overview = overview_of(parse_source(source, split))
         found = overview["training_documents"], len(overview["categories"])
-        assert (found, overview["test_documents"]) == (REUTERS_SUBSETS[split], tested)
+        assert (found, overview["test_documents"]) == (REUTERS_SUBSETS[split][:2], tested)
+        assert overview["single_label"] == REUTERS_SUBSETS[split].single_label
         assert not overview["warnings"]
     assert overview_of(whole, 10, "any_topic")["test_documents"] == 3019
     assert says(overview_of(whole)["caption"], "90 categories", "25 without")
     for categories in (90, "all"):
         assert says(overview_of(whole, categories)["warnings"][-1], "not R90")
+
+
+@pytest.mark.reuters
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_linear_svm_reaches_the_published_scores(reuters_path):
+    """Joachims's 0.875 is for 90 topics. R90 lacks the documents without one, and scores higher."""
+    corpora = {"r8": {}, "r90": {}, "reuters": {"categories": "all"}}
+    found = termkernel.compare(corpora, "LINEAR", ["all"], repeats=1).summary.set_index("Corpus")
+    assert found.micro_f1_mean["r8"] >= 0.97
+    assert found.micro_break_even_mean["r90"] >= 0.875 - 0.01
+    if found.documents["reuters"] == 9603:  # ApteMod is R90 already
+        assert found.micro_break_even_mean["reuters"] == pytest.approx(0.875, abs=0.01)

@@ -79,6 +79,10 @@ CHANGES = {
     "svm.C": (setting(svm={"C": 1}), cells("train")),
     "the tokeniser": (setting(tokeniser={"word_ngrams": 2}), {"count"} | cells()),
     "a plot setting": (setting(plot={"dpi": 72}), {"plot", "provenance", "report"}),
+    "the measure": (
+        setting(evaluation={"measure": "micro_f1"}),
+        {"compare", "table", "plot", "provenance", "report"},
+    ),
     "plotting code": (
         edit("reporting/curves.py", "Labelled documents", "Labels"),
         {"plot"},

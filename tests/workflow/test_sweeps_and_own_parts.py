@@ -50,6 +50,11 @@ def test_the_points_are_methods_in_every_file(swept):
     assert says(said, "test set", "GRID", "C = 10", "POLY", "degree = 3")
 
 
+def test_only_a_run_with_a_sweep_has_its_figure(swept, finished):
+    assert sorted(path.suffix for path in swept.folder.glob("results/sweeps.*")) == [".pdf", ".png"]
+    assert not list(finished.folder.glob("results/sweeps.*"))
+
+
 def test_a_new_value_runs_only_its_own_jobs(swept):
     swept.configure(definitions={"GRID": {"sweep": {"C": [0.5, 10, 1]}}})
     assert swept.planned() == cells(methods=["GRID+C=0.5"], sizes=[20])

@@ -19,7 +19,12 @@ from termkernel.config.corpora import each_corpus, naming, public_corpora
 from termkernel.config.corpus import REUTERS_NAMES
 from termkernel.config.load import load_settings
 from termkernel.errors import TermKernelError, warn
-from termkernel.experiment.comparison import difference_table, gain_part_table, interval_table
+from termkernel.experiment.comparison import (
+    difference_table,
+    gain_part_table,
+    interval_table,
+    rival_table,
+)
 from termkernel.options import called_through
 from termkernel.reporting import across_tables
 from termkernel.reporting.across import Across
@@ -36,9 +41,10 @@ class Compared:
     table: pd.DataFrame
     ranks: pd.DataFrame
     wins: pd.DataFrame
-    summary: pd.DataFrame  # these four begin with the column Corpus
+    summary: pd.DataFrame  # these five begin with the column Corpus
     intervals: pd.DataFrame
     comparisons: pd.DataFrame
+    rivals: pd.DataFrame
     gain_parts: pd.DataFrame
     figure: Figure  # the ranks; for one corpus or one method, the first learning curves
     latex: str
@@ -70,7 +76,7 @@ def compare(
     Returns
     -------
     An object with the DataFrames `table`, `ranks`, `wins`, `summary`, `intervals`,
-    `comparisons` and `gain_parts`, a matplotlib `figure`, and the table as `latex`.
+    `comparisons`, `rivals` and `gain_parts`, a matplotlib `figure`, and the table as `latex`.
 
     References
     ----------
@@ -124,6 +130,7 @@ def _gathered(across: Across) -> Compared:
         stacked(lambda run: run.summary.reset_index()),
         stacked(lambda run: interval_table(run.comparison)),
         stacked(lambda run: difference_table(run.comparison)),
+        stacked(lambda run: rival_table(run.comparison)),
         stacked(lambda run: gain_part_table(run.comparison)),
         figure,
         across_tables.as_latex(across),

@@ -50,8 +50,9 @@ class Experiment:
                 yield cell, decisions
 
         identities = (row.identity for row in self.rows)
+        how = settings.evaluation
         comparison = compare(
-            counted(), design, identities, settings.evaluation.baseline, settings.seed
+            counted(), design, identities, how.baseline, settings.seed, how.measure
         )
         scores = gather_scores(counts)
         warnings = [*self.overview["warnings"], *self.grid.warnings, *untrained_warnings(scores)]

@@ -41,6 +41,7 @@ from termkernel.model.training import (
 )
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
+from termkernel.reporting.wording import measure_name
 
 FEW_LABELS = 2000
 MOST_CLASSES = 12
@@ -83,9 +84,9 @@ def fit_file(
     _say_what_was_read(dataset)
     if wants_winner:
         on_top = read_settings(configfile) if configfile else {}
-        name, macro_f, earlier = find_winner(outdir, dataset)
+        name, score, earlier = find_winner(outdir, dataset)
         settings = _with_settings_of(earlier, settings, on_top)
-        reason = f"the best in {outdir}/ at the largest size (macro F {macro_f:.3f})"
+        reason = f"the best in {outdir}/ at the largest size ({score})"
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
     else:
         reason = "as asked" if name else "the default"
@@ -179,8 +180,8 @@ def asks_for_winner(name: str | None, flags: dict[str, Any], settings: Settings)
     return True
 
 
-def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, float, dict[str, Any]]:
-    """Of a run on these labelled documents: the best method, its macro F and its settings."""
+def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, str, dict[str, Any]]:
+    """Of a run on these labelled documents: the best method, its score and its settings."""
     unfinished = _no_winner(outdir, "holds a run that has not finished")
     try:
         parsed = read_description(outdir / "work" / "description.json")
@@ -196,10 +197,11 @@ def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, float, dict[str, A
         raise unfinished
     from termkernel.experiment.scores import read_summary  # pandas is slow to load
 
-    summary = read_summary(outdir / "summary.csv")
+    how = load_settings({"evaluation": provenance["config"]["evaluation"]}).evaluation
+    summary = read_summary(outdir / "summary.csv", how.measure)
     if set(summary.index.unique("method")) != provenance["methods"].keys():
         raise unfinished
-    scores = summary.macro_f1_mean[summary.documents == summary.documents.max()]
+    scores = summary[f"{how.measure}_mean"][summary.documents == summary.documents.max()]
     own = [
         name
         for name, method in provenance["methods"].items()
@@ -210,7 +212,7 @@ def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, float, dict[str, A
     if (scores := scores.drop(own, level="method")).empty:
         raise _no_winner(outdir, "has no method that a model file can hold")
     config = {key: provenance["config"][key] for key in METHOD_SECTIONS}
-    return scores.idxmax()[0], scores.max(), config
+    return scores.idxmax()[0], f"{measure_name(how.measure)} {scores.max():.3f}", config
 
 
 def _no_winner(outdir: Path, cause: str) -> TermKernelError:

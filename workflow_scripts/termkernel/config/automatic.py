@@ -76,7 +76,7 @@ def departures_from_study(settings: Settings) -> list[str]:
     sections = {
         "corpus": ("split", "categories", "pool", "test_documents"),
         "tokeniser": tuple(study["tokeniser"]),
-        "evaluation": ("scheme",),
+        "evaluation": ("scheme", "measure"),
         "svm": ("C", "sigma"),
     }
     departures = ["sampling"] if given["sampling"] != study["sampling"] else []

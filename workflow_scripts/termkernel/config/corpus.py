@@ -26,18 +26,23 @@ OFFICIAL_URLS = (
 )
 
 
-class SplitSize(NamedTuple):
+class Split(NamedTuple):
     """To plan the jobs before any download."""
 
     training: int
     topics: int
+    single_label: bool = False
 
 
-REUTERS_SUBSETS = {"R8": SplitSize(5485, 8), "R52": SplitSize(6532, 52), "R90": SplitSize(7770, 90)}
+REUTERS_SUBSETS = {
+    "R8": Split(5485, 8, single_label=True),
+    "R52": Split(6532, 52, single_label=True),
+    "R90": Split(7770, 90),
+}
 REUTERS_SPLITS = {
-    "ModApte": SplitSize(9603, 120),
-    "ModLewis": SplitSize(13_625, 120),
-    "ModHayes": SplitSize(20_856, 120),
+    "ModApte": Split(9603, 120),
+    "ModLewis": Split(13_625, 120),
+    "ModHayes": Split(20_856, 120),
     **REUTERS_SUBSETS,
 }
 REUTERS_NAMES = ("reuters", "reuters21578", "reuters-21578", *map(str.lower, REUTERS_SUBSETS))

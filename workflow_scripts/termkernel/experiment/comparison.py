@@ -1,6 +1,6 @@
 """Every interval and paired comparison of a run, and their files.
 
-The ranking's worth is the macro F at break-even thresholds, at which each category is predicted as
+The ranking's worth is the score at break-even thresholds, at which each category is predicted as
 often as it occurs. Those are set on the test labels, so this is a diagnosis, and no method's score.
 """
 
@@ -18,11 +18,10 @@ from termkernel.data.duplicates import duplicate_groups
 from termkernel.data.groups import linked
 from termkernel.decision import CERTAIN, assign
 from termkernel.experiment.cell_files import Cell, Decisions
-from termkernel.experiment.design import Design
+from termkernel.experiment.design import Design, check_measure
 from termkernel.experiment.samples import in_order
 from termkernel.io.saving import write_json
 
-MAIN = "macro_f1"
 BySize = dict[str, dict[str, Estimate]]  # size → method → estimate
 
 PARTS = ("ranking", "threshold")
@@ -41,10 +40,19 @@ class Comparison:
     baseline: str
     scores: dict[str, BySize]  # per measure
     differences: dict[str, BySize]  # per measure: each other method less the baseline
-    against: dict[str, BySize]  # per method: each other's macro F less that method's
-    last_gains: dict[str, Estimate]  # per method: macro F at the largest size less the one before
+    against: dict[str, BySize]  # per method: each other's score less that method's
+    last_gains: dict[str, Estimate]  # per method: the score at the largest size less the one before
     cautions: list[str]
-    gain_parts: dict[str, BySize]  # per part: of each other method's macro F less the baseline's
+    gain_parts: dict[str, BySize]  # per part: of each other method's score less the baseline's
+    measure: str = "macro_f1"  # of `against`, `last_gains` and `gain_parts`, and of every verdict
+
+    @property
+    def main_scores(self) -> BySize:
+        return self.scores[self.measure]
+
+    @property
+    def gains(self) -> BySize:
+        return self.differences[self.measure]
 
     def write(self, target: Path) -> None:
         write_json(target, asdict(self), indent=None)
@@ -57,8 +65,8 @@ class Comparison:
             return Estimate(*node)
 
         fields = json.loads(path.read_bytes())
-        plain = {name: fields.pop(name) for name in ("baseline", "cautions")}
-        return cls(**plain, **restored(fields))
+        nested = {name: each for name, each in fields.items() if isinstance(each, dict)}
+        return cls(**fields | restored(nested))
 
 
 def compare(
@@ -67,8 +75,10 @@ def compare(
     texts: Iterable[str],
     baseline: str,
     seed: int,
+    measure: str = "macro_f1",
 ) -> Comparison:
     """Copies among the corpus's `texts` count once."""
+    check_measure(measure, design.single_label)
     copies = duplicate_groups(texts)
     groups = linked(copies, design.groups)[design.test_rows]
     jackknife = Jackknife.deal(design.labels[design.test_rows], design.single_label, groups, seed)
@@ -78,8 +88,8 @@ def compare(
     for (method, size), decisions in cells:
         own = pseudo[method, size] = jackknife.pseudo_values(decisions.values)
         measures = list(own)
-        own["ranking"] = ranking_worth(jackknife, decisions.values, own)
-        own["threshold"] = own[MAIN] - own["ranking"]
+        own["ranking"] = ranking_worth(jackknife, decisions.values, own, measure)
+        own["threshold"] = own[measure] - own["ranking"]
         evidence[size] = _evidence(
             design, len(np.unique(copies[design.test_rows])), decisions.documents
         )
@@ -89,18 +99,16 @@ def compare(
     sizes = in_order(size for _, size in pseudo)
     present = {size: [method for method in methods if (method, size) in pseudo] for size in sizes}
 
-    def scores(measure: str) -> BySize:
+    def scores(name: str) -> BySize:
         return {
-            size: {
-                m: _score(evidence[size].estimate(pseudo[m, size][measure])) for m in present[size]
-            }
+            size: {m: _score(evidence[size].estimate(pseudo[m, size][name])) for m in present[size]}
             for size in sizes
         }
 
-    def differences(reference: str, measure: str) -> BySize:
+    def differences(reference: str, name: str) -> BySize:
         def paired(method: str, size: str) -> Estimate:
             return evidence[size].estimate(
-                pseudo[method, size][measure] - pseudo[reference, size][measure]
+                pseudo[method, size][name] - pseudo[reference, size][name]
             )
 
         def at(size: str) -> dict[str, Estimate]:
@@ -115,17 +123,18 @@ def compare(
     def last_gain(method: str) -> Estimate:
         before, last = sizes[-2:]
         both = evidence[before] if evidence[last].one_model else evidence[last]
-        return both.estimate(pseudo[method, last][MAIN] - pseudo[method, before][MAIN])
+        return both.estimate(pseudo[method, last][measure] - pseudo[method, before][measure])
 
     with_two_sizes = present[sizes[-2]] if len(sizes) > 1 else []
     return Comparison(
         baseline=baseline,
-        scores={measure: scores(measure) for measure in measures},
-        differences={measure: differences(baseline, measure) for measure in measures},
-        against={method: differences(method, MAIN) for method in methods},
+        scores={name: scores(name) for name in measures},
+        differences={name: differences(baseline, name) for name in measures},
+        against={method: differences(method, measure) for method in methods},
         last_gains={method: last_gain(method) for method in with_two_sizes},
         cautions=list(dict.fromkeys(cautions)),
         gain_parts={part: differences(baseline, part) for part in PARTS},
+        measure=measure,
     )
 
 
@@ -167,7 +176,7 @@ def interval_table(comparison: Comparison) -> pd.DataFrame:
 def difference_table(comparison: Comparison) -> pd.DataFrame:
     rows = (
         [method, comparison.baseline, size, *estimate]
-        for size, estimates in comparison.differences[MAIN].items()
+        for size, estimates in comparison.gains.items()
         for method, estimate in estimates.items()
     )
     return pd.DataFrame(
@@ -175,9 +184,21 @@ def difference_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
+def rival_table(comparison: Comparison) -> pd.DataFrame:
+    """The differences that each method would give as the baseline."""
+    rows = (
+        [method, rival, size, comparison.measure, *estimate]
+        for rival, by_size in comparison.against.items()
+        for size, estimates in by_size.items()
+        for method, estimate in estimates.items()
+    )
+    columns = ["method", "rival", "size", "measure", "difference", *Estimate._fields[1:]]
+    return pd.DataFrame(rows, columns=columns)
+
+
 def gain_part_table(comparison: Comparison) -> pd.DataFrame:
     """The parts are marked, since their thresholds are set on the test labels."""
-    parts = {"whole": comparison.differences[MAIN], **comparison.gain_parts}
+    parts = {"whole": comparison.gains, **comparison.gain_parts}
     rows = (
         [method, comparison.baseline, size, part, *by_size[size][method], part in PARTS]
         for size, methods in parts["whole"].items()
@@ -189,16 +210,17 @@ def gain_part_table(comparison: Comparison) -> pd.DataFrame:
 
 
 def ranking_worth(
-    jackknife: Jackknife, decisions: np.ndarray, pseudo: dict[str, np.ndarray]
+    jackknife: Jackknife, decisions: np.ndarray, pseudo: dict[str, np.ndarray], measure: str
 ) -> np.ndarray:
     """Its pseudo-values, for the `decisions` whose other measures have these `pseudo`-values."""
-    if not jackknife.single_label:
-        return pseudo["macro_break_even"]
+    # Where a category is predicted as often as it occurs, its precision, recall and F are equal.
+    if not jackknife.single_label or measure.endswith("break_even"):
+        return pseudo[f"{measure.partition('_')[0]}_break_even"]
     positives = jackknife.truth.sum(axis=0)
     predicted = [
         assign(at_break_even(values, positives), single_label=True) for values in decisions
     ]
-    return jackknife.pseudo_values(np.array(predicted, np.int8))["macro_f1"]
+    return jackknife.pseudo_values(np.array(predicted, np.int8))[measure]
 
 
 def at_break_even(values: np.ndarray, positives: np.ndarray) -> np.ndarray:

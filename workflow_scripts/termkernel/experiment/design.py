@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termkernel.errors import TermKernelError
 from termkernel.io.arrays import read_tree
 
 
@@ -57,6 +58,14 @@ class Design:
     @property
     def pool_size(self) -> int:
         return min(len(partition.pool) for partition in self.partitions)
+
+
+def check_measure(measure: str, single_label: bool) -> None:
+    if measure == "accuracy" and not single_label:
+        raise TermKernelError(
+            "evaluation.measure: accuracy needs exactly one of the categories for each training "
+            "document. Choose micro_f1, which is the same where there is one."
+        )
 
 
 def read_design(path: Path) -> Design:

@@ -15,6 +15,7 @@ from termkernel.config.load import load_settings
 from termkernel.config.schema import Settings
 from termkernel.data.fields import Field
 from termkernel.errors import TermKernelError, suggest
+from termkernel.experiment.design import check_measure
 from termkernel.experiment.samples import check_size, shots, size_ladder
 from termkernel.features.encoders.hub import require_extra
 from termkernel.methods.columns import unread_columns, with_columns
@@ -45,7 +46,7 @@ class Grid:
         sweeps = {name: sweep for name in settings.methods if (sweep := sweep_of(name, settings))}
         check_definitions(settings)
         settings = _with_points_and_baseline(settings, sweeps)
-        self._sweeps = [sweep.described() for sweep in sweeps.values()]
+        self.sweeps = [sweep.described() for sweep in sweeps.values()]
         self.methods = {name: define_method(name, settings) for name in settings.methods}
         self._twins = {name: twin for name in self.methods if (twin := twin_of(name, settings))}
         self.active = list(self.methods if settings.sampling == "active" else self._twins)
@@ -69,6 +70,7 @@ class Grid:
         self.too_large = [str(size) for size in wanted if size not in self.sizes]
         self.settings = settings.model_copy(update={"sample_sizes": self.sizes})
         self._check_sizes()
+        self._check_measure()
 
     def documents(self, size: int | str) -> int:
         """At most so many are in a sample."""
@@ -100,7 +102,7 @@ class Grid:
             },
             "descriptions": {n: describe(m, n in self.active) for n, m in self.methods.items()},
             "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
-            "sweeps": self._sweeps,
+            "sweeps": self.sweeps,
         }
 
     @property
@@ -137,8 +139,16 @@ class Grid:
                     f"classes, so it cannot take {size}. Give numbers of documents."
                 )
 
+    def _check_measure(self) -> None:
+        """Before any training, where the corpus is known. The comparison checks it again."""
+        measure, corpus = self.settings.evaluation.measure, self.settings.corpus
+        if self.overview:
+            check_measure(measure, self.overview["single_label"])
+        elif corpus.is_reuters:
+            check_measure(measure, REUTERS_SPLITS[corpus.split].single_label)
+
     def _announced(self, settings: Settings) -> Extent:
-        reuters = REUTERS_SPLITS[settings.corpus.split]
+        reuters = REUTERS_SPLITS[settings.corpus.split][:2]
         training, categories = self.public["extent"] if self.public else reuters
         if (wanted := settings.corpus.categories) != "all":
             categories = wanted if isinstance(wanted, int) else len(wanted)

@@ -66,12 +66,13 @@ def summarise(scores: pd.DataFrame, single_label: bool) -> pd.DataFrame:
     return sizes.join(spread.set_axis(spread.columns.map("_".join), axis="columns"))
 
 
-def read_summary(path: Path) -> pd.DataFrame:
+def read_summary(path: Path, measure: str) -> pd.DataFrame:
     """Users open this file, so a spreadsheet may have saved it again, with decimal commas."""
     with open_table(path, Reading(named=CELL)) as table:
         cells = pd.DataFrame([row.cells for row in table.rows], columns=table.columns)
     try:
-        measures = cells.filter(regex="_(mean|sd)$").columns.union(["macro_f1_mean"], sort=False)
+        needed = [f"{measure}_mean"]
+        measures = cells.filter(regex="_(mean|sd)$").columns.union(needed, sort=False)
         numbers = cells.set_index(CELL)[["documents", "repeats", *measures]]
         return numbers.map(lambda number: float(number.replace(",", ".")))
     except (KeyError, ValueError) as error:

@@ -54,7 +54,11 @@ class Sweep:
     def described(self) -> dict[str, Any]:
         """For reports: its keys with their values as text, and its points in the grid's order."""
         keys = [
-            {"name": _short(key), "values": list(map(_spoken, values))}
+            {
+                "name": _short(key),
+                "values": list(map(_spoken, values)),
+                "variants": all(map(_is_variant, values)),
+            }
             for key, values in self.values.items()
         ]
         return {"name": self.name + self.suffix, "keys": keys, "methods": list(self.points)}

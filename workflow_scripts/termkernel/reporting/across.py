@@ -36,7 +36,7 @@ class Across:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Macro F by corpus and size. Ranks and ties are those of the figures that are written."""
+        """Scores by corpus and size. Ranks and ties are those of the figures that are written."""
         tables = {name: run.table() for name, run in self.runs.items()}
         return (
             pd.concat(tables, names=["Corpus"])
@@ -63,6 +63,11 @@ class Across:
         return self.table.groupby("SampleSize").mean().loc[self.sizes]
 
     @cached_property
+    def featured(self) -> list[str]:
+        """Of a sweep, only the point that is best in the mean over the corpora."""
+        return self.first.featured_by(self.means)
+
+    @cached_property
     def rankings(self) -> dict[str, Ranking]:
         """Each size by itself: two sizes of one corpus are no independent evidence."""
         shared = [size for size in self.sizes if len(self.at(size)) > 1]
@@ -84,8 +89,10 @@ class Across:
 
     @cached_property
     def wins(self) -> pd.DataFrame:
+        at = {size: self.at(size) for size in self.rankings}
+
         def record(size: str, method: str, rival: str) -> list[object]:
-            scores = self.at(size)
+            scores = at[size]
             ahead = np.sign(scores[method] - scores[rival]).tolist()
             sure = [self.runs[n].comparison.against[rival][size][method].sign for n in scores.index]
             return [size, method, rival, *map(ahead.count, (1, 0, -1)), *map(sure.count, (1, -1))]
@@ -134,7 +141,7 @@ class Across:
             n for n, own in zip(self.runs, checksums, strict=True) if checksums.count(own) > 1
         ]:
             found.append(
-                f"{listed(twins)} hold the same documents, so they are no independent evidence."
+                f"{listed(twins)} share their documents, so they are no independent evidence."
             )
         return found
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from termkernel.claims.intervals import Estimate
-from termkernel.experiment.comparison import MAIN
 from termkernel.io.spreadsheet import DIGITS
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import footer
@@ -22,16 +21,19 @@ def render_across(across: Across) -> str:
         means = across.means.loc[size].to_dict()
         return Estimate(means[method]), Estimate(means[method] - means[baseline])
 
-    sweeps = [sweep.chart(across.means, baseline, score_and_gain) for sweep in across.first.swept]
+    measure = across.first.measure_name
+    sweeps = [
+        sweep.chart(across.means, measure, baseline, score_and_gain) for sweep in across.first.swept
+    ]
     return render(
         "corpora.html",
         across=across,
         results=across.first,
-        footers={size: footer(across, size) for size in across.sizes},
+        footers={size: footer(across, size, across.first.methods) for size in across.sizes},
         wins=across.wins.set_index(["size", "method", "rival"]).to_dict("index"),
         figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
         rank_key=rank_key(across),
         data={"sweeps": sweeps},
-        main=MAIN,
+        main=across.first.comparison.measure,
         digits=DIGITS,
     )

@@ -1,23 +1,16 @@
 """The table across corpora for the terminal, Markdown and LaTeX."""
 
-from termkernel.experiment.comparison import MAIN
 from termkernel.reporting.across import Across
 from termkernel.reporting.escaping import latex
 from termkernel.reporting.latex_table import latex_table
-from termkernel.reporting.tables import (
-    aligned,
-    latex_key,
-    latex_scores,
-    markdown_table,
-    title,
-    wrapped,
-)
+from termkernel.reporting.paper_tables import key_to_marks, marked
+from termkernel.reporting.tables import aligned, markdown_table, title, wrapped
 from termkernel.reporting.wording import spoken, table_cell
 
 RECORD = "Wins/ties/losses"
 
 
-def footer(across: Across, size: str) -> list[list[str]]:
+def footer(across: Across, size: str, methods: list[str]) -> list[list[str]]:
     """The rows under one size's scores, if it is ranked."""
     run, baseline = across.first, across.first.comparison.baseline
     if size not in across.rankings or len(run.methods) == 1:
@@ -26,17 +19,18 @@ def footer(across: Across, size: str) -> list[list[str]]:
     records = {each.method: f"{each.wins}/{each.ties}/{each.losses}" for each in wins.itertuples()}
     ranks = across.rankings[size].ranks.map("{:.2f}".format)
     return [
-        ["Mean", size, *map(table_cell, across.at(size).mean())],
-        ["Mean rank", size, *(ranks.get(method, "") for method in run.methods)],
-        [RECORD, size, *(records.get(method, "–") for method in run.methods)],
+        ["Mean", size, *map(table_cell, across.at(size)[methods].mean())],
+        ["Mean rank", size, *(ranks.get(method, "") for method in methods)],
+        [RECORD, size, *(records.get(method, "–") for method in methods)],
     ]
 
 
-def grid(across: Across) -> list[list[str]]:
-    rows = [["Corpus", "SampleSize", *map(across.first.label, across.first.methods)]]
+def grid(across: Across, methods: list[str]) -> list[list[str]]:
+    rows = [["Corpus", "SampleSize", *map(across.first.label, methods)]]
     for size in across.sizes:
-        scores = across.at(size).map(table_cell)
-        rows += [[name, size, *row] for name, *row in scores.itertuples()] + footer(across, size)
+        scores = across.at(size)[methods].map(table_cell)
+        rows += [[name, size, *row] for name, *row in scores.itertuples()]
+        rows += footer(across, size, methods)
     return rows
 
 
@@ -49,36 +43,47 @@ def key(across: Across) -> str:
     return " ".join([*sentences, *across.footnotes])
 
 
+def _left_out(across: Across) -> list[str]:
+    """For a table of the featured methods."""
+    count = len(across.first.methods)
+    note = f"Of a sweep, only the best point is shown; ranks are among all {count} methods."
+    return [note] if len(across.featured) < count else []
+
+
 def as_text(across: Across) -> str:
-    rows = grid(across)
+    rows = grid(across, across.featured)
     lines = list(map("  ".join, aligned(rows, left=1)))
     for place in range(len(rows) - 1, 1, -1):
         starts_a_size = rows[place][1] != rows[place - 1][1]
         if starts_a_size:
             lines.insert(place, "")
     sentences = wrapped([*across.findings(), *across.cautions()])
-    return "\n".join([*lines, "", *wrapped([key(across)]), "", *sentences, ""])
+    return "\n".join([*lines, "", *wrapped([key(across), *_left_out(across)]), "", *sentences, ""])
 
 
 def as_markdown(across: Across) -> str:
     captions = " ".join(run.overview["caption"] for run in across.runs.values())
     notes = [key(across), " ".join([*across.findings(), *across.cautions()]), captions]
-    return markdown_table(grid(across), filter(None, notes), left=1)
+    return markdown_table(grid(across, across.first.methods), filter(None, notes), left=1)
 
 
 def as_latex(across: Across) -> str:
     """One table for each size, so that each fits a page."""
+    methods = across.featured
 
     def table(size: str) -> str:
-        header = ["Corpus", *map(latex, map(across.first.label, across.first.methods))]
+        header = ["Corpus", *map(latex, map(across.first.title, methods))]
         runs = {
-            name: run for name, run in across.runs.items() if size in run.comparison.scores[MAIN]
+            name: run for name, run in across.runs.items() if size in run.comparison.main_scores
         }
-        rows = [[latex(name), *latex_scores(run, size)] for name, run in runs.items()]
-        below = [list(map(latex, [name, *cells])) for name, _, *cells in footer(across, size)]
+        rows = [[latex(name), *marked(run, size, methods)] for name, run in runs.items()]
+        below = [
+            list(map(latex, [name, *cells])) for name, _, *cells in footer(across, size, methods)
+        ]
         notes = [
             latex(f"Size {spoken(size)}. {key(across)}"),
-            *latex_key(across.first, "in its row"),
+            *_left_out(across),
+            *key_to_marks(across.first, "in its row"),
         ]
         return latex_table([[header], rows, below], "l", [*notes, *map(latex, across.cautions())])
 

@@ -13,7 +13,7 @@ from termkernel.reporting.wording import spoken
 def rank_key(across: Across) -> str:
     """It explains only what is drawn."""
     rankings = across.rankings.values()
-    sentences = ["Mean rank by macro F; 1 is the best."]
+    sentences = [f"Mean rank by {across.first.measure_name}; 1 is the best."]
     is_pair = len(across.first.methods) == 2
     if any(map(_joined, rankings)):
         test = "the sign test" if is_pair else "Friedman's test, then Nemenyi's"
@@ -71,7 +71,7 @@ def _panel(axes: Axes, ranking: Ranking, across: Across) -> None:
         x = 1 - margin if left else count + margin
         y = _top(ranking) + min(place, count - 1 - place)
         axes.plot([mean, mean, x], [0, y, y], color=look[method].colour, clip_on=False)
-        name = across.first.label(method)
+        name = across.first.title(method)
         text = f"{name}  {mean:.2f} " if left else f" {mean:.2f}  {name}"
         axes.text(x, y, text, ha="right" if left else "left", va="center")
     for row, group in enumerate(_joined(ranking), 1):

@@ -8,14 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from termkernel.experiment.comparison import MAIN
-from termkernel.reporting.figures import NARROW, annotated_figure
+from termkernel.reporting.figures import NARROW, annotated_figure, legend_shape
 from termkernel.reporting.palette import COLOURS, looks
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import spoken
+from termkernel.reporting.wording import capitalised, spoken
 
-# The last sizes get a panel of their own if they use less than this share of the F axis.
+# The last sizes get a panel of their own if they use less than this share of the scores' axis.
 CROWDED = 0.25
 
 KEY = (
@@ -30,10 +29,8 @@ def draw_learning_curve(results: Results, published: bool, width: float) -> Figu
     }
     tail = _crowded_tail(results)
     narrow = width < NARROW
-    entries = [*results.featured, "Published"] if points else results.featured
-    letters_in_a_row = width * (17 if narrow else 13)
-    entries_in_a_row = max(1, int(letters_in_a_row / (max(map(len, entries)) + 5)))
-    rows = ceil(len(entries) / entries_in_a_row)
+    titles = list(map(results.title, results.featured))
+    rows, columns = legend_shape([*titles, "Published"] if points else titles, width)
     height = width * _aspect(narrow, two_panels=bool(tail)) + 0.17 * rows
     figure = annotated_figure(width, height, [_key(results, bool(points)), *results.footnotes])
 
@@ -45,14 +42,14 @@ def draw_learning_curve(results: Results, published: bool, width: float) -> Figu
     else:
         whole, *enlarged = figure.subplots(1, 2, width_ratios=(3, 2))
     handles = _panel(whole, results, results.sizes, points)
-    whole.set_ylabel("Macro F")
+    measure = capitalised(results.measure_name)
+    whole.set_ylabel(measure)
     for axes in enlarged:
         _panel(axes, results, tail, points)
-        axes.set(title="The largest sizes, enlarged", ylabel="Macro F" if narrow else "")
+        axes.set(title="The largest sizes, enlarged", ylabel=measure if narrow else "")
     if points:
         hollow = {"marker": "o", "markerfacecolor": "none", "linestyle": "none", "color": "0.3"}
         handles.append(Line2D([], [], label="Published", **hollow))  # type: ignore[arg-type]
-    columns = ceil(len(entries) / rows)
     figure.legend(handles=handles, loc="outside upper center", ncols=columns, columnspacing=1.2)
     return figure
 
@@ -85,17 +82,18 @@ def _panel(
     axes: Axes, results: Results, sizes: list[str], published: dict[tuple[str, str], float]
 ) -> list[Line2D]:
     lines = []
+    measure = results.comparison.measure
     x = np.array(results.places[-len(sizes) :])
     opacity = 0.14 * min(1, len(COLOURS) / len(results.featured)) ** 1.5
     for method, (colour, dashes, marker) in looks(results.featured).items():
         rows = results.summary.xs(method).reindex(sizes)
-        mean, sd = rows[["macro_f1_mean", "macro_f1_sd"]].to_numpy().T
+        mean, sd = rows[[f"{measure}_mean", f"{measure}_sd"]].to_numpy().T
         low, high = np.clip([mean - sd, mean + sd], 0, 1)
         if len(sizes) > 1:
             axes.fill_between(x, low, high, color=colour, alpha=opacity, linewidth=0)
         else:
             axes.vlines(x, low, high, color=colour, alpha=2 * opacity, linewidth=6)
-        label = results.label(method)
+        label = results.title(method)
         lines += axes.plot(x, mean, color=colour, dashes=dashes, marker=marker, label=label)
         theirs = [published.get((method, size), np.nan) for size in sizes]
         axes.plot(x, theirs, marker, color=colour, fillstyle="none", markeredgewidth=0.8)
@@ -125,19 +123,20 @@ def _tick_labels(sizes: list[str], documents: np.ndarray) -> list[str]:
 
 def draw_differences(results: Results, width: float) -> Figure:
     comparison = results.comparison
-    baseline = results.label(comparison.baseline)
+    baseline = results.title(comparison.baseline)
     look = looks(results.featured)
     others = results.rivals
     if not others:
         which = "the best point of the only sweep" if results.sweeps else "the only method"
         return annotated_figure(width, 0.1, [f"{baseline} is {which}: nothing to compare."])
 
-    by_size = {size: row for size, row in comparison.differences[MAIN].items() if row}
+    by_size = {size: row for size, row in comparison.gains.items() if row}
     columns = min(len(by_size), max(1, int(width / 1.6)), 4)
     rows = ceil(len(by_size) / columns)
     height = 0.3 + rows * (0.5 + len(others) * (0.12 if width < NARROW else 0.19))
     figure = annotated_figure(width, height, [KEY, *comparison.cautions, *results.footnotes])
-    figure.suptitle(f"Difference in macro F from {baseline}", size="medium", weight="bold")
+    title = f"Difference in {results.measure_name} from {baseline}"
+    figure.suptitle(title, size="medium", weight="bold")
     for number, (size, estimates) in enumerate(by_size.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
         axes.axvline(0, color="0.4", linewidth=0.6)
@@ -149,7 +148,7 @@ def draw_differences(results: Results, width: float) -> Figure:
                 axes.plot([estimate.low, estimate.high], [place, place], color=colour)
             fill = colour if estimate.sign else "white"
             axes.plot(estimate.value, place, marker, color=colour, markerfacecolor=fill)
-        labels = [results.label(method) if number % columns == 0 else "" for method in others]
+        labels = [results.title(method) if number % columns == 0 else "" for method in others]
         axes.set_yticks(range(len(others)), labels)
         axes.set(title=f"Size {spoken(size)}", ylim=(len(others) - 0.4, -0.6))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

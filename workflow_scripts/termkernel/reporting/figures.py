@@ -5,6 +5,7 @@ import io
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,14 @@ def styled(inches: float) -> AbstractContextManager[None]:
     size = 7 if inches < NARROW else 9
     sizes = {"font.size": size, "lines.linewidth": size / 6.5, "lines.markersize": size / 2}
     return style.context(["default", STYLE, sizes])
+
+
+def legend_shape(labels: Sequence[str], width: float) -> tuple[int, int]:
+    """The rows and columns in which a legend fits the figure."""
+    letters_in_a_row = width * (17 if width < NARROW else 13)
+    labels_in_a_row = max(1, int(letters_in_a_row / (max(map(len, labels)) + 5)))
+    rows = ceil(len(labels) / labels_in_a_row)
+    return rows, ceil(len(labels) / rows)
 
 
 def annotated_figure(width: float, height: float, notes: Sequence[str]) -> Figure:

@@ -5,10 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from termkernel.claims.intervals import Estimate
-from termkernel.experiment.comparison import MAIN, BySize, Comparison
+from termkernel.experiment.comparison import BySize, Comparison
 from termkernel.reporting.results import Results
 from termkernel.reporting.sweeps import best_points
-from termkernel.reporting.wording import bound, listed, plural, score, spoken
+from termkernel.reporting.wording import bound, listed, plural, score, scored, spoken
 
 # With fewer test documents than this, a category's F moves in big steps.
 FEWEST_POSITIVES = 10
@@ -25,7 +25,7 @@ class Lead(NamedTuple):
 
 def leads(comparison: Comparison) -> list[Lead]:
     found = []
-    for size, scores in comparison.scores[MAIN].items():
+    for size, scores in comparison.main_scores.items():
         # Rounding lets the baseline keep a tie.
         best, *others = sorted(
             scores, key=lambda m: (-round(scores[m].value, 9), m != comparison.baseline)
@@ -38,7 +38,7 @@ def leads(comparison: Comparison) -> list[Lead]:
 
 def findings(results: Results) -> list[str]:
     by_size = leads(results.comparison)
-    contested = [lead for lead in by_size if len(results.comparison.scores[MAIN][lead.size]) > 1]
+    contested = [lead for lead in by_size if len(results.comparison.main_scores[lead.size]) > 1]
     sentences = [
         _winners(results, by_size),
         _certainty(contested, results.sizes) if contested else None,
@@ -92,16 +92,15 @@ def at_sizes(chosen: Iterable[str], sizes: list[str], denied: bool = False) -> s
 def _winners(results: Results, by_size: list[Lead]) -> str:
     if len(results.methods) == 1:
         size, method, best, *_ = by_size[-1]
-        return (
-            f"{results.label(method)} has a macro F of {score(best.value)} at size {spoken(size)}."
-        )
+        reached = scored(results.measure_name, best.value)
+        return f"{results.label(method)} has {reached} at size {spoken(size)}."
     won: dict[str, list[str]] = {}
     for lead in by_size:
         won.setdefault(results.label(lead.method), []).append(lead.size)
     parts = (f"{label} {at_sizes(sizes, results.sizes)}" for label, sizes in won.items())
     size, method, best, _ = by_size[-1]
     last = f"{results.label(method)} has {score(best.value)} at size {spoken(size)}"
-    return f"{last}. Best macro F: {'; '.join(parts)}."
+    return f"{last}. Best {results.measure_name}: {'; '.join(parts)}."
 
 
 def _certainty(by_size: list[Lead], sizes: list[str]) -> str:
@@ -118,7 +117,7 @@ def _certainty(by_size: list[Lead], sizes: list[str]) -> str:
 
 
 def _against_baseline(results: Results) -> str | None:
-    differences = results.comparison.differences[MAIN]
+    differences = results.comparison.gains
     baseline = results.label(results.comparison.baseline)
     if all(e.p_value is None for row in differences.values() for e in row.values()):
         return None

@@ -1,35 +1,55 @@
 """A LaTeX table that fits the page with booktabs alone: as it is, set tighter, or in pieces."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import ceil
 
 import numpy as np
 
 Parts = Sequence[Sequence[Sequence[str]]]
 
 PAGE = 345  # points of text in the article class
+MOST_ROWS = 36  # which leave room on a page for a header and a long caption
 TIGHT = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 
 
 def latex_table(parts: Parts, first: str, caption: list[str]) -> str:
     """A rule stands between the `parts`, the header being one. `first` aligns the first column."""
-    columns = np.arange(1, len(parts[0][0]))
-    if (_widths(parts) + 12).sum() <= PAGE:
-        return _table(parts, columns, first, caption)
-    parts = [[list(map(_stacked, parts[0][0]))], *parts[1:]]
-    widths = 0.85 * _widths(parts) + 6
-    for count in columns:
-        pieces = np.array_split(columns, count)
-        if all(widths[0] + widths[piece].sum() <= PAGE for piece in pieces):
-            break
-    captions = [caption, *[["The table before, continued."]] * (len(pieces) - 1)]
-    return "\n".join(
-        _table(parts, piece, first, own, TIGHT) for piece, own in zip(pieces, captions, strict=True)
-    )
+    header, *body = parts
+    columns = np.arange(1, len(header[0]))
+    pieces, size = [columns], ""
+    if (_widths(parts) + 12).sum() > PAGE:
+        header, size = [list(map(_stacked, header[0]))], TIGHT
+        widths = 0.85 * _widths([header, *body]) + 6
+        for count in columns:
+            pieces = np.array_split(columns, count)
+            if all(widths[0] + widths[piece].sum() <= PAGE for piece in pieces):
+                break
+    tables = []
+    for piece, page in product(pieces, _pages(body)):
+        tables.append(_table([header, *page], piece, first, caption, size))
+        caption = ["The table before, continued."]
+    return "\n".join(tables)
+
+
+def _pages(parts: Parts) -> Iterator[Parts]:
+    """Only a part that is longer than a page is cut."""
+    page: list[Sequence[Sequence[str]]] = []
+    for part in filter(None, parts):
+        step = ceil(len(part) / ceil(len(part) / MOST_ROWS))
+        for start in range(0, len(part), step):
+            rows = part[start : start + step]
+            if sum(map(len, page)) + len(rows) > MOST_ROWS:
+                yield page
+                page = []
+            page.append(rows)
+    yield page
 
 
 def _stacked(name: str) -> str:
-    lines = re.split(r"(?<=[-_])(?=\w)", name)
+    """It breaks after a hyphen, or for a sweep's point between its settings."""
+    lines = re.split(r" (?=\()|(?<=,) " if " (" in name else r"(?<=[-_])(?=\w)", name)
     return r"\shortstack[r]{" + r"\\".join(lines) + "}" if lines[1:] else name
 
 
@@ -50,15 +70,13 @@ def _advance(character: str) -> float:
     return 7.8 if character.isupper() else 5.3
 
 
-def _table(
-    parts: Parts, columns: np.ndarray, first: str, caption: list[str], size: str = ""
-) -> str:
+def _table(parts: Parts, columns: np.ndarray, first: str, caption: list[str], size: str) -> str:
     def line(row: Sequence[str]) -> str:
         # The end of the line before would take a leading [ or * as its option.
         guard = "{}" if row[0].startswith(("[", "*")) else ""
         return guard + " & ".join(row[place] for place in (0, *columns)) + r" \\"
 
-    bodies = ("\n".join(map(line, part)) for part in parts if part)
+    bodies = ("\n".join(map(line, part)) for part in parts)
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}.",

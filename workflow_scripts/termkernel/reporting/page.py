@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from termkernel.claims.intervals import Estimate
-from termkernel.experiment.comparison import MAIN, BySize
+from termkernel.config.schema import MEASURES
+from termkernel.experiment.comparison import BySize
 from termkernel.experiment.scores import RECALLS
 from termkernel.reporting.findings import cautions, findings, leads
 from termkernel.reporting.page_sections import (
@@ -20,19 +21,14 @@ from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
 from termkernel.reporting.sentences import WEAKEST
 from termkernel.reporting.templating import render
-from termkernel.reporting.wording import for_script, listed, score, spoken
-
-MEASURE_NAMES = {
-    "macro_f1": "Macro F",
-    "micro_f1": "Micro F",
-    "accuracy": "Accuracy",
-    "macro_precision": "Macro precision",
-    "macro_recall": "Macro recall",
-    "macro_break_even": "Macro break-even",
-    "micro_precision": "Micro precision",
-    "micro_recall": "Micro recall",
-    "micro_break_even": "Micro break-even",
-}
+from termkernel.reporting.wording import (
+    capitalised,
+    for_script,
+    listed,
+    measure_name,
+    score,
+    spoken,
+)
 
 
 def render_page(
@@ -99,7 +95,8 @@ def _weakest(results: Results, method: str, curves: list[list[float]]) -> list[s
 def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     """Lists throughout, since JavaScript reorders keys that look like numbers."""
     comparison = results.comparison
-    measures = {key: name for key, name in MEASURE_NAMES.items() if key in comparison.scores}
+    # The page opens with the first, which is the measure of the verdicts.
+    measures = dict.fromkeys([comparison.measure, *filter(comparison.scores.get, MEASURES)])
     baseline = comparison.baseline
     by_size = leads(comparison)
     # As many as there are colours start switched on: the baseline, the winners, then the best.
@@ -115,11 +112,11 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
         }
 
     def score_and_gain(size: str, method: str) -> tuple[Estimate, Estimate]:
-        gain = comparison.differences[MAIN][size].get(method, Estimate(0.0))
-        return comparison.scores[MAIN][size][method], gain
+        gain = comparison.gains[size].get(method, Estimate(0.0))
+        return comparison.main_scores[size][method], gain
 
     def beats(method: str) -> list[list[int]]:
-        """Per size, the methods whose macro F is significantly below this one's."""
+        """Per size, the methods whose score is significantly below this one's."""
         sizes = comparison.against[method].values()
         return [[results.methods.index(m) for m, e in size.items() if e.sign < 0] for size in sizes]
 
@@ -130,7 +127,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
                 results.sizes, results.documents, results.places, strict=True
             )
         ],
-        "measures": [{"key": key, "name": name} for key, name in measures.items()],
+        "measures": [{"key": key, "name": capitalised(measure_name(key))} for key in measures],
         "categories": results.overview["categories"],
         "single_label": results.overview["single_label"],
         "recalls": RECALLS.round(3).tolist(),
@@ -152,6 +149,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
             for method in results.methods
         ],
         "sweeps": [
-            sweep.chart(results.table(), baseline, score_and_gain) for sweep in results.swept
+            sweep.chart(results.table(), results.measure_name, baseline, score_and_gain)
+            for sweep in results.swept
         ],
     }

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from termkernel.claims.intervals import Estimate
-from termkernel.experiment.comparison import MAIN, Comparison
+from termkernel.experiment.comparison import Comparison
 from termkernel.experiment.scores import Need, labels_needed
 from termkernel.reporting.findings import at_sizes, significant, sizes_with_sign
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import bound, listed, signed, spoken
+from termkernel.reporting.wording import bound, listed, scored, signed, spoken
 
 AIMS = (0.9, 0.95, 0.99)
 
@@ -59,7 +59,7 @@ class Judgement(NamedTuple):
 def judge_claims(comparison: Comparison) -> list[Judgement]:
     """A claim is as strong as its weakest comparison. Those the run cannot test are left out."""
     judgements = []
-    run = list(comparison.scores[MAIN])
+    run = list(comparison.main_scores)
     for claim, winner, losers, sizes in CLAIMS:
         tested = [size for size in sizes if size in run]
         if not tested or not {winner, *losers} <= comparison.against.keys():
@@ -89,7 +89,7 @@ def gain_parts_in_short(results: Results) -> list[str]:
     """The largest difference from the baseline, and who ranks better."""
     if not (rivals := results.rivals):
         return []
-    gains = results.comparison.differences[MAIN]
+    gains = results.comparison.gains
     cells = ((method, size) for method in rivals for size in results.sizes if method in gains[size])
     method, size = max(cells, key=lambda cell: gains[cell[1]][cell[0]].value)
     baseline = results.label(results.comparison.baseline)
@@ -100,7 +100,7 @@ def gain_parts_in_short(results: Results) -> list[str]:
 
 
 def gain_parts_of(results: Results, method: str) -> str:
-    gains = results.comparison.differences[MAIN]
+    gains = results.comparison.gains
     compared = [size for size in results.sizes if method in gains[size]]
     widest = max(compared, key=lambda size: abs(gains[size][method].value))
     sentences = [_split(results, method, widest)]
@@ -123,7 +123,7 @@ def gain_parts_of(results: Results, method: str) -> str:
 
 def _split(results: Results, method: str, size: str) -> str:
     comparison = results.comparison
-    whole = comparison.differences[MAIN][size][method]
+    whole = comparison.gains[size][method]
     ranking = comparison.gain_parts["ranking"][size][method]
     threshold = comparison.gain_parts["threshold"][size][method]
     return (
@@ -175,7 +175,7 @@ def in_a_sentence(results: Results, method: str, rows: list[Saving]) -> str:
     need = saving.drawn
     needs = f"needs {need}".replace("needs not reached with", "does not reach it with")
     return (
-        f"Labels saved by choosing: {saving}. {results.label(method)} has a macro F of "
-        f"{saving.score:.3f} with {saving.chosen:,} labels, and {twin} {needs}. "
-        "That is an estimate, read off the mean curves."
+        f"Labels saved by choosing: {saving}. {results.label(method)} has "
+        f"{scored(results.measure_name, saving.score)} with {saving.chosen:,} labels, and {twin} "
+        f"{needs}. That is an estimate, read off the mean curves."
     )

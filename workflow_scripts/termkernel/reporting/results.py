@@ -8,10 +8,12 @@ from typing import Any, Self
 
 import pandas as pd
 
-from termkernel.experiment.comparison import MAIN, Comparison
+from termkernel.experiment.comparison import Comparison
 from termkernel.experiment.samples import in_order, shots
 from termkernel.experiment.scores import read_summary
+from termkernel.reporting.sweep_panels import point_titles
 from termkernel.reporting.sweeps import Swept
+from termkernel.reporting.wording import measure_name
 
 MARKS = {"pool": "†", "test": "‡"}
 MARK_NOTES = {
@@ -38,9 +40,13 @@ class Results:
 
     @classmethod
     def read(cls, summary: Path, statistics: Path, notes: Path) -> Self:
-        return cls(
-            read_summary(summary), Comparison.read(statistics), **json.loads(notes.read_bytes())
-        )
+        comparison = Comparison.read(statistics)
+        means = read_summary(summary, comparison.measure)
+        return cls(means, comparison, **json.loads(notes.read_bytes()))
+
+    @property
+    def measure_name(self) -> str:
+        return measure_name(self.comparison.measure)
 
     @property
     def methods(self) -> list[str]:
@@ -58,7 +64,10 @@ class Results:
     @cached_property
     def featured(self) -> list[str]:
         """The methods that get a curve: of a sweep, only its best point. Verdicts are over all."""
-        best_points = (sweep.best(self.table()) for sweep in self.swept)
+        return self.featured_by(self.table())
+
+    def featured_by(self, table: pd.DataFrame) -> list[str]:
+        best_points = (sweep.best(table) for sweep in self.swept)
         wanted = {*self.unswept, *best_points, self.comparison.baseline}
         return [method for method in self.methods if method in wanted]
 
@@ -77,10 +86,10 @@ class Results:
 
     @property
     def has_intervals(self) -> bool:
-        by_size = self.comparison.scores[MAIN].values()
+        by_size = self.comparison.main_scores.values()
         return any(score.low is not None for scores in by_size for score in scores.values())
 
-    def column(self, method: str, name: str = "macro_f1_mean") -> list[float]:
+    def column(self, method: str, name: str | None = None) -> list[float]:
         """At the sizes that the method has."""
         return self.table(name)[method].dropna().tolist()
 
@@ -95,13 +104,28 @@ class Results:
         smallest = min(filter(None, self.documents), default=1)
         return [count or smallest / 2.5 for count in self.documents]
 
-    def table(self, name: str = "macro_f1_mean") -> pd.DataFrame:
-        """Sizes × methods, as in the study. A method that needs labels has NaN at size 0."""
-        table = self.summary[name].unstack("method").loc[self.sizes, self.methods]
+    def table(self, name: str | None = None) -> pd.DataFrame:
+        """Sizes × methods, of the mean score or another column of the summary.
+
+        A method that needs labels has NaN at size 0.
+        """
+        column = self.summary[name or f"{self.comparison.measure}_mean"]
+        table = column.unstack("method").loc[self.sizes, self.methods]
         return table.rename_axis("SampleSize")
 
     def label(self, method: str) -> str:
-        return method + MARKS.get(self.unlabelled_text[method] or "", "")
+        return method + self._mark(method)
+
+    def title(self, method: str) -> str:
+        """Its label for a paper, where a sweep's point is spelt out."""
+        return self._point_titles.get(method, method) + self._mark(method)
+
+    def _mark(self, method: str) -> str:
+        return MARKS.get(self.unlabelled_text[method] or "", "")
+
+    @cached_property
+    def _point_titles(self) -> dict[str, str]:
+        return {name: title for each in self.swept for name, title in point_titles(each).items()}
 
     @property
     def repeats(self) -> int:

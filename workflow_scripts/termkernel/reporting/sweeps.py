@@ -18,10 +18,10 @@ Estimates = Callable[[str, str], tuple[Estimate, Estimate]]
 
 
 class Swept(NamedTuple):
-    """A `table` below is of macro F, as sizes × methods."""
+    """A `table` below is of scores, as sizes × methods."""
 
     name: str
-    keys: list[dict[str, Any]]  # each with its `name` and its `values` as text
+    keys: list[dict[str, Any]]  # each with its `name` and its `values` as text, and `variants`
     methods: list[str]  # the points, with the last key changing fastest
 
     def best(self, table: pd.DataFrame) -> str:
@@ -40,10 +40,10 @@ class Swept(NamedTuple):
         by_key = ([f"{key['name']} = {value}" for value in key["values"]] for key in self.keys)
         return dict(zip(self.methods, map(listed, product(*by_key)), strict=True))
 
-    def sentence(self, table: pd.DataFrame) -> str:
+    def sentence(self, table: pd.DataFrame, measure: str) -> str:
         table = table[self.methods].dropna()
         means = table.mean()
-        over = "macro F, as a mean over the sizes," if len(table) > 1 else "macro F"
+        over = f"{measure}, as a mean over the sizes," if len(table) > 1 else measure
         best, tied = self.settings[self.best(table)], self.tied(table)
         points = f"{len(means)} {plural('point', len(means))}"
         if tied and len(tied) == len(means) - 1:
@@ -65,7 +65,9 @@ class Swept(NamedTuple):
             f"{'; '.join([best, *named])}. The first stands for them. {caution}"
         )
 
-    def chart(self, table: pd.DataFrame, baseline: str, estimates: Estimates) -> dict[str, Any]:
+    def chart(
+        self, table: pd.DataFrame, measure: str, baseline: str, estimates: Estimates
+    ) -> dict[str, Any]:
         sizes = table.dropna(subset=[baseline, *self.methods]).index
 
         def figures(method: str) -> dict[str, Any]:
@@ -81,8 +83,8 @@ class Swept(NamedTuple):
         most_values = max((key["values"] for key in self.keys), key=len)
         return {
             "name": self.name,
-            "sentence": self.sentence(table),
-            "keys": [key | {"at": _on_axis(key["values"])} for key in self.keys],
+            "sentence": self.sentence(table, measure),
+            "keys": [key | {"at": on_axis(key)} for key in self.keys],
             "looks": [look._asdict() for look in looks(most_values).values()],
             "sizes": list(map(spoken, sizes)),
             "points": points,
@@ -103,8 +105,34 @@ def best_points(sweeps: list[Swept], table: pd.DataFrame) -> list[str]:
     return [f"The best of each sweep, picked on the test set: {each}."] if sweeps else []
 
 
-def _on_axis(values: list[str]) -> list[float] | None:
-    """None unless they are several different numbers."""
+def counts_terms(key: dict[str, Any]) -> bool:
+    return key["name"].rpartition(".")[2] == "keep"
+
+
+def on_axis(key: dict[str, Any]) -> list[float] | None:
+    """Where its values stand. None unless they are several different numbers."""
+    values = key["values"]
+    if counts_terms(key):
+        kinds = {"." in value for value in values if value != "all"}
+        if len(kinds) > 1:  # shares and numbers of terms have no common scale
+            return None
+        if kinds == {True}:
+            values = [value.replace("all", "1.0") for value in values]
+        elif "all" in values:
+            return _with_all_at_the_end(values)
+    return _places(values)
+
+
+def _with_all_at_the_end(values: list[str]) -> list[float]:
+    """The vocabulary's size differs by sample, so it stands a usual step beyond the numbers."""
+    places = _places([value for value in values if value != "all"]) or [0.0] * (len(values) - 1)
+    last, first = max(places, default=0), min(places, default=0)
+    step = (last - first) / (len(places) - 1) if last > first else 1
+    places.insert(values.index("all"), last + step)
+    return places
+
+
+def _places(values: list[str]) -> list[float] | None:
     try:
         numbers = list(map(float, values))
     except ValueError:

@@ -1,24 +1,20 @@
-"""The study's table as CSV, Markdown and LaTeX, and its comparison with the published one."""
+"""The study's table for the terminal and in Markdown, and its comparison with the published one."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from termkernel.experiment.comparison import MAIN
-from termkernel.reporting.escaping import latex, markdown
+from termkernel.reporting.escaping import markdown
 from termkernel.reporting.findings import cautions, findings
-from termkernel.reporting.latex_table import latex_table
 from termkernel.reporting.published import PUBLISHED
 from termkernel.reporting.results import Results
-from termkernel.reporting.wording import plural, table_cell
+from termkernel.reporting.wording import capitalised, measure_name, plural, table_cell
 
-LATEX_MARKS = {1: r"\rlap{$^\uparrow$}", 0: "", -1: r"\rlap{$^\downarrow$}"}
-MOST_LATEX_COLUMNS = 6
 TERMINAL_WIDTH = 100
 
 
-def grid(results: Results, methods: list[str], measure: str = "macro_f1") -> list[list[str]]:
+def grid(results: Results, methods: list[str], measure: str) -> list[list[str]]:
     """A header and one row per size."""
     table = results.table(f"{measure}_mean")[methods].rename(columns=results.label)
     table = table.map(table_cell).reset_index()
@@ -40,17 +36,18 @@ def wrapped(sentences: Iterable[str]) -> list[str]:
     ]
 
 
-def title(results: Results, measure: str = "Macro F") -> str:
-    return f"{measure}, mean of {results.repeats} {plural('repeat', results.repeats)}."
+def title(results: Results, measure: str | None = None) -> str:
+    name = capitalised(measure_name(measure or results.comparison.measure))
+    return f"{name}, mean of {results.repeats} {plural('repeat', results.repeats)}."
 
 
 def as_text(results: Results) -> str:
-    measures = {"macro_f1": "Macro F"}
-    if results.overview["single_label"]:
-        measures["accuracy"] = "Accuracy"
+    measures = [results.comparison.measure]
+    if results.overview["single_label"]:  # where every micro mean but break-even is the accuracy
+        measures.append("accuracy" if measures[0].startswith("macro") else "macro_f1")
     lines = []
-    for measure, name in measures.items():
-        lines += [title(results, name), *_fitting(grid(results, results.featured, measure)), ""]
+    for measure in measures:
+        lines += [title(results, measure), *_fitting(grid(results, results.featured, measure)), ""]
     lines += [*results.footnotes, *(f"Warning: {warning}" for warning in results.warnings), ""]
     return "\n".join([*lines, *wrapped([*findings(results), *cautions(results)]), ""])
 
@@ -65,7 +62,7 @@ def _fitting(rows: list[list[str]]) -> list[str]:
 
 def as_markdown(results: Results) -> str:
     notes = [" ".join([title(results), *results.footnotes]), *results.warnings]
-    return markdown_table(grid(results, results.methods), notes)
+    return markdown_table(grid(results, results.methods, results.comparison.measure), notes)
 
 
 def markdown_table(cells: list[list[str]], notes: Iterable[str], left: int = 0) -> str:
@@ -74,38 +71,6 @@ def markdown_table(cells: list[list[str]], notes: Iterable[str], left: int = 0) 
     rule += ["-" * (len(cell) - 1) + ":" for cell in header[left:]]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     return "\n\n".join([table, *map(markdown, notes)]) + "\n"
-
-
-def as_latex(results: Results) -> str:
-    """Methods go down the page when there are too many to go across."""
-    cells = [["SampleSize", *(latex(results.label(method)) for method in results.methods)]]
-    cells += [[size, *latex_scores(results, size)] for size in results.sizes]
-    turned = len(results.methods) > max(MOST_LATEX_COLUMNS, len(results.sizes))
-    header, *rows = list(zip(*cells, strict=True)) if turned else cells
-    notes = map(latex, [*results.comparison.cautions, *results.footnotes])
-    caption = [latex(title(results)), *latex_key(results, "at its size"), *notes]
-    return latex_table([[header], rows], "l" if turned else "r", caption)
-
-
-def latex_scores(results: Results, size: str) -> list[str]:
-    scores = results.table().loc[size].map(table_cell)
-    signs = {m: each.sign for m, each in results.comparison.differences[MAIN][size].items()}
-    return [
-        (rf"\textbf{{{score}}}" if score == scores.max() else score)
-        + LATEX_MARKS[signs.get(method, 0)]
-        for method, score in scores.items()
-    ]
-
-
-def latex_key(results: Results, where: str) -> list[str]:
-    if len(results.methods) == 1:
-        return []
-    baseline = latex(results.label(results.comparison.baseline))
-    key = (
-        rf"Bold: the best {where}. $\uparrow$ and $\downarrow$: significantly better and worse "
-        rf"than {baseline} ($p < 0.05$, Holm-corrected)."
-    )
-    return [key]
 
 
 def reproduction(results: Results) -> pd.DataFrame:

@@ -60,5 +60,14 @@ def spoken(size: str) -> str:
     return "“all”" if size == "all" else size
 
 
+def measure_name(measure: str) -> str:
+    """Such as "macro F" or "break-even"."""
+    return measure.replace("f1", "F").replace("break_even", "break-even").replace("_", " ")
+
+
+def scored(measure: str, value: float) -> str:
+    return f"{'an' if measure == 'accuracy' else 'a'} {measure} of {score(value)}"
+
+
 def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]

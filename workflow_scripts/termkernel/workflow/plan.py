@@ -256,7 +256,8 @@ class Plan(Grid):
         return job("aggregate_scores", self.about, [self.evaluate()])
 
     def compare(self) -> str:
-        params = [self.settings.evaluation.baseline, self.settings.seed]
+        how = self.settings.evaluation
+        params = [how.baseline, how.measure, self.settings.seed]
         return job("compare_methods", params, self._cells)
 
     def table(self) -> str:

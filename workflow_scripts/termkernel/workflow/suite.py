@@ -25,7 +25,7 @@ class Suite:
                 self.plans[name] = Plan(own, name, handed[name] if handed else None)
         self.first = next(iter(self.plans.values()))  # for what they share, such as the methods
         self.names = "|".join(map(re.escape, self.plans)) or "none"
-        self.on_reuters = all(plan.settings.corpus.is_reuters for plan in self.plans.values())
+        self.on_reuters = all(plan.departures is not None for plan in self.plans.values())
 
     def plan_of(self, wildcards: Any) -> Plan:
         return self.plans[wildcards.get("corpus", "")]
