@@ -31,7 +31,7 @@ def clinc150(labels: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Equally many training rows of each class, and the test rows."""
     entry = public_corpora()["clinc150"]
     corpus = public.parse("", entry, public.fetch(entry, CorpusSettings().mirror_in_use))
-    frame = pd.DataFrame(corpus.documents).sample(frac=1, random_state=0)
+    frame = pd.DataFrame(corpus.documents()).sample(frac=1, random_state=0)
     frame["label"] = frame.labels.str[0]
     train = frame[frame.part == "train"].groupby("label").head(labels // 150)
     test = frame[frame.part == "test"]

@@ -64,8 +64,7 @@ def main(cores: str, table: str) -> None:
     def terms(text: str) -> list[str]:
         return [stem(w) for w in re.findall("[a-z]{2,}", text.lower()) if w not in STOP_WORDS]
 
-    texts = [document.text if document.part != "unused" else "" for document in corpus.documents]
-    counts = CountVectorizer(analyzer=terms).fit_transform(texts)
+    counts = CountVectorizer(analyzer=terms).fit_transform(corpus.blank_where_unused().texts)
     labels = design.labels
     test = counts[design.test_rows], labels[design.test_rows]
     scores = Parallel(int(cores))(

@@ -104,8 +104,7 @@ def main() -> None:
 
     if not options.generated:
         corpus, design = data.reuters()
-        texts = (document.text for document in corpus.documents)
-        counts = count_terms(texts, Tokeniser("study", "porter", "english", 1, ())).matrix
+        counts = count_terms(corpus.texts, Tokeniser("study", "porter", "english", 1, ())).matrix
         labels, tested = design.labels, design.test_rows
     TermKernelSVC().fit(np.eye(2), [0, 1]).predict(np.eye(2))  # load the compiled code
     for size in options.sizes:

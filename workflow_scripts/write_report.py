@@ -5,7 +5,7 @@ from pathlib import Path
 
 from job import run
 from termkernel.data.aliases import with_aliases
-from termkernel.data.dataset import read_documents
+from termkernel.data.dataset import read_corpus
 from termkernel.experiment.cell_files import cell_of
 from termkernel.experiment.design import read_design
 from termkernel.experiment.scores import labels_needed, read_scores
@@ -47,7 +47,7 @@ def main(
     write_csv(needed, ["method", "target_f", "relation", "labels"], rows)
 
     experiment = read_design(design)
-    corpus = read_documents(documents)
+    corpus = read_corpus(documents)
     aliased = with_aliases(corpus)
     featured = {
         cell_of(path)[0]: path for path in decisions if cell_of(path)[0] in results.featured

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import termkernel as package
 from command_line import command
-from internals import Document, complete, gather_settings, load_settings
+from internals import Dataset, Document, complete, gather_settings, load_settings
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.config.corpora import each_corpus
@@ -263,4 +263,4 @@ def test_evaluate_loses_no_file_of_that_name(model):
 )
 def test_only_numbers_and_codes_are_shown_as_ids(ids, shown):
     documents = [Document(name, "my pin  2 is hunter2", (), "test") for name in ids]
-    assert [document.id for document in with_aliases(documents)] == (shown or ids)
+    assert with_aliases(Dataset.of(documents)).ids == (shown or ids)

@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from internals import Document
+from internals import Dataset, Description, Document
 from termkernel.data.fields import Field
 from termkernel.data.groups import related_groups
 from termkernel.learners.auto.kernel_learning import Objective
@@ -53,36 +53,36 @@ def test_the_gradient_of_kernel_learning_allows_for_groups(single_label):
     assert objective(point)[1] == pytest.approx(numerical, abs=1e-4)
 
 
-def documents(texts, groups=None, days=None):
-    return [
+def dataset(texts, groups=None, days=None):
+    documents = (
         Document(str(n), text, ("a",), "train")._replace(
             group=groups[n] if groups else "", fields={"day": days[n]} if days else {}
         )
         for n, text in enumerate(texts)
-    ]
+    )
+    fields = [Field("day", "date")] if days else []
+    return Dataset.of(documents, description=Description(fields=fields))
 
 
 def test_different_texts_and_plain_copies_need_no_groups():
-    assert related_groups(documents(TEXTS + TEXTS[:5])) is None
+    assert related_groups(dataset(TEXTS + TEXTS[:5])) is None
 
 
 def test_short_texts_that_differ_in_a_number_are_a_family_unless_they_are_many():
     texts = [*(f"order {n} is late" for n in range(4)), *(f"call {n}" for n in range(11))]
-    assert np.bincount(related_groups(documents(texts))).tolist() == [4] + [1] * 11
+    assert np.bincount(related_groups(dataset(texts))).tolist() == [4] + [1] * 11
 
 
 def test_a_family_joins_the_groups_of_its_members():
     texts = [*TEXTS, f"{TEXTS[0]} thanks"]
-    groups = related_groups(documents(texts, [*map(str, range(59)), "x", "x"]))
+    groups = related_groups(dataset(texts, [*map(str, range(59)), "x", "x"]))
     assert np.flatnonzero(groups == groups[0]).tolist() == [0, 59, 60]
     assert len(set(groups)) == 59
 
 
 def test_blocks_of_time_are_in_order_and_part_no_family():
     days = [*map(float, range(59)), None, 58.0]
-    groups = related_groups(
-        documents([*TEXTS, f"{TEXTS[0]} thanks"], days=days), [Field("day", "date")]
-    )
+    groups = related_groups(dataset([*TEXTS, f"{TEXTS[0]} thanks"], days=days))
     assert groups[60] == groups[0]
     assert (np.diff(groups[:59]) >= 0).all()
     assert np.bincount(groups).tolist() == [6] * 10 + [1]

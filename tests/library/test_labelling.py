@@ -34,12 +34,12 @@ NOTICE = " Copyright 2024 Example Ltd, all rights reserved. Do not forward this 
 
 
 def whole_sample(documents):
-    dataset = Dataset(documents, Description("invented", None, None, "", single_label=True))
+    dataset = Dataset.of(documents, description=Description("invented", single_label=True))
     return Training.of(dataset, AUTO, SETTINGS, threads=1).sample
 
 
 def designed(documents, scheme, **more):
-    corpus = Dataset(documents, Description("t", None, None, "", True))
+    corpus = Dataset.of(documents, description=Description("t", single_label=True))
     choices = {"categories": "all", "pool": "all", "test_documents": "all"}
     return corpus, make_design(corpus, scheme=scheme, **choices, **more)
 
@@ -161,7 +161,8 @@ def test_links_are_followed_in_a_chain():
 
 
 def progress_of(documents, category):
-    return describe_progress(documents, duplicate_groups(d.text for d in documents), category)
+    dataset = Dataset.of(documents)
+    return describe_progress(dataset, duplicate_groups(dataset.texts), category)
 
 
 def test_only_random_rows_bound_what_a_screening_has_left():

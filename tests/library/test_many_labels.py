@@ -215,7 +215,7 @@ def test_a_file_that_cannot_fit_is_not_read_to_its_end(monkeypatch, tmp_path):
     table.label = table.label.where(table.index < 50)  # rows without a label do not count
     table.to_csv("big.csv", index=False)
     corpus = read_dataset("big.csv", check_size=lambda *size: pytest.fail(f"checked at {size}"))
-    assert len(corpus.documents) == len(table)
+    assert len(corpus) == len(table)
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from sklearn.naive_bayes import ComplementNB
 from sklearn.svm import LinearSVC
 
 from internals import (
+    Dataset,
     Resources,
     Texts,
     Tokeniser,
@@ -65,7 +66,7 @@ class Trained:
                 single_label=True,
                 labels=np.eye(4, dtype=bool)[design.labels.argmax(axis=1)],
             )
-        texts = [document.text for document in corpus.documents]
+        texts = corpus.texts
         config = {"definitions": VARIANTS, "tokeniser": {"name": "study"}}
         method = define_method(
             name, load_settings(config, {"encoder": {"models": ["encoder"], "replace_auto": False}})
@@ -85,33 +86,30 @@ class Trained:
         return transformer.transform(self.train), transformer.transform(self.test)
 
 
-def with_other_test_set(corpus, **changes):
-    documents = [d._replace(**changes) if d.part == "test" else d for d in corpus.documents]
-    return replace(corpus, documents=documents)
+def changed(corpus, is_changed, **changes):
+    rows = zip(corpus.documents(), is_changed, strict=True)
+    documents = (each._replace(**changes) if marked else each for each, marked in rows)
+    return Dataset.of(documents, description=corpus.description)
 
 
 @pytest.mark.usefixtures("stand_ins")
 @pytest.mark.parametrize("name", [*catalogue(), "TUNED", "VIEWS"])
 def test_nothing_is_learned_from_the_test_set(corpus, name):
-    original = Trained(corpus, name)
-    relabelled = Trained(with_other_test_set(corpus, labels=("ship", "acq")), name)
+    original, is_test = Trained(corpus, name), corpus.is_in("test")
+    relabelled = Trained(changed(corpus, is_test, labels=("ship", "acq")), name)
     assert np.array_equal(relabelled.decisions, original.decisions)
 
     # If the other test texts had any part in training, the first one's decisions would change.
-    first = next(d for d in corpus.documents if d.part == "test")
-    changed = with_other_test_set(corpus, text="aardvark zebra " + corpus.documents[0].text)
-    documents = [first if d.id == first.id else d for d in changed.documents]
-    rewritten = Trained(replace(corpus, documents=documents), name)
+    is_test[is_test.argmax()] = False
+    rewritten = Trained(changed(corpus, is_test, text="aardvark zebra " + corpus.texts[0]), name)
     assert np.array_equal(rewritten.decisions[0], original.decisions[0]) == (name != "TSVM-test")
 
 
 def test_the_studys_methods_ignore_training_documents_outside_the_sample(corpus):
-    changed = [
-        d if d.labels or d.part == "test" else d._replace(text="zebra " + d.text)
-        for d in corpus.documents
-    ]
+    rows = corpus.documents()
+    texts = [d.text if d.labels or d.part == "test" else f"zebra {d.text}" for d in rows]
     for name, same in (("CW", True), ("TS", True), ("LSI-sample", True), ("LSI", False)):
-        first, second = (Trained(c, name) for c in (corpus, replace(corpus, documents=changed)))
+        first, second = (Trained(c, name) for c in (corpus, replace(corpus, texts=texts)))
         assert np.array_equal(first.decisions, second.decisions) == same
 
 

@@ -21,7 +21,7 @@ def corpus_of(train, test=(), texts=None):
         for number, (text, (labels, part)) in enumerate(zip(texts, parts, strict=True))
     ]
     single = all(len(labels) == 1 for labels, _ in parts)
-    return Dataset(documents, Description("mine.csv", None, None, "0", single))
+    return Dataset.of(documents, description=Description("mine.csv", single_label=single))
 
 
 def design_of(corpus, **options):
@@ -40,7 +40,7 @@ SKEWED = corpus_of([*"a" * 60, *"b" * 20, *"c" * 3, "", ""], ["a", "b", "c", ""]
 def test_balanced_categories_take_turns_until_exhausted():
     design = design_of(SKEWED)
     (draw,) = draw_samples(design, 13, "balanced", 1, 0)
-    assert "".join(SKEWED.documents[row].labels[0] for row in draw.order) == "abcabcabcabab"
+    assert "".join(SKEWED.labels[row][0] for row in draw.order) == "abcabcabcabab"
 
 
 def test_proportional_starts_with_one_positive_each_and_then_follows_the_pool():

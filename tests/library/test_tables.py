@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import termkernel
-from internals import Document
+from internals import Dataset, Document
 from orders import COLUMNS, orders
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.data.fields import Field
@@ -167,7 +167,7 @@ class TestGiveaways:
         documents = [
             Document("", "", (str(y),), "train", fields={"c": x, "n": n}) for n, (x, y) in rows
         ]
-        return bool(list(giveaway_warnings([Field("c", kind)], documents)))
+        return bool(list(giveaway_warnings([Field("c", kind)], Dataset.of(documents))))
 
     def test_a_code_a_threshold_or_a_gap_is_found(self):
         rng = np.random.default_rng(0)

@@ -120,7 +120,7 @@ def test_many_small_classes_are_not_ids(labelled):
 def test_test_file_shares_the_class_names(save):
     test = save('{"Label": "A", "Text": "r"}\n{"Text": "s"}\n', "test.jsonl")
     corpus = read_dataset(save("text,label\np,a\nq,b\nr,a\n"), test=test)
-    tested = [document[:4] for document in corpus.documents[3:]]
+    tested = [document[:4] for document in corpus.documents()][3:]
     assert tested == [("test:1", "r", ("a",), "test"), ("test:2", "s", (), "unused")]
     assert says("\n".join(corpus.description.notes), "test.jsonl", "not used", "1", "row 2")
 

@@ -38,7 +38,7 @@ def zipped(member):
 
 def ids(path, **options):
     """The names of the rows in a run's results, which `read` does not give."""
-    return [document.id for document in read_dataset(path, **options).documents]
+    return read_dataset(path, **options).ids
 
 
 FORMS = {
@@ -287,7 +287,7 @@ def test_folder_per_class(save, tmp_path):
     save(bytes(range(256)), "mail/ham/blob")
     (tmp_path / "mail/ham/loop").symlink_to(tmp_path / "mail")
     corpus = read_dataset(tmp_path / "mail")
-    assert [document[:4] for document in corpus.documents] == [
+    assert [document[:4] for document in corpus.documents()] == [
         ("ham/1.txt", "hello", ("ham",), "train"),
         ("new.txt", "loose", (), "unlabelled"),
         ("spam/1.txt", "café", ("spam",), "train"),
@@ -304,7 +304,7 @@ def test_train_and_test_folders_are_not_classes(save, tmp_path):
     with pytest.raises(TermKernelError, match="--test"):
         fit(tmp_path / "data")
     corpus = read_dataset(tmp_path / "data/train", test=tmp_path / "data/test")
-    assert corpus.documents[-1][:4] == ("test:a/1", "words", ("a",), "test")
+    assert list(corpus.documents())[-1][:4] == ("test:a/1", "words", ("a",), "test")
 
 
 @pytest.mark.parametrize(

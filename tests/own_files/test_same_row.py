@@ -137,7 +137,7 @@ def test_a_group_column_that_no_file_has_is_refused(save):
 
 def test_files_of_one_name_give_their_rows_different_names(save):
     paths = [save(f"text,label\n{n}p,a\n{n}q,b\n", f"{n}/t.csv") for n in range(3)]
-    assert len({document.id for document in read_dataset(paths).documents}) == 6
+    assert len(set(read_dataset(paths).ids)) == 6
 
 
 @pytest.mark.parametrize(("numbered", "rows"), [(True, 450), (False, 300)])
@@ -193,7 +193,7 @@ def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save,
     latest = {tuple(row[:3]): row[3] for table in sheets_last for row in table[1:] if row[3]}
     assert sorted(found) == sorted((ticket, latest.get(ticket, "")) for ticket in given)
     picked = {tuple(row[:3]) for table in tables for row in table[1:] if len(row) > 4}
-    assert {t for (t, _), r in zip(found, records, strict=True) if r.document.selected} == picked
+    assert {t for (t, _), r in zip(found, records, strict=True) if r.document.picked} == picked
 
 
 @pytest.mark.parametrize("seed", range(60))

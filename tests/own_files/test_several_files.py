@@ -61,7 +61,7 @@ def shown(frame):
 def test_a_later_label_fills_or_corrects_the_same_row(files, contents, expected):
     paths = files(*contents)
     assert shown(read(*paths)) == expected
-    ids = [document.id for document in read_dataset(paths).documents]
+    ids = read_dataset(paths).ids
     assert len(set(ids)) == len(ids)
 
 

@@ -153,7 +153,8 @@ class Outdir:
             for copy in range(self.copies if part == "test" else 1):
                 documents.append(Document(f"{number}.{copy}", text, labels, part))
         edition = ("official", "ModApte") if self.reuters else (None, None)
-        return Dataset(documents, Description(self.name, *edition, "0", self.single_label, True))
+        description = Description(self.name, *edition, "0", self.single_label, True)
+        return Dataset.of(documents, description=description)
 
     def _label(self, number):
         return self.categories[number % len(self.categories)]

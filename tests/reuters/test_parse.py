@@ -34,18 +34,18 @@ def parse(get, pack, target):
     ],
 )
 def test_text_is_title_and_body(parse, element, text):
-    assert parse(sgml_record(7, element)).documents == [Document("7", text, (), "train")]
+    assert list(parse(sgml_record(7, element)).documents()) == [Document("7", text, (), "train")]
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
 def test_accents_survive(parse, encoding):
-    [document] = parse(FIRST.replace("Tin", "Zürich"), encoding=encoding).documents
+    [document] = parse(FIRST.replace("Tin", "Zürich"), encoding=encoding).documents()
     assert document.text == "UP\nZürich rose."
 
 
 def test_labels_are_the_distinct_topics_and_no_places(parse):
     corpus = parse(sgml_record(1, STORY, ["tin", "gold", "tin"]))
-    assert corpus.documents[0].labels == ("tin", "gold")
+    assert corpus.labels[0] == ("tin", "gold")
     assert not corpus.description.single_label
 
 
@@ -68,7 +68,7 @@ def test_splits(parse, split, parts):
     ]
     markup = "".join(sgml_record(n, STORY, [], *place) for n, place in enumerate(placements))
     corpus = parse(markup, split)
-    assert [document.part for document in corpus.documents] == parts.split()
+    assert corpus.parts == parts.split()
     assert (corpus.description.edition, corpus.description.split) == ("official", split)
 
 
@@ -91,7 +91,7 @@ def test_damaged_markup_is_refused(parse, markup, reason):
 
 def test_aptemod_documents_come_in_numerical_order(parse, aptemod):
     corpus = parse(aptemod)
-    assert corpus.documents == [
+    assert list(corpus.documents()) == [
         Document("9", "PROFIT UP\n  By a lot.", ("earn",), "train"),
         Document("10", "SILOS FULL\n  Says <Acme> of Zürich.", ("grain", "corn"), "train"),
         Document("30", "TUGS IDLE\n  Fog again.", ("ship",), "test"),

@@ -38,18 +38,18 @@ def corpus(source):
 def documents(corpus):
     if corpus.description.edition != "official":
         pytest.skip("TERMKERNEL_REUTERS names the ApteMod edition")
-    return corpus.documents
+    return list(corpus.documents())
 
 
-def count_parts(documents):
-    parts = Counter(document.part for document in documents)
+def count_parts(corpus):
+    parts = Counter(corpus.parts)
     return parts["train"], parts["test"]
 
 
 def test_the_copy_is_a_known_edition_with_its_modapte_counts(corpus):
     expected = {"official": (9603, 3299), "aptemod": (7769, 3019)}
     assert corpus.description.verified
-    assert count_parts(corpus.documents) == expected[corpus.description.edition]
+    assert count_parts(corpus) == expected[corpus.description.edition]
 
 
 def test_every_document_is_kept_in_order(documents):
@@ -76,7 +76,7 @@ def test_each_type_of_document_has_its_text(documents, source):
     ("split", "counts"), [("ModLewis", (13_625, 6188)), ("ModHayes", (20_856, 722))]
 )
 def test_the_other_splits(source, split, counts):
-    assert count_parts(parse_source(source, split).documents) == counts
+    assert count_parts(parse_source(source, split)) == counts
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def overview_of(corpus, categories="all", test_documents="all"):
 )
 def test_each_subset_keeps_the_documents_of_its_definition(copy, tmp_path, split, training, test):
     corpus = parse_source(bundled(copy, tmp_path), split)
-    assert [("".join(each.labels), each.part) for each in corpus.documents] == [
+    assert [("".join(each.labels), each.part) for each in corpus.documents()] == [
         *((topics, "train") for topics in [*"abcdefghi" * 3, *training]),
         *((topics, "test") for topics in [*"abcdefghi", *test]),
     ]

@@ -82,7 +82,7 @@ def test_a_folder_serves_too(tmp_path, upstream):
 
 
 def test_without_a_test_file_three_tenths_of_each_class_are_held_out():
-    documents = parse("made up", ENTRY, {"rows": LINES * 2}).documents
+    documents = list(parse("made up", ENTRY, {"rows": LINES * 2}).documents())
     assert Counter((d.part, *d.labels) for d in documents) == {
         **{("train", name): 14 for name in ENTRY["classes"]},
         **{("test", name): 6 for name in ENTRY["classes"]},
@@ -95,7 +95,7 @@ def test_without_a_test_file_three_tenths_of_each_class_are_held_out():
 @pytest.mark.parametrize("name", public_corpora())
 def test_the_real_corpora_have_their_extent_and_agree_with_other_copies(name):
     entry = public_corpora()[name]
-    documents = parse(name, entry, fetch(entry, str(COPY))).documents
+    documents = list(parse(name, entry, fetch(entry, str(COPY))).documents())
     training = [d.labels for d in documents if d.part == "train"]
     assert [len(training), len(set().union(*training))] == entry["extent"]
     if not (copies := COPY.parent / "corpora" / name).is_dir():

@@ -101,7 +101,7 @@ def doubtful_labels(
     passed_over: Collection[int] = (),
 ) -> Listed:
     """The first `count` of them, less the rows at the positions that are `passed_over`."""
-    if not (positions := dataset.labelled):
+    if not (positions := np.flatnonzero(dataset.is_labelled).tolist()):
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")
     defined = choose_method(dataset, method, settings)
     labelled = dataset.take(positions)
@@ -128,7 +128,7 @@ class _Findings:
     def doubtful_rows(self) -> list[int]:
         worst_first = np.argsort(self.quality.self_confidence, kind="stable").tolist()
         disputes = [row for row in worst_first if is_disputed(self.sample.votes[row])]
-        ties = [row for row in disputes if is_tie(self.dataset.documents[row])]
+        ties = [row for row in disputes if self._is_tie(row)]
         doubted = [row for row in worst_first if self._is_doubted(row) or row in self.conflicts]
         return list(dict.fromkeys([*ties, *disputes, *doubted]))
 
@@ -170,13 +170,16 @@ class _Findings:
                 f"{advice}, or label more."
             )
 
+    def _is_tie(self, row: int) -> bool:
+        return is_tie(self.dataset.votes[row], self.dataset.texts[row])
+
     def _is_doubted(self, row: int) -> bool:
         return bool((self.quality.likelier[row] != self.sample.labels[row]).any())
 
     def _reasons(self, row: int, is_lone_class: np.ndarray) -> Iterator[str]:
         if is_disputed(votes := self.sample.votes[row]):
             each = ", ".join(f"{coder}: {label_text(labels)}" for coder, labels in votes)
-            verb = "tie" if is_tie(self.dataset.documents[row]) else "differ"
+            verb = "tie" if self._is_tie(row) else "differ"
             yield f"the coders {verb} ({each})"
         if row in self.conflicts:
             yield self._conflict(row)
@@ -188,5 +191,5 @@ class _Findings:
     def _conflict(self, row: int) -> str:
         twin, is_exact = self.conflicts[row]
         kind = "the same text" if is_exact else "nearly the same text"
-        label = label_text(self.dataset.documents[twin].labels)
+        label = label_text(self.dataset.labels[twin])
         return f"{kind} is {label} in {self.dataset.name_of(twin)}"

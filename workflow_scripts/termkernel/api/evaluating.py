@@ -12,12 +12,12 @@ import pandas as pd
 from termkernel.api.arguments import model_of
 from termkernel.claims.scorecard import Scorecard
 from termkernel.data.aliases import with_aliases
-from termkernel.data.dataset import Dataset, Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.from_python import Given, as_test_set
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.edits import keeping_edits, kept_warnings
 from termkernel.io.saving import check_replaceable, check_writable
-from termkernel.model.evaluation import score_documents
+from termkernel.model.evaluation import score_dataset
 from termkernel.model.model import Model
 from termkernel.model.predicting import BatchPredictor
 from termkernel.options import called_through, option
@@ -38,7 +38,7 @@ class Evaluation:
 
     _found: dict[str, Any]
     _card: Scorecard
-    _documents: Sequence[Document]
+    _dataset: Dataset
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -80,8 +80,8 @@ class Evaluation:
         """
         csv = mistakes_beside(path)
         _check_mistakes_file(csv, [])
-        card, documents = self._card, self._documents
-        aliased = with_aliases(documents)
+        card, tested = self._card, self._dataset
+        aliased = with_aliases(tested)
         shown = {
             "model": model,
             "source": source,
@@ -89,7 +89,7 @@ class Evaluation:
             "mistakes_file": csv.name,
             "how_to_quote": option("texts", True),
         }
-        html = render_evaluation(self._found, card, documents if texts else aliased, texts, **shown)
+        html = render_evaluation(self._found, card, tested if texts else aliased, texts, **shown)
         with _replacing(path) as scratch:
             scratch.write_text(html, encoding="utf-8", newline="\n")
         rows = wrong_rows(
@@ -98,7 +98,7 @@ class Evaluation:
             card.truth,
             card.categories,
             card.single_label,
-            documents,
+            tested,
             aliased,
         )
         with _replacing(csv) as scratch:
@@ -176,16 +176,15 @@ def evaluate(
 
 
 def evaluate_dataset(model: Model, dataset: Dataset, threads: int) -> Evaluation:
-    documents = [document for document in dataset.documents if document.labelled]
-    if not documents:
+    if not dataset.is_labelled.any():
         raise TermKernelError(
             f"{dataset.description.name} has no rows with both a text and a label."
         )
-    found, card, documents = score_documents(BatchPredictor(model, threads), documents)
+    found, card, tested = score_dataset(BatchPredictor(model, threads), dataset.labelled())
     found["warnings"] = list(evaluation_warnings(found))
     for warning in found["warnings"]:
         warn(warning)
-    return Evaluation(found, card, documents)
+    return Evaluation(found, card, tested)
 
 
 def mistakes_beside(page: Path) -> Path:

@@ -12,7 +12,6 @@ from termkernel.corpora import public
 from termkernel.corpora.reuters.parse import parse_source
 from termkernel.corpora.reuters.sources import obtain
 from termkernel.data.dataset import Dataset
-from termkernel.data.fields import Content
 from termkernel.data.reading import read_dataset
 from termkernel.experiment.active import chosen_samples
 from termkernel.experiment.cell_files import Cell, Decisions
@@ -105,7 +104,7 @@ class Experiment:
     def _prepare(self, corpus: Dataset, settings: Settings) -> None:
         self.design: Design = design_for(corpus, settings)
         self.overview = describe_design(corpus, self.design)
-        self.rows = [Content("") if d.part == "unused" else d.content for d in corpus.documents]
+        self.rows = corpus.blank_where_unused().contents()
 
     def _fetched(self) -> Dataset:
         given, entry = self.grid.settings.corpus, self.grid.public

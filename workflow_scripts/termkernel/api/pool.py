@@ -30,10 +30,10 @@ class Pool:
     def of(
         cls, method: Method, dataset: Dataset, others: np.ndarray, settings: Settings, threads: int
     ) -> "Pool":
-        outer = np.r_[np.array(dataset.labelled, int), others]
-        inner = np.full(len(dataset.documents), -1)
+        outer = np.r_[np.flatnonzero(dataset.is_labelled), others]
+        inner = np.full(len(dataset), -1)
         inner[outer] = np.arange(len(outer))
-        some = dataset.take(outer.tolist())
+        some = dataset.take(outer)
         return cls(Training.of(some, method, settings, threads, with_unlabelled=True), outer, inner)
 
     @property
@@ -101,7 +101,7 @@ class Pool:
         """Their sizes are scaled from the `shuffled` rows to all."""
         return [
             {
-                "size": round(cluster.fraction * len(dataset.documents)),
+                "size": round(cluster.fraction * len(dataset)),
                 "words": cluster.words,
                 "rows": [dataset.places[row] for row in self.outer[cluster.typical]],
                 "texts": [self.sample.pool.collection[row] for row in cluster.typical],

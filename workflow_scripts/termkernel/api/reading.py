@@ -11,7 +11,7 @@ import pandas as pd
 from termkernel.api.arguments import objects
 from termkernel.config.load import load_settings
 from termkernel.data.columns import join_text
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.fields import Field
 from termkernel.data.files import Files
 from termkernel.data.reading import read_with_files
@@ -75,33 +75,33 @@ def read(*paths: FilePath, **given: Any) -> pd.DataFrame:
     dataset, files = read_with_files([Path(path) for path in paths], options, labelled=False)
     for warning in dataset.description.warnings:
         warn(warning)
-    if corrected := sum(document.before_check is not None for document in dataset.documents):
+    if corrected := dataset.corrections:
         warn(  # no function can tell from X and y
             f"{corrected:,} label(s) were changed where `check` doubted them. Give the column "
             f"{BEFORE_CHECK} to `fit`, `suggest` and `evaluate`, or their scores are flattered."
         )
-    frame = _as_frame(dataset.documents, files, options)
+    frame = _as_frame(dataset, files, options)
     if fields := dataset.description.fields:
-        frame = _with_typed_columns(frame, fields, dataset.documents)
+        frame = _with_typed_columns(frame, fields, dataset)
     if options.id_column:
-        frame.index = pd.Index([document.id for document in dataset.documents])
+        frame.index = pd.Index(dataset.ids)
     frame.attrs["notes"] = dataset.description.notes
     return frame
 
 
 def _with_typed_columns(
-    frame: pd.DataFrame, fields: Sequence[Field], documents: Sequence[Document]
+    frame: pd.DataFrame, fields: Sequence[Field], dataset: Dataset
 ) -> pd.DataFrame:
-    typed = frame_of(fields, [document.fields for document in documents])
+    typed = frame_of(fields, dataset.fields)
     frame = frame.assign(**{field.name: typed[field.name] for field in fields})
     frame.attrs["kinds"] = {field.name: field.kind for field in fields}
     return frame
 
 
-def _as_frame(documents: Sequence[Document], files: Files, options: ReadOptions) -> pd.DataFrame:
-    """There is a document for each of the files' records. `attrs` names some columns."""
-    index = pd.RangeIndex(len(documents))
-    standard = _standard_columns(documents, options)
+def _as_frame(dataset: Dataset, files: Files, options: ReadOptions) -> pd.DataFrame:
+    """The dataset has a row for each of the files' records. `attrs` names some columns."""
+    index = pd.RangeIndex(len(dataset))
+    standard = _standard_columns(dataset, options)
     own = columns_of(files.layouts, kept=())
     # A column of the user's makes way for the standard one that is made from it alone.
     sources = {"group": options.group_column, "split": options.split_column}
@@ -110,7 +110,7 @@ def _as_frame(documents: Sequence[Document], files: Files, options: ReadOptions)
         if len(keys := [key for key in own if key.role == role]) == 1:
             made_from[role] = keys[0]
     own = {key: name for key, name in own.items() if made_from.get(name) != key}
-    by_coder = _coder_columns(documents)
+    by_coder = _coder_columns(dataset)
     if by_coder:
         own = {key: name for key, name in own.items() if key.role != "label"}
     added = distinct_names([*standard, *own.values(), *by_coder])[len(standard) :]
@@ -131,44 +131,40 @@ def _as_frame(documents: Sequence[Document], files: Files, options: ReadOptions)
     return frame
 
 
-def _coder_columns(documents: Sequence[Document]) -> dict[str, list[Any]]:
-    single_label = all(len(labels) == 1 for each in documents for _, labels in each.votes)
-    columns: dict[str, list[Any]] = defaultdict(lambda: [None] * len(documents))
-    for row, document in enumerate(documents):
-        for coder, labels in document.votes:
+def _coder_columns(dataset: Dataset) -> dict[str, list[Any]]:
+    single_label = all(len(labels) == 1 for votes in dataset.votes for _, labels in votes)
+    columns: dict[str, list[Any]] = defaultdict(lambda: [None] * len(dataset))
+    for row, votes in enumerate(dataset.votes):
+        for coder, labels in votes:
             columns[coder][row] = labels[0] if single_label else list(labels)
     return columns
 
 
-def _standard_columns(documents: Sequence[Document], options: ReadOptions) -> dict[str, list[Any]]:
-    single_label = all(len(d.labels) == 1 for d in documents if d.labelled)
+def _standard_columns(dataset: Dataset, options: ReadOptions) -> dict[str, list[Any]]:
+    single_label = all(len(labels) == 1 for labels in dataset.labelled().labels)
 
-    def label(document: Document) -> Any:
-        if not document.labelled:
-            return None
-        return document.labels[0] if single_label else list(document.labels)
+    def cell(labels: Sequence[str]) -> Any:
+        return labels[0] if single_label and len(labels) == 1 else list(labels)
 
-    def before_check(document: Document) -> Any:
-        if document.before_check is None:
-            return None
-        labels = list(filter(None, classes_in(document.before_check)))
-        return labels[0] if single_label and len(labels) == 1 else labels
-
+    rows = zip(dataset.labels, dataset.is_labelled, strict=True)
     columns: dict[str, list[Any]] = {
-        "text": [document.text for document in documents],
-        "label": list(map(label, documents)),
+        "text": dataset.texts,
+        "label": [cell(labels) if is_labelled else None for labels, is_labelled in rows],
     }
     if options.group_column:
-        columns["group"] = [document.group or None for document in documents]
-    are_tested = [document.part in ("test", "unused") for document in documents]
-    if options.split_column or any(are_tested):
-        columns["split"] = ["test" if is_tested else "train" for is_tested in are_tested]
-    if any(document.picked for document in documents):
-        columns["selected"] = [document.selected for document in documents]
-        columns[PICKED] = [document.picked or None for document in documents]
-        columns[BATCH] = [document.batch for document in documents]
-    if any(document.before_check is not None for document in documents):
-        columns[BEFORE_CHECK] = list(map(before_check, documents))
+        columns["group"] = [group or None for group in dataset.groups]
+    is_tested = dataset.is_in("test", "unused")
+    if options.split_column or is_tested.any():
+        columns["split"] = ["test" if each else "train" for each in is_tested]
+    if any(dataset.picks):
+        columns["selected"] = dataset.is_selected.tolist()
+        columns[PICKED] = [pick or None for pick in dataset.picks]
+        columns[BATCH] = dataset.batches
+    if dataset.corrections:
+        columns[BEFORE_CHECK] = [
+            None if was is None else cell(list(filter(None, classes_in(was))))
+            for was in dataset.before_check
+        ]
     return columns
 
 

@@ -13,7 +13,7 @@ from termkernel.api.pool import Pool
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.classes import class_key
-from termkernel.data.dataset import Dataset, Document, Origin
+from termkernel.data.dataset import Dataset, Origin
 from termkernel.data.from_python import Given, dataset_of, read_options
 from termkernel.data.sheets import BATCH, GUESS, PICKED, TWIN
 from termkernel.errors import TermKernelError, warn
@@ -148,18 +148,17 @@ def choose_batch(
 ) -> tuple[Listed, list[dict[str, Any]] | None]:
     """With the main groups of texts, if there are neither labels nor classes."""
     n, random, audit, find = asked
-    documents = dataset.documents
     wanted = None if find is None else _known_class(find, dataset)
     defined = choose_method(dataset, method, settings)
 
-    labelled = np.array(dataset.labelled, int)
+    labelled = np.flatnonzero(dataset.is_labelled)
     rng = np.random.default_rng([settings.seed, len(labelled)])
     is_bare_title = np.array([each.is_bare_title for each in dataset.citations], bool)
-    copies = number_copies((document.content.identity for document in documents), is_bare_title)
+    copies = number_copies(dataset.identities(), is_bare_title)
     copies = joined_by_doi(copies, [each.doi for each in dataset.citations])
-    if random and len(labelled) == len(documents):
+    if random and dataset.is_labelled.all():
         audit, n = True, 0
-    drawn, undrawn = _drawn_and_open_rows(documents, random, audit, copies, rng)
+    drawn, undrawn = _drawn_and_open_rows(dataset, random, audit, copies, rng)
     others = _candidates(dataset, undrawn, wanted if n else None, settings, threads)
 
     unlabelled = np.r_[drawn[~np.isin(drawn, labelled)], others]
@@ -189,10 +188,10 @@ def choose_batch(
     columns: dict[str, list[Any]] = {
         GUESS: pool.guesses(model, batch),
         PICKED: [*how, *["random"] * len(drawn)],
-        BATCH: [1 + max(document.batch for document in documents)] * len(batch),
+        BATCH: [1 + max(dataset.batches)] * len(batch),
     }
     if wanted:
-        summary = list(describe_progress(documents, copies, wanted))
+        summary = list(describe_progress(dataset, copies, wanted))
         twins = _twins(dataset, labelled, batch, others)
         if count := sum(twin is not None for twin in twins):
             columns[TWIN] = twins
@@ -202,8 +201,7 @@ def choose_batch(
     else:
         summary = list(_standing(defined, pool.sample, model, len(batch)))
     main_groups = None
-    has_text = any(document.text for document in documents)
-    if has_text and not (len(labelled) or dataset.class_list or find):
+    if any(dataset.texts) and not (len(labelled) or dataset.class_list or find):
         main_groups = pool.main_groups(np.r_[drawn, others], dataset)
         summary += _describe_groups(main_groups)
     return Listed(batch.tolist(), columns, summary), main_groups
@@ -222,9 +220,8 @@ def _candidates(
     dataset: Dataset, shuffled: np.ndarray, wanted: str | None, settings: Settings, threads: int
 ) -> np.ndarray:
     """Of too many rows, a random part, or those that a quick model ranks first for `wanted`."""
-    has_find = any(wanted in document.labels for document in dataset.documents)
-    has_text = any(document.text for document in dataset.documents)
-    if wanted and has_find and has_text and len(shuffled) > MOST_CANDIDATES:
+    has_find = wanted in dataset.class_sizes()
+    if wanted and has_find and any(dataset.texts) and len(shuffled) > MOST_CANDIDATES:
         quick = Pool.of(define_method(QUICK_METHOD, settings), dataset, shuffled, settings, threads)
         return quick.ranked(wanted, shuffled, None)[:MOST_CANDIDATES]
     return shuffled[:MOST_CANDIDATES]
@@ -234,7 +231,7 @@ def _known_class(name: str, dataset: Dataset) -> str | None:
     """Without a list of classes, there is nothing to rank by until a first one is found."""
     if dataset.class_list:
         return dataset.class_list.spellings([name])[name]
-    labels = {label: None for document in dataset.documents for label in document.labels}
+    labels = dataset.class_sizes()
     classes = {class_key(label): label for label in labels}
     if name in labels or class_key(name) in classes:
         return name if name in labels else classes[class_key(name)]
@@ -248,18 +245,13 @@ def _known_class(name: str, dataset: Dataset) -> str | None:
 
 
 def _drawn_and_open_rows(
-    documents: Sequence[Document],
-    count: int,
-    audit: bool,
-    copies: np.ndarray,
-    rng: np.random.Generator,
+    dataset: Dataset, count: int, audit: bool, copies: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Draw rows, so that a common text is as common among them.
 
     The open rows are the unlabelled rest, in random order and without copies of any other.
     """
-    is_labelled = np.array([document.labelled for document in documents], bool)
-    is_drawn = np.array([document.origin == Origin.RANDOM for document in documents], bool)
+    is_labelled, is_drawn = dataset.is_labelled, dataset.origins == Origin.RANDOM
     shuffled = rng.permutation(np.flatnonzero(~is_labelled | (audit & ~is_drawn)))
     drawn, rest = np.split(shuffled, [count])
     open_rows = without_copies(rest, np.r_[np.flatnonzero(is_labelled), drawn], copies)
@@ -275,7 +267,7 @@ def _twins(
 ) -> list[Any]:
     """The place of each row's near-duplicate that is labelled or stands above it, or None."""
     with_rest = np.r_[batch, np.setdiff1d(others, batch)]  # the rest shows what is boilerplate
-    twins = earlier_twins(with_rest, labelled, [d.content.identity for d in dataset.documents])
+    twins = earlier_twins(with_rest, labelled, dataset.identities())
     return [dataset.places[twins[row]] if row in twins else None for row in batch]
 
 
@@ -310,13 +302,13 @@ def _with_history(dataset: Dataset, given: Given, history: Any) -> Dataset:
     if history is None or PICKED not in history:
         return dataset
     history = history[history[PICKED].notna()]
-    positions = _positions(history, given.rows_of(dataset, range(len(dataset.documents))))
-    batches = history[BATCH].fillna(0) if BATCH in history else np.zeros(len(history))
-    documents = list(dataset.documents)
-    for position, picked, batch in zip(positions, history[PICKED], batches, strict=True):
-        if position >= 0 and documents[position].picked != "random":
-            documents[position] = documents[position]._replace(picked=picked, batch=int(batch))
-    return replace(dataset, documents=documents)
+    positions = _positions(history, given.rows_of(dataset, range(len(dataset))))
+    numbers = history[BATCH].fillna(0) if BATCH in history else np.zeros(len(history))
+    picks, batches = dataset.picks.copy(), dataset.batches.copy()
+    for row, pick, batch in zip(positions, history[PICKED], numbers, strict=True):
+        if row >= 0 and picks[row] != "random":
+            picks[row], batches[row] = pick, int(batch)
+    return replace(dataset, picks=picks, batches=batches)
 
 
 def _positions(history: pd.DataFrame, frame: pd.DataFrame) -> np.ndarray:

@@ -29,27 +29,28 @@ def check_labels(request: Request, count: int | None) -> None:
         found = doubtful_labels(
             dataset, count, data.method, data.settings, request.threads, settled
         )
-    documents = [dataset.documents[position] for position in found.positions]
-    document_at = dict(zip(dataset.places, dataset.documents, strict=True))
+    doubted = dataset.take(found.positions)
+    row_at = {place: row for row, place in enumerate(dataset.places)}
+    ties = list(map(is_tie, doubted.votes, doubted.texts))
+    labels = [None if tie else row for tie, row in zip(ties, doubted.labels, strict=True)]
 
     def evidence(place: str) -> str:
-        document = document_at[place]
-        text = shortened(" ".join(document.text.split()), LONGEST_EVIDENCE)
-        return f"{place} ({data.label_cell(list(document.labels))}): {text}"
+        row = row_at[place]
+        text = shortened(" ".join(dataset.texts[row].split()), LONGEST_EVIDENCE)
+        return f"{place} ({data.label_cell(dataset.labels[row])}): {text}"
 
     added = {
         LIKELIER: list(map(data.label_cell, found.columns[LIKELIER])),
         WHY_LISTED: found.columns[WHY_LISTED],
         SIMILAR: ["\n".join(map(evidence, places)) for places in found.columns[SIMILAR]],
-        LABEL_WAS: [TIE if is_tie(each) else as_one_cell(each.labels) for each in documents],
+        LABEL_WAS: [TIE if each is None else as_one_cell(each) for each in labels],
     }
-    labels = [None if is_tie(each) else data.label_cell(list(each.labels)) for each in documents]
-    data.write_sheet(found.positions, added, labels)
+    data.write_sheet(found.positions, added, list(map(data.label_cell, labels)))
     say(found.summary, stream=sys.stdout)
     order = "the most doubtful first"
-    if any(is_disputed(each.votes) for each in documents):
+    if any(map(is_disputed, doubted.votes)):
         order = "first the coders' ties, with a blank label, and their other disputes"
     print(
-        f"Wrote {len(documents):,} row(s) to {request.output}, {order}; further down, "
+        f"Wrote {len(doubted):,} row(s) to {request.output}, {order}; further down, "
         "most are the model's own mistakes. Correct the labels there, and add it to your DATA."
     )

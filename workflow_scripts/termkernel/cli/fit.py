@@ -3,7 +3,6 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from termkernel.cli.terminal import say
 from termkernel.config.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
 from termkernel.config.load import gather_settings, load_settings, read_settings
 from termkernel.config.schema import Settings
-from termkernel.data.dataset import Dataset, Document, read_description, read_documents
+from termkernel.data.dataset import Dataset, read_corpus
 from termkernel.data.duplicates import conflict_warnings
 from termkernel.data.reading import read_dataset
 from termkernel.errors import NoLabelsError, TermKernelError, warn
@@ -100,7 +99,7 @@ def fit_file(
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels:
         say([_describe_guesses(model, sample)], stream=sys.stdout)
-    selected = sum(document.labelled and document.selected for document in dataset.documents)
+    selected = int((dataset.is_labelled & dataset.is_selected).sum())
     if model.claims.why_no_answers:
         say(expectations(model, selected) if model.claims.expected else (), stream=sys.stdout)
         raise TermKernelError(f"{model.claims.why_no_answers} {output} was not written.")
@@ -140,11 +139,7 @@ def _describe_guesses(model: Model, sample: Sample) -> str:
 
 def _say_what_was_read(dataset: Dataset) -> None:
     class_list = dataset.class_list
-    train, test, unlabelled = (
-        [document for document in dataset.documents if document.part == part]
-        for part in ("train", "test", "unlabelled")
-    )
-    trained, tested = (Counter(x for each in part for x in each.labels) for part in (train, test))
+    trained, tested = dataset.part("train").class_sizes(), dataset.part("test").class_sizes()
     if tested and not tested.keys() & trained.keys():
         raise TermKernelError(
             "No test document has any of the training documents' categories, only "
@@ -152,17 +147,17 @@ def _say_what_was_read(dataset: Dataset) -> None:
         )
     sizes = trained + tested
     classes = len(class_list.names if class_list else sizes)
-    opening = f"{len(train) + len(test):,} labelled documents in {classes:,} classes"
-    if unlabelled:
-        opening += f", and {len(unlabelled):,} without a label"
-    warnings = [*dataset.description.warnings, *conflict_warnings(dataset.documents)]
+    opening = f"{dataset.is_labelled.sum():,} labelled documents in {classes:,} classes"
+    if unlabelled := dataset.parts.count("unlabelled"):
+        opening += f", and {unlabelled:,} without a label"
+    warnings = [*dataset.description.warnings, *conflict_warnings(dataset)]
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if not class_list and (rare := sum(size <= 2 for size in sizes.values())):
         warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
     notes = [f"Read {dataset.description.name}: {opening}.", *dataset.description.notes]
     say(notes, warnings, sys.stdout)
-    agreement = coder_agreement([document.votes for document in dataset.documents])
+    agreement = coder_agreement(dataset.votes)
     say(agreement_lines(agreement), stream=sys.stdout)
 
 
@@ -183,17 +178,17 @@ def asks_for_winner(name: str | None, flags: dict[str, Any], settings: Settings)
 def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, str, dict[str, Any]]:
     """Of a run on these labelled documents: the best method, its score and its settings."""
     unfinished = _no_winner(outdir, "holds a run that has not finished")
+    work = outdir / "work"
     try:
-        parsed = read_description(outdir / "work" / "description.json")
-        earlier = read_documents(outdir / "work" / "documents.jsonl")
+        earlier = read_corpus(work / "documents.jsonl", work / "description.json")
         provenance = json.loads((outdir / "provenance.json").read_bytes())
     except (OSError, ValueError):
         raise unfinished from None
     # The run may have had a test file beside this one.
-    known = (_labelled(earlier), _labelled(d for d in earlier if not d.id.startswith("test:")))
-    if _labelled(dataset.documents) not in known:
+    without_test_file = earlier.take([not name.startswith("test:") for name in earlier.ids])
+    if _labelled(dataset) not in map(_labelled, (earlier, without_test_file)):
         raise _no_winner(outdir, "holds a run on other texts or labels")
-    if parsed.checksum != provenance["corpus"]["checksum"]:
+    if earlier.description.checksum != provenance["corpus"]["checksum"]:
         raise unfinished
     from termkernel.experiment.scores import read_summary  # pandas is slow to load
 
@@ -222,5 +217,6 @@ def _no_winner(outdir: Path, cause: str) -> TermKernelError:
     )
 
 
-def _labelled(documents: Iterable[Document]) -> list[tuple[str, tuple[str, ...]]]:
-    return sorted((d.content.identity, d.labels) for d in documents if d.labelled)
+def _labelled(dataset: Dataset) -> list[tuple[str, tuple[str, ...]]]:
+    labelled = dataset.labelled()
+    return sorted(zip(labelled.identities(), labelled.labels, strict=True))

@@ -11,7 +11,6 @@ from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.config.load import gather_settings
 from termkernel.config.schema import Settings
-from termkernel.data.answered_sheets import is_multi_label
 from termkernel.data.classes import class_key
 from termkernel.data.dataset import Dataset
 from termkernel.data.files import Files
@@ -64,7 +63,7 @@ class Data:
 
         options = replace(settings.corpus.reading, test=None, split_column=None)
         dataset, files = read_with_files(settings.corpus.path, options, labelled)
-        description, count = dataset.description, len(dataset.labelled)
+        description, count = dataset.description, dataset.is_labelled.sum()
         opening = (
             f"Read {files.name}: {count:,} rows with a label, and {len(files.records) - count:,}"
         )
@@ -72,10 +71,10 @@ class Data:
         sys.stdout.flush()
         return cls(request, method, settings, dataset, files)
 
-    def label_cell(self, label: str | list[str] | None) -> str | None:
+    def label_cell(self, label: str | Sequence[str] | None) -> str | None:
         if label is None:
             return None
-        if label == []:
+        if not isinstance(label, str) and not label:
             return self._no_class
         return label_text(
             [label] if isinstance(label, str) else label, self.settings.corpus.separator
@@ -90,7 +89,7 @@ class Data:
         output, label_names = self.request.output, self.settings.corpus.label
         offered = self._classes
         notes = [HOW_TO_LABEL] if output.suffix.lower() == ".ris" else []
-        if is_multi_label(self.dataset.documents, self.settings.corpus.multi_label):
+        if not self.dataset.description.single_label:
             offered = [*offered, self._no_class]
             notes.append(f"Where no class applies, write {self._no_class}: a blank is no label.")
         kept = write_sheet(output, self.files, offered, positions, added, label_names, labels)
@@ -100,7 +99,7 @@ class Data:
     def _classes(self) -> list[str]:
         if self.dataset.class_list:
             return self.dataset.class_list.names
-        return sorted({name for document in self.dataset.documents for name in document.labels})
+        return sorted(self.dataset.class_sizes())
 
     @cached_property
     def _no_class(self) -> str:

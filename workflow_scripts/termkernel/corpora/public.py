@@ -77,7 +77,8 @@ def parse(name: str, entry: Mapping[str, Any], files: Mapping[str, bytes]) -> Da
     checksum = hashlib.sha256(json.dumps(documents).encode()).hexdigest()
     single_label = all(len(document.labels) == 1 for document in documents)
     notes = [f"The texts and labels are from {entry['credit']}."]
-    return Dataset(documents, Description(name, None, None, checksum, single_label, notes=notes))
+    description = Description(name, checksum=checksum, single_label=single_label, notes=notes)
+    return Dataset.of(documents, description=description)
 
 
 def _rows(entry: Mapping[str, Any], files: Mapping[str, str], names: list[str]) -> Iterator[Row]:

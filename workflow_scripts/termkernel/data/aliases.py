@@ -2,30 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 
 FEWEST_FOR_A_PATTERN = 3
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
-def with_aliases(documents: Sequence[Document]) -> list[Document]:
-    """Replace each ID that may give a text away by the document's position, as in "#17"."""
-    patterns = [_pattern(document.id) for document in documents]
+def with_aliases(dataset: Dataset) -> Dataset:
+    """Replace each ID that may give a text away by the row's position, as in "#17"."""
+    patterns = list(map(_pattern, dataset.ids))
     counts = Counter(patterns)
 
-    def is_code(document: Document, pattern: str) -> bool:
-        name = document.id.removeprefix("test:")
+    def is_code(row: int) -> bool:
+        name, pattern = dataset.ids[row].removeprefix("test:"), patterns[row]
         if name.isdecimal():
             return True
         has_own_words = any(map(str.isalpha, pattern)) and counts[pattern] < FEWEST_FOR_A_PATTERN
-        return not has_own_words and _plain(name) not in _plain(document.text)
+        return not has_own_words and _plain(name) not in _plain(dataset.texts[row])
 
-    return [
-        document if is_code(document, pattern) else document._replace(id=f"#{position}")
-        for position, (document, pattern) in enumerate(zip(documents, patterns, strict=True), 1)
-    ]
+    ids = [name if is_code(row) else f"#{row + 1}" for row, name in enumerate(dataset.ids)]
+    return replace(dataset, ids=ids)
 
 
 def _pattern(name: str) -> str:

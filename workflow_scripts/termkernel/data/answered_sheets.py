@@ -55,7 +55,7 @@ def with_no_class(
     classes = {*listed, *(name for each in documents for name in each.labels)}
     if NO_CLASS in map(class_key, classes):
         return sheet
-    if not is_multi_label([*documents, *(record.document for record in sheet)], multi_label):
+    if not _is_multi_label([*documents, *(record.document for record in sheet)], multi_label):
         return sheet
     return [
         record._replace(document=record.document._replace(labels=()))
@@ -71,7 +71,7 @@ def check_blank_random_rows(name: str, documents: Sequence[Document], multi_labe
     for document in documents:
         if document.picked == "random":
             batches[document.batch].append(document)
-    for drawn in batches.values() if is_multi_label(documents, multi_label) else ():
+    for drawn in batches.values() if _is_multi_label(documents, multi_label) else ():
         blank = sum(not document.labelled for document in drawn)
         knows_none = any(document.labelled and not document.labels for document in drawn)
         if MOST_BLANK * len(drawn) < blank < len(drawn) and not knows_none:
@@ -82,7 +82,7 @@ def check_blank_random_rows(name: str, documents: Sequence[Document], multi_labe
             )
 
 
-def is_multi_label(documents: Sequence[Document], is_declared: bool) -> bool:
+def _is_multi_label(documents: Sequence[Document], is_declared: bool) -> bool:
     return is_declared or any(each.labelled and len(each.labels) != 1 for each in documents)
 
 

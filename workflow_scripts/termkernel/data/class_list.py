@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import regex
 
 from termkernel.data.classes import class_key
-from termkernel.data.dataset import Document
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io import limits
 from termkernel.io.notes import listed
@@ -51,13 +50,6 @@ class ClassList:
                 f"correct the labels. {suggest(lacking[0], self.names)}"
             )
         return {label: names[class_key(label)] for label in labels}
-
-    def respelled(self, documents: Sequence[Document]) -> list[Document]:
-        names = self.spellings(label for document in documents for label in document.labels)
-        return [
-            document._replace(labels=tuple(sorted({names[label] for label in document.labels})))
-            for document in documents
-        ]
 
     def descriptions_of(self, categories: Sequence[str]) -> list[list[str]]:
         names = self.spellings(categories)

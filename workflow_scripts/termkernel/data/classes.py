@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
 import numpy as np
 
-from termkernel.data.dataset import Document
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io.notes import Notes
 
@@ -50,9 +49,8 @@ def _whole_number(text: str) -> str | None:
     return str(int(number)) if number == int(number) else None
 
 
-def choose_categories(training: Sequence[Document], wanted: int | str | list[str]) -> list[str]:
+def choose_categories(sizes: Mapping[str, int], wanted: int | str | list[str]) -> list[str]:
     """Return the listed categories, or the `wanted` largest, or "all", largest first."""
-    sizes = Counter(label for document in training for label in document.labels)
     if not sizes:
         raise TermKernelError("No training document has a category.")
     if isinstance(wanted, list):
@@ -74,5 +72,7 @@ def label_matrix(labels: Sequence[Sequence[str]], categories: Sequence[str]) -> 
     column_of = {name: column for column, name in enumerate(categories)}
     matrix = np.zeros((len(labels), len(categories)), bool)
     for row, names in enumerate(labels):
-        matrix[row, [column_of[name] for name in names if name in column_of]] = True
+        for name in names:
+            if name in column_of:
+                matrix[row, column_of[name]] = True
     return matrix

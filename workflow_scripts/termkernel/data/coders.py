@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from termkernel.data.classes import class_key, class_names
-from termkernel.data.dataset import Document, Votes
+from termkernel.data.dataset import Votes
 from termkernel.data.duplicates import fingerprints
 from termkernel.data.records import Layout, Record
 from termkernel.errors import TermKernelError
@@ -46,8 +46,8 @@ def is_disputed(votes: Votes) -> bool:
     return len(set(_choices(votes))) > 1
 
 
-def is_tie(document: Document) -> bool:
-    return is_disputed(document.votes) and majority(document.votes, document.text).is_tie
+def is_tie(votes: Votes, text: str) -> bool:
+    return is_disputed(votes) and majority(votes, text).is_tie
 
 
 def one_coders_classes(votes: Sequence[Votes]) -> str | None:
@@ -118,7 +118,7 @@ def review_votes(records: Sequence[Record], layouts: Sequence[Layout], notes: No
             continue
         if record.is_ruled:
             notes.count("disputes that a sheet from `check` has settled", record.place)
-        elif is_tie(document):
+        elif is_tie(document.votes, document.text):
             what = "ties between the coders, each decided by lot until you settle it with `check`"
             notes.count(what, record.place, warn=True)
         else:

@@ -1,23 +1,29 @@
 """The one form that data takes, whatever it came from, and its two files in a run."""
 
 import base64
+import dataclasses
 import json
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import IntEnum
-from itertools import compress
+from functools import cached_property
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from termkernel.data.fields import NO_FIELDS, Content, Field, Value
 from termkernel.io.saving import atomic_path, write_json
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the jobs that parse a corpus do not wait for NumPy
+    import numpy as np
+
     from termkernel.data.class_list import ClassList
     from termkernel.io.references import Citation
 
 # A corpus with no test documents has one made from its `train` documents later.
 Part = Literal["train", "test", "unlabelled", "unused"]
+LABELLED: tuple[Part, ...] = ("train", "test")
 Votes = tuple[tuple[str, tuple[str, ...]], ...]  # each coder's name, with their labels
 _VECTOR = " float32, base64"  # with a space in front, no column has this name
 
@@ -31,44 +37,33 @@ class Origin(IntEnum):
 
 
 class Document(NamedTuple):
+    """A row while it is read or stored: a value for each of the first columns of `Dataset`."""
+
     id: str
     text: str
     labels: tuple[str, ...]
     part: Part
-    group: str = ""  # the documents of one group stay on one side of every split
-    picked: str = ""  # how `suggest` or `predict` came to it,
-    batch: int = 0  # and when
+    group: str = ""
+    picked: str = ""
+    batch: int = 0
     votes: Votes = ()
-    # If `check` doubted its label, and that was then changed: the old one, as in `label_was`.
     before_check: str | None = None
     fields: Mapping[str, Value] = NO_FIELDS
 
     @property
-    def content(self) -> Content:
-        return Content(self.text, self.fields)
-
-    @property
     def labelled(self) -> bool:
-        return self.part in ("train", "test")
-
-    @property
-    def origin(self) -> Origin:
-        return {"": Origin.GIVEN, "random": Origin.RANDOM}.get(self.picked, Origin.CHOSEN)
-
-    @property
-    def selected(self) -> bool:
-        return self.origin == Origin.CHOSEN
+        return self.part in LABELLED
 
 
 @dataclass(frozen=True)
 class Description:
     """What tables, plots and the provenance say about a corpus."""
 
-    name: str  # "Reuters-21578", or the name of the user's file
-    edition: str | None  # Reuters only: "official" or "aptemod"
-    split: str | None  # Reuters only: "ModApte", "ModLewis" or "ModHayes"
-    checksum: str  # SHA-256 of the content
-    single_label: bool  # every training document has exactly one label
+    name: str = ""  # "Reuters-21578", or the name of the user's file
+    edition: str | None = None  # Reuters only: "official" or "aptemod"
+    split: str | None = None  # Reuters only: "ModApte", "ModLewis" or "ModHayes"
+    checksum: str = ""  # SHA-256 of the content
+    single_label: bool = False  # every training document has exactly one label
     verified: bool = False  # the content is that of a known edition of Reuters
     notes: list[str] = field(default_factory=list)  # what reading merged, skipped or assumed
     warnings: list[str] = field(default_factory=list)  # what it found that the user should look at
@@ -93,27 +88,112 @@ class Schema:
         return list(map(str, self.classes))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    documents: list[Document]
-    description: Description
+    """Rows, by column. Each column is a list, and each `is_...` is a mask of the rows."""
+
+    ids: list[str]
+    texts: list[str]
+    labels: list[tuple[str, ...]]
+    parts: list[Part]
+    groups: list[str]  # the rows of one group stay on one side of every split
+    picks: list[str]  # how `suggest` or `predict` came to a row,
+    batches: list[int]  # and when
+    votes: list[Votes]
+    # If `check` doubted a label, and that was then changed: the old one, as in `label_was`.
+    before_check: list[str | None]
+    fields: list[Mapping[str, Value]]
+    # Only the user's own rows have these two columns.
+    places: list[Hashable] = field(default_factory=list)  # "a.csv, row 2", or the index in X
+    citations: "list[Citation]" = field(default_factory=list)
+
+    description: Description = field(default_factory=Description)
     schema: Schema = Schema()
     class_list: "ClassList | None" = None
-    # For each document of the user's own:
-    places: Sequence[Hashable] = ()  # where it stands: "a.csv, row 2", or its index in X
-    citations: "Sequence[Citation]" = ()
 
-    def take(self, positions: Sequence[int]) -> Self:
-        return replace(
-            self,
-            documents=[self.documents[position] for position in positions],
-            places=[self.places[position] for position in positions],
-            citations=[self.citations[position] for position in positions],
-        )
+    @classmethod
+    def of(cls, documents: Iterable[Document], **rest: Any) -> Self:
+        columns: list[Any] = [[] for _ in Document._fields]
+        remaining = iter(documents)
+        while some := list(islice(remaining, 1000)):  # a stream of them is never held whole
+            for column, values in zip(columns, zip(*some, strict=True), strict=True):
+                column.extend(values)
+        return cls(*columns, **rest)
+
+    def documents(self) -> Iterator[Document]:
+        """The reverse of `of`."""
+        given = self.ids, self.texts, self.labels, self.parts, self.groups
+        from_sheets = self.picks, self.batches, self.votes, self.before_check
+        return map(Document, *given, *from_sheets, self.fields)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: "Sequence[int] | np.ndarray") -> Self:
+        """The rows at some positions, or those that a mask marks."""
+        import numpy as np
+
+        every = np.arange(len(self))
+        if np.array_equal(every[rows], every):
+            return self
+        positions = every[rows].tolist()
+
+        def taken(value: Any) -> Any:
+            is_column = isinstance(value, list) and value
+            return [value[row] for row in positions] if is_column else value
+
+        return type(self)(*(taken(getattr(self, each.name)) for each in dataclasses.fields(self)))
+
+    def is_in(self, *parts: Part) -> "np.ndarray":
+        return _mask(self.parts, parts)
+
+    def is_picked_as(self, how: str) -> "np.ndarray":
+        return _mask(self.picks, [how])
+
+    @cached_property
+    def is_labelled(self) -> "np.ndarray":
+        return self.is_in(*LABELLED)
 
     @property
-    def labelled(self) -> list[int]:
-        return [position for position, each in enumerate(self.documents) if each.labelled]
+    def is_selected(self) -> "np.ndarray":
+        return self.origins == Origin.CHOSEN
+
+    @cached_property
+    def origins(self) -> "np.ndarray":
+        import numpy as np
+
+        masks = [self.is_picked_as(""), self.is_picked_as("random")]
+        return np.select(masks, [Origin.GIVEN, Origin.RANDOM], Origin.CHOSEN)
+
+    @property
+    def corrections(self) -> int:
+        """How many labels were changed where `check` doubted them."""
+        return len(self) - self.before_check.count(None)
+
+    def labelled(self) -> Self:
+        return self.take(self.is_labelled)
+
+    def part(self, name: Part) -> Self:
+        return self.take(self.is_in(name))
+
+    def blank_where_unused(self) -> Self:
+        """Those rows keep their positions, and cost nothing to count or encode."""
+        is_unused = self.is_in("unused")
+        return replace(
+            self,
+            texts=["" if is_unused[row] else text for row, text in enumerate(self.texts)],
+            fields=[NO_FIELDS if is_unused[row] else x for row, x in enumerate(self.fields)],
+        )
+
+    def contents(self) -> list[Content]:
+        return list(map(Content, self.texts, self.fields))
+
+    def identities(self) -> list[str]:
+        """What the copies of a row have in common."""
+        return [row.identity for row in map(Content, self.texts, self.fields)]
+
+    def class_sizes(self) -> Counter[str]:
+        return Counter(chain.from_iterable(self.labels))
 
     def name_of(self, position: int) -> str:
         """How a sentence refers to a row."""
@@ -128,21 +208,31 @@ class Dataset:
 
 
 def write_corpus(corpus: Dataset, documents: Path, description: Path) -> None:
+    encode, required = json.JSONEncoder(default=_encoded_vector).encode, Document._fields[:4]
     with atomic_path(documents) as scratch, scratch.open("w", encoding="utf-8") as lines:
-        for document in corpus.documents:
-            fields = document._asdict().items()
-            filled = {key: value for key, value in fields if value or key in Document._fields[:4]}
-            lines.write(json.dumps(filled, default=_encoded_vector) + "\n")
+        for document in corpus.documents():
+            cells = document._asdict().items()
+            filled = {key: value for key, value in cells if value or key in required}
+            lines.write(encode(filled) + "\n")
     write_json(description, asdict(corpus.description))
 
 
-def read_documents(path: Path) -> list[Document]:
-    with path.open(encoding="utf-8") as lines:
+def read_corpus(documents: Path, description: Path | None = None) -> Dataset:
+    """A job that needs no description leaves it out, so that a new name does not rerun it."""
+    about = _read_description(description) if description else Description()
+    with documents.open(encoding="utf-8") as lines:
         rows = map(json.JSONDecoder(object_hook=_decoded_vector).decode, lines)
-        return [Document(**row | {"labels": tuple(row["labels"])}) for row in rows]
+        read = (Document(**row | {"labels": tuple(row["labels"])}) for row in rows)
+        return Dataset.of(read, description=about)
 
 
-def read_description(path: Path) -> Description:
+def _mask(values: Sequence[str], wanted: Sequence[str]) -> "np.ndarray":
+    import numpy as np
+
+    return np.fromiter(map(wanted.__contains__, values), bool, len(values))
+
+
+def _read_description(path: Path) -> Description:
     stored = json.loads(path.read_text(encoding="utf-8"))
     description = Description(**stored)
     return replace(description, fields=[Field(*each) for each in description.fields])

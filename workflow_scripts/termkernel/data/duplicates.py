@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from scipy import sparse
 
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.fields import Content
 from termkernel.data.near_duplicates import Signatures
 
@@ -66,13 +66,15 @@ def fingerprints(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(blake2b(key, digest_size=8).digest() for key in keys), "<u8")
 
 
-def conflict_warnings(documents: Sequence[Document]) -> list[str]:
-    labelled = [document for document in documents if document.labelled]
-    first: dict[int, Document] = {}
+def conflict_warnings(dataset: Dataset) -> list[str]:
+    labelled = dataset.labelled()
+    ids, labels = labelled.ids, labelled.labels
+    first_rows: dict[int, int] = {}
     conflicts: dict[int, str] = {}
-    for group, document in zip(copy_numbers(d.content for d in labelled), labelled, strict=True):
-        if first.setdefault(group, document).labels != document.labels:
-            conflicts.setdefault(group, f"{first[group].id} and {document.id}")
+    for row, group in enumerate(duplicate_groups(labelled.identities()).tolist()):
+        first = first_rows.setdefault(group, row)
+        if labels[first] != labels[row]:
+            conflicts.setdefault(group, f"{ids[first]} and {ids[row]}")
     if not conflicts:
         return []
     return [

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from termkernel.config.schema import Settings
@@ -65,8 +66,8 @@ class Given:
         check_aligned(X, **others)
 
     def rows_of(self, dataset: Dataset, positions: Sequence[int]) -> pd.DataFrame:
-        """The rows of X that some of the dataset's documents came from."""
-        return as_frame(self.X).iloc[[int(dataset.documents[each].id) for each in positions]]
+        """The rows of X that some of the dataset's rows came from."""
+        return as_frame(self.X).iloc[[int(dataset.ids[each]) for each in positions]]
 
 
 def read_options(settings: Settings, classes: Any, multi_label: bool) -> ReadOptions:
@@ -103,22 +104,16 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
         citations.append(NO_CITATION)
         documents.append(Document(str(len(documents)), text, (), "unlabelled", fields=fields))
 
-    kept = _with_content(documents, notes)
     schema = replace(
         schema,
         classes=() if labels.are_names else labels.classes,
         indicator=labels.indicator,
         unlabelled=options.unlabelled,
     )
-    dataset = settled(
-        [documents[row] for row in kept],
-        schema,
-        class_list,
-        not labels.single_label,
-        [places[row] for row in kept],
-        [citations[row] for row in kept],
-        [notes],
+    dataset = Dataset.of(
+        documents, places=places, citations=citations, schema=schema, class_list=class_list
     )
+    dataset = settled(_with_content(dataset, notes), not labels.single_label, [notes])
     return _with_warnings_given(dataset)
 
 
@@ -128,14 +123,9 @@ def as_test_set(given: Given, schema: Schema, single_label: bool) -> Dataset:
     contents = read_rows(given.X, schema)
     y, votes = with_votes(given.X, contents, given.y, given.coders, schema.unlabelled)
     labels = read_labels_for(schema, [None] * len(contents) if y is None else y)
-    documents = _documents(given, contents, labels, votes)
-    places = as_frame(given.X).index
-    named = [
-        documents[row]._replace(id=str(places[row])) for row in _with_content(documents, notes)
-    ]
-    return _with_warnings_given(
-        Dataset(named, described(named, schema, single_label, [notes]), schema)
-    )
+    dataset = Dataset.of(_documents(given, contents, labels, votes), schema=schema)
+    dataset = replace(dataset, ids=list(map(str, as_frame(given.X).index)))
+    return _with_warnings_given(described(_with_content(dataset, notes), single_label, [notes]))
 
 
 def _documents(
@@ -186,11 +176,11 @@ def _citations(frame: pd.DataFrame) -> list[Citation]:
     return list(map(read, frame.astype(object).where(frame.notna(), None).to_numpy()))
 
 
-def _with_content(documents: Sequence[Document], notes: Notes) -> list[int]:
-    is_empty = [document.content.is_empty for document in documents]
-    if lost := sum(each.labelled and is_empty[row] for row, each in enumerate(documents)):
+def _with_content(dataset: Dataset, notes: Notes) -> Dataset:
+    is_empty = np.array([row.is_empty for row in dataset.contents()], bool)
+    if lost := (is_empty & dataset.is_labelled).sum():
         notes.warn(f"{lost:,} labelled row(s) have no text, and are left out")
-    return [row for row in range(len(documents)) if not is_empty[row]]
+    return dataset.take(~is_empty)
 
 
 def _with_warnings_given(dataset: Dataset) -> Dataset:

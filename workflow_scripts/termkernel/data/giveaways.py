@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.fields import Field, names_of
 from termkernel.io.notes import listed
 from termkernel.seeds import USUAL_SEED
@@ -20,21 +20,21 @@ MOST_DISAGREEMENT = 0.05
 FEWEST_BY_CHANCE = 8  # with fewer disagreements to be expected, none at all may be luck
 
 
-def giveaway_warnings(fields: Sequence[Field], documents: Sequence[Document]) -> Iterator[str]:
-    distinct = {each.content.identity: each for each in documents if each.part == "train"}
-    rows = list(distinct.values())
-    # In random order, since a file may be sorted by its labels.
-    rows = [
-        rows[row] for row in np.random.default_rng(USUAL_SEED).permutation(len(rows))[:MOST_ROWS]
-    ]
-    if len(rows) < FEWEST_ROWS:
+def giveaway_warnings(fields: Sequence[Field], training: Dataset) -> Iterator[str]:
+    if not fields:
         return
-    labels = [row.labels for row in rows]
+    distinct = {identity: row for row, identity in enumerate(training.identities())}
+    # In random order, since a file may be sorted by its labels.
+    shuffled = np.random.default_rng(USUAL_SEED).permutation(list(distinct.values()))
+    if len(shuffled) < FEWEST_ROWS:
+        return
+    sample = training.take(shuffled[:MOST_ROWS])
+    labels = sample.labels
     texts = names_of("text", fields)
     for field in fields:
         if field.kind == "vector" or [field.name] == texts:  # those are meant to tell it
             continue
-        values = [row.fields[field.name] for row in rows]
+        values = [row[field.name] for row in sample.fields]
         ways: list[Sequence[Any]] = [values, [value is None for value in values]]
         if field.kind == "text":
             ways.append(_classes_named(values, labels))

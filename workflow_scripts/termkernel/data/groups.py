@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from termkernel.data.dataset import Document
-from termkernel.data.duplicates import copy_numbers, duplicate_groups
-from termkernel.data.fields import Field, time_field
+from termkernel.data.dataset import Dataset
+from termkernel.data.duplicates import duplicate_groups
+from termkernel.data.fields import time_field
 from termkernel.data.near_duplicates import (
     BOILERPLATE,
     blurred_sketches,
@@ -21,35 +21,26 @@ BLOCKS_OF_TIME = 10
 FEWEST_BLOCKS = 3
 
 
-def related_groups(
-    documents: Sequence[Document],
-    fields: Sequence[Field] = (),
-    sketches: sparse.csr_array | None = None,
-) -> np.ndarray | None:
+def related_groups(dataset: Dataset) -> np.ndarray | None:
     """One number for the rows of a user's group, a family of near-duplicates, or a block of time.
 
-    None if only copies go together. `sketches` are the texts' blurred ones, if they are at hand.
+    None if only copies go together.
     """
-    if not documents:
-        return None
-    if sketches is None:
-        sketches = blurred_sketches(document.text for document in documents)
-    families = _with_families(documents, sketches, named_groups(documents))
-    return in_blocks_of_time(documents, fields, families)
+    return in_blocks_of_time(dataset, families(dataset, blurred_sketches(dataset.texts)))
 
 
-def named_groups(documents: Sequence[Document]) -> np.ndarray | None:
+def named_groups(dataset: Dataset) -> np.ndarray | None:
     """A number for each value of the group column, and for each row without one."""
-    if not any(document.group for document in documents):
+    if not any(dataset.groups):
         return None
     numbers: dict[str | int, int] = {}
-    keys = (document.group or place for place, document in enumerate(documents))
+    keys = (group or row for row, group in enumerate(dataset.groups))
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
-def inseparable(documents: Sequence[Document], groups: np.ndarray | None) -> np.ndarray:
-    """One number for the documents that no split may part: copies, and those of one group."""
-    return linked(copy_numbers(document.content for document in documents), groups)
+def inseparable(dataset: Dataset, groups: np.ndarray | None) -> np.ndarray:
+    """One number for the rows that no split may part: copies, and those of one group."""
+    return linked(duplicate_groups(dataset.identities()), groups)
 
 
 def blocks_of_time(dates: np.ndarray) -> np.ndarray:
@@ -59,44 +50,44 @@ def blocks_of_time(dates: np.ndarray) -> np.ndarray:
     return np.unique(starts.searchsorted(dates, "right"), return_inverse=True)[1]
 
 
-def _with_families(
-    documents: Sequence[Document], sketches: sparse.csr_array, named: np.ndarray | None
-) -> np.ndarray | None:
-    """A family has the rows whose texts are nearly the same, whatever their other fields."""
+def families(dataset: Dataset, sketches: sparse.csr_array) -> np.ndarray | None:
+    """The named groups, joined where texts are nearly the same, whatever their other fields.
+
+    `sketches` are the texts' blurred ones.
+    """
+    if not len(dataset):
+        return None
+    named = named_groups(dataset)
     # A short text has too few pairs of words to stay alike under another reference or date.
-    forms = duplicate_groups(without_numbers(document.text) for document in documents)
+    forms = duplicate_groups(map(without_numbers, dataset.texts))
     is_boilerplate = np.bincount(forms)[forms] >= min(
         least_for_boilerplate(len(forms)), MOST_TWINS + 1
     )
-    exact = len(forms) + duplicate_groups(document.text for document in documents)
+    exact = len(forms) + duplicate_groups(dataset.texts)
     texts = np.unique(np.where(is_boilerplate, exact, forms), return_inverse=True)[1]
     _, first_rows, sizes = np.unique(texts, return_index=True, return_counts=True)
-    has_text = np.array([bool(document.text) for document in documents])
+    has_text = np.array(list(map(bool, dataset.texts)))
     rows = np.flatnonzero(has_text & (sizes[texts] <= MOST_TWINS))
     distinct = np.unique(first_rows[texts[rows]])
     near = distinct[near_pairs(sketches[distinct], sketches[distinct])]
     same = np.column_stack([rows, first_rows[texts[rows]]])
     pairs = np.vstack([near, same])
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    if all(
-        documents[one].content.identity == documents[two].content.identity for one, two in pairs
-    ):
+    if dataset.take(pairs[:, 0]).identities() == dataset.take(pairs[:, 1]).identities():
         return named
 
-    apart = np.arange(len(documents)) if named is None else named
+    apart = np.arange(len(dataset)) if named is None else named
     joined = joined_by_pairs(apart, pairs)
     # Likeness can chain most rows together. New rows will then be such rows too.
-    is_chain = np.bincount(joined)[joined] > max(MOST_TWINS, BOILERPLATE * len(documents))
+    is_chain = np.bincount(joined)[joined] > max(MOST_TWINS, BOILERPLATE * len(dataset))
     return joined_by_pairs(apart, pairs[~is_chain[pairs[:, 0]]])
 
 
-def in_blocks_of_time(
-    documents: Sequence[Document], fields: Sequence[Field], groups: np.ndarray | None
-) -> np.ndarray | None:
+def in_blocks_of_time(dataset: Dataset, groups: np.ndarray | None) -> np.ndarray | None:
     """A group goes by its earliest date. With too few dates, the very same `groups` come back."""
-    if not (documents and (time := time_field(fields))):
+    if not (len(dataset) and (time := time_field(dataset.description.fields))):
         return groups
-    dates = np.array([document.fields[time] for document in documents], float)
+    dates = np.array([row[time] for row in dataset.fields], float)
     units = np.arange(len(dates)) if groups is None else groups
     earliest = np.full(units.max() + 1, np.nan)
     np.fmin.at(earliest, units, dates)

@@ -149,7 +149,7 @@ def _with_picking(old: Record, new: Record) -> Record:
         return old
     if old.document.labelled and picked == REVIEWED:  # `predict` has only copied its label
         return old
-    if old.document.labelled and old.document.selected and not new.document.labelled:
+    if old.document.labelled and old.document.picked and not new.document.labelled:
         return old  # it awaits its audit
     changes = {**old.changes, Key(PICKED): picked, Key(BATCH): batch}
     return old._replace(document=old.document._replace(picked=picked, batch=batch), changes=changes)

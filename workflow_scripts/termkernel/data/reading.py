@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel.data.class_file import class_list_of
-from termkernel.data.dataset import Dataset, Document, Schema
+from termkernel.data.dataset import Dataset, Schema
 from termkernel.data.fields import Field, is_table, names_of
 from termkernel.data.files import Files, read_files
 from termkernel.data.records import Record
@@ -32,7 +32,7 @@ def read_dataset(path: Paths, *, check_size: SizeCheck | None = None, **given: A
 def read_with_files(
     path: Paths, options: ReadOptions, labelled: bool, check_size: SizeCheck | None = None
 ) -> tuple[Dataset, Files]:
-    """The files have a record for each document. Unless `labelled`, they may have no labels."""
+    """The files have a record for each row. Unless `labelled`, they may have no labels."""
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
     _check_split(paths, options)
     class_list = class_list_of(options)
@@ -68,12 +68,14 @@ def read_with_files(
         unlabelled=options.unlabelled,
         second_header=files.second_header,
     )
-    places = [record.place for record in files.records]
-    citations = _citations(files.records)
-    dataset = settled(
-        files.documents, schema, class_list, options.multi_label, places, citations, notes
+    dataset = Dataset.of(
+        files.documents,
+        places=[record.place for record in files.records],
+        citations=_citations(files.records),
+        schema=schema,
+        class_list=class_list,
     )
-    return dataset, files
+    return settled(dataset, options.multi_label, notes), files
 
 
 def read_test_set(
@@ -96,9 +98,9 @@ def read_test_set(
     read_files(paths, options, "test", True, files)
     if options.has_fields:
         with_fields(files, schema.fields, options, files.on_all)
-    documents = _as_the_model_names_them(schema, files.documents, files.class_names)
-    description = described(documents, schema, single_label, [*files.all_notes, Notes(files.name)])
-    return Dataset(documents, description, schema)
+    dataset = Dataset.of(files.documents, schema=schema)
+    dataset = _as_the_model_names_them(dataset, files.class_names)
+    return described(dataset, single_label, [*files.all_notes, Notes(files.name)])
 
 
 def _check_split(paths: Sequence[Path], options: ReadOptions) -> None:
@@ -134,12 +136,11 @@ def _citations(records: Sequence[Record]) -> list[Citation]:
     return [readers[record.layout](record.row.cells) for record in records]
 
 
-def _as_the_model_names_them(
-    schema: Schema, documents: list[Document], class_names: Sequence[str]
-) -> list[Document]:
+def _as_the_model_names_them(dataset: Dataset, class_names: Sequence[str]) -> Dataset:
     """A model may know the classes by their numbers, where the file has names for them."""
     numbers = {name: str(number) for number, name in enumerate(class_names)}
-    known = set(schema.names) - {"-1"}
+    known = set(dataset.schema.names) - {"-1"}
     if known <= numbers.keys() or not known <= set(numbers.values()):
-        return documents
-    return [d._replace(labels=tuple(numbers.get(x, x) for x in d.labels)) for d in documents]
+        return dataset
+    labels = [tuple(numbers.get(name, name) for name in row) for row in dataset.labels]
+    return replace(dataset, labels=labels)

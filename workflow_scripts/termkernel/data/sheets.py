@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from termkernel.data.classes import class_key
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.io.table import Table, folded
 
 GUESS = "model_guess"
@@ -88,17 +88,18 @@ def classes_in(cell: str) -> list[str]:
 
 
 def labels_before_check(
-    documents: Sequence[Document], labels: np.ndarray, categories: Sequence[str]
+    dataset: Dataset, labels: np.ndarray, categories: Sequence[str]
 ) -> np.ndarray | None:
     """None if it has changed none. A row whose old class is gone, like a misspelt one, stays."""
-    rows = [row for row, document in enumerate(documents) if document.before_check is not None]
-    if not rows:
+    if not dataset.corrections:
         return None
     single_label = (labels.sum(axis=1) <= 1).all()
     keys = list(map(class_key, categories))
     before = labels.copy()
-    for row in rows:
-        marks = np.isin(keys, classes_in(documents[row].before_check or ""))
+    for row, was in enumerate(dataset.before_check):
+        if was is None:
+            continue
+        marks = np.isin(keys, classes_in(was))
         if marks.sum() == 1 or not single_label:
             before[row] = marks
     return before if (before != labels).any() else None

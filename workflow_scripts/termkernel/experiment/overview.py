@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from termkernel.corpora.reuters.subsets import SUBSETS
 from termkernel.data.aliases import with_aliases
 from termkernel.data.dataset import Dataset
-from termkernel.data.duplicates import conflict_warnings, copy_numbers
+from termkernel.data.duplicates import conflict_warnings, duplicate_groups
 from termkernel.data.groups import named_groups
 from termkernel.data.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
 from termkernel.experiment.design import Design
@@ -27,7 +27,7 @@ def describe_design(corpus: Dataset, design: Design) -> dict[str, Any]:
         "single_label": design.single_label,
         "scheme": design.scheme,
         "folds": design.folds,
-        "documents": len(corpus.documents),
+        "documents": len(corpus),
         "training_documents": len(trained),
         "pool_documents": design.pool_size,
         "unlabelled_documents": len(first.unlabelled),
@@ -87,27 +87,27 @@ def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list
     if corpus.description.edition:
         return [*warnings, *_mistaken_for_subset(corpus, design)]
 
-    corpus = replace(corpus, documents=with_aliases(corpus.documents))  # pages show the warnings
-    warnings += conflict_warnings(corpus.documents)
+    corpus = with_aliases(corpus)  # pages show the warnings
+    warnings += conflict_warnings(corpus)
     if rare := [row["name"] for row in overview["categories"] if row["training"] <= 2]:
         warnings.append(
             f"Too few examples (one or two) to be learned or scored well: {listed(rare, 8)}."
         )
-    known = {label for d in corpus.documents if d.part == "train" for label in d.labels}
-    tested = [corpus.documents[row] for row in design.test_rows]
-    unknown = Counter(label for d in tested for label in d.labels if label not in known)
+    known = corpus.part("train").class_sizes()
+    tested = corpus.take(design.test_rows)
+    unknown = Counter(label for labels in tested.labels for label in labels if label not in known)
     if unknown:
         warnings.append(
             f"{unknown.total():,} test label(s) never occur in training, so cannot be predicted "
             f"and are no category of the macro means: {listed(unknown, 8)}."
         )
-    odd = [document.id for document in tested if len(document.labels) != 1]
+    odd = [tested.ids[row] for row, labels in enumerate(tested.labels) if len(labels) != 1]
     if design.single_label and odd:
         warnings.append(
             "Each training document has one label, so one is predicted, but these test documents "
             f"have none or several: {listed(odd, 8)}."
         )
-    if chosen := sum(document.selected for document in corpus.documents if document.labelled):
+    if chosen := (corpus.is_labelled & corpus.is_selected).sum():
         warnings.append(
             f"{chosen:,} labelled row(s) were chosen by a model. They are no random sample, so "
             "they are trained on and not tested."
@@ -120,8 +120,8 @@ def _mistaken_for_subset(corpus: Dataset, design: Design) -> Iterator[str]:
     averaged = design.labels[design.test_rows].any(axis=0).sum()
     namesakes = SUBSETS.keys() & {f"R{len(design.categories)}", f"R{averaged}"}
     for subset in sorted(namesakes) if corpus.description.split not in SUBSETS else ():
-        documents = SUBSETS[subset](corpus.documents)
-        if documents != [document for document in corpus.documents if document.labelled]:
+        documents = SUBSETS[subset](list(corpus.documents()))
+        if documents != list(corpus.labelled().documents()):
             yield (
                 f"This is not {subset}, which has its own choice of topics and documents, so the "
                 f"scores cannot be compared with those published for it. corpus.name: "
@@ -132,21 +132,20 @@ def _mistaken_for_subset(corpus: Dataset, design: Design) -> Iterator[str]:
 def _leaks(corpus: Dataset, design: Design) -> Iterator[str]:
     """The user's own split is kept as it is, since its scores are compared with others'."""
     train, _, _, test = design.partitions[0]
-    texts = [document.text for document in corpus.documents]
-    copies = copy_numbers(document.content for document in corpus.documents)
+    copies = duplicate_groups(corpus.identities())
     tested = "test document(s)"
     if (leaked := np.isin(copies[test], copies[train])).any():
         yield f"{leaked.sum():,} {tested} repeat a training text, which flatters every score."
-    pairs = near_pairs(*(sketches(texts[row] for row in rows) for rows in (test, train)))
+    pairs = near_pairs(*(sketches(corpus.take(rows).texts) for rows in (test, train)))
     pairs = pairs[~leaked[pairs[:, 0]]]
     if (near := len(np.unique(pairs[:, 0]))) >= WORTH_A_WARNING * len(test):
         rows = test[pairs[0, 0]], train[pairs[0, 1]]
-        example = " and ".join(corpus.documents[row].id for row in rows)
+        example = " and ".join(corpus.ids[row] for row in rows)
         yield (
             f"{near:,} of {len(test):,} {tested} are near-duplicates of a training text, such as "
             f"the documents {example}. That flatters every score, unless new texts are as alike."
         )
-    groups = named_groups(corpus.documents)
+    groups = named_groups(corpus)
     if groups is not None and (shared := np.isin(groups[test], groups[train])).any():
         yield (
             f"{shared.sum():,} {tested} share a group with a training document, since your own "

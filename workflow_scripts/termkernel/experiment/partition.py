@@ -7,7 +7,7 @@ import numpy as np
 
 from termkernel.data.class_list import ClassList
 from termkernel.data.classes import choose_categories, label_matrix
-from termkernel.data.dataset import Dataset
+from termkernel.data.dataset import Dataset, Part
 from termkernel.data.groups import deal, inseparable, related_groups
 from termkernel.data.sheets import labels_before_check
 from termkernel.errors import TermKernelError
@@ -19,10 +19,9 @@ FEWEST_FOR_HOLD_OUT = 2000
 
 
 def choose_scheme(corpus: Dataset) -> str:
-    parts = [document.part for document in corpus.documents]
-    if "test" in parts:
+    if "test" in corpus.parts:
         return "test"
-    return "validation" if parts.count("train") >= FEWEST_FOR_HOLD_OUT else "folds"
+    return "validation" if corpus.parts.count("train") >= FEWEST_FOR_HOLD_OUT else "folds"
 
 
 def make_design(
@@ -43,20 +42,19 @@ def make_design(
     They are "all", "any_topic" for those with a label, or "categorised" for those with one of the
     categories.
     """
-    parts = np.array([document.part for document in corpus.documents])
-    train, test, unlabelled = (np.flatnonzero(parts == p) for p in ("train", "test", "unlabelled"))
-    names = choose_categories([corpus.documents[row] for row in train], categories)
-    labels = label_matrix([document.labels for document in corpus.documents], names)
-    if (before := labels_before_check(corpus.documents, labels, names)) is not None:
+    parts: list[Part] = ["train", "test", "unlabelled"]
+    train, test, unlabelled = (np.flatnonzero(corpus.is_in(each)) for each in parts)
+    names = choose_categories(corpus.take(train).class_sizes(), categories)
+    labels = label_matrix(corpus.labels, names)
+    if (before := labels_before_check(corpus, labels, names)) is not None:
         labels = before
-    is_chosen = np.array([document.selected for document in corpus.documents], bool)
+    is_chosen = corpus.is_selected
     groups = _groups(corpus)
     categorised = labels.sum(axis=1) > 0
-    has_topic = np.array([bool(document.labels) for document in corpus.documents], bool)
+    has_topic = np.array(list(map(bool, corpus.labels)), bool)
 
     def held_out() -> Iterator[np.ndarray]:
-        documents = [corpus.documents[row] for row in train]
-        together = inseparable(documents, None if groups is None else groups[train])
+        together = inseparable(corpus.take(train), None if groups is None else groups[train])
         if scheme == "validation":
             shares = [1 - validation_share, validation_share]
             yield deal(labels[train], together, shares, np.random.default_rng([seed, 1])) == 1
@@ -82,7 +80,7 @@ def make_design(
         for rows, tested in sides
     ]
     design = Design(
-        ids=[document.id for document in corpus.documents],
+        ids=corpus.ids,
         categories=names,
         labels=labels,
         single_label=corpus.description.single_label and bool(categorised[train].all()),
@@ -103,14 +101,13 @@ def make_design(
 
 def _groups(corpus: Dataset) -> np.ndarray | None:
     """Of the labelled documents, as `fit` has them. Reuters keeps to the study's protocol."""
-    rows = np.flatnonzero([document.labelled for document in corpus.documents])
     if corpus.description.edition:
         return None
-    found = related_groups([corpus.documents[row] for row in rows], corpus.description.fields)
+    found = related_groups(corpus.labelled())
     if found is None:
         return None
-    groups = found.max() + 1 + np.arange(len(corpus.documents))
-    groups[rows] = found
+    groups = found.max() + 1 + np.arange(len(corpus))
+    groups[corpus.is_labelled] = found
     return groups
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.config.method import Method
-from termkernel.data.dataset import read_documents
+from termkernel.data.dataset import read_corpus
 from termkernel.experiment.design import Design, read_design
 from termkernel.experiment.samples import Draw
 from termkernel.features.counts import Counts
@@ -34,12 +34,12 @@ def read_prepared(
     design_file: Path, documents: Path, counts: Sequence[Path] = (), threads: int = 1
 ) -> tuple[Design, Texts]:
     design = read_design(design_file)
-    read = cache(lambda: read_documents(documents))
+    read = cache(lambda: read_corpus(documents))
     texts = Texts(
-        lambda: [document.text for document in read()],
+        lambda: read().texts,
         np.arange(len(design.ids)),
         threads,
-        read_fields=lambda: [document.fields for document in read()],
+        read_fields=lambda: read().fields,
     )
     for path in counts:
         header = read_header(path)

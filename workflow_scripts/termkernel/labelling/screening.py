@@ -1,14 +1,14 @@
 """Screening for one rare class: relevance ranking, and what the batches so far can tell."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
 
 from termkernel.claims.intervals import lower_bound
 from termkernel.config.method import Method
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.features.sample import Sample
 from termkernel.labelling.active_learning import MOST_CANDIDATES, MOST_LABELLED
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
@@ -38,22 +38,20 @@ def rank_by_relevance(
     return candidates[np.argsort(-scores, kind="stable")]
 
 
-def describe_progress(
-    documents: Sequence[Document], copies: np.ndarray, category: str
-) -> Iterator[str]:
+def describe_progress(dataset: Dataset, copies: np.ndarray, category: str) -> Iterator[str]:
     """`copies` has one number for the rows that one label settles."""
-    labelled = [document for document in documents if document.labelled]
-    is_settled = np.isin(copies, copies[[document.labelled for document in documents]])
-    unread = sum(document.part == "unlabelled" for document in compress(documents, ~is_settled))
-    yield f"{_finds(labelled, category):,} of {len(labelled):,} labelled rows are {category!r}."
-    if ranked := [document for document in labelled if document.picked == "likely"]:
-        yield _finds_per_batch(ranked, category)
-    yield _bound_on_the_rest(documents, unread, category)
+    is_labelled = dataset.is_labelled
+    is_find = np.array([category in labels for labels in dataset.labels], bool)
+    is_settled = np.isin(copies, copies[is_labelled])
+    unread = int((dataset.is_in("unlabelled") & ~is_settled).sum())
+    yield f"{is_find.sum():,} of {is_labelled.sum():,} labelled rows are {category!r}."
+    if (is_ranked := is_labelled & dataset.is_picked_as("likely")).any():
+        yield _finds_per_batch(dataset.take(is_ranked).batches, is_find[is_ranked])
+    yield _bound_on_the_rest(dataset, is_find, unread, category)
 
 
-def _finds_per_batch(ranked: Sequence[Document], category: str) -> str:
-    sizes = Counter(document.batch for document in ranked)
-    finds = Counter(document.batch for document in ranked if category in document.labels)
+def _finds_per_batch(batch_of_rows: list[int], is_find: np.ndarray) -> str:
+    sizes, finds = Counter(batch_of_rows), Counter(compress(batch_of_rows, is_find))
     batches = [f"{finds[batch]} of {sizes[batch]}" for batch in sorted(sizes)]
     if len(batches) > SHOWN_BATCHES:
         batches = ["...", *batches[-SHOWN_BATCHES:]]
@@ -64,29 +62,26 @@ def _finds_per_batch(ranked: Sequence[Document], category: str) -> str:
     return sentence
 
 
-def _bound_on_the_rest(documents: Sequence[Document], unread: int, category: str) -> str:
+def _bound_on_the_rest(dataset: Dataset, is_find: np.ndarray, unread: int, category: str) -> str:
     """Only a random sample of the unread rows bounds what is left in them."""
-    drawn = [document for document in documents if document.picked == "random"]
-    if not drawn:
+    is_random = dataset.is_picked_as("random")
+    if not is_random.any():
         return (
             f"That does not say how many of the {unread:,} unread rows are {category!r}. "
             f"For a bound, label a random batch, as from {option('random', 100)}."
         )
-    last = max(document.batch for document in drawn)
-    drawn = [document for document in drawn if document.batch == last]
-    if blank := sum(not document.labelled for document in drawn):
+    batches = np.array(dataset.batches)
+    last = batches[is_random].max()
+    drawn = np.flatnonzero(is_random & (batches == last))
+    if blank := (~dataset.is_labelled[drawn]).sum():
         return f"For a bound on what is left, label the last {blank:,} random row(s) too."
-    read_since = [d for d in documents if d.labelled and d.batch >= last]
-    found = _finds(drawn, category)
+    read_since = np.flatnonzero(dataset.is_labelled & (batches >= last))
+    found = int(is_find[drawn].sum())
     highest_rate = 1 - lower_bound(len(drawn) - found, len(drawn), RISK)
-    unlabelled = sum(document.part == "unlabelled" for document in documents)  # with the copies
+    unlabelled = dataset.parts.count("unlabelled")  # with the copies
     most_then = np.ceil(highest_rate * (unlabelled + len(read_since)))
-    most = int(np.clip(most_then - _finds(read_since, category), 0, unread))
+    most = int(np.clip(most_then - is_find[read_since].sum(), 0, unread))
     return (
         f"The last {len(drawn):,} random rows held {found:,}. With {1 - RISK:.0%} confidence, at "
         f"most {most:,} of the {unread:,} unread rows are {category!r}."
     )
-
-
-def _finds(documents: Sequence[Document], category: str) -> int:
-    return sum(category in document.labels for document in documents)

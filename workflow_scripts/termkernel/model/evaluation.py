@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from termkernel.claims.abstention import promise_verdict
 from termkernel.claims.agreement import coder_agreement, model_agreement
 from termkernel.claims.scorecard import Scorecard
 from termkernel.data.classes import class_key, label_matrix
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import Seen
 from termkernel.data.groups import inseparable, related_groups
 from termkernel.data.sheets import classes_in
@@ -29,36 +29,33 @@ UNFAIR = {
 class Scores(NamedTuple):
     found: dict[str, Any]  # docs/confidence.md lists the keys
     card: Scorecard
-    documents: list[Document]  # those that were scored
+    dataset: Dataset  # the rows that were scored
 
 
-def score_documents(predictor: BatchPredictor, documents: Sequence[Document]) -> Scores:
+def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
     model = predictor.model
-    documents, left_out = _fair_rows(model.seen, documents)
-    corrected = sum(document.before_check is not None for document in documents)
-    documents = list(map(_before_check, documents))
-    texts = [document.content for document in documents]
-    labels = _as_spelled_in(model.categories, documents)
+    fair, left_out = _fair_rows(model.seen, labelled)
+    fair = _before_check(fair)
+    labels = _as_spelled_in(model.categories, fair.labels)
     lacking = Counter(name for row in labels for name in row if name not in model.categories)
     # A model that answers for each label alone says nothing, right or wrong, of other labels.
     classes = [*model.categories, *(lacking if model.single_label else ())]
-    prediction = predictor.predict_all(texts)
-    never = np.full((len(texts), len(classes) - len(model.categories)), -2 * CERTAIN)
+    prediction = predictor.predict_all(fair.contents())
+    never = np.full((len(fair), len(classes) - len(model.categories)), -2 * CERTAIN)
     card = Scorecard(
         decisions=np.hstack([prediction.decisions, never]),
         truth=label_matrix(labels, classes),
         categories=classes,
         single_label=model.single_label,
-        groups=inseparable(documents, related_groups(documents, model.schema.fields)),
+        groups=inseparable(fair, related_groups(fair)),
     )
     confidence = prediction.confidence
     rule = confidence and model.claims.abstention
-    votes = [document.votes for document in documents]
     found: dict[str, Any] = {
         "method": model.method,
         "single_label": model.single_label,
         "from_names_alone": model.has_no_labels,
-        "rows": len(texts),
+        "rows": len(fair),
         **card.figures(confidence.is_answered if confidence and rule else None),
         "promised": rule.accuracy if rule else None,
         "classes": card.classes(),
@@ -66,30 +63,28 @@ def score_documents(predictor: BatchPredictor, documents: Sequence[Document]) ->
         "answering": card.answering(confidence.of_prediction if confidence else prediction.scores),
         "unknown_classes": dict(lacking.most_common()),
         **left_out,
-        "corrected": corrected,
-        "agreement": coder_agreement(votes),
-        "model_agreement": model_agreement(votes, card.predicted, classes),
+        "corrected": fair.corrections,
+        "agreement": coder_agreement(fair.votes),
+        "model_agreement": model_agreement(fair.votes, card.predicted, classes),
         "warnings": predictor.warnings,
     }
     found["unseen_accuracy"] = found["accuracy"] if model.seen else None
     found["verdict"] = promise_verdict(found.get("answered_accuracy"), found["promised"])
-    return Scores(found, card, documents)
+    return Scores(found, card, fair)
 
 
 def describe_left_out(counts: dict[str, Any]) -> str:
     return ", ".join(f"{counts[key]:,} {which}" for key, which in UNFAIR.items() if counts[key])
 
 
-def _fair_rows(
-    seen: Seen | None, documents: Sequence[Document]
-) -> tuple[list[Document], dict[str, int | None]]:
+def _fair_rows(seen: Seen | None, dataset: Dataset) -> tuple[Dataset, dict[str, int | None]]:
     """With the counts of the others. A model may have no record of its training texts."""
     counts: dict[str, int | None] = dict.fromkeys(UNFAIR)
-    marks = {"chosen": np.array([document.selected for document in documents])}
+    marks = {"chosen": dataset.is_selected}
     if seen:
-        marks["trained_on"] = seen.positions(document.content for document in documents) >= 0
-        marks["near_duplicates"] = seen.likeness.are_near(document.text for document in documents)
-    is_fair = np.ones(len(documents), bool)
+        marks["trained_on"] = seen.positions(dataset.contents()) >= 0
+        marks["near_duplicates"] = seen.likeness.are_near(dataset.texts)
+    is_fair = np.ones(len(dataset), bool)
     for key in filter(marks.__contains__, UNFAIR):
         counts[key] = int((marks[key] & is_fair).sum())
         is_fair &= ~marks[key]
@@ -98,21 +93,23 @@ def _fair_rows(
             f"No row is a fair test of this model: there are {describe_left_out(counts)}. Label "
             "random rows that it has not seen."
         )
-    return list(compress(documents, is_fair)), counts
+    return dataset.take(is_fair), counts
 
 
-def _before_check(document: Document) -> Document:
+def _before_check(dataset: Dataset) -> Dataset:
     """Corrections where a model doubted a label would flatter any model."""
-    if document.before_check is None:
-        return document
-    return document._replace(labels=tuple(filter(None, classes_in(document.before_check))))
+    labels = [
+        now if was is None else tuple(filter(None, classes_in(was)))
+        for now, was in zip(dataset.labels, dataset.before_check, strict=True)
+    ]
+    return replace(dataset, labels=labels)
 
 
-def _as_spelled_in(categories: Sequence[str], documents: Sequence[Document]) -> list[list[str]]:
+def _as_spelled_in(categories: Sequence[str], labels: Sequence[Sequence[str]]) -> list[list[str]]:
     names = {class_key(name): name for name in categories}
     exact = set(categories)
 
     def spelled(label: str) -> str:
         return label if label in exact else names.setdefault(class_key(label), label)
 
-    return [list(dict.fromkeys(map(spelled, document.labels))) for document in documents]
+    return [list(dict.fromkeys(map(spelled, row))) for row in labels]

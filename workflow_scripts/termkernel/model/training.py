@@ -12,7 +12,7 @@ from termkernel.config.schema import Settings
 from termkernel.data.classes import choose_categories, label_matrix
 from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import Seen
-from termkernel.data.groups import in_blocks_of_time, related_groups
+from termkernel.data.groups import families, in_blocks_of_time
 from termkernel.data.near_duplicates import blurred_sketches
 from termkernel.data.sheets import labels_before_check
 from termkernel.errors import TermKernelError, missing_extra, warn
@@ -77,7 +77,7 @@ def default_method(dataset: Dataset) -> str:
         return DEFAULT_METHOD
     if has_extra():
         return MOST_ACCURATE_METHOD
-    if len({document.labels for document in dataset.documents if document.labelled}) < 2:
+    if len(set(dataset.labelled().labels)) < 2:
         raise missing_extra("A model from the classes' names needs", "embed")
     warn(f'With the extra "embed", {MOST_ACCURATE_METHOD} would make more of the list of classes.')
     return DEFAULT_METHOD
@@ -89,8 +89,7 @@ def choose_method(dataset: Dataset, name: str | None, settings: Settings) -> Met
     fields = dataset.schema.fields
     for warning in unread_columns(method, fields):
         warn(warning)
-    texts = [document.text for document in dataset.documents]
-    return settle_encoders(with_columns(method, fields), texts)
+    return settle_encoders(with_columns(method, fields), dataset.texts)
 
 
 def train(
@@ -136,11 +135,10 @@ def _categories(dataset: Dataset, settings: Settings) -> list[str]:
         return dataset.class_list.names
     if dataset.schema.indicator:
         return dataset.schema.names
-    labelled = [document for document in dataset.documents if document.labelled]
-    if not any(document.labels for document in labelled):
+    if not (sizes := dataset.labelled().class_sizes()):
         return []
     wanted = settings.corpus.categories
-    return choose_categories(labelled, "all" if wanted == "auto" else wanted)
+    return choose_categories(sizes, "all" if wanted == "auto" else wanted)
 
 
 def _whole_sample(
@@ -152,12 +150,11 @@ def _whole_sample(
     with_unlabelled: bool,
 ) -> Sample:
     """Test documents train like the others; unlabelled ones serve the methods that can use them."""
-    without_label = [each.content for each in dataset.documents if each.part == "unlabelled"]
+    without_label = np.flatnonzero(dataset.is_in("unlabelled"))
+    labelled = dataset.labelled()
     wants_more = method.unlabelled_text or with_unlabelled
-    documents = [
-        d for d in dataset.documents if d.labelled or (wants_more and d.part == "unlabelled")
-    ]
-    everything = Texts.of_rows([document.content for document in documents], threads, verbose=True)
+    used = dataset.take(~dataset.is_in("unused")) if wants_more else labelled
+    everything = Texts.of_rows(used.contents(), threads, verbose=True)
     everything = replace(everything, seed=seed)
     tokenisers = {Tokeniser.of(**each) for each in (*method.tokenisers, method.model_tokeniser)}
     everything.made[PINNED] = {
@@ -165,19 +162,16 @@ def _whole_sample(
         for each in tokenisers
     }
 
-    is_labelled = np.array([document.labelled for document in documents], bool)
-    rows = everything.rows[is_labelled]
-    others = everything.rows[~is_labelled]
-    labelled = [documents[row] for row in rows]
-    labels = label_matrix([document.labels for document in labelled], categories)
+    rows, others = everything.rows[used.is_labelled], everything.rows[~used.is_labelled]
+    labels = label_matrix(labelled.labels, categories)
     unlabelled = unlabelled_rows(method.unlabelled_source, rows, everything.rows, others, seed)
-    sketches = blurred_sketches(document.text for document in labelled)
-    families = related_groups(labelled, sketches=sketches)
+    sketches = blurred_sketches(labelled.texts)
+    related = families(labelled, sketches)
     # Those that a method learns from are read and encoded already.
     tested = everything.take(unlabelled[np.isin(unlabelled, others)][:MOST_OTHERS]).contents()
     if not tested:
-        shuffled = np.random.default_rng(seed).permutation(len(without_label))
-        tested = [without_label[row] for row in shuffled[:MOST_OTHERS]]
+        shuffled = np.random.default_rng(seed).permutation(without_label)
+        tested = dataset.take(shuffled[:MOST_OTHERS]).contents()
     return Sample(
         texts=everything.take(rows),
         labels=labels,
@@ -185,14 +179,14 @@ def _whole_sample(
         single_label=dataset.description.single_label and bool((labels.sum(axis=1) == 1).all()),
         pool=everything,
         unlabelled=everything.take(unlabelled),
-        groups=in_blocks_of_time(labelled, dataset.schema.fields, families),
-        families=families,
+        groups=in_blocks_of_time(labelled, related),
+        families=related,
         descriptions=dataset.class_list.descriptions if dataset.class_list else None,
-        origins=np.array([document.origin for document in labelled], int),
+        origins=labelled.origins,
         others=everything.beside(*zip(*tested, strict=True)) if tested else None,
         unlabelled_count=len(without_label),
         sketches=sketches,
-        votes=[document.votes for document in labelled],
+        votes=labelled.votes,
         labels_before_check=labels_before_check(labelled, labels, categories),
     )
 

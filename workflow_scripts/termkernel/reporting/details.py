@@ -1,6 +1,6 @@
 """The report's view of each method and category, from the models of the largest size."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from termkernel.claims.scorecard import Scorecard
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.groups import inseparable
 from termkernel.decision import best_margin
 from termkernel.experiment.cell_files import read_decisions
@@ -26,7 +26,7 @@ DIGITS = 3
 
 def gather_details(
     design: Design,
-    corpus: Sequence[Document],
+    corpus: Dataset,
     tokeniser: Tokeniser,
     scores: pd.DataFrame,
     decisions: Mapping[str, Path],
@@ -36,7 +36,7 @@ def gather_details(
     """`decisions` are those of the methods to look into. Without texts, no word of one is in it."""
     truth = design.labels[design.test_rows]
     single = design.single_label
-    tested = [corpus[row] for row in design.test_rows]
+    tested = corpus.take(design.test_rows)
     groups = inseparable(tested, None if design.groups is None else design.groups[design.test_rows])
     mixes = {}
     automation = {}
@@ -63,7 +63,7 @@ def gather_details(
     methods = {method: describe(method) for method in decisions}
     rankings = [ranking for method in methods.values() for ranking in method["favoured"]]
     terms = sorted({term for ranking in rankings for term in ranking["terms"]})
-    texts = (corpus[row].text for row in design.partitions[0].train[:TEXTS_FOR_SPELLING])
+    texts = corpus.take(design.partitions[0].train[:TEXTS_FOR_SPELLING]).texts
     word_of = dict(zip(terms, readable_words(texts, tokeniser, terms), strict=True))
     for ranking in rankings:
         ranking["terms"] = [word_of[term] for term in ranking["terms"]]
@@ -77,14 +77,14 @@ def gather_details(
 
 def every_mistake(
     design: Design,
-    corpus: Sequence[Document],
-    aliased: Sequence[Document],
+    corpus: Dataset,
+    aliased: Dataset,
     decisions: Mapping[str, Path],
 ) -> Iterator[list[str]]:
     """Of the first repeat, like the report's examples."""
     truth = design.labels[design.test_rows]
-    tested = [corpus[row] for row in design.test_rows]
-    aliases = [aliased[row] for row in design.test_rows]
+    tested = corpus.take(design.test_rows)
+    aliases = aliased.take(design.test_rows)
     for method, file in decisions.items():
         first = read_decisions(file).values[0]
         yield from wrong_rows(

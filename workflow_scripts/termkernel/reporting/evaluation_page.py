@@ -1,10 +1,9 @@
 """The page of `termkernel evaluate`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from termkernel.claims.scorecard import Scorecard
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.reporting.mistakes import excerpts, mistakes
 from termkernel.reporting.templating import render
 
@@ -14,7 +13,7 @@ PAGE = "evaluation.html"
 def render_evaluation(
     found: dict[str, Any],
     card: Scorecard,
-    documents: Sequence[Document],
+    tested: Dataset,
     with_texts: bool,
     **shown: Any,
 ) -> str:
@@ -28,6 +27,6 @@ def render_evaluation(
         ],
         "scores": [scores.get(name, {}) for name in card.categories],
         "mistakes": wrong,
-        "documents": excerpts(wrong, documents, with_texts),
+        "documents": excerpts(wrong, tested, with_texts),
     }
     return render(PAGE, found=found, data=data, with_texts=with_texts, **shown)

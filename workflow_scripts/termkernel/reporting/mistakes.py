@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from termkernel.data.dataset import Document
+from termkernel.data.dataset import Dataset
 from termkernel.data.sheets import label_text
 from termkernel.decision import CERTAIN, assign
 from termkernel.experiment.scores import most_confident
@@ -75,18 +75,19 @@ def _examples(rows: np.ndarray, margins: np.ndarray, sign: int, most: int) -> li
 
 
 def excerpts(
-    classes: Iterable[dict[str, Any]], documents: Sequence[Document], with_texts: bool
+    classes: Iterable[dict[str, Any]], tested: Dataset, with_texts: bool
 ) -> dict[int, Any]:
     """Each document that `mistakes` names, once."""
 
-    def excerpt(document: Document) -> dict[str, Any]:
-        text = " ".join(document.text.split())
+    def excerpt(row: int) -> dict[str, Any]:
+        text = " ".join(tested.texts[row].split())
         if len(text) > LONGEST_EXCERPT:
             text = text[:LONGEST_EXCERPT].rstrip() + "…"
-        return {"id": document.id, "labels": document.labels, "text": text if with_texts else None}
+        shown = text if with_texts else None
+        return {"id": tested.ids[row], "labels": tested.labels[row], "text": shown}
 
     lists = (part["examples"] for each in classes for part in (each, *each["confusions"]))
-    return {row: excerpt(documents[row]) for row in sorted({x["row"] for xs in lists for x in xs})}
+    return {row: excerpt(row) for row in sorted({x["row"] for xs in lists for x in xs})}
 
 
 def wrong_rows(
@@ -95,17 +96,17 @@ def wrong_rows(
     truth: np.ndarray,
     categories: Sequence[str],
     single_label: bool,
-    documents: Sequence[Document],
-    aliased: Sequence[Document],
+    tested: Dataset,
+    aliased: Dataset,
 ) -> Iterator[list[str]]:
-    """`documents` has one for each row of `values`, and `aliased` the same under their aliases."""
+    """`tested` has a row for each of `values`, and `aliased` the same under their aliases."""
     predicted = assign(values, single_label)
     for row in np.flatnonzero((predicted != truth).any(axis=1)).tolist():
-        document = documents[row]
-        alias = "" if aliased[row].id == document.id else aliased[row].id
+        name = tested.ids[row]
+        alias = "" if aliased.ids[row] == name else aliased.ids[row]
         guessed = list(compress(categories, predicted[row]))
-        labels = label_text(document.labels), label_text(guessed)
-        yield [method, document.id, alias, *labels, document.text]
+        labels = label_text(tested.labels[row]), label_text(guessed)
+        yield [method, name, alias, *labels, tested.texts[row]]
 
 
 def write_mistakes(target: Path, rows: Iterable[list[str]]) -> None:

@@ -47,7 +47,7 @@ def parse_source(source: Path, split: str) -> Dataset:
         single_label=all(len(document.labels) <= 1 for document in documents),
         verified=content.verified,
     )
-    return Dataset(documents, description)
+    return Dataset.of(documents, description=description)
 
 
 def parse_sgml(files: Mapping[str, bytes], split: str) -> Iterator[Document]:
