@@ -20,7 +20,7 @@ from internals import Tokeniser, count_terms
 from orders import orders
 from project import CHECKOUT
 from termkernel import TermKernelClassifier
-from termkernel.data.near_duplicates import sketches
+from termkernel.data.duplicates import sketches
 from topics import topics
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")[:60]

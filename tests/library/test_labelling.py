@@ -13,9 +13,8 @@ from sklearn.kernel_ridge import KernelRidge
 from internals import Dataset, Description, Document, Resources, Texts, define_method, load_settings
 from messages import says
 from project import CHECKOUT
-from termkernel.data.duplicates import duplicate_groups
+from termkernel.data.duplicates import duplicate_groups, near_pairs, sketches
 from termkernel.data.groups import linked
-from termkernel.data.near_duplicates import near_pairs, sketches
 from termkernel.experiment.active import grown
 from termkernel.experiment.overview import describe_design
 from termkernel.experiment.partition import make_design

@@ -357,8 +357,7 @@ def suggest(
     threads: Threads = None,
 ) -> None:
     """Choose the unlabelled rows to label next, and write them to a sheet to fill in."""
-    from termkernel.cli.sheets import Request
-    from termkernel.cli.suggest import suggest_rows
+    from termkernel.cli.sheets import Request, suggest_rows
 
     flags = as_settings(context, data, seed=seed, encoder=encoder_section(encoder))
     suggest_rows(
@@ -381,8 +380,7 @@ def check(
     threads: Threads = None,
 ) -> None:
     """List the rows whose labels are likeliest to be wrong, in a sheet to correct."""
-    from termkernel.cli.check import check_labels
-    from termkernel.cli.sheets import Request
+    from termkernel.cli.sheets import Request, check_labels
 
     flags = as_settings(context, data, encoder=encoder_section(encoder))
     check_labels(Request(output, method, configfile, flags, cores(threads)), count)

@@ -11,7 +11,6 @@ from rich.filesize import decimal
 
 from termkernel.claims.abstention import check_accuracy
 from termkernel.claims.agreement import coder_agreement
-from termkernel.cli.encoder_flag import method_for
 from termkernel.cli.terminal import say
 from termkernel.config.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
 from termkernel.config.load import gather_settings, load_settings, read_settings
@@ -220,3 +219,17 @@ def _no_winner(outdir: Path, cause: str) -> TermKernelError:
 def _labelled(dataset: Dataset) -> list[tuple[str, tuple[str, ...]]]:
     labelled = dataset.labelled()
     return sorted(zip(labelled.identities(), labelled.labels, strict=True))
+
+
+def method_for(name: str | None, flags: dict[str, Any], settings: Settings) -> str | None:
+    """The flag alone asks for AUTO-MAX, and a method that would ignore it is refused."""
+    if "encoder" not in flags:
+        return name
+    name = name or MOST_ACCURATE_METHOD
+    used = {encoder["model"] for encoder in define_method(name, settings).encoders}
+    if not used.issuperset(settings.encoder.models):
+        raise TermKernelError(
+            f"{name} has no view that would use --encoder. Leave out --method, or choose "
+            f"{MOST_ACCURATE_METHOD}."
+        )
+    return name

@@ -1,29 +1,49 @@
-"""What `suggest` and `check` share: the user's files in, and a sheet of some of their rows out."""
+"""`termkernel suggest` and `check`: the user's files in, and a sheet of some of their rows out."""
 
+import shlex
 import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from termkernel.cli.encoder_flag import method_for
-from termkernel.cli.terminal import say
+from termkernel.api.checking import doubtful_labels
+from termkernel.api.suggesting import Wanted, check_batch_size, choose_batch
+from termkernel.cli.fit import method_for
+from termkernel.cli.terminal import printing_warnings, say
 from termkernel.config.load import gather_settings
 from termkernel.config.schema import Settings
 from termkernel.data.classes import class_key
+from termkernel.data.coders import is_disputed, is_tie
 from termkernel.data.dataset import Dataset
 from termkernel.data.files import Files
 from termkernel.data.fingerprint import files_in
 from termkernel.data.labelling_sheet import write_sheet
 from termkernel.data.reading import read_with_files
-from termkernel.data.sheets import NO_CLASS, label_text
+from termkernel.data.sheets import (
+    GUESS,
+    LABEL_WAS,
+    LIKELIER,
+    NO_CLASS,
+    PICKED,
+    SIMILAR,
+    TIE,
+    WHY_LISTED,
+    as_one_cell,
+    label_text,
+)
 from termkernel.errors import TermKernelError
 from termkernel.io.edits import is_untouched, kept_warnings
 from termkernel.io.handing_back import check_suffix
+from termkernel.io.notes import shortened
 from termkernel.io.ris import HOW_TO_LABEL
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.methods.definitions import define_method
+from termkernel.reporting.wording import listed
+
+LONGEST_EVIDENCE = 120
 
 
 @dataclass(frozen=True)
@@ -104,3 +124,65 @@ class Data:
     @cached_property
     def _no_class(self) -> str:
         return label_text([]) if NO_CLASS in map(class_key, self._classes) else NO_CLASS
+
+
+def suggest_rows(request: Request, count: int, random: int, audit: bool, find: str | None) -> None:
+    check_batch_size(count, random)  # before any reading
+    data = Data.read(request, labelled=False)
+    wanted = Wanted(count, random, audit, find or None)
+    with printing_warnings(sys.stdout):
+        batch, _ = choose_batch(data.dataset, wanted, data.method, data.settings, request.threads)
+    guesses = list(map(data.label_cell, batch.columns[GUESS]))
+    data.write_sheet(batch.positions, batch.columns | {GUESS: guesses})
+
+    say(batch.summary, stream=sys.stdout)
+    kinds = listed(f"{rows:,} {kind}" for kind, rows in Counter(batch.columns[PICKED]).items())
+    corpus = data.settings.corpus
+    words = [*corpus.data_paths(test=False), request.output]
+    flags = ["--classes", corpus.classes] if isinstance(corpus.classes, str) else []
+    for name in corpus.column:
+        flags += ["--column", name]
+    if corpus.vectors:
+        flags += ["--vectors", corpus.vectors]
+    if corpus.multi_label:
+        flags.append("--multi-label")
+    names = shlex.join(map(str, [*words, *flags]))
+    print(f"Wrote {kinds} row(s) to {request.output}. Fill in the labels, and then give")
+    print(f"  {names}\nto `termkernel fit`, or to `termkernel suggest` for the next batch.")
+
+
+def check_labels(request: Request, count: int | None) -> None:
+    data = Data.read(request, labelled=True)
+    dataset = data.dataset
+    # A dispute that an earlier sheet has settled is not listed again.
+    records = enumerate(data.files.records)
+    settled = {row for row, each in records if each.is_ruled and is_disputed(each.document.votes)}
+    with printing_warnings(sys.stdout):
+        found = doubtful_labels(
+            dataset, count, data.method, data.settings, request.threads, settled
+        )
+    doubted = dataset.take(found.positions)
+    row_at = {place: row for row, place in enumerate(dataset.places)}
+    ties = list(map(is_tie, doubted.votes, doubted.texts))
+    labels = [None if tie else row for tie, row in zip(ties, doubted.labels, strict=True)]
+
+    def evidence(place: str) -> str:
+        row = row_at[place]
+        text = shortened(" ".join(dataset.texts[row].split()), LONGEST_EVIDENCE)
+        return f"{place} ({data.label_cell(dataset.labels[row])}): {text}"
+
+    added = {
+        LIKELIER: list(map(data.label_cell, found.columns[LIKELIER])),
+        WHY_LISTED: found.columns[WHY_LISTED],
+        SIMILAR: ["\n".join(map(evidence, places)) for places in found.columns[SIMILAR]],
+        LABEL_WAS: [TIE if each is None else as_one_cell(each) for each in labels],
+    }
+    data.write_sheet(found.positions, added, list(map(data.label_cell, labels)))
+    say(found.summary, stream=sys.stdout)
+    order = "the most doubtful first"
+    if any(map(is_disputed, doubted.votes)):
+        order = "first the coders' ties, with a blank label, and their other disputes"
+    print(
+        f"Wrote {len(doubted):,} row(s) to {request.output}, {order}; further down, "
+        "most are the model's own mistakes. Correct the labels there, and add it to your DATA."
+    )

@@ -9,6 +9,7 @@ KINDS = ("text", "number", "category", "boolean", "date", "vector")
 # 1970. A vector is the bytes of its floats in single precision. None is a missing value.
 Value = str | float | bytes | None
 VECTOR_TYPE = "<f4"
+VECTOR_FIELD = "vectors"  # the name of the field that a file of vectors gives
 NO_FIELDS: Mapping[str, Value] = {}
 
 

@@ -9,9 +9,8 @@ from scipy import sparse
 
 from termkernel.data.columns import plain_text
 from termkernel.data.dataset import Schema
-from termkernel.data.fields import Content, is_table, names_of
+from termkernel.data.fields import VECTOR_FIELD, Content, is_table, names_of
 from termkernel.data.kinds import Column, read_fields, settle_fields
-from termkernel.data.vector_file import FIELD_NAME
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes, listed
 from termkernel.io.references import lacks_abstract, reference_columns
@@ -157,7 +156,7 @@ def read_rows(X: Any, schema: Schema) -> list[Content]:
         X = X.to_numpy() if X.shape[1] == fields[0].length else X
     if not is_one_vector and isinstance(X, np.ndarray) and X.shape[1:] == (len(names),):
         X = pd.DataFrame(X, columns=names)
-    table = as_table(X, names[0] if is_one_vector else FIELD_NAME)
+    table = as_table(X, names[0] if is_one_vector else VECTOR_FIELD)
     if table is None and is_one_vector:
         raise TermKernelError(f"X must be an array of numbers, as rows × {fields[0].length:,}.")
     if table is None:
@@ -170,7 +169,7 @@ def read_rows(X: Any, schema: Schema) -> list[Content]:
     return read_fields(fields, _columns(table, names))[0]
 
 
-def as_table(X: Any, vector_name: str = FIELD_NAME) -> pd.DataFrame | None:
+def as_table(X: Any, vector_name: str = VECTOR_FIELD) -> pd.DataFrame | None:
     """With strings for its columns' names. None if X has one dimension, as a list of texts has."""
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         X = pd.DataFrame(X)

@@ -6,15 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.data.dataset import Dataset
-from termkernel.data.duplicates import duplicate_groups
-from termkernel.data.fields import time_field
-from termkernel.data.near_duplicates import (
+from termkernel.data.duplicates import (
     BOILERPLATE,
     blurred_sketches,
+    duplicate_groups,
     least_for_boilerplate,
     near_pairs,
     without_numbers,
 )
+from termkernel.data.fields import time_field
 
 MOST_TWINS = 10  # a text that more rows have is a stock phrase, which new rows will have too
 BLOCKS_OF_TIME = 10

@@ -23,8 +23,13 @@ from termkernel.data.files import check_files, open_one_of, reading_of
 from termkernel.data.kinds import Column, is_code, read_fields
 from termkernel.data.records import Key, Layout
 from termkernel.data.sheets import SOURCE, sheet_kind
-from termkernel.data.table_fields import column_names, lacking_column
-from termkernel.data.vector_file import read_vectors, vector_column, wrong_count
+from termkernel.data.table_fields import (
+    column_names,
+    lacking_column,
+    read_vectors,
+    vector_column,
+    wrong_count,
+)
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes
 from termkernel.io.opening import open_table

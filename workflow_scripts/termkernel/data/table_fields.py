@@ -1,10 +1,13 @@
-"""From the cells of the user's files to each document's fields."""
+"""From the cells of the user's files, and a .npy file of vectors, to each document's fields."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-from termkernel.data import vector_file
+import numpy as np
+
 from termkernel.data.columns import MissingColumnError, find_column
-from termkernel.data.fields import KINDS, Field, names_of
+from termkernel.data.fields import KINDS, VECTOR_FIELD, Field, names_of
 from termkernel.data.files import Files
 from termkernel.data.kinds import Column, kind_of, read_fields, settle_fields
 from termkernel.data.records import Key, Record, columns_of
@@ -13,6 +16,7 @@ from termkernel.data.same_row import REMARK_COLUMNS
 from termkernel.data.sheets import OUR_COLUMNS
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes, listed
+from termkernel.io.opening import reporting_os_errors
 from termkernel.io.table import cell_text, folded, tidy
 from termkernel.options import ReadOptions, option
 
@@ -43,7 +47,7 @@ def choose_fields(files: Files, options: ReadOptions, notes: Notes) -> list[Fiel
     for warning in warnings:
         notes.warn(warning)
     if options.vector_file:
-        fields.append(Field(vector_file.FIELD_NAME, "vector"))
+        fields.append(Field(VECTOR_FIELD, "vector"))
     return fields
 
 
@@ -57,10 +61,10 @@ def with_fields(
         if name is not None:
             columns[field.name] = _column(files, files.records, field.name, name)
         elif path := options.vector_file:
-            vectors = vector_file.read_vectors(path)
+            vectors = read_vectors(path)
             if len(vectors) != len(documents):
-                raise vector_file.wrong_count(path, len(vectors), len(documents))
-            columns[field.name] = vector_file.vector_column(field.name, path, vectors)
+                raise wrong_count(path, len(vectors), len(documents))
+            columns[field.name] = vector_column(field.name, path, vectors)
     contents, fields = read_fields(fields, columns)
 
     kept = []
@@ -92,7 +96,7 @@ def column_names(fields: Sequence[Field], options: ReadOptions) -> list[str | No
 
 
 def lacking_column(source: str, name: str) -> TermKernelError:
-    advice = f" Give its file with {option('vectors')}." if name == vector_file.FIELD_NAME else ""
+    advice = f" Give its file with {option('vectors')}." if name == VECTOR_FIELD else ""
     return TermKernelError(
         f"{source} lacks the column {listed([name])}, which the model reads.{advice}"
     )
@@ -142,3 +146,34 @@ def _column(files: Files, records: Sequence[Record], field_name: str, name: str)
             raise lacking_column(record.layout.table.name, name)
         cells.append(own[key])
     return Column(field_name, cells, lambda position: records[position].place)
+
+
+def read_vectors(path: Path) -> np.ndarray:
+    try:
+        with reporting_os_errors(path):
+            vectors = np.lib.format.open_memmap(path, "r")
+    except TermKernelError:
+        raise
+    except ValueError:
+        raise TermKernelError(
+            f"{path.name} is no .npy file of numbers. Write it with numpy.save, from an array of "
+            "floats."
+        ) from None
+    if vectors.ndim != 2 or vectors.dtype.kind not in "fiub" or not vectors.shape[1]:
+        raise TermKernelError(
+            f"{path.name} must hold numbers, as rows × dimensions. It has the shape "
+            f"{vectors.shape} and the type {vectors.dtype}."
+        )
+    return vectors
+
+
+def vector_column(name: str, path: Path, vectors: Any, first: int = 0) -> Column:
+    """`first` is the place of the first of these `vectors` in the file."""
+    return Column(name, list(vectors), lambda position: f"{path.name}, vector {first + position}")
+
+
+def wrong_count(path: Path, vectors: int, rows: int) -> TermKernelError:
+    return TermKernelError(
+        f"{path.name} has {vectors:,} vectors, but the data has {rows:,} rows. It needs one for "
+        "each row, in their order, also for the rows without a label or a text."
+    )

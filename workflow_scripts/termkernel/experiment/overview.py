@@ -10,9 +10,14 @@ import numpy as np
 from termkernel.corpora.reuters.subsets import SUBSETS
 from termkernel.data.aliases import with_aliases
 from termkernel.data.dataset import Dataset
-from termkernel.data.duplicates import conflict_warnings, duplicate_groups
+from termkernel.data.duplicates import (
+    WORTH_A_WARNING,
+    conflict_warnings,
+    duplicate_groups,
+    near_pairs,
+    sketches,
+)
 from termkernel.data.groups import named_groups
-from termkernel.data.near_duplicates import WORTH_A_WARNING, near_pairs, sketches
 from termkernel.experiment.design import Design
 from termkernel.io.notes import listed
 

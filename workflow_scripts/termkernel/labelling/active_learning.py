@@ -11,8 +11,7 @@ import numpy as np
 from scipy import linalg
 
 from termkernel.config.method import Method
-from termkernel.data.duplicates import duplicate_groups
-from termkernel.data.near_duplicates import near_pairs, sketches
+from termkernel.data.duplicates import duplicate_groups, near_pairs, sketches
 from termkernel.decision import certainty
 from termkernel.features.sample import Sample
 from termkernel.labelling.similarity import similarity

@@ -8,9 +8,8 @@ import numpy as np
 
 from termkernel.claims.calibration import calibrate
 from termkernel.config.method import Method
-from termkernel.data.duplicates import duplicate_groups
+from termkernel.data.duplicates import duplicate_groups, near_pairs, sketches
 from termkernel.data.groups import deal, linked
-from termkernel.data.near_duplicates import near_pairs, sketches
 from termkernel.decision import assign
 from termkernel.features.sample import Sample
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity

@@ -18,9 +18,8 @@ from termkernel.claims.calibrator import Calibrator
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import Quantifier
 from termkernel.data.dataset import Schema
-from termkernel.data.duplicates import Seen
+from termkernel.data.duplicates import Seen, Signatures
 from termkernel.data.fields import Field
-from termkernel.data.near_duplicates import Signatures
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.embedding import Embedding
 from termkernel.features.encoders import hub

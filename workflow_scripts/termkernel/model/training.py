@@ -11,9 +11,8 @@ from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.classes import choose_categories, label_matrix
 from termkernel.data.dataset import Dataset
-from termkernel.data.duplicates import Seen
+from termkernel.data.duplicates import Seen, blurred_sketches
 from termkernel.data.groups import families, in_blocks_of_time
-from termkernel.data.near_duplicates import blurred_sketches
 from termkernel.data.sheets import labels_before_check
 from termkernel.errors import TermKernelError, missing_extra, warn
 from termkernel.features.counts import counts_of

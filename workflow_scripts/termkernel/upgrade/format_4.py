@@ -12,8 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from termkernel.claims.calibration import Calibration, calibrate
-from termkernel.data.duplicates import fingerprints
-from termkernel.data.near_duplicates import near_pairs, sketches
+from termkernel.data.duplicates import fingerprints, near_pairs, sketches
 from termkernel.features.columns import hashed_categories
 from termkernel.features.terms import inverse_frequencies
 from termkernel.features.texts import FittedView, Texts, restore_view
