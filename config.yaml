@@ -97,6 +97,7 @@ encoder:                # for the views that name no encoder, as in the methods 
   max_tokens: 128       # the rest of a text is not read
   prompt: auto          # what goes before each text; auto is the model's own
   pooling: auto         # mean or cls, for an ONNX export that does not say; or sentence-transformers
+  precision: auto       # int8 or float32; auto is int8, which is faster, wherever that is right
 
 plot:
   published: true       # on Reuters, add the study's figures

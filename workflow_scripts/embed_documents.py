@@ -14,6 +14,7 @@ from termkernel.experiment.embeddings import embed_through_store
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import read_samples
 from termkernel.features.encoders.encoder import Encoder
+from termkernel.features.encoders.precision import precision_here
 from termkernel.features.sample import unlabelled_rows
 from termkernel.io.arrays import write_tree
 from termkernel.io.digest import digest
@@ -50,6 +51,7 @@ def main(
         source = each.pop("source")
         folder = folder_of_copy(each["settings"], source["sha256"], copies)
         how = {"model": str(folder), "prompt": source["prompt"], "pooling": source["pooling"]}
+        how["precision"] = precision_here(source["precision"])  # each has its own store
         each["key"] = Encoder(**each["settings"]).key
         copy = Encoder(**each["settings"] | how)
         store = folder / digest([code, replace(copy, model="").key])

@@ -13,7 +13,9 @@ from tiny_encoder import write_tiny_encoder
 
 
 def parts_of(folder, text, max_tokens=128):
-    encoded = next(Encoder(str(folder), max_tokens, inner_layers=True).encode([text]))
+    encoded = next(
+        Encoder(str(folder), max_tokens, inner_layers=True, precision="float32").encode([text])
+    )
     return dict(zip(PARTS, np.split(encoded[:-1], len(PARTS)), strict=True))
 
 
@@ -46,10 +48,11 @@ def test_weights_in_half_precision_and_with_a_prefix_are_read(tmp_path):
     assert parts_of(tmp_path, "parcel")["output"] == unit_mean(last)
 
 
-def test_neither_batches_nor_threads_change_a_vector(tmp_path):
+@pytest.mark.parametrize("precision", ["int8", "float32"])
+def test_neither_batches_nor_threads_change_a_vector(tmp_path, precision):
     write_tiny_bert(tmp_path)
     texts = [" ".join("abc"[number % 3] * (number % 7)) for number in range(600)]
-    encoder = Encoder(str(tmp_path), 16, inner_layers=True)
+    encoder = Encoder(str(tmp_path), 16, inner_layers=True, precision=precision)
     alone = [next(encoder.encode([text])) for text in texts]
     assert np.array_equal(list(encoder.encode(texts, threads=2)), alone, equal_nan=True)
 

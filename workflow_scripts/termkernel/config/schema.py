@@ -73,6 +73,7 @@ class EncoderKeys(Section):
     max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 128
     prompt: str = "auto"
     pooling: Annotated[str, one_of("auto", "mean", "cls", "sentence-transformers")] = "auto"
+    precision: Annotated[str, one_of("auto", "int8", "float32")] = "auto"
 
 
 class EncoderSettings(EncoderKeys):

@@ -287,7 +287,7 @@ def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings)
         del own["models"]
     given = above | own
     # A prompt or a pooling suits one model only.
-    inherited = {"max_tokens"} if "models" in given else set(EncoderKeys.model_fields)
+    inherited = {"max_tokens", "precision"} if "models" in given else set(EncoderKeys.model_fields)
     keys = EncoderKeys(**usual.model_dump(include=inherited) | given)
     models = dict.fromkeys(keys.models or [USUAL_ENCODER])
     return [{"model": model, **keys.model_dump(exclude={"models"})} for model in models]

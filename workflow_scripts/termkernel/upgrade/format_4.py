@@ -66,6 +66,8 @@ def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
 
 
 def _view(view: dict[str, Any]) -> dict[str, Any]:
+    if view["kind"] == "embedding":
+        return {**view, "precision": "float32"}
     if view["kind"] != "columns":
         return view
     return {**view, "aspects": list(map(_aspect, view["aspects"]))}

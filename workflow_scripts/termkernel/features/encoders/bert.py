@@ -2,124 +2,142 @@
 
 Unlike a publisher's export, it gives the tokens' vectors after every layer. It has no attention
 mask, so the texts of a batch must have the same number of tokens.
+
+In 8 bits, the linear layers multiply integers, and all else stays in floating point. Each token
+and each column of weights has its own scale, so that no text affects another.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from termkernel.features.encoders.graph import Graph, Network
+
+INT8 = "int8"
+FLOAT32 = "float32"
 INPUT = "token_vectors"  # rows of TOKEN_TABLE, which is most of the weights and stays outside
 TOKEN_TABLE = "embeddings.word_embeddings.weight"
-OPSET = 20  # the first with Gelu
-IR_VERSION = 9  # onnx's own default can be too new for ONNX Runtime
+LEAST_GELU = -0.17
+# The byte that stands for 0. GELU's values are hardly ever far below it, so it has finer steps.
+ZERO = 128
+ZERO_AFTER_GELU = 16
+LEAST_SCALE = 1e-20  # for a row of zeros
 
 
-def bert_graph(
-    config: Mapping[str, Any], weights: Mapping[str, np.ndarray]
-) -> tuple[bytes, dict[str, np.ndarray]]:
-    """Return the graph, and the weights that it refers to. Those are handed over beside it.
-
-    It has an output for each layer, in order, of texts × tokens × dimensions.
-    """
-    graph = _Graph(config, weights)
-    states = graph.embeddings()
+def bert_network(
+    config: Mapping[str, Any], weights: Mapping[str, np.ndarray], precision: str
+) -> Network:
+    """It has an output for each layer, in order, of texts × tokens × dimensions."""
+    bert = _Bert(config, weights, precision)
+    states = bert.embeddings()
     outputs = []
     for layer in range(config["num_hidden_layers"]):
-        states = graph.attention(states, f"encoder.layer.{layer}.attention")
-        states = graph.feed_forward(states, f"encoder.layer.{layer}")
-        outputs.append(states)
-    return graph.serialised(outputs), graph.used_weights
+        states = bert.attention(states, f"encoder.layer.{layer}.attention")
+        states = bert.feed_forward(states, f"encoder.layer.{layer}")
+        outputs.append(bert.by_text(states))
+    return bert.network(INPUT, ["texts", "tokens", config["hidden_size"]], outputs)
 
 
-class _Graph:
-    """Each method adds nodes, and returns the name of their result."""
+class Quantised(NamedTuple):
+    """The names of a matrix's bytes, of the one that stands for 0, and of each row's scale."""
 
-    def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
+    integers: str
+    zero: str
+    scales: str
+
+
+def quantised(graph: Graph, rows: str, after_gelu: bool = False) -> Quantised:
+    across = graph.integers(1)
+    zero = ZERO_AFTER_GELU if after_gelu else ZERO
+    least_scale = -LEAST_GELU / zero if after_gelu else LEAST_SCALE
+    largest = graph.node("ReduceMax", rows if after_gelu else graph.node("Abs", rows), across)
+    scales = graph.node("Div", largest, graph.constant(np.float32(255 - zero)))
+    scales = graph.node("Max", scales, graph.constant(np.float32(least_scale)))
+    flat_scales = graph.node("Squeeze", scales, across)
+    zero_byte = graph.constant(np.uint8(zero))
+    zeros = graph.node("Expand", zero_byte, graph.node("Shape", flat_scales))
+    integers = graph.node("QuantizeLinear", rows, flat_scales, zeros, axis=0)
+    return Quantised(integers, zero_byte, scales)
+
+
+def integer_product(graph: Graph, rows: Quantised, weight: np.ndarray) -> str:
+    """The rows times the transposed `weight`."""
+    scales = (np.abs(weight).max(axis=1) / 127).clip(LEAST_SCALE)
+    integers = np.rint(weight / scales[:, None]).astype(np.int8)
+    product = graph.fused(
+        "MatMulIntegerToFloat",
+        rows.integers,
+        graph.weight(integers.T),
+        graph.constant(np.float32(1)),
+        graph.weight(scales),
+        rows.zero,
+    )
+    return graph.node("Mul", product, rows.scales)
+
+
+class _Bert(Graph):
+    """Between its methods, the states are a matrix with a row for each token of the batch."""
+
+    def __init__(
+        self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray], precision: str
+    ) -> None:
+        super().__init__()
         self._config = config
-        self._weights = weights
-        self._nodes: list[Any] = []
-        self.used_weights: dict[str, np.ndarray] = {}
+        self._stored = weights
+        self._precision = precision
+        self._batch_shape = self.node("Shape", INPUT)
 
     def embeddings(self) -> str:
-        length = self._node("Shape", INPUT, start=1, end=2)
-        every_position = self._weight("embeddings.position_embeddings.weight")
-        positions = self._node("Slice", every_position, self._integers(0), length)
-        segments = self._weight("embeddings.token_type_embeddings.weight")
-        first_segment = self._node("Gather", segments, self._integers(0))
-        summed = self._node("Add", self._node("Add", INPUT, first_segment), positions)
+        first_segment = self._read("embeddings.token_type_embeddings.weight")[0]
+        every_position = self._read("embeddings.position_embeddings.weight") + first_segment
+        length = self.node("Shape", INPUT, start=1, end=2)
+        positions = self.node("Slice", self.weight(every_position), self.integers(0), length)
+        summed = self._by_token(self.node("Add", INPUT, positions))
         return self._layer_norm(summed, "embeddings.LayerNorm")
 
     def attention(self, states: str, name: str) -> str:
+        parts = [f"{name}.self.{part}" for part in ("query", "key", "value")]
+        projected = map(self.by_text, self._products(states, parts))
+        bias = self.weight(np.concatenate([self._read(f"{part}.bias") for part in parts]))
         heads = self._config["num_attention_heads"]
-        head_size = self._config["hidden_size"] // heads
-
-        def by_head(part: str, axes: list[int]) -> str:
-            projected = self._linear(states, f"{name}.self.{part}")
-            split = self._node("Reshape", projected, self._integers(0, 0, heads, head_size))
-            return self._node("Transpose", split, perm=axes)
-
-        scores = self._node("MatMul", by_head("query", [0, 2, 1, 3]), by_head("key", [0, 2, 3, 1]))
-        scaled = self._node("Mul", scores, self._node("Constant", value_float=head_size**-0.5))
-        mixed = self._node("MatMul", self._node("Softmax", scaled), by_head("value", [0, 2, 1, 3]))
-        by_token = self._node("Transpose", mixed, perm=[0, 2, 1, 3])
-        joined = self._node("Reshape", by_token, self._integers(0, 0, heads * head_size))
-        return self._residual(states, joined, f"{name}.output")
+        mixed = self.fused("MultiHeadAttention", *projected, bias, num_heads=heads)
+        [update] = self._products(self._by_token(mixed), [f"{name}.output.dense"])
+        return self._residual(states, update, f"{name}.output")
 
     def feed_forward(self, states: str, name: str) -> str:
-        widened = self._node("Gelu", self._linear(states, f"{name}.intermediate.dense"))
-        return self._residual(states, widened, f"{name}.output")
+        [widened] = self._products(states, [f"{name}.intermediate.dense"])
+        active = self.fused("BiasGelu", widened, self._named(f"{name}.intermediate.dense.bias"))
+        [update] = self._products(active, [f"{name}.output.dense"], after_gelu=True)
+        return self._residual(states, update, f"{name}.output")
 
-    def serialised(self, outputs: list[str]) -> bytes:
-        from onnx import TensorProto, helper
+    def by_text(self, states: str) -> str:
+        return self.node("Reshape", states, self._batch_shape)
 
-        outside = [
-            TensorProto(
-                name=name,
-                dims=weight.shape,
-                data_type=TensorProto.FLOAT,
-                data_location=TensorProto.EXTERNAL,
-                external_data=[{"key": "location", "value": name}],
-            )
-            for name, weight in self.used_weights.items()
-        ]
-        shape = ["texts", "tokens", self._config["hidden_size"]]
-        graph = helper.make_graph(
-            self._nodes,
-            "bert",
-            [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, shape)],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            outside,
-        )
-        opsets = [helper.make_opsetid("", OPSET)]
-        model = helper.make_model(graph, ir_version=IR_VERSION, opset_imports=opsets)
-        return model.SerializeToString()
+    def _by_token(self, states: str) -> str:
+        return self.node("Reshape", states, self.integers(-1, self._config["hidden_size"]))
+
+    def _products(self, states: str, layers: Sequence[str], after_gelu: bool = False) -> list[str]:
+        """With each linear layer's weights. Its bias is left to the operator that follows."""
+        weights = [self._read(f"{layer}.weight") for layer in layers]
+        if self._precision == FLOAT32:
+            return [self.node("MatMul", states, self.weight(weight.T)) for weight in weights]
+        rows = quantised(self, states, after_gelu)
+        return [integer_product(self, rows, weight) for weight in weights]
 
     def _residual(self, states: str, update: str, name: str) -> str:
-        summed = self._node("Add", self._linear(update, f"{name}.dense"), states)
-        return self._layer_norm(summed, f"{name}.LayerNorm")
-
-    def _linear(self, states: str, name: str) -> str:
-        product = self._node("MatMul", states, self._weight(f"{name}.weight", transposed=True))
-        return self._node("Add", product, self._weight(f"{name}.bias"))
+        # ONNX Runtime's SkipLayerNormalization does all this in one, but several times slower.
+        biased = self.node("Add", update, self._named(f"{name}.dense.bias"))
+        return self._layer_norm(self.node("Add", biased, states), f"{name}.LayerNorm")
 
     def _layer_norm(self, states: str, name: str) -> str:
-        scale = self._weight(f"{name}.weight")
-        bias = self._weight(f"{name}.bias")
+        scale = self._named(f"{name}.weight")
+        bias = self._named(f"{name}.bias")
         epsilon = float(self._config.get("layer_norm_eps", 1e-12))
-        return self._node("LayerNormalization", states, scale, bias, epsilon=epsilon)
+        return self.node("LayerNormalization", states, scale, bias, epsilon=epsilon)
 
-    def _weight(self, name: str, transposed: bool = False) -> str:
-        weight = self._weights[name].T if transposed else self._weights[name]
-        self.used_weights[name] = np.ascontiguousarray(weight, np.float32)
-        return name
+    def _named(self, name: str) -> str:
+        return self.weight(self._read(name))
 
-    def _integers(self, *values: int) -> str:
-        return self._node("Constant", value_ints=list(values))
-
-    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        from onnx import helper
-
-        output = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
-        return output
+    def _read(self, name: str) -> np.ndarray:
+        return np.asarray(self._stored[name], np.float32)

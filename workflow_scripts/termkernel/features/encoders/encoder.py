@@ -14,6 +14,7 @@ from termkernel.features.encoders import hub
 from termkernel.features.encoders.cache import through_cache
 from termkernel.features.encoders.files import BERT, EXPORT, Source, find_encoder
 from termkernel.features.encoders.language import Vocabulary
+from termkernel.features.encoders.precision import precision_here, settled_precision
 from termkernel.features.encoders.runtimes import (
     Runtime,
     bert_runtime,
@@ -38,6 +39,7 @@ class Encoder:
     prompt: str = "auto"
     pooling: str = "auto"
     inner_layers: bool = False
+    precision: str = "auto"
 
     @classmethod
     def restore(cls, record: dict[str, Any]) -> Self:
@@ -61,6 +63,7 @@ class Encoder:
             "model": self.model,
             "max_tokens": self.max_tokens,
             "inner_layers": self.inner_layers,
+            "precision": settled_precision(source, self.precision),
             **source.described(),
         }
         if source.runtime == EXPORT:
@@ -69,6 +72,11 @@ class Encoder:
         if hub.is_folder(self.model):
             return record | {"model": str(source.folder.absolute())}
         return record
+
+    @property
+    def precision_here(self) -> str:
+        """The record's, unless this processor is unfit for it."""
+        return precision_here(self.record["precision"])
 
     def recorded_source(self) -> Source:
         """The files that the `record` names, of an encoder that is not in it."""
@@ -107,7 +115,9 @@ class Encoder:
         if not self.record["sha256"]:  # the first model format did not say which encoder it holds
             return self.encode(texts, threads)
         deciding = ("sha256", "max_tokens", "prompt", "pooling", "inner_layers")
-        identity = digest([VECTORS_VERSION, *(self.record[key] for key in deciding)])
+        identity = digest(
+            [VECTORS_VERSION, self.precision_here, *(self.record[key] for key in deciding)]
+        )
         return through_cache(texts, identity, partial(self.encode, threads=threads))
 
     def columns(self, part: str, encoded_width: int) -> slice:
@@ -135,5 +145,6 @@ class Encoder:
             prompt, pooling = record["prompt"], record["pooling"]
             return export_runtime(network, tokeniser, self.max_tokens, prompt, pooling)
         if record["runtime"] == BERT:
-            return bert_runtime(self.recorded_source(), self.max_tokens, self.inner_layers)
+            source = self.recorded_source()
+            return bert_runtime(source, self.max_tokens, self.inner_layers, self.precision_here)
         return library_runtime(self.recorded_source(), self.max_tokens)

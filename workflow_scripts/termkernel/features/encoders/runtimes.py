@@ -1,16 +1,16 @@
 """Running an encoder: as an ONNX export, as our own BERT graph, or in sentence-transformers."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from termkernel.errors import TermKernelError
-from termkernel.features.encoders.bert import INPUT, TOKEN_TABLE, bert_graph
+from termkernel.features.encoders.bert import INPUT, TOKEN_TABLE, bert_network
 from termkernel.features.encoders.files import BERT_WEIGHTS, Source, read_config
+from termkernel.features.encoders.graph import Network
 from termkernel.features.encoders.tokenising import Tokenise, load_tokeniser
 
 TOKENS_PER_BATCH = 512
@@ -31,7 +31,7 @@ class Runtime(NamedTuple):
 def export_runtime(
     network: bytes, tokeniser: bytes, max_tokens: int, prompt: str, pooling: str
 ) -> Runtime:
-    session = _session(network)
+    session = Network(network, weights={}).session()
     tokenise = load_tokeniser(tokeniser, max_tokens)
     inputs = {entry.name: entry.shape for entry in session.get_inputs()}
     if unknown := inputs.keys() - {"input_ids", "attention_mask", "token_type_ids", "position_ids"}:
@@ -57,7 +57,7 @@ def export_runtime(
     return Runtime(run, tokenise)
 
 
-def bert_runtime(source: Source, max_tokens: int, inner_layers: bool) -> Runtime:
+def bert_runtime(source: Source, max_tokens: int, inner_layers: bool, precision: str) -> Runtime:
     from safetensors.numpy import load_file
 
     folder = source.folder
@@ -66,10 +66,11 @@ def bert_runtime(source: Source, max_tokens: int, inner_layers: bool) -> Runtime
         stored = load_file(folder / BERT_WEIGHTS)
         stored = {name.removeprefix("bert."): weight for name, weight in stored.items()}
         token_table = stored[TOKEN_TABLE]
-        network, weights = bert_graph(config, stored)
+        network = bert_network(config, stored, precision)
     except KeyError as error:
         raise TermKernelError(f"The encoder in {folder} lacks {error}.") from None
-    session = _session(network, weights)
+    del stored
+    session = network.session()
     layers = [output.name for output in session.get_outputs()]
     wanted = [layers[round(INNER_DEPTH * len(layers)) - 1], layers[-1]]
 
@@ -105,23 +106,6 @@ def library_runtime(source: Source, max_tokens: int) -> Runtime:
         return loaded.encode(texts, prompt=source.prompt, show_progress_bar=False)[:, None]
 
     return Runtime(run, lambda text: list(loaded.tokenizer.encode(text)))
-
-
-def _session(network: bytes, weights: Mapping[str, np.ndarray] | None = None) -> Any:
-    # Its official builds report their use to Microsoft, unless this is set before they are loaded.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    try:
-        if weights:  # the session copies them
-            values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
-            options.add_external_initializers(list(weights), values)
-        return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-    except Exception as error:
-        raise TermKernelError(f"The encoder's files cannot be loaded: {error}") from None
 
 
 def _in_batches(
