@@ -1,7 +1,9 @@
 """The cache of vectors on disk."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -84,6 +86,27 @@ def test_a_cache_that_cannot_be_used_costs_only_time(save, in_the_way):
     with pytest.warns(UserWarning, match="cannot be used") as warned:
         assert newly_encoded(["a"]) == ["a"]
     assert len(warned) == 1
+
+
+def test_a_damaged_page_is_noticed_and_mended(cache):
+    texts = ["a", "bb", "ccc"]
+    newly_encoded(texts)
+    content = cache.read_bytes()
+    cache.write_bytes(content.replace(np.full(900, 2, "f4").tobytes(), bytes(3600)))
+    with pytest.warns(UserWarning, match="damaged"):
+        assert newly_encoded(texts) == ["bb"]
+    assert newly_encoded(texts) == []
+
+
+@pytest.mark.parametrize(
+    "damage", ["NULL", "x''", "substr(vector, 1, 99)", "(SELECT vector FROM vectors LIMIT 1)"]
+)
+def test_a_vector_that_is_lost_cut_or_anothers_is_encoded_anew(cache, damage):
+    newly_encoded(["a", "bb"])
+    with closing(sqlite3.connect(cache)) as database, database:
+        database.execute(f"UPDATE vectors SET vector = {damage} WHERE rowid = 2")
+    with pytest.warns(UserWarning, match="damaged"):
+        assert newly_encoded(["a", "bb"]) == ["bb"]
 
 
 def test_several_processes_share_it_while_it_overflows(monkeypatch):

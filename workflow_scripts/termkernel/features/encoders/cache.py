@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
@@ -16,6 +17,7 @@ LIMIT = "TERMKERNEL_VECTOR_CACHE_MB"
 USUAL_MEGABYTES = 1000
 TEXTS_AT_ONCE = 512  # so many are lost if the run is stopped
 SECONDS_TO_WAIT = 30  # for another process's write
+CHECKSUM_BYTES = 4
 
 Encode = Callable[[list[str]], Iterable[np.ndarray]]
 
@@ -45,6 +47,7 @@ class _Cache:
         self._limit = limit
         self._is_on = limit > 0
         self._path = cache_folder() / "vectors.sqlite"
+        self._has_shown_damage = False
 
     def read(self, keys: list[bytes]) -> dict[bytes, np.ndarray]:
         rows = []
@@ -53,14 +56,20 @@ class _Cache:
             with self._giving_up_on_errors(), closing(self._connect()) as database:
                 query = f"SELECT key, vector FROM vectors WHERE key IN ({marks})"
                 rows = database.execute(query, keys).fetchall()
-        return {key: np.frombuffer(vector, np.float32) for key, vector in rows}
+        intact = [(key, stored) for key, stored in rows if _is_intact(key, stored)]
+        if len(intact) < len(rows) and not self._has_shown_damage:
+            self._has_shown_damage = True
+            warn(f"Some vectors in the cache {self._path} are damaged, and are encoded anew.")
+        return {key: np.frombuffer(stored[CHECKSUM_BYTES:], np.float32) for key, stored in intact}
 
     def write(self, vectors: dict[bytes, np.ndarray]) -> None:
         if not self._is_on:
             return
-        rows = [(key, vector.astype(np.float32).tobytes()) for key, vector in vectors.items()]
+        rows = [
+            (key, _sealed(key, each.astype(np.float32).tobytes())) for key, each in vectors.items()
+        ]
         with self._giving_up_on_errors(), closing(self._connect()) as database, database:
-            database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+            database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
             self._make_room(database, vector_bytes=len(rows[0][1]))
 
     def _make_room(self, database: sqlite3.Connection, vector_bytes: int) -> None:
@@ -98,6 +107,17 @@ class _Cache:
 
 def _key(encoder: str, text: str) -> bytes:
     return hashlib.sha256(f"{encoder}\0{text}".encode(errors="surrogatepass")).digest()[:16]
+
+
+def _sealed(key: bytes, vector: bytes) -> bytes:
+    """SQLite checks no content. The checksum covers the key too, for a vector in the wrong row."""
+    return zlib.crc32(key + vector).to_bytes(CHECKSUM_BYTES) + vector
+
+
+def _is_intact(key: object, stored: object) -> bool:
+    if not (isinstance(key, bytes) and isinstance(stored, bytes)):
+        return False
+    return stored == _sealed(key, stored[CHECKSUM_BYTES:])
 
 
 def _limit_in_bytes() -> float:
