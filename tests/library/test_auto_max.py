@@ -215,6 +215,7 @@ def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):
     assert "meaning by a (" in said
     assert "meaning by b (" in said
     assert f"does not hold {tmp_path / 'a'} and {tmp_path / 'b'}." in said
+    assert hub.COPIES not in said  # that advice comes once, with a download
     assert "by b (" in command("fit --method AUTO-EMBED --encoder a --encoder b -o m", FILE).stdout
     for line in ("fit", "suggest", "check"):
         with pytest.raises(TermKernelError, match=r"AUTO.* no view.* --encoder"):
@@ -257,6 +258,7 @@ def test_the_real_download_is_announced_with_its_size_and_pinned(tmp_path):
     variables = environment(HF_HUB_CACHE=str(tmp_path))
     first, second = (checked([sys.executable, "-c", program], tmp_path, variables) for _ in "12")
     assert f"Downloading {hub.MINILM} (91 MB)" in first.stderr
+    assert hub.COPIES in first.stderr
     assert "Downloading" not in second.stderr
     assert [path.name for path in tmp_path.glob("*/snapshots/*")] == [hub.PINNED[hub.MINILM]]
 

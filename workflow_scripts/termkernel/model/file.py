@@ -22,7 +22,6 @@ from termkernel.data.duplicates import Seen, Signatures
 from termkernel.data.fields import Field
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.embedding import Embedding
-from termkernel.features.encoders import hub
 from termkernel.features.encoders.files import EXPORT
 from termkernel.features.texts import Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
@@ -146,10 +145,7 @@ def needed_encoders(model: Model) -> str | None:
     outside = list(dict.fromkeys(each["model"] for each in records if each["runtime"] != EXPORT))
     if not outside:
         return None
-    sentence = f'The file needs the extra "embed", and does not hold {" and ".join(outside)}.'
-    if not any(map(hub.is_folder, outside)):
-        sentence += " Another machine downloads what it lacks on first use."
-    return f"{sentence} Without a network, put copies in the folder that {hub.COPIES} names."
+    return f'The file needs the extra "embed", and does not hold {" and ".join(outside)}.'
 
 
 def _stored_predictor(predictor: Predictor) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -96,16 +97,25 @@ def find_encoder(
             return None
         return Source(folder, bert_files(folder), revision, prompt, "mean", BERT)
 
-    if pooling != LIBRARY and (not described or _is_plain_mean(folder)):
-        for way in (as_bert, as_export) if inner_layers else (as_export, as_bert):
-            if source := way():
-                return source
-    if not described:
-        raise TermKernelError(
-            f"The encoder {model} must hold tokenizer.json and {' or '.join(NETWORKS)}, with "
-            "the weights inside it, or be a sentence-transformers model, with modules.json."
-        )
-    return Source(folder, _library_files(model, revision), revision, prompt, LIBRARY, LIBRARY)
+    def as_library() -> Source:
+        if not described:
+            raise TermKernelError(
+                f"The encoder {model} must hold tokenizer.json and {' or '.join(NETWORKS)}, with "
+                "the weights inside it, or be a sentence-transformers model, with modules.json."
+            )
+        return Source(folder, _library_files(model, revision), revision, prompt, LIBRARY, LIBRARY)
+
+    if pooling == LIBRARY or (described and not _is_plain_mean(folder)):
+        return as_library()
+    if inner_layers and (source := as_bert()):
+        return source
+    try:
+        export = as_export()
+    except hub.NotDownloadedError:
+        with suppress(TermKernelError):  # the same network may be here in another form
+            return as_bert() or as_library()
+        raise
+    return export or as_bert() or as_library()
 
 
 def read_config(path: Path) -> Any:

@@ -25,6 +25,10 @@ PINNED = {
 COPIES = "TERMKERNEL_ENCODERS"  # names a folder that has a folder for each encoder
 
 
+class NotDownloadedError(TermKernelError):
+    """Some files of an encoder are not on this machine, and cannot be fetched."""
+
+
 def has_extra(*more_packages: str) -> bool:
     return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", *more_packages)))
 
@@ -75,7 +79,8 @@ def _announce_download(model: str, revision: str, patterns: tuple[str, ...]) -> 
         if size := sum(file.file_size or 0 for file in files if file.will_download):
             announce(
                 f"Downloading {model} ({size / 1e6:,.0f} MB) from the Hugging Face Hub into "
-                f"{constants.HF_HUB_CACHE}. This happens once."
+                f"{constants.HF_HUB_CACHE}. This happens once. For a machine without a network, "
+                f"put a copy in the folder that {COPIES} names."
             )
 
 
@@ -92,7 +97,7 @@ def _download(model: str, revision: str | None, patterns: tuple[str, ...]) -> Pa
         )
     except Exception as error:  # the Hub's client passes on its HTTP library's errors
         cause = str(error).strip().partition("\n")[0]
-        raise TermKernelError(
+        raise NotDownloadedError(
             f"The encoder '{model}' was not found on this machine, and "
             f"{_why_not_downloaded(error)} ({cause})"
         ) from None
