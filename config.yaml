@@ -94,7 +94,7 @@ evaluation:
 encoder:                # for the views that name no encoder, as in the methods with EMBED in their name
   models: []            # names on the Hugging Face Hub, or folders; empty is Xenova/all-MiniLM-L6-v2
   replace_auto: true    # whether they also take the place of AUTO-MAX's own choice
-  max_tokens: 128       # the rest of a text is not read
+  max_tokens: 8192      # of a longer text, windows from all over it are read
   prompt: auto          # what goes before each text; auto is the model's own
   pooling: auto         # mean or cls, for an ONNX export that does not say; or sentence-transformers
   precision: auto       # int8 or float32; auto is int8, which is faster, wherever that is right

@@ -15,11 +15,13 @@ def main(
     design: Path | None, documents: Path | None, encoders: Path, asked: dict[str, Any], copies: Path
 ) -> None:
     """The documents are given only where the choice depends on them."""
-    training_texts = []
+    training_texts: list[str] = []
+    class_texts: list[str] = []
     if design and documents:
         experiment, texts = read_prepared(design, documents)
         training_texts = texts.take(experiment.language_rows).strings()
-    choice = choose_encoders(asked["method"], asked["encoders"], training_texts)
+        class_texts = experiment.listed_class_texts if asked["class_names"] else []
+    choice = choose_encoders(asked["method"], asked["encoders"], training_texts, class_texts)
     sources = [
         {"settings": settings, "source": copy_encoder(settings, copies)}
         for each in asked["encoders"]

@@ -34,7 +34,7 @@ def test_each_part_is_what_the_formulas_give(tmp_path, name, prompt, words):
     assert parts["opening"] == unit_mean(inner[1 + len(prompt) :][:2])
 
 
-@pytest.mark.parametrize(("max_tokens", "read"), [(10, 10), (500, POSITIONS)])
+@pytest.mark.parametrize(("max_tokens", "read"), [(10, 10), (POSITIONS + 1, POSITIONS)])
 def test_a_long_text_is_cut_where_the_setting_or_the_network_ends(tmp_path, max_tokens, read):
     *_, last = layer_states(write_tiny_bert(tmp_path), ["[CLS]", *["my"] * (read - 2), "[SEP]"])
     assert parts_of(tmp_path, "my " * 900, max_tokens)["output"] == unit_mean(last)

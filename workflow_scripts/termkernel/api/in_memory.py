@@ -75,7 +75,8 @@ class Experiment:
         pooled = defaultdict[int, dict[str, Any]](dict).__getitem__
         training_texts = texts.take(design.language_rows).strings()
         methods = {
-            name: settle_encoders(each, training_texts) for name, each in grid.methods.items()
+            name: settle_encoders(each, training_texts, design.listed_class_texts)
+            for name, each in grid.methods.items()
         }
 
         @cache

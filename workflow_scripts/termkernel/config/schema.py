@@ -70,7 +70,7 @@ class EncoderKeys(Section):
     """The keys of `encoder` that a definition and a view have too."""
 
     models: Texts = []
-    max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 128
+    max_tokens: Annotated[Count, Field(ge=8), expecting("a whole number of at least 8")] = 8192
     prompt: str = "auto"
     pooling: Annotated[str, one_of("auto", "mean", "cls", "sentence-transformers")] = "auto"
     precision: Annotated[str, one_of("auto", "int8", "float32")] = "auto"

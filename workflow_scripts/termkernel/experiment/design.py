@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termkernel.data.class_list import class_texts
 from termkernel.errors import TermKernelError
 from termkernel.io.arrays import read_tree
 
@@ -54,6 +55,11 @@ class Design:
     def language_rows(self) -> np.ndarray:
         """The documents by whose language a method's encoders are chosen, once for all samples."""
         return self.partitions[0].readable
+
+    @property
+    def listed_class_texts(self) -> list[str]:
+        """The names and descriptions, if a list has given them. Their language counts too."""
+        return class_texts(self.categories, self.descriptions).texts if self.descriptions else []
 
     @property
     def pool_size(self) -> int:

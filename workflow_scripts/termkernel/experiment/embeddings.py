@@ -24,10 +24,9 @@ def read_embeddings(path: Path | None, method: Method, texts: Texts) -> Method:
     if not path:
         return method
     stored = read_tree(path)
-    strings = [*texts.take(stored["rows"]).strings(), *stored["names"]]
     for each in stored["encoders"]:
         known = texts.known_vectors(each["key"])
-        known.update(zip(strings, each["vectors"], strict=True))
+        known.update(zip(stored["pieces"], each["vectors"], strict=True))
     return EncoderChoice(**stored["choice"]).applied_to(method)
 
 

@@ -9,16 +9,22 @@ from termkernel.features.encoders.language import suited_encoders
 from termkernel.progress import announce
 
 
-def settle_encoders(method: Method, texts: Sequence[str]) -> Method:
-    """Return the method as it is trained on these texts."""
-    return choose_encoders(method.name, method.encoders, texts).applied_to(method)
+def settle_encoders(
+    method: Method, texts: Sequence[str], class_texts: Sequence[str] = ()
+) -> Method:
+    """Return the method as it is trained on these texts, and on a list of classes."""
+    is_read = method.reads_class_texts(has_list=True)
+    choice = choose_encoders(method.name, method.encoders, texts, class_texts if is_read else ())
+    return choice.applied_to(method)
 
 
-def choose_encoders(method: str, asked: Sequence[dict], texts: Sequence[str]) -> EncoderChoice:
+def choose_encoders(
+    method: str, asked: Sequence[dict], texts: Sequence[str], class_texts: Sequence[str]
+) -> EncoderChoice:
     """`asked` are the `encoders` of the method with that name. The choice is announced."""
     choice = EncoderChoice()
     if any(each["model"] == AUTOMATIC for each in asked):
-        models, reason = suited_encoders(texts)
+        models, reason = suited_encoders(texts, class_texts)
         names = " and ".join(map(short_name, models))
         announce(f"{method} reads with {names}, since {reason}.")
         choice = EncoderChoice(list(models))

@@ -118,23 +118,23 @@ class Sample:
     def fitted(self, view: View, is_large: bool = False) -> FittedView:
         if is_large:
             texts = self.pool if view.pooled else self.texts
-            return _fitted_on(large_samples.texts_to_fit(view, texts), view)
+            return self._fitted_on(large_samples.texts_to_fit(view, texts), view)
         if not view.pooled:
             reads_unlabelled = view.is_pretrained or not len(self.labels)
             texts = self.with_unlabelled if reads_unlabelled else self.texts
-            return _fitted_on(texts, view)
+            return self._fitted_on(texts, view)
         if view.name not in self.pooled:
-            self.pooled[view.name] = _fitted_on(self.pool, view)
+            self.pooled[view.name] = self._fitted_on(self.pool, view)
         return self.pooled[view.name]
+
+    def _fitted_on(self, texts: Texts, view: View) -> FittedView:
+        pool = {"pool": _read_by(view, self.pool)} if view.is_pretrained else {}
+        fitted = fit_view(_read_by(view, texts), view.kind, view.options | pool)
+        return FieldView(view.field, fitted) if view.field else fitted
 
 
 def _read_by(view: View, texts: Texts) -> Texts:
     return texts.of_field(view.field) if view.field else texts
-
-
-def _fitted_on(texts: Texts, view: View) -> FittedView:
-    fitted = fit_view(_read_by(view, texts), view.kind, view.options)
-    return FieldView(view.field, fitted) if view.field else fitted
 
 
 def unlabelled_rows(

@@ -5,14 +5,12 @@ import email.policy
 import io
 import re
 from contextlib import suppress
-from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
 from termkernel.io.decoding import decoded
+from termkernel.io.markup import visible_blocks
 
-_UNSEEN_TAGS = {"script", "style", "title"}
-_INLINE_TAGS = {"a", "b", "em", "font", "i", "span", "strong", "u"}
 # Names that Python does not know, or by which mail programs mean a larger set of characters.
 _CODECS = {
     "gb2312": "gb18030",
@@ -27,29 +25,6 @@ _CODECS = {
 }
 _CHARSET_OF_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[bq]\?)", re.IGNORECASE)
 _SIGNATURE_LINE = "-- "
-
-
-class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._is_hidden = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._is_hidden = tag in _UNSEEN_TAGS
-        self._separate(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._is_hidden = False
-        self._separate(tag)
-
-    def handle_data(self, data: str) -> None:
-        if not self._is_hidden:
-            self.pieces.append(data)
-
-    def _separate(self, tag: str) -> None:
-        if tag not in _INLINE_TAGS:
-            self.pieces.append(" ")
 
 
 def is_mail(path: Path) -> bool:
@@ -93,7 +68,7 @@ def _shown_text(part: Any, encoding: str | None) -> str:
     charset = part.get_content_charset() or encoding or "ascii"
     text = _as_text(part.get_payload(decode=True), [charset], encoding)
     if kind == "text/html":
-        return _without_markup(text)
+        return " ".join(visible_blocks(text))
     is_flowed = str(part.get_param("format")).lower() == "flowed"
     splits_words = is_flowed and str(part.get_param("delsp")).lower() == "yes"
     return (_with_whole_words(text) if splits_words else text).strip()
@@ -135,11 +110,3 @@ def _with_whole_words(text: str) -> str:
         lines[-1] += content[:-1] if goes_on else content
         open_quotes = quotes if goes_on else None
     return "\n".join(lines)
-
-
-def _without_markup(html: str) -> str:
-    parser = _VisibleText()
-    # To a browser, every <![...> is a comment. Python's parser fails on some of them.
-    parser.feed(html.replace("<![", "<! ["))
-    parser.close()
-    return " ".join("".join(parser.pieces).split())

@@ -17,16 +17,13 @@ from termkernel.config.method import Method
 from termkernel.data.dataset import Origin
 from termkernel.data.duplicates import Seen
 from termkernel.features.counts import counts_as_new, counts_of, kept_terms
-from termkernel.features.embedding import Embedding
 from termkernel.features.large_samples import apart
 from termkernel.features.sample import Sample
-from termkernel.features.texts import Texts
 from termkernel.features.vocabulary import Terms, vocabulary_of
 from termkernel.io.notes import listed
 from termkernel.model.folds import copies_of
 from termkernel.model.model import Claims, Scorer
 from termkernel.model.out_of_fold import OutOfFoldScores
-from termkernel.svm.blocks import Matrix
 
 REPEATS_WORTH_TELLING = 0.05  # of the rows
 
@@ -60,8 +57,10 @@ def make_claims(
 
     novelty = calibrator = is_answered = None
     if accuracy:
-        encoded = _encoded(model, sample.texts.take(scores.rows))
+        texts = sample.texts.take(scores.rows)
+        encoded = {place: view.transform(texts) for place, view in model.encoder_outputs.items()}
         novelty, is_novel = Novelty.fit(encoded, rows, model.single_label)
+        is_novel |= model.are_foreign(texts, rows.familiarity)
         calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy, is_novel)
         as_new = calibrator.confidence(rows.margins, rows.margins, rows.familiarity, is_novel)
         is_answered = as_new.is_answered
@@ -88,15 +87,6 @@ def _calibration_rows(model: Scorer, sample: Sample, scores: OutOfFoldScores) ->
         is_random=sample.is_random[rows],
         groups=groups[rows],
     )
-
-
-def _encoded(model: Scorer, texts: Texts) -> dict[int, Matrix]:
-    """By the position of each view that is an encoder's output."""
-    return {
-        position: view.transform(texts)
-        for position, view in enumerate(model.views)
-        if isinstance(view, Embedding) and view.part == "output"
-    }
 
 
 def _cross_predictor(

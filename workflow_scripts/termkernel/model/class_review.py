@@ -18,6 +18,8 @@ from termkernel.model.model import Scorer
 # A class attracts hardly any text with less than this part of what an even split would give it.
 LEAST_ATTRACTION = 0.2
 FEWEST_CLASSES_IN_A_SPLIT = 4  # or a tenth of the texts would be "hardly any"
+MOST_GUESSES_OF_AN_IDLE_CLASS = 1.5  # times what an even split would give it
+LEAST_LEGIBLE = 0.5  # of the texts
 TEXTS_PER_CLASS_TO_JUDGE = 5
 # Of two classes' similarities to the texts. Synonyms have from about 0.8, and opposites 0.3.
 MOST_CORRELATION = 0.75
@@ -42,22 +44,40 @@ def class_warnings(method: Method, model: Scorer, sample: Sample) -> Iterator[st
     described = zip(names[has_no_label], compress(sample.descriptions, has_no_label), strict=True)
     if codes := [name for name, texts in described if not (texts or has_a_word(name))]:
         yield f"the name(s) {listed(codes, SHOWN)} may say little of the texts: describe them."
-    if len(sample.unlabelled.rows) < TEXTS_PER_CLASS_TO_JUDGE * len(names):
+    # A heap of copies is one text, and one that cannot be read says nothing of the list.
+    different = np.unique(np.array(sample.unlabelled.strings(), object), return_index=True)[1]
+    texts = sample.unlabelled.take(np.sort(different))
+    encoders = list(model.encoder_outputs.values())
+    if encoders and len(texts.rows):
+        is_legible = np.any([view.are_legible(texts) for view in encoders], axis=0)
+        if is_legible.mean() < LEAST_LEGIBLE:
+            yield (
+                f"the encoder cannot read {1 - is_legible.mean():.0%} of the texts, so the "
+                "classes' names say little of them. Name an encoder that knows their language."
+            )
+            return
+    if len(texts.rows) < TEXTS_PER_CLASS_TO_JUDGE * len(names):
         return
+    sample = replace(sample, unlabelled=texts)
 
-    attraction = guesses_of(model, sample.unlabelled).mean(axis=0)
-    encoders = [v for v in model.views if isinstance(v, Embedding) and v.part == "output"]
+    guessed = nearest = guesses_of(model, texts).mean(axis=0)
     if encoders:
         # Centred vectors would hide that a name is far from every text.
         plain = [replace(view, centre=None) for view in encoders]
-        is_nearest = assign(_similarities(plain, method, sample), single_label=True)
-        attraction = np.minimum(attraction, is_nearest.mean(axis=0))
-    attracts_none = attraction < LEAST_ATTRACTION / max(len(names), FEWEST_CLASSES_IN_A_SPLIT)
-    if (idle := names[attracts_none & has_no_label]).size:
+        nearest = assign(_similarities(plain, method, sample), single_label=True).mean(axis=0)
+    least = LEAST_ATTRACTION / max(len(names), FEWEST_CLASSES_IN_A_SPLIT)
+    # The learner evens its guesses out, so an idle class gets some, but hardly more than its part.
+    is_idle = (nearest < least) & (guessed <= MOST_GUESSES_OF_AN_IDLE_CLASS / len(names))
+    if (idle := names[is_idle & has_no_label]).size:
         yield (
             f"the class(es) {listed(idle, SHOWN)} attract no text, or hardly any, so a guess of "
             "one is doubtful. If the texts have such a class, describe it in their words. If not, "
             "take it off the list."
+        )
+    if (passed_over := names[(guessed < least) & ~is_idle & has_no_label]).size:
+        yield (
+            f"the class(es) {listed(passed_over, SHOWN)} are hardly ever guessed, though their "
+            "names suit some texts. Label a few rows of each."
         )
     if encoders and (pairs := _alike(_similarities(encoders, method, sample), has_no_label)):
         shown = "; ".join(f"{names[one]!r} and {names[two]!r}" for one, two in pairs[:SHOWN])

@@ -32,7 +32,7 @@ from termkernel.methods.definitions import define_method
 from termkernel.model.file import Code, load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
-from termkernel.model.predicting import BatchPredictor, text_batches
+from termkernel.model.predicting import BatchPredictor, foreign_warning, text_batches
 from termkernel.model.training import DEFAULT_METHOD, Training, choose_method, train
 from termkernel.options import called_through
 from termkernel.seeds import USUAL_SEED
@@ -377,8 +377,15 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     def _margins(self, X: Any) -> np.ndarray:
         """Texts × `classes_`."""
         model = self.model_
-        batches = text_batches(self._texts(X))
-        margins = np.vstack([model.decide(Texts.of_rows(batch, self.threads)) for batch in batches])
+        parts = []
+        foreign = 0
+        for batch in text_batches(self._texts(X)):
+            texts = Texts.of_rows(batch, self.threads)
+            parts.append(model.decide(texts))
+            foreign += int(model.cannot_read(texts).sum())
+        if foreign:
+            warn(foreign_warning(model, foreign))
+        margins = np.vstack(parts)
         return margins[:, model.class_columns]
 
     def _with_confidence(self, X: Any) -> tuple[np.ndarray, Confidence]:

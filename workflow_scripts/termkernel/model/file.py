@@ -38,7 +38,14 @@ KEYS = {"role", "file", "name", "sha256", "params"}
 FORMAT = "termkernel model"
 FORMAT_VERSION = 5
 # The fields that are stored as they are, under their own names: of a model, its schema and claims.
-MODEL_KEYS = ("method", "categories", "single_label", "thresholds", "marking_words")
+MODEL_KEYS = (
+    "method",
+    "categories",
+    "single_label",
+    "thresholds",
+    "marking_words",
+    "checks_language",
+)
 SCHEMA_KEYS = tuple(each.name for each in fields(Schema) if each.name != "fields")
 CLAIMS_KEYS = ("expected", "no_sample", "withdrawn_promise")
 PREDICTORS = {

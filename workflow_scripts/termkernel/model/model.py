@@ -18,10 +18,13 @@ from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
 from termkernel.features.columns import Columns, Cycle
 from termkernel.features.counts import counts_of
+from termkernel.features.embedding import Embedding
 from termkernel.features.texts import FittedView, Texts
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.options import option
 from termkernel.svm.blocks import Matrix, Predictor, sees_something
+
+WELL_KNOWN = 0.8  # of a text's letters, in the words of labelled texts
 
 
 class Prediction(NamedTuple):
@@ -31,6 +34,7 @@ class Prediction(NamedTuple):
     scores: np.ndarray  # the margin of the prediction
     is_known: np.ndarray  # whether any view sees something in the text
     is_odd: np.ndarray  # per field: whether its value is unlike all that training has seen
+    is_foreign: np.ndarray  # whether the text is in a language that the model cannot read
     confidence: Confidence | None  # if the model has probabilities
 
 
@@ -47,12 +51,29 @@ class Scorer:
     tokeniser: Tokeniser  # finds the words that explain a decision, and those that are familiar
     calibration_model: Predictor | None = None  # gives the probabilities, if the predictor cannot
     weight_by_title: dict[str, float] = field(default_factory=dict)  # learned kernel weights
+    checks_language: bool = False  # whether it leaves blank what its encoders cannot read
 
     # Straight from a learner that has them, and not in the model file:
     kernel_weights: np.ndarray | None = None  # per view
     out_of_fold: np.ndarray | None = None  # the margins of the labelled rows,
     calibration_margins: np.ndarray | None = None  # and of the sample's calibration rows,
     left_out_fraction: float = 0.0  # whose models lacked this part of the examples
+
+    @property
+    def encoder_outputs(self) -> dict[int, Embedding]:
+        """By their position among the views."""
+        return {
+            position: view
+            for position, view in enumerate(self.views)
+            if isinstance(view, Embedding) and view.part == "output"
+        }
+
+    def are_foreign(self, texts: Texts, familiarity: np.ndarray | float = 0.0) -> np.ndarray:
+        """Marks the texts that no encoder can read, unless the labels have taught their words."""
+        is_foreign = np.full(len(texts.rows), self.checks_language) & (familiarity < WELL_KNOWN)
+        for view in self.encoder_outputs.values():
+            is_foreign[is_foreign] = ~view.are_legible(texts.take(is_foreign))
+        return is_foreign
 
     def matrices(self, texts: Texts) -> list[Matrix]:
         if not len(texts.rows):
@@ -138,18 +159,28 @@ class Model(Scorer):
             is_known |= sees_something(matrix)
         scores = best_margin(margins, self.single_label)
         is_odd = self._odd_values(texts)
-        confidence = None
-        if self.claims.calibrator and self.seen:
-            is_novel = is_odd.sum(axis=1) > 0
-            if self.claims.novelty and matrices:
-                is_novel |= self.claims.novelty.marks(matrices, to_calibrate)
-            familiarity = self.familiarity(texts)
-            as_new = self.claims.calibrator.confidence(margins, to_calibrate, familiarity, is_novel)
-            positions = self.seen.positions(texts.contents())
-            confidence = self.claims.calibrator.with_training_texts(
-                as_new, margins, positions, self.seen
-            )
-        return Prediction(margins, scores, is_known, is_odd, confidence)
+        is_foreign = self.cannot_read(texts)
+        if not (self.claims.calibrator and self.seen):
+            return Prediction(margins, scores, is_known, is_odd, is_foreign, None)
+        is_novel = is_foreign | is_odd.any(axis=1)
+        if self.claims.novelty and matrices:
+            is_novel |= self.claims.novelty.marks(matrices, to_calibrate)
+        familiarity = self.familiarity(texts)
+        positions = self.seen.positions(texts.contents())
+        as_new = self.claims.calibrator.confidence(margins, to_calibrate, familiarity, is_novel)
+        confidence = self.claims.calibrator.with_training_texts(
+            as_new, margins, positions, self.seen
+        )
+        return Prediction(margins, scores, is_known, is_odd, is_foreign, confidence)
+
+    def cannot_read(self, texts: Texts) -> np.ndarray:
+        """Marks the new texts that are in a language which the model does not know."""
+        is_foreign = self.are_foreign(texts)
+        if self.claims.calibrator and self.seen and is_foreign.any():
+            doubted = texts.take(is_foreign)
+            is_new = self.seen.positions(doubted.contents()) < 0
+            is_foreign[is_foreign] = is_new & self.are_foreign(doubted, self.familiarity(doubted))
+        return is_foreign
 
     def familiarity(self, texts: Texts) -> np.ndarray:
         assert self.claims.calibrator

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from termkernel.claims.sampling import Moments
+from termkernel.config.method import short_name
 from termkernel.cores import usable_cores
 from termkernel.data.fields import Content
 from termkernel.features.columns import MOST_ALONE
@@ -36,6 +37,7 @@ class RowCounts:
     predicted: int = 0
     # Of the predicted rows:
     unknown: int = 0  # without any term that the model knows
+    foreign: int = 0  # in a language that the model cannot read
     outliers: int = 0
     answered: int = 0
     doubted: int = 0  # copies of training texts that are not answered
@@ -72,6 +74,8 @@ class BatchPredictor:
             for name, rows in self.counts.odd.items()
             if rows > MOST_ALONE * self.counts.predicted
         ]
+        if self.counts.foreign:
+            found.append(foreign_warning(self.model, self.counts.foreign))
         drift = self.model.claims.calibrator and self.model.claims.calibrator.drift_warning(
             self._new
         )
@@ -82,6 +86,7 @@ class BatchPredictor:
         prediction = self.model.predict(Texts.of_rows(texts, threads))
         self.counts.predicted += len(texts)
         self.counts.unknown += int((~prediction.is_known).sum())
+        self.counts.foreign += int(prediction.is_foreign.sum())
         names = [each.name for each in self.model.schema.fields]
         self.counts.odd += Counter(
             dict(zip(names, prediction.is_odd.sum(axis=0).tolist(), strict=True))
@@ -91,9 +96,18 @@ class BatchPredictor:
             self.counts.answered += int(confidence.is_answered.sum())
             self.counts.doubted += int((confidence.is_seen & ~confidence.is_answered).sum())
             signs = np.column_stack([confidence.familiarity, confidence.of_prediction])
-            is_new = ~confidence.is_seen & ~prediction.is_odd.any(axis=1)
+            is_new = ~confidence.is_seen & ~prediction.is_odd.any(axis=1) & ~prediction.is_foreign
             self._new = self._new.joined(Moments.of(signs[is_new]))
         return prediction
+
+
+def foreign_warning(model: Model, rows: int) -> str:
+    names = (short_name(view.encoder.model) for view in model.encoder_outputs.values())
+    return (
+        f"{rows:,} text(s) seem to be in a language that {' and '.join(dict.fromkeys(names))} "
+        "cannot read. Their predictions are guesses, which the command `predict` leaves blank. "
+        "Fit again with such texts among the others, or name an encoder that knows the language."
+    )
 
 
 def batches(rows: Iterable[tuple[Item, Content]]) -> Iterator[list[tuple[Item, Content]]]:
@@ -176,6 +190,7 @@ class PredictionColumns:
             is_answered = (
                 confidence.is_answered[row] if confidence else not self._model.claims.abstention
             )
+            is_answered = is_answered and not prediction.is_foreign[row]
             if self._min_score is not None and (score < self._min_score or not is_known):
                 if is_known and is_answered:
                     self.below_min_score += 1

@@ -9,6 +9,7 @@ from termkernel.claims.no_claims import why_no_claims
 from termkernel.config.automatic import MOST_ACCURATE_METHOD
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
+from termkernel.data.class_list import class_texts
 from termkernel.data.classes import choose_categories, label_matrix
 from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import Seen, blurred_sketches
@@ -18,6 +19,8 @@ from termkernel.errors import TermKernelError, missing_extra, warn
 from termkernel.features.counts import counts_of
 from termkernel.features.encoder_choice import settle_encoders
 from termkernel.features.encoders.hub import has_extra
+from termkernel.features.encoders.language import MOST_FOREIGN_TEXTS, TEXTS_READ
+from termkernel.features.encoders.reader import spread
 from termkernel.features.sample import Sample, unlabelled_rows
 from termkernel.features.texts import PINNED, Texts
 from termkernel.features.tokeniser import Tokeniser
@@ -88,7 +91,18 @@ def choose_method(dataset: Dataset, name: str | None, settings: Settings) -> Met
     fields = dataset.schema.fields
     for warning in unread_columns(method, fields):
         warn(warning)
-    return settle_encoders(with_columns(method, fields), dataset.texts)
+    return settle_encoders(
+        with_columns(method, fields), dataset.texts, _needed_class_texts(dataset)
+    )
+
+
+def _needed_class_texts(dataset: Dataset) -> list[str]:
+    """Those of a list, as long as some class is known by nothing else."""
+    listed = dataset.class_list
+    labels = {label for each in dataset.labelled().labels for label in each}
+    if not listed or labels.issuperset(listed.names):
+        return []
+    return class_texts(listed.names, listed.descriptions).texts
 
 
 def train(
@@ -108,6 +122,7 @@ def train(
         scorer, scores = fit_with_scores_before_check(method, sample, resources)
     else:
         scorer, scores = fit_model(method, sample, resources), None
+    scorer = replace(scorer, checks_language=_suits_its_encoders(scorer, sample))
     for warning in class_warnings(method, scorer, sample):
         warn(warning)
 
@@ -126,6 +141,15 @@ def train(
         marking_words=_marking_words(method, scorer, sample),
         claims=claims,
     )
+
+
+def _suits_its_encoders(scorer: Scorer, sample: Sample) -> bool:
+    """A model that was fitted on texts which its encoders cannot read does not rest on them."""
+    if not scorer.encoder_outputs:
+        return False
+    tested = Texts.of(spread(sample.with_unlabelled.strings(), TEXTS_READ))
+    marks = [view.are_legible(tested) for view in scorer.encoder_outputs.values()]
+    return bool(np.any(marks, axis=0).mean() >= 1 - MOST_FOREIGN_TEXTS)
 
 
 def _categories(dataset: Dataset, settings: Settings) -> list[str]:

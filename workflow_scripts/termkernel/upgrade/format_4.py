@@ -39,6 +39,7 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         "machine": _machine(model["machine"]),
         "seen": seen,
         "novelty": None,
+        "checks_language": False,
         "unlabelled": [],
         "second_header": [],
         **_claims(model["expected"], model["assurance"], model["quantifier"]),
@@ -56,6 +57,11 @@ def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
         }
     if quantifier:
         unknown = np.full(len(quantifier["labels"]), np.nan, np.float32)
+        features = [
+            each if isinstance(each["view"], int) else {**each, "view": _view(each["view"])}
+            for each in quantifier["features"]
+        ]
+        quantifier = {**quantifier, "features": features}
         quantifier = {**quantifier, "kind": "rows", "familiarity": unknown, "families": None}
     return {
         "assurance": assurance and {**assurance, "doubted": np.arange(0)},
@@ -66,8 +72,10 @@ def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
 
 
 def _view(view: dict[str, Any]) -> dict[str, Any]:
-    if view["kind"] == "embedding":
-        return {**view, "precision": "float32"}
+    if view["kind"] == "field":
+        return {**view, "view": _view(view["view"])}
+    if view["kind"] == "embedding":  # it read one window from the start of the raw text
+        return {**view, "window": view["max_tokens"], "reader": None, "precision": "float32"}
     if view["kind"] != "columns":
         return view
     return {**view, "aspects": list(map(_aspect, view["aspects"]))}

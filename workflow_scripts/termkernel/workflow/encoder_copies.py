@@ -7,6 +7,7 @@ from typing import Any
 from termkernel.errors import TermKernelError
 from termkernel.features.encoders.files import find_encoder
 from termkernel.features.encoders.precision import settled_precision
+from termkernel.features.encoders.windows import trained_window
 from termkernel.io.saving import atomic_path
 
 
@@ -17,7 +18,8 @@ def copy_encoder(settings: dict[str, Any], copies: Path) -> dict[str, Any]:
         if not (copy := copies / source.sha256() / name).exists():
             with atomic_path(copy) as scratch:
                 shutil.copyfile(source.folder / name, scratch)
-    return source.described() | {"precision": settled_precision(source, settings["precision"])}
+    precision = settled_precision(source, settings["precision"])
+    return source.described() | {"precision": precision, "window": trained_window(source.folder)}
 
 
 def folder_of_copy(settings: dict[str, Any], sha256: str, copies: Path) -> Path:

@@ -149,7 +149,9 @@ class Plan(Grid):
 
     def asked_encoders(self, method: str) -> dict[str, Any]:
         spoken = f"On {self.name}, {method}" if self.name else method
-        return {"method": spoken, "encoders": self.methods[method].encoders}
+        defined = self.methods[method]
+        class_names = defined.reads_class_texts(has_list=True)
+        return {"method": spoken, "encoders": defined.encoders, "class_names": class_names}
 
     def beyond_samples(self, method: str) -> dict[str, Any]:
         """The texts that a method reads beside its samples and the test documents."""

@@ -21,12 +21,11 @@ from termkernel.features.encoders.runtimes import (
     export_runtime,
     library_runtime,
 )
+from termkernel.features.encoders.windows import Windows, trained_window
 from termkernel.io.digest import digest
 
 # Raise it with any change to what `encode` yields, so that no older cached vector is used.
-VECTORS_VERSION = 1
-# No tokeniser needs more characters than this for a token, so the rest of a text is not read.
-CHARACTERS_PER_TOKEN = 40
+VECTORS_VERSION = 2
 TEXTS_AT_ONCE = 512
 
 
@@ -35,11 +34,12 @@ class Encoder:
     """The fields are the settings. Nothing is loaded until it is needed."""
 
     model: str
-    max_tokens: int
+    max_tokens: int  # the most that are read of a text
     prompt: str = "auto"
     pooling: str = "auto"
     inner_layers: bool = False
     precision: str = "auto"
+    window: int | None = None  # the most that are read at once, if not as the encoder's files say
 
     @classmethod
     def restore(cls, record: dict[str, Any]) -> Self:
@@ -64,6 +64,7 @@ class Encoder:
             "max_tokens": self.max_tokens,
             "inner_layers": self.inner_layers,
             "precision": settled_precision(source, self.precision),
+            "window": min(self.window or trained_window(source.folder), self.max_tokens),
             **source.described(),
         }
         if source.runtime == EXPORT:
@@ -101,20 +102,29 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], threads: int = 1) -> Iterator[np.ndarray]:
         """Yield for each text its parts, each at unit length, and its familiarity, end to end."""
-        longest = self.max_tokens * CHARACTERS_PER_TOKEN
         for start in range(0, len(texts), TEXTS_AT_ONCE):
-            some = texts[start : start + TEXTS_AT_ONCE]
             # A tokeniser refuses a lone surrogate, such as half an emoji.
-            readable = [text[:longest].encode(errors="replace").decode() for text in some]
-            parts = self._runtime.run(readable, threads)
-            parts /= np.linalg.norm(parts, axis=2, keepdims=True).clip(1e-12)
-            known = list(map(self.familiarity, some))
-            yield from np.column_stack([parts.reshape(len(some), -1), known]).astype(np.float32)
+            some = [
+                x.encode(errors="replace").decode() for x in texts[start : start + TEXTS_AT_ONCE]
+            ]
+            windows = list(map(self._windows.of, some))
+            parts = _unit(self._runtime.run([x.text for own in windows for x in own], threads))
+            ends = np.cumsum(list(map(len, windows)))
+            for text, own, end in zip(some, windows, ends, strict=True):
+                whole = _pooled(parts[end - len(own) : end], [each.weight for each in own])
+                yield np.append(whole, self.familiarity(text)).astype(np.float32)
+
+    def joined(self, encoded: Sequence[np.ndarray], weights: Sequence[float]) -> np.ndarray:
+        """What `encode` yields of a text's pieces, as one. The first has the text's own words."""
+        if len(encoded) == 1:
+            return encoded[0]
+        parts = np.array(encoded)[:, :-1].reshape(len(encoded), self._part_count, -1)
+        return np.append(_pooled(parts, weights), encoded[0][-1])
 
     def encode_through_cache(self, texts: Sequence[str], threads: int = 1) -> Iterator[np.ndarray]:
         if not self.record["sha256"]:  # the first model format did not say which encoder it holds
             return self.encode(texts, threads)
-        deciding = ("sha256", "max_tokens", "prompt", "pooling", "inner_layers")
+        deciding = ("sha256", "max_tokens", "window", "prompt", "pooling", "inner_layers")
         identity = digest(
             [VECTORS_VERSION, self.precision_here, *(self.record[key] for key in deciding)]
         )
@@ -122,15 +132,27 @@ class Encoder:
 
     def columns(self, part: str, encoded_width: int) -> slice:
         """Where a part lies in what `encode` yields."""
-        width = (encoded_width - 1) // (len(PARTS) if self.inner_layers else 1)
+        width = (encoded_width - 1) // self._part_count
         start = PARTS.index(part) * width
         return slice(start, start + width)
 
     def familiarity(self, text: str) -> float:
         return self._vocabulary.familiarity(text)
 
+    def is_legible(self, text: str) -> bool:
+        return self._vocabulary.is_legible(text)
+
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if not key.startswith("_")}
+
+    @property
+    def _part_count(self) -> int:
+        return len(PARTS) if self.inner_layers else 1
+
+    @cached_property
+    def _windows(self) -> Windows:
+        record = self.record
+        return Windows(self._runtime.tokenise, record["prompt"], record["window"], self.max_tokens)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -143,8 +165,22 @@ class Encoder:
         if record["runtime"] == EXPORT:
             network, tokeniser = record["network"], record["tokeniser"]
             prompt, pooling = record["prompt"], record["pooling"]
-            return export_runtime(network, tokeniser, self.max_tokens, prompt, pooling)
+            return export_runtime(network, tokeniser, record["window"], prompt, pooling)
         if record["runtime"] == BERT:
             source = self.recorded_source()
-            return bert_runtime(source, self.max_tokens, self.inner_layers, self.precision_here)
-        return library_runtime(self.recorded_source(), self.max_tokens)
+            return bert_runtime(source, record["window"], self.inner_layers, self.precision_here)
+        return library_runtime(self.recorded_source(), record["window"])
+
+
+def _pooled(parts: np.ndarray, weights: Sequence[float]) -> np.ndarray:
+    """From pieces × parts × dimensions to their weighted mean. A text opens only once."""
+    if len(parts) == 1:
+        return parts[0]
+    mean = _unit(np.average(parts, axis=0, weights=weights)).astype(parts.dtype)
+    opening = PARTS.index("opening")
+    mean[opening:] = parts[0, opening:]
+    return mean
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)

@@ -3,14 +3,17 @@
 import math
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
+from termkernel.errors import TermKernelError, warn
 from termkernel.features.encoders import hub
+from termkernel.features.encoders.reader import Reader, spread
 from termkernel.features.encoders.tokenising import Tokenise, load_tokeniser
+from termkernel.features.tokeniser import ENGLISH_STOP_WORDS
 
 ENGLISH = (hub.MINILM, hub.E5)
 CANDIDATES = (*ENGLISH, hub.MULTILINGUAL)
@@ -20,6 +23,17 @@ TEXTS_READ = 1000
 LEAST_WHOLE_WORDS = 0.6
 # By that test, up to 5% of English tweets seem to be foreign.
 MOST_FOREIGN_TEXTS = 0.1
+
+# An English vocabulary cannot read a text that has less of its letters in words that it holds
+# whole, and fewer words such as "of" and "the", which English jargon still has. Any other cannot
+# read one that is less familiar. All were chosen on the training files of the public corpora.
+LEAST_WHOLE_LETTERS = 0.45
+LEAST_STOP_WORDS = 0.25
+LEAST_FAMILIARITY = 0.45
+FEWEST_WORDS_TO_JUDGE = 3
+NOT_ENGLISH = ("nicht", "también", "toujours", "очень")  # an English vocabulary holds none whole
+# Names are foreign, and no jargon, if the multilingual vocabulary needs this part of the tokens.
+MOST_TOKENS_OF_FOREIGN_NAMES = 0.75
 
 CHARACTERS_READ = 600
 # A vocabulary that does not know a script spells it, with a token for each letter. One that knows
@@ -39,22 +53,46 @@ class Suited(NamedTuple):
     reason: str
 
 
-def suited_encoders(texts: Sequence[str]) -> Suited:
+def suited_encoders(texts: Sequence[str], class_texts: Sequence[str] = ()) -> Suited:
+    """`class_texts` are the names and descriptions that the texts will be compared with."""
     foreign = foreign_fraction(texts)
-    if foreign <= MOST_FOREIGN_TEXTS:
-        return Suited(ENGLISH, "the texts are in English")
-    return Suited((hub.MULTILINGUAL,), f"about {foreign:.0%} of the texts are not in English")
+    if foreign > MOST_FOREIGN_TEXTS:
+        return Suited((hub.MULTILINGUAL,), f"about {foreign:.0%} of the texts are not in English")
+    if _are_foreign(class_texts):
+        return Suited((hub.MULTILINGUAL,), "the classes' names are not in English")
+    return Suited(ENGLISH, "the texts are in English")
 
 
 def foreign_fraction(texts: Sequence[str]) -> float:
-    """Of the texts that have words. Their order does not matter."""
-    hub.require_extra()
-    tokeniser = hub.fetch(hub.E5, revision=None) / "tokenizer.json"
-    vocabulary = Vocabulary(load_tokeniser(tokeniser.read_bytes(), max_tokens=128))
-    distinct = sorted(set(texts))
-    spread = distinct[:: max(1, math.ceil(len(distinct) / TEXTS_READ))]
-    whole = np.array(list(map(vocabulary.whole_words, spread)))
+    """Of the texts that have words, by their own. Their order does not matter."""
+    vocabulary = _vocabulary_of(hub.E5)
+    reader = Reader.fit(texts)
+    own_words = (reader.pieces(text)[0].text for text in spread(texts, TEXTS_READ))
+    whole = np.array(list(map(vocabulary.whole_words, own_words)))
     return float((whole < LEAST_WHOLE_WORDS).sum() / max(np.isfinite(whole).sum(), 1))
+
+
+def _are_foreign(names: Sequence[str]) -> bool:
+    words = _ANY_WORD.findall(" ".join(names).lower())
+    if not words:
+        return False
+    english = _vocabulary_of(hub.E5)
+    if english.whole_letters(words) >= LEAST_WHOLE_LETTERS:
+        return False
+    if not _LATIN.search("".join(words)):  # a Chinese character is one token in either
+        return True
+    try:
+        multilingual = _vocabulary_of(hub.MULTILINGUAL)
+    except TermKernelError as error:  # English jargon must not need it
+        warn(f"The classes' names are taken for English, which they may not be. {error}")
+        return False
+    return multilingual.tokens(words) <= MOST_TOKENS_OF_FOREIGN_NAMES * english.tokens(words)
+
+
+def _vocabulary_of(model: str) -> "Vocabulary":
+    hub.require_extra()
+    tokeniser = hub.fetch(model, revision=None) / "tokenizer.json"
+    return Vocabulary(load_tokeniser(tokeniser.read_bytes(), max_tokens=128))
 
 
 class Vocabulary:
@@ -70,6 +108,27 @@ class Vocabulary:
             return math.inf if set(unknown) & set(tokens) else len(tokens)
 
         self._token_count = token_count
+        self._is_english = all(token_count(word) > 1 for word in NOT_ENGLISH)
+
+    def is_legible(self, text: str) -> bool:
+        """Whether it may be in a language that the vocabulary was made for."""
+        prose = _ADDRESS_OR_TAG.sub(" ", text[:CHARACTERS_READ]).lower()
+        words = _ANY_WORD.findall(prose)
+        if len(words) < FEWEST_WORDS_TO_JUDGE:
+            return True
+        if not self._is_english:
+            return not self.familiarity(prose) < LEAST_FAMILIARITY
+        has_stop_words = _fraction(words, _stop_words().__contains__) >= LEAST_STOP_WORDS
+        return has_stop_words or self.whole_letters(words) >= LEAST_WHOLE_LETTERS
+
+    def whole_letters(self, words: list[str]) -> float:
+        """The fraction of the letters that are in words of Latin script which it holds whole."""
+        whole = (word for word in words if self._token_count(word) == 1 and _LATIN.match(word))
+        return sum(map(len, whole)) / sum(map(len, words))
+
+    def tokens(self, words: list[str]) -> float:
+        """A word that it does not know counts as spelt."""
+        return sum(min(self._token_count(word), len(word) + 1) for word in words)
 
     def familiarity(self, text: str) -> float:
         """The fraction of the words that it holds whole or in long pieces."""
@@ -81,6 +140,12 @@ class Vocabulary:
         prose = _ADDRESS_OR_TAG.sub(" ", text[:CHARACTERS_READ])
         words = _ANY_WORD.findall(prose.lower())
         return _fraction(words, lambda word: self._token_count(word) == 1)
+
+
+@cache
+def _stop_words() -> set[str]:
+    """A letter alone is a word in most languages."""
+    return {word for word in ENGLISH_STOP_WORDS.read_text().split() if len(word) > 1}
 
 
 def _fraction(words: list[str], counts: Callable[[str], bool]) -> float:

@@ -105,7 +105,7 @@ def library_runtime(source: Source, max_tokens: int) -> Runtime:
         torch.set_num_threads(threads)
         return loaded.encode(texts, prompt=source.prompt, show_progress_bar=False)[:, None]
 
-    return Runtime(run, lambda text: list(loaded.tokenizer.encode(text)))
+    return Runtime(run, lambda text: list(loaded.tokenizer.encode(text, verbose=False)))
 
 
 def _in_batches(
