@@ -1,5 +1,7 @@
 """Our own graph of a BERT network. test_sentence_transformers.py has the real models."""
 
+import threading
+
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
@@ -55,6 +57,24 @@ def test_neither_batches_nor_threads_change_a_vector(tmp_path, precision):
     encoder = Encoder(str(tmp_path), 16, inner_layers=True, precision=precision)
     alone = [next(encoder.encode([text])) for text in texts]
     assert np.array_equal(list(encoder.encode(texts, threads=2)), alone, equal_nan=True)
+
+
+@pytest.mark.parametrize("texts", [["my parcel"] * 3, ["a", "a b", "a b c"], ["my " * 30] * 3])
+def test_three_texts_keep_three_threads_busy(tmp_path, monkeypatch, texts):
+    write_tiny_bert(tmp_path)
+    encoder = Encoder(str(tmp_path), 128, precision="float32")
+    next(encoder.encode(["loading"]))
+    import onnxruntime  # only now, so that its telemetry is off
+
+    run = onnxruntime.InferenceSession.run
+    all_at_once = threading.Barrier(3, timeout=10)
+
+    def run_together(*arguments):
+        all_at_once.wait()
+        return run(*arguments)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run", run_together)
+    assert len(list(encoder.encode(texts, threads=3))) == 3
 
 
 def test_an_export_is_preferred_unless_inner_layers_are_wanted(tmp_path):

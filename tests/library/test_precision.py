@@ -1,11 +1,20 @@
 """Products in 8 bits, and when an encoder does without them."""
 
+import json
+import platform
+import shutil
+import subprocess
+import sys
+
 import numpy as np
+import pandas as pd
 import pytest
 from safetensors.numpy import save_file
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 from internals import Encoder
-from termkernel.features.encoders import precision
+from project import CHECKOUT
+from termkernel.features.encoders import hub, precision
 from termkernel.features.encoders.bert import integer_product, quantised
 from termkernel.features.encoders.graph import Graph
 from tiny_bert import layer_states, write_tiny_bert
@@ -78,3 +87,43 @@ def test_an_unfit_processor_takes_32_bits_and_none_of_the_cached_8(tmp_path, mon
     monkeypatch.setattr(precision, "suits_8_bits", lambda: False)
     assert np.array_equal(vectors(Encoder.restore(fitted.record)), exact)
     assert Encoder(str(tmp_path), 16, precision="int8").record["precision"] == "float32"
+
+
+@needs_8_bits
+def test_a_processor_with_exact_but_slow_products_is_unfit(monkeypatch):
+    monkeypatch.setattr(np, "show_config", lambda _: {"SIMD Extensions": {"baseline": ["X86_V2"]}})
+    assert not precision.suits_8_bits.__wrapped__()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("valgrind"), reason="needs valgrind on x86"
+)
+def test_a_processor_without_vnni_gets_the_vectors_of_32_bits(tmp_path):
+    """Valgrind shows a program AVX2 and nothing newer."""
+    write_tiny_bert(tmp_path)
+    exact = Encoder(str(tmp_path), 16, precision="float32")
+    program = f"""
+from termkernel.features.encoders.encoder import Encoder
+encoder = Encoder.restore({exact.record | {"precision": "int8"}})
+print([each.tolist() for each in encoder.encode({TEXTS})])
+"""
+    words = ["valgrind", "--tool=none", sys.executable, "-c", program]
+    there = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+    assert np.allclose(there, list(exact.encode(TEXTS)), atol=1e-5)
+
+
+@pytest.mark.slow
+@needs_8_bits
+@pytest.mark.parametrize("model", [hub.MINILM, hub.E5, hub.MULTILINGUAL])
+def test_the_real_encoders_pass_the_trial_that_they_are_spared(model):
+    def encoded(texts, asked, threads=1):
+        encoder = Encoder(model, 128, inner_layers=True, precision=asked)
+        return np.array([list(encoder.encode(some, threads)) for some in texts])[..., :-1]
+
+    texts = list(pd.read_csv(CHECKOUT / "examples" / "tickets.csv").body[:40])
+    [exact], [rounded] = encoded([texts], "float32"), encoded([texts], "auto", threads=2)
+    centre = exact.mean(axis=0)
+    cosines = 1 - paired_cosine_distances(exact - centre, rounded - centre)
+    assert precision.LEAST_COSINE < cosines.mean() < 0.99999
+    assert np.array_equal(encoded([[text] for text in texts], "auto")[:, 0], rounded)

@@ -1,5 +1,6 @@
 """Running an encoder: as an ONNX export, as our own BERT graph, or in sentence-transformers."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -116,10 +117,12 @@ def _in_batches(
 ) -> np.ndarray:
     """A batch has texts of one length: no padding, and no effect of one on another."""
     tokens = [each or [0] for each in tokens]
-    order = np.argsort(list(map(len, tokens)))
+    lengths = np.array(list(map(len, tokens)))
+    order = np.argsort(-lengths)  # no thread is left alone with a long text at the end
+    most_tokens = min(tokens_per_batch, lengths.sum() / threads)  # a few texts are shared out too
     batches: list[np.ndarray] = []
     for _, alike in groupby((tokens[place] for place in order), len):
         ids = np.array(list(alike), np.int64)
-        batches += np.array_split(ids, min(len(ids), -(-ids.size // tokens_per_batch)))
+        batches += np.array_split(ids, min(len(ids), math.ceil(ids.size / most_tokens)))
     with ThreadPoolExecutor(threads) as pool:
         return np.vstack(list(pool.map(run_batch, batches)))[np.argsort(order)]
