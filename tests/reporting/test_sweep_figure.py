@@ -8,6 +8,9 @@ from reporting.fabricated import Outdir
 from termkernel.methods.sweeps import Sweep
 from termkernel.reporting.across import Across
 from termkernel.reporting.across_tables import as_latex as across_as_latex
+from termkernel.reporting.across_tables import as_text
+from termkernel.reporting.critical_difference import draw_critical_differences
+from termkernel.reporting.figures import styled
 from termkernel.reporting.paper_tables import as_latex
 from termkernel.reporting.sweep_figure import draw_sweeps
 from termkernel.reporting.sweep_panels import panels, point_titles
@@ -61,6 +64,17 @@ def test_latex_has_every_point_in_its_place(results):
     for table in (text, across_as_latex(Across({"a": results, "b": results}))):
         assert "S (knn, tf-rf, " in table
         assert "select.keep" not in table
+
+
+def test_long_names_fit_the_figure_of_ranks_and_the_terminal(results):
+    across = Across(dict.fromkeys(("one corpus", "another"), results))
+    with styled(3.4):
+        figure = draw_critical_differences(across, 3.4)
+        figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for axes in figure.axes for text in axes.texts]
+    assert len(boxes) == 2 * len(results.methods)
+    assert all(0 <= box.x0 < box.x1 <= figure.bbox.x1 for box in boxes)
+    assert max(map(len, as_text(across).splitlines())) <= 100
 
 
 def test_sweeps_of_one_key_share_a_panel():

@@ -1,10 +1,12 @@
 """The table across corpora for the terminal, Markdown and LaTeX."""
 
+from itertools import groupby
+
 from termkernel.reporting.across import Across
 from termkernel.reporting.escaping import latex
 from termkernel.reporting.latex_table import latex_table
 from termkernel.reporting.paper_tables import key_to_marks, marked
-from termkernel.reporting.tables import aligned, markdown_table, title, wrapped
+from termkernel.reporting.tables import fitting, markdown_table, title, wrapped
 from termkernel.reporting.wording import spoken, table_cell
 
 RECORD = "Wins/ties/losses"
@@ -51,14 +53,12 @@ def _left_out(across: Across) -> list[str]:
 
 
 def as_text(across: Across) -> str:
-    rows = grid(across, across.featured)
-    lines = list(map("  ".join, aligned(rows, left=1)))
-    for place in range(len(rows) - 1, 1, -1):
-        starts_a_size = rows[place][1] != rows[place - 1][1]
-        if starts_a_size:
-            lines.insert(place, "")
+    header, *rows = grid(across, across.featured)
+    lines = []
+    for _, of_size in groupby(rows, lambda row: row[1]):
+        lines += [*fitting([header, *of_size], left=1), ""]
     sentences = wrapped([*across.findings(), *across.cautions()])
-    return "\n".join([*lines, "", *wrapped([key(across), *_left_out(across)]), "", *sentences, ""])
+    return "\n".join([*lines, *wrapped([key(across), *_left_out(across)]), "", *sentences, ""])
 
 
 def as_markdown(across: Across) -> str:

@@ -9,6 +9,8 @@ from termkernel.reporting.figures import NARROW, annotated_figure
 from termkernel.reporting.palette import looks
 from termkernel.reporting.wording import spoken
 
+LEAST_AXIS = 1.2  # inches, between the two columns of names
+
 
 def rank_key(across: Across) -> str:
     """It explains only what is drawn."""
@@ -34,6 +36,11 @@ def draw_critical_differences(across: Across, width: float, with_notes: bool = T
         notes.insert(0, rank_key(across))
     rows = [_top(ranking) + (len(ranking.ranks) + 1) // 2 + 3.5 for ranking in rankings.values()]
     row_height = 0.13 if width < NARROW else 0.2
+    letters = max(len(across.first.title(method)) for method in across.first.methods) + len(
+        "  00.00"
+    )
+    letter_width = 0.055 if width < NARROW else 0.07
+    width = max(width, 2 * letters * letter_width + LEAST_AXIS)
     figure = annotated_figure(width, sum(rows) * row_height, notes)
     panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
     for axes, (size, ranking) in zip(panels, rankings.items(), strict=True):

@@ -47,14 +47,14 @@ def as_text(results: Results) -> str:
         measures.append("accuracy" if measures[0].startswith("macro") else "macro_f1")
     lines = []
     for measure in measures:
-        lines += [title(results, measure), *_fitting(grid(results, results.featured, measure)), ""]
+        lines += [title(results, measure), *fitting(grid(results, results.featured, measure)), ""]
     lines += [*results.footnotes, *(f"Warning: {warning}" for warning in results.warnings), ""]
     return "\n".join([*lines, *wrapped([*findings(results), *cautions(results)]), ""])
 
 
-def _fitting(rows: list[list[str]]) -> list[str]:
+def fitting(rows: list[list[str]], left: int = 0) -> list[str]:
     """Methods go down the terminal when there are too many to go across."""
-    lines = list(map("  ".join, aligned(rows)))
+    lines = list(map("  ".join, aligned(rows, left)))
     if len(lines[0]) <= TERMINAL_WIDTH:
         return lines
     return list(map("  ".join, aligned(list(zip(*rows, strict=True)), left=1)))
