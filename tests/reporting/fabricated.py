@@ -128,6 +128,7 @@ class Outdir:
             dpi=100,
             width=width,
         )
+        return [*self.path.glob("*.png"), *self.path.glob("*.pdf")]
 
     def report(self, texts=True, target_f=None, departures=None):
         write_report.main(

@@ -498,6 +498,25 @@ def test_one_repeat_of_useless_methods_promises_no_intervals_and_no_negative_f(b
         assert not re.search("(?i)balanced|proportional", page.inner_text("#run"))
 
 
+def test_the_pages_follow_the_measure(browser, tmp_path):
+    sweep = Sweep.of("S", {"select.keep": [100, "all"]})
+    skills = {"T": 1} | dict(zip(sweep.points, (2, 3), strict=True))
+    run = Outdir(tmp_path / "a", skills, ("20", "all"), sweeps=(sweep,), measure="micro_recall")
+    with opened(browser, run.report()) as page:
+        assert page.locator("#measure :checked").text_content() == "Micro recall"
+        assert "Is the lead real?" in page.inner_text("#leads")
+        for part in ("#findings", "#leads", "#why", "#curves", "#sweeps"):
+            text = page.text_content(part).casefold()
+            assert "micro recall" in text
+            assert "macro f" not in text
+        page.select_option("#measure", label="Macro F")
+        assert "Is the lead real?" not in page.inner_text("#leads")
+    summarise(tmp_path, {"a": run, "b": run})
+    with opened(browser, tmp_path / "report.html") as page:
+        for part in ("header", "#ranks", "#sweeps"):
+            assert "micro recall" in page.text_content(part).casefold()
+
+
 def test_the_page_across_corpora_leads_to_each_report(browser, tmp_path):
     names = [f"corpus é {number}" for number in range(5)]
     runs = [
@@ -623,6 +642,7 @@ def test_the_charts_of_parts_and_sweeps_fit_a_phone_and_paper(browser, swept, wi
         page.evaluate("dispatchEvent(new Event('afterprint'))")
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_a_sweep_across_corpora_is_drawn_by_its_means(browser, swept, tmp_path):
     summarise(tmp_path, {"one": swept, "two": swept})
     with opened(browser, tmp_path / "report.html") as page:
@@ -637,7 +657,7 @@ def test_a_sweep_across_corpora_is_drawn_by_its_means(browser, swept, tmp_path):
 def test_a_method_that_lacks_size_0_has_an_empty_cell(browser, tmp_path, skills):
     run = Outdir(tmp_path, skills, ("0", "20", "all"), repeats=3)
     assert run.tables()["csv"].splitlines()[1].split(",")[1 + list(skills).index("T")] == ""
-    assert all(path.stat().st_size for path in run.plot().values())
+    assert sum(path.stat().st_size > 0 for path in run.plot()) == 4
     with opened(browser, run.report()) as page:
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
         at_0 = column(page, "#score-table tbody tr", 2)

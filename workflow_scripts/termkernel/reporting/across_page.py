@@ -21,7 +21,7 @@ def render_across(across: Across) -> str:
         means = across.means.loc[size].to_dict()
         return Estimate(means[method]), Estimate(means[method] - means[baseline])
 
-    measure = across.first.measure_name
+    measure = across.first.comparison.measure
     sweeps = [
         sweep.chart(across.means, measure, baseline, score_and_gain) for sweep in across.first.swept
     ]
@@ -34,6 +34,6 @@ def render_across(across: Across) -> str:
         figures=[as_data_address(draw, width) for width in (SCREEN_WIDTH, PHONE_WIDTH)],
         rank_key=rank_key(across),
         data={"sweeps": sweeps},
-        main=across.first.comparison.measure,
+        main=measure,
         digits=DIGITS,
     )

@@ -22,10 +22,9 @@ from termkernel.reporting.results import Results
 from termkernel.reporting.sentences import WEAKEST
 from termkernel.reporting.templating import render
 from termkernel.reporting.wording import (
-    capitalised,
     for_script,
     listed,
-    measure_name,
+    measure_for_script,
     score,
     spoken,
 )
@@ -127,7 +126,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
                 results.sizes, results.documents, results.places, strict=True
             )
         ],
-        "measures": [{"key": key, "name": capitalised(measure_name(key))} for key in measures],
+        "measures": list(map(measure_for_script, measures)),
         "categories": results.overview["categories"],
         "single_label": results.overview["single_label"],
         "recalls": RECALLS.round(3).tolist(),
@@ -149,7 +148,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
             for method in results.methods
         ],
         "sweeps": [
-            sweep.chart(results.table(), results.measure_name, baseline, score_and_gain)
+            sweep.chart(results.table(), comparison.measure, baseline, score_and_gain)
             for sweep in results.swept
         ],
     }

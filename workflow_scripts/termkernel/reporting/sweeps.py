@@ -9,7 +9,15 @@ import pandas as pd
 
 from termkernel.claims.intervals import Estimate
 from termkernel.reporting.palette import looks
-from termkernel.reporting.wording import for_script, listed, plural, score, spoken
+from termkernel.reporting.wording import (
+    for_script,
+    listed,
+    measure_for_script,
+    measure_name,
+    plural,
+    score,
+    spoken,
+)
 
 RATIO_FOR_LOG_AXIS = 4
 MOST_TIES_NAMED = 3
@@ -83,7 +91,8 @@ class Swept(NamedTuple):
         most_values = max((key["values"] for key in self.keys), key=len)
         return {
             "name": self.name,
-            "sentence": self.sentence(table, measure),
+            "measure": measure_for_script(measure),
+            "sentence": self.sentence(table, measure_name(measure)),
             "keys": [key | {"at": on_axis(key)} for key in self.keys],
             "looks": [look._asdict() for look in looks(most_values).values()],
             "sizes": list(map(spoken, sizes)),

@@ -65,6 +65,11 @@ def measure_name(measure: str) -> str:
     return measure.replace("f1", "F").replace("break_even", "break-even").replace("_", " ")
 
 
+def measure_for_script(measure: str) -> dict[str, str]:
+    name = measure_name(measure)
+    return {"key": measure, "name": capitalised(name), "spoken": name}
+
+
 def scored(measure: str, value: float) -> str:
     return f"{'an' if measure == 'accuracy' else 'a'} {measure} of {score(value)}"
 

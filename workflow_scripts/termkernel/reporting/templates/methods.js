@@ -4,6 +4,7 @@ const MOST_RIVALS_NAMED = 4;
 
 const shownMethods = () => data.methods.filter((_, place) => state.shown[place]);
 const measure = () => data.measures[state.measure];
+const [mainMeasure] = data.measures; // of the verdicts
 const baseline = data.methods[data.baseline];
 const rivals = data.methods.filter((method) => method.featured && method !== baseline);
 const sizeStops = data.sizes.map(({ name, documents, place }) => ({
@@ -21,9 +22,9 @@ function classMeasure() {
 
 /** A verdict is over all methods, or hiding a rival would make a winner. */
 function drawLeads() {
-  const [{ key, name }, methods] = [measure(), data.methods];
+  const [{ key, name, spoken }, methods] = [measure(), data.methods];
   const compared = methods.length > 1;
-  const tested = compared && key === "macro_f1";
+  const tested = compared && key === mainMeasure.key;
 
   function verdict(best, size) {
     const others = methods.filter((other) => other !== best && other.scores[key][size]);
@@ -49,9 +50,9 @@ function drawLeads() {
   });
   const header = [html("th", {}, "Size"), heading("Best"), html("th", {}, name), compared && html("th", { class: "prose" }, `Over ${baseline.label}`), tested && heading("Is the lead real?")];
   fill("#leads", html("figure", {},
-    html("h3", {}, `The best method at each size, by ${name.replace(/^\w/, (first) => first.toLowerCase())}`),
+    html("h3", {}, `The best method at each size, by ${spoken}`),
     table(header, rows),
-    note([baseline.scores[key].some((each) => each?.low != null) && "Grey figures are 95% intervals.", compared && ` All ${methods.length} methods count here, whatever the switches say.`, compared && !tested && " Leads over all others are tested for macro F only."].filter(Boolean))));
+    note([baseline.scores[key].some((each) => each?.low != null) && "Grey figures are 95% intervals.", compared && ` All ${methods.length} methods count here, whatever the switches say.`, compared && !tested && ` Leads over all others are tested for ${mainMeasure.spoken} only; the setting evaluation.measure changes that.`].filter(Boolean))));
 }
 
 function drawDifferences() {
@@ -73,18 +74,19 @@ const PARTS = {
 
 function drawGainParts() {
   if (!rivals.length) return;
+  const title = `Gain in ${mainMeasure.spoken}`;
   const rows = [];
   for (const method of shownMethods().filter((each) => each !== baseline)) {
-    const estimates = { whole: method.differences.macro_f1, ...method.parts };
+    const estimates = { whole: method.differences[mainMeasure.key], ...method.parts };
     const series = Object.entries(PARTS).map(([part, look]) =>
       ({ method: look, points: estimates[part].map((each) => (each && part === "whole" ? { value: each.value } : each)) }));
-    const chart = { stops: sizeStops, series, xTitle: "Labelled documents", yTitle: "Gain in macro F", height: 240, gains: true };
+    const chart = { stops: sizeStops, series, xTitle: "Labelled documents", yTitle: title, height: 240, gains: true };
     lineChart(`#parts-${data.methods.indexOf(method)}`, chart);
     for (const [part, { label }] of Object.entries(PARTS)) {
       rows.push([`${method.label}: ${label.toLowerCase()}`, estimates[part].map((each) => withInterval(each, signed))]);
     }
   }
-  fill("#parts-table", wideTable("Gain in macro F", data.sizes.map((size) => size.name), rows, 5));
+  fill("#parts-table", wideTable(title, data.sizes.map((size) => size.name), rows, 5));
 }
 
 const bySize = (corner, methods, cells) =>

@@ -5,7 +5,7 @@ Object.assign(state, { measure: 0, inspected: data.best, shown: data.methods.map
 /** While the chosen method is switched off, the best of the others stands in for it. */
 function inspected() {
   if (state.shown[state.inspected]) return state.inspected;
-  const final = (place) => data.methods[place].scores.macro_f1.at(-1).value;
+  const final = (place) => data.methods[place].scores[mainMeasure.key].at(-1).value;
   const [best] = [...state.shown.keys()].filter((place) => state.shown[place]).sort((a, b) => final(b) - final(a));
   return best ?? state.inspected;
 }

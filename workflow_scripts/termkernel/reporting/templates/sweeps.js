@@ -25,7 +25,7 @@ function sweepLines(selector, sweep, along, across, size) {
     : [curve(sweep.name, sweep.looks[0], {})];
   const { label, scores } = sweep.baseline;
   const level = { method: { ...BASELINE_LOOK, label }, points: stops.map(() => ({ value: scores[size].value })) };
-  lineChart(selector, { stops, series: [...curves, level], xTitle: key.name, yTitle: "Macro F", height: 220 });
+  lineChart(selector, { stops, series: [...curves, level], xTitle: key.name, yTitle: sweep.measure.name, height: 220 });
 }
 
 /** Names have no order, so each gets a row. */
@@ -50,11 +50,11 @@ function drawSweep(sweep, number) {
   const { places } = sweep.points[sweep.best];
   const held = others.map((place) => `${sweep.keys[place].name} = ${sweep.keys[place].values[places[place]]}`);
   fill(`#sweep-${number}-key`,
-    hasLines ? `The dashed grey line is the baseline, ${sweep.baseline.label}.` : `Gains in macro F over the baseline, ${sweep.baseline.label}, which is the line at zero.`,
+    hasLines ? `The dashed grey line is the baseline, ${sweep.baseline.label}.` : `Gains in ${sweep.measure.spoken} over the baseline, ${sweep.baseline.label}, which is the line at zero.`,
     " Each size has its own scale.",
     held.length > 0 && ` Held as in the best point: ${held.join(", ")}.`);
   const rows = sweep.points.map(({ label, scores }) => [label, scores.map((each) => withInterval(each, score))]);
-  fill(`#sweep-${number}-table`, wideTable("Macro F", sweep.sizes, rows, 5));
+  fill(`#sweep-${number}-table`, wideTable(sweep.measure.name, sweep.sizes, rows, 5));
   for (const select of $$(`#sweep-${number} select`)) {
     select.value = along;
     select.onchange = () => choose({ sweptKeys: state.sweptKeys.with(number, Number(select.value)) });
