@@ -66,10 +66,10 @@ def key_to_marks(results: Results, where: str) -> list[str]:
 
 
 def _marked(scores: pd.Series, gains: Mapping[str, Estimate]) -> list[str]:
-    """Where all fail, none is the best."""
     cells = scores.map(table_cell)
+    best = cells.max() if len(scores) > 1 and scores.max() > 0 else None
     return [
-        (rf"\textbf{{{cell}}}" if scores.max() > 0 and cell == cells.max() else cell)
+        (rf"\textbf{{{cell}}}" if cell == best else cell)
         + (MARKS[gains[method].sign] if method in gains else "")
         for method, cell in zip(scores.index, cells, strict=True)
     ]

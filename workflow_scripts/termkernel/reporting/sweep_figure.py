@@ -29,7 +29,9 @@ def draw_sweeps(results: Results, width: float) -> Figure:
     narrow = width < NARROW
     columns = 1 + (len(found) > MOST_IN_ONE_COLUMN) if narrow else min(len(found), 3)
     rows = ceil(len(found) / columns)
-    panel_height = min(width / columns * (0.55 if narrow else 1), 4) + 0.3
+    longest = max(len(value) for panel in found for value in panel.key["values"])
+    below = LETTER / 2 * longest  # for labels that are turned
+    panel_height = np.clip(width / columns * (0.55 if narrow else 1), 1.4, 4) + below + 0.15
     height = rows * panel_height + 0.17 * legend_rows
     figure = annotated_figure(width, height, [_key(results, len(found)), *results.footnotes])
     handles: dict[str, Line2D] = {}
