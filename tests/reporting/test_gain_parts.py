@@ -10,11 +10,11 @@ from sklearn.metrics import f1_score
 
 from messages import says
 from reporting.gain_simulation import SCENARIOS, coverage
-from termkernel.config.schema import MEASURES
 from termkernel.decision import CERTAIN
 from termkernel.experiment.cell_files import Decisions
 from termkernel.experiment.comparison import at_break_even, compare, gain_part_table
 from termkernel.experiment.design import Design, Partition
+from termkernel.measures import AVERAGES
 from termkernel.reporting import page_sections
 
 TESTED = 300
@@ -43,7 +43,7 @@ def split(truth, single_label, baseline, other, measure="macro_f1"):
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 999), st.booleans(), st.integers(2, 6), st.sampled_from(MEASURES))
+@given(st.integers(0, 999), st.booleans(), st.integers(2, 6), st.sampled_from(AVERAGES))
 def test_a_pure_shift_is_put_down_wholly_to_the_threshold(seed, single_label, categories, measure):
     assume(single_label or measure != "accuracy")
     truth, values = generated(seed, single_label, categories)

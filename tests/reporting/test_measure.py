@@ -12,8 +12,8 @@ from messages import says
 from project import CHECKOUT
 from reporting.fabricated import Outdir
 from termkernel import TermKernelError, compare
-from termkernel.config.schema import MEASURES
 from termkernel.experiment.grid import Grid
+from termkernel.measures import AVERAGES
 from termkernel.reporting.across import Across
 from termkernel.reporting.critical_difference import rank_key
 from termkernel.reporting.curves import draw_differences, draw_learning_curve
@@ -91,7 +91,7 @@ def test_each_rival_has_the_tests_that_it_would_have_as_the_baseline(outdir):
 
 
 def test_the_choices_are_the_measures_of_the_result_files(outdir):
-    assert set(MEASURES) == set(pd.read_csv(outdir.path / "intervals.csv").measure)
+    assert set(AVERAGES) == set(pd.read_csv(outdir.path / "intervals.csv").measure)
 
 
 def test_accuracy_is_refused_for_several_labels(tmp_path):

@@ -7,6 +7,19 @@ import numpy as np
 
 from termkernel.decision import assign
 
+# As in the result files, and in the order of the report's menu.
+AVERAGES = (
+    "macro_f1",
+    "micro_f1",
+    "accuracy",
+    "macro_precision",
+    "macro_recall",
+    "macro_break_even",
+    "micro_precision",
+    "micro_recall",
+    "micro_break_even",
+)
+
 
 class Tally(NamedTuple):
     """Numbers of documents, with the categories on the last axis."""

@@ -21,20 +21,9 @@ from termkernel.config.kinds import (
     expecting,
     one_of,
 )
+from termkernel.measures import AVERAGES
 
 Auto = Literal["auto"]
-# As in the result files, and in the order of the report's menu.
-MEASURES = (
-    "macro_f1",
-    "micro_f1",
-    "accuracy",
-    "macro_precision",
-    "macro_recall",
-    "macro_break_even",
-    "micro_precision",
-    "micro_recall",
-    "micro_break_even",
-)
 
 
 class TokeniserSettings(Section):
@@ -57,7 +46,7 @@ class EvaluationSettings(Section):
     validation_share: Share = 0.2
     folds: Folds = 5
     baseline: Text = "auto"
-    measure: Annotated[str, one_of(*MEASURES)] = "macro_f1"
+    measure: Annotated[str, one_of(*AVERAGES)] = "macro_f1"
 
 
 class SvmSettings(Section):

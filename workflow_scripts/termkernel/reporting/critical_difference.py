@@ -89,7 +89,7 @@ def _panel(axes: Axes, ranking: Ranking, across: Across) -> None:
         axes.plot([1, min(1 + critical, count)], [bottom] * 2, "|-", color="0.4", clip_on=False)
         axes.text(1 - margin, bottom, f"CD  {critical:.2f} ", ha="right", va="center", color="0.4")
     axes.set(xlim=(1 - margin, count + margin), ylim=(bottom + 0.5, 0), yticks=[])
-    axes.set_xticks(range(1, count + 1, 1 + count // 12))
+    axes.set_xticks(range(1, count + 1, 1 if count < 12 else count // 5))
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines.top.set(visible=True, bounds=(1, count))

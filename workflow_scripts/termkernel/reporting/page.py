@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from termkernel.claims.intervals import Estimate
-from termkernel.config.schema import MEASURES
 from termkernel.experiment.comparison import BySize
 from termkernel.experiment.scores import RECALLS
+from termkernel.measures import AVERAGES
 from termkernel.reporting.findings import cautions, findings, leads
 from termkernel.reporting.page_sections import (
     automatable,
@@ -95,7 +95,7 @@ def _chart_data(results: Results, details: dict[str, Any]) -> dict[str, Any]:
     """Lists throughout, since JavaScript reorders keys that look like numbers."""
     comparison = results.comparison
     # The page opens with the first, which is the measure of the verdicts.
-    measures = dict.fromkeys([comparison.measure, *filter(comparison.scores.get, MEASURES)])
+    measures = dict.fromkeys([comparison.measure, *filter(comparison.scores.get, AVERAGES)])
     baseline = comparison.baseline
     by_size = leads(comparison)
     # As many as there are colours start switched on: the baseline, the winners, then the best.
