@@ -1,5 +1,6 @@
 """Filling the pages' templates."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ FILTERS: dict[str, Any] = {"thousands": "{:,}".format} | {
 }
 
 
-def render(template: str, **shown: Any) -> str:
+@cache
+def _environment() -> Environment:
+    """It keeps the compiled templates."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -24,7 +27,11 @@ def render(template: str, **shown: Any) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters |= FILTERS
-    return visible(environment.get_template(template).render(template=template, **shown))
+    return environment
+
+
+def render(template: str, **shown: Any) -> str:
+    return visible(_environment().get_template(template).render(template=template, **shown))
 
 
 def was_rendered(template: str, path: Path) -> bool:
