@@ -1,5 +1,7 @@
 """The coders' agreement, against other libraries and in simulation."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
+from frames import labels, read_and_warnings
+from messages import says
 from termkernel import TermKernelError, agreement
 from termkernel.claims.agreement import between_coders, with_coders
-from termkernel.data.coders import majority
 
 
 def coded(rng, texts, coders, care, shares=(0.6, 0.3, 0.1)):
@@ -102,21 +105,25 @@ def test_the_intervals_cover(texts, coders, care, shares):
     assert np.mean(covered, axis=0).min() >= 0.92
 
 
-def votes_of(*labels):
-    return tuple((str(coder), tuple(each)) for coder, each in enumerate(labels))
+def voted(save, given, texts=("text",)):
+    """Each coder gives all the texts the same one-letter labels. Return theirs, and the ties."""
+    coders = {f"coder {number}": list(own) for number, own in enumerate(given)}
+    path = save("\n".join(json.dumps({"text": text, **coders}) for text in texts), "t.jsonl")
+    found, warnings = read_and_warnings(path, label=list(coders), coders=True)
+    return list(map("".join, labels(found))), [each for each in warnings if "ties" in each]
 
 
-def test_the_majority_wins_and_with_several_labels_each_needs_its_own():
-    assert majority(votes_of("a", "b", "c", "a"), "text") == (("a",), False)
-    assert majority(votes_of("ab", "bc", "a"), "text") == (("a", "b"), False)
-    assert majority(votes_of("", "", "a"), "text") == ((), False)
+def test_the_majority_wins_and_with_several_labels_each_needs_its_own(save):
+    assert voted(save, ["a", "b", "c", "a"]) == (["a"], [])
+    assert voted(save, ["ab", "bc", "a"]) == (["ab"], [])
+    assert voted(save, ["", "", "a"]) == ([""], [])
 
 
 @pytest.mark.parametrize("given", [("a", "b"), ("ac", "bc"), ("a", "b", "a", "b", "c")])
-def test_a_tie_is_a_fair_lot_whatever_the_order_of_the_coders(given):
+def test_a_tie_is_a_fair_lot_whatever_the_order_of_the_coders(save, given):
     texts = [f"text {number}" for number in range(400)]
-    found = [majority(votes_of(*given), text) for text in texts]
-    assert found == [majority(votes_of(*given[::-1]), text) for text in texts]
-    assert {each.labels for each in found} == {tuple(given[0]), tuple(given[1])}
-    assert all(each.is_tie for each in found)
-    assert 160 < sum("a" in each.labels for each in found) < 240
+    found, (ties,) = voted(save, given, texts)
+    assert found == voted(save, given[::-1], texts)[0]
+    assert set(found) == set(given[:2])
+    assert says(ties, "400")
+    assert 160 < sum("a" in each for each in found) < 240

@@ -2,7 +2,7 @@
 
 import random
 from datetime import datetime
-from itertools import permutations
+from itertools import compress, permutations
 
 import pytest
 
@@ -11,9 +11,6 @@ from frames import pairs, read_and_warnings
 from internals import read_dataset
 from messages import says
 from termkernel import TermKernelError, read
-from termkernel.data.files import Files, read_files
-from termkernel.data.records import Key
-from termkernel.options import ReadOptions
 from tickets import as_csv
 
 OURS = ["model_guess", "picked_as", "picked_in_batch", "from_row"]
@@ -178,22 +175,17 @@ def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save,
         for n, rows in enumerate(tables)
     ]
 
-    choices = ReadOptions(group_column="customer")
-    known = Files()
-    read_files(paths[:1], choices, "train", False, known)
-    known.label_columns = ["label"]  # so that a label for each ticket is not taken for an ID
-    read_files(paths[1:], choices, "train", False, known)
-    records = known.records
-    found = [
-        ((int(r.cells[Key("id")]), r.document.group, r.document.text), "".join(r.document.labels))
-        for r in records
-    ]
+    # The first labels show that the column holds classes, and not an ID of each ticket.
+    first = save(as_csv([header, *([0, "c9", *row] for row in KNOWN)]), "first.csv")
+    rows = read_and_warnings(first, *paths, group_column="customer")[0][len(KNOWN) :]
+    read_tickets = list(zip(rows.id.astype(int), rows.group, rows.text, strict=True))
+    found = zip(read_tickets, rows.label.fillna(""), strict=True)
     given = {tuple(row[:3]) for table in tables for row in table[1:]}
     sheets_last = sorted(tables[1:], key=lambda table: len(table[0]))
     latest = {tuple(row[:3]): row[3] for table in sheets_last for row in table[1:] if row[3]}
     assert sorted(found) == sorted((ticket, latest.get(ticket, "")) for ticket in given)
     picked = {tuple(row[:3]) for table in tables for row in table[1:] if len(row) > 4}
-    assert {t for (t, _), r in zip(found, records, strict=True) if r.document.picked} == picked
+    assert set(compress(read_tickets, rows.get("selected", ()))) == picked
 
 
 @pytest.mark.parametrize("seed", range(60))
