@@ -1,5 +1,6 @@
 """The `termkernel` command, called in this process."""
 
+import copy
 import csv
 import io
 
@@ -8,14 +9,18 @@ from typer.testing import CliRunner
 from termkernel.cli.app import app
 
 
-def attempt(line, *words):
+def attempt(line, *words, **options):
     """The result, also of a command that fails."""
-    return CliRunner().invoke(app, [*line.split(), *map(str, words)])
+    words = [*line.split(), *map(str, words)]
+    # The runner builds every subcommand's flags anew, which takes longer than many commands do.
+    lean = copy.copy(app)
+    asked = [each for each in app.registered_commands if each.callback.__name__ in words[:1]]
+    lean.registered_commands = asked or app.registered_commands
+    return CliRunner().invoke(lean, words, **options)
 
 
 def command(line, *words, **options):
-    words = [*line.split(), *map(str, words)]
-    result = CliRunner().invoke(app, words, catch_exceptions=False, **options)
+    result = attempt(line, *words, catch_exceptions=False, **options)
     assert result.exit_code == 0, result.output
     return result
 

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,13 +6,18 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from own_run import OwnRun
 from project import Project, checked, environment
+from termkernel.workflow.startup import start_quickly
 from tiny_bert import write_stand_ins
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 os.environ["TERMKERNEL_VECTOR_CACHE_MB"] = "0"  # the user's own cache is no place for tests
+
+# The tests then share compiled loops with the jobs, and spend less time collecting garbage.
+start_quickly()
 
 REAL_CORPUS = os.environ.get("TERMKERNEL_REUTERS")
 
@@ -20,6 +26,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("reuters") and not REAL_CORPUS:
             item.add_marker(pytest.mark.skip(reason="TERMKERNEL_REUTERS is not set"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the tests themselves stay to the end
 
 
 @pytest.fixture
@@ -73,3 +83,8 @@ def finished(run_once):
 @pytest.fixture
 def project(finished, tmp_path):
     return finished.copy(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def own_run(run_once):
+    return run_once("own", OwnRun.create)

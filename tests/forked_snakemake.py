@@ -12,11 +12,12 @@ import tempfile
 from pathlib import Path
 
 SERVER = multiprocessing.get_context("forkserver")
-SERVER.set_forkserver_preload(["snakemake.cli", "snakemake.report.html_reporter", "scipy.sparse"])
+PRELOADED = ["snakemake.cli", "snakemake.report.html_reporter", "scipy.sparse"]
+SERVER.set_forkserver_preload([*PRELOADED, "chardet", "filelock", "regex", "requests", "typer"])
 
 
 def run(command, folder, variables):
-    """As `subprocess.run` would run `python -m snakemake ...`, with its output captured."""
+    """As `subprocess.run` would run `python -m MODULE ...`, with its output captured."""
     with tempfile.TemporaryDirectory() as streams:
         files = [Path(streams, name) for name in ("stdout", "stderr")]
         process = SERVER.Process(target=_become, args=(command, folder, variables, files))
@@ -34,4 +35,4 @@ def _become(command, folder, variables, files):
     sys.path[:0] = filter(None, variables.get("PYTHONPATH", "").split(os.pathsep))
     sys.orig_argv, sys.argv = command, command[2:]
     assert "termkernel" not in sys.modules
-    runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+    runpy.run_module(command[2], run_name="__main__", alter_sys=True)

@@ -16,9 +16,13 @@ def mails(count, seed=0, mix=None, telling=0.75, labels=None):
     rng = np.random.default_rng(seed)
     labels = rng.choice(TEAMS, count, p=mix) if labels is None else labels
 
+    def one_of(choices):
+        return choices[rng.integers(len(choices))]
+
     def text(label):
-        teams = [label if rng.random() < telling else rng.choice(TEAMS) for _ in range(3)]
-        words = [*(rng.choice(WORDS[team]) for team in teams), *rng.choice(FILLERS, 5)]
-        return " ".join(rng.permutation(words))
+        teams = [label if rng.random() < telling else one_of(TEAMS) for _ in range(3)]
+        words = [*(one_of(WORDS[team]) for team in teams), *(one_of(FILLERS) for _ in range(5))]
+        rng.shuffle(words)
+        return " ".join(words)
 
     return pd.DataFrame({"text": list(map(text, labels)), "label": labels})

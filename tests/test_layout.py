@@ -4,8 +4,7 @@ import ast
 import re
 import subprocess
 import sys
-
-import pytest
+from functools import cache
 
 from project import CHECKOUT
 from termkernel.learners.registry import OWN_ESTIMATOR, find_learner, learner_module, learner_names
@@ -16,8 +15,13 @@ LAYERS = re.findall(r"^      (\w+)/ ", GUIDE, re.MULTILINE)
 MODULES = sorted(LIBRARY.parent.rglob("*.py"))
 
 
+@cache
+def all_nodes(path):
+    return list(ast.walk(ast.parse(path.read_bytes())))
+
+
 def nodes(path, kind):
-    return [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kind)]
+    return [node for node in all_nodes(path) if isinstance(node, kind)]
 
 
 def test_imports_point_only_up_the_list():
@@ -40,21 +44,42 @@ def test_no_module_uses_anothers_private_names():
         assert [name for name in foreign if re.match("_[^_]", name) and name not in own] == [], path
 
 
-@pytest.mark.parametrize("model", sorted(CHECKOUT.glob("tests/released/v*/[hl][yi]*[dr].model")))
-def test_predicting_imports_neither_scikit_learn_nor_pandas(model):
-    command = [sys.executable, "-X", "importtime", "-m", "termkernel", "predict", model]
-    command.append("--top-k=1")
-    done = subprocess.run(command, input="my parcel is lost\n", capture_output=True, text=True)
-    assert "delivery" in done.stdout
-    assert re.findall(r"\| +(numpy|sklearn|pandas)$", done.stderr, re.MULTILINE) == ["numpy"]
+PREDICT = """
+import sys
+from termkernel.cli.app import main
+
+texts, flag, *models = sys.argv[1:]
+for model in models:
+    sys.argv[1:] = "predict", model, texts, flag
+    try:
+        main()
+    except SystemExit as end:
+        assert not end.code, end.code
+print(*sys.modules, file=sys.stderr)
+"""
 
 
-@pytest.mark.parametrize("name", ["auto", "linear", "selection"])
-def test_a_few_predictions_from_a_shared_kernel_need_no_numba(name):
-    model = CHECKOUT / "tests" / "released" / "v2" / f"{name}.model"
-    command = [sys.executable, "-X", "importtime", "-m", "termkernel", "predict", model]
-    done = subprocess.run(command, input="lost\n", capture_output=True, text=True, check=True)
-    assert re.findall(r"\| +(numpy|numba|scipy.special)$", done.stderr, re.MULTILINE) == ["numpy"]
+def predict_in_one_process(models, save, flag):
+    """Return what the command prints, and the modules that it has imported."""
+    texts = save("my parcel is lost\n", "new.txt")
+    command = [sys.executable, "-c", PREDICT, texts, flag, *models]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.count("my parcel is lost,") == len(models) > 0
+    return done.stdout, set(done.stderr.splitlines()[-1].split())
+
+
+def test_predicting_imports_neither_scikit_learn_nor_pandas(save):
+    models = sorted(CHECKOUT.glob("tests/released/v*/[hl][yi]*[dr].model"))
+    said, imported = predict_in_one_process(models, save, "--top-k=1")
+    assert sum("delivery" in line for line in said.splitlines()) == len(models)
+    assert imported & {"numpy", "sklearn", "pandas"} == {"numpy"}
+
+
+def test_a_few_predictions_from_a_shared_kernel_wait_for_neither_numba_nor_joblib(save):
+    names = ("auto", "linear", "selection")
+    models = [CHECKOUT / "tests" / "released" / "v2" / f"{name}.model" for name in names]
+    _, imported = predict_in_one_process(models, save, "--output=-")
+    assert imported & {"numpy", "numba", "scipy.special", "joblib"} == {"numpy"}
 
 
 def test_commands_leave_the_numbers_to_the_library():

@@ -8,41 +8,30 @@ import pytest
 
 from command_line import command
 from messages import says
-from project import termkernel
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.data import rows
 from termkernel.model import training
-from tickets import TICKETS, as_csv
 
 BEST = "fit train.csv --method best -o m"
 
 
-@pytest.fixture(scope="module")
-def run_of_ts(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    (folder / "train.csv").write_text(as_csv([("text", "label"), *TICKETS]))
-    run = "run train.csv aggregate provenance --methods TS --sizes all --repeats 1 --cores 1"
-    termkernel(folder, *run.split())
-    return folder
-
-
 @pytest.fixture(autouse=True)
-def folder(run_of_ts, tmp_path, monkeypatch):
-    shutil.copytree(run_of_ts, tmp_path, dirs_exist_ok=True)
+def folder(own_run, tmp_path, monkeypatch):
+    own_run.copy(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
 def test_fit_trains_auto_beside_a_run_unless_asked_for_its_best():
     assert "Training AUTO, the default." in command("fit train.csv -o m").stdout
     assert TermKernelClassifier.load("m").method == "AUTO"
-    assert says(command(BEST).stdout, "Training TS", "results/")
-    assert TermKernelClassifier.load("m").method == "TS"
+    assert says(command(BEST).stdout, "Training EW", "results/")
+    assert TermKernelClassifier.load("m").method == "EW"
 
 
 def test_the_best_is_so_by_the_measure_of_its_run():
     file = Path("results/provenance.json")
     record = json.loads(file.read_bytes())
-    record["methods"]["EW"] = record["methods"]["TS"]
+    record["methods"]["TS"] = record["methods"]["EW"]
     record["config"]["evaluation"]["measure"] = "micro_f1"
     file.write_text(json.dumps(record))
     Path("results/summary.csv").write_text(
@@ -59,7 +48,7 @@ def test_outdir_alone_gets_a_warning():
 
 
 def test_a_definition_called_best_comes_first():
-    Path("config.yaml").write_text("definitions: {best: {base: EW}}")
+    Path("config.yaml").write_text("definitions: {best: {base: TS}}")
     assert "Training best, as asked." in command(BEST).stdout
 
 
@@ -70,7 +59,7 @@ def add_a_row():
 
 def record_other_methods():
     file = Path("results/provenance.json")
-    file.write_text(json.dumps(json.loads(file.read_bytes()) | {"methods": {"EW": {}}}))
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | {"methods": {"CW": {}}}))
 
 
 @pytest.mark.parametrize(

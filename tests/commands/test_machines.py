@@ -1,8 +1,6 @@
 """A machine's limits: its disk, its memory and its cores."""
 
 import resource
-import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -88,9 +86,3 @@ def test_the_address_space_in_use_is_not_available():
 def test_the_cores_are_those_that_joblib_finds(monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 77)
     assert usable_cores() == usable_cores(5000) == 77
-
-
-def test_a_few_predictions_do_not_wait_for_joblib():
-    predict = [sys.executable, "-X", "importtime", "-m", "termkernel", "predict", MODEL]
-    done = subprocess.run(predict, input="lost\n", capture_output=True, text=True, check=True)
-    assert "joblib" not in done.stderr

@@ -1,6 +1,7 @@
 """The model and its file."""
 
 import json
+import shutil
 import zipfile
 from functools import reduce
 from operator import getitem
@@ -16,7 +17,6 @@ from sklearn.svm import LinearSVC
 from internals import catalogue
 from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
-from termkernel.model.file import FORMAT_VERSION
 from tiny_encoder import write_tiny_encoder
 
 TICKETS = read_csv(CHECKOUT / "examples" / "tickets.csv")
@@ -112,10 +112,13 @@ def test_the_schema_names_every_key_and_each_earlier_format_has_frozen_files(fre
     assert [key for key in keys if f"`{key}`" not in schema and f'"{key}"' not in schema] == []
     frozen = CHECKOUT.glob("tests/released/v*/terms.model")
     versions = {header_of(path)["format_version"] for path in frozen}
-    assert versions >= set(range(1, FORMAT_VERSION))
+    assert versions >= set(range(1, header_of(fresh)["format_version"]))
 
 
 def test_any_array_of_another_size_is_damage(fresh, tmp_path):
+    with np.load(fresh) as stored:
+        arrays = {name: stored[name] for name in stored if name != "header.json"}
+    np.savez(tmp_path / "arrays.npz", **arrays)
     for path, _ in places(header_of(fresh)):
         is_a_set = path[-3:-1] in [("assurance", "terms"), ("likeness", "boilerplate")]
         is_a_set |= path[-2:-1] == ("doubted",)
@@ -123,11 +126,11 @@ def test_any_array_of_another_size_is_damage(fresh, tmp_path):
         if path[-1] == "array" and not (is_a_set or is_like_the_first):
             header = header_of(fresh)
             reference = reduce(getitem, path[:-1], header)
-            with np.load(fresh) as stored:
-                arrays = {name: stored[name] for name in stored if name != "header.json"}
-            arrays["cut"], reference["array"] = arrays[reference["array"]][..., :-1], "cut"
-            np.savez(tmp_path / "m.npz", **arrays)
+            cut, reference["array"] = arrays[reference["array"]][..., :-1], "cut"
+            shutil.copy(tmp_path / "arrays.npz", tmp_path / "m.npz")
             with zipfile.ZipFile(tmp_path / "m.npz", "a") as archive:
+                with archive.open("cut.npy", "w") as member:
+                    np.save(member, cut)
                 archive.writestr("header.json", json.dumps(header))
             with pytest.raises(TermKernelError, match="damaged"):
                 TermKernelClassifier.load(tmp_path / "m.npz")

@@ -8,17 +8,24 @@ from pathlib import Path
 import pytest
 
 from command_line import command
+from own_run import run
 from project import CHECKOUT, termkernel
 from termkernel import TermKernelClassifier, TermKernelError
 
 MINE = "text,label\nmy own,work\n"
 
 
+@pytest.fixture(scope="module")
+def examples_and_model(tmp_path_factory):
+    folder = shutil.copytree(CHECKOUT / "examples", tmp_path_factory.mktemp("fitted") / "mine")
+    command("fit --method T -o", folder / "m", folder / "tickets.csv")
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    shutil.copytree(CHECKOUT / "examples", tmp_path / "mine")
+def folder(examples_and_model, tmp_path, monkeypatch):
+    shutil.copytree(examples_and_model, tmp_path / "mine")
     monkeypatch.chdir(tmp_path / "mine")
-    command("fit tickets.csv --method T -o m")
     return tmp_path / "mine"
 
 
@@ -93,7 +100,7 @@ def test_an_earlier_model_is_replaced_through_its_link_even_if_damaged():
 def test_run_stops_before_it_writes(folder, data, name):
     Path(name).parent.mkdir(exist_ok=True)
     shutil.copy("tickets.csv", name)
-    refused = termkernel(folder, "run", data, "--outdir", ".", check=False)
+    refused = run(folder, data, "--outdir", ".", check=False)
     assert refused.returncode == 1
     assert f"Error: {name} " in refused.stderr
     assert "Choose another --outdir" in refused.stderr
@@ -108,8 +115,8 @@ def test_run_beside_the_users_files_and_then_fit(folder):
     for path in own:
         path.write_text(MINE)
     flags = "--outdir . --methods EW --sizes all --repeats 1"
-    run = f"run tickets.csv table provenance {flags}".split()
-    termkernel(folder, *run)
+    words = f"tickets.csv table provenance {flags}".split()
+    run(folder, *words)
     assert [path.read_text() for path in own] == [MINE] * 3
 
     summary = Path("summary.csv")
@@ -117,7 +124,7 @@ def test_run_beside_the_users_files_and_then_fit(folder):
     summary.write_text(resaved, "utf-8-sig")
     table = Path("table.csv").read_text()
     Path("table.csv").chmod(0o600)
-    assert "jobs done" in termkernel(folder, *run, "--forcerun", "table").stderr
+    assert "jobs done" in run(folder, *words, "--forcerun", "table").stderr
     assert (Path("table.csv").read_text(), mode("table.csv")) == (table, 0o600)
 
     def decisions(flags):
@@ -134,7 +141,7 @@ def test_run_beside_the_users_files_and_then_fit(folder):
     with pytest.raises(TermKernelError, match=r"summary\.csv has been edited"):
         decisions("--method best")
     summary.write_text(MINE)
-    assert "summary.csv exists and is not" in termkernel(folder, *run, check=False).stderr
+    assert "summary.csv exists and is not" in run(folder, *words, check=False).stderr
 
 
 def test_a_repeated_key_is_refused_by_fit_and_run(folder):
@@ -142,8 +149,8 @@ def test_a_repeated_key_is_refused_by_fit_and_run(folder):
     message = "twice.yaml, line 3 is not valid YAML: the key 'svm' is there twice"
     with pytest.raises(TermKernelError, match=message):
         command("fit tickets.csv -o m --configfile twice.yaml")
-    words = ["run", "tickets.csv", "-n", "--configfile", "twice.yaml"]
-    assert message in termkernel(folder, *words, check=False).stderr
+    words = ["tickets.csv", "-n", "--configfile", "twice.yaml"]
+    assert message in run(folder, *words, check=False).stderr
 
 
 def test_hidden_test_labels_are_not_learned():

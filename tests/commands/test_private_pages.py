@@ -13,19 +13,17 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-import termkernel as package
+import termkernel
 from command_line import command
-from internals import Dataset, Document, complete, gather_settings, load_settings
-from project import CHECKOUT, read_csv, termkernel
+from internals import complete, gather_settings, load_settings
+from own_run import RUN, SECRET, planted, run
+from project import CHECKOUT, read_csv
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.config.corpora import each_corpus
-from termkernel.data.aliases import with_aliases
 from tickets import LATER, TICKETS
 
-SECRET = "zebrawood"
 TRAIN = pd.DataFrame(TICKETS, columns=["text", "label"])
 MISLABELLED = f"parcel is late, and my password is {SECRET}"
-RUN = "--methods EW --sizes all --repeats 1 --cores 1"
 WORDS = st.one_of(
     st.text(letters, min_size=8, max_size=12) for letters in ("jqvxz", "жщюфя", "密码账户钥")
 )
@@ -58,17 +56,6 @@ def examples_on(page):
     return list(json.loads(data)["documents"].values())
 
 
-def planted(word, rng):
-    """Tickets, of which one has the word and the other class's label, so that it is a mistake."""
-    rows = pd.DataFrame(LATER * 2, columns=["text", "label"])
-    rows["text"] += [f" no{number}" for number in rows.index]
-    row = rng.integers(len(rows))
-    words = rows.text[row].split()
-    words.insert(rng.integers(len(words) + 1), word)
-    rows.loc[row] = " ".join(words), rows.label[row ^ 1]  # the classes take turns
-    return rows
-
-
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(WORDS, st.integers(0, 1000), st.booleans())
@@ -79,7 +66,7 @@ def test_a_planted_word_is_on_no_default_page_of_evaluate(model, word, seed, is_
     X = rows.text.set_axis(rows.text if is_id else rows.index)
 
     command("evaluate", model, "planted.csv", "--report", "command.html", *flags)
-    found = package.evaluate(model, X, rows.label.tolist(), report="function.html")
+    found = termkernel.evaluate(model, X, rows.label.tolist(), report="function.html")
     found.write_page(Path("method.html"))
     for name in ("command", "function", "method"):
         assert word not in content_of(f"{name}.html")
@@ -112,7 +99,7 @@ def test_a_planted_word_is_on_no_default_page_of_a_run(folder, seed):
     config = {"corpus": {"text": "text"}, "corpora": corpora, "evaluation": {"folds": 3}}
     Path("config.yaml").write_text(json.dumps(config | {"plot": {"dpi": 30}}))
 
-    assert "mistakes.csv" in termkernel(folder, "run", *RUN.split()).stdout
+    assert "mistakes.csv" in run(folder, *RUN.split()).stdout
     pages = list(Path("results").rglob("*.html"))
     assert len(pages) == 4
     assert [page for page in pages if word in content_of(page)] == []
@@ -124,16 +111,15 @@ def test_a_planted_word_is_on_no_default_page_of_a_run(folder, seed):
         assert word in Path(f"results/{name}/mistakes.csv").read_text().casefold()
 
 
-def test_a_run_quotes_no_document_unless_asked(folder):
-    planted(SECRET, np.random.default_rng(0)).to_csv("secret.csv", index=False)
-    run = f"run secret.csv {RUN}".split()
-    assert "report.html, mistakes.csv" in termkernel(folder, *run).stdout
+def test_a_run_quotes_no_document(own_run, monkeypatch):
+    monkeypatch.chdir(own_run.folder)
+    assert "report.html, mistakes.csv" in Path("terminal.txt").read_text()
     page = content_of("results/report.html")
     assert [word for word in (SECRET, "courier", "invoice") if word in page] == []
     assert 'href="mistakes.csv"' in page
 
     mistakes = read_csv(Path("results/mistakes.csv"))
-    source = dict(enumerate(read_csv(Path("secret.csv")), 2))
+    source = dict(enumerate(read_csv(Path("train.csv")), 2))
     assert any(SECRET in row["text"] for row in mistakes)
     for row in mistakes:
         assert {"text": row["text"], "label": row["label"]} == source[int(row["id"])]
@@ -142,13 +128,17 @@ def test_a_run_quotes_no_document_unless_asked(folder):
     named = {example["id"] for example in examples_on("results/report.html")}
     assert set() < named <= {row["id"] for row in mistakes}
 
-    termkernel(folder, *run, "--report", "workflow.html")
+
+@pytest.mark.slow
+def test_snakemakes_report_quotes_none_either_and_a_run_does_when_asked(own_run, folder):
+    own_run.copy(folder)
+    run(folder, "train.csv", *RUN.split(), "--report", "workflow.html")
     embedded = re.findall(r"base64,([\w+/=]+)", Path("workflow.html").read_text())
     files = b"".join(map(base64.b64decode, embedded))
     assert b"SampleSize" in files
     assert SECRET.encode() not in files
 
-    termkernel(folder, *run, "--config", "report={texts: true}")
+    run(folder, "train.csv", *RUN.split(), "--config", "report={texts: true}")
     assert SECRET in content_of("results/report.html")
 
 
@@ -157,7 +147,7 @@ def test_the_warning_of_a_second_header_leaves_its_words_to_a_note():
     coded.loc[0] = MISLABELLED, "billing", "my key"
     coded.to_csv("header.csv", index=False)
     with pytest.warns(UserWarning, match=r"^header\.csv: row 2 .*second header"):
-        notes = package.read("header.csv").attrs["notes"]
+        notes = termkernel.read("header.csv").attrs["notes"]
     assert f"header.csv: row 2 begins with '{MISLABELLED}', 'billing' and 1 more." in notes
 
 
@@ -165,7 +155,7 @@ def test_a_run_keeps_a_foreign_file_of_that_name(folder):
     TRAIN.to_csv("train.csv", index=False)
     Path("results").mkdir()
     Path("results/mistakes.csv").write_text("my own notes")
-    refused = termkernel(folder, "run", "train.csv", *RUN.split(), check=False)
+    refused = run(folder, "train.csv", *RUN.split(), check=False)
     assert "results/mistakes.csv exists and is not" in refused.stderr
     assert Path("results/mistakes.csv").read_text() == "my own notes"
 
@@ -214,7 +204,7 @@ def test_evaluate_quotes_no_document_unless_asked(model, config, flag, is_quoted
 def test_the_file_has_an_alias_and_no_live_formula(model):
     texts = ["an invoice", "=1+1 parcel is late \ud83d"]
     X = pd.Series(texts, index=["first", "@late parcel"], dtype=object)
-    package.evaluate(model, X, ["billing", "billing"], report="r.html")
+    termkernel.evaluate(model, X, ["billing", "billing"], report="r.html")
     (row,) = read_csv(Path("r-mistakes.csv"))
     assert (row["id"], row["text"]) == ("'@late parcel", "'=1+1 parcel is late ?")
     assert [example["id"] for example in examples_on("r.html")] == [row["alias"]] == ["#2"]
@@ -224,7 +214,7 @@ def test_the_file_has_an_alias_and_no_live_formula(model):
 def test_with_several_labels_any_wrong_one_is_a_mistake():
     tagger = TermKernelClassifier("T").fit(TRAIN.text, [[label] for label in TRAIN.label])
     tags = [["billing"], ["billing", "delivery"], []]
-    package.evaluate(tagger, [text for text, _ in LATER[:3]], tags, report="r.html")
+    termkernel.evaluate(tagger, [text for text, _ in LATER[:3]], tags, report="r.html")
     found = [(row["label"], row["predicted"]) for row in read_csv(Path("r-mistakes.csv"))]
     assert found == [('["billing", "delivery"]', "delivery"), ("[]", "billing")]
 
@@ -232,7 +222,7 @@ def test_with_several_labels_any_wrong_one_is_a_mistake():
 def test_evaluate_loses_no_file_of_that_name(model):
     listing = Path("r-mistakes.csv")
     shutil.copy(CHECKOUT / "examples/new.csv", listing)
-    found = package.evaluate(model, ["late again"], ["billing"])
+    found = termkernel.evaluate(model, ["late again"], ["billing"])
     with pytest.raises(TermKernelError, match=r"r-mistakes\.csv exists and is not"):
         command(f"evaluate {model} new.csv --report r.html")
     with pytest.raises(TermKernelError, match=r"r-mistakes\.csv exists and is not"):
@@ -250,6 +240,7 @@ def test_evaluate_loses_no_file_of_that_name(model):
     assert Path("r-mistakes.kept-1.csv").read_text() == edited
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     ("ids", "shown"),
     [
@@ -261,6 +252,7 @@ def test_evaluate_loses_no_file_of_that_name(model):
         (["PIN 2", "PIN 3", "PIN 4", "hunter2"], ["#1", "PIN 3", "PIN 4", "#4"]),
     ],
 )
-def test_only_numbers_and_codes_are_shown_as_ids(ids, shown):
-    documents = [Document(name, "my pin  2 is hunter2", (), "test") for name in ids]
-    assert with_aliases(Dataset.of(documents)).ids == (shown or ids)
+def test_only_numbers_and_codes_are_shown_as_ids(model, ids, shown):
+    X = pd.Series("my pin  2 is hunter2", ids)
+    termkernel.evaluate(model, X, ["no class of the model"] * len(ids), report="r.html")
+    assert [row["alias"] or row["id"] for row in read_csv(Path("r-mistakes.csv"))] == (shown or ids)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from messages import says
+from own_run import run
 from project import CHECKOUT, Project, checked, environment, read_csv, termkernel
 
 OTHER_SUBJECTS = [
@@ -84,6 +85,6 @@ def test_the_readmes_commands_give_a_model(tmp_path):
 
 def test_run_refuses_an_impossible_size_before_any_job(tmp_path):
     data = CHECKOUT / "examples" / "tickets.csv"
-    refused = termkernel(tmp_path, "run", "--cores", "1", data, "--sizes", "50,500", check=False)
+    refused = run(tmp_path, "--cores", "1", data, "--sizes", "50,500", check=False)
     assert says(refused.stderr, "500", "96", "pool")
     assert not (tmp_path / "results").exists()

@@ -86,10 +86,10 @@ def test_a_messy_table_gives_one_model_as_a_file_and_as_a_dataframe(seed, column
 def test_the_usual_marks_are_no_label(mark):
     rows = ROWS.assign(label=ROWS.label.where(ROWS.index % 2 > 0, mark))
     write(rows=rows, later=mails(40, 1).assign(label=lambda x: x.label.where(x.index > 9, mark)))
-    command("fit rows.csv -o m")
+    command("fit rows.csv --method T -o m")
     assert classes_of() == TEAMS
     assert json.loads(command("evaluate m later.csv --json").stdout)["rows"] == 30
-    assert TermKernelClassifier().fit(rows.text, rows.label).classes_.tolist() == TEAMS
+    assert TermKernelClassifier("T").fit(rows.text, rows.label).classes_.tolist() == TEAMS
 
 
 @pytest.mark.parametrize("classes", [["APAC", "EU", "NA"], ["0", "1", "-1"], ["a", "b", "?"]])
@@ -103,11 +103,11 @@ def test_a_mark_that_may_be_a_class_is_asked_about_and_the_answer_remembered(cla
         TermKernelClassifier().fit(rows.text, rows.label)
 
     for answer, kept in (("blank", classes), (classes[2], classes[:2])):
-        command("fit rows.csv -o m --unlabelled", answer)
+        command("fit rows.csv --method T -o m --unlabelled", answer)
         assert classes_of() == sorted(kept)
         scored = json.loads(command("evaluate m later.csv --json").stdout)["rows"]
         assert scored == later.label.isin(kept).sum()
-    model = TermKernelClassifier(config=ONLY_BLANK).fit(rows.text, rows.label)
+    model = TermKernelClassifier("T", ONLY_BLANK).fit(rows.text, rows.label)
     assert model.classes_.tolist() == sorted(classes)
 
 

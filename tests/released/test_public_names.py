@@ -10,7 +10,8 @@ import pytest
 
 import termkernel as package
 from command_line import command, rows_of
-from project import read_csv, termkernel
+from own_run import run
+from project import read_csv
 from termkernel import (
     TermKernelClassifier,
     TermKernelError,
@@ -111,11 +112,11 @@ def test_the_flags_of_init_fit_predict_and_explain(folder):
 
 def test_the_flags_and_stages_of_run(folder):
     flags = "--methods T,EW --sizes 8,all --repeats 2 --seed 3 --outdir out --test tickets.csv"
-    words = f"run tickets.csv {READING} {flags}".split()
+    words = f"tickets.csv {READING} {flags}".split()
     stages = "parse count partition split_all represent_all weights_all train_all evaluate_all"
     stages += " aggregate compare table plot report provenance"
-    assert "rule train:" in termkernel(folder, *words, *stages.split(), "-n").stdout
-    termkernel(folder, *words, "provenance", "--cores", "1")
+    assert "rule train:" in run(folder, *words, *stages.split(), "-n").stdout
+    run(folder, *words, "provenance", "--cores", "1")
     config = json.loads((folder / "out" / "provenance.json").read_bytes())["config"]
     assert (config["methods"], config["sample_sizes"]) == (["T", "EW"], [8, "all"])
     assert (config["repeats"], config["seed"], config["corpus"]["id_column"]) == (2, 3, "id")

@@ -11,6 +11,7 @@ import pytest
 
 from command_line import command
 from frames import pairs, read_and_warnings
+from own_run import run
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelClassifier, estimate, read
 
@@ -151,7 +152,7 @@ def test_fit_takes_each_stored_definition(method, tmp_path, monkeypatch):
 def test_run_takes_the_stored_definitions(tmp_path, monkeypatch):
     monkeypatch.setenv("TERMKERNEL_ENCODERS", str(V4 / "encoders"))
     shutil.copytree(V4 / "definitions", tmp_path, dirs_exist_ok=True)
-    planned = termkernel(tmp_path, "run", "--sizes", "all", "-n").stdout
+    planned = run(tmp_path, "--sizes", "all", "-n").stdout
     assert [method for method in DEFINED if f"method={method}," not in planned] == []
 
 
