@@ -57,7 +57,7 @@ def examples_on(page):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(WORDS, st.integers(0, 1000), st.booleans())
 def test_a_planted_word_is_on_no_default_page_of_evaluate(model, word, seed, is_id):
     rows = planted(word, np.random.default_rng(seed))

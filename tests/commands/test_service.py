@@ -51,6 +51,7 @@ def router():
     return TermKernelClassifier(accuracy=0.8).fit(TICKETS.body, TICKETS.queue)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:These texts look unlike")
 def test_it_answers_as_the_model_does_also_to_requests_at_once(router, tmp_path):
     with serving(router, tmp_path) as post, ThreadPoolExecutor(4) as pool:

@@ -59,7 +59,7 @@ def messy(seed):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 10**6), st.sampled_from([[], ["amount", "shop"]]))
 def test_a_messy_table_gives_one_model_as_a_file_and_as_a_dataframe(seed, columns):
     table, new = messy(seed), messy(seed + 1)

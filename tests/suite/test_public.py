@@ -115,6 +115,7 @@ def test_the_real_corpora_have_their_extent_and_agree_with_other_copies(name):
     )
 
 
+@pytest.mark.slow
 @needs_copy
 def test_the_workflow_downloads_by_name(tmp_path, serve):
     project = Project.create(tmp_path, corpus={"name": "trec", "mirror": serve(COPY)})
