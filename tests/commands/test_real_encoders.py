@@ -102,8 +102,10 @@ def test_a_notice_that_is_new_gives_a_right_answer_or_none():
         examples / "tickets.csv",
     )
     later = pd.read_csv(examples / "later.csv").rename(columns={"body": "text", "queue": "label"})
-    answers = pd.Series(predicted([NOTICE + text for text in later.text]))
-    assert ((answers == later.label) | (answers == "")).all()
+    on_a_topic = "Keep your account safe: our staff never want your password or card number.\n"
+    for notice in (NOTICE, on_a_topic):
+        answers = pd.Series(predicted([notice + text for text in later.text]))
+        assert ((answers == later.label) | (answers == "")).all()
     assert accuracy(later.text, later.label) > 0.5
 
 

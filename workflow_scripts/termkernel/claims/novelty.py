@@ -1,7 +1,8 @@
 """Novelty detection: the texts on another subject, which a model with a promise does not answer.
 
 A probability only says which class is likeliest. A text that fits none shows in two other ways: no
-class claims it by a wide margin, and an encoder finds it far from the centre of every class.
+class claims it by a wide margin, and an encoder finds it far from the centre of every class. A text
+that is far longer than the labelled ones may hold a passage, such as a notice, which they lacked.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,9 @@ from termkernel.decision import assign
 from termkernel.svm.blocks import Matrix
 
 REFUSED = 0.05  # of the texts that the model would get right
+# A text is far longer if it has so many times the length that nearly all of them stay within.
+FAR_LONGER = 1.5
+NEARLY_ALL = 0.99
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,15 @@ class Novelty:
     centres: np.ndarray  # classes × those views' columns
     scales: np.ndarray  # of the best margin, and of the cosine to the nearest centre
     least: float  # a text is novel if the sum of the two is lower
+    longest: float  # or if it is longer
 
     @classmethod
     def fit(
-        cls, encoded: Mapping[int, Matrix], rows: CalibrationRows, single_label: bool
+        cls,
+        encoded: Mapping[int, Matrix],
+        lengths: np.ndarray,
+        rows: CalibrationRows,
+        single_label: bool,
     ) -> tuple[Self | None, np.ndarray]:
         """`encoded` has the calibration `rows` by each encoder. Also mark those that are novel."""
         is_right = (assign(rows.margins, single_label) == rows.truth).all(axis=1)
@@ -50,14 +59,18 @@ class Novelty:
         scales = (spreads > 0) * [single_label, True] / spreads.clip(1e-9)
         typicality = signs @ scales
         least = float(np.quantile(typicality[is_typical], REFUSED))
-        found = cls(list(encoded), _unit(sums).astype(np.float32), scales, least)
-        return found, typicality < least
+        longest = FAR_LONGER * float(np.quantile(lengths, NEARLY_ALL))
+        found = cls(list(encoded), _unit(sums).astype(np.float32), scales, least, longest)
+        return found, (typicality < least) | (lengths > longest)
 
-    def marks(self, matrices: Sequence[Matrix], margins: np.ndarray) -> np.ndarray:
+    def marks(
+        self, matrices: Sequence[Matrix], lengths: np.ndarray, margins: np.ndarray
+    ) -> np.ndarray:
         """`margins` are on the scale of the out-of-fold ones."""
         vectors = _joined([matrices[each] for each in self.views], len(margins))
         cosines = (vectors @ self.centres.T).max(axis=1)
-        return np.c_[margins.max(axis=1), cosines] @ self.scales < self.least
+        typicality = np.c_[margins.max(axis=1), cosines] @ self.scales
+        return (typicality < self.least) | (lengths > self.longest)
 
     def stored(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -33,10 +33,13 @@ class Embedding:
         # With three vectors to a text, a model file would be too large in full precision.
         return vectors.astype(np.float16).astype(np.float64)
 
+    def own_words(self, texts: Texts) -> list[str]:
+        """Each text without its markup and boilerplate."""
+        return [pieces[0].text for pieces in self._pieces(texts)]
+
     def are_legible(self, texts: Texts) -> np.ndarray:
         """Marks the texts whose own words are in a language that the encoder knows."""
-        own_words = (pieces[0].text for pieces in self._pieces(texts))
-        return np.array(list(map(self.encoder.is_legible, own_words)), bool)
+        return np.array(list(map(self.encoder.is_legible, self.own_words(texts))), bool)
 
     def stored(self) -> dict[str, Any]:
         reader = self.reader and self.reader.stored()

@@ -59,7 +59,9 @@ def make_claims(
     if accuracy:
         texts = sample.texts.take(scores.rows)
         encoded = {place: view.transform(texts) for place, view in model.encoder_outputs.items()}
-        novelty, is_novel = Novelty.fit(encoded, rows, model.single_label)
+        novelty, is_novel = Novelty.fit(
+            encoded, model.encoded_lengths(texts), rows, model.single_label
+        )
         is_novel |= model.are_foreign(texts, rows.familiarity)
         calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy, is_novel)
         as_new = calibrator.confidence(rows.margins, rows.margins, rows.familiarity, is_novel)

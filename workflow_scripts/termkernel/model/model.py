@@ -68,6 +68,13 @@ class Scorer:
             if isinstance(view, Embedding) and view.part == "output"
         }
 
+    def encoded_lengths(self, texts: Texts) -> np.ndarray:
+        """The characters of each text's own words, as an encoder reads them. Without one, 0."""
+        view = next(iter(self.encoder_outputs.values()), None)
+        return (
+            np.array(list(map(len, view.own_words(texts)))) if view else np.zeros(len(texts.rows))
+        )
+
     def are_foreign(self, texts: Texts, familiarity: np.ndarray | float = 0.0) -> np.ndarray:
         """Marks the texts that no encoder can read, unless the labels have taught their words."""
         is_foreign = np.full(len(texts.rows), self.checks_language) & (familiarity < WELL_KNOWN)
@@ -164,7 +171,9 @@ class Model(Scorer):
             return Prediction(margins, scores, is_known, is_odd, is_foreign, None)
         is_novel = is_foreign | is_odd.any(axis=1)
         if self.claims.novelty and matrices:
-            is_novel |= self.claims.novelty.marks(matrices, to_calibrate)
+            is_novel |= self.claims.novelty.marks(
+                matrices, self.encoded_lengths(texts), to_calibrate
+            )
         familiarity = self.familiarity(texts)
         positions = self.seen.positions(texts.contents())
         as_new = self.claims.calibrator.confidence(margins, to_calibrate, familiarity, is_novel)
