@@ -67,6 +67,17 @@ def stored(request, tmp_path, monkeypatch):
     return request.param
 
 
+@pytest.mark.parametrize(
+    "path", [each for each in MODELS if each.stem == "encoder"], ids=lambda path: path.parent.name
+)
+def test_a_stored_encoder_still_reads_only_the_start_of_the_raw_text(path):
+    start = "my parcel is lost " * 40
+    texts = [start, start + "the bill is wrong " * 200, "<p>my parcel</p>", "my parcel"]
+    cut, longer, marked_up, plain = TermKernelClassifier.load(path).decision_function(texts)
+    assert np.array_equal(cut, longer)
+    assert not np.array_equal(marked_up, plain)
+
+
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path, monkeypatch):
     monkeypatch.setenv("TERMKERNEL_ENCODERS", str(path.with_name("encoders")))

@@ -13,8 +13,13 @@ METHODS = ("HYBRID", "TSVM", "CNB", "AUTO", "AUTO-EMBED", "AUTO-MAX")
 @pytest.mark.usefixtures("stand_ins")
 def test_a_decision_does_not_depend_on_other_test_texts_or_any_test_label(tmp_path):
     tickets = [[row["body"], row["queue"]] for row in read_csv(CHECKOUT / "examples/tickets.csv")]
+    notice = ". This was sent from outside the firm, so do not trust its links."
+    footer = ". We are closed on all public holidays and for the whole of August."
+    for row in tickets[:90:2]:
+        row[0] += notice
+    tickets[90][0] += footer  # it is common only among the second file's test texts
     relabelled = [[text, '["billing", "faults"]'] for text, _ in tickets[90:100]]
-    rewritten = [[f"aardvark {text}", "account"] for text, _ in tickets[:20]]
+    rewritten = [[f"aardvark {text}{footer}", "account"] for text, _ in tickets[:20]]
     tables = {"train": tickets[:90], "first": tickets[90:], "second": relabelled + rewritten}
     for name, rows in tables.items():
         with (tmp_path / f"{name}.csv").open("w", newline="") as file:

@@ -19,7 +19,8 @@ def copy_encoder(settings: dict[str, Any], copies: Path) -> dict[str, Any]:
             with atomic_path(copy) as scratch:
                 shutil.copyfile(source.folder / name, scratch)
     precision = settled_precision(source, settings["precision"])
-    return source.described() | {"precision": precision, "window": trained_window(source.folder)}
+    window = min(trained_window(source.folder), settings["max_tokens"])
+    return source.described() | {"precision": precision, "window": window}
 
 
 def folder_of_copy(settings: dict[str, Any], sha256: str, copies: Path) -> Path:
