@@ -16,7 +16,7 @@ ENCODER_JOBS = {"fetch_encoder": "fetch_encoder.py", "embed": "embed_documents.p
 PARTS = [
     *LIBRARY.glob("learners/**/*.py"),
     *LIBRARY.glob("weighting/scores/*.py"),
-    *(path for path in LIBRARY.glob("features/*.py") if "\ndef fit(" in path.read_text()),
+    *(path for path in LIBRARY.glob("features/*.py") if "\nclass Options(" in path.read_text()),
 ]
 # Where a package's name is not that of its module.
 PACKAGES = {

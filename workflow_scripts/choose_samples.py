@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from job import run
-from termkernel.config.method import Method
 from termkernel.experiment.active import chosen_samples
 from termkernel.experiment.embeddings import read_embeddings
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples, write_samples
+from termkernel.methods.restoring import restore_method
 from termkernel.svm.blocks import Resources
 
 
@@ -29,7 +29,7 @@ def main(
     experiment, texts = read_prepared(design, documents, counts)
     before = read_samples(earlier, experiment) if earlier else None
     draws = chosen_samples(
-        read_embeddings(embeddings, Method.of(**method), texts),
+        read_embeddings(embeddings, restore_method(method), texts),
         experiment,
         texts,
         read_views(views),

@@ -9,8 +9,10 @@ from job import run
 from termkernel.experiment.cell_files import write_weights
 from termkernel.experiment.prepared import read_prepared
 from termkernel.experiment.samples import Draw, read_samples
-from termkernel.features.texts import fit_view
+from termkernel.features.texts import restore_options
+from termkernel.io.plain_data import restore
 from termkernel.weighting.diagonal import fit_diagonal
+from termkernel.weighting.settings import Weighting
 
 
 def main(
@@ -22,12 +24,14 @@ def main(
     view: dict[str, Any],
 ) -> None:
     experiment, texts = read_prepared(design, documents, counts)
+    options = restore_options(view)
+    weighting = restore(Weighting, view["weighting"])
 
     def diagonal(draw: Draw) -> tuple[list[str], np.ndarray]:
         rows = experiment.partitions[draw.partition].readable if view["pooled"] else draw.rows
-        fitted: Any = fit_view(texts.take(rows), view["kind"], view["options"])
+        fitted = options.fit(texts.take(rows))
         matrix = fitted.transform(texts.take(draw.rows))
-        return fitted.terms, fit_diagonal(matrix, experiment.labels[draw.rows], **view["weighting"])
+        return fitted.terms, fit_diagonal(matrix, experiment.labels[draw.rows], weighting)
 
     write_weights(weights, experiment.categories, map(diagonal, read_samples(samples, experiment)))
 

@@ -5,14 +5,15 @@ from typing import Any
 
 from job import run
 from termkernel.experiment.prepared import read_prepared, write_views
-from termkernel.features.texts import fit_view
+from termkernel.features.texts import restore_options
 
 
 def main(
     design: Path, documents: Path, counts: list[Path], views: Path, view: dict[str, Any]
 ) -> None:
     experiment, texts = read_prepared(design, documents, counts)
-    write_views(views, (fit_view(texts.take(p.readable), **view) for p in experiment.partitions))
+    options = restore_options(view)
+    write_views(views, (options.fit(texts.take(p.readable)) for p in experiment.partitions))
 
 
 if __name__ == "__main__":

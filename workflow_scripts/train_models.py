@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from job import run
-from termkernel.config.method import Method
 from termkernel.experiment.cells import train_cell
 from termkernel.experiment.embeddings import read_embeddings
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples
 from termkernel.io.arrays import write_arrays
+from termkernel.methods.restoring import restore_method
 from termkernel.svm.blocks import Resources
 
 
@@ -32,7 +32,7 @@ def main(
         return np.load(weights)[f"weights_{draw}"] if weights else None
 
     experiment, texts = read_prepared(design, documents, counts, threads)
-    settled = read_embeddings(embeddings, Method.of(**method), texts)
+    settled = read_embeddings(embeddings, restore_method(method), texts)
     draws = read_samples(samples, experiment)
     resources = Resources(threads, cache_size)
     pooled = read_views(views)

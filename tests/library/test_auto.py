@@ -291,8 +291,8 @@ def test_every_parameter_is_used_and_stands_in_the_manual():
     package = CHECKOUT / "workflow_scripts" / "termkernel" / "learners" / "auto"
     code = "".join(path.read_text() for path in package.glob("*.py"))
     manual = (CHECKOUT / "docs" / "auto-settings.md").read_text()
-    for field in fields(Parameters):
-        assert f"params.{field.name}" in code or f'["params"]["{field.name}"]' in code
+    for field in (each for each in fields(Parameters) if "meaning" in each.metadata):
+        assert f"params.{field.name}" in code
         row = f"| `{field.name}` | {json.dumps(field.default)} | {field.metadata['meaning']} |"
         assert row in manual
 
@@ -301,11 +301,11 @@ def test_every_parameter_is_used_and_stands_in_the_manual():
     ("definition", "message"),
     [
         ({"params": {"rigde": 1}}, "params.rigde: unknown.*'ridge'"),
-        ({"params": {"ridge": 0}}, "params.ridge: 0.0 .*above 0"),
+        ({"params": {"ridge": 0}}, "params.ridge: 0 .*above 0"),
         ({"params": {"ridge": float("inf")}}, "params.ridge: inf .*above 0"),
-        ({"params": {"search_steps": 1.5}}, "1.5 .*kind.* 6"),
-        ({"params": {"search_steps": True}}, "True .*kind"),
-        ({"params": {"ridge_path": []}}, "ridge_path.* kind"),
+        ({"params": {"search_steps": 1.5}}, "1.5 .*whole number"),
+        ({"params": {"search_steps": True}}, "True .*whole number"),
+        ({"params": {"ridge_path": []}}, "ridge_path.* list of numbers"),
         ({"params": {"handover": [5, 1]}}, "handover.* lower"),
         ({"without": ["self-training"]}, "no step.*'self_training'"),
         ({"without": ["words", "characters", "lsi"]}, "view without.* weighting"),

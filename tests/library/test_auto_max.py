@@ -49,7 +49,7 @@ def encoder_weights(method="AUTO-MAX", texts=TEXTS, **config):
     settled = settle_encoders(define_method(method, load_settings(config)), texts)
     assert sum(view.kernel_weight for view in settled.views) == pytest.approx(1)
     return {
-        (view.options["encoder"]["model"], view.options["part"]): round(view.kernel_weight, 3)
+        (view.options.encoder["model"], view.options.part): round(view.kernel_weight, 3)
         for view in settled.views
         if view.is_pretrained
     }
@@ -117,7 +117,7 @@ def test_whose_encoder_counts(of_view, of_definition, usual, asked):
     definition = {"views": [{"view": "embedding", "encoder": of_view}], "encoder": of_definition}
     usual = {"models": ["u"], "replace_auto": False, "pooling": "cls", "max_tokens": 20, **usual}
     method = define_method("X", load_settings({"definitions": {"X": definition}, "encoder": usual}))
-    encoders = [view.options["encoder"] for view in method.views]
+    encoders = [view.options.encoder for view in method.views]
     assert [(each["model"], each["pooling"], each["max_tokens"]) for each in encoders] == asked
 
 

@@ -1,18 +1,23 @@
 """What someone who adds a learner meets, slips included."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, fields
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
+from internals import catalogue, define_method, load_settings
 from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.data.fields import Field
 from termkernel.learners import cnb
-from termkernel.learners.parameters import POSITIVE, parameter
 from termkernel.learners.protocol import Fit, Learner, OutOfFold
 from termkernel.learners.registry import find_learner, learner_names
-from termkernel.methods.keys import LEARNER_KEYS
+from termkernel.methods.columns import with_columns
+from termkernel.methods.declared import declared
+from termkernel.methods.restoring import restore_method
+from termkernel.parameters import SemiSupervised
 from termkernel.svm.linear import fit_each_category
 
 TEXTS = [f"{word} {thing}" for thing in ("parcel", "invoice") for word in ("late", "lost", "wet")]
@@ -37,14 +42,14 @@ def fitted(monkeypatch):
     return fitted
 
 
-def test_max_unlabelled_alone_brings_the_unlabelled_rows(fitted):
+def test_being_semi_supervised_alone_brings_the_unlabelled_rows(fitted):
     given = []
 
-    def fit(training, resources, max_unlabelled):
+    def fit(training, resources, params):
         given.append(training.rows.unlabelled.tolist())
         return Fit(ridge(training, resources))
 
-    assert fitted(fit, keys=("max_unlabelled",)).predict(["my invoice"]) == ["billing"]
+    assert fitted(fit, parameters=SemiSupervised).predict(["my invoice"]) == ["billing"]
     assert given == [[6]]
 
 
@@ -63,11 +68,13 @@ def test_max_unlabelled_alone_brings_the_unlabelled_rows(fitted):
 )
 def test_a_fit_must_be_what_its_learner_says(fitted, returned, abilities, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        fitted(lambda training, resources: Fit(ridge(training, resources), **returned), **abilities)
+        fitted(
+            lambda training, resources, _: Fit(ridge(training, resources), **returned), **abilities
+        )
 
 
 def test_a_predictor_that_could_not_be_loaded_is_not_saved(fitted, tmp_path):
-    def fit(training, resources):
+    def fit(training, resources, params):
         decide = ridge(training, resources).decide
         return Fit(SimpleNamespace(decide=decide, stored=lambda: {"kind": "mine"}))
 
@@ -76,21 +83,42 @@ def test_a_predictor_that_could_not_be_loaded_is_not_saved(fitted, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_slips_in_the_parameters_are_named():
-    @dataclass
-    class Plain:
-        gamma: float = 1.0
-
-    @dataclass
-    class Declared:
-        gamma: float = parameter(1.0, POSITIVE, "A factor")
-
-    with pytest.raises(TypeError, match="Declare gamma with"):
-        Learner(ridge, "", params=Plain)
-    with pytest.raises(TypeError, match="leave it out of keys"):
-        Learner(ridge, "", keys=("gamma",), params=Declared)
+def test_learners_that_share_a_key_share_its_declaration():
+    """A definition is checked before it is known whose key it is."""
+    tables = [find_learner(name).parameters for name in learner_names()]
+    keys = {field for table in tables for field in fields(table) if field.name in declared(table)}
+    assert len(keys) == len({field.name for field in keys}) > 0
 
 
-@pytest.mark.parametrize("name", learner_names())
-def test_a_learner_takes_only_keys_that_a_definition_has(name):
-    assert set(find_learner(name).keys) <= LEARNER_KEYS
+OWN = """
+def score(counts, floor=1): ...
+def poly(X, Y, degree=2): ...
+def marks(texts, signs=()): ...
+def build(depth=1): ...
+"""
+DEFINITIONS = {
+    "TUNED": {"base": "TSVM", "tune": {"C": [1, 2]}, "positive_fraction": {"earn": 0.2}},
+    "LESS": {"base": "AUTO", "without": "self_training", "params": {"handover": [1, 2]}},
+    "NEAR": {"base": "RF", "learner": "knn", "select": {"by": "mine.py:score", "keep": "all"}},
+    "PARTS": {
+        "views": [{"view": "words", "weighting": "mine.py:score"}, "mine.py:marks"],
+        "kernel": "mine.py:poly",
+        "params": {"floor": 2, "degree": 3, "signs": ["?"]},
+    },
+    "THEIRS": {"learner": "mine.py:build", "params": {"depth": 2}},
+    "WHOLE": {"estimator": "mine.py:build", "columns": True},
+}
+
+
+@pytest.mark.parametrize("name", [*catalogue(), *DEFINITIONS])
+def test_a_method_comes_back_from_json(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(OWN)
+    table = [
+        Field("a", "text"),
+        Field("b", "text"),
+        Field("c", "date"),
+        Field("d", "vector", "", 3),
+    ]
+    method = with_columns(define_method(name, load_settings({"definitions": DEFINITIONS})), table)
+    assert restore_method(json.loads(json.dumps(asdict(method)))) == method

@@ -168,14 +168,13 @@ def test_each_part_gets_the_params_that_it_has_arguments_for():
         "params": {"floor": 2, "degree": 3, "of": "xy", "ridge": 0.2},
     }
     method = define_method("X", load_settings({"definitions": {"X": definition}}))
-    assert [view.options.get("params") for view in method.views] == [
-        None,
+    assert [view.options.function.params for view in method.views[1:]] == [
         {"of": "12"},
         {"of": "xy"},
     ]
-    assert method.views[0].weighting["params"] == {"floor": 2}
-    assert [view.kernel["params"] for view in method.views] == [{"degree": 3}] * 3
-    assert method.parameters["params"]["ridge"] == 0.2
+    assert method.views[0].weighting.score.params == {"floor": 2}
+    assert [view.kernel.params for view in method.views] == [{"degree": 3}] * 3
+    assert method.parameters.ridge == 0.2
     blocks = fitted(**definition).model_.predictor.landmarks.blocks
     assert [block.matrix.shape[1] for block in blocks][-2:] == [2, 2]
 

@@ -10,11 +10,17 @@ from sklearn.metrics import mutual_info_score
 
 from oracles import text_like
 from termkernel import TermKernelError
+from termkernel.plugins import named_or_own
 from termkernel.weighting import diagonal, registry
 from termkernel.weighting.contingency import Contingency, count_documents
 from termkernel.weighting.diagonal import fit_diagonal
 
 tables = st.tuples(*[st.integers(0, 3) | st.integers(0, 100_000)] * 4).filter(any)
+
+
+def weights_of(matrix, labels, score, **options):
+    weighting = registry.weighting_by(named_or_own("weighting", score), **options)
+    return fit_diagonal(matrix, labels, weighting)
 
 
 def score(name, *cells):
@@ -97,7 +103,7 @@ def test_every_score_is_finite(name, cells):
 
 def test_log_count_ratio_counts_presence_and_ignores_absent_terms():
     X = sparse.csr_array([[3.0, 1, 0, 0], [2, 0, 0, 0], [0, 5, 1, 0]])
-    weights = fit_diagonal(X, np.array([[True], [True], [False]]), "nb")
+    weights = weights_of(X, np.array([[True], [True], [False]]), "nb")
     # p = (3, 2, 1)/6 and q = (1, 2, 2)/5
     assert weights[0, :3] == pytest.approx(np.log([5 / 2, 5 / 6, 5 / 12]))
 
@@ -105,9 +111,9 @@ def test_log_count_ratio_counts_presence_and_ignores_absent_terms():
 @pytest.mark.parametrize("name", registry.names())
 def test_scoring_a_few_categories_at_a_time_changes_nothing(name, monkeypatch):
     X, Y = text_like(0, categories=5)
-    at_once = fit_diagonal(sparse.csr_array(X), Y, name)
+    at_once = weights_of(sparse.csr_array(X), Y, name)
     monkeypatch.setattr(diagonal, "CELLS_AT_ONCE", 80)
-    assert np.array_equal(fit_diagonal(sparse.csr_array(X), Y, name), at_once)
+    assert np.array_equal(weights_of(sparse.csr_array(X), Y, name), at_once)
 
 
 def test_documents_are_counted_by_presence():
@@ -135,7 +141,7 @@ SCORES = np.array([[4.0, 1, 2, 2, 9], [0, 3, 2, 0, 9]])
 )
 def test_forms_and_pools(options, expected):
     X = sparse.csr_array([[1.0, 1, 0, 0, 0], [0, 0, 1, 1, 0]])
-    weights = fit_diagonal(X, np.eye(2, dtype=bool), lambda counts: SCORES, **options)
+    weights = weights_of(X, np.eye(2, dtype=bool), lambda counts: SCORES, **options)
     assert weights == pytest.approx(np.array(expected))
 
 
@@ -150,4 +156,4 @@ def test_forms_and_pools(options, expected):
 )
 def test_bad_weightings_are_named(weighting, message):
     with pytest.raises(TermKernelError, match=message):
-        fit_diagonal(sparse.csr_array(np.eye(2)), np.eye(2, dtype=bool), weighting)
+        weights_of(sparse.csr_array(np.eye(2)), np.eye(2, dtype=bool), weighting)

@@ -97,6 +97,15 @@ def check(config):
         *(
             ({"definitions": {"X": definition}}, f"definitions.X{message}")
             for definition, message in [
+                ({"C": 0}, ".C: 0 … number above 0"),
+                ({"C": True}, ".C: True … number"),
+                ({"alpah": 1}, ".alpah: unknown … 'alpha'"),
+                ({"unlabelled": "tset"}, ".unlabelled: 'tset' … 'test'"),
+                ({"positive_fraction": {"earn": 1}}, ".positive_fraction: … below 1"),
+                ({"positive_fraction": {}}, ".positive_fraction: … categories"),
+                ({"tune": {"C": [1, -1]}}, ".tune.C: … list … above 0"),
+                ({"tune": {"folds": 1}}, ".tune.folds: 1 … at least 2"),
+                ({"views": [{"view": "lsi", "max_terms": 1.5}]}, ".views.0.max_terms: … whole"),
                 ({"views": ["wrods"]}, ".views.0.view: 'wrods' … 'words'"),
                 ({"views": ["words"], "weighting": "rf"}, ": weighting … no effect … views"),
                 (
@@ -145,12 +154,13 @@ def test_values_that_arrive_as_strings_are_converted():
 @pytest.mark.parametrize(("written", "read"), [(1, 1), ("1", 1), (1.0, 1.0), ("1.0", 1.0)])
 def test_keep_tells_one_term_from_all(written, read):
     config = {"methods": ["TS"], "definitions": {"TS": {"keep": written}}}
-    assert repr(check(config)["TS"].views[0].weighting["keep"]) == repr(read)
+    assert repr(check(config)["TS"].views[0].weighting.keep) == repr(read)
 
 
 def test_inherited_keys_that_no_longer_apply_are_no_fault():
     definitions = {"X": {"base": "LINEAR", "learner": "cnb"}, "TS": {"form": "one_plus"}}
-    assert check({"methods": ["X"], "definitions": definitions})["X"].parameters == {"alpha": 1}
+    method = check({"methods": ["X"], "definitions": definitions})["X"]
+    assert vars(method.parameters) == {"alpha": 1}
 
 
 def test_main_is_the_view_that_the_keys_at_the_top_describe():
@@ -185,16 +195,17 @@ def test_variants_inherit_and_override():
     methods = check(
         {"methods": ["TS-500", "CW", "RF", "R", "NB"], "definitions": definitions, "svm": {"C": 7}}
     )
-    assert methods["TS-500"].views[0].weighting == {
-        "weighting": "selection",
+    assert vars(methods["TS-500"].views[0].weighting) == {
+        "score": "selection",
         "form": "select",
         "pool": "max",
         "keep": 500,
         "boost": 1,
+        "select": None,
     }
-    assert (methods["TS-500"].parameters["C"], methods["CW"].parameters["C"]) == (7, 3)
+    assert (methods["TS-500"].parameters.C, methods["CW"].parameters.C) == (7, 3)
     forms = [
-        (view.options["representation"], view.normalize)
+        (view.options.representation, view.normalize)
         for name in ("RF", "R", "NB")
         for view in methods[name].views
     ]

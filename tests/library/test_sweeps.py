@@ -96,7 +96,7 @@ def test_any_key_can_be_swept(start, sweep, name, changes):
         ({"C": 10}, "sweep.C: 10 .*no list"),
         ({"C": []}, r"sweep.C: \[\] is no list"),
         ({"C": [1, 10, 1]}, "sweep.C: 1 .*twice"),
-        ({"C": [1, -1]}, "=-1.C: -1 .*positive"),
+        ({"C": [1, -1]}, "=-1.C: -1 .*above 0"),
         ({"sigma_facter": [1]}, "sweep.sigma_facter: no such.*'sigma_factor'"),
         ({"lsi.dimensions": [1]}, "sweep.lsi.dimensions: no such key"),
         ({"keep": [0.1]}, "keep needs form: select"),
@@ -131,7 +131,7 @@ def test_the_order_of_the_keys_changes_no_point():
     keys = [("words.weighting", ["phi"]), ("views", [["words", "lsi"]])]
     one, other = (grid({"sweep": dict(each)}).methods for each in (keys, keys[::-1]))
     assert one == other
-    assert [method.views[0].has_weighting for method in one.values()] == [True]
+    assert [method.views[0].weighting.score for method in one.values()] == ["phi"]
 
 
 def test_a_sweep_can_be_the_baseline_choose_its_labels_or_lend_one_point():

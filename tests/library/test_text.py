@@ -118,7 +118,7 @@ def test_lsi_projects_on_the_top_singular_vectors(shape, most_for_dense, monkeyp
     # Davis and Kahan: an iterated axis is off by its residual over the gap to the next eigenvalue.
     iterated = 1e-5 * (values[:5] ** 2 / -np.diff(values[:6] ** 2)).max()
     assert iterated < 1e-3
-    projected = lsi.fit(texts, GENERAL, 5).transform(texts)
+    projected = lsi.Options(GENERAL, 5).fit(texts).transform(texts)
     expected = pytest.approx(np.abs(tfidf @ axes[:5].T), abs=1e-6 if most_for_dense else iterated)
     assert np.abs(projected) == expected
 
@@ -127,4 +127,4 @@ def test_lsi_projects_on_the_top_singular_vectors(shape, most_for_dense, monkeyp
 def test_lsi_is_capped_at_the_rank(most_for_dense, monkeypatch):
     monkeypatch.setattr(lsi, "MOST_FOR_DENSE", most_for_dense)
     texts = random_texts(3, 80)[0].take([0, 1, 2] * 20)
-    assert lsi.fit(texts, GENERAL, 8).transform(texts).shape == (60, 3)
+    assert lsi.Options(GENERAL, 8).fit(texts).transform(texts).shape == (60, 3)

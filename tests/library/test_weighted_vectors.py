@@ -21,6 +21,7 @@ from termkernel.methods.definitions import check_definitions, sweep_of
 from termkernel.methods.describing import describe
 from termkernel.model.fitting import cross_validate, fit_model
 from termkernel.weighting.diagonal import fit_diagonal
+from termkernel.weighting.registry import weighting_by
 
 TRAINING = 150
 WORDS = np.array([a + b + c for a in "bdf" for b in "aeiou" for c in "kmnp"])
@@ -284,9 +285,13 @@ def test_a_model_is_saved_or_else_pickled(learner, tmp_path):
 def test_igm_of_a_term_with_these_documents_in_each_class(documents, igm):
     labels = np.eye(len(documents), dtype=bool).repeat(10, axis=0)
     matrix = sparse.csr_array(3.0 * (np.arange(10) < np.c_[documents]).reshape(-1, 1))
-    assert fit_diagonal(matrix, labels, "igm") == pytest.approx(np.array([[1 + 7 * igm]]))
+    assert fit_diagonal(matrix, labels, weighting_by("igm")) == pytest.approx(
+        np.array([[1 + 7 * igm]])
+    )
     if len(documents) == 2:  # as the estimators on matrices give two classes
-        assert fit_diagonal(matrix, labels[:, 1:], "igm").item() == pytest.approx(1 + 7 * igm)
+        assert fit_diagonal(matrix, labels[:, 1:], weighting_by("igm")).item() == pytest.approx(
+            1 + 7 * igm
+        )
 
 
 def test_rtf_igm_multiplies_the_root_of_tf():

@@ -60,7 +60,7 @@ def test_former_keys_give_the_views_that_they_did(former, views):
 
 def test_hybrid_is_changed_by_the_keys_that_it_had():
     (alone,) = views_of({"extra_kernels": [], "boost": 3}, "HYBRID")
-    assert (alone.weighting["boost"], alone.sigma_factor, alone.kernel_weight) == (3, 0.8, 1)
+    assert (alone.weighting.boost, alone.sigma_factor, alone.kernel_weight) == (3, 0.8, 1)
     repeated = {"representation": "lsi", "dimensions": 100, "fit_on": "pool"}
     assert views_of(repeated, "LSI") == views_of({}, "LSI")
 

@@ -180,6 +180,10 @@ class OwnFunction:
         return inspect.signature(self._loaded)
 
 
+def named_or_own(role: str, part: Any) -> str | OwnFunction:
+    return OwnFunction(role, part) if is_own(part) else part
+
+
 @contextmanager
 def seeded() -> Iterator[None]:
     """Splitters, the candidates of a grid and users' own steps draw from the global generators."""
@@ -195,6 +199,8 @@ def seeded() -> Iterator[None]:
 
 
 def name_of(function: object) -> str:
+    if isinstance(function, OwnFunction):
+        function = function.function
     return str(getattr(function, "__name__", function))
 
 

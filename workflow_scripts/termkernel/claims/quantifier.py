@@ -72,7 +72,7 @@ class CrossPredictor:
                 shared_views.append(fitted)
                 shared.append(_linear(fitted.transform(sample.texts), weight, normalize=True))
             elif weight:
-                options = view.options.get("tokeniser", method.model_tokeniser)
+                (options,) = view.tokenisers or [method.model_tokeniser]
                 weight_by_terms[Tokeniser.of(**options), view.field] += weight
 
         # Folds that were stratified by class would give a held-out row more of its own class.

@@ -6,16 +6,28 @@ Only its encoders may still be open, until features/encoder_choice.py has seen t
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 
 from termkernel.errors import TermKernelError
+from termkernel.parameters import (
+    AT_LEAST_TWO,
+    POSITIVE,
+    ClassNames,
+    OwnEstimator,
+    SemiSupervised,
+    Steps,
+    key,
+)
+from termkernel.plugins import OwnFunction
+from termkernel.weighting.settings import Weighting
 
 # Enough to estimate a fraction to within 0.01.
 DOCUMENTS_FOR_THRESHOLD = 2500
 AUTOMATIC = "auto"  # as an encoder's model: those that suit the texts
 USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"  # where nothing names one
 # An encoder's own vector; and of an inner layer, the mean of all the tokens and of the first few.
-PARTS = ("output", "inner", "opening")
+Part = Literal["output", "inner", "opening"]
+PARTS = get_args(Part)
 REPRESENTATIONS = ("tfidf", "tf", "sqrttf", "logtf", "binary")
 HASHED = {"hashed": True}  # in a tokeniser's settings
 
@@ -30,47 +42,84 @@ def short_name(model: str) -> str:
 
 
 @dataclass(frozen=True)
+class ViewOptions:
+    """A view's module in features/ has a class `Options`, which derives from one of these."""
+
+    def fit(self, texts: Any) -> Any:
+        """From `Texts` to a `FittedView`."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Tokenised(ViewOptions):
+    """The workflow counts its terms beforehand."""
+
+    tokeniser: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Counted(Tokenised):
+    """Its matrix is sparse and has a column for each of its `terms`, so it can be weighted."""
+
+    representation: str
+
+
+@dataclass(frozen=True)
+class Encoded(ViewOptions):
+    """It reads an encoder, which has learned from other texts than the user's."""
+
+    encoder: dict[str, Any]
+    part: Part = key("output")
+
+
+@dataclass(frozen=True)
+class Tabular(ViewOptions):
+    fields: tuple[tuple[Any, ...], ...] = ()  # the columns that it reads, each as a `Field`
+
+
+@dataclass(frozen=True)
 class View:
     """One way to see a text, with its weighting and kernel."""
 
     name: str  # views with the same name give the same matrix
     title: str  # in plain words
     kind: str  # its module in features/
-    options: dict[str, Any]  # the arguments of the module's `fit`
-    fit_on: str  # "sample", or "pool" for all the texts that may be read
-    weighting: dict[str, Any]  # the arguments of `fit_diagonal`
-    normalize: bool
-    kernel_weight: float  # a definition's `share`
-    sigma_factor: float
-    sigma: float | str
-    kernel: str | dict[str, Any] = "rbf"  # or "linear", or the user's `function` with its `params`
+    options: ViewOptions  # that module's
+    fit_on: str = "sample"  # or "pool" for all the texts that may be read
+    weighting: Weighting = field(default_factory=Weighting)
+    normalize: bool = False
+    kernel_weight: float = 1.0  # a definition's `share`
+    sigma_factor: float = 1.0
+    sigma: float | str = "scale"
+    kernel: str | OwnFunction = "rbf"  # or "linear"
     field: str | None = None  # the text field that it reads, if not the joined text
     many_labels_tokeniser: dict[str, Any] | None = None
 
+    def with_options(self, **changes: Any) -> Self:
+        return replace(self, options=replace(self.options, **changes))
+
     def for_many_labels(self) -> Self:
-        if not self.many_labels_tokeniser:
-            return self
-        return replace(self, options=self.options | {"tokeniser": self.many_labels_tokeniser})
+        tokeniser = self.many_labels_tokeniser
+        return self.with_options(tokeniser=tokeniser) if tokeniser else self
 
     def hashed(self) -> Self:
         """With numbers in place of its terms, if it has any."""
-        if not self.tokenisers:
+        if not isinstance(self.options, Tokenised):
             return self
         return replace(
-            self,
+            self.with_options(tokeniser=self.options.tokeniser | HASHED),
             name=f"{self.name}-hashed",
-            options=self.options | {"tokeniser": self.options["tokeniser"] | HASHED},
             many_labels_tokeniser=self.many_labels_tokeniser
             and self.many_labels_tokeniser | HASHED,
         )
 
     @property
     def reads_fields(self) -> bool:
-        return bool(self.field or self.options.keys() & {"field", "fields"})
+        return bool(self.field or (isinstance(self.options, Tabular) and self.options.fields))
 
     @property
     def has_terms(self) -> bool:
-        return "representation" in self.options
+        return isinstance(self.options, Counted)
 
     @property
     def is_numeric(self) -> bool:
@@ -79,52 +128,18 @@ class View:
 
     @property
     def is_pretrained(self) -> bool:
-        """Whether it is an encoder's, which has learned from other texts than the user's."""
-        return "encoder" in self.options
+        return isinstance(self.options, Encoded)
 
     @property
-    def is_own(self) -> bool:
-        return "function" in self.options
-
-    @property
-    def kernel_name(self) -> Any:
-        """As the definition gave it, which from Python may be a function."""
-        return self.kernel if isinstance(self.kernel, str) else self.kernel["function"]
-
-    @property
-    def own_functions(self) -> list[Any]:
-        """The user's view and kernel, each as file.py:name or a function."""
-        return [part["function"] for part in self._parts if "function" in part]
-
-    @property
-    def own_params(self) -> set[str]:
-        """The names of the `params` that the user's view, weighting and kernel take."""
-        return {name for part in self._parts for name in part.get("params", ())}
-
-    @property
-    def _parts(self) -> list[dict[str, Any]]:
-        parts = (self.options, self.weighting, self.selection, self.kernel)
-        return [part for part in parts if isinstance(part, dict)]
-
-    @property
-    def selection(self) -> dict[str, Any] | None:
-        return self.weighting.get("select")
-
-    @property
-    def has_weighting(self) -> bool:
-        return self.weighting["weighting"] != "none"
-
-    @property
-    def has_common_weights(self) -> bool:
-        """Whether every category gets the same M."""
-        is_pooled = not self.has_weighting or self.weighting["pool"]
-        return bool(is_pooled and (not self.selection or self.selection["pool"]))
+    def own_functions(self) -> list[OwnFunction]:
+        """The user's view, kernel, weighting and ranking of terms."""
+        parts = [*vars(self.options).values(), self.kernel, *self.weighting.scores]
+        return [part for part in parts if isinstance(part, OwnFunction)]
 
     @property
     def supervised(self) -> bool:
         """Whether M is anything but 1."""
-        is_learned = self.has_weighting or bool(self.selection)
-        return self.has_terms and (is_learned or self.weighting["form"] != "one_plus")
+        return self.has_terms and not self.weighting.is_identity
 
     @property
     def module(self) -> str:
@@ -132,7 +147,7 @@ class View:
 
     @property
     def tokenisers(self) -> list[dict[str, Any]]:
-        return [self.options["tokeniser"]] if "tokeniser" in self.options else []
+        return [self.options.tokeniser] if isinstance(self.options, Tokenised) else []
 
     @property
     def pooled(self) -> bool:
@@ -141,15 +156,12 @@ class View:
     @property
     def is_prepared(self) -> bool:
         """Whether one job fits it for all cells. A user's fitted view cannot be handed on."""
-        return self.pooled and not (self.is_own or self.reads_fields)
+        return self.pooled and not (self.kind == "own" or self.reads_fields)
 
     def for_each(self, encoders: Sequence[dict[str, Any]]) -> list[Self]:
         """This view once for each encoder. They divide its kernel weight."""
-        weight = self.kernel_weight / len(encoders)
-        return [
-            replace(self, options=self.options | {"encoder": encoder}, kernel_weight=weight)
-            for encoder in encoders
-        ]
+        lighter = replace(self, kernel_weight=self.kernel_weight / len(encoders))
+        return [lighter.with_options(encoder=encoder) for encoder in encoders]
 
 
 def rescaled(views: Sequence[View]) -> list[View]:
@@ -159,21 +171,28 @@ def rescaled(views: Sequence[View]) -> list[View]:
 
 
 @dataclass(frozen=True)
+class Tuning:
+    """A definition's `tune`."""
+
+    C: tuple[float, ...] = key((), POSITIVE)
+    sigma_factor: tuple[float, ...] = key((), POSITIVE)
+    threshold: bool = key(False)
+    folds: int = key(3, AT_LEAST_TWO)
+
+
+@dataclass(frozen=True)
 class Method:
+    """`dataclasses.asdict` makes it plain data, from which methods/restoring.py builds it again."""
+
     name: str
     views: tuple[View, ...]
     tokeniser: dict[str, Any]  # of the settings: it finds duplicates, and words to explain with
     learner: str
-    parameters: dict[str, Any]  # the arguments of the learner's `fit`
-    threshold: float | str
-    tune: dict[str, Any] | None
+    parameters: object  # of the class that its learner names
+    threshold: float | str = 0.0
+    tune: Tuning | None = None
     reads_columns: bool = False  # whether a table's columns add views to it
     hashes_terms: bool = False
-
-    @classmethod
-    def of(cls, views: list[dict[str, Any]], **fields: Any) -> Self:
-        """From a job's param."""
-        return cls(views=tuple(View(**view) for view in views), **fields)
 
     @property
     def model_tokeniser(self) -> dict[str, Any]:
@@ -206,7 +225,7 @@ class Method:
     @property
     def encoders(self) -> list[dict[str, Any]]:
         """The settings of each encoder that its views read."""
-        asked = [view.options["encoder"] for view in self.views if view.is_pretrained]
+        asked = [view.options.encoder for view in self.views if isinstance(view.options, Encoded)]
         return [each for place, each in enumerate(asked) if each not in asked[:place]]
 
     @property
@@ -219,8 +238,8 @@ class Method:
         if len(self.encoders) < 2:
             return [view.title for view in self.views]
         return [
-            f"{view.title} by {short_name(view.options['encoder']['model'])}"
-            if view.is_pretrained
+            f"{view.title} by {short_name(view.options.encoder['model'])}"
+            if isinstance(view.options, Encoded)
             else view.title
             for view in self.views
         ]
@@ -228,7 +247,7 @@ class Method:
     @property
     def estimator(self) -> Any:
         """The user's own, of texts or of vectors, as file.py:function or a function; or None."""
-        return self.parameters.get("estimator")
+        return self.parameters.estimator if isinstance(self.parameters, OwnEstimator) else None
 
     @property
     def hands_over_texts(self) -> bool:
@@ -237,25 +256,29 @@ class Method:
 
     @property
     def own_functions(self) -> list[Any]:
-        """The user's estimator, views and kernels. A weighting's work is done once M is made."""
-        of_views = [function for view in self.views for function in view.own_functions]
+        """All that it takes from the user, each as file.py:name or a function."""
+        of_views = [own.function for view in self.views for own in view.own_functions]
         return [self.estimator, *of_views] if self.estimator else of_views
+
+    @property
+    def without(self) -> tuple[str, ...]:
+        """The steps of its learner that are turned off."""
+        return self.parameters.without if isinstance(self.parameters, Steps) else ()
 
     @property
     def reads_class_names(self) -> bool:
         """Whether it does so unasked, and can therefore start with no labels."""
-        return self.parameters.get("class_names", False)
+        return self.reads_class_texts(has_list=False)
 
     def reads_class_texts(self, has_list: bool) -> bool:
         """The user's list of classes is read by any learner that can, unless that is left out."""
-        is_left_out = "class_names" in self.parameters.get("without", ())
-        can_read = "class_names" in self.parameters and not is_left_out
-        return can_read if has_list else self.reads_class_names
+        if not isinstance(self.parameters, ClassNames) or "class_names" in self.without:
+            return False
+        return has_list or self.parameters.class_names
 
     @property
     def semi_supervised(self) -> bool:
-        """Whether the learner is given unlabelled rows after the labelled ones."""
-        return "max_unlabelled" in self.parameters
+        return isinstance(self.parameters, SemiSupervised)
 
     @property
     def unlabelled_source(self) -> tuple[str, int] | None:
@@ -264,17 +287,17 @@ class Method:
         They are the "test" documents, the training split's "others" beside the sample, or "all"
         of it. A threshold needs all, since what a balanced sample leaves over is skewed.
         """
-        if self.semi_supervised:
-            source = "test" if self.parameters.get("unlabelled") == "test" else "others"
-            return source, self.parameters["max_unlabelled"]
+        if isinstance(self.parameters, SemiSupervised):
+            source = "test" if self.parameters.unlabelled == "test" else "others"
+            return source, self.parameters.max_unlabelled
         return ("all", DOCUMENTS_FOR_THRESHOLD) if self.threshold == "adaptive" else None
 
     @property
     def unlabelled_text(self) -> str | None:
         """Whose text the method reads without labels: "test", "pool" or None."""
-        if self.parameters.get("unlabelled") == "test":
-            return "test"
-        return "pool" if self.unlabelled_source or any(v.pooled for v in self.views) else None
+        if source := self.unlabelled_source:
+            return "test" if source[0] == "test" else "pool"
+        return "pool" if any(view.pooled for view in self.views) else None
 
 
 @dataclass(frozen=True)
@@ -305,13 +328,12 @@ class EncoderChoice:
         return asked["inner_layers"] and model not in self.without_layers
 
     def _views_for(self, view: View) -> list[View]:
-        if not view.is_pretrained:
+        if not isinstance(view.options, Encoded):
             return [view]
-        encoders = self.encoders(view.options["encoder"])
-        return view.for_each(encoders)
+        return view.for_each(self.encoders(view.options.encoder))
 
 
 def _lacks_its_part(view: View) -> bool:
-    if not view.is_pretrained:
+    if not isinstance(view.options, Encoded):
         return False
-    return view.options["part"] != "output" and not view.options["encoder"]["inner_layers"]
+    return view.options.part != "output" and not view.options.encoder["inner_layers"]

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from termkernel.config.method import Tabular
 from termkernel.data.groups import FEWEST_BLOCKS, blocks_of_time
 from termkernel.features.texts import Texts
 from termkernel.weighting.relevance import has_trend
@@ -161,18 +162,19 @@ class Columns:
         return {"kind": "columns", "aspects": aspects}
 
 
-def fit(texts: Texts, fields: list[list[str]]) -> Columns:
-    """`fields` are pairs of a name and a kind."""
-    aspects: list[Aspect] = []
-    for name, kind in fields:
-        values = texts.values(name)
-        if kind in ("number", "date"):
-            aspects.append(Ranks.of(name, values))
-        else:
-            aspects.append(Categories.of(name, values))
-        if kind == "date":
-            aspects += [Cycle(name, days) for days in DAYS_IN_A_CYCLE]
-    return Columns(aspects)
+@dataclass(frozen=True)
+class Options(Tabular):
+    def fit(self, texts: Texts) -> Columns:
+        aspects: list[Aspect] = []
+        for name, kind, *_ in self.fields:
+            values = texts.values(name)
+            if kind in ("number", "date"):
+                aspects.append(Ranks.of(name, values))
+            else:
+                aspects.append(Categories.of(name, values))
+            if kind == "date":
+                aspects += [Cycle(name, days) for days in DAYS_IN_A_CYCLE]
+        return Columns(aspects)
 
 
 def restore(aspects: list[dict[str, Any]]) -> Columns:

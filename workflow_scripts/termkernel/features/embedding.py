@@ -5,9 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from termkernel.config.method import Encoded
 from termkernel.features.encoders.encoder import Encoder
 from termkernel.features.encoders.reader import Piece, Reader
 from termkernel.features.texts import Texts
+from termkernel.parameters import key
 from termkernel.progress import progress
 
 # An English encoder knows over 0.9 of English words, 0.6 of German and 0.3 of Chinese ones.
@@ -80,13 +82,15 @@ class Embedding:
         return [read[text] for text in strings]
 
 
-def fit(
-    texts: Texts, encoder: dict[str, Any], part: str, centre: bool, pool: Texts | None = None
-) -> Embedding:
-    """Boilerplate is found in the `pool`, so that all its samples have the same vectors."""
-    wanted = Encoder(**encoder)
-    shared = texts.once("encoders", dict[str, Encoder]).setdefault(wanted.key, wanted)
-    return Embedding(shared, _reader_of(pool or texts), part).fitted_on(texts, centre)
+@dataclass(frozen=True)
+class Options(Encoded):
+    centre: bool = key(False)
+
+    def fit(self, texts: Texts, pool: Texts | None = None) -> Embedding:
+        """Boilerplate is found in the `pool`, so that all its samples have the same vectors."""
+        wanted = Encoder(**self.encoder)
+        shared = texts.once("encoders", dict[str, Encoder]).setdefault(wanted.key, wanted)
+        return Embedding(shared, _reader_of(pool or texts), self.part).fitted_on(texts, self.centre)
 
 
 def _reader_of(pool: Texts) -> Reader:

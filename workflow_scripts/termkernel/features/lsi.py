@@ -8,9 +8,11 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from termkernel.config.method import Tokenised
 from termkernel.features import terms
 from termkernel.features.texts import Texts
 from termkernel.features.tokeniser import TEXTS_FOR_COMMON
+from termkernel.parameters import POSITIVE, key
 
 # Up to this many documents, a dense eigendecomposition is quicker than an iterative one.
 MOST_FOR_DENSE = 1000
@@ -33,16 +35,20 @@ class Projection:
         return self.axes.astype(self.vectors.idf.dtype)  # or every product would convert them
 
 
-def fit(
-    texts: Texts, tokeniser: dict[str, Any], dimensions: int, max_terms: int | None = None
-) -> Projection:
-    """Keep `dimensions` axes, or as many as the matrix's rank."""
-    # With few texts, the axes and a text's place on them would give back all of its terms.
-    vectors = terms.fit(texts, tokeniser, max_terms=max_terms, fewest_texts=TEXTS_FOR_COMMON)
-    axes = _top_axes(vectors.transform(texts), dimensions, texts.seed)
-    if vectors.tokeniser.hashed:
-        axes = axes.astype(np.float16)  # they are much of such a model's file
-    return Projection(vectors, axes.astype(np.float32))
+@dataclass(frozen=True)
+class Options(Tokenised):
+    dimensions: int = key(100, POSITIVE)  # or as many as the matrix's rank
+    max_terms: int | None = key(None, POSITIVE)
+
+    def fit(self, texts: Texts) -> Projection:
+        # With few texts, the axes and a text's place on them would give back all of its terms.
+        vectors = terms.fit(
+            texts, self.tokeniser, max_terms=self.max_terms, fewest_texts=TEXTS_FOR_COMMON
+        )
+        axes = _top_axes(vectors.transform(texts), self.dimensions, texts.seed)
+        if vectors.tokeniser.hashed:
+            axes = axes.astype(np.float16)  # they are much of such a model's file
+        return Projection(vectors, axes.astype(np.float32))
 
 
 def restore(axes: np.ndarray, **vectors: Any) -> Projection:

@@ -4,13 +4,14 @@ The function returns their matrix, or an object that it has fitted on them, with
 """
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from termkernel.config.method import ViewOptions
 from termkernel.errors import TermKernelError
 from termkernel.features.texts import Texts
 from termkernel.plugins import OwnFunction, seeded
@@ -47,8 +48,13 @@ class OwnView:
         return _dense(self.transform(Texts.of(self.fitted_on[:PROBED_TEXTS])))
 
 
-def fit(texts: Texts, function: str | Callable[..., Any], params: dict[str, Any]) -> OwnView:
-    return _fitted(OwnFunction("view", function, params), texts.strings())
+@dataclass(frozen=True)
+class Options(ViewOptions):
+    function: OwnFunction
+
+    def fit(self, texts: Texts) -> OwnView:
+        # A copy runs the user's file anew, so that no two fits share an object in it.
+        return _fitted(replace(self.function), texts.strings())
 
 
 def restore(

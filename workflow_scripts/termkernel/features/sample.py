@@ -13,7 +13,7 @@ from termkernel.data.dataset import Origin, Votes
 from termkernel.features import large_samples
 from termkernel.features.counts import counts_as_new
 from termkernel.features.field import FieldView
-from termkernel.features.texts import FittedView, Texts, fit_view
+from termkernel.features.texts import FittedView, Texts
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.seeds import USUAL_SEED
 
@@ -129,7 +129,7 @@ class Sample:
 
     def _fitted_on(self, texts: Texts, view: View) -> FittedView:
         pool = {"pool": _read_by(view, self.pool)} if view.is_pretrained else {}
-        fitted = fit_view(_read_by(view, texts), view.kind, view.options | pool)
+        fitted = view.options.fit(_read_by(view, texts), **pool)
         return FieldView(view.field, fitted) if view.field else fitted
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.config.method import Tabular
 from termkernel.data.fields import Field
 from termkernel.errors import TermKernelError
 from termkernel.features.texts import Texts
@@ -32,5 +33,7 @@ class Strings:
         raise TermKernelError(NEEDS_PICKLE)
 
 
-def fit(texts: Texts, fields: Sequence[list[Any]] = ()) -> Strings:
-    return Strings([Field(*each) for each in fields])
+@dataclass(frozen=True)
+class Options(Tabular):
+    def fit(self, texts: Texts) -> Strings:
+        return Strings([Field(*each) for each in self.fields])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termkernel.config.method import REPRESENTATIONS
+from termkernel.config.method import REPRESENTATIONS, Counted
 from termkernel.features.counts import counts_of, stacked, text_frequencies
 from termkernel.features.hashing import Occurrences, hash_terms
 from termkernel.features.texts import Texts
@@ -97,6 +97,12 @@ def _occurrences(texts: Texts, tokeniser: Tokeniser) -> Iterable[list[Occurrence
         key = "occurrences", tokeniser
         return texts.once(key, lambda: list(hash_terms(texts.collection, tokeniser)))
     return hash_terms(texts.strings(), tokeniser)
+
+
+@dataclass(frozen=True)
+class Options(Counted):
+    def fit(self, texts: Texts) -> TermVectors:
+        return fit(texts, self.tokeniser, self.representation)
 
 
 def fit(

@@ -8,8 +8,10 @@ from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
+from termkernel.config.method import ViewOptions
 from termkernel.data.fields import NO_FIELDS, Content, Value
 from termkernel.errors import TermKernelError
+from termkernel.io.plain_data import restore
 from termkernel.seeds import USUAL_SEED
 from termkernel.svm.blocks import Matrix
 
@@ -127,8 +129,13 @@ def trust_in(view: FittedView) -> float:
     return getattr(view, "trust", 1.0)
 
 
-def fit_view(texts: Texts, kind: str, options: dict[str, Any]) -> FittedView:
-    return _module(kind).fit(texts, **options)
+def options_of(kind: str) -> type[ViewOptions]:
+    return _module(kind).Options
+
+
+def restore_options(view: dict[str, Any]) -> ViewOptions:
+    """Of a `View` that came as JSON."""
+    return restore(options_of(view["kind"]), view["options"])
 
 
 def restore_view(kind: str, **stored: Any) -> FittedView:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.config.method import Tabular
 from termkernel.data.fields import VECTOR_TYPE
 from termkernel.features.texts import Texts
 
@@ -29,11 +30,14 @@ class Vectors:
         return {"kind": "vectors", "field": self.field, "centre": self.centre}
 
 
-def fit(texts: Texts, field: str, length: int) -> Vectors:
-    values = [value for value in texts.values(field) if value is not None]
-    some = values[:: 1 + len(values) // MOST_FOR_CENTRE]
-    matrix = np.frombuffer(b"".join(some), VECTOR_TYPE).reshape(-1, length)
-    return Vectors(field, matrix.sum(axis=0, dtype=float) / max(len(some), 1))
+@dataclass(frozen=True)
+class Options(Tabular):
+    def fit(self, texts: Texts) -> Vectors:
+        ((field, _, _, length),) = self.fields
+        values = [value for value in texts.values(field) if value is not None]
+        some = values[:: 1 + len(values) // MOST_FOR_CENTRE]
+        matrix = np.frombuffer(b"".join(some), VECTOR_TYPE).reshape(-1, length)
+        return Vectors(field, matrix.sum(axis=0, dtype=float) / max(len(some), 1))
 
 
 def restore(field: str, centre: np.ndarray) -> Vectors:

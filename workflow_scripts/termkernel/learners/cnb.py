@@ -1,21 +1,28 @@
 """Complement naive Bayes (Rennie, Shih, Teevan and Karger, 2003)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from termkernel.config.method import View
 from termkernel.errors import TermKernelError
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.parameters import POSITIVE, key
 from termkernel.svm import linear
 from termkernel.svm.blocks import Matrix, Resources
 
 
-def fit(training: TrainingSet, resources: Resources, alpha: float) -> Fit:
+@dataclass(frozen=True)
+class Parameters:
+    alpha: float = key(1.0, POSITIVE)
+
+
+def fit(training: TrainingSet, resources: Resources, params: Parameters) -> Fit:
     """Classes compete in one model if each document has one; else each stands against the rest."""
     from sklearn.naive_bayes import ComplementNB
 
-    model = ComplementNB(alpha=alpha)
+    model = ComplementNB(alpha=params.alpha)
     labels = training.labels
     # Counts cannot be negative.
     blocks = [block._replace(term_weights=np.abs(block.term_weights)) for block in training.blocks]
@@ -43,7 +50,7 @@ def check_views(views: Sequence[View]) -> None:
 LEARNER = Learner(
     fit,
     description="Complement naive Bayes on the texts' {views}",
-    keys=("alpha",),
+    parameters=Parameters,
     check_views=check_views,
     slow_imports=("sklearn.naive_bayes",),
 )

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from termkernel.decision import constant_decisions
 from termkernel.errors import TermKernelError
-from termkernel.learners.parameters import POSITIVE, parameter
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.parameters import POSITIVE, parameter
 from termkernel.svm.blocks import Block, Matrix, Resources
 from termkernel.weighting.contingency import ratio
 
@@ -90,4 +90,4 @@ def fit(training: TrainingSet, resources: Resources, params: Parameters) -> Fit:
     return Fit(Neighbours(views, labels, labels.mean(axis=0), min(params.k, len(labels))))
 
 
-LEARNER = Learner(fit, "The nearest neighbours by the texts' {views}", params=Parameters)
+LEARNER = Learner(fit, "The nearest neighbours by the texts' {views}", Parameters)

@@ -3,15 +3,16 @@
 import numpy as np
 
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.parameters import Cost
 from termkernel.svm import linear
 from termkernel.svm.blocks import Matrix, Resources
 
 
-def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
+def fit(training: TrainingSet, resources: Resources, params: Cost) -> Fit:
     """Three or more classes compete in one model; else each stands against the rest."""
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(C=C, max_iter=1000)
+    model = LogisticRegression(C=params.C, max_iter=1000)
     blocks = training.blocks
     labels = training.labels
 
@@ -32,6 +33,6 @@ def fit(training: TrainingSet, resources: Resources, C: float) -> Fit:
 LEARNER = Learner(
     fit,
     description="Logistic regression on the texts' {views}",
-    keys=("C",),
+    parameters=Cost,
     slow_imports=("sklearn.linear_model",),
 )

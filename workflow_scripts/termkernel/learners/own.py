@@ -3,7 +3,7 @@
 `predict` gives the labels, and its scores rank the texts.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from termkernel.decision import CERTAIN, constant_decisions
 from termkernel.errors import TermKernelError
 from termkernel.features.strings import NEEDS_PICKLE
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.parameters import OwnEstimator
 from termkernel.plugins import OwnFunction, seeded
 from termkernel.svm import linear
 from termkernel.svm.blocks import Block, Matrix, Resources
@@ -46,21 +47,16 @@ class OwnPredictor:
 
 
 @seeded()
-def fit(
-    training: TrainingSet,
-    resources: Resources,
-    estimator: str | Callable[..., Any],
-    params: dict[str, Any],
-) -> Fit:
+def fit(training: TrainingSet, resources: Resources, own: OwnEstimator) -> Fit:
     """With several labels, it gets a 0/1 matrix if it takes one, else one category at a time.
 
     It always gets one at a time if each category has its own M.
     """
     from sklearn.base import clone
 
-    built = OwnFunction("estimator", estimator, params)()
+    built = OwnFunction("estimator", own.estimator, own.params)()
     if not (hasattr(built, "fit") and hasattr(built, "predict")):
-        raise TermKernelError(f"{estimator} returned {built!r}, which lacks fit or predict.")
+        raise TermKernelError(f"{own.estimator} returned {built!r}, which lacks fit or predict.")
     blocks = training.blocks
     labels = training.labels
     constants = constant_decisions(labels)
@@ -169,6 +165,7 @@ def _scores(estimator: Any, X: Any) -> np.ndarray | None:
 LEARNER = Learner(
     fit,
     description="Your own estimator",
+    parameters=OwnEstimator,
     slow_imports=("sklearn.base",),
     relative_time=20,
     memory_mb=lambda documents, cache_size: MEMORY_MB,

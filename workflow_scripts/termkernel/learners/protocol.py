@@ -5,14 +5,15 @@ learner can do, and never which learner it is. The Snakefile imports the module 
 slow libraries inside its functions, and lists them in `slow_imports`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from termkernel.config.method import View
+from termkernel.parameters import NoParameters
 from termkernel.svm.blocks import Block, Predictor, Resources
 
 RefitTermWeights = Callable[[np.ndarray], np.ndarray]  # M, from only these labelled rows
@@ -22,8 +23,8 @@ RefitTermWeights = Callable[[np.ndarray], np.ndarray]  # M, from only these labe
 class RowSets:
     """Which rows of the blocks are what. The labelled ones come first, and any set may be empty.
 
-    A learner gets the other sets by asking for them: `unlabelled` by taking the key
-    `max_unlabelled`, `class_names` by taking that key, and `calibration` by `gives_out_of_fold`.
+    A learner gets the other sets by asking for them: `unlabelled` and `class_names` by inheriting
+    the parameters `SemiSupervised` and `ClassNames`, and `calibration` by `gives_out_of_fold`.
     Only a learner that gets class names is ever given no labelled row.
     """
 
@@ -97,15 +98,13 @@ def _kernel_cache_mb(documents: int, cache_size: float) -> float:
 
 @dataclass(frozen=True)
 class Learner:
-    # Called as fit(training_set, resources, **given), with a value for each of `keys` but sigma and
-    # sigma_factor, which are in the blocks; with `params` and `without` if it has any of those.
-    fit: Callable[..., Fit]
+    fit: Callable[[TrainingSet, Resources, Any], Fit]  # the last is an instance of `parameters`
     description: str  # for reports: a sentence without its full stop, in which {views} is filled
-    keys: Sequence[str] = ()  # those of methods/keys.py's LEARNER_KEYS that it takes
-    params: type | None = None  # a dataclass of `parameter`s, which a definition's `params` sets
+    parameters: type = NoParameters  # a frozen dataclass, as termkernel/parameters.py describes
     steps: Sequence[str] = ()  # those that a definition's `without` may turn off
     check_views: Callable[[Sequence[View]], None] = _any_views_will_do  # raises TermKernelError
 
+    has_kernels: bool = False  # whether it reads the blocks' kernels and σ
     # Without this, out-of-fold scores take a fit for each fold, and are made only on request.
     gives_out_of_fold: bool = False
     learns_kernel_weights: bool = False
@@ -115,26 +114,16 @@ class Learner:
 
     # From its parameters: the labelled rows above which its time and memory grow only linearly.
     # The views of such a large sample are fitted on a part of it, so that theirs do too.
-    most_exact: Callable[[Mapping[str, Any]], float] = lambda parameters: inf
+    most_exact: Callable[[Any], float] = lambda parameters: inf
     slow_imports: Sequence[str] = ()  # loaded before a method is timed
     # At its peak, so that too large a task is refused before any text is read:
-    peak_bytes: Callable[[Size, Mapping[str, Any]], float] = lambda size, parameters: 0
+    peak_bytes: Callable[[Size, Any], float] = lambda size, parameters: 0
     # For a cluster's requests: its time beside an SVM's, and its memory beyond the data.
     relative_time: float = 1
     memory_mb: Callable[[int, float], float] = _kernel_cache_mb  # of the documents and cache_size
 
-    def __post_init__(self) -> None:
-        for field in fields(self.params) if self.params else ():
-            if "range" not in field.metadata:
-                raise TypeError(f"Declare {field.name} with learners.parameters.parameter().")
-            if field.name in self.keys:
-                raise TypeError(f"{field.name} is one of the params, so leave it out of keys.")
-
-    def train(self, training: TrainingSet, resources: Resources, given: Mapping[str, Any]) -> Fit:
-        """`given` is a `Method`'s parameters, which are plain data."""
-        if self.params:
-            given = {**given, "params": self.params(**given["params"])}
-        fit = self.fit(training, resources, **given)
+    def train(self, training: TrainingSet, resources: Resources, parameters: object) -> Fit:
+        fit = self.fit(training, resources, parameters)
         self._check(fit, training)
         return fit
 

@@ -12,7 +12,7 @@ from termkernel.learners.protocol import Learner
 from termkernel.plugins import is_own
 
 OWN_ESTIMATOR = "own"  # of a definition with `estimator`, or with a function as its `learner`
-_NOT_LEARNERS = {"parameters", "protocol", "registry"}
+_NOT_LEARNERS = {"protocol", "registry"}
 
 
 def learner_names() -> list[str]:

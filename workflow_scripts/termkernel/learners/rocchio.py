@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from termkernel.learners.parameters import NOT_NEGATIVE, parameter
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.parameters import NOT_NEGATIVE, parameter
 from termkernel.svm import linear
 from termkernel.svm.blocks import Matrix, Resources, squared_lengths
 
@@ -69,4 +69,4 @@ def _as_margins(
     return scale * prototypes, -scale * cut
 
 
-LEARNER = Learner(fit, "Rocchio's classifier on the texts' {views}", params=Parameters)
+LEARNER = Learner(fit, "Rocchio's classifier on the texts' {views}", Parameters)

@@ -1,28 +1,28 @@
 """The transductive SVM, a semi-supervised learner (Joachims, 1999)."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Fit, Learner, TrainingSet
+from termkernel.parameters import POSITIVE, PROPER_FRACTION, Cost, SemiSupervised, key
 from termkernel.svm.blocks import Resources
 from termkernel.svm.transduction import train_transductive
 
 Fractions = float | dict[str, float] | None
 
 
-def fit(
-    training: TrainingSet,
-    resources: Resources,
-    C: float,
-    unlabelled_weight: float,
-    positive_fraction: Fractions,
-    **_: Any,  # the keys that have chosen the unlabelled rows
-) -> Fit:
-    fractions = _positive_fractions(training, positive_fraction)
+@dataclass(frozen=True)
+class Parameters(Cost, SemiSupervised):
+    unlabelled_weight: float = key(0.005, POSITIVE)
+    positive_fraction: Fractions = key(None, PROPER_FRACTION)
+
+
+def fit(training: TrainingSet, resources: Resources, params: Parameters) -> Fit:
+    fractions = _positive_fractions(training, params.positive_fraction)
     machine, _guesses = train_transductive(
-        training.blocks, training.labels, resources, C, fractions, unlabelled_weight
+        training.blocks, training.labels, resources, params.C, fractions, params.unlabelled_weight
     )
     return Fit(machine)
 
@@ -45,15 +45,8 @@ LEARNER = Learner(
     description=(
         "An SVM that compares texts by {views}, and also guesses labels for unlabelled texts"
     ),
-    keys=(
-        "C",
-        "sigma",
-        "sigma_factor",
-        "unlabelled",
-        "max_unlabelled",
-        "unlabelled_weight",
-        "positive_fraction",
-    ),
+    parameters=Parameters,
+    has_kernels=True,
     slow_imports=("termkernel.svm.loops",),
     relative_time=20,
 )

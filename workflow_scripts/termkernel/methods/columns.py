@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-from termkernel.config.method import Method, View, column_title, rescaled
+from termkernel.config.method import Method, View, ViewOptions, column_title, rescaled
 from termkernel.data.fields import Field, is_table, names_of
 from termkernel.errors import TermKernelError, suggest
+from termkernel.features import columns, terms, vectors
 from termkernel.io.notes import listed
 from termkernel.methods.keys import CHARACTERS
 from termkernel.options import option
@@ -44,7 +44,7 @@ def with_columns(method: Method, fields: Sequence[Field]) -> Method:
         return method
     if method.hands_over_texts:
         (view,) = method.views
-        return replace(method, views=(replace(view, options={"fields": list(map(list, fields))}),))
+        return replace(method, views=(view.with_options(fields=tuple(fields)),))
     views = [*(method.views if texts else ()), *_views(method, fields)]
     return replace(method, views=tuple(rescaled(views)))
 
@@ -61,40 +61,30 @@ def unread_columns(method: Method, fields: Sequence[Field]) -> Iterator[str]:
 
 def _views(method: Method, fields: Sequence[Field]) -> Iterator[View]:
     texts = names_of("text", fields)
-    options: dict[str, Any]
+    options: ViewOptions
     tokenisers = {"words": method.tokeniser, "characters": method.tokeniser | CHARACTERS}
     for name in texts if len(texts) > 1 else ():  # a lone one is the joined text
         for unit, tokeniser in tokenisers.items():
-            options = {"tokeniser": tokeniser, "representation": "tfidf"}
+            options = terms.Options(tokeniser, "tfidf")
             view = _view(f"{unit}:{name}", column_title(name), "terms", options, TEXT_FIELD / 2)
             if method.hashes_terms:
                 view = replace(view.hashed(), kernel="linear")
             yield replace(view, field=name)
 
-    columns = [[each.name, each.kind] for each in fields if each.kind not in ("text", "vector")]
-    for name, kind in columns if len(columns) <= MOST_WITH_OWN_KERNELS else ():
-        options = {"fields": [[name, kind]]}
-        yield _view(f"column:{name}", column_title(name), "columns", options, COLUMN)
-    if len(columns) > 1:
-        yield _view("columns", "the columns together", "columns", {"fields": columns}, ALL_COLUMNS)
+    plain = tuple(each for each in fields if each.kind not in ("text", "vector"))
+    for each in plain if len(plain) <= MOST_WITH_OWN_KERNELS else ():
+        options = columns.Options((each,))
+        yield _view(f"column:{each.name}", column_title(each.name), "columns", options, COLUMN)
+    if len(plain) > 1:
+        options = columns.Options(plain)
+        yield _view("columns", "the columns together", "columns", options, ALL_COLUMNS)
 
-    for name, _, _, length in (each for each in fields if each.kind == "vector"):
-        options = {"field": name, "length": length}
+    for each in (each for each in fields if each.kind == "vector"):
+        options = vectors.Options((each,))
         weight = VECTOR / len(VECTOR_WIDTHS)
-        view = _view(f"vectors:{name}", column_title(name), "vectors", options, weight)
+        view = _view(f"vectors:{each.name}", column_title(each.name), "vectors", options, weight)
         yield from (replace(view, normalize=False, sigma_factor=width) for width in VECTOR_WIDTHS)
 
 
-def _view(name: str, title: str, kind: str, options: dict[str, Any], weight: float) -> View:
-    return View(
-        name=name,
-        title=title,
-        kind=kind,
-        options=options,
-        fit_on="pool",
-        weighting={"weighting": "none", "form": "one_plus"},
-        normalize=True,
-        kernel_weight=weight,
-        sigma_factor=1.0,
-        sigma="scale",
-    )
+def _view(name: str, title: str, kind: str, options: ViewOptions, weight: float) -> View:
+    return View(name, title, kind, options, fit_on="pool", normalize=True, kernel_weight=weight)

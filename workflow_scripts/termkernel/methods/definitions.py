@@ -1,28 +1,26 @@
 """From a method's definition to a `Method`."""
 
-import json
-import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import Field, asdict, fields, replace
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from typing import Any, get_type_hints
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any
 
 from termkernel.config.automatic import complete_tokeniser
 from termkernel.config.load import merge, read_yaml, validate
-from termkernel.config.method import Method, View
+from termkernel.config.method import Method, Tuning, View
 from termkernel.config.schema import Settings
 from termkernel.errors import TermKernelError, suggest
 from termkernel.learners.protocol import Learner
 from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
+from termkernel.methods.declared import declared, section
 from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
 from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
-from termkernel.methods.views import RAW_TEXTS, check_plain, define_views, params_for
+from termkernel.methods.views import RAW_TEXTS, check_plain, define_views, with_params
+from termkernel.parameters import Cost, OwnEstimator, Steps
 from termkernel.plugins import existing_file, is_own, name_of
 
 # A name becomes a folder and a column heading.
@@ -147,6 +145,7 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
         raise TermKernelError(
             f"{others[0]} has no effect beside estimator, also if a base gives it."
         )
+    assert definition.estimator
     if isinstance(definition.estimator, str):
         existing_file(definition.estimator, "estimator")
         check_plain(definition.params or {})
@@ -155,20 +154,19 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
         views=(RAW_TEXTS,),
         tokeniser=complete_tokeniser(settings.tokeniser),
         learner=OWN_ESTIMATOR,
-        parameters={"estimator": definition.estimator, "params": definition.params or {}},
-        threshold=0.0,
-        tune=None,
+        parameters=OwnEstimator(definition.estimator, definition.params or {}),
         reads_columns=definition.columns is True,
     )
 
 
 def _complete(name: str, definition: Definition, given: set[str], settings: Settings) -> Method:
     learner = find_learner(definition.learner)
-    tune = definition.tune.model_dump() if definition.tune else None
-    tuned = {key for key, grid in (tune or {}).items() if grid}
-    if foreign := sorted(((given | tuned) & LEARNER_KEYS) - set(learner.keys)):
+    tune = Tuning(**dict(definition.tune)) if definition.tune else None
+    tuned = {key for key, grid in vars(tune or Tuning()).items() if grid}
+    taken = {*declared(learner.parameters), *(KERNEL if learner.has_kernels else ())}
+    if foreign := sorted(((given | tuned) & {*LEARNER_KEYS, *KERNEL}) - taken):
         raise TermKernelError(f"the learner {name_of(definition.learner)} has no {foreign[0]}.")
-    if definition.columns is True and "sigma" not in learner.keys:
+    if definition.columns is True and not learner.has_kernels:
         raise TermKernelError(
             f"the learner {name_of(definition.learner)} has no kernels for columns."
         )
@@ -191,72 +189,37 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
 
 def _parameters(
     definition: Definition, learner: Learner, views: Sequence[View], settings: Settings
-) -> dict[str, Any]:
-    """The arguments of the learner's `fit`."""
-    values = dict(definition) | {"C": definition.C or settings.svm.C}
-    if "class_names" in definition.without:
-        values["class_names"] = False
-    parameters = {key: values[key] for key in learner.keys if key not in KERNEL}
+) -> object:
+    table = learner.parameters
     params = definition.params or {}
-    taken = {name for view in views for name in view.own_params}
-    if is_own(function := definition.learner):
-        of_learner = _own_learners_params(function, params)
-        parameters = {"estimator": function, "params": of_learner}
-        taken |= of_learner.keys()
-    if learner.params:
-        parameters["params"] = complete_params(learner.params, params, taken)
-    elif unused := sorted(params.keys() - taken):
+    taken = {name for view in views for own in view.own_functions for name in own.params}
+    values = {key: getattr(definition, key) for key in declared(table)}
+    if issubclass(table, Cost):
+        values["C"] = definition.C or settings.svm.C
+    if issubclass(table, Steps):
+        values["without"] = tuple(sorted(set(definition.without) & set(learner.steps)))
+    if issubclass(table, OwnEstimator):
+        values["estimator"] = definition.learner
+        values["params"] = _own_learners_params(definition.learner, params)
+        taken.update(values["params"])
+
+    known = declared(table, "params")
+    left = {name: value for name, value in params.items() if name in known or name not in taken}
+    if left and not known:
         raise TermKernelError(
-            f"params.{unused[0]}: the learner {name_of(definition.learner)} has no params, and no "
+            f"params.{min(left)}: the learner {name_of(definition.learner)} has no params, and no "
             "function of yours has such an argument."
         )
-    if learner.steps:
-        parameters["without"] = sorted(set(definition.without) & set(learner.steps))
-    return parameters
+    if left:
+        values |= validate(section(known), left, "params").given()
+    try:
+        return table(**values)
+    except ValueError as error:  # the table's own check, of parameters that go together
+        raise TermKernelError(f"params: {error}") from None
 
 
 def _own_learners_params(function: Any, offered: Mapping[str, Any]) -> dict[str, Any]:
     """Its file loads scikit-learn, which is slow, so it is run only to share out `params`."""
     if isinstance(function, str):
         existing_file(function, "learner")
-    return params_for("learner", function, offered) if offered else {}
-
-
-def complete_params(
-    table: Any, given: Mapping[str, Any], for_others: Collection[str] = ()
-) -> dict[str, Any]:
-    """Return every parameter of the dataclass `table`, with the `given` values in place."""
-    known = {field.name: field for field in fields(table)}
-    types = get_type_hints(table)
-    checked = {}
-    for name, value in given.items():
-        if name in known:
-            checked[name] = _checked(value, known[name], types[name])
-        elif name not in for_others:
-            raise TermKernelError(f"params.{name}: unknown parameter. {suggest(name, known)}")
-    try:
-        return asdict(table(**checked))
-    except ValueError as error:  # the table's own check, of parameters that go together
-        raise TermKernelError(f"params: {error}") from None
-
-
-def _checked(value: Any, field: Field[Any], annotation: Any) -> Any:
-    takes_list = isinstance(field.default, tuple)
-    if takes_list and not isinstance(value, list | tuple):
-        value = [value]
-    wrong_kind = TermKernelError(
-        f"params.{field.name}: {value!r} is not of the same kind as its default, "
-        f"{json.dumps(field.default)}."
-    )
-    try:
-        converted = TypeAdapter(annotation).validate_python(value)
-    except ValidationError:
-        raise wrong_kind from None
-    if converted == () or isinstance(value, bool) != isinstance(field.default, bool):
-        raise wrong_kind
-    allowed = field.metadata["range"]
-    for number in converted if takes_list else [converted]:
-        is_infinite = isinstance(number, float) and not math.isfinite(number)
-        if is_infinite or not allowed.holds(number):
-            raise TermKernelError(f"params.{field.name}: {number} is not {allowed.description}.")
-    return converted
+    return dict(with_params("learner", function, offered).params) if offered else {}

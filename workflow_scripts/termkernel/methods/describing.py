@@ -1,10 +1,9 @@
 """A method in one plain sentence, from its definition."""
 
-from typing import Any
-
 from termkernel.config.method import Method, View, short_name
 from termkernel.learners.registry import find_learner
 from termkernel.plugins import name_of
+from termkernel.weighting.settings import Weighting
 
 SCORES = {
     "chi2": "how strongly each goes with the class (χ²)",
@@ -33,7 +32,7 @@ def describe(method: Method, chooses: bool) -> str:
         clauses[0] += f", {method.estimator}"
     if method.estimator and not method.hands_over_texts:
         clauses.append(f"it reads the texts' {_listed(titles)}")
-    kernels = dict.fromkeys(name_of(view.kernel_name) for view in method.views)
+    kernels = dict.fromkeys(name_of(view.kernel) for view in method.views)
     if list(kernels) != ["rbf"]:
         clauses.append(f"its kernel is {_listed(list(kernels))}")
     if method.chooses_encoders:
@@ -43,11 +42,11 @@ def describe(method: Method, chooses: bool) -> str:
         clauses.append(f"its encoders are {_listed(models)}")
     if method.reads_class_names:
         clauses.append("it reads the class names too")
-    if steps := method.parameters.get("without"):
+    if steps := method.without:
         clauses.append(f"it does without {_listed([step.replace('_', ' ') for step in steps])}")
     if method.tune:
         names = {"C": "C", "sigma_factor": "σ", "threshold": "its thresholds"}
-        tuned = [name for key, name in names.items() if method.tune[key]]
+        tuned = [name for key, name in names.items() if getattr(method.tune, key)]
         clauses.append(f"it tunes {_listed(tuned or ['nothing'])} on each sample")
     if chooses:
         clauses.append("it chooses which texts get labels")
@@ -66,21 +65,22 @@ def _view(view: View, briefly: bool) -> str:
     if briefly or not view.supervised:
         return GLOSSES.get(view.title, view.title)
     terms = view.title.removesuffix(" that mark a class")
-    if view.weighting["form"] == "select":
-        return _best(terms, view.weighting)
-    if view.selection:
-        terms = _best(terms, view.selection)
-    return f"{terms}, weighted by {_score(view.weighting)}" if view.has_weighting else terms
+    how = view.weighting
+    if how.form == "select":
+        return _best(terms, how)
+    if how.select:
+        terms = _best(terms, how.select)
+    return terms if how.score == "none" else f"{terms}, weighted by {_score(how)}"
 
 
-def _best(terms: str, how: dict[str, Any]) -> str:
-    keep = how["keep"]
-    if keep == "all":
+def _best(terms: str, how: Weighting) -> str:
+    keep = how.keep
+    if isinstance(keep, str):
         return f"all {terms}"
     kept = f"{keep:,}" if isinstance(keep, int) else f"{keep:.0%} of the"
     return f"the best {kept} {terms}, ranked by {_score(how)}"
 
 
-def _score(how: dict[str, Any]) -> str:
-    name = name_of(how["weighting"])
+def _score(how: Weighting) -> str:
+    name = name_of(how.score)
     return SCORES.get(name, f"the score {name}")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import product
 from math import prod
 from typing import Any, Self
@@ -13,6 +13,7 @@ from termkernel.config.load import merge, validate
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io.digest import digest
 from termkernel.learners.registry import find_learner
+from termkernel.methods.declared import declared
 from termkernel.methods.keys import Definition
 from termkernel.plugins import name_of
 
@@ -111,8 +112,7 @@ def _change(key: str, value: Any, definition: Mapping[str, Any]) -> dict[str, An
 
 def _known_params(definition: Mapping[str, Any]) -> list[str]:
     checked = validate(Definition, definition)
-    table = find_learner(checked.learner).params
-    return [*(checked.params or {}), *(field.name for field in (fields(table) if table else ()))]
+    return [*(checked.params or {}), *declared(find_learner(checked.learner).parameters, "params")]
 
 
 def _is_variant(value: Any) -> bool:

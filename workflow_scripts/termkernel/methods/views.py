@@ -7,40 +7,42 @@ from typing import Any
 
 from termkernel.config.automatic import complete_tokeniser
 from termkernel.config.load import merge
-from termkernel.config.method import AUTOMATIC, USUAL_ENCODER, View, column_title, rescaled
+from termkernel.config.method import (
+    AUTOMATIC,
+    USUAL_ENCODER,
+    Counted,
+    Encoded,
+    Tokenised,
+    View,
+    ViewOptions,
+    column_title,
+    rescaled,
+)
 from termkernel.config.schema import EncoderKeys, EncoderSettings, Settings
 from termkernel.errors import TermKernelError, suggest
+from termkernel.features import own, strings
+from termkernel.features.texts import options_of
 from termkernel.io.digest import digest
 from termkernel.learners.protocol import Learner
+from termkernel.methods.declared import declared
 from termkernel.methods.keys import (
     KERNEL,
     MAIN,
     OWN_VIEW,
     VIEWS,
     Definition,
-    Kind,
     SelectKeys,
     SharedKeys,
     ViewKeys,
 )
 from termkernel.plugins import OwnFunction, is_own, name_of
-from termkernel.weighting.registry import find_scorer
+from termkernel.weighting.registry import find_scorer, weighting_by
+from termkernel.weighting.settings import Weighting
 
 WEIGHTING = {"weighting", "form", "pool", "keep", "boost"}
 EVERY_VIEWS_KEYS = {"view", "name", "share", "kernel", "sigma_factor", "normalize", "params"}
 MAIN_VIEWS_KEYS = SharedKeys.model_fields.keys() - KERNEL
-RAW_TEXTS = View(
-    name="strings",
-    title="the texts",
-    kind="strings",
-    options={},
-    fit_on="sample",
-    weighting={"weighting": "none"},
-    normalize=False,
-    kernel_weight=1.0,
-    sigma_factor=1.0,
-    sigma="scale",
-)
+RAW_TEXTS = View("strings", "the texts", "strings", strings.Options())
 
 Named = str | EncoderKeys | None  # a name stands for a section with that one in `models`
 
@@ -61,9 +63,9 @@ def define_views(
     """`given` are the keys that the user wrote at the top of the definition."""
     listed = _listed_views(definition, given)
     anywhere = given.union(*(view.given for view in listed))
-    if "sigma_factor" not in learner.keys and "sigma_factor" in anywhere:
+    if not learner.has_kernels and "sigma_factor" in anywhere:
         raise TermKernelError(f"the learner {name_of(definition.learner)} has no sigma_factor.")
-    if "sigma" not in learner.keys and "kernel" in anywhere:
+    if not learner.has_kernels and "kernel" in anywhere:
         raise TermKernelError(f"the learner {name_of(definition.learner)} has no kernels.")
     removable = [*learner.steps, *dict.fromkeys(view.name for view in listed)]
     for name in definition.without:
@@ -92,7 +94,7 @@ def define_views(
     if any(each.name in definition.without for each in listed):
         views = rescaled(views)
     first, *others = sharing_passes(views)
-    _check_has_sigma(first.kernel_name, given)
+    _check_has_sigma(first.kernel, given)
     sigma = definition.sigma or settings.svm.sigma
     factor = definition.sigma_factor
     return replace(first, sigma=sigma, sigma_factor=first.sigma_factor * factor), *others
@@ -108,9 +110,10 @@ def _asks_for_kernel(listed: _Listed, definition: Definition, is_first: bool) ->
 
 def _linear_if_terms(view: View) -> View:
     """Terms at unit length lose nothing by a linear kernel, unlike LSI and embeddings."""
-    is_tfidf = view.options.get("representation") == "tfidf" and not view.supervised
-    is_linear = view.has_terms and (is_tfidf or view.normalize)
-    return replace(view, kernel="linear") if is_linear else view
+    if not isinstance(view.options, Counted):
+        return view
+    is_tfidf = view.options.representation == "tfidf" and not view.supervised
+    return replace(view, kernel="linear") if is_tfidf or view.normalize else view
 
 
 def _kernel_weights(listed: list[_Listed]) -> list[float]:
@@ -163,90 +166,104 @@ def _view(
 ) -> View:
     kind = OWN_VIEW if is_own(listed.keys.view) else VIEWS[listed.keys.view]
     keys = ViewKeys(**merge(kind.defaults, listed.keys.given()))
-    scorer = find_scorer(keys.weighting)
-    has_terms = "representation" in kind.options
-    form = scorer.form if keys.form == "auto" else keys.form
-    kernel = keys.kernel or definition.kernel or "rbf"
-    _check_keys_have_effect(keys, listed.given, kind, form, kernel)
-    parts = {"view": keys.view, "weighting": keys.weighting, "kernel": kernel}
-    parts["select"] = keys.select and keys.select.by
-    params = _params_by_role(parts, keys.params or {}, definition.params or {})
+    table = options_of(kind.module)
+    params = (definition.params or {}) | (keys.params or {})
+    weighting = _weighting(keys, params)
+    kernel = _part("kernel", keys.kernel or definition.kernel or "rbf", params)
+    _check_keys_have_effect(keys, listed.given, table, weighting.form)
+    _check_has_sigma(kernel, listed.given)
+    options = _options(table, keys, weighting, params, settings)
 
-    values = keys.model_dump(exclude={"tokeniser", "encoder"})
-    if keys.representation == "auto":
-        values["representation"] = scorer.representation if form == "product" else "tfidf"
-    values |= {"function": keys.view, "params": params.get("view")}
-    name_parts = [name_of(keys.view)]
-    name_parts += [str(values[key]) for key in kind.options if values.get(key)]
-    if own_tokeniser := keys.tokeniser.given():
-        name_parts.append(digest(own_tokeniser)[:8])
-    if keys.field:
-        name_parts.append(digest(keys.field)[:8])
-    values["tokeniser"] = complete_tokeniser(settings.tokeniser, **own_tokeniser)
     many_labels_tokeniser = None
     if keys.many_labels_tokeniser:
-        changes = own_tokeniser | keys.many_labels_tokeniser.given()
+        changes = keys.tokeniser.given() | keys.many_labels_tokeniser.given()
         many_labels_tokeniser = complete_tokeniser(settings.tokeniser, **changes)
-    values["encoder"] = None  # `for_each` fills it in
-    values["form"] = form
-    values["pool"] = {"auto": scorer.pool, "none": None}.get(keys.pool, keys.pool)
-    weighting = {key: values[key] for key in sorted(WEIGHTING)}
-    if params.get("weighting"):
-        weighting["params"] = params["weighting"]
-    if keys.select:
-        weighting["select"] = _selection(keys.select, params.get("select"))
-
     title = listed.name if kind is OWN_VIEW else kind.title or keys.view
     if keys.field:
         title = column_title(keys.field)
     if keys.weighting != "none" or keys.select:
         title += " that mark a class"
-    has_any_length = form == "product" or keys.select is not None
-    usually_normalised = has_any_length or not (has_terms or kind is OWN_VIEW)
-    return View(
-        name="-".join(name_parts),
+    has_any_length = weighting.form == "product" or keys.select is not None
+    usually_normalised = has_any_length or not (isinstance(options, Counted) or kind is OWN_VIEW)
+    view = View(
+        name=_name(keys, options),
         title=title,
         kind=kind.module,
-        options={key: values[key] for key in kind.options},
+        options=options,
         fit_on=keys.fit_on,
         weighting=weighting,
         normalize=usually_normalised if keys.normalize == "auto" else keys.normalize,
         kernel_weight=kernel_weight,
         sigma_factor=keys.sigma_factor,
-        sigma="scale",
-        kernel={"function": kernel, "params": params["kernel"]} if is_own(kernel) else kernel,
+        kernel=kernel,
         field=keys.field,
         many_labels_tokeniser=many_labels_tokeniser,
     )
-
-
-def _selection(keys: SelectKeys, params: dict[str, Any] | None) -> dict[str, Any]:
-    find_scorer(keys.by)
-    if keys.by == "none":
-        raise TermKernelError("select.by: none ranks no terms. To keep every term, set keep: all.")
-    pool = None if keys.pool == "none" else keys.pool
-    how = {"weighting": keys.by, "form": "select", "pool": pool, "keep": keys.keep}
-    return how | {"params": params} if params else how
-
-
-def _params_by_role(
-    parts: dict[str, Any], of_view: dict[str, Any], of_definition: dict[str, Any]
-) -> dict[str, dict[str, Any]]:
-    offered = of_definition | of_view
-    own = {role: part for role, part in parts.items() if is_own(part)}
-    params = {role: params_for(role, part, offered) for role, part in own.items()}
-    if unused := sorted(set(of_view).difference(*params.values())):
+    taken = (function.params for function in view.own_functions)
+    if unused := sorted(set(keys.params or {}).difference(*taken)):
         raise TermKernelError(
-            f"params.{unused[0]}: no function of yours in the view {name_of(parts['view'])} has "
-            "such an argument."
+            f"params.{unused[0]}: no function of yours in the view {name_of(keys.view)} has such "
+            "an argument."
         )
-    return params
+    return view
+
+
+def _options(
+    table: type[ViewOptions],
+    keys: ViewKeys,
+    weighting: Weighting,
+    params: Mapping[str, Any],
+    settings: Settings,
+) -> ViewOptions:
+    values = {key: getattr(keys, key) for key in declared(table)}
+    if issubclass(table, Tokenised):
+        values["tokeniser"] = complete_tokeniser(settings.tokeniser, **keys.tokeniser.given())
+    if issubclass(table, Counted):
+        is_product = weighting.form == "product"
+        usual = find_scorer(weighting.score).representation if is_product else "tfidf"
+        values["representation"] = usual if keys.representation == "auto" else keys.representation
+    if issubclass(table, Encoded):
+        values["encoder"] = None  # `for_each` fills it in
+    if is_own(keys.view):
+        values["function"] = with_params("view", keys.view, params)
+    return table(**values)
+
+
+def _name(keys: ViewKeys, options: ViewOptions) -> str:
+    """It is also the name of a pooled view's file."""
+    values = [getattr(options, key) for key in declared(type(options))]
+    if isinstance(options, Counted):
+        values.append(options.representation)
+    if isinstance(options, own.Options):
+        values += [options.function.function, options.function.params]
+    digests = [digest(each)[:8] for each in (keys.tokeniser.given(), keys.field) if each]
+    return "-".join([name_of(keys.view), *map(str, filter(None, values)), *digests])
+
+
+def _weighting(keys: ViewKeys, params: Mapping[str, Any]) -> Weighting:
+    def pool_of(keys: ViewKeys | SelectKeys) -> str | None:
+        return None if keys.pool == "none" else keys.pool
+
+    selection = None
+    if select := keys.select:
+        if select.by == "none":
+            raise TermKernelError("select.by: none ranks no terms. For every term, set keep: all.")
+        by = _part("weighting", select.by, params)
+        selection = weighting_by(by, "select", pool_of(select), keep=select.keep)
+    score = _part("weighting", keys.weighting, params)
+    return weighting_by(
+        score, keys.form, pool_of(keys), keep=keys.keep, boost=keys.boost, select=selection
+    )
+
+
+def _part(role: str, named: Any, params: Mapping[str, Any]) -> str | OwnFunction:
+    return with_params(role, named, params) if is_own(named) else named
 
 
 def _check_keys_have_effect(
-    keys: ViewKeys, given: set[str], kind: Kind, form: str, kernel: Any
+    keys: ViewKeys, given: set[str], table: type[ViewOptions], form: str
 ) -> None:
-    has_terms = "representation" in kind.options
+    has_terms = issubclass(table, Counted)
     if not has_terms and keys.weighting != "none":
         raise TermKernelError(f"{name_of(keys.view)} has no terms to weight or count.")
     if keys.select and not has_terms:
@@ -257,22 +274,19 @@ def _check_keys_have_effect(
         raise TermKernelError("keep needs form: select. Under any weighting, set select.keep.")
     if "boost" in given and form not in ("one_plus", "relative"):
         raise TermKernelError("boost needs form: one_plus or relative.")
-    _check_has_sigma(kernel, given)
-    known = {*EVERY_VIEWS_KEYS, "keep", "boost", "select", *kind.options}
+    known = {*EVERY_VIEWS_KEYS, "keep", "boost", "select", *declared(table)}
     if has_terms:
-        known |= WEIGHTING
-    if "tokeniser" in kind.options:
-        known.add("many_labels_tokeniser")
-    if "encoder" not in kind.options:
-        known |= {"fit_on", "field"}
+        known |= {*WEIGHTING, "representation"}
+    if issubclass(table, Tokenised):
+        known |= {"tokeniser", "many_labels_tokeniser"}
+    known |= {"encoder"} if issubclass(table, Encoded) else {"fit_on", "field"}
     if unknown := sorted(given - known):
         raise TermKernelError(f"the view {name_of(keys.view)} has no {unknown[0]}.")
 
 
-def _check_has_sigma(kernel: Any, given: set[str]) -> None:
-    if kernel == "rbf" or not (widths := sorted(given & set(KERNEL))):
-        return
-    if kernel == "linear" or not OwnFunction("kernel", kernel).names("sigma"):
+def _check_has_sigma(kernel: str | OwnFunction, given: set[str]) -> None:
+    has_sigma = kernel.names("sigma") if isinstance(kernel, OwnFunction) else kernel == "rbf"
+    if not has_sigma and (widths := sorted(given & set(KERNEL))):
         raise TermKernelError(f"the kernel {name_of(kernel)} has no σ, and so no {widths[0]}.")
 
 
@@ -281,11 +295,11 @@ def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings)
 
     But `auto` gives way to the models that either of those names.
     """
-    own = _as_keys(of_view)
+    given = _as_keys(of_view)
     above = _as_keys(of_definition)
-    if own.get("models") == [AUTOMATIC] and ("models" in above or usual.in_place_of_auto):
-        del own["models"]
-    given = above | own
+    if given.get("models") == [AUTOMATIC] and ("models" in above or usual.in_place_of_auto):
+        del given["models"]
+    given = above | given
     # A prompt or a pooling suits one model only.
     inherited = {"max_tokens", "precision"} if "models" in given else set(EncoderKeys.model_fields)
     keys = EncoderKeys(**usual.model_dump(include=inherited) | given)
@@ -301,15 +315,16 @@ def _as_keys(named: Named) -> dict[str, Any]:
 
 def sharing_passes(views: list[View]) -> list[View]:
     """If any view needs an encoder's inner layers, all its views read the pass that gives them."""
-    pretrained = [view.options for view in views if view.is_pretrained]
-    with_layers = [each["encoder"] for each in pretrained if each["part"] != "output"]
+    pretrained = [view.options for view in views if isinstance(view.options, Encoded)]
+    with_layers = [each.encoder for each in pretrained if each.part != "output"]
 
     def marked(view: View) -> View:
-        encoder = view.options["encoder"]
-        encoder = encoder | {"inner_layers": encoder in with_layers}
-        return replace(view, options=view.options | {"encoder": encoder})
+        if not isinstance(view.options, Encoded):
+            return view
+        encoder = view.options.encoder
+        return view.with_options(encoder=encoder | {"inner_layers": encoder in with_layers})
 
-    return [marked(view) if view.is_pretrained else view for view in views]
+    return list(map(marked, views))
 
 
 def check_plain(params: Mapping[str, Any]) -> None:
@@ -323,9 +338,9 @@ def check_plain(params: Mapping[str, Any]) -> None:
             ) from None
 
 
-def params_for(role: str, function: Any, offered: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that the function has an argument for. Its file is run, so a fault shows at once."""
+def with_params(role: str, function: Any, offered: Mapping[str, Any]) -> OwnFunction:
+    """With those that it has an argument for. Its file is run, so a fault shows at once."""
     taken = OwnFunction(role, function).accepted(offered)
     if isinstance(function, str):
         check_plain(taken)
-    return taken
+    return OwnFunction(role, function, taken)

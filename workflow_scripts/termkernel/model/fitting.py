@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -26,10 +25,10 @@ from termkernel.model.model import Scorer
 from termkernel.model.thresholds import adaptive_thresholds
 from termkernel.model.tuning import tune
 from termkernel.options import option
-from termkernel.plugins import OwnFunction
 from termkernel.svm.blocks import Block, Matrix, Resources, sees_something
 from termkernel.weighting.diagonal import fit_diagonal
 from termkernel.weighting.relevance import relevance
+from termkernel.weighting.settings import Weighting
 
 
 def fit_model(
@@ -189,7 +188,6 @@ def _row_sets(labelled: int, texts: int, calibration: int, names: Texts | None) 
 
 
 def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:
-    kernel = view.kernel if isinstance(view.kernel, str) else OwnFunction("kernel", **view.kernel)
     return Block(
         matrix,
         term_weights,
@@ -197,14 +195,14 @@ def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:
         view.kernel_weight,
         view.sigma_factor,
         view.sigma,
-        kernel,
+        view.kernel,
     )
 
 
 def _term_weights(
-    matrix: Matrix, labels: np.ndarray, weighting: dict[str, Any], rows: np.ndarray
+    matrix: Matrix, labels: np.ndarray, weighting: Weighting, rows: np.ndarray
 ) -> np.ndarray:
-    return fit_diagonal(matrix[rows], labels[rows], **weighting)
+    return fit_diagonal(matrix[rows], labels[rows], weighting)
 
 
 def weight_by_title(

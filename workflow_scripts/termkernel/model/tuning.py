@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from termkernel.config.method import Method
+from termkernel.config.method import Method, Tuning
 from termkernel.decision import CERTAIN
 from termkernel.features.sample import Sample
 from termkernel.measures import tally
 from termkernel.model.folds import deal_folds
 from termkernel.model.thresholds import best_threshold
+from termkernel.parameters import Cost
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def tune(
     untuned = Tuned(method, np.zeros(len(sample.categories)))
     if not (grid := method.tune):
         return untuned
-    folds = grid["folds"]
+    folds = grid.folds
     is_tunable = np.minimum(labels.sum(axis=0), (~labels).sum(axis=0)) >= folds
     if not (is_tunable.any() and deal_folds(method, sample, folds).any()):
         log.debug("No category has %d positives and negatives: nothing is tuned.", folds)
@@ -47,13 +48,13 @@ def tune(
     def attempt(candidate: Method) -> Tuned:
         decisions = cross_validate(candidate, folds)
         shifts = np.zeros(len(is_tunable))
-        for category in np.flatnonzero(is_tunable) if grid["threshold"] else ():
+        for category in np.flatnonzero(is_tunable) if grid.threshold else ():
             threshold = best_threshold(decisions[:, category], labels[:, category])
             shifts[category] = threshold if abs(threshold) < LARGEST_SHIFT else 0
         scores = tally(decisions - shifts, labels, sample.single_label).per_category()
         return Tuned(candidate, shifts, scores["f1"][is_tunable].mean())
 
-    candidates = _candidates(method, grid["C"], grid["sigma_factor"])
+    candidates = _candidates(method, grid)
     best = max(map(attempt, candidates), key=lambda tuned: tuned.macro_f)
     sigma_factor = best.method.views[0].sigma_factor
     log.debug(
@@ -62,11 +63,13 @@ def tune(
     return best
 
 
-def _candidates(method: Method, costs: list[float], factors: list[float]) -> Iterator[Method]:
+def _candidates(method: Method, grid: Tuning) -> Iterator[Method]:
     """The grid, with the method's own values first, so that they win a tie."""
     (first, *others), own = method.views, method.parameters
-    each_cost = [own | {"C": cost} for cost in sorted(costs, key=lambda cost: cost != own["C"])]
-    factors = sorted(factors, key=lambda factor: factor != first.sigma_factor)
+    each_cost: list[object] = []
+    if isinstance(own, Cost):
+        each_cost = [replace(own, C=cost) for cost in sorted(grid.C, key=lambda C: C != own.C)]
+    factors = sorted(grid.sigma_factor, key=lambda factor: factor != first.sigma_factor)
     for parameters, factor in product(each_cost or [own], factors or [first.sigma_factor]):
         views = (replace(first, sigma_factor=factor), *others)
         yield replace(method, views=views, parameters=parameters, tune=None)

@@ -1,9 +1,8 @@
 """Turning scores into M's diagonal. A term that is not selected has the weight 0."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,35 +10,22 @@ from scipy import sparse
 from termkernel.memory import require_memory
 from termkernel.weighting.contingency import count_documents, ratio
 from termkernel.weighting.registry import Scorer, find_scorer
+from termkernel.weighting.settings import Weighting
 
 CELLS_AT_ONCE = 2_000_000
 FORMS = ("one_plus", "relative", "product", "plain", "select")
 POOLS: dict[str, Callable[..., np.ndarray]] = {"max": np.max, "mean": np.mean}
 
 
-def fit_diagonal(
-    matrix: sparse.csr_array,
-    labels: np.ndarray,
-    weighting: str | Callable[..., Any],
-    form: str = "auto",
-    pool: str | None = "auto",
-    keep: float | str = 0.5,
-    boost: float = 1.0,
-    params: Mapping[str, Any] | None = None,
-    select: Mapping[str, Any] | None = None,
-) -> np.ndarray:
-    """Return M's diagonal: one row per category, or a single row if the scores are pooled.
-
-    `select` has the arguments of a second diagonal, of the form select, which multiplies this one.
-    """
-    scorer = find_scorer(weighting, params)
-    form = scorer.form if form == "auto" else form
-    pool = scorer.pool if pool == "auto" else pool
+def fit_diagonal(matrix: sparse.csr_array, labels: np.ndarray, weighting: Weighting) -> np.ndarray:
+    """Return M's diagonal: one row per category, or a single row if the scores are pooled."""
+    scorer = find_scorer(weighting.score)
+    form, pool, boost, select = weighting.form, weighting.pool, weighting.boost, weighting.select
     occurs = (matrix != 0).sum(axis=0) > 0
 
     def in_form(scores: np.ndarray) -> np.ndarray:
         if form == "select":
-            return _select(scores, occurs, keep)
+            return _select(scores, occurs, weighting.keep)
         if form == "relative":
             return 1 + boost * ratio(scores, np.abs(scores).max(axis=1, keepdims=True, initial=0))
         return 1 + boost * scores if form == "one_plus" else scores
@@ -51,7 +37,7 @@ def fit_diagonal(
         diagonal = in_form(_pooled(parts, pool, labels.shape[1]))
     else:
         diagonal = np.vstack(list(map(in_form, parts)))
-    return diagonal * fit_diagonal(matrix, labels, **select) if select else diagonal
+    return diagonal * fit_diagonal(matrix, labels, select) if select else diagonal
 
 
 def _scores(matrix: sparse.csr_array, labels: np.ndarray, scorer: Scorer) -> Iterator[np.ndarray]:

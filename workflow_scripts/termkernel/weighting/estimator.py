@@ -12,8 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from termkernel.errors import suggest
+from termkernel.plugins import named_or_own
 from termkernel.weighting.diagonal import FORMS, POOLS, fit_diagonal
-from termkernel.weighting.registry import find_scorer
+from termkernel.weighting.registry import weighting_by
 
 
 def canonical(X: Any) -> sparse.csr_array:
@@ -90,10 +91,10 @@ class WeightedEstimator(BaseEstimator):
 
         form = self.form
         if isinstance(self.weighting, str) or callable(self.weighting):
-            form = find_scorer(self.weighting).form if form == "auto" else form
-            weights = fit_diagonal(
-                matrix, labels, self.weighting, form, pool, self.keep, self.boost
-            )
+            score = named_or_own("weighting", self.weighting)
+            weighting = weighting_by(score, form, pool, keep=self.keep, boost=self.boost)
+            form = weighting.form
+            weights = fit_diagonal(matrix, labels, weighting)
         else:
             weights = self._given_weights(labels.shape[1], matrix.shape[1])
             if pool in POOLS:

@@ -2,13 +2,14 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 from termkernel.errors import TermKernelError, suggest
-from termkernel.plugins import OwnFunction, is_own
+from termkernel.plugins import OwnFunction
 from termkernel.weighting import scores
+from termkernel.weighting.settings import Weighting
 
 
 class Scorer(NamedTuple):
@@ -31,12 +32,19 @@ def module_name(name: str) -> str:
     return f"{scores.__name__}.{name}"
 
 
-def find_scorer(
-    weighting: str | Callable[..., Any], params: Mapping[str, Any] | None = None
-) -> Scorer:
-    if is_own(weighting):
-        return Scorer(partial(_own_scores, OwnFunction("weighting", weighting, params or {})))
-    module = importlib.import_module(module_name(str(weighting)))
+def weighting_by(
+    score: str | OwnFunction, form: str = "auto", pool: str | None = "auto", **others: Any
+) -> Weighting:
+    """With the score's own form and pool in place of auto."""
+    usual = find_scorer(score)
+    form = usual.form if form == "auto" else form
+    return Weighting(score, form, usual.pool if pool == "auto" else pool, **others)
+
+
+def find_scorer(score: str | OwnFunction) -> Scorer:
+    if isinstance(score, OwnFunction):
+        return Scorer(partial(_own_scores, score))
+    module = importlib.import_module(module_name(score))
     pool = getattr(module, "POOL", None)
     representation = getattr(module, "REPRESENTATION", "tf")
     is_separable = getattr(module, "IS_SEPARABLE", True)

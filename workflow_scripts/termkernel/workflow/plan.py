@@ -38,8 +38,16 @@ def job(
 
 
 def _weighting_code(view: View) -> str:
-    plugin = plugin_file(name := view.weighting["weighting"])
-    return plugin_digest(plugin) if plugin else code_digest(None, registry.module_name(name))
+    return "".join(
+        code_digest(None, registry.module_name(score))
+        if isinstance(score, str)
+        else _own_code(score.function)
+        for score in view.weighting.scores
+    )
+
+
+def _own_code(function: Any) -> str:
+    return plugin_digest(existing_file(function, "own"))
 
 
 def _content_of_folders(encoder: dict[str, Any]) -> str:
@@ -54,7 +62,7 @@ def _content_of_folders(encoder: dict[str, Any]) -> str:
 def _as_recorded(method: Method) -> dict[str, Any]:
     """In a definition's words, and without the keys that its learner does not read."""
     recorded = asdict(method)
-    has_kernels = "sigma" in find_learner(method.learner).keys
+    has_kernels = find_learner(method.learner).has_kernels
     for view in recorded["views"]:
         view["share"] = view.pop("kernel_weight")
         if not has_kernels or view["kernel"] == "linear":
@@ -145,7 +153,7 @@ class Plan(Grid):
 
     def pooled_view(self, name: str) -> dict[str, Any]:
         view = self.pooled[name]
-        return {"kind": view.kind, "options": view.options}
+        return {"kind": view.kind, "options": asdict(view.options)}
 
     def asked_encoders(self, method: str) -> dict[str, Any]:
         spoken = f"On {self.name}, {method}" if self.name else method
@@ -162,8 +170,8 @@ class Plan(Grid):
     def weighted_view(self, method: str) -> dict[str, Any]:
         """As far as M depends on it, so that a change of kernel leaves the weights."""
         view = self.methods[method].views[0]
-        fitting = {"kind": view.kind, "options": view.options, "pooled": view.pooled}
-        return fitting | {"weighting": view.weighting}
+        fitting = {"kind": view.kind, "options": asdict(view.options), "pooled": view.pooled}
+        return fitting | {"weighting": asdict(view.weighting)}
 
     def definition(self, method: str) -> dict[str, Any]:
         return asdict(self.methods[method])
@@ -296,7 +304,7 @@ class Plan(Grid):
         defined = self.methods[method]
         after = [*after, *self._counted(defined), *map(_weighting_code, defined.views)]
         after += [self.decompose(view.name) for view in defined.views if view.is_prepared]
-        after += [plugin_digest(existing_file(name, "own")) for name in defined.own_functions]
+        after += map(_own_code, defined.own_functions)
         if defined.encoders:
             after.append(self.embed(method, embedded))
         modules = [learner_module(defined.learner), *(view.module for view in defined.views)]
@@ -310,7 +318,6 @@ class Plan(Grid):
         """The files that the methods name."""
         methods = self.methods.values()
         names = [name for method in methods for name in method.own_functions]
-        names += [view.weighting["weighting"] for method in methods for view in method.views]
         return set(filter(None, map(plugin_file, names)))
 
     @cached_property

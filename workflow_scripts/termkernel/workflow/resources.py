@@ -5,6 +5,7 @@ from typing import Any
 
 from termkernel.config.method import Method
 from termkernel.learners.registry import find_learner
+from termkernel.parameters import SemiSupervised
 from termkernel.workflow.plan import Plan
 from termkernel.workflow.suite import Suite
 
@@ -58,7 +59,7 @@ class Training:
         plan, method, documents = self._cell(wildcards)
         fits = plan.extent.categories * plan.settings.repeats * plan.extent.folds
         if tune := method.tune:
-            fits *= 1 + tune["folds"] * max(1, len(tune["C"])) * max(1, len(tune["sigma_factor"]))
+            fits *= 1 + tune.folds * max(1, len(tune.C)) * max(1, len(tune.sigma_factor))
         seconds = 0.2 + len(method.views) * (documents / 5000) ** 2
         seconds *= find_learner(method.learner).relative_time
         return growing(5 + fits * seconds / 60)(wildcards, input, attempt)
@@ -66,5 +67,6 @@ class Training:
     def _cell(self, wildcards: Any) -> tuple[Plan, Method, int]:
         plan = self._suite.plan_of(wildcards)
         method = plan.methods[wildcards["method"]]
-        unlabelled = method.parameters.get("max_unlabelled", 0)
+        given = method.parameters
+        unlabelled = given.max_unlabelled if isinstance(given, SemiSupervised) else 0
         return plan, method, unlabelled + plan.documents(wildcards["size"])

@@ -4,7 +4,6 @@ Leave-one-out needs some dozens of labels before its choices are better than non
 model stands in, wholly and then in part.
 """
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -70,14 +69,13 @@ def train_dataless(
     labelled: Examples,
     kernel: KernelSum,
     params: Parameters,
-    without: Collection[str],
 ) -> Expansion:
     """Each round of self-training guesses anew, and takes more of its guesses."""
     unlabelled = training.rows.unlabelled
     names = name_examples(training, params.dataless_strength, params.ridge)
     examples = known = labelled.followed_by(names)
 
-    if len(unlabelled) and "self_training" not in without:
+    if len(unlabelled) and "self_training" not in params.without:
         # A text is far more like other texts than a name is, and one odd text would set the course.
         # So for the first guesses, a label counts no more than a guess will.
         faint = replace(labelled, ridge=np.full(len(labelled), params.dataless_ridge))
@@ -90,7 +88,7 @@ def train_dataless(
 
     dual = examples.dual_coefficients(kernel)
     to_margins = MarginScale.unbalanced(len(training.categories))
-    if "class_balancing" not in without:
+    if "class_balancing" not in params.without:
         decisions = kernel.decide(np.r_[labelled.rows, unlabelled], examples.rows, dual)
         to_margins = balance_by_background(decisions, training.single_label, params)
     return Expansion.of(kernel.spread(examples.rows, dual), to_margins)

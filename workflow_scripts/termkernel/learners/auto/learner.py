@@ -1,7 +1,6 @@
 """What AUTO's learner says about itself."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,18 +20,12 @@ TERMS_PER_ROOT_OF_CHARACTERS = 100  # by Heaps's law
 MOST_CHARACTERS_FOR_TERMS = 10_000_000  # the vocabulary comes from a part of the texts
 
 
-def fit(
-    training: TrainingSet,
-    resources: Resources,
-    params: Parameters,
-    without: Collection[str],
-    **_: Any,  # the keys that have chosen the unlabelled rows and the class names
-) -> Fit:
+def fit(training: TrainingSet, resources: Resources, params: Parameters) -> Fit:
     from termkernel.learners.auto.training import train
 
     with one_blas_thread():
         try:
-            return train(training, resources, params, without)
+            return train(training, resources, params)
         except np.linalg.LinAlgError as error:
             kernels = " and ".join(dict.fromkeys(str(block.kernel) for block in training.blocks))
             raise TermKernelError(
@@ -42,7 +35,7 @@ def fit(
 
 
 def check_views(views: Sequence[View]) -> None:
-    if not all(view.has_common_weights for view in views):
+    if not all(view.weighting.is_common for view in views):
         raise TermKernelError("the learner auto needs one M for all categories: set pool.")
     if all(view.supervised for view in views):
         raise TermKernelError("the learner auto needs a view without a weighting or a selection.")
@@ -53,30 +46,29 @@ def memory_mb(documents: int, cache_size: float) -> float:
     return max(16 * min(documents, Parameters.many_examples) ** 2, BYTES_PER_ROW * documents) / 1e6
 
 
-def peak_bytes(size: Size, parameters: Mapping[str, Any]) -> float:
+def peak_bytes(size: Size, params: Parameters) -> float:
     """As measured on short texts, beyond what the process holds when it starts to fit."""
     of_rows = size.rows * (BYTES_PER_ROW + BYTES_PER_CLASS_AND_ROW * size.categories)
     of_texts = BYTES_PER_CHARACTER * size.characters
     terms = TERMS_PER_ROOT_OF_CHARACTERS * min(size.characters, MOST_CHARACTERS_FOR_TERMS) ** 0.5
     of_weights = BYTES_PER_CLASS_AND_TERM * terms * size.categories
-    params = parameters["params"]
-    if size.rows <= params["many_examples"]:
+    if size.rows <= params.many_examples:
         return of_rows + of_texts + of_weights
-    of_landmarks = 4 * min(size.rows * params["landmark_features"], MOST_LANDMARK_CELLS)
+    of_landmarks = 4 * min(size.rows * params.landmark_features, MOST_LANDMARK_CELLS)
     return of_rows + of_texts + of_weights + of_landmarks + BYTES_FOR_VOCABULARIES
 
 
 LEARNER = Learner(
     fit,
     description="An SVM that learns from the labels how far to compare texts by {views}",
-    keys=("sigma", "sigma_factor", "unlabelled", "max_unlabelled", "class_names"),
-    params=Parameters,
+    parameters=Parameters,
     steps=("kernel_learning", "class_names", "class_balancing", "self_training"),
     check_views=check_views,
+    has_kernels=True,
     gives_out_of_fold=True,
     learns_kernel_weights=True,
     holds_weights=True,
-    most_exact=lambda parameters: parameters["params"]["many_examples"],
+    most_exact=lambda params: params.many_examples,
     slow_imports=("termkernel.learners.auto.training",),
     peak_bytes=peak_bytes,
     memory_mb=memory_mb,

@@ -6,12 +6,15 @@ They were chosen on the training files of the public corpora, with some texts he
 
 from dataclasses import dataclass
 
-from termkernel.learners.parameters import (
+from termkernel.parameters import (
     AT_LEAST_TWO,
     FRACTION,
     NOT_NEGATIVE,
     POSITIVE,
     PROPER_FRACTION,
+    ClassNames,
+    SemiSupervised,
+    Steps,
     parameter,
 )
 
@@ -21,7 +24,7 @@ MOST_LANDMARK_CELLS = 150_000_000  # examples × features, which take 4 bytes ea
 
 
 @dataclass(frozen=True)
-class Parameters:
+class Parameters(SemiSupervised, ClassNames, Steps):
     # Kernel learning
     ridge: float = parameter(0.05, POSITIVE, "λ, the regularisation, before it is learned")
     inverse_temperature: float = parameter(

@@ -16,7 +16,6 @@ decisions come from a model without those, which is returned too, as the calibra
 Only the scale and offset of each class, which make margins of them, are those of step 5.
 """
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -53,9 +52,7 @@ from termkernel.svm.kernel import Layout
 from termkernel.svm.least_squares import KernelSum, members_of
 
 
-def train(
-    training: TrainingSet, resources: Resources, params: Parameters, without: Collection[str]
-) -> Fit:
+def train(training: TrainingSet, resources: Resources, params: Parameters) -> Fit:
     """`without` names the steps to leave out. Class names are left out by having no rows."""
     texts = DistinctTexts.of(training)
     shuffled = np.random.default_rng(training.seed).permutation(len(texts.rows))
@@ -63,7 +60,7 @@ def train(
 
     dataless = dataless_weight(training, texts, params)
     names_lead = dataless == 1
-    learn = "kernel_learning" not in without and not names_lead
+    learn = "kernel_learning" not in params.without and not names_lead
     kernels, ridge, loss = _choose_kernels(training, texts, search_subset, resources, params, learn)
     examples = texts.as_examples(ridge)
     strengths: np.ndarray | float = params.dataless_strength
@@ -73,7 +70,7 @@ def train(
     names = name_examples(training, strengths, ridge)
 
     if training.is_large:
-        return _train_large(training, texts, kernels.final, names, resources, params, without)
+        return _train_large(training, texts, kernels.final, names, resources, params)
 
     calibration_examples = texts.example_of[training.calibration_sources]
     problem = Problem(kernels, examples, names, training.rows, calibration_examples)
@@ -85,7 +82,7 @@ def train(
 
     def balanced(unlabelled: np.ndarray) -> MarginScale:
         """With these decisions for the unlabelled rows."""
-        if "class_balancing" in without:
+        if "class_balancing" in params.without:
             return MarginScale.unbalanced(len(training.categories))
         if names_lead:
             decisions = np.vstack([leave_one_out, unlabelled])
@@ -94,7 +91,7 @@ def train(
 
     to_margins = balanced(solved.unlabelled)
     dual = solved.final_dual
-    may_self_train = "self_training" not in without and not names_lead
+    may_self_train = "self_training" not in params.without and not names_lead
     if may_self_train and _can_self_train(training, to_margins(leave_one_out), params):
         known = examples.take(shuffled).followed_by(names)
         dual = _self_trained(training, kernels.final, known, dual, to_margins, params)
@@ -105,7 +102,7 @@ def train(
 
     final = Expansion.of(dual, to_margins)
     if dataless:
-        from_names = train_dataless(training, examples, kernels.final, params, without)
+        from_names = train_dataless(training, examples, kernels.final, params)
         final = final.blended(from_names, dataless)
 
     label_free = Expansion.of(solved.label_free_dual, to_margins)
@@ -127,7 +124,6 @@ def _train_large(
     names: Examples,
     resources: Resources,
     params: Parameters,
-    without: Collection[str],
 ) -> Fit:
     """The calibration rows serve class balancing too. If there are none, it draws its own."""
     rows, sources = training.rows.calibration, training.calibration_sources
@@ -142,7 +138,7 @@ def _train_large(
     )
 
     to_margins = MarginScale.unbalanced(len(training.categories))
-    if "class_balancing" not in without:
+    if "class_balancing" not in params.without:
         # The classes' weights have done the work of taking a part of each one's mean away.
         params = replace(params, mean_shrinkage=0)
         unlabelled = solution.decide(training.rows.unlabelled)

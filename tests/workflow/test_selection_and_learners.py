@@ -39,3 +39,13 @@ def test_a_grid_of_learners_and_an_edit_of_the_users_file(tmp_path):
 
     (tmp_path / "mine.py").write_text(CLASSIFIER.replace("C=1", "C=2"))
     assert project.planned() == cells("train", [THEIRS], sizes=[40])
+
+
+@pytest.mark.slow
+def test_editing_what_ranks_the_terms_selects_again(tmp_path):
+    definitions = {"MINE": {"learner": "rocchio", "select": {"by": "mine.py:rank", "keep": 30}}}
+    project = Project.create(tmp_path, methods=["MINE"], sample_sizes=[20], definitions=definitions)
+    (tmp_path / "mine.py").write_text("def rank(counts): return counts.inside_with")
+    project.run()
+    (tmp_path / "mine.py").write_text("def rank(counts): return counts.with_term")
+    assert project.planned() == cells("weights train", ["MINE"], sizes=[20])
