@@ -22,8 +22,10 @@ def import_library() -> None:
     library = scripts / "termkernel" if (scripts / "termkernel").is_dir() else scripts.parents[1]
     spec = importlib.util.spec_from_file_location("termkernel", library / "__init__.py")
     assert spec is not None and spec.loader is not None  # noqa: PT018
-    sys.modules["termkernel"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["termkernel"])
+    # A second copy of the package would lack the subpackages that the first has imported.
+    if getattr(sys.modules.get("termkernel"), "__file__", None) != spec.origin:
+        sys.modules["termkernel"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["termkernel"])
 
     from termkernel.workflow.startup import start_quickly
 
