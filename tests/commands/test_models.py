@@ -119,14 +119,14 @@ def test_any_array_of_another_size_is_damage(fresh, tmp_path):
     with np.load(fresh) as stored:
         arrays = {name: stored[name] for name in stored if name != "header.json"}
     np.savez(tmp_path / "arrays.npz", **arrays)
-    for path, _ in places(header_of(fresh)):
+    for path, name in places(header_of(fresh)):
         is_a_set = path[-3:-1] in [("assurance", "terms"), ("likeness", "boilerplate")]
         is_a_set |= path[-2:-1] == ("doubted",)
         is_like_the_first = "models" in path[:-1] and path[path.index("models") + 1] > 0
-        if path[-1] == "array" and not (is_a_set or is_like_the_first):
+        if path[-1] == "array" and arrays[name].size and not (is_a_set or is_like_the_first):
             header = header_of(fresh)
             reference = reduce(getitem, path[:-1], header)
-            cut, reference["array"] = arrays[reference["array"]][..., :-1], "cut"
+            cut, reference["array"] = arrays[name][..., :-1], "cut"
             shutil.copy(tmp_path / "arrays.npz", tmp_path / "m.npz")
             with zipfile.ZipFile(tmp_path / "m.npz", "a") as archive:
                 with archive.open("cut.npy", "w") as member:
