@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
+from typing import cast
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def class_warnings(method: Method, model: Scorer, sample: Sample) -> Iterator[st
     # A heap of copies is one text, and one that cannot be read says nothing of the list.
     different = np.unique(np.array(sample.unlabelled.strings(), object), return_index=True)[1]
     texts = sample.unlabelled.take(np.sort(different))
-    encoders = list(model.encoder_outputs.values())
+    encoders = cast(list[Embedding], list(model.encoder_outputs.values()))
     if encoders and len(texts.rows):
         is_legible = np.any([view.are_legible(texts) for view in encoders], axis=0)
         if is_legible.mean() < LEAST_LEGIBLE:

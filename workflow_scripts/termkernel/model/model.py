@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -18,13 +18,23 @@ from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
 from termkernel.features.columns import Columns, Cycle
 from termkernel.features.counts import counts_of
-from termkernel.features.embedding import Embedding
 from termkernel.features.texts import FittedView, Texts
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.options import option
 from termkernel.svm.blocks import Matrix, Predictor, sees_something
 
 WELL_KNOWN = 0.8  # of a text's letters, in the words of labelled texts
+
+
+class EncoderOutput(FittedView, Protocol):
+    """An `Embedding`. To import that would rerun every method when an encoder's library changes."""
+
+    @property
+    def encoder(self) -> Any: ...
+
+    def own_words(self, texts: Texts) -> list[str]: ...
+
+    def are_legible(self, texts: Texts) -> np.ndarray: ...
 
 
 class Prediction(NamedTuple):
@@ -60,12 +70,12 @@ class Scorer:
     left_out_fraction: float = 0.0  # whose models lacked this part of the examples
 
     @property
-    def encoder_outputs(self) -> dict[int, Embedding]:
+    def encoder_outputs(self) -> dict[int, EncoderOutput]:
         """By their position among the views."""
         return {
-            position: view
+            position: cast(EncoderOutput, view)
             for position, view in enumerate(self.views)
-            if isinstance(view, Embedding) and view.part == "output"
+            if getattr(view, "part", None) == "output"
         }
 
     def encoded_lengths(self, texts: Texts) -> np.ndarray:
