@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/constraints.tx
 # Without bytecode, each of the tests' hundreds of jobs would compile the library again.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
-.PHONY: run test test-slow lint
+.PHONY: run test test-slow lint schema
 
 run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
@@ -24,6 +24,9 @@ lint: .venv/tests
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
+
+schema: .venv/runs
+	$(BIN)/python -m termkernel.workflow.config_schema > schemas/config.schema.json
 
 # The pip that comes with Python 3.11 takes minutes to choose among the wheels.
 $(BIN)/python:

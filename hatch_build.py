@@ -5,7 +5,15 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-WORKFLOW = ("Snakefile", "config.yaml", "envs", "profiles", "rules", "workflow_scripts/*.py")
+WORKFLOW = (
+    "Snakefile",
+    "config.yaml",
+    "envs",
+    "profiles",
+    "rules",
+    "schemas",
+    "workflow_scripts/*.py",
+)
 
 
 class CarryWorkflow(BuildHookInterface):

@@ -71,7 +71,9 @@ def one_of(*words: str, or_own: bool = False) -> WrapValidator:
             raise ValueError(f"{value!r} is not a choice. {suggest(value, words)}{own}")
         return spelling[word]
 
-    return WrapValidator(validate)
+    choices: Any = Literal[words]
+    own = Annotated[str, Field(pattern=":")]
+    return WrapValidator(validate, json_schema_input_type=choices | own if or_own else choices)
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -103,7 +105,7 @@ def _per_class(value: Any) -> str:
     return f"{found[1]}-shot"
 
 
-Shots = Annotated[str, BeforeValidator(_per_class)]
+Shots = Annotated[str, Field(pattern=r"^\d+-shot$"), BeforeValidator(_per_class)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0), expecting("a whole number")]
 Count = Annotated[Whole, Field(ge=1), expecting("a whole number of at least 1")]
 Folds = Annotated[Whole, Field(ge=2), expecting("a whole number of at least 2")]
@@ -117,6 +119,8 @@ CountOrShare = Annotated[
 ]
 Flag = Annotated[bool, expecting("true or false")]
 Text = Annotated[str, Field(min_length=1), expecting("a text")]
-Texts = Annotated[list[Text], BeforeValidator(_listed)]
+Texts = Annotated[
+    list[Text], BeforeValidator(_listed, json_schema_input_type=list[Text] | Text | None)
+]
 Positives = Annotated[list[Positive], expecting("a list of positive numbers")]
 Sigma = Annotated[Literal["scale"] | Positive, expecting("scale or a positive number", "scale")]

@@ -108,7 +108,9 @@ class Definition(SharedKeys, OfLearners):
     view: ViewName = None
     kernel: KernelName = None  # for each view that names none
     encoder: EncoderName = None  # for each view that names none, or auto
-    views: list[Annotated[ViewKeys, BeforeValidator(_named)]] = []
+    views: list[
+        Annotated[ViewKeys, BeforeValidator(_named, json_schema_input_type=ViewKeys | str)]
+    ] = []
     learner: Annotated[Any, one_of(*learner_names(), or_own=True)] = "svm"
     sigma: Sigma | None = None
     columns: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
