@@ -8,9 +8,11 @@ dependencies:
   - onnx
   - onnxruntime =1.26
   - platformdirs =4
-  - pystemmer =2.2
   - regex
   - safetensors
   - scipy =1.17
   - tokenizers =0.23
   - tqdm =4
+  - pip
+  - pip:
+      - pystemmer ==3.1.0

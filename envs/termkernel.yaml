@@ -17,7 +17,6 @@ dependencies:
   - psutil
   - pyarrow-core
   - libparquet
-  - pystemmer =2.2
   - python-dateutil
   - regex
   - requests =2
@@ -30,4 +29,5 @@ dependencies:
   - pip:
       - chardet ==7.7.0
       - clevercsv ==0.8.5
+      - pystemmer ==3.1.0  # conda-forge has version 2, which stems some words differently
       - rispy ==0.10.0

@@ -1,6 +1,7 @@
 """What a job asks of a cluster. docs/workflow.md has the measurements behind the figures."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from termkernel.config.method import Method
@@ -36,8 +37,10 @@ def growing_with_one_cell(base: float, per_input_mb: float) -> Request:
 
 
 def _sizes(input: Any) -> dict[str, float]:
-    """Snakemake knows them also of files in a storage."""
-    return dict(zip(input, input.size_files_mb, strict=True)) if input else {}
+    """In megabytes. Only Snakemake can ask a storage, and it cannot do so in a dry run."""
+    if any(file.is_storage for file in input):
+        return dict(zip(input, input.size_files_mb, strict=True))
+    return {file: Path(file).stat().st_size / 1e6 if Path(file).exists() else 0 for file in input}
 
 
 class Training:
