@@ -55,7 +55,7 @@ def test_an_export_obeys_its_window_and_the_windows_are_averaged(tmp_path):
     (tmp_path / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": 8}))
     a, b = (unit(table[VOCABULARY.index(letter)]) for letter in "ab")
     vector = next(Encoder(str(tmp_path), 100).encode(["a a a a a a a\nb b b"]))[:-1]
-    assert vector == pytest.approx(unit(7 * a + 3 * b), abs=1e-6)
+    assert vector == pytest.approx(unit(7 * a + 3 * b / 2), abs=1e-6)
 
 
 def test_a_bert_network_reads_beyond_its_positions_and_opens_once(tmp_path):
@@ -68,7 +68,7 @@ def test_a_bert_network_reads_beyond_its_positions_and_opens_once(tmp_path):
     )
     output, _, opening = np.split(encoded[:-1], 3)
     each = [len(line) * unit(own[-1].mean(axis=0)) for line, own in zip(lines, states, strict=True)]
-    assert output == pytest.approx(unit(sum(each)), abs=1e-5)
+    assert output == pytest.approx(unit(each[0] + each[1] / 2), abs=1e-5)
     assert opening == pytest.approx(unit(states[0][1][1:3].mean(axis=0)), abs=1e-5)
 
 

@@ -29,7 +29,7 @@ def trained_window(folder: Path) -> int:
 
 
 class Windows:
-    """`tokenise` may cut a text at the `window`. A piece's weight is its number of tokens."""
+    """`tokenise` may cut a text at the `window`."""
 
     def __init__(
         self, tokenise: Callable[[str], list[int]], prompt: str, window: int, max_tokens: int
@@ -44,15 +44,16 @@ class Windows:
         self._phrase = re.compile(rf".{{1,{longest}}}(?:\s|\Z)|.{{1,{longest}}}", re.DOTALL)
 
     def of(self, text: str) -> list[Piece]:
-        if self._most <= 1:  # a text's start says most, and the runtime cuts it
+        """A window weighs its tokens over its rank, since a title and a lead say most."""
+        if self._most <= 1:  # the runtime cuts it
             return [Piece(text[: self._max_tokens * CHARACTERS_PER_TOKEN])]
         if self._count(text) < self._room:
             return [Piece(text)]
         windows = self._packed(list(self._units(text)))
-        if sum(each.weight for each in windows) <= self._max_tokens:
-            return windows
-        places = np.linspace(0, len(windows) - 1, min(self._most, len(windows)))
-        return [windows[round(place)] for place in places]
+        if sum(each.weight for each in windows) > self._max_tokens:
+            places = np.linspace(0, len(windows) - 1, min(self._most, len(windows)))
+            windows = [windows[round(place)] for place in places]
+        return [Piece(own, tokens / rank) for rank, (own, tokens) in enumerate(windows, 1)]
 
     def _count(self, text: str) -> int:
         """Any number from the room on means that the text may not fit."""
@@ -61,7 +62,7 @@ class Windows:
         return len(self._tokenise(text)) - self._marks
 
     def _units(self, text: str) -> Iterator[Piece]:
-        """Sentences, or the phrases of one that is too long."""
+        """Sentences, or the phrases of one that is too long. Each weighs its tokens."""
         for sentence in sentences(text):
             if (tokens := self._count(sentence)) < self._room:
                 yield Piece(sentence, tokens)
