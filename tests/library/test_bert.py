@@ -59,7 +59,9 @@ def test_neither_batches_nor_threads_change_a_vector(tmp_path, precision):
     assert np.array_equal(list(encoder.encode(texts, threads=2)), alone, equal_nan=True)
 
 
-@pytest.mark.parametrize("texts", [["my parcel"] * 3, ["a", "a b", "a b c"], ["my " * 30] * 3])
+@pytest.mark.parametrize(
+    "texts", [["a", "b", "c"], ["a", "a b", "a b c"], ["my " * 30 + x for x in "abc"]]
+)
 def test_three_texts_keep_three_threads_busy(tmp_path, monkeypatch, texts):
     write_tiny_bert(tmp_path)
     encoder = Encoder(str(tmp_path), 128, precision="float32")

@@ -108,10 +108,11 @@ class Encoder:
                 x.encode(errors="replace").decode() for x in texts[start : start + TEXTS_AT_ONCE]
             ]
             windows = list(map(self._windows.of, some))
-            parts = _unit(self._runtime.run([x.text for own in windows for x in own], threads))
-            ends = np.cumsum(list(map(len, windows)))
-            for text, own, end in zip(some, windows, ends, strict=True):
-                whole = _pooled(parts[end - len(own) : end], [each.weight for each in own])
+            # Replies quote each other, and the texts of an explanation differ in one word.
+            different = list(dict.fromkeys(each.text for own in windows for each in own))
+            parts = dict(zip(different, _unit(self._runtime.run(different, threads)), strict=True))
+            for text, own in zip(some, windows, strict=True):
+                whole = _pooled(np.array([parts[x.text] for x in own]), [x.weight for x in own])
                 yield np.append(whole, self.familiarity(text)).astype(np.float32)
 
     def joined(self, encoded: Sequence[np.ndarray], weights: Sequence[float]) -> np.ndarray:
