@@ -3,12 +3,15 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import yaml
 
 from internals import gather_settings
 from project import SMALL
 from synthetic import write_sgml_corpus
+from termkernel.features.encoders.precision import suits_8_bits
+from termkernel.io.arrays import read_tree
 from termkernel.workflow import digest
 from termkernel.workflow.plan import Plan
 from tiny_bert import write_stand_ins, write_tiny_bert
@@ -208,6 +211,22 @@ def test_each_method_fetches_its_own_encoders(project, monkeypatch):
     write_tiny_bert(copies / "intfloat/e5-small-v2", seed=9)
     expected = cells("embed train", ["AUTO-MAX"], [20]) | {"fetch_encoder AUTO-MAX"}
     assert project.planned() == expected
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not suits_8_bits(), reason="the processor is unfit")
+def test_another_precision_takes_none_of_the_stored_vectors(project):
+    write_tiny_bert(project.folder / "bert")
+    embeddings = "results/work/embeddings/EMBED/20.npz"
+
+    def vectors(precision):
+        encoder = {"models": ["bert"], "replace_auto": False, "precision": precision}
+        project.configure(methods=["EMBED"], sample_sizes=[20], encoder=encoder)
+        project.run(embeddings)
+        return read_tree(project.folder / embeddings)["encoders"][0]["vectors"][:, :-1]
+
+    differences = np.linalg.norm(vectors("auto") - vectors("float32"), axis=1)
+    assert 1e-5 < differences.min() <= differences.max() < 0.05
 
 
 @pytest.mark.parametrize("script", ["train_models", "choose_samples", "compute_weights"])
