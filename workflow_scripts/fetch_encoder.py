@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from job import run
+from termkernel.config.method import EncoderOptions
 from termkernel.experiment.prepared import read_prepared
 from termkernel.features.encoder_choice import choose_encoders
 from termkernel.io.saving import write_json
@@ -21,11 +22,12 @@ def main(
         experiment, texts = read_prepared(design, documents)
         training_texts = texts.take(experiment.language_rows).strings()
         class_texts = experiment.listed_class_texts if asked["class_names"] else []
-    choice = choose_encoders(asked["method"], asked["encoders"], training_texts, class_texts)
+    wanted = [EncoderOptions(**each) for each in asked["encoders"]]
+    choice = choose_encoders(asked["method"], wanted, training_texts, class_texts)
     sources = [
         {"settings": settings, "source": copy_encoder(settings, copies)}
-        for each in asked["encoders"]
-        for settings in choice.encoders(each)
+        for each in wanted
+        for settings in map(asdict, choice.encoders(each))
     ]
     write_json(encoders, {"choice": asdict(choice), "encoders": sources})
 

@@ -49,7 +49,7 @@ def encoder_weights(method="AUTO-MAX", texts=TEXTS, **config):
     settled = settle_encoders(define_method(method, load_settings(config)), texts)
     assert sum(view.kernel_weight for view in settled.views) == pytest.approx(1)
     return {
-        (view.options.encoder["model"], view.options.part): round(view.kernel_weight, 3)
+        (view.options.encoder.model, view.options.part): round(view.kernel_weight, 3)
         for view in settled.views
         if view.is_pretrained
     }
@@ -93,7 +93,7 @@ class TestTheChoice:
         assert models_of("AUTO-EMBED", **config) == ["mine"]
         assert models_of(**config) == list(ENGLISH)
         (asked,) = define_method("AUTO-MAX", load_settings(config)).encoders
-        assert (asked["prompt"], asked["max_tokens"]) == ("auto", 20)
+        assert (asked.prompt, asked.max_tokens) == ("auto", 20)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_whose_encoder_counts(of_view, of_definition, usual, asked):
     usual = {"models": ["u"], "replace_auto": False, "pooling": "cls", "max_tokens": 20, **usual}
     method = define_method("X", load_settings({"definitions": {"X": definition}, "encoder": usual}))
     encoders = [view.options.encoder for view in method.views]
-    assert [(each["model"], each["pooling"], each["max_tokens"]) for each in encoders] == asked
+    assert [(each.model, each.pooling, each.max_tokens) for each in encoders] == asked
 
 
 def test_a_report_tells_the_methods_apart_by_their_encoders():
@@ -133,7 +133,7 @@ def test_a_report_tells_the_methods_apart_by_their_encoders():
 def test_a_sweep_changes_the_encoder_of_every_view():
     sweep = {"encoder": ["a", "b"]}
     settings = load_settings({"definitions": {"X": {"base": "AUTO-MAX", "sweep": sweep}}})
-    assert [each["model"] for each in define_method("X+encoder=b", settings).encoders] == ["b"]
+    assert [each.model for each in define_method("X+encoder=b", settings).encoders] == ["b"]
     with pytest.raises(TermKernelError, match=r"encoder needs.* embedding"):
         define_method("T", load_settings({"definitions": {"T": {"encoder": "a"}}}))
 

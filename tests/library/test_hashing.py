@@ -75,7 +75,7 @@ def test_new_texts_get_scikit_learns_tf_idf(characters_at_once, monkeypatch):
     monkeypatch.setattr(hashing, "CHARACTERS_AT_ONCE", characters_at_once)
     known, new = list(topics(60, 1)[0]), [*topics(40, 2)[0], "", "unheard"]
     options = PLAIN | {"word_ngrams": 0, "char_ngrams": [2, 3, 4, 5], "hashed": True}
-    ours = terms.fit(Texts.of(known), options).transform(Texts.of(new))
+    ours = terms.fit(Texts.of(known), Tokeniser.of(**options)).transform(Texts.of(new))
     oracle = TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(2, 5), min_df=2)
     expected = oracle.fit(known).transform(new)
     assert ours.shape == expected.shape

@@ -74,7 +74,7 @@ class Trained:
         method = settle_encoders(method, [texts[row] for row in design.language_rows])
         draws = draw_samples(design, size, "balanced", 1, 0)
         self.decisions = train_cell(method, design, draws, Texts.of(texts), Resources()).values[0]
-        counts = count_terms(texts, Tokeniser.of(**method.tokeniser)).matrix
+        counts = count_terms(texts, Tokeniser.by(method.tokeniser)).matrix
         seen = np.unique(counts[draws[0].rows].indices)
         self.train, self.test = (
             counts[rows][:, seen].toarray() for rows in (draws[0].rows, design.test_rows)

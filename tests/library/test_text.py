@@ -66,8 +66,7 @@ def test_counts_match_scikit_learn(texts):
 
 @given(st.lists(st.text("ab c", max_size=12), min_size=1, max_size=4))
 def test_matrices_that_skip_scipys_checks_pass_them(texts):
-    settings = complete_tokeniser(TokeniserSettings(name="general"))
-    view = term_view.fit(Texts.of(["a ab c"]), settings)
+    view = term_view.fit(Texts.of(["a ab c"]), tokeniser(name="general"))
     for matrix in (count_terms(texts, view.tokeniser).matrix, view.transform(Texts.of(texts))):
         matrix.check_format(full_check=True)
         assert matrix.has_canonical_format
@@ -80,7 +79,7 @@ def test_stems_are_spelled_as_their_commonest_words():
     assert readable_words(texts, study, count_terms(texts, study)[1]) == ["companies", "shipping"]
 
 
-GENERAL = complete_tokeniser(TokeniserSettings())
+GENERAL = tokeniser()
 
 
 def random_texts(documents, terms):

@@ -26,7 +26,7 @@ def views_of(definition, name="X"):
 
 
 def models_of(name, settings):
-    return [encoder["model"] for encoder in define_method(name, settings).encoders]
+    return [encoder.model for encoder in define_method(name, settings).encoders]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ class CrossPredictor:
                 shared.append(_linear(fitted.transform(sample.texts), weight, normalize=True))
             elif weight:
                 (options,) = view.tokenisers or [method.model_tokeniser]
-                weight_by_terms[Tokeniser.of(**options), view.field] += weight
+                weight_by_terms[Tokeniser.by(options), view.field] += weight
 
         # Folds that were stratified by class would give a held-out row more of its own class.
         _, groups = np.unique(sample.group_numbers, return_inverse=True)
@@ -157,7 +157,7 @@ def _fit_fold(
     blocks = []
     for (tokeniser, field), weight in weight_by_terms.items():
         texts = sample.texts.of_field(field) if field else sample.texts
-        vectors = terms.fit(texts, tokeniser.stored(), max_terms=most_terms)
+        vectors = terms.fit(texts, tokeniser, max_terms=most_terms)
         views.append(FieldView(field, vectors) if field else vectors)
         blocks.append(_linear(vectors.transform(texts), weight))
     return FoldModel(views, _linear_svm([*blocks, *shared], sample.labels, sample.seed))

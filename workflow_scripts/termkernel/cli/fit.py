@@ -226,7 +226,7 @@ def method_for(name: str | None, flags: dict[str, Any], settings: Settings) -> s
     if "encoder" not in flags:
         return name
     name = name or MOST_ACCURATE_METHOD
-    used = {encoder["model"] for encoder in define_method(name, settings).encoders}
+    used = {encoder.model for encoder in define_method(name, settings).encoders}
     if not used.issuperset(settings.encoder.models):
         raise TermKernelError(
             f"{name} has no view that would use --encoder. Leave out --method, or choose "

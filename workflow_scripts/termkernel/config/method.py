@@ -29,7 +29,6 @@ USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"  # where nothing names one
 Part = Literal["output", "inner", "opening"]
 PARTS = get_args(Part)
 REPRESENTATIONS = ("tfidf", "tf", "sqrttf", "logtf", "binary")
-HASHED = {"hashed": True}  # in a tokeniser's settings
 
 
 def column_title(name: str) -> str:
@@ -39,6 +38,35 @@ def column_title(name: str) -> str:
 def short_name(model: str) -> str:
     """An encoder's name without its owner, or its folder's without the path."""
     return Path(model).name
+
+
+@dataclass(frozen=True)
+class TokeniserOptions:
+    """The fields have the names of the settings, and of the keys in a model file."""
+
+    name: str  # "general", "study" or "scikit-learn"
+    stemmer: str  # a Snowball algorithm, or "none"
+    stop_words: str | tuple[str, ...]  # "english", "none" or the words
+    word_ngrams: int  # the longest run of words that is a term
+    char_ngrams: tuple[int, ...]  # the lengths of character n-grams
+    punctuation: bool = False  # whether ? and ! are terms
+    hashed: bool = False  # whether a term is a number, as features/hashing.py makes it
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """From settings or a model file, whose lists would keep it from being a key."""
+        given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+        return cls(**given)
+
+
+@dataclass(frozen=True)
+class EncoderOptions:
+    model: str
+    max_tokens: int
+    prompt: str
+    pooling: str
+    precision: str
+    inner_layers: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +82,7 @@ class ViewOptions:
 class Tokenised(ViewOptions):
     """The workflow counts its terms beforehand."""
 
-    tokeniser: dict[str, Any]
+    tokeniser: TokeniserOptions
 
 
 @dataclass(frozen=True)
@@ -68,7 +96,7 @@ class Counted(Tokenised):
 class Encoded(ViewOptions):
     """It reads an encoder, which has learned from other texts than the user's."""
 
-    encoder: dict[str, Any]
+    encoder: EncoderOptions
     part: Part = key("output")
 
 
@@ -93,7 +121,7 @@ class View:
     sigma: float | str = "scale"
     kernel: str | OwnFunction = "rbf"  # or "linear"
     field: str | None = None  # the text field that it reads, if not the joined text
-    many_labels_tokeniser: dict[str, Any] | None = None
+    many_labels_tokeniser: TokeniserOptions | None = None
 
     def with_options(self, **changes: Any) -> Self:
         return replace(self, options=replace(self.options, **changes))
@@ -107,10 +135,10 @@ class View:
         if not isinstance(self.options, Tokenised):
             return self
         return replace(
-            self.with_options(tokeniser=self.options.tokeniser | HASHED),
+            self.with_options(tokeniser=replace(self.options.tokeniser, hashed=True)),
             name=f"{self.name}-hashed",
             many_labels_tokeniser=self.many_labels_tokeniser
-            and self.many_labels_tokeniser | HASHED,
+            and replace(self.many_labels_tokeniser, hashed=True),
         )
 
     @property
@@ -146,7 +174,7 @@ class View:
         return f"termkernel.features.{self.kind}"
 
     @property
-    def tokenisers(self) -> list[dict[str, Any]]:
+    def tokenisers(self) -> list[TokeniserOptions]:
         return [self.options.tokeniser] if isinstance(self.options, Tokenised) else []
 
     @property
@@ -158,7 +186,7 @@ class View:
         """Whether one job fits it for all cells. A user's fitted view cannot be handed on."""
         return self.pooled and not (self.kind == "own" or self.reads_fields)
 
-    def for_each(self, encoders: Sequence[dict[str, Any]]) -> list[Self]:
+    def for_each(self, encoders: Sequence[EncoderOptions]) -> list[Self]:
         """This view once for each encoder. They divide its kernel weight."""
         lighter = replace(self, kernel_weight=self.kernel_weight / len(encoders))
         return [lighter.with_options(encoder=encoder) for encoder in encoders]
@@ -186,7 +214,7 @@ class Method:
 
     name: str
     views: tuple[View, ...]
-    tokeniser: dict[str, Any]  # of the settings: it finds duplicates, and words to explain with
+    tokeniser: TokeniserOptions  # of the settings: it finds duplicates, and words to explain with
     learner: str
     parameters: object  # of the class that its learner names
     threshold: float | str = 0.0
@@ -195,12 +223,12 @@ class Method:
     hashes_terms: bool = False
 
     @property
-    def model_tokeniser(self) -> dict[str, Any]:
+    def model_tokeniser(self) -> TokeniserOptions:
         """The `tokeniser` as its model keeps it."""
-        return self.tokeniser | HASHED if self.hashes_terms else self.tokeniser
+        return replace(self.tokeniser, hashed=self.hashes_terms)
 
     @property
-    def tokenisers(self) -> list[dict[str, Any]]:
+    def tokenisers(self) -> list[TokeniserOptions]:
         """Of the joined text."""
         views = [view for view in self.views if not view.field]
         return [self.tokeniser, *(own for view in views for own in view.tokenisers)]
@@ -223,14 +251,14 @@ class Method:
         return self.views[0].has_terms and not self.views[0].field
 
     @property
-    def encoders(self) -> list[dict[str, Any]]:
+    def encoders(self) -> list[EncoderOptions]:
         """The settings of each encoder that its views read."""
         asked = [view.options.encoder for view in self.views if isinstance(view.options, Encoded)]
-        return [each for place, each in enumerate(asked) if each not in asked[:place]]
+        return list(dict.fromkeys(asked))
 
     @property
     def chooses_encoders(self) -> bool:
-        return any(encoder["model"] == AUTOMATIC for encoder in self.encoders)
+        return any(encoder.model == AUTOMATIC for encoder in self.encoders)
 
     @property
     def titles(self) -> list[str]:
@@ -238,7 +266,7 @@ class Method:
         if len(self.encoders) < 2:
             return [view.title for view in self.views]
         return [
-            f"{view.title} by {short_name(view.options.encoder['model'])}"
+            f"{view.title} by {short_name(view.options.encoder.model)}"
             if isinstance(view.options, Encoded)
             else view.title
             for view in self.views
@@ -307,11 +335,11 @@ class EncoderChoice:
     automatic: list[str] = field(default_factory=list)  # the models that `auto` stands for
     without_layers: list[str] = field(default_factory=list)  # those that give no inner layers
 
-    def encoders(self, asked: dict) -> list[dict]:
+    def encoders(self, asked: EncoderOptions) -> list[EncoderOptions]:
         """The settings of each encoder that a view's `encoder` stands for."""
-        models = self.automatic if asked["model"] == AUTOMATIC else [asked["model"]]
+        models = self.automatic if asked.model == AUTOMATIC else [asked.model]
         return [
-            asked | {"model": model, "inner_layers": self._has_layers(asked, model)}
+            replace(asked, model=model, inner_layers=self._has_layers(asked, model))
             for model in models
         ]
 
@@ -324,8 +352,8 @@ class EncoderChoice:
             possible = rescaled(possible)
         return replace(method, views=tuple(possible))
 
-    def _has_layers(self, asked: dict, model: str) -> bool:
-        return asked["inner_layers"] and model not in self.without_layers
+    def _has_layers(self, asked: EncoderOptions, model: str) -> bool:
+        return asked.inner_layers and model not in self.without_layers
 
     def _views_for(self, view: View) -> list[View]:
         if not isinstance(view.options, Encoded):
@@ -336,4 +364,4 @@ class EncoderChoice:
 def _lacks_its_part(view: View) -> bool:
     if not isinstance(view.options, Encoded):
         return False
-    return view.options.part != "output" and not view.options.encoder["inner_layers"]
+    return view.options.part != "output" and not view.options.encoder.inner_layers

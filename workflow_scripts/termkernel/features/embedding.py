@@ -88,7 +88,7 @@ class Options(Encoded):
 
     def fit(self, texts: Texts, pool: Texts | None = None) -> Embedding:
         """Boilerplate is found in the `pool`, so that all its samples have the same vectors."""
-        wanted = Encoder(**self.encoder)
+        wanted = Encoder(**vars(self.encoder))
         shared = texts.once("encoders", dict[str, Encoder]).setdefault(wanted.key, wanted)
         return Embedding(shared, _reader_of(pool or texts), self.part).fitted_on(texts, self.centre)
 

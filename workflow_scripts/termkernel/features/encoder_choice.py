@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from termkernel.config.method import AUTOMATIC, EncoderChoice, Method, short_name
+from termkernel.config.method import AUTOMATIC, EncoderChoice, EncoderOptions, Method, short_name
 from termkernel.features.encoders.files import BERT, find_encoder
 from termkernel.features.encoders.language import suited_encoders
 from termkernel.progress import announce
@@ -19,20 +19,20 @@ def settle_encoders(
 
 
 def choose_encoders(
-    method: str, asked: Sequence[dict], texts: Sequence[str], class_texts: Sequence[str]
+    method: str, asked: Sequence[EncoderOptions], texts: Sequence[str], class_texts: Sequence[str]
 ) -> EncoderChoice:
     """`asked` are the `encoders` of the method with that name. The choice is announced."""
     choice = EncoderChoice()
-    if any(each["model"] == AUTOMATIC for each in asked):
+    if any(each.model == AUTOMATIC for each in asked):
         models, reason = suited_encoders(texts, class_texts)
         names = " and ".join(map(short_name, models))
         announce(f"{method} reads with {names}, since {reason}.")
         choice = EncoderChoice(list(models))
     without_layers = [
-        encoder["model"]
+        encoder.model
         for each in asked
         for encoder in choice.encoders(each)
-        if encoder["inner_layers"] and find_encoder(**encoder).runtime != BERT
+        if encoder.inner_layers and find_encoder(**vars(encoder)).runtime != BERT
     ]
     for model in without_layers:
         announce(f"{model} is no plain BERT model, so {method} does without its inner layers.")

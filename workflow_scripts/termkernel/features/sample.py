@@ -100,7 +100,7 @@ class Sample:
             return as_new  # the view has seen few of them
         labelled = _read_by(view, self.texts)
         fitted_on = _read_by(view, self.pool) if view.pooled else labelled
-        for tokeniser in (Tokeniser.of(**options) for options in view.tokenisers):
+        for tokeniser in map(Tokeniser.by, view.tokenisers):
             _read_by(view, as_new).made[tokeniser] = counts_as_new(
                 labelled, self.group_numbers, self.calibration_rows, fitted_on, tokeniser
             )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from termkernel.config.method import REPRESENTATIONS, Counted
+from termkernel.config.method import REPRESENTATIONS, Counted, TokeniserOptions
 from termkernel.features.counts import counts_of, stacked, text_frequencies
 from termkernel.features.hashing import Occurrences, hash_terms
 from termkernel.features.texts import Texts
@@ -107,13 +107,13 @@ class Options(Counted):
 
 def fit(
     texts: Texts,
-    tokeniser: dict[str, Any],
+    tokeniser: TokeniserOptions,
     representation: str = "tfidf",
     max_terms: int | None = None,
     fewest_texts: int = 1,
 ) -> TermVectors:
     """`fewest_texts` must have a hashed term, beyond what its vocabulary asks."""
-    counts = counts_of(texts, Tokeniser.of(**tokeniser))
+    counts = counts_of(texts, Tokeniser.by(tokeniser))
     frequencies = np.bincount(counts.matrix.indices, minlength=len(counts.terms))
     is_kept = frequencies > 0
     if is_hashed := counts.tokeniser.hashed:

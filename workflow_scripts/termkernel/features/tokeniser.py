@@ -13,6 +13,7 @@ from typing import Any, Self
 import regex
 import Stemmer
 
+from termkernel.config.method import TokeniserOptions
 from termkernel.features.hashing_loops import LONGEST_WORD
 
 ENGLISH_STOP_WORDS = Path(__file__).with_name("english_stop_words.txt")
@@ -38,26 +39,15 @@ MOST_DIGITS_TO_SPELL = 3
 
 
 @dataclass(frozen=True)
-class Tokeniser:
-    """The fields have the names of the settings, and of the keys in a model file."""
-
-    name: str  # "general", "study" or "scikit-learn"
-    stemmer: str  # a Snowball algorithm, or "none"
-    stop_words: str | tuple[str, ...]  # "english", "none" or the words
-    word_ngrams: int  # the longest run of words that is a term
-    char_ngrams: tuple[int, ...]  # the lengths of character n-grams
-    punctuation: bool = False  # whether ? and ! are terms
-    hashed: bool = False  # whether a term is a number, as `hashing.py` makes it
+class Tokeniser(TokeniserOptions):
     revision: int = 2  # in 1, emoticons are no words, and Turkish İ and ı are not i
     # A line for each training word: the word, a tab, and its stem under this version of PyStemmer.
     stems: bytes = field(default=b"", compare=False, repr=False)
     stemmed_by: str | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
-        """From settings or a model file, whose lists would keep it from being a key."""
-        given |= {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
-        return cls(**given)
+    def by(cls, options: TokeniserOptions) -> Self:
+        return cls(**asdict(options))
 
     @property
     def has_words(self) -> bool:

@@ -46,7 +46,7 @@ def find_clusters(method: Method, sample: Sample, shuffled: np.ndarray) -> list[
     members = cluster_of[:, None] == np.unique(cluster_of)
 
     as_classes = replace(sample, texts=replace(sample.texts, rows=rows), labels=members)
-    words = marking_words(as_classes, Tokeniser.of(**method.tokeniser | {"stop_words": "english"}))
+    words = marking_words(as_classes, Tokeniser.by(replace(method.tokeniser, stop_words="english")))
     clusters = []
     for is_member, marking in zip(members.T, words, strict=True):
         own = gram[is_member]

@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from termkernel.config.method import Method, View, ViewOptions, column_title, rescaled
+from termkernel.config.method import (
+    Method,
+    TokeniserOptions,
+    View,
+    ViewOptions,
+    column_title,
+    rescaled,
+)
 from termkernel.data.fields import Field, is_table, names_of
 from termkernel.errors import TermKernelError, suggest
 from termkernel.features import columns, terms, vectors
@@ -62,7 +69,8 @@ def unread_columns(method: Method, fields: Sequence[Field]) -> Iterator[str]:
 def _views(method: Method, fields: Sequence[Field]) -> Iterator[View]:
     texts = names_of("text", fields)
     options: ViewOptions
-    tokenisers = {"words": method.tokeniser, "characters": method.tokeniser | CHARACTERS}
+    of_characters = TokeniserOptions.of(**vars(method.tokeniser) | CHARACTERS)
+    tokenisers = {"words": method.tokeniser, "characters": of_characters}
     for name in texts if len(texts) > 1 else ():  # a lone one is the joined text
         for unit, tokeniser in tokenisers.items():
             options = terms.Options(tokeniser, "tfidf")

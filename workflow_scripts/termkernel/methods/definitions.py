@@ -9,7 +9,6 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from termkernel.config.automatic import complete_tokeniser
 from termkernel.config.load import merge, read_yaml, validate
 from termkernel.config.method import Method, Tuning, View
 from termkernel.config.schema import Settings
@@ -19,7 +18,13 @@ from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
 from termkernel.methods.declared import declared, section
 from termkernel.methods.keys import KERNEL, LEARNER_KEYS, Definition
 from termkernel.methods.sweeps import Sweep, changes_at, swept_definition
-from termkernel.methods.views import RAW_TEXTS, check_plain, define_views, with_params
+from termkernel.methods.views import (
+    RAW_TEXTS,
+    check_plain,
+    define_tokeniser,
+    define_views,
+    with_params,
+)
 from termkernel.parameters import Cost, OwnEstimator, Steps
 from termkernel.plugins import existing_file, is_own, name_of
 
@@ -152,7 +157,7 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
     return Method(
         name=name,
         views=(RAW_TEXTS,),
-        tokeniser=complete_tokeniser(settings.tokeniser),
+        tokeniser=define_tokeniser(settings),
         learner=OWN_ESTIMATOR,
         parameters=OwnEstimator(definition.estimator, definition.params or {}),
         reads_columns=definition.columns is True,
@@ -175,7 +180,7 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
     return Method(
         name=name,
         views=views,
-        tokeniser=complete_tokeniser(settings.tokeniser),
+        tokeniser=define_tokeniser(settings),
         learner=OWN_ESTIMATOR if is_own(definition.learner) else definition.learner,
         parameters=_parameters(definition, learner, views, settings),
         threshold=definition.threshold,

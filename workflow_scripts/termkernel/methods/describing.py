@@ -38,7 +38,7 @@ def describe(method: Method, chooses: bool) -> str:
     if method.chooses_encoders:
         clauses.append("it takes the encoders that suit the texts' language")
     elif len(method.encoders) > 1:
-        models = [short_name(encoder["model"]) for encoder in method.encoders]
+        models = [short_name(encoder.model) for encoder in method.encoders]
         clauses.append(f"its encoders are {_listed(models)}")
     if method.reads_class_names:
         clauses.append("it reads the class names too")

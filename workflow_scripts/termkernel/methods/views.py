@@ -12,7 +12,9 @@ from termkernel.config.method import (
     USUAL_ENCODER,
     Counted,
     Encoded,
+    EncoderOptions,
     Tokenised,
+    TokeniserOptions,
     View,
     ViewOptions,
     column_title,
@@ -177,7 +179,7 @@ def _view(
     many_labels_tokeniser = None
     if keys.many_labels_tokeniser:
         changes = keys.tokeniser.given() | keys.many_labels_tokeniser.given()
-        many_labels_tokeniser = complete_tokeniser(settings.tokeniser, **changes)
+        many_labels_tokeniser = define_tokeniser(settings, **changes)
     title = listed.name if kind is OWN_VIEW else kind.title or keys.view
     if keys.field:
         title = column_title(keys.field)
@@ -217,7 +219,7 @@ def _options(
 ) -> ViewOptions:
     values = {key: getattr(keys, key) for key in declared(table)}
     if issubclass(table, Tokenised):
-        values["tokeniser"] = complete_tokeniser(settings.tokeniser, **keys.tokeniser.given())
+        values["tokeniser"] = define_tokeniser(settings, **keys.tokeniser.given())
     if issubclass(table, Counted):
         is_product = weighting.form == "product"
         usual = find_scorer(weighting.score).representation if is_product else "tfidf"
@@ -290,7 +292,13 @@ def _check_has_sigma(kernel: str | OwnFunction, given: set[str]) -> None:
         raise TermKernelError(f"the kernel {name_of(kernel)} has no σ, and so no {widths[0]}.")
 
 
-def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings) -> list[dict]:
+def define_tokeniser(settings: Settings, **changes: Any) -> TokeniserOptions:
+    return TokeniserOptions.of(**complete_tokeniser(settings.tokeniser, **changes))
+
+
+def asked_encoders(
+    of_view: Named, of_definition: Named, usual: EncoderSettings
+) -> list[EncoderOptions]:
     """A view's `encoder` goes before its definition's, and that before the `usual` setting.
 
     But `auto` gives way to the models that either of those names.
@@ -304,7 +312,7 @@ def asked_encoders(of_view: Named, of_definition: Named, usual: EncoderSettings)
     inherited = {"max_tokens", "precision"} if "models" in given else set(EncoderKeys.model_fields)
     keys = EncoderKeys(**usual.model_dump(include=inherited) | given)
     models = dict.fromkeys(keys.models or [USUAL_ENCODER])
-    return [{"model": model, **keys.model_dump(exclude={"models"})} for model in models]
+    return [EncoderOptions(model, **keys.model_dump(exclude={"models"})) for model in models]
 
 
 def _as_keys(named: Named) -> dict[str, Any]:
@@ -322,7 +330,7 @@ def sharing_passes(views: list[View]) -> list[View]:
         if not isinstance(view.options, Encoded):
             return view
         encoder = view.options.encoder
-        return view.with_options(encoder=encoder | {"inner_layers": encoder in with_layers})
+        return view.with_options(encoder=replace(encoder, inner_layers=encoder in with_layers))
 
     return list(map(marked, views))
 

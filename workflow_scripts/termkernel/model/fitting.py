@@ -49,7 +49,7 @@ def fit_model(
         views=_used(views, fit.kernel_weights),
         predictor=fit.predictor,
         thresholds=np.full(len(sample.categories), 0.0 if is_adaptive else method.threshold),
-        tokeniser=Tokeniser.of(**method.model_tokeniser),
+        tokeniser=Tokeniser.by(method.model_tokeniser),
         weight_by_title=weight_by_title(method, views, training.blocks, fit.kernel_weights),
         kernel_weights=fit.kernel_weights,
     )
@@ -166,7 +166,7 @@ def _copies(method: Method, sample: Sample) -> np.ndarray | None:
         return copy_numbers(sample.texts.contents())
     if method.hashes_terms and (tokenisers := method.views[0].tokenisers):
         # Its matrix lacks the rarest terms, which may be all that tells two codes apart.
-        return copies_by_terms(sample.texts, Tokeniser.of(**tokenisers[0]))
+        return copies_by_terms(sample.texts, Tokeniser.by(tokenisers[0]))
     return None
 
 

@@ -14,7 +14,7 @@ def copies_of(method: Method, sample: Sample) -> np.ndarray:
     """One number for the texts with the same terms: each gives the others' label away."""
     if method.reads_fields:
         return copy_numbers(sample.texts.contents())
-    return copies_by_terms(sample.texts, Tokeniser.of(**method.model_tokeniser))
+    return copies_by_terms(sample.texts, Tokeniser.by(method.model_tokeniser))
 
 
 def deal_folds(method: Method, sample: Sample, folds: int) -> np.ndarray:

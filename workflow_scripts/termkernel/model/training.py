@@ -179,7 +179,7 @@ def _whole_sample(
     used = dataset.take(~dataset.is_in("unused")) if wants_more else labelled
     everything = Texts.of_rows(used.contents(), threads, verbose=True)
     everything = replace(everything, seed=seed)
-    tokenisers = {Tokeniser.of(**each) for each in (*method.tokenisers, method.model_tokeniser)}
+    tokenisers = {Tokeniser.by(each) for each in (*method.tokenisers, method.model_tokeniser)}
     everything.made[PINNED] = {
         each: each.pinned(everything.collection, discreet=method.hashes_terms)
         for each in tokenisers
@@ -252,7 +252,7 @@ def _check_trainable(training: Training, accuracy: float | None) -> None:
 
 def _marking_words(method: Method, model: Scorer, sample: Sample) -> list[list[str]]:
     """A listed class without a labelled row is explained by the texts that it is guessed for."""
-    how = Tokeniser.of(**method.tokeniser), method.hashes_terms
+    how = Tokeniser.by(method.tokeniser), method.hashes_terms
     words = marking_words(sample, *how)
     has_no_label = ~sample.labels.any(axis=0)
     if sample.descriptions and has_no_label.any() and len(sample.unlabelled.rows):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from termkernel import __version__
-from termkernel.config.method import AUTOMATIC, Method, View
+from termkernel.config.method import AUTOMATIC, EncoderOptions, Method, TokeniserOptions, View
 from termkernel.config.schema import Settings
 from termkernel.corpora.reuters import copies
 from termkernel.data.fingerprint import fingerprint
@@ -24,6 +24,7 @@ from termkernel.features.encoders.hub import own_folder
 from termkernel.features.encoders.language import CANDIDATES
 from termkernel.io.digest import content_digest, digest
 from termkernel.learners.registry import find_learner, learner_module
+from termkernel.methods.views import define_tokeniser
 from termkernel.plugins import existing_file, plugin_file
 from termkernel.weighting import registry
 from termkernel.workflow.digest import code_digest, plugin_digest, plugin_files, version
@@ -50,10 +51,14 @@ def _own_code(function: Any) -> str:
     return plugin_digest(existing_file(function, "own"))
 
 
-def _content_of_folders(encoder: dict[str, Any]) -> str:
+def _name_of(tokeniser: TokeniserOptions) -> str:
+    return digest(asdict(tokeniser))
+
+
+def _content_of_folders(encoder: EncoderOptions) -> str:
     """Of those that the encoder may be read from. One on the Hub is known by its name alone."""
-    if (model := encoder["model"]) != AUTOMATIC:
-        return digest(find_encoder(**encoder).described()) if own_folder(model) else ""
+    if (model := encoder.model) != AUTOMATIC:
+        return digest(find_encoder(**vars(encoder)).described()) if own_folder(model) else ""
     # A candidate that is not chosen need not be whole.
     folders = filter(None, map(own_folder, CANDIDATES))
     return content_digest((name, each / name) for each in folders for name in bert_files(each))
@@ -86,7 +91,7 @@ class Plan(Grid):
         views = [view for method in self.methods.values() for view in method.views]
         self.pooled = {view.name: view for view in views if view.is_prepared}
         self.weighted = [name for name, method in self.methods.items() if method.has_weights_file]
-        self._tokenisers = {digest(t): t for m in self.methods.values() for t in m.tokenisers}
+        self._tokenisers = {_name_of(t): t for m in self.methods.values() for t in m.tokenisers}
 
     def handover(self) -> dict[str, Any]:
         """All that comes from the user's data, as far as a cluster job's params depend on it."""
@@ -105,8 +110,9 @@ class Plan(Grid):
             return description["name"] == str(self._corpus.name).casefold()
         return description["split"] == self._corpus.split
 
-    def counts_file(self, tokeniser: dict[str, Any]) -> str:
-        return "counts.npz" if tokeniser == self.tokeniser() else f"counts/{digest(tokeniser)}.npz"
+    def counts_file(self, tokeniser: TokeniserOptions) -> str:
+        is_usual = tokeniser == define_tokeniser(self.settings)
+        return "counts.npz" if is_usual else f"counts/{_name_of(tokeniser)}.npz"
 
     # What the jobs are given, in the order of the rules.
 
@@ -145,7 +151,7 @@ class Plan(Grid):
 
     def tokeniser(self, name: str = "") -> dict[str, Any]:
         """A view's own is named by its digest."""
-        return self._tokenisers.get(name, self.settings.tokeniser.model_dump())
+        return asdict(self._tokenisers.get(name) or define_tokeniser(self.settings))
 
     @cached_property
     def protocol(self) -> dict[str, Any]:
@@ -159,7 +165,8 @@ class Plan(Grid):
         spoken = f"On {self.name}, {method}" if self.name else method
         defined = self.methods[method]
         class_names = defined.reads_class_texts(has_list=True)
-        return {"method": spoken, "encoders": defined.encoders, "class_names": class_names}
+        encoders = list(map(asdict, defined.encoders))
+        return {"method": spoken, "encoders": encoders, "class_names": class_names}
 
     def beyond_samples(self, method: str) -> dict[str, Any]:
         """The texts that a method reads beside its samples and the test documents."""
@@ -311,7 +318,7 @@ class Plan(Grid):
         return job(script, [self.definition(method), *params], after, modules)
 
     def _counted(self, user: Method | View) -> list[str]:
-        return [self.count(digest(tokeniser)) for tokeniser in user.tokenisers]
+        return [self.count(_name_of(tokeniser)) for tokeniser in user.tokenisers]
 
     @property
     def _plugins(self) -> set[Path]:
