@@ -49,6 +49,7 @@ class Document(NamedTuple):
     votes: Votes = ()
     before_check: str | None = None
     fields: Mapping[str, Value] = NO_FIELDS
+    machine_labels: tuple[str, ...] | None = None
 
     @property
     def labelled(self) -> bool:
@@ -103,6 +104,8 @@ class Dataset:
     # If `check` doubted a label, and that was then changed: the old one, as in `label_was`.
     before_check: list[str | None]
     fields: list[Mapping[str, Value]]
+    # Those of a language model, a rule or an older system. They make no row a labelled one.
+    machine_labels: list[tuple[str, ...] | None]
     # Only the user's own rows have these two columns.
     places: list[Hashable] = field(default_factory=list)  # "a.csv, row 2", or the index in X
     citations: "list[Citation]" = field(default_factory=list)
@@ -124,7 +127,7 @@ class Dataset:
         """The reverse of `of`."""
         given = self.ids, self.texts, self.labels, self.parts, self.groups
         from_sheets = self.picks, self.batches, self.votes, self.before_check
-        return map(Document, *given, *from_sheets, self.fields)
+        return map(Document, *given, *from_sheets, self.fields, self.machine_labels)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -153,6 +156,10 @@ class Dataset:
     @cached_property
     def is_labelled(self) -> "np.ndarray":
         return self.is_in(*LABELLED)
+
+    @cached_property
+    def has_machine_label(self) -> "np.ndarray":
+        return ~_mask(self.machine_labels, [None])
 
     @property
     def is_selected(self) -> "np.ndarray":
@@ -208,11 +215,11 @@ class Dataset:
 
 
 def write_corpus(corpus: Dataset, documents: Path, description: Path) -> None:
-    encode, required = json.JSONEncoder(default=_encoded_vector).encode, Document._fields[:4]
+    encode, defaults = json.JSONEncoder(default=_encoded_vector).encode, Document._field_defaults
     with atomic_path(documents) as scratch, scratch.open("w", encoding="utf-8") as lines:
         for document in corpus.documents():
             cells = document._asdict().items()
-            filled = {key: value for key, value in cells if value or key in required}
+            filled = {key: value for key, value in cells if value != defaults.get(key)}
             lines.write(encode(filled) + "\n")
     write_json(description, asdict(corpus.description))
 
@@ -222,11 +229,15 @@ def read_corpus(documents: Path, description: Path | None = None) -> Dataset:
     about = _read_description(description) if description else Description()
     with documents.open(encoding="utf-8") as lines:
         rows = map(json.JSONDecoder(object_hook=_decoded_vector).decode, lines)
-        read = (Document(**row | {"labels": tuple(row["labels"])}) for row in rows)
-        return Dataset.of(read, description=about)
+        return Dataset.of(map(_stored_document, rows), description=about)
 
 
-def _mask(values: Sequence[str], wanted: Sequence[str]) -> "np.ndarray":
+def _stored_document(row: dict[str, Any]) -> Document:
+    labels = {key: tuple(row[key]) for key in ("labels", "machine_labels") if key in row}
+    return Document(**row | labels)
+
+
+def _mask(values: Sequence[object], wanted: Sequence[object]) -> "np.ndarray":
     import numpy as np
 
     return np.fromiter(map(wanted.__contains__, values), bool, len(values))

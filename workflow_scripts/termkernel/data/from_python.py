@@ -48,12 +48,13 @@ class Given:
     selected: Any = None
     before_check: Any = None
     coders: Any = None
+    machine_labels: Any = None
 
     def __post_init__(self) -> None:
         if isinstance(self.X, Iterator):
             self.X = list(self.X)
         X, y = self.X, self.y
-        others = {name: vars(self)[name] for name in ("y", "groups", "selected", "before_check")}
+        others = {name: each for name, each in vars(self).items() if name not in ("X", "coders")}
         for name, values in others.items():
             if isinstance(values, str):
                 raise TermKernelError(
@@ -138,6 +139,8 @@ def _documents(
     selected = _one_for_each(given.selected, "selected", count)
     before = _one_for_each(given.before_check, "before_check", count)
     before = read_labels(before, False, [ONLY_BLANK]).rows
+    answers = _one_for_each(given.machine_labels, "machine_labels", count)
+    answers = read_labels(answers, False, [ONLY_BLANK]).rows
     picks = {None: "", False: "", True: UNKNOWN_PICK} | {pick: pick for pick in PICKS}
     if others := [mark for mark in selected if mark not in list(picks)]:
         raise TermKernelError(
@@ -155,9 +158,10 @@ def _documents(
             picked=picks[selected[position]],
             votes=votes[position] if votes else (),
             before_check=None if was is None else as_one_cell(list(map(name_of, was))),
+            machine_labels=None if answer is None else tuple(sorted(map(name_of, answer))),
         )
-        for position, ((text, fields), row, was) in enumerate(
-            zip(contents, labels.rows, before, strict=True)
+        for position, ((text, fields), row, was, answer) in enumerate(
+            zip(contents, labels.rows, before, answers, strict=True)
         )
     ]
 

@@ -122,6 +122,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         unlabelled: Any = None,
         coders: Any = None,
         before_check: Any = None,
+        machine_labels: Any = None,
     ) -> Self:
         """Learn from the labelled texts and, if the method can, from the unlabelled ones.
 
@@ -146,6 +147,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         before_check : array-like, optional
             The old label of each row that was corrected where `check` doubted it, and None for the
             others. The model learns from y, and its claims rest on the labels as they were.
+        machine_labels : array-like, optional
+            For each text the label of a language model, a rule or an older system, or None. The
+            labels in y decide how far the model trusts these, and claims rest on y alone.
 
         Returns
         -------
@@ -160,7 +164,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             )
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        given = Given(X, y, groups, selected, before_check, coders)
+        given = Given(X, y, groups, selected, before_check, coders, machine_labels)
         dataset = dataset_of(given, options, self.kinds, more=unlabelled)
         check_can_be_learned(dataset)
         name = None if self.method == DEFAULT_METHOD else self.method
