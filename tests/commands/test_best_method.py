@@ -12,6 +12,8 @@ from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.data import rows
 from termkernel.model import training
 
+pytestmark = pytest.mark.slow
+
 BEST = "fit train.csv --method best -o m"
 
 

@@ -97,6 +97,7 @@ def test_an_earlier_model_is_replaced_through_its_link_even_if_damaged():
         ("tickets.csv", "samples/all.json"),
     ],
 )
+@pytest.mark.slow
 def test_run_stops_before_it_writes(folder, data, name):
     Path(name).parent.mkdir(exist_ok=True)
     shutil.copy("tickets.csv", name)

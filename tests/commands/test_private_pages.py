@@ -111,6 +111,7 @@ def test_a_planted_word_is_on_no_default_page_of_a_run(folder, seed):
         assert word in Path(f"results/{name}/mistakes.csv").read_text().casefold()
 
 
+@pytest.mark.slow
 def test_a_run_quotes_no_document(own_run, monkeypatch):
     monkeypatch.chdir(own_run.folder)
     assert "report.html, mistakes.csv" in Path("terminal.txt").read_text()

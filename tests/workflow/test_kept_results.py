@@ -1,5 +1,7 @@
 """A run in an earlier one's folder loses nothing that it could not make again."""
 
+import pytest
+
 from mails import mails
 from project import termkernel
 
@@ -18,6 +20,7 @@ def test_an_edited_result_is_kept_and_no_other(project):
     assert (results / "table.md").read_text() == before
 
 
+@pytest.mark.slow
 def test_another_corpus_leaves_the_first_ones_results(project):
     results = project.folder / "results"
     before = tables_in(results)

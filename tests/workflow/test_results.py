@@ -105,6 +105,7 @@ def test_a_failed_job_shows_its_cause_on_the_terminal_and_in_its_log(project):
     assert len(done.stderr.splitlines()) <= 5
 
 
+@pytest.mark.slow
 def test_a_tiny_sample_gives_a_warning_and_no_nan(project):
     done = project.run("table", "--config", "sample_sizes=[1]", "methods=[EW]")
     assert says(done.stdout, "12 of 12", "size 1")

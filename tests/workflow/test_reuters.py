@@ -49,6 +49,7 @@ def test_the_default_run(reuters_path, tmp_path):
         assert [f"{float(score):.3f}" for score in table[size].values()] == row
 
 
+@pytest.mark.slow
 def test_one_size_matches_the_expected_figures_and_libsvm(reuters_path, tmp_path):
     project, results = Project(tmp_path), tmp_path / "results"
     project.variables["TERMKERNEL_REUTERS"] = str(reuters_path)

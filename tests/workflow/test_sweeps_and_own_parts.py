@@ -7,6 +7,8 @@ from messages import says
 from project import Project
 from workflow.test_reruns import cells
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """
 def poly(X, Y, degree=2):
     return (1 + (X @ Y.T).toarray()) ** degree
@@ -67,7 +69,6 @@ def test_editing_a_users_file_reruns_exactly_what_used_it(swept, file, method):
     assert swept.planned() == cells("train", [method], sizes=[20])
 
 
-@pytest.mark.slow
 def test_a_faulty_kernel_is_named_in_the_terminal(swept):
     (swept.folder / "kernel.py").write_text(KERNEL.replace("** degree", "* float('nan')"))
     done = swept.run(check=False)
