@@ -39,6 +39,8 @@ class Sample:
     sketches: sparse.csr_array | None = None  # the texts' blurred ones
     votes: Sequence[Votes] = ()
     labels_before_check: np.ndarray | None = None
+    machine_labels: np.ndarray | None = None  # like `labels`, if any row of the data has one
+    has_machine_label: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(
@@ -48,6 +50,10 @@ class Sample:
             groups=None if self.groups is None else self.groups[rows],
             origins=None if self.origins is None else self.origins[rows],
             families=None if self.families is None else self.families[rows],
+            machine_labels=None if self.machine_labels is None else self.machine_labels[rows],
+            has_machine_label=(
+                None if self.has_machine_label is None else self.has_machine_label[rows]
+            ),
             sketches=None,
             calibration_rows=np.arange(0),
             votes=(),

@@ -195,6 +195,10 @@ def _whole_sample(
     if not tested:
         shuffled = np.random.default_rng(seed).permutation(without_label)
         tested = dataset.take(shuffled[:MOST_OTHERS]).contents()
+    machine_labels = has_machine_label = None
+    if dataset.has_machine_label.any():
+        machine_labels = label_matrix([each or () for each in labelled.machine_labels], categories)
+        has_machine_label = labelled.has_machine_label
     return Sample(
         texts=everything.take(rows),
         labels=labels,
@@ -211,6 +215,8 @@ def _whole_sample(
         sketches=sketches,
         votes=labelled.votes,
         labels_before_check=labels_before_check(labelled, labels, categories),
+        machine_labels=machine_labels,
+        has_machine_label=has_machine_label,
     )
 
 
