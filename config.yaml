@@ -42,6 +42,7 @@ corpus:
   path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, RIS, a folder per class, or a list
   text: []              # the column or columns with the text; empty finds an obvious name
   label: []             # the column with the labels, or several 0/1 columns
+  machine_label: null   # a column with the labels of a language model, a rule or an older system
   test: null            # a second file with the test documents
   split_column: null    # or a column that says train or test
   id_column: null       # a column that names the documents; null uses row numbers

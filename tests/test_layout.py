@@ -34,7 +34,7 @@ def test_imports_point_only_up_the_list():
 
 
 def test_no_module_uses_anothers_private_names():
-    libraries = {"_replace", "_asdict", "_fields", "_make", "_exit"}
+    libraries = {"_replace", "_asdict", "_field_defaults", "_fields", "_make", "_exit"}
     for path in MODULES:
         imported = [alias.name for node in nodes(path, ast.ImportFrom) for alias in node.names]
         assert [name for name in imported if re.match("_[^_]", name)] == [], path

@@ -20,9 +20,10 @@ class Scope(IntEnum):
     """What a command reads. It has the options of its own scope, and of those above it here."""
 
     ROWS = 0
-    LABELS = 1
-    TRAINING = 2
-    TEST_SPLIT = 3
+    MACHINE_LABELS = 1
+    LABELS = 2
+    TRAINING = 3
+    TEST_SPLIT = 4
 
 
 def _option(default: Any, scope: Scope, metavar: str, help: str) -> Any:
@@ -38,6 +39,9 @@ class ReadOptions:
     )
     label: Sequence[str] = _option(
         (), Scope.LABELS, "COLUMN", "The labels. Repeat it for 0/1 columns, or for coders."
+    )
+    machine_label: str | None = _option(
+        None, Scope.MACHINE_LABELS, "COLUMN", "The labels of a language model, or of a rule."
     )
     column: Sequence[str] = _option(
         (), Scope.TRAINING, "NAME", "A further column to learn from, or NAME:KIND. Repeat it."

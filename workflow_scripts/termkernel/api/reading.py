@@ -15,8 +15,8 @@ from termkernel.data.dataset import Dataset
 from termkernel.data.fields import Field
 from termkernel.data.files import Files
 from termkernel.data.reading import read_with_files
-from termkernel.data.records import Key, columns_of
-from termkernel.data.sheets import BATCH, BEFORE_CHECK, PICKED, classes_in
+from termkernel.data.records import MACHINE, Key, columns_of
+from termkernel.data.sheets import BATCH, BEFORE_CHECK, MACHINE_LABEL, PICKED, classes_in
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.frames import frame_of
 from termkernel.io.handing_back import distinct_names
@@ -45,8 +45,8 @@ def read(*paths: FilePath, **given: Any) -> pd.DataFrame:
     DataFrame
         A row for each text, with the files' own columns, and `text` and `label`. A label is a
         string, a list of strings in multi-label data, or missing. Where they apply, it also has
-        `group`, `split`, and from the sheets of `suggest`, `selected`, `picked_as` and
-        `picked_in_batch`. The index is the `id_column`, if one is named. `attrs["notes"]` says
+        `machine_label`, `group`, `split`, and from the sheets of `suggest`, `selected`, `picked_as`
+        and `picked_in_batch`. The index is the `id_column`, if one is named. `attrs["notes"]` says
         what was chosen, merged or skipped. `attrs["coders"]` names the column of each coder,
         and `attrs["kinds"]` the columns to learn from, if `column` or `vectors` is given.
 
@@ -106,6 +106,7 @@ def _as_frame(dataset: Dataset, files: Files, options: ReadOptions) -> pd.DataFr
     # A column of the user's makes way for the standard one that is made from it alone.
     sources = {"group": options.group_column, "split": options.split_column}
     made_from = {name: Key(folded(column)) for name, column in sources.items() if column}
+    made_from[MACHINE_LABEL] = MACHINE
     for role in ("text", "label"):
         if len(keys := [key for key in own if key.role == role]) == 1:
             made_from[role] = keys[0]
@@ -125,7 +126,8 @@ def _as_frame(dataset: Dataset, files: Files, options: ReadOptions) -> pd.DataFr
         columns[name] = objects(labels, index)
     columns |= standard
     frame = pd.DataFrame(columns, index)
-    frame["label"] = objects(standard["label"], index)
+    for name in standard.keys() & {"label", MACHINE_LABEL}:
+        frame[name] = objects(standard[name], index)
     if coder_names:
         frame.attrs["coders"] = coder_names
     return frame
@@ -141,7 +143,8 @@ def _coder_columns(dataset: Dataset) -> dict[str, list[Any]]:
 
 
 def _standard_columns(dataset: Dataset, options: ReadOptions) -> dict[str, list[Any]]:
-    single_label = all(len(labels) == 1 for labels in dataset.labelled().labels)
+    answers = [each for each in dataset.machine_labels if each is not None]
+    single_label = all(len(labels) == 1 for labels in (*dataset.labelled().labels, *answers))
 
     def cell(labels: Sequence[str]) -> Any:
         return labels[0] if single_label and len(labels) == 1 else list(labels)
@@ -151,6 +154,8 @@ def _standard_columns(dataset: Dataset, options: ReadOptions) -> dict[str, list[
         "text": dataset.texts,
         "label": [cell(labels) if is_labelled else None for labels, is_labelled in rows],
     }
+    if answers or options.machine_label:
+        columns[MACHINE_LABEL] = [None if x is None else cell(x) for x in dataset.machine_labels]
     if options.group_column:
         columns["group"] = [group or None for group in dataset.groups]
     is_tested = dataset.is_in("test", "unused")

@@ -296,7 +296,7 @@ def evaluate(
 
 
 @app.command()
-@reads(Scope.ROWS)
+@reads(Scope.MACHINE_LABELS)
 def estimate(
     context: typer.Context,
     model: ModelFile,

@@ -233,7 +233,7 @@ def read_corpus(documents: Path, description: Path | None = None) -> Dataset:
 
 
 def _stored_document(row: dict[str, Any]) -> Document:
-    labels = {key: tuple(row[key]) for key in ("labels", "machine_labels") if key in row}
+    labels: dict[str, Any] = {x: tuple(row[x]) for x in ("labels", "machine_labels") if x in row}
     return Document(**row | labels)
 
 

@@ -28,9 +28,17 @@ from termkernel.data.columns import (
 )
 from termkernel.data.dataset import Document, Part
 from termkernel.data.fingerprint import corpus_files
-from termkernel.data.merging import merge, review_sheet, with_rulings
+from termkernel.data.merging import merge, merge_answers, review_sheet, with_rulings
 from termkernel.data.records import Key, Layout, Record
-from termkernel.data.rows import KnownClasses, SizeCheck, folder_records, has_column, table_records
+from termkernel.data.rows import (
+    KnownClasses,
+    SizeCheck,
+    answer_records,
+    field_columns,
+    folder_records,
+    has_column,
+    table_records,
+)
 from termkernel.data.sheets import AGREED, BATCH, LABEL_WAS, PICKED, SOURCE, sheet_kind
 from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.io.digest import digest
@@ -77,12 +85,16 @@ def read_files(
     """Add them to the `files`. One alone must have labels if they are needed."""
     check_files(paths)
     parts = []
+    answers: dict[Layout, list[Record]] = {}
     for path in paths:
         reading = reading_of(options, [*files.text_columns, *files.label_columns])
         with open_one_of(paths, path, reading, files.second_header) as table:
             if path.is_dir():
                 layout = Layout(table, find_text_columns(table, ()))
                 records = folder_records(layout, side)
+            elif len(paths) > 1 and (layout_of_answers := _only_answers(table, options, files)):
+                answers[layout_of_answers] = answer_records(layout_of_answers, options, files.known)
+                continue
             else:
                 layout = _layout(table, options, files, labelled and len(paths) == 1)
                 files.class_names = _class_names(layout) or files.class_names
@@ -101,6 +113,9 @@ def read_files(
     # A sheet was made from the other files, so its answers come after theirs.
     for layout, records in sorted(parts, key=lambda part: is_answered_sheet(*part)):
         _add(files, layout, records, options)
+    for layout, records in answers.items():
+        merge_answers(files.records, records, layout, options.id_column)
+        files.layouts.append(layout)
     check_blank_random_rows(files.name, files.documents, options.multi_label)
     if options.group_column:
         _check_groups(files, options.group_column)
@@ -154,7 +169,7 @@ def reading_of(options: ReadOptions, expected: Sequence[str] = ()) -> Reading:
         quote=options.quote,
         no_header=options.no_header,
         skip_rows=options.skip_rows,
-        named=[*options.text, *options.label],
+        named=[*options.text, *options.label, *filter(None, [options.machine_label])],
         # Columns go by numbers in a table without a header, and by names in any other.
         expected=[name for name in expected if name.isdigit() == options.no_header],
         usual=USUAL_NAMES,
@@ -211,7 +226,60 @@ def _check_groups(files: Files, group_column: str) -> None:
             record.layout.table.notes.count(what, record.row.number, warn=True)
 
 
+def check_machine_column(files: Files, name: str | None) -> None:
+    if name and all(layout.machine is None for layout in files.layouts):
+        find_column(files.layouts[0].table, name, "machine_label")  # raises the usual error
+
+
+def _machine_column(table: Table, options: ReadOptions) -> int | None:
+    if not (name := options.machine_label) or table.plain or not has_column(table, name):
+        return None
+    for setting, names in (("text", options.text), ("label", options.label)):
+        if folded(name) in map(folded, names):
+            raise TermKernelError(
+                f"{option(setting)} and {option('machine_label')} both name '{name}'. The "
+                "machine's labels need a column of their own."
+            )
+    return find_column(table, name, "machine_label")
+
+
+def _masked(table: Table, machine: int) -> Table:
+    """In which no search by name finds the machine's column."""
+    columns = list(table.columns)
+    columns[machine] += " (the machine's)"
+    return replace(table, columns=columns)
+
+
+def _only_answers(table: Table, options: ReadOptions, before: Files) -> Layout | None:
+    """The layout of a table that has a machine's labels, and nothing to learn from."""
+    if (machine := _machine_column(table, options)) is None or field_columns(table, options):
+        return None
+    others = _masked(table, machine)
+    for names in (options.text or before.text_columns, ()):
+        with suppress(MissingColumnError):
+            find_text_columns(others, names)
+            return None
+    if columns_named(others, {*USUAL_NAMES[1], *map(folded, options.label)}):
+        return None  # people's labels must not be lost in silence
+    return Layout(table, machine=machine)
+
+
 def _layout(table: Table, options: ReadOptions, before: Files, labelled: bool) -> Layout:
+    if (machine := _machine_column(table, options)) is None:
+        return _text_and_labels(table, options, before, labelled)
+    try:
+        found = _text_and_labels(_masked(table, machine), options, before, labelled, [machine])
+    except MissingColumnError:
+        if not sheet_kind(table):
+            raise
+        # People fill in a sheet, also where its label column has the name of the machine's.
+        return _text_and_labels(table, options, before, labelled)
+    return replace(found, table=table, machine=machine)
+
+
+def _text_and_labels(
+    table: Table, options: ReadOptions, before: Files, labelled: bool, taken: Sequence[int] = ()
+) -> Layout:
     if table.plain and labelled:
         raise NoLabelsError(
             f"{table.name} is plain text with no labels. If its lines hold columns, set "
@@ -225,7 +293,7 @@ def _layout(table: Table, options: ReadOptions, before: Files, labelled: bool) -
         if options.text or before.text_columns or not options.has_fields:
             raise
         text = []  # a table may be all numbers
-    find = partial(find_label_columns, table, text=text)
+    find = partial(find_label_columns, table, text=[*text, *taken])
     if sheet_kind(table) == "check" and has_column(table, AGREED):
         return Layout(table, text, find([AGREED]))
     if present := [name for name in options.coder_columns if has_column(table, name)]:

@@ -16,7 +16,8 @@ from termkernel.data.coders import majority, one_coders_classes
 from termkernel.data.dataset import Schema, Votes
 from termkernel.data.fields import Content
 from termkernel.data.frames import check_aligned, is_list, is_missing
-from termkernel.data.label_checks import marks_for_no_label
+from termkernel.data.label_checks import ONLY_BLANK, marks_for_no_label
+from termkernel.data.labels import machine_answer
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.notes import Notes
 from termkernel.io.table import Row, Table, tidy
@@ -88,6 +89,43 @@ def read_labels_for(schema: Schema, y: Any) -> Labels:
 
     rows = [row and set(map(as_known, row)) for row in given.rows]
     return replace(given, rows=rows)
+
+
+def read_answers(
+    machine_labels: Any, classes: Sequence[Any], separator: str | None = None
+) -> tuple[list[tuple[str, ...] | None], Labels]:
+    """A machine's answers as texts, and what they show of the classes: their type, or a matrix's.
+
+    `classes` name the columns of a 0/1 matrix that has no names of its own.
+    """
+    is_table = sparse.issparse(machine_labels) or getattr(machine_labels, "ndim", 1) == 2
+    if not is_table:
+        machine_labels = list(machine_labels)
+    cells = [] if is_table else [x for x in machine_labels if not is_missing(x)]
+    if is_table or (cells and all(map(_is_row_of_ticks, cells)) and classes):
+        given = read_labels(machine_labels, True, [ONLY_BLANK])
+        names = dict(zip(given.classes, map(str, given.classes), strict=True))
+        if given.indicator and classes and not isinstance(machine_labels, pd.DataFrame):
+            if len(classes) != len(names):
+                raise TermKernelError(
+                    f"machine_labels has {len(names)} columns for {len(classes)} classes."
+                )
+            names = dict(enumerate(map(str, classes)))
+        return [None if x is None else tuple(map(names.__getitem__, x)) for x in given.rows], given
+
+    def answer(cell: Any) -> tuple[str, ...] | None:
+        if is_list(cell) and not isinstance(cell, dict):
+            return tuple(str(each) for each in cell if not is_missing(each))
+        return None if is_missing(cell) else machine_answer(cell, separator)
+
+    values = with_one_type(x for cell in cells for x in (cell if is_list(cell) else [cell]))
+    # Missing answers turn a column of whole numbers into floats.
+    values = [int(x) if isinstance(x, float) and x.is_integer() else x for x in values]
+    return list(map(answer, machine_labels)), Labels([], list(set(values)), single_label=True)
+
+
+def _is_row_of_ticks(cell: Any) -> bool:
+    return is_list(cell) and len(row := list(cell)) > 1 and all(x in (0, 1) for x in row)
 
 
 def with_one_type(labels: Iterable[Any]) -> list[Any]:

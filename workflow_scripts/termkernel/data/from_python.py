@@ -14,6 +14,7 @@ from termkernel.data.fields import Content
 from termkernel.data.frame_labels import (
     Labels,
     as_listed,
+    read_answers,
     read_classes,
     read_labels,
     read_labels_for,
@@ -27,6 +28,7 @@ from termkernel.data.frames import (
     read_training_rows,
 )
 from termkernel.data.label_checks import ONLY_BLANK
+from termkernel.data.machine_labels import as_classes
 from termkernel.data.settling import described, settled
 from termkernel.data.sheets import PICKED, PICKS, UNKNOWN_PICK, as_one_cell
 from termkernel.errors import TermKernelError, warn
@@ -60,10 +62,11 @@ class Given:
                 raise TermKernelError(
                     f"{name} needs a value for each text: pass table[{values!r}]."
                 )
-        if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and y.name in X.columns:
-            raise TermKernelError(
-                f"X has the column {y.name!r}, which holds the labels. Leave it out of X."
-            )
+        for labels in (y, self.machine_labels) if isinstance(X, pd.DataFrame) else ():
+            if isinstance(labels, pd.Series) and labels.name in X.columns:
+                raise TermKernelError(
+                    f"X has the column {labels.name!r}, which holds the labels. Leave it out of X."
+                )
         check_aligned(X, **others)
 
     def rows_of(self, dataset: Dataset, positions: Sequence[int]) -> pd.DataFrame:
@@ -97,7 +100,10 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
             "is one, convert y to strings."
         )
     labels = as_listed(labels, class_list, options.multi_label)
-    documents = _documents(given, contents, labels, votes)
+    answers, of_machine = _answers(given, len(contents), labels, options.separator)
+    if of_machine.indicator and not labels.classes:
+        labels = replace(of_machine, rows=labels.rows)
+    documents = _documents(given, contents, labels, votes, answers)
     frame = as_frame(given.X)
     places, citations = frame.index.tolist(), _citations(frame)
     for text, fields in [] if more is None else read_rows(more, schema):
@@ -114,7 +120,8 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
     dataset = Dataset.of(
         documents, places=places, citations=citations, schema=schema, class_list=class_list
     )
-    dataset = settled(_with_content(dataset, notes), not labels.single_label, [notes])
+    class_type = type(next(iter(labels.classes or of_machine.classes), ""))
+    dataset = settled(_with_content(dataset, notes), not labels.single_label, [notes], class_type)
     return _with_warnings_given(dataset)
 
 
@@ -124,13 +131,30 @@ def as_test_set(given: Given, schema: Schema, single_label: bool) -> Dataset:
     contents = read_rows(given.X, schema)
     y, votes = with_votes(given.X, contents, given.y, given.coders, schema.unlabelled)
     labels = read_labels_for(schema, [None] * len(contents) if y is None else y)
-    dataset = Dataset.of(_documents(given, contents, labels, votes), schema=schema)
+    of_model = Labels([], list(schema.classes), indicator=schema.indicator)
+    answers, _ = _answers(given, len(contents), of_model, schema.separator)
+    dataset = Dataset.of(_documents(given, contents, labels, votes, answers), schema=schema)
+    dataset = as_classes(dataset, single_label, notes)
     dataset = replace(dataset, ids=list(map(str, as_frame(given.X).index)))
     return _with_warnings_given(described(_with_content(dataset, notes), single_label, [notes]))
 
 
+def _answers(
+    given: Given, count: int, labels: Labels, separator: str | None
+) -> tuple[list[tuple[str, ...] | None], Labels]:
+    if given.machine_labels is None:
+        return [None] * count, Labels([], [])
+    columns = labels.classes if labels.indicator else []
+    answers, found = read_answers(given.machine_labels, columns, separator)
+    return _one_for_each(answers, "machine_labels", count), found
+
+
 def _documents(
-    given: Given, contents: Sequence[Content], labels: Labels, votes: Sequence[Votes] | None
+    given: Given,
+    contents: Sequence[Content],
+    labels: Labels,
+    votes: Sequence[Votes] | None,
+    answers: Sequence[tuple[str, ...] | None],
 ) -> list[Document]:
     count = len(contents)
     if count != len(labels.rows):
@@ -139,8 +163,6 @@ def _documents(
     selected = _one_for_each(given.selected, "selected", count)
     before = _one_for_each(given.before_check, "before_check", count)
     before = read_labels(before, False, [ONLY_BLANK]).rows
-    answers = _one_for_each(given.machine_labels, "machine_labels", count)
-    answers = read_labels(answers, False, [ONLY_BLANK]).rows
     picks = {None: "", False: "", True: UNKNOWN_PICK} | {pick: pick for pick in PICKS}
     if others := [mark for mark in selected if mark not in list(picks)]:
         raise TermKernelError(
@@ -158,7 +180,7 @@ def _documents(
             picked=picks[selected[position]],
             votes=votes[position] if votes else (),
             before_check=None if was is None else as_one_cell(list(map(name_of, was))),
-            machine_labels=None if answer is None else tuple(sorted(map(name_of, answer))),
+            machine_labels=answer,
         )
         for position, ((text, fields), row, was, answer) in enumerate(
             zip(contents, labels.rows, before, answers, strict=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termkernel.data.files import Files
 from termkernel.data.labels import are_tick_columns
-from termkernel.data.records import LABEL, columns_of
+from termkernel.data.records import LABEL, MACHINE, columns_of
 from termkernel.data.sheets import AGREED, BATCH, PICKED, SOURCE
 from termkernel.io.handing_back import write_table
 from termkernel.io.notes import Notes
@@ -29,6 +29,7 @@ def write_sheet(
     Return where an edited `target` was kept.
     """
     columns = columns_of(files.layouts, [name for name in (PICKED, BATCH) if name not in added])
+    columns.pop(MACHINE, None)  # it would sway whoever fills in the sheet
     if LABEL not in columns:
         names = enumerate(label_names or ["label"])
         columns |= {LABEL._replace(position=position): name for position, name in names}

@@ -27,6 +27,7 @@ _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?:{_PYTHON_STRING.pattern})[,\s]*)+[\
 _BARE_LIST = re.compile(r"""[\[{]\s*+([^\[\]{}"'][^\[\]{}"]*)[\]}]""")
 # What a spreadsheet shows in place of a formula's value, in several languages.
 _ERROR = re.compile(r"#(N/[ABD]|NV|Н/Д|[¡¿]?[A-ZА-Я/0]{3,}[!?])|Err:\d{3}")
+_MALFORMED = (ValueError, SyntaxError, TypeError, RecursionError)
 _YES = {"1", "true", "yes", "y", "x"}
 _NO = {"0", "false", "no", "n"}
 
@@ -54,6 +55,22 @@ def read_labels(
         return [_ticked(table, row, names, ticks) for row, ticks in by_row]
     by_column = [_column_labels(table, rows, c, cells[c], separator) for c in columns]
     return list(map(_united, zip(*by_column, strict=True)))
+
+
+def machine_answer(cell: Any, separator: str | None = None) -> Labels:
+    """The names in a machine's cell, be they classes or not. Nothing in it is an error."""
+    if not isinstance(cell, list | dict):
+        cell = restored(cell_text(cell)).strip()
+        if not cell or _ERROR.fullmatch(cell):
+            return None
+    try:
+        return _items(_parsed(cell, _unescaped(separator), True) if isinstance(cell, str) else cell)
+    except _MALFORMED:
+        return (cell_text(cell),)
+
+
+def _unescaped(separator: str | None) -> str | None:
+    return separator and separator.replace(r"\n", "\n").replace(r"\t", "\t")
 
 
 def are_tick_columns(table: Table, columns: Sequence[int]) -> bool:
@@ -84,14 +101,14 @@ def _column_labels(
 ) -> list[Labels]:
     if holds_decisions(cells):
         return read_decisions(table, rows, cells)
-    separator = separator and separator.replace(r"\n", "\n").replace(r"\t", "\t")
+    separator = _unescaped(separator)
     # "[urgent]" is a name, unless other cells hold several names in their brackets.
     bare = any(len(_bare_items(cell, separator)) > 1 for cell in cells if isinstance(cell, str))
     labels: list[Labels] = []
     for row, cell in zip(rows, cells, strict=True):
         try:
             items = _items(_parsed(cell, separator, bare) if isinstance(cell, str) else cell)
-        except (ValueError, SyntaxError, TypeError, RecursionError):
+        except _MALFORMED:
             raise TermKernelError(
                 f"{table.place(row)}: {listed([cell])} is neither a label nor a list of labels "
                 'such as ["billing", "refund"].'

@@ -1,12 +1,14 @@
 """Bringing labels to rows: a later file fills or corrects the same row of an earlier one."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from termkernel.data.classes import class_key
 from termkernel.data.coders import majority
-from termkernel.data.columns import text_reader
+from termkernel.data.columns import find_column, text_reader
 from termkernel.data.dataset import Part
-from termkernel.data.records import Key, Layout, Record
+from termkernel.data.label_checks import ID_NAME
+from termkernel.data.records import MACHINE, Key, Layout, Record
 from termkernel.data.same_row import Match, find_same_rows
 from termkernel.data.sheets import (
     BATCH,
@@ -16,8 +18,9 @@ from termkernel.data.sheets import (
     UNKNOWN_PICK,
     as_one_cell,
 )
+from termkernel.errors import TermKernelError
 from termkernel.io.notes import listed
-from termkernel.io.table import is_blank
+from termkernel.io.table import is_blank, tidy
 from termkernel.options import option
 
 
@@ -39,9 +42,13 @@ def merge(
         _review_skipped_rows(earlier, later[0].layout)
     names = {record.document.id for record in earlier}
     matches = find_same_rows(earlier, later, id_column, group_column)
+    for_twins = []
     for record, match in zip(later, matches, strict=True):
         if match.position is not None:
             earlier[match.position] = _merged(earlier[match.position], record)
+            continue
+        if match.lookalike is not None and match.differs_in is None and _is_only_answer(record):
+            for_twins.append(record)
             continue
         if match.lookalike is not None and record.document.labelled:
             _note_lookalike(record, earlier[match.lookalike], match)
@@ -52,6 +59,57 @@ def merge(
             name = f"{record.layout.table.name}:{record.row.number}"
         names.add(name)
         earlier.append(record._replace(document=record.document._replace(id=name)))
+    _answer_twins(earlier, for_twins)
+
+
+def merge_answers(
+    earlier: list[Record], answers: Sequence[Record], layout: Layout, id_column: str | None
+) -> None:
+    """Bring a machine's answers to the rows that have their IDs."""
+    key = _shared_id(earlier, layout, id_column)
+    by_id = {_id(record, key): position for position, record in enumerate(earlier)}
+    for record in answers:
+        if (name := _id(record, key)) and name in by_id:
+            earlier[by_id[name]] = _with_machine_label(earlier[by_id[name]], record)
+        elif record.document.machine_labels is not None:
+            what = "answers whose ID no row with a text has, skipped"
+            layout.table.notes.count(what, record.row.number, warn=True)
+
+
+def _shared_id(earlier: Sequence[Record], layout: Layout, id_column: str | None) -> Key:
+    """The named column, or the first whose values tell the earlier rows apart."""
+    if id_column:
+        return layout.keys[find_column(layout.table, id_column, "id_column")]
+    others = [key for key in layout.keys if key.name]
+    for key in (key for key in others if ID_NAME.fullmatch(key.name) or len(others) == 1):
+        names = [name for record in earlier if (name := _id(record, key))]
+        if names and len(set(names)) == len(names):
+            return key
+    raise TermKernelError(
+        f"{layout.table.name} has a machine's labels, but neither the texts nor a column of IDs "
+        f"that another file has too. Add one of them, or name it with {option('id_column')}."
+    )
+
+
+def _id(record: Record, key: Key) -> str:
+    """A table with blanks may have turned 17 into 17.0."""
+    return tidy(record.cells.get(key)).removesuffix(".0")
+
+
+def _is_only_answer(record: Record) -> bool:
+    layout = record.layout
+    return layout.machine is not None and not layout.label and not layout.sheet
+
+
+def _answer_twins(earlier: list[Record], answers: Sequence[Record]) -> None:
+    """A machine has read only the text, so its answer holds for each row that has it."""
+    twins = defaultdict(list)
+    for position, record in enumerate(earlier if answers else ()):
+        twins[tidy(record.document.text)].append(position)
+    for record in answers:
+        for position in twins[tidy(record.document.text)]:
+            if earlier[position].document.machine_labels is None:
+                earlier[position] = _with_machine_label(earlier[position], record)
 
 
 def review_sheet(earlier: Sequence[Record], sheet: Sequence[Record], has_class_list: bool) -> None:
@@ -106,7 +164,7 @@ def _note_lookalike(record: Record, lookalike: Record, match: Match) -> None:
 
 
 def _merged(old: Record, new: Record) -> Record:
-    merged = _with_picking(_with_fields(old, new), new)
+    merged = _with_machine_label(_with_picking(_with_fields(old, new), new), new)
     # `check` lists a row with its batch, and so shows that it came after that batch's sheet.
     is_outdated = old.is_ruled and not new.is_ruled and 0 < new.document.batch <= old.document.batch
     if not _brings_label(new) or (is_outdated and not new.document.votes):
@@ -138,6 +196,20 @@ def _with_fields(old: Record, new: Record) -> Record:
     }
     document = old.document._replace(group=old.document.group or new.document.group)
     return old._replace(document=document, changes={**old.changes, **gained})
+
+
+def _with_machine_label(old: Record, new: Record) -> Record:
+    before, answer = old.document.machine_labels, new.document.machine_labels
+    if answer is None or (before is not None and new.layout.sheet):  # that has only a copy
+        return old
+    if before is not None and as_one_cell(before) != as_one_cell(answer):
+        what = (
+            "a machine's labels that replace earlier ones. If they are people's, give their column "
+            "another name"
+        )
+        new.layout.table.notes.count(what, new.row.number, warn=True)
+    document = old.document._replace(machine_labels=answer)
+    return old._replace(document=document, changes={**old.changes, MACHINE: new.cells[MACHINE]})
 
 
 def _with_picking(old: Record, new: Record) -> Record:

@@ -8,7 +8,8 @@ from typing import Any
 from termkernel.data.class_file import class_list_of
 from termkernel.data.dataset import Dataset, Schema
 from termkernel.data.fields import Field, is_table, names_of
-from termkernel.data.files import Files, read_files
+from termkernel.data.files import Files, check_machine_column, read_files
+from termkernel.data.machine_labels import as_classes
 from termkernel.data.records import Record
 from termkernel.data.rows import SizeCheck
 from termkernel.data.settling import check_can_be_learned, described, settled
@@ -22,7 +23,7 @@ Paths = Path | str | Sequence[Path | str]
 
 
 def read_dataset(path: Paths, *, check_size: SizeCheck | None = None, **given: Any) -> Dataset:
-    """Data to learn from, with the `ReadOptions` given. A list of classes stands in for labels."""
+    """Data to learn from, with the `ReadOptions` given. It need not have people's labels."""
     options = ReadOptions(**given)
     dataset, _ = read_with_files(path, options, options.classes is None, check_size)
     check_can_be_learned(dataset)
@@ -38,7 +39,9 @@ def read_with_files(
     class_list = class_list_of(options)
     listed = class_list.names if class_list else []
     files = Files(listed_classes=listed, check_size=check_size)
+    needs_test_rows, labelled = labelled, labelled and not options.machine_label
     read_files(paths, options, "train", labelled, files)
+    check_machine_column(files, options.machine_label)
     name = files.name
     if labelled and not any(each.part == "train" and each.labels for each in files.documents):
         advice = " Put the text files into one folder for each class." if paths[0].is_dir() else ""
@@ -49,7 +52,7 @@ def read_with_files(
     test = _add_test_file(files, options) if options.test else files
     notes += test.all_notes if options.test else []
     has_split = options.test or options.split_column
-    if labelled and has_split and all(each.part != "test" for each in files.documents):
+    if needs_test_rows and has_split and all(each.part != "test" for each in files.documents):
         raise TermKernelError(f"{test.name} has no test documents with both a text and a label.")
 
     notes.append(Notes(name))
@@ -96,11 +99,13 @@ def read_test_set(
         second_header=schema.second_header,
     )
     read_files(paths, options, "test", True, files)
+    check_machine_column(files, options.machine_label)
     if options.has_fields:
         with_fields(files, schema.fields, options, files.on_all)
     dataset = Dataset.of(files.documents, schema=schema)
     dataset = _as_the_model_names_them(dataset, files.class_names)
-    return described(dataset, single_label, [*files.all_notes, Notes(files.name)])
+    notes = [*files.all_notes, Notes(files.name)]
+    return described(as_classes(dataset, single_label, notes[-1]), single_label, notes)
 
 
 def _check_split(paths: Sequence[Path], options: ReadOptions) -> None:
@@ -142,5 +147,9 @@ def _as_the_model_names_them(dataset: Dataset, class_names: Sequence[str]) -> Da
     known = set(dataset.schema.names) - {"-1"}
     if known <= numbers.keys() or not known <= set(numbers.values()):
         return dataset
-    labels = [tuple(numbers.get(name, name) for name in row) for row in dataset.labels]
-    return replace(dataset, labels=labels)
+
+    def numbered(labels: Sequence[str]) -> tuple[str, ...]:
+        return tuple(numbers.get(name, name) for name in labels)
+
+    answers = [each and numbered(each) for each in dataset.machine_labels]
+    return replace(dataset, labels=list(map(numbered, dataset.labels)), machine_labels=answers)

@@ -26,10 +26,11 @@ class Key(NamedTuple):
 
     name: str  # in lower case; empty for the text and the labels
     position: int = 0  # among the columns of this name or role
-    role: str = ""  # "text", "label", or empty
+    role: str = ""  # "text", "label", "machine", or empty
 
 
 LABEL = Key("", 0, "label")
+MACHINE = Key("", 0, "machine")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class Layout:
     text: Sequence[int] = ()
     label: Sequence[int] = ()
     has_coder_columns: bool = False  # each label column is a coder's, and not a class's
+    machine: int | None = None  # the column of a machine's labels
 
     def names(self, indices: Sequence[int]) -> list[str]:
         return [tidy(self.table.columns[index]) for index in indices]
@@ -57,6 +59,8 @@ class Layout:
                 keys.append(Key("", self.text.index(index), "text"))
             elif index in self.label:
                 keys.append(Key("", self.label.index(index), "label"))
+            elif index == self.machine:
+                keys.append(MACHINE)
             else:
                 keys.append(Key(name, seen[name]))
                 seen[name] += 1

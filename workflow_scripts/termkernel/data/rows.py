@@ -19,6 +19,7 @@ from termkernel.data.labels import (
     apply_answers,
     are_tick_columns,
     find_answers,
+    machine_answer,
     read_labels,
     with_class_names,
 )
@@ -72,7 +73,7 @@ def table_records(
     if has_column(table, options.group_column):  # another file may give the rows their groups
         group = _optional_column(table, options.group_column, "group_column")
     entries, answers = _entries(layout, options, known, check_size)
-    _note_columns(layout, {split, key, group, answers, *_field_columns(table, options)})
+    _note_columns(layout, {split, key, group, answers, *field_columns(table, options)})
     warn_of_lost_columns(table)
     bookkeeping = _Bookkeeping(layout, known.by_number)
 
@@ -96,6 +97,7 @@ def table_records(
             batch=bookkeeping.batch(row),
             votes=votes,
             before_check=bookkeeping.before_check(row, labels),
+            machine_labels=_answer(row, layout, options, known),
         )
         records.append(Record(document, row, layout, label_was=bookkeeping.label_was(row)))
     _check_labels(
@@ -105,6 +107,24 @@ def table_records(
         whole,
     )
     return records
+
+
+def answer_records(layout: Layout, options: ReadOptions, known: KnownClasses) -> list[Record]:
+    """Of a table with a machine's labels and IDs, and no texts."""
+    assert layout.machine is not None
+    layout.table.notes.add(f"a machine's labels from {listed(layout.names([layout.machine]))}")
+    blank = Document("", "", (), "unlabelled")
+    return [
+        Record(blank._replace(machine_labels=_answer(row, layout, options, known)), row, layout)
+        for row in layout.table.rows
+    ]
+
+
+def _answer(row: Row, layout: Layout, options: ReadOptions, known: KnownClasses) -> Labels:
+    if layout.machine is None:
+        return None
+    answer = machine_answer(row.cells[layout.machine], options.separator)
+    return with_class_names(answer, known.by_number, False) if known.by_number else answer
 
 
 def has_column(table: Table, name: str | None) -> bool:
@@ -296,7 +316,7 @@ def _optional_column(table: Table, name: str | None, setting: str) -> int | None
     return None if name is None else find_column(table, name, setting)
 
 
-def _field_columns(table: Table, options: ReadOptions) -> list[int]:
+def field_columns(table: Table, options: ReadOptions) -> list[int]:
     asked = [
         *options.column,
         *(each.rpartition(":")[0] for each in options.column),
@@ -307,7 +327,7 @@ def _field_columns(table: Table, options: ReadOptions) -> list[int]:
 
 def _note_columns(layout: Layout, others: set[int | None]) -> None:
     table = layout.table
-    used = {*layout.text, *layout.label, *others}
+    used = {*layout.text, *layout.label, layout.machine, *others}
     names = layout.names([index for index in range(len(table.columns)) if index not in used])
     unused = [name for name in names if name and column_name(name) not in OUR_COLUMNS]
     parts = [f"text from {listed(layout.names(layout.text))}" if layout.text else "no text"]
@@ -317,6 +337,8 @@ def _note_columns(layout: Layout, others: set[int | None]) -> None:
         parts.append(
             f"no labels, unless {option('label')} names their column, the same in every file"
         )
+    if layout.machine is not None:
+        parts.append(f"a machine's labels from {listed(layout.names([layout.machine]))}")
     if unused:
         parts.append(f"not used: {listed(unused, 10)}")
     table.notes.add("; ".join(parts))

@@ -9,13 +9,16 @@ from termkernel.data.classes import class_names
 from termkernel.data.dataset import Dataset, Description
 from termkernel.data.fields import Content
 from termkernel.data.giveaways import giveaway_warnings
+from termkernel.data.machine_labels import as_classes, gives_one_label, with_machines_classes
 from termkernel.errors import TermKernelError
 from termkernel.io import limits
 from termkernel.io.notes import Notes, listed
 from termkernel.options import option
 
 
-def settled(dataset: Dataset, multi_label: bool, notes: Sequence[Notes]) -> Dataset:
+def settled(
+    dataset: Dataset, multi_label: bool, notes: Sequence[Notes], class_type: type = str
+) -> Dataset:
     """The last of the `notes` is for the data as a whole, and has its name.
 
     The schema comes with classes only if they are more than names, as numbers and a matrix's are.
@@ -23,6 +26,7 @@ def settled(dataset: Dataset, multi_label: bool, notes: Sequence[Notes]) -> Data
     own = notes[-1]
     if not dataset.schema.classes:
         dataset = _with_named_classes(dataset, own)
+    dataset = with_machines_classes(dataset, class_type, own)
     schema = dataset.schema
     if len(schema.classes) > limits.MAX_CLASSES:
         raise TermKernelError(
@@ -43,7 +47,8 @@ def settled(dataset: Dataset, multi_label: bool, notes: Sequence[Notes]) -> Data
             f"{corrected:,} label(s) were changed where `check` doubted them. That would flatter "
             "any score, so scores are measured on the labels as they were"
         )
-    return described(dataset, counts <= {1} and not multi_label, notes)
+    single_label = not multi_label and (counts == {1} if counts else gives_one_label(dataset))
+    return described(as_classes(dataset, single_label, own), single_label, notes)
 
 
 def described(dataset: Dataset, single_label: bool, notes: Sequence[Notes]) -> Dataset:
@@ -59,9 +64,10 @@ def described(dataset: Dataset, single_label: bool, notes: Sequence[Notes]) -> D
 
 
 def check_can_be_learned(dataset: Dataset) -> None:
-    """A list of the classes stands in for labels."""
+    """A list of the classes stands in for people's labels, and so do a machine's."""
     name = dataset.description.name
-    kinds = set(dataset.part("train").labels)
+    training = dataset.take(dataset.is_in("train", "unlabelled"))
+    kinds = {*training.labelled().labels, *(x for x in training.machine_labels if x is not None)}
     if len(kinds) == 1 and not dataset.class_list:
         raise TermKernelError(
             f"{name} has only one class to train on: every labelled document is "

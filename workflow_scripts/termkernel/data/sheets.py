@@ -20,6 +20,7 @@ WHY_LISTED = "why_listed"
 SIMILAR = "similar_rows"
 LABEL_WAS = "label_was"
 BEFORE_CHECK = "before_check"  # in a table from `read`: the label that was corrected
+MACHINE_LABEL = "machine_label"  # in a table from `read`
 AGREED = "agreed_label"  # the label column of a sheet from `check`, if each coder has a column
 TIE = "(tie)"  # as `label_was`, where the coders have no majority
 ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}

@@ -33,7 +33,7 @@ def choose_fields(files: Files, options: ReadOptions, notes: Notes) -> list[Fiel
         asked.append((options.vectors, "vector"))
     for asked_name, kind in asked:
         key, name = _find(files, asked_name, "vectors" if kind == "vector" else "column")
-        if key.role == "label":
+        if key.role in ("label", "machine"):
             raise TermKernelError(
                 f"{listed([name])} holds the labels, so it cannot be learned from."
             )

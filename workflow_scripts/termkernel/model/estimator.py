@@ -158,7 +158,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         check_accuracy(self.accuracy)
         settings = load_settings(self.config or {})
         options = read_options(settings, self.classes, self.multi_label)
-        if y is None and coders is None and options.classes is None:
+        if y is None and coders is None and options.classes is None and machine_labels is None:
             raise TermKernelError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
