@@ -146,8 +146,9 @@ def test_hundreds_of_rows_with_one_text(save, numbered, rows):
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save, seed):
+def test_splitting_shuffling_and_exporting_again_lose_and_misplace_nothing(save, seed, monkeypatch):
     """Each ticket has labels of its own, so a label shows whether it is where it belongs."""
+    monkeypatch.setattr("termkernel.data.overruling.HONEST_ERRORS", 1)  # these change at random
     rng = random.Random(seed)
     words = ["thanks", "help", "Form 7: wrong address", "Form 9: wrong address", "late", "lost"]
     # IDs start again each month, and tickets differ in at least one of the three.

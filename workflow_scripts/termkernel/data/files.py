@@ -29,6 +29,7 @@ from termkernel.data.columns import (
 from termkernel.data.dataset import Document, Part
 from termkernel.data.fingerprint import corpus_files
 from termkernel.data.merging import merge, merge_answers, review_sheet, with_rulings
+from termkernel.data.overruling import demote_overruled
 from termkernel.data.records import Key, Layout, Record
 from termkernel.data.rows import (
     KnownClasses,
@@ -116,6 +117,8 @@ def read_files(
     for layout, records in answers.items():
         merge_answers(files.records, records, layout, options.id_column)
         files.layouts.append(layout)
+    if not options.coders:
+        demote_overruled(files.records, files.layouts)
     check_blank_random_rows(files.name, files.documents, options.multi_label)
     if options.group_column:
         _check_groups(files, options.group_column)

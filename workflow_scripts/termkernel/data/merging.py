@@ -249,6 +249,7 @@ def _with_label(old: Record, new: Record) -> Record:
         document=document,
         changes={**old.changes, **cleared, **given},
         is_ruled=new.is_ruled,
+        history=(*old.labellings, *new.labellings),
     )
 
 

@@ -67,6 +67,14 @@ class Layout:
         return keys
 
 
+class Labelling(NamedTuple):
+    """What one file says of a row."""
+
+    layout: Layout
+    labels: tuple[str, ...]
+    picked: str
+
+
 class Record(NamedTuple):
     document: Document
     row: Row
@@ -74,6 +82,15 @@ class Record(NamedTuple):
     changes: Mapping[Key, Any] = {}  # the cells that a later file has filled or corrected
     label_was: str | None = None  # in a sheet of `check`: the label when the row was listed
     is_ruled: bool = False  # a sheet from `check` has corrected it, which overrules its coders
+    history: tuple[Labelling, ...] = ()  # its `labellings`, once a later file has given one
+
+    @property
+    def labellings(self) -> tuple[Labelling, ...]:
+        """Of each file that has labelled it, in their order."""
+        if self.history or not self.document.labelled:
+            return self.history
+        picked = self.document.picked if Key(PICKED) not in self.changes else ""
+        return (Labelling(self.layout, self.document.labels, picked),)
 
     @property
     def place(self) -> str:

@@ -32,6 +32,7 @@ from termkernel.data.sheets import (
     PICKED,
     TIE,
     UNKNOWN_PICK,
+    UNLABELLED,
     as_one_cell,
     classes_in,
     column_name,
@@ -165,7 +166,7 @@ class _Bookkeeping:
         if (was := self.label_was(row)) is None:
             return None
         was_doubted = self._likelier is None or _cell_key(row, self._likelier)
-        is_changed = labels is not None and was not in (TIE, as_one_cell(labels))
+        is_changed = labels is not None and was not in (TIE, UNLABELLED, as_one_cell(labels))
         return was if was_doubted and is_changed else None
 
 

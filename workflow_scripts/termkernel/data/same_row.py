@@ -20,7 +20,7 @@ from dateutil import parser
 
 from termkernel.data.label_checks import ID_NAME
 from termkernel.data.records import Key, Layout, Record
-from termkernel.data.sheets import OUR_COLUMNS, SOURCE, as_one_cell
+from termkernel.data.sheets import OUR_COLUMNS, SOURCE, UNLABELLED, as_one_cell
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import listed
 from termkernel.io.table import file_of_place, folded, is_blank, tidy
@@ -337,7 +337,9 @@ def _label(record: Record) -> str | None:
 
 def _label_before(record: Record) -> str | None:
     """The label that the earlier row has if nothing has happened to it since."""
-    return record.label_was if record.layout.sheet else _label(record)
+    if not record.layout.sheet:
+        return _label(record)
+    return None if record.label_was == UNLABELLED else record.label_was
 
 
 def is_same_value(one: str, other: str) -> bool:

@@ -23,11 +23,13 @@ BEFORE_CHECK = "before_check"  # in a table from `read`: the label that was corr
 MACHINE_LABEL = "machine_label"  # in a table from `read`
 AGREED = "agreed_label"  # the label column of a sheet from `check`, if each coder has a column
 TIE = "(tie)"  # as `label_was`, where the coders have no majority
+UNLABELLED = "(unlabelled)"  # as `label_was`, where there was only a machine's
 ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}
 OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, *ONLY_FROM_CHECK}
 UNKNOWN_PICK = "unknown"  # it counts as chosen, which can only make the claims more cautious
 REVIEWED = "reviewed"  # among the rows that `predict` left blank
-PICKS = ("random", "typical", "unsure", "likely", REVIEWED, UNKNOWN_PICK)
+DOUBTED = "doubted"  # by `check`, among the rows that have only a machine's label
+PICKS = ("random", "typical", "unsure", "likely", REVIEWED, DOUBTED, UNKNOWN_PICK)
 NO_CLASS = "none"  # in a sheet, where a text can have several labels
 
 SheetKind = Literal["suggest", "check"]
