@@ -19,7 +19,6 @@ from messages import says
 from project import CHECKOUT
 from termkernel import TermKernelClassifier, TermKernelError, estimate
 from termkernel.claims import quantifier
-from termkernel.model import out_of_fold
 
 pytestmark = pytest.mark.filterwarnings("ignore:more labels are needed")
 
@@ -187,7 +186,7 @@ def test_a_sample_that_is_balanced_within_a_group_is_corrected_for_label_shift()
 
 
 def test_labels_beyond_the_kept_rows_count_too(monkeypatch):
-    monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 40)
+    monkeypatch.setattr("termkernel.model.folds.MOST_CALIBRATION_ROWS", 40)
     model = fitted(ROWS[:600])
     found = estimate(model, ROWS.text[600:]).loc["hit"]
     assert found.high - found.low < 0.125  # 40 labels alone would give 0.29

@@ -18,7 +18,6 @@ from termkernel.claims.calibration import calibrate
 from termkernel.claims.intervals import effective_fraction, overlap_factor, proportion
 from termkernel.claims.scorecard import Scorecard
 from termkernel.decision import CERTAIN
-from termkernel.model import out_of_fold
 from termkernel.svm.least_squares import solve_with_leave_one_out
 
 TICKETS = pd.read_csv(CHECKOUT / "examples" / "tickets.csv")
@@ -179,7 +178,7 @@ def test_copies_prove_nothing_and_shuffled_labels_promise_nothing(method):
 
 @pytest.mark.parametrize("method", ["AUTO", "LINEAR"])
 def test_of_many_rows_a_part_is_held_out(method, monkeypatch):
-    monkeypatch.setattr(out_of_fold, "MOST_CALIBRATION_ROWS", 50)
+    monkeypatch.setattr("termkernel.model.folds.MOST_CALIBRATION_ROWS", 50)
     expected = TermKernelClassifier(method, calibrate=True).fit(TEXTS, QUEUES).expected_
     assert (expected["rows"], len(expected["classes"])) == (50, 4)
     assert expected["accuracy"]["value"] > 0.6

@@ -161,7 +161,7 @@ def test_of_very_many_texts_only_the_words_are_all_counted(model, monkeypatch):
         return count_terms(texts, tokeniser, verbose)
 
     monkeypatch.setattr(counts, "count_terms", counting)
-    monkeypatch.setattr("termkernel.model.out_of_fold.MOST_CALIBRATION_ROWS", 300)
+    monkeypatch.setattr("termkernel.model.folds.MOST_CALIBRATION_ROWS", 300)
     fitted = large(config={"tokeniser": {"stemmer": "english"}}).fit(TEXTS, LABELS)
     assert max(size for size, characters in counted if characters) == 400
     assert fitted.model_.views[0].tokeniser.stemmed_by

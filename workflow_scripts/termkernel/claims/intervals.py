@@ -152,6 +152,15 @@ def proportion(marks: np.ndarray, trials: float) -> Estimate:
     return Estimate(fraction, *map(float, bounds(fraction * trials, trials)))
 
 
+def paired_difference(gains: np.ndarray, trials: float) -> Estimate:
+    """Of two proportions, by Bonett and Price. Each row's gain is 1, 0 or -1."""
+    rows = trials + IMAGINED_ROWS
+    won, lost = (((gains == sign).mean() * trials + 1) / rows for sign in (1, -1))
+    reach = scipy.special.ndtri(1 - LEVEL / 2) * np.sqrt((won + lost - (won - lost) ** 2) / rows)
+    ends = np.clip([won - lost - reach, won - lost + reach], -1, 1)
+    return Estimate(float(gains.mean()), *ends.tolist())
+
+
 @dataclass(frozen=True)
 class Jackknife:
     """The test documents, dealt into blocks that are left out one at a time."""

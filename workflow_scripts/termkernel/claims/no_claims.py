@@ -10,9 +10,10 @@ USEFUL_LABELS = 100  # an interval for a proportion is then within ±10 points
 
 def why_no_claims(accuracy: float | None = None) -> str:
     return (
-        "With no labels, a model's predictions are guesses. It has no probabilities, states no "
-        "expected accuracy, keeps no promise and gives no interval for a share. An accuracy and "
-        f"the shares take {FEWEST_TEXTS} random labels, and about {USEFUL_LABELS} for ±10 points. "
+        "With no labels of yours, a model's predictions are guesses. It has no probabilities, "
+        "states no expected accuracy, keeps no promise and gives no interval for a share. An "
+        f"accuracy and the shares take {FEWEST_TEXTS} random labels, and about {USEFUL_LABELS} for "
+        "±10 points. "
         f"{what_a_promise_takes(accuracy or USUAL_PROMISE)}"
     )
 

@@ -1,7 +1,7 @@
 """One model's scores on labelled rows, with intervals: what `fit` expects, and `evaluate` finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -16,6 +16,7 @@ from termkernel.claims.intervals import (
     as_figure,
     bounds,
     effective_fraction,
+    paired_difference,
     proportion,
 )
 from termkernel.decision import assign
@@ -54,6 +55,16 @@ class Scorecard:
         marks = marks[among]
         trials = len(marks) * effective_fraction(marks, self.groups[among]) / self.overlap
         return as_figure(proportion(marks, trials) if trials else None)
+
+    def take(self, rows: np.ndarray) -> "Scorecard":
+        arrays = {name: vars(self)[name][rows] for name in ("decisions", "truth", "groups")}
+        return replace(self, **arrays)
+
+    def lead_over(self, other: "Scorecard") -> Estimate:
+        """In accuracy, on the same rows."""
+        gains = self.is_right.astype(int) - other.is_right
+        trials = len(gains) * effective_fraction(gains, self.groups) / self.overlap
+        return paired_difference(gains, trials)
 
     def classes(self) -> list[dict[str, Any]]:
         """Those that some row has, weakest first, with what they are taken for when missed."""

@@ -207,6 +207,10 @@ def fit(
             metavar="FOLDER", help="That run's folder, for --method best.", show_default="results"
         ),
     ] = None,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="METHOD", help="A slower method, which labels the other rows for this one."),
+    ] = None,
     encoder: Encoders = None,
     configfile: ConfigFile = None,
     accuracy: Annotated[
@@ -221,7 +225,7 @@ def fit(
     from termkernel.cli.fit import fit_file
 
     flags = as_settings(context, data, outdir=outdir, encoder=encoder_section(encoder))
-    fit_file(output, method, configfile, flags, cores(threads), calibrate, accuracy)
+    fit_file(output, method, teacher, configfile, flags, cores(threads), calibrate, accuracy)
 
 
 @app.command()

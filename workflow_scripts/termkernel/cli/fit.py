@@ -21,6 +21,7 @@ from termkernel.data.reading import read_dataset
 from termkernel.errors import NoLabelsError, TermKernelError, warn
 from termkernel.features.sample import Sample
 from termkernel.features.strings import NEEDS_PICKLE
+from termkernel.features.texts import Texts
 from termkernel.io.notes import listed
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.methods.definitions import define_method
@@ -29,12 +30,12 @@ from termkernel.model.explanation import describe_kernel_weights
 from termkernel.model.file import is_model, needed_encoders, save_model
 from termkernel.model.model import Model
 from termkernel.model.privacy import what_is_given_away
+from termkernel.model.speed import texts_a_second
 from termkernel.model.training import (
     DEFAULT_METHOD,
     Training,
     check_memory_so_far,
-    choose_method,
-    default_method,
+    choose_methods,
     train,
 )
 from termkernel.reporting.agreement import agreement_lines
@@ -51,6 +52,7 @@ METHOD_SECTIONS = ("definitions", "svm", "tokeniser", "encoder")
 def fit_file(
     output: Path,
     name: str | None,
+    teacher: str | None,
     configfile: Path | None,
     flags: dict[str, Any],
     threads: int,
@@ -65,7 +67,9 @@ def fit_file(
     check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
     check_writable(output)
     wants_winner = asks_for_winner(name, flags, settings)
-    name = None if wants_winner else method_for(name, flags, settings)
+    if teacher:  # it is the one that reads with --encoder
+        define_method(method_for(teacher, flags, settings) or teacher, settings)
+    name = None if wants_winner else method_for(name, {} if teacher else flags, settings)
     if name and define_method(name, settings).estimator:  # refuse it before any reading
         raise TermKernelError(f"{name}: {NEEDS_PICKLE}")
 
@@ -88,15 +92,15 @@ def fit_file(
         reason += f", with that run's settings{f' and {configfile} on top' if configfile else ''}"
     else:
         reason = "as asked" if name else "the default"
-        if dataset.class_list and not name:
+        if dataset.class_list and not (name or teacher):
             reason = "the default with a list of classes"
-        name = name or default_method(dataset)
-    print(f"Training {name}, {reason}.", flush=True)
-    training = Training.of(dataset, choose_method(dataset, name, settings), settings, threads)
+    method, teaching = choose_methods(dataset, name, teacher, settings)
+    print(f"Training {method.name}, {reason}.", flush=True)
+    training = Training.of(dataset, method, settings, threads, teacher=teaching)
     sample = training.sample
     model = train(training, expect=True, calibrate=calibrate, accuracy=accuracy)
     say(describe_kernel_weights(model), stream=sys.stdout)
-    if model.has_no_labels:
+    if model.has_no_labels and not model.taught:
         say([_describe_guesses(model, sample)], stream=sys.stdout)
     selected = int((dataset.is_labelled & dataset.is_selected).sum())
     if model.claims.why_no_answers:
@@ -109,12 +113,24 @@ def fit_file(
         stream=sys.stdout,
     )
     has_text = not dataset.schema.fields or dataset.schema.text_columns
-    if name == DEFAULT_METHOD and has_text and len(sample.labels) <= FEW_LABELS:
+    has_few_labels = len(sample.with_machines.labels) <= FEW_LABELS
+    if method.name == DEFAULT_METHOD and has_text and has_few_labels and not teacher:
         print(
             f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
             '(extra "embed").'
         )
     say(expectations(model, selected), stream=sys.stdout)
+    if sample.teacher:
+        say([_describe_speeds(model, training, sample.teacher.rows.texts)], stream=sys.stdout)
+
+
+def _describe_speeds(student: Model, training: Training, texts: Texts) -> str:
+    teacher, _ = training.first_learner.with_scores
+    fast, slow = (float(f"{texts_a_second(each, texts):.2g}") for each in (student, teacher))
+    return (
+        f"{teacher.method} labelled {len(texts.rows):,} rows. On one core here, the model predicts "
+        f"about {fast:,.0f} texts a second, and {teacher.method} {slow:,.0f}."
+    )
 
 
 def _with_settings_of(

@@ -68,11 +68,16 @@ class Seen(NamedTuple):
 
     def positions(self, rows: Iterable[Content]) -> np.ndarray:
         """Each row's position in the arrays, or -1."""
-        prints = fingerprints(row.identity for row in rows)
-        if not len(self.fingerprints):
-            return np.full(len(prints), -1)
-        positions = np.searchsorted(self.fingerprints, prints) % len(self.fingerprints)
-        return np.where(self.fingerprints[positions] == prints, positions, -1)
+        return positions_among(self.fingerprints, rows)
+
+
+def positions_among(ascending: np.ndarray, rows: Iterable[Content]) -> np.ndarray:
+    """Each row's position among some fingerprints, or -1."""
+    prints = fingerprints(row.identity for row in rows)
+    if not len(ascending):
+        return np.full(len(prints), -1)
+    positions = np.searchsorted(ascending, prints) % len(ascending)
+    return np.where(ascending[positions] == prints, positions, -1)
 
 
 def duplicate_groups(texts: Iterable[str]) -> np.ndarray:

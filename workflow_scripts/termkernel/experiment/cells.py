@@ -86,7 +86,7 @@ def _with_confidence(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The decisions, and the `probability` that a model from `fit` would give each."""
     single = model.single_label
-    decisions, margins = model.both_margins(model.matrices(tested), tested.threads)
+    decisions, margins = model.both_margins(tested, model.matrices(tested))
     calibration = calibrate(scores.margins, labels[scores.rows], single)
     probabilities = calibration.probabilities(margins, decisions, single)
     return decisions, confidence_of(assign(decisions, single), probabilities, single)

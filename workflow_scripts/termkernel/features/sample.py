@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +18,30 @@ from termkernel.features.tokeniser import Tokeniser
 from termkernel.seeds import USUAL_SEED
 
 
+class MachineRows(NamedTuple):
+    """Rows of the pool that have a machine's label, and no person's."""
+
+    texts: Texts
+    labels: np.ndarray
+    groups: np.ndarray | None = None  # numbered as the sample's are, and None just if those are
+
+    def without(self, groups: np.ndarray) -> "MachineRows | None":
+        if self.groups is None:
+            return self
+        kept = ~np.isin(self.groups, groups)
+        rows = MachineRows(self.texts.take(kept), self.labels[kept], self.groups[kept])
+        return rows if kept.any() else None
+
+
+class Teacher(NamedTuple):
+    """A method of ours as the machine. It labels its `rows` anew for each sample that it learns."""
+
+    method: Method
+    rows: MachineRows
+    unlabelled: Texts  # these two are as in `Sample`
+    pooled: dict[str, FittedView]
+
+
 @dataclass(frozen=True)
 class Sample:
     texts: Texts
@@ -31,6 +55,8 @@ class Sample:
     descriptions: list[list[str]] | None = None  # per category, if a list has given the classes
     # The rows whose out-of-fold scores, as new texts, are wanted from a learner that has them.
     calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
+    machine: MachineRows | None = None
+    teacher: Teacher | None = None  # with one, it is the teacher that learns from the `machine`
     # Only for what is said of a model: no learner sees these.
     origins: np.ndarray | None = None  # each row's `Origin`
     families: np.ndarray | None = None  # the `groups` before they were put in blocks of time
@@ -43,8 +69,17 @@ class Sample:
     has_machine_label: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
+        """A machine's rows leave with the people's rows of their group."""
+        machine, teacher = self.machine, self.teacher
+        if machine or teacher:
+            gone = np.setdiff1d(self.group_numbers, self.group_numbers[rows])
+            machine = machine and machine.without(gone)
+            to_label = teacher and teacher.rows.without(gone)
+            teacher = teacher._replace(rows=to_label) if teacher and to_label else None
         return replace(
             self,
+            machine=machine,
+            teacher=teacher,
             texts=self.texts.take(rows),
             labels=self.labels[rows],
             groups=None if self.groups is None else self.groups[rows],
@@ -59,6 +94,34 @@ class Sample:
             votes=(),
             labels_before_check=None,
         )
+
+    def followed_by(self, machine: MachineRows) -> "Sample":
+        """With the machine's rows as labelled ones, for a learner. No claim may be made of it."""
+        are_grouped = self.groups is not None and machine.groups is not None
+        return Sample(
+            texts=replace(self.texts, rows=np.r_[self.texts.rows, machine.texts.rows]),
+            labels=np.vstack([self.labels, machine.labels]),
+            categories=self.categories,
+            single_label=self.single_label,
+            pool=self.pool,
+            unlabelled=self.unlabelled.take(~np.isin(self.unlabelled.rows, machine.texts.rows)),
+            pooled=self.pooled,
+            groups=np.r_[self.groups, machine.groups] if are_grouped else None,
+            descriptions=self.descriptions,
+            calibration_rows=self.calibration_rows,
+        )
+
+    @property
+    def for_teacher(self) -> Self:
+        assert self.teacher
+        _, _, unlabelled, pooled = self.teacher
+        return replace(
+            self, teacher=None, unlabelled=unlabelled, pooled=pooled, calibration_rows=np.arange(0)
+        )
+
+    @property
+    def with_machines(self) -> "Sample":
+        return self.followed_by(self.machine) if self.machine else self
 
     @property
     def before_check(self) -> Self:

@@ -6,17 +6,17 @@ slow libraries inside its functions, and lists them in `slow_imports`.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from termkernel.config.method import View
 from termkernel.parameters import NoParameters
-from termkernel.svm.blocks import Block, Predictor, Resources
+from termkernel.svm.blocks import Block, Matrix, Predictor, Resources
 
-RefitTermWeights = Callable[[np.ndarray], np.ndarray]  # M, from only these labelled rows
+RefitTermWeights = Callable[[Matrix, np.ndarray], np.ndarray]  # M, from some rows and their labels
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class RowSets:
     # the views know only from them. Probabilities and claims rest on their out-of-fold scores.
     calibration: np.ndarray
     class_names: np.ndarray  # the categories' names and descriptions: none, or some for each
+
+    @classmethod
+    def of(cls, *sizes: int) -> Self:
+        return cls(*np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]))
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,34 @@ class TrainingSet:
     # Per block, for a learner that chooses the kernel weights:
     trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited; or 0
     refit_term_weights: Sequence[RefitTermWeights | None]  # None where M has seen no label
+
+    def take(self, labelled: np.ndarray, unlabelled: np.ndarray, calibrated: bool) -> Self:
+        """With only these rows of the blocks and the classes' names. M is fitted anew.
+
+        If `calibrated`, the calibration rows stay too, and `labelled` has all their sources.
+        """
+        wanted = slice(None if calibrated else 0)
+        sets = [labelled, unlabelled, self.rows.calibration[wanted], self.rows.class_names]
+        rows = np.concatenate(sets)
+        blocks = [
+            block._replace(term_weights=refit(block.matrix[labelled], self.labels[labelled]))
+            if refit
+            else block
+            for block, refit in zip(self.blocks, self.refit_term_weights, strict=True)
+        ]
+        return replace(
+            self,
+            blocks=[block.take(rows) for block in blocks],
+            rows=RowSets.of(*map(len, sets)),
+            labels=self.labels[labelled],
+            copies=None if self.copies is None else _from_0(self.copies[labelled]),
+            groups=self.groups[labelled],
+            calibration_sources=np.searchsorted(labelled, self.calibration_sources[wanted]),
+        )
+
+
+def _from_0(numbers: np.ndarray) -> np.ndarray:
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 @dataclass(frozen=True)

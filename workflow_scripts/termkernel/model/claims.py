@@ -8,7 +8,7 @@ import numpy as np
 
 from termkernel.claims.agreement import model_agreement
 from termkernel.claims.calibrator import CalibrationRows, Calibrator, familiarity, known_in
-from termkernel.claims.intervals import FEWEST_TEXTS, overlap_factor
+from termkernel.claims.intervals import FEWEST_TEXTS, as_figure, overlap_factor
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import CrossPredictor, Quantifier
 from termkernel.claims.sampling import OF_CLASSES, Gaps, Moments, compare, signs_of
@@ -36,6 +36,7 @@ def make_claims(
     scores: OutOfFoldScores,
     calibrate: bool,
     accuracy: float | None,
+    of_teacher: OutOfFoldScores | None,
 ) -> Claims:
     """The `scores` are those of the sample as it was before any `check`."""
     rows = _calibration_rows(model, sample.before_check, scores)
@@ -74,7 +75,11 @@ def make_claims(
 
     expected = None
     if rows.is_random.sum() >= FEWEST_TEXTS:
-        expected = _expected(seen, sample, scores, rows, is_answered)
+        card = _scorecard(seen, sample, scores, rows)
+        expected = _expected(seen, sample, scores, rows, card, is_answered)
+        if model.taught:
+            random_rows = scores.rows[rows.is_random]
+            expected["machine"] = _beside_machine(model, sample, random_rows, card, of_teacher)
     return Claims(expected, calibrator, quantifier, novelty, no_sample)
 
 
@@ -124,25 +129,58 @@ def _among_seen(seen: Seen, method: Method, sample: Sample, rows: np.ndarray) ->
     return np.unique(seen.positions(texts.contents()))
 
 
-def _expected(
-    seen: Seen,
-    sample: Sample,
-    scores: OutOfFoldScores,
-    rows: CalibrationRows,
-    is_answered: np.ndarray | None,
-) -> dict[str, Any]:
-    """docs/confidence.md lists the keys."""
+def _scorecard(
+    seen: Seen, sample: Sample, scores: OutOfFoldScores, rows: CalibrationRows
+) -> Scorecard:
     is_random = rows.is_random
-    tested = scores.rows[is_random]
     trained = len(seen.copies) * (1 - scores.left_out_fraction)
-    card = Scorecard(
+    return Scorecard(
         rows.margins[is_random],
         rows.truth[is_random],
         sample.categories,
         sample.single_label,
         rows.groups[is_random],
-        overlap_factor(len(tested), trained),
+        overlap_factor(is_random.sum(), trained),
     )
+
+
+def _beside_machine(
+    model: Scorer,
+    sample: Sample,
+    tested: np.ndarray,
+    card: Scorecard,
+    of_teacher: OutOfFoldScores | None,
+) -> dict[str, Any]:
+    """The scores of the machine or the teacher, on the `tested` rows that it has answered."""
+    margins = np.full(sample.labels.shape, np.nan)
+    if of_teacher:
+        margins[of_teacher.rows] = of_teacher.margins
+    elif sample.machine_labels is not None:
+        has_label = sample.has_machine_label
+        margins[has_label] = 2.0 * sample.machine_labels[has_label] - 1
+    is_answered = ~np.isnan(margins[tested]).any(axis=1)
+    teacher = sample.teacher.method.name if sample.teacher else None
+    found = {"teacher": teacher, "weight": model.machine_weight, "rows": int(is_answered.sum())}
+    if is_answered.sum() < FEWEST_TEXTS:
+        return found
+    card = card.take(is_answered)
+    overlap = card.overlap if of_teacher else 1  # another machine has learned from no row here
+    machine = replace(card, decisions=margins[tested][is_answered], overlap=overlap)
+    lead = as_figure(card.lead_over(machine))
+    return found | machine.figures() | {"lead": lead, "classes": machine.classes()}
+
+
+def _expected(
+    seen: Seen,
+    sample: Sample,
+    scores: OutOfFoldScores,
+    rows: CalibrationRows,
+    card: Scorecard,
+    is_answered: np.ndarray | None,
+) -> dict[str, Any]:
+    """docs/confidence.md lists the keys."""
+    is_random = rows.is_random
+    tested = scores.rows[is_random]
     is_answered = None if is_answered is None else is_answered[is_random]
     expected = {"rows": len(tested), **card.figures(is_answered), "classes": card.classes()}
     if is_answered is not None:

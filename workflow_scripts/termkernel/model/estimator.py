@@ -33,7 +33,7 @@ from termkernel.model.file import Code, load_model, save_model
 from termkernel.model.fitting import cross_validate
 from termkernel.model.model import Model
 from termkernel.model.predicting import BatchPredictor, foreign_warning, text_batches
-from termkernel.model.training import DEFAULT_METHOD, Training, choose_method, train
+from termkernel.model.training import DEFAULT_METHOD, Training, choose_methods, train
 from termkernel.options import called_through
 from termkernel.seeds import USUAL_SEED
 
@@ -77,6 +77,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         columns are read as one text.
     random_state : int, RandomState or None, default=0
         Decides the folds, and the rows that are drawn from many. With None, fits differ a little.
+    teacher : str, optional
+        A slower and more accurate method, such as "AUTO-MAX". It labels the unlabelled texts, and
+        `method` learns from those labels too. The model holds nothing of the teacher.
 
     Attributes
     ----------
@@ -111,6 +114,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     multi_label: bool = False
     kinds: Mapping[str, str] | str | None = None
     random_state: Any = USUAL_SEED
+    teacher: str | None = None
 
     @called_through("function")
     def fit(
@@ -168,8 +172,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         dataset = dataset_of(given, options, self.kinds, more=unlabelled)
         check_can_be_learned(dataset)
         name = None if self.method == DEFAULT_METHOD else self.method
-        method = choose_method(dataset, name, settings)
-        training = Training.of(dataset, method, settings, self.threads, self._seed())
+        method, teacher = choose_methods(dataset, name, self.teacher, settings)
+        seed = self._seed()
+        training = Training.of(dataset, method, settings, self.threads, seed, teacher=teacher)
         model = train(training, calibrate=self.calibrate, accuracy=self.accuracy)
         _warn_of_lacking_claims(model, self.calibrate)
         self._model = model

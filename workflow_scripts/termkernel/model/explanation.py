@@ -97,9 +97,11 @@ def word_effects(model: Model, text: str) -> tuple[np.ndarray, dict[str, np.ndar
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
-    whole, *reduced = model.decide(Texts.of([text, *map(without, spans_of.values())]))
+    texts = Texts.of([text, *map(without, spans_of.values())])
+    whole, *reduced = replace(model, taught=None).decide(texts)
     words = [text[slice(*spans[0])].lower() for spans in spans_of.values()]
-    return whole, {word: whole - rest for word, rest in zip(words, reduced, strict=True)}
+    effects = {word: whole - rest for word, rest in zip(words, reduced, strict=True)}
+    return model.as_if_new(Texts.of([text]), np.array([whole]))[0], effects
 
 
 def describe_kernel_weights(model: Model) -> list[str]:

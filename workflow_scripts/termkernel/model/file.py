@@ -3,7 +3,6 @@
 docs/model-file.md is the schema. A change to it takes a new `FORMAT_VERSION` and a migration.
 """
 
-import importlib
 import json
 import os
 import zipfile
@@ -26,10 +25,10 @@ from termkernel.features.encoders.files import EXPORT
 from termkernel.features.texts import Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.io.arrays import HEADER, read_header, read_tree, write_tree
-from termkernel.model.model import Claims, Model
+from termkernel.model.model import Claims, Model, Taught
 from termkernel.options import option
 from termkernel.plugins import OwnFunction, existing_file, source_hash
-from termkernel.svm.blocks import Predictor
+from termkernel.svm.blocks import restore_predictor, stored_predictor
 from termkernel.upgrade.models import KEPT_LIKENESSES, upgraded
 
 Code = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -48,11 +47,6 @@ MODEL_KEYS = (
 )
 SCHEMA_KEYS = tuple(each.name for each in fields(Schema) if each.name != "fields")
 CLAIMS_KEYS = ("expected", "no_sample", "withdrawn_promise")
-PREDICTORS = {
-    "kernel": "termkernel.svm.machine",
-    "linear": "termkernel.svm.linear",
-    "primal": "termkernel.svm.primal_machine",
-}
 LIKENESSES = {"signatures": Signatures, **KEPT_LIKENESSES}
 DAMAGE = (
     zipfile.BadZipFile,
@@ -119,9 +113,9 @@ def _places(node: Any) -> Iterator[tuple[Any, Any]]:
 def save_model(model: Model, path: Path) -> str | None:
     """Return a sentence on the user's code that the file needs, if it needs any."""
     views = [view.stored() for view in model.views]  # first, since a view says why it cannot be
-    predictor = _stored_predictor(model.predictor)
+    predictor = stored_predictor(model.predictor)
     if model.calibration_model:
-        predictor["witness"] = _stored_predictor(model.calibration_model)
+        predictor["witness"] = stored_predictor(model.calibration_model)
     stored = {
         **{key: vars(model)[key] for key in MODEL_KEYS},
         **{key: vars(model.schema)[key] for key in SCHEMA_KEYS},
@@ -132,6 +126,7 @@ def save_model(model: Model, path: Path) -> str | None:
         "machine": predictor,
         "tokeniser": model.tokeniser.stored(),
         "seen": model.seen and {**model.seen._asdict(), "likeness": model.seen.likeness.stored()},
+        "taught": model.taught and model.taught._asdict(),
         "assurance": model.claims.calibrator and model.claims.calibrator.stored(),
         "novelty": model.claims.novelty and model.claims.novelty.stored(),
         "quantifier": model.claims.quantifier and model.claims.quantifier.stored(model.views),
@@ -153,16 +148,6 @@ def needed_encoders(model: Model) -> str | None:
     if not outside:
         return None
     return f'The file needs the extra "embed", and does not hold {" and ".join(outside)}.'
-
-
-def _stored_predictor(predictor: Predictor) -> dict[str, Any]:
-    stored = predictor.stored()
-    if stored.get("kind") not in PREDICTORS:
-        raise TermKernelError(
-            f"A model file cannot hold a {type(predictor).__name__}, only a LinearMachine or a "
-            "KernelMachine."
-        )
-    return stored
 
 
 def is_model(path: Path) -> bool:
@@ -219,11 +204,12 @@ def _restored(stored: dict[str, Any]) -> Model:
         **{key: stored[key] for key in MODEL_KEYS},
         weight_by_title=stored["mix"],
         views=views,
-        predictor=_restored_predictor(**stored["machine"]),
-        calibration_model=calibration_model and _restored_predictor(**calibration_model),
+        predictor=restore_predictor(**stored["machine"]),
+        calibration_model=calibration_model and restore_predictor(**calibration_model),
         tokeniser=Tokeniser.of(**stored["tokeniser"]),
         schema=schema,
         seen=seen,
+        taught=stored["taught"] and Taught(**stored["taught"]),
         claims=claims,
     )
     if not _fits_together(model):
@@ -239,10 +225,6 @@ def _restored_seen(likeness: dict[str, Any], **arrays: Any) -> Seen:
     return Seen(likeness=kind(**likeness), **arrays)
 
 
-def _restored_predictor(kind: str, witness: object = None, **stored: Any) -> Predictor:
-    return importlib.import_module(PREDICTORS[kind]).restore(**stored)
-
-
 def _fits_together(model: Model) -> bool:
     """One prediction tries most arrays against the others."""
     decisions = model.predict(Texts.of(["a"])).decisions[0]
@@ -252,6 +234,10 @@ def _fits_together(model: Model) -> bool:
         if {array.shape[0] for array in arrays} != {likeness.rows}:
             return False
         per_category.append(model.seen.labels.sum(axis=0))
+    if model.taught:
+        if len(model.taught.fingerprints) != len(model.taught.margins):
+            return False
+        per_category.append(model.taught.margins[0])
     if calibrator := model.claims.calibrator:
         if calibrator.reference.shape[1:] != (2,):
             return False

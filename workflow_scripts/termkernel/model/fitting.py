@@ -9,26 +9,27 @@ import numpy as np
 
 from termkernel.config.method import Method, View, column_title
 from termkernel.data.duplicates import copy_numbers
+from termkernel.decision import assign
 from termkernel.errors import TermKernelError
 from termkernel.features.columns import Columns
 from termkernel.features.counts import copies_by_terms, stacked
 from termkernel.features.large_samples import transform_in_batches
-from termkernel.features.sample import Sample
-from termkernel.features.texts import FittedView, Texts, trust_in
+from termkernel.features.sample import MachineRows, Sample
+from termkernel.features.texts import FittedView, trust_in
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.features.unused import Unused
 from termkernel.io.notes import listed
-from termkernel.learners.protocol import Learner, RefitTermWeights, RowSets, TrainingSet
+from termkernel.learners.protocol import RefitTermWeights, RowSets, TrainingSet
 from termkernel.learners.registry import find_learner
-from termkernel.model.folds import deal_folds
-from termkernel.model.model import Scorer
+from termkernel.model.folds import calibration_rows, several_folds, usual_folds
+from termkernel.model.machine_labels import Stacking
+from termkernel.model.model import Scorer, Taught
 from termkernel.model.thresholds import adaptive_thresholds
 from termkernel.model.tuning import tune
 from termkernel.options import option
 from termkernel.svm.blocks import Block, Matrix, Resources, sees_something
 from termkernel.weighting.diagonal import fit_diagonal
 from termkernel.weighting.relevance import relevance
-from termkernel.weighting.settings import Weighting
 
 
 def fit_model(
@@ -38,8 +39,16 @@ def fit_model(
     tuned = tune(method, sample, lambda each, folds: cross_validate(each, sample, resources, folds))
     method = tuned.method
     learner = find_learner(method.learner)
-    views, training = make_training_set(method, learner, sample, first_weights)
-    fit = learner.train(training, resources, method.parameters)
+    machine = _taught(sample, resources) if sample.teacher else sample.machine
+    machine_weight = 0.0
+    if machine:
+        views, stacking = _stacking(method, sample, machine, resources)
+        training = stacking.training
+        fit, ((_, machine_weight), _) = stacking.fit()
+    else:
+        calibrated = learner.gives_out_of_fold
+        views, training = make_training_set(method, sample, calibrated, first_weights)
+        fit = learner.train(training, resources, method.parameters)
 
     is_adaptive = method.threshold == "adaptive"
     model = Scorer(
@@ -52,20 +61,60 @@ def fit_model(
         tokeniser=Tokeniser.by(method.model_tokeniser),
         weight_by_title=weight_by_title(method, views, training.blocks, fit.kernel_weights),
         kernel_weights=fit.kernel_weights,
+        machine_weight=float(machine_weight),
     )
     thresholds = model.thresholds
     if is_adaptive and not sample.single_label:  # where the best class wins, none is needed
-        thresholds = adaptive_thresholds(sample.labels, model.decide(sample.unlabelled))
+        thresholds = adaptive_thresholds(training.labels, model.decide(sample.unlabelled))
     model = replace(model, thresholds=thresholds + tuned.shifts)
     if not fit.out_of_fold:
         return model
-    labelled = fit.out_of_fold.labelled
+    labelled = taught = None
+    if fit.out_of_fold.labelled is not None:
+        margins = fit.out_of_fold.labelled - model.thresholds
+        labelled, of_machine = np.split(margins, [len(sample.labels)])
+        taught = Taught.of(machine.texts, of_machine) if machine else None
     return replace(
         model,
         calibration_model=fit.out_of_fold.calibration_model,
-        out_of_fold=None if labelled is None else labelled - model.thresholds,
+        taught=taught,
+        out_of_fold=labelled,
         calibration_margins=fit.out_of_fold.calibration - model.thresholds,
         left_out_fraction=fit.out_of_fold.left_out_fraction,
+    )
+
+
+def _taught(sample: Sample, resources: Resources) -> MachineRows:
+    """The rows that the sample's teacher labels, once it has learned from the sample."""
+    assert sample.teacher
+    teacher = fit_model(sample.teacher.method, sample.for_teacher, resources)
+    rows = sample.teacher.rows
+    return rows._replace(labels=assign(teacher.decide(rows.texts), sample.single_label))
+
+
+def _stacking(
+    method: Method, sample: Sample, machine: MachineRows, resources: Resources
+) -> tuple[list[FittedView], Stacking]:
+    whole = sample.followed_by(machine)
+    if len(sample.labels) and not len(sample.calibration_rows):
+        rows = calibration_rows(method, sample, usual_folds(method, sample))
+        whole = replace(whole, calibration_rows=rows)
+    views, training = make_training_set(method, whole, calibrated=True)
+    read = (whole.with_unlabelled if method.semi_supervised else sample.texts).rows
+
+    def relabel(rows: np.ndarray) -> np.ndarray:
+        part = replace(sample.take(rows), teacher=sample.teacher)
+        return _taught(part, resources._replace(verbose=False)).labels
+
+    return views, Stacking(
+        learner=find_learner(method.learner),
+        parameters=method.parameters,
+        training=training,
+        resources=resources,
+        peoples=len(sample.labels),
+        unlabelled=np.flatnonzero(np.isin(read, sample.unlabelled.rows) & method.semi_supervised),
+        deal_folds=partial(several_folds, method, whole),
+        relabel=relabel if sample.teacher else None,
     )
 
 
@@ -77,9 +126,7 @@ def _used(views: list[FittedView], kernel_weights: np.ndarray | None) -> list[Fi
 
 def cross_validate(method: Method, sample: Sample, resources: Resources, folds: int) -> np.ndarray:
     """Decide each row with a model that was fitted, and tuned, without that row's fold."""
-    fold_of = deal_folds(method, sample, folds)
-    if not fold_of.any():
-        raise TermKernelError("The texts are too few, or too much alike, to hold any out.")
+    fold_of = several_folds(method, sample, folds)
     decisions = np.empty(sample.labels.shape)
     for fold in np.unique(fold_of):
         model = fit_model(method, sample.take(fold_of != fold), resources)
@@ -88,12 +135,12 @@ def cross_validate(method: Method, sample: Sample, resources: Resources, folds: 
 
 
 def make_training_set(
-    method: Method, learner: Learner, sample: Sample, first_weights: np.ndarray | None
+    method: Method, sample: Sample, calibrated: bool, first_weights: np.ndarray | None = None
 ) -> tuple[list[FittedView], TrainingSet]:
-    """Fit the views too. `first_weights` is the first view's M, if it has been computed already."""
+    """Fit the views too. If `calibrated`, it has the sample's calibration rows."""
     labels = sample.labels
     texts = sample.with_unlabelled if method.semi_supervised else sample.texts
-    calibration_rows = sample.calibration_rows if learner.gives_out_of_fold else np.arange(0)
+    repeated = sample.calibration_rows if calibrated else np.arange(0)
     class_texts = sample.class_texts(method)
     names = sample.texts.beside(class_texts.texts) if class_texts.texts else None
     if not (len(labels) or names):
@@ -102,8 +149,9 @@ def make_training_set(
             f"their names are codes, such as {listed(sample.categories[:2])}. Describe them with "
             f"{option('classes')}."
         )
-    rows = _row_sets(len(labels), len(texts.rows), len(calibration_rows), names)
-    is_large = len(labels) > learner.most_exact(method.parameters)
+    unlabelled = len(texts.rows) - len(labels)
+    rows = RowSets.of(len(labels), unlabelled, len(repeated), len(class_texts.texts))
+    is_large = len(labels) > find_learner(method.learner).most_exact(method.parameters)
     if is_large:
         method = replace(method, views=tuple(view.for_many_labels() for view in method.views))
         first_weights = None  # that M may be of another vocabulary
@@ -120,19 +168,19 @@ def make_training_set(
     # One by one, so that an M that would not fit is refused early.
     for view, fitted in zip(method.views, views, strict=True):
         of_texts = in_batches.pop(0) if is_large else [fitted.transform(texts)]
-        as_new = sample.texts.take(calibration_rows) if len(calibration_rows) else None
+        as_new = sample.texts.take(repeated) if len(repeated) else None
         if as_new and view not in left_out:  # a view that is left out need count no terms
             as_new = sample.calibration_texts(view, is_large)
         others = [fitted.transform(part) for part in (as_new, names) if part]
         matrix = stacked([*of_texts, *(each.astype(of_texts[0].dtype) for each in others)])
         is_weighted = view.supervised and view not in left_out
-        refit = partial(_term_weights, matrix, labels, view.weighting) if is_weighted else None
+        refit = partial(fit_diagonal, weighting=view.weighting) if is_weighted else None
         if not blocks and first_weights is not None:
             term_weights = first_weights
         elif isinstance(fitted, Columns):
             term_weights, trust[len(blocks)] = _by_relevance(fitted, matrix[rows.labelled], labels)
         elif refit:
-            term_weights = refit(rows.labelled)
+            term_weights = refit(matrix[rows.labelled], labels)
         else:
             term_weights = np.ones((1, matrix.shape[1]))
         blocks.append(_block(view, matrix, term_weights))
@@ -150,7 +198,7 @@ def make_training_set(
         groups=sample.group_numbers,
         categories=sample.categories,
         single_label=sample.single_label,
-        calibration_sources=calibration_rows,
+        calibration_sources=repeated,
         named_classes=np.array(class_texts.columns, int),
         has_class_list=sample.descriptions is not None,
         is_large=is_large,
@@ -176,17 +224,6 @@ def _by_relevance(view: Columns, matrix: Matrix, labels: np.ndarray) -> tuple[np
     return np.repeat(np.sqrt(scores), view.widths)[None], scores.max()
 
 
-def _row_sets(labelled: int, texts: int, calibration: int, names: Texts | None) -> RowSets:
-    """`texts` counts the labelled and the unlabelled ones together."""
-    end = texts + calibration
-    return RowSets(
-        labelled=np.arange(labelled),
-        unlabelled=np.arange(labelled, texts),
-        calibration=np.arange(texts, end),
-        class_names=end + np.arange(len(names.rows) if names else 0),
-    )
-
-
 def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:
     return Block(
         matrix,
@@ -197,12 +234,6 @@ def _block(view: View, matrix: Matrix, term_weights: np.ndarray) -> Block:
         view.sigma,
         view.kernel,
     )
-
-
-def _term_weights(
-    matrix: Matrix, labels: np.ndarray, weighting: Weighting, rows: np.ndarray
-) -> np.ndarray:
-    return fit_diagonal(matrix[rows], labels[rows], weighting)
 
 
 def weight_by_title(

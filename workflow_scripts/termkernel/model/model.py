@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, Self, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from termkernel.claims.no_claims import what_a_promise_takes, why_no_claims, why
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import Quantifier
 from termkernel.data.dataset import Schema
-from termkernel.data.duplicates import Seen
+from termkernel.data.duplicates import Seen, fingerprints, positions_among
 from termkernel.decision import best_margin
 from termkernel.errors import TermKernelError
 from termkernel.features.columns import Columns, Cycle
@@ -48,6 +48,22 @@ class Prediction(NamedTuple):
     confidence: Confidence | None  # if the model has probabilities
 
 
+class Taught(NamedTuple):
+    """The texts that a model has learned from a machine, with their out-of-fold margins.
+
+    Its own margins would echo the machine's label, and be as sure of a wrong one as of a right one.
+    """
+
+    fingerprints: np.ndarray  # ascending
+    margins: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Texts, margins: np.ndarray) -> Self:
+        prints = fingerprints(row.identity for row in texts.contents())
+        prints, first = np.unique(prints, return_index=True)
+        return cls(prints, margins[first].astype(np.float16))
+
+
 @dataclass(frozen=True)
 class Scorer:
     """From texts to margins. It is all that an experiment needs of a model."""
@@ -62,12 +78,14 @@ class Scorer:
     calibration_model: Predictor | None = None  # gives the probabilities, if the predictor cannot
     weight_by_title: dict[str, float] = field(default_factory=dict)  # learned kernel weights
     checks_language: bool = False  # whether it leaves blank what its encoders cannot read
+    taught: Taught | None = None
 
     # Straight from a learner that has them, and not in the model file:
     kernel_weights: np.ndarray | None = None  # per view
     out_of_fold: np.ndarray | None = None  # the margins of the labelled rows,
     calibration_margins: np.ndarray | None = None  # and of the sample's calibration rows,
     left_out_fraction: float = 0.0  # whose models lacked this part of the examples
+    machine_weight: float = 0.0  # that the model with a machine's labels has in the predictor
 
     @property
     def encoder_outputs(self) -> dict[int, EncoderOutput]:
@@ -98,18 +116,25 @@ class Scorer:
         return [view.transform(texts) for view in self.views]
 
     def decide(self, texts: Texts) -> np.ndarray:
-        return self._margins_of(self.predictor, self.matrices(texts), texts.threads)
+        margins = self._margins_of(self.predictor, self.matrices(texts), texts.threads)
+        return self.as_if_new(texts, margins)
+
+    def as_if_new(self, texts: Texts, margins: np.ndarray) -> np.ndarray:
+        if self.taught:
+            positions = positions_among(self.taught.fingerprints, texts.contents())
+            margins[positions >= 0] = self.taught.margins[positions[positions >= 0]]
+        return margins
 
     def margins_to_calibrate(self, matrices: list[Matrix], threads: int) -> np.ndarray:
         """The values that probabilities are made of."""
         return self._margins_of(self.calibration_model or self.predictor, matrices, threads)
 
-    def both_margins(self, matrices: list[Matrix], threads: int) -> tuple[np.ndarray, np.ndarray]:
+    def both_margins(self, texts: Texts, matrices: list[Matrix]) -> tuple[np.ndarray, np.ndarray]:
         """The margins that choose the labels, and the `margins_to_calibrate`."""
-        margins = self._margins_of(self.predictor, matrices, threads)
+        margins = self.as_if_new(texts, self._margins_of(self.predictor, matrices, texts.threads))
         if not self.calibration_model:
             return margins, margins
-        return margins, self.margins_to_calibrate(matrices, threads)
+        return margins, self.as_if_new(texts, self.margins_to_calibrate(matrices, texts.threads))
 
     def _margins_of(self, predictor: Predictor, matrices: list[Matrix], threads: int) -> np.ndarray:
         if not matrices:
@@ -160,7 +185,7 @@ class Model(Scorer):
 
     @property
     def has_no_labels(self) -> bool:
-        """Whether it was made from the classes' names and unlabelled texts alone."""
+        """Whether it was made without people's labels: from the classes' names, or a machine."""
         return self.seen is not None and not len(self.seen.copies)
 
     @cached_property
@@ -170,7 +195,7 @@ class Model(Scorer):
 
     def predict(self, texts: Texts) -> Prediction:
         matrices = self.matrices(texts)
-        margins, to_calibrate = self.both_margins(matrices, texts.threads)
+        margins, to_calibrate = self.both_margins(texts, matrices)
         is_known = np.zeros(len(margins), bool)
         for matrix in matrices:
             is_known |= sees_something(matrix)

@@ -12,15 +12,12 @@ from termkernel.errors import TermKernelError
 from termkernel.features.sample import Sample
 from termkernel.features.unused import Unused
 from termkernel.model.fitting import fit_model
-from termkernel.model.folds import copies_of, deal_folds
+from termkernel.model.folds import calibration_rows, usual_folds
 from termkernel.model.model import Scorer
 from termkernel.progress import progress
 from termkernel.svm.blocks import Resources
 
 log = logging.getLogger(__name__)
-
-MOST_CALIBRATION_ROWS = 3000
-MOST_FOR_TEN_FOLDS = 1000  # with few labels, a model on four fifths of them is much worse
 
 
 class OutOfFoldScores(NamedTuple):
@@ -33,8 +30,8 @@ def fit_with_out_of_fold(
     method: Method, sample: Sample, resources: Resources, first_weights: np.ndarray | None = None
 ) -> tuple[Scorer, OutOfFoldScores]:
     """Take the learner's own scores if it has any, and else cross-validate."""
-    fold_of = deal_folds(method, sample, 10 if len(sample.labels) <= MOST_FOR_TEN_FOLDS else 5)
-    rows = _calibration_rows(method, sample, fold_of)
+    fold_of = usual_folds(method, sample)
+    rows = calibration_rows(method, sample, fold_of)
     sample = replace(sample, calibration_rows=rows)
     model = fit_model(method, sample, resources, first_weights)
     if model.calibration_margins is not None:
@@ -67,18 +64,6 @@ def fit_with_scores_before_check(
         views=[other if isinstance(view, Unused) else view for view, other in pairs],
         calibration_model=earlier.calibration_model or earlier.predictor,
     ), scores
-
-
-def _calibration_rows(method: Method, sample: Sample, fold_of: np.ndarray) -> np.ndarray:
-    """Of many rows, random ones come first, and then those of the first folds.
-
-    The other folds then need no model. But if the groups are few, the rows must come from them all.
-    """
-    _, distinct = np.unique(copies_of(method, sample), return_index=True)
-    shuffled = np.random.default_rng(sample.seed).permutation(distinct)
-    has_few_groups = len(np.unique(sample.group_numbers)) < MOST_CALIBRATION_ROWS < len(distinct)
-    order = np.lexsort((fold_of[shuffled] * (not has_few_groups), sample.origin_of_rows[shuffled]))
-    return shuffled[order[:MOST_CALIBRATION_ROWS]]
 
 
 def _by_folds(

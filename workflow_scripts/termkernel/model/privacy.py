@@ -6,6 +6,8 @@ from termkernel.features.lsi import Projection
 from termkernel.features.texts import FittedView
 from termkernel.features.vectors import Vectors
 from termkernel.model.model import Model
+from termkernel.svm.blend import Blend
+from termkernel.svm.blocks import Predictor
 from termkernel.svm.machine import KernelMachine
 from termkernel.svm.primal_machine import PrimalMachine
 
@@ -21,7 +23,7 @@ SKETCHES = {
 
 def what_is_given_away(model: Model) -> str | None:
     """A sentence, unless the file has only weights, hashed terms and the texts' topics."""
-    views = _views_with_rows(model)
+    views = _views_with_rows(model, model.predictor)
     if not model.tokeniser.hashed and not views:
         return f"{model.method} keeps every word of the training texts readable. {GUARD}"
     if not (model.tokeniser.hashed and all(type(view) in SKETCHES for view in views)):
@@ -35,7 +37,9 @@ def what_is_given_away(model: Model) -> str | None:
     return f"The file holds no text. Of training rows, it does hold {'; and '.join(sketches)}."
 
 
-def _views_with_rows(model: Model) -> list[FittedView]:
-    if isinstance(model.predictor, PrimalMachine):
-        return [model.views[position] for position in model.predictor.landmark_positions]
-    return list(model.views) if isinstance(model.predictor, KernelMachine) else []
+def _views_with_rows(model: Model, predictor: Predictor) -> list[FittedView]:
+    if isinstance(predictor, Blend):
+        return [view for part in predictor.parts for view in _views_with_rows(model, part)]
+    if isinstance(predictor, PrimalMachine):
+        return [model.views[position] for position in predictor.landmark_positions]
+    return list(model.views) if isinstance(predictor, KernelMachine) else []

@@ -38,6 +38,8 @@ def scores(found: dict[str, Any], single_label: bool) -> str:
 def expectations(model: Model, selected: int) -> Iterator[str]:
     """What `fit` ends with. So many of the labelled rows were `selected` by a model."""
     if model.has_no_labels:
+        if model.taught:
+            yield "It has only a machine's labels, and nothing shows how many of those are right."
         yield why_no_claims()
         return
     expected, rule = model.claims.expected, model.claims.abstention
@@ -55,6 +57,8 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
             yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
         if found := expected.get("model_agreement"):
             yield model_agreement_sentence(found)
+        if found := expected.get("machine"):
+            yield from _beside_machine(found, model.single_label)
     elif not model.claims.no_sample:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
         if selected:
@@ -74,6 +78,28 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
         )
         if expected and (never := expected["never_answered"]):
             yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
+
+
+def _beside_machine(found: dict[str, Any], single_label: bool) -> Iterator[str]:
+    name = found["teacher"] or "the machine"
+    if found["weight"] == 0:
+        yield f"Your labels say that those of {name} do not help, so the model does without them."
+    else:
+        yield f"By your labels, {found['weight']:.0%} of the model rests on those of {name}."
+    if "lead" not in found:
+        yield f"To score {name}, {FEWEST_TEXTS} random rows need both its label and yours."
+        return
+    yield f"On {found['rows']:,} of the held-out texts, {name} has {scores(found, single_label)}."
+    lead = found["lead"]
+    verdict = "better" if lead["low"] > 0 else "worse" if lead["high"] < 0 else None
+    verdict = f"so the model is {verdict}" if verdict else "which does not tell the two apart"
+    yield f"The model's accuracy differs from that by {figure(lead, '+.3f')}, {verdict}."
+    confused = [each for each in found["classes"] if each["taken_for"]]
+    if confused and not found["teacher"]:
+        yield "The classes that the machine confuses most:"
+        confused.sort(key=lambda each: -sum(each["taken_for"].values()))
+        for each in confused[:WEAKEST]:
+            yield f"  {each['class']}: of {each['rows']:,} text(s), taken for {taken_for(each)}"
 
 
 def _what_they_are_for(expected: dict[str, Any], time: str | None) -> Iterator[str]:

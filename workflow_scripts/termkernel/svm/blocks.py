@@ -1,5 +1,6 @@
 """What solvers are given and what they return. Nothing here needs compiling."""
 
+import importlib
 from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
@@ -8,10 +9,17 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from termkernel.errors import TermKernelError
 from termkernel.plugins import OwnFunction
 
 Matrix = Any  # a CSR array, or a dense one. Only hashed terms may have their columns in no order
 KERNELS = ("rbf", "linear")
+PREDICTORS = {
+    "kernel": "machine",
+    "linear": "linear",
+    "primal": "primal_machine",
+    "blend": "blend",
+}  # the module of each kind that a model file can hold
 
 
 class Block(NamedTuple):
@@ -79,7 +87,21 @@ class Predictor(Protocol):
         """From one matrix per view to documents × categories decision values."""
 
     def stored(self) -> dict[str, Any]:
-        """Its "kind", one of model/file.py's PREDICTORS, and the arguments of its `restore`."""
+        """Its "kind", one of the PREDICTORS, and the arguments of its `restore`."""
+
+
+def stored_predictor(predictor: Predictor) -> dict[str, Any]:
+    stored = predictor.stored()
+    if stored.get("kind") not in PREDICTORS:
+        raise TermKernelError(
+            f"A model file cannot hold a {type(predictor).__name__}, only a LinearMachine or a "
+            "KernelMachine."
+        )
+    return stored
+
+
+def restore_predictor(kind: str, witness: object = None, **stored: Any) -> Predictor:
+    return importlib.import_module(f"{__package__}.{PREDICTORS[kind]}").restore(**stored)
 
 
 def row_for(category: int, rows: np.ndarray) -> np.ndarray:

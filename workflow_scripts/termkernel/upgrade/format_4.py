@@ -40,6 +40,7 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         "seen": seen,
         "novelty": None,
         "checks_language": False,
+        "taught": None,
         "unlabelled": [],
         "second_header": [],
         **_claims(model["expected"], model["assurance"], model["quantifier"]),

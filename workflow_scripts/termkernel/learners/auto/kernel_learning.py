@@ -192,7 +192,9 @@ def add_supervised_views(
         is_copy = np.isin(example_of, example_of[examples.rows[is_inside]])
         outside = np.flatnonzero(~is_copy & ~np.isin(training.groups, examples.groups[is_inside]))
         blocks = [
-            block._replace(term_weights=refit(outside)) if refit else block
+            block._replace(term_weights=refit(block.matrix[outside], training.labels[outside]))
+            if refit
+            else block
             for block, refit in zip(kernel.blocks, training.refit_term_weights, strict=True)
         ]
         supervised = replace(kernel, blocks=blocks).with_kernel_weights(only_supervised)
