@@ -113,6 +113,7 @@ class Stacking:
 
     def _both(self, training: TrainingSet, rows: np.ndarray, calibrated: bool = False) -> list[Any]:
         """The fits on some labelled rows. The first is None if people have given one class only."""
+        quiet = self.resources._replace(verbose=False)
 
         def fit(labelled: np.ndarray, unlabelled: np.ndarray) -> Fit:
             part = training.take(labelled, unlabelled, calibrated)
@@ -120,7 +121,7 @@ class Stacking:
             # The folds of a large sample are trained as it is, so that their margins are alike.
             is_large |= training.is_large and labelled is rows
             part = replace(part, is_large=is_large)
-            return self.learner.train(part, self.resources, self.parameters)
+            return self.learner.train(part, quiet, self.parameters)
 
         peoples = rows[rows < self.peoples]
         labels = training.labels[peoples]
@@ -143,7 +144,6 @@ class Stacking:
     def _by_folds(self) -> _Margins:
         training, margins = self.training, self._no_margins()
         rows, fold_of = training.rows, self.deal_folds(FOLDS)
-        quiet = replace(self, resources=self.resources._replace(verbose=False))
         for fold in progress(np.unique(fold_of), "Cross-validating", wanted=self.resources.verbose):
             is_inside = fold_of == fold
             kept = rows.labelled[~is_inside]
@@ -153,7 +153,7 @@ class Stacking:
                     training, labels=np.vstack([training.labels[: self.peoples], labels])
                 )
             is_tested = is_inside[training.calibration_sources]
-            for place, fit in enumerate(quiet._both(training, kept)):
+            for place, fit in enumerate(self._both(training, kept)):
                 if fit:
                     tested = np.r_[rows.labelled[is_inside], rows.calibration[is_tested]]
                     found = np.split(self._decide(fit.predictor, tested), [is_inside.sum()])
