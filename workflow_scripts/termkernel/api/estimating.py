@@ -2,31 +2,37 @@
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations, zip_longest
+from itertools import combinations, islice, repeat, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import model_of
 from termkernel.api.group_order import BLANK_GROUP, in_order
+from termkernel.claims.blending import Answer
 from termkernel.claims.prevalence import FEWEST_FOR_WEIGHT, Prevalence
 from termkernel.data import frames
 from termkernel.data.classes import class_key
+from termkernel.data.dataset import Schema
 from termkernel.data.fields import Content
+from termkernel.data.frame_labels import read_answers
 from termkernel.data.frames import read_rows
+from termkernel.data.machine_labels import KnownAnswers
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.edits import keeping_edits, kept_warnings, was_written_by_us
-from termkernel.io.notes import listed, shortened
+from termkernel.io.notes import Notes, listed, shortened
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.io.table import tidy
 from termkernel.model.model import Model
+from termkernel.model.predicting import ROWS_PER_BATCH
 from termkernel.model.quantification import (
     LABEL_SHIFT,
     RANDOM_SAMPLE,
     WANTED_HALF_WIDTH,
     Quantification,
+    Row,
     estimate_by,
     estimate_whole,
 )
@@ -35,6 +41,8 @@ from termkernel.options import called_through, option
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 FIGURES = ["share", "low", "high"]
+OF_COUNTING = ["counted", "miscount", "miscount_low", "miscount_high"]
+ONE_FOR_EACH = "{} needs one column's name, or a value for each text."
 MOST_GROUPS_TO_COMPARE = 60
 SHOWN = 12
 
@@ -44,6 +52,7 @@ def estimate(
     model: Any,
     X: Any,
     *,
+    machine_labels: Any = None,
     by: Any = None,
     differences: bool = False,
     label_shift: bool = False,
@@ -61,6 +70,10 @@ def estimate(
         It must have probabilities, as the AUTO methods do.
     X : texts, as in `TermKernelClassifier.fit`, or an iterator of them
         An iterator is read a batch at a time. Rows without a text are not counted.
+    machine_labels : str or array-like, optional
+        A column of X, or for each text the label of a language model, a rule or an older system,
+        or None. They narrow the intervals, as far as the model's labelled rows bear them out. So
+        those rows need that machine's labels too, in X or from `fit`.
     by : str or array-like, optional
         A column of X, or a value for each text, such as its month. Each group then gets shares of
         its own, from its own labelled rows, so X must hold those rows too.
@@ -84,6 +97,9 @@ def estimate(
         Its `assumption` is a column. Where none holds, that is missing, and its shares are NaN.
         `attrs["order"]` says what the groups are sorted by: "time", "calendar", "number",
         "category", or their first "appearance".
+        With `machine_labels`, `counted` is the share among those labels. `miscount` is that less
+        the `share`, and its interval runs from `miscount_low` to `miscount_high`.
+        `attrs["machine_labelled"]` counts the texts that have such a label.
 
     References
     ----------
@@ -110,21 +126,29 @@ def estimate(
     if target:
         check_plot(target, [])
     fitted = model_of(model)
+    X, groups, machine_labels = _without_columns(fitted, X, by=by, machine_labels=machine_labels)
+    texts = _answered_texts(fitted, X, machine_labels)
     if by is None:
-        found = estimate_whole(fitted, _contents(fitted, X), label_shift, threads)
-        table = share_table(fitted, found, [None]).droplevel("group")[FIGURES]
+        found = estimate_whole(fitted, texts, label_shift, threads)
+        order: list[Hashable] = [None]
+        table = share_table(fitted, found, order).droplevel("group")[FIGURES]
     else:
-        X, groups = _texts_and_groups(fitted, X, by)
-        found = estimate_by(fitted, _grouped_texts(fitted, X, groups), label_shift, threads)
+        found = estimate_by(fitted, _grouped(groups, texts), label_shift, threads)
         order, ordered_by = in_order(list(found.strata), groups)
         table = share_table(fitted, found, order)
         for warning in warnings_on_groups(found, order):
+            warn(warning)
+    if machine_labels is not None:
+        table = with_counting(table, fitted, found, order)
+        for warning in warnings_on_machine(found, order):
             warn(warning)
     if target:
         _write_plot(table, target)
     if differences:
         table = difference_table(table)
     table.attrs = {"texts": sum(each.texts for each in found.strata.values()), "empty": found.empty}
+    if machine_labels is not None:
+        table.attrs["machine_labelled"] = sum(each.counted.rows for each in found.strata.values())
     if by is None:
         table.attrs["assumption"] = found.strata[None].assumption
     else:
@@ -154,39 +178,65 @@ def _contents(model: Model, X: Any) -> Iterator[Content]:
             yield Content(frames.as_text(row, position))
 
 
-def _texts_and_groups(model: Model, X: Any, by: Any) -> tuple[Any, Iterable[Any]]:
-    if isinstance(by, str):
-        if not (isinstance(X, pd.DataFrame) and by in X.columns):
+def _without_columns(model: Model, X: Any, **arguments: Any) -> tuple[Any, ...]:
+    """X, and then each argument's values. One that names a column takes it out of X."""
+    read = {*model.schema.text_columns, *(field.name for field in model.schema.fields)}
+    names = {key: name for key, name in arguments.items() if isinstance(name, str)}
+    for key, name in names.items():
+        if not (isinstance(X, pd.DataFrame) and name in X.columns):
             columns = (
                 f" Its columns are {listed(X.columns)}." if isinstance(X, pd.DataFrame) else ""
             )
-            raise TermKernelError(f"X has no column {by!r} to group by.{columns}")
-        groups = X[by]
-        if by not in (*model.schema.text_columns, *(field.name for field in model.schema.fields)):
-            X = X.drop(columns=by)
-    else:
-        groups = by
-    if isinstance(groups, pd.DataFrame) or not isinstance(groups, Iterable):
-        raise TermKernelError("by needs one column's name, or a value for each text.")
-    frames.check_aligned(X, by=groups)
-    return X, groups
+            raise TermKernelError(f"X has no column {name!r} for {key}.{columns}")
+        arguments[key] = X[name]
+    if names:
+        X = X.drop(columns=list({*names.values()} - read))
+    frames.check_aligned(X, **arguments)
+    return X, *arguments.values()
 
 
-def _grouped_texts(
-    model: Model, X: Any, groups: Iterable[Any]
-) -> Iterator[tuple[Hashable, Content]]:
+def _answered_texts(model: Model, X: Any, machine_labels: Any) -> Iterator[tuple[Answer, Content]]:
+    if machine_labels is None:
+        yield from zip(repeat(None), _contents(model, X))
+        return
+    known = KnownAnswers(model.schema.names, model.single_label)
+    ended = object()
+    answers = _answers(model.schema, machine_labels)
+    for answer, text in zip_longest(answers, _contents(model, X), fillvalue=ended):
+        if answer is ended or not isinstance(text, Content):
+            raise TermKernelError(ONE_FOR_EACH.format("machine_labels"))
+        yield known.labels(cast(Answer, answer)), text
+    known.report(notes := Notes("machine_labels"))
+    for warning in notes.warnings:
+        warn(warning)
+
+
+def _answers(schema: Schema, machine_labels: Any) -> Iterable[Answer]:
+    columns = schema.classes if schema.indicator else []
+    if not isinstance(machine_labels, Iterable):
+        raise TermKernelError(ONE_FOR_EACH.format("machine_labels"))
+    if not isinstance(machine_labels, Iterator):
+        return read_answers(machine_labels, columns, schema.separator)[0]
+    parts = iter(lambda: list(islice(machine_labels, ROWS_PER_BATCH)), [])
+    return (each for part in parts for each in read_answers(part, columns, schema.separator)[0])
+
+
+def _grouped(groups: Any, texts: Iterable[tuple[Answer, Content]]) -> Iterator[Row]:
     """Of several spellings of a group, the first is its name."""
+    if isinstance(groups, pd.DataFrame) or not isinstance(groups, Iterable):
+        raise TermKernelError(ONE_FOR_EACH.format("by"))
     spellings: dict[str, str] = {}
     ended = object()
-    for group, text in zip_longest(groups, _contents(model, X), fillvalue=ended):
-        if group is ended or not isinstance(text, Content) or not isinstance(group, Hashable):
-            raise TermKernelError("by needs one column's name, or a value for each text.")
+    for group, row in zip_longest(groups, texts, fillvalue=ended):
+        if group is ended or not isinstance(row, tuple) or not isinstance(group, Hashable):
+            raise TermKernelError(ONE_FOR_EACH.format("by"))
+        answer, text = row
         if frames.is_missing(group) or not tidy(group):
-            yield BLANK_GROUP, text
+            yield (BLANK_GROUP, answer), text
         elif isinstance(group, str):
-            yield spellings.setdefault(class_key(tidy(group)), tidy(group)), text
+            yield (spellings.setdefault(class_key(tidy(group)), tidy(group)), answer), text
         else:
-            yield group, text
+            yield (group, answer), text
 
 
 def _write_plot(table: pd.DataFrame, target: Path) -> None:
@@ -219,6 +269,18 @@ def share_table(model: Model, found: Quantification, order: Sequence[Hashable]) 
     return table
 
 
+def with_counting(
+    shares: pd.DataFrame, model: Model, found: Quantification, order: Sequence[Hashable]
+) -> pd.DataFrame:
+    """What merely counting a machine's labels gives. That is known, so its error is as sure as
+    the share."""
+    columns = [model.categories.index(str(name)) for name in shares.index.unique("class")]
+    tallies = (found.strata[name].counted for name in order)
+    counted = np.concatenate([np.where(each.rows, each.mean[columns], np.nan) for each in tallies])
+    errors = (counted - shares[column] for column in ("share", "high", "low"))
+    return shares.assign(**dict(zip(OF_COUNTING, (counted, *errors), strict=True)))
+
+
 def difference_table(shares: pd.DataFrame) -> pd.DataFrame:
     """From a `share_table`: for each pair of groups, the later one's share less the earlier's."""
     groups = shares.index.unique("group")
@@ -242,6 +304,22 @@ def difference_table(shares: pd.DataFrame) -> pd.DataFrame:
     of_pairs = [LABEL_SHIFT if is_shifted[list(pair)].any() else RANDOM_SAMPLE for pair in pairs]
     assumptions = pd.Series(np.repeat(of_pairs, len(classes)), table.index)
     return table.assign(assumption=assumptions.where(table.difference.notna()))
+
+
+def warnings_on_machine(found: Quantification, order: Sequence[Hashable]) -> Iterator[str]:
+    if not any(each.counted.rows for each in found.strata.values()):
+        yield "no text has a machine's label that is one of the model's classes."
+    if unused := [name for name in order if found.strata[name].machine_obstacle]:
+        where = "" if unused == [None] else f" in the group(s) {listed(unused, SHOWN)}"
+        why = found.strata[unused[0]].machine_obstacle
+        first = f"in {listed(unused[:1])}, " if unused[1:] else ""
+        yield f"the shares{where} do not use the machine's labels: {first}{why}."
+    if found.trusts_changed_machine:
+        yield (
+            "the machine gives the classes at other rates than when the model was fitted, which "
+            "is taken for a change in their mix. The shares hold only if it is the same machine, "
+            "with the same prompt. If not, leave its labels out."
+        )
 
 
 def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iterator[str]:

@@ -167,8 +167,12 @@ def adjusted_count(
     others: Moments,
     single_label: bool,
     tests: int = 1,
+    learned: float = 1.0,
 ) -> Prevalence:
-    """From the labelled rows' out-of-fold `signs`, for the file whose signs are the `others`."""
+    """From the labelled rows' out-of-fold `signs`, for the file whose signs are the `others`.
+
+    The `learned` part of a probability comes from a model of the other labelled rows.
+    """
     rows, classes = truth.shape
     # With several labels to a text, each adds to the signs of a text that has none.
     design = truth.astype(float) if single_label else np.c_[truth, np.ones(rows)]
@@ -193,6 +197,7 @@ def adjusted_count(
     squares = errors**2 + np.where(truth, 1 / positives, 1 / (rows - positives).clip(1))
     worth = effective_fraction(errors, groups)
     overlap = overlap_factor(tested=rows, trained=rows)
+    of_classes = 1 + learned * (overlap - 1)
     weights = by_mix @ np.r_[value, np.ones(design.shape[1] - classes)]
     towards = by_mix[:, :classes] - (by_mix @ _rivals(value).T if single_label else 0)
 
@@ -201,7 +206,7 @@ def adjusted_count(
         of_sample = weights**2 @ squares + 2 * steps * (weights @ (towards * squares))
         of_sample += steps**2 * (towards**2 * squares).sum(axis=0)
         of_file = (weights @ squares + steps * (towards * squares).sum(axis=0)).clip(0)
-        return (overlap * of_sample + of_file / others.rows) / worth
+        return (of_classes * of_sample + of_file / others.rows) / worth
 
     text_slopes = effects[:classes, OF_TEXTS]
     unexplained = residuals[:, OF_TEXTS] - errors @ text_slopes

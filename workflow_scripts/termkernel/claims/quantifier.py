@@ -11,13 +11,14 @@ machines' weights and the labelled rows' margins, and nothing else of those rows
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
+from termkernel.claims.blending import LabelBlend, MachineLabels, TrainingMachine
 from termkernel.claims.calibration import Calibration, calibrate
 from termkernel.claims.prevalence import Rectifier
 from termkernel.claims.sampling import OF_CLASSES, signs_of
@@ -192,6 +193,7 @@ class Reference:
 
     texts: int
     # Of those among them that have out-of-fold probabilities:
+    rows: np.ndarray  # in the predictor
     signs: np.ndarray
     truth: np.ndarray
     groups: np.ndarray
@@ -199,6 +201,11 @@ class Reference:
     # For rows of their own period, if blocks of time were held out. The folds' models would know
     # more of such a row than of a labelled one, so only the labels count.
     in_time: Rectifier | None
+    learned: float = 1.0  # the part of the predictions that is the model's, and not a machine's
+
+    def with_blend(self, blend: LabelBlend) -> Self:
+        of_machine = blend.weights[OF_CLASSES].min() * blend.machine.is_given[self.rows].mean()
+        return replace(self, signs=blend.signs[self.rows], learned=1 - of_machine)
 
     @cached_property
     def rectifier(self) -> Rectifier:
@@ -220,6 +227,7 @@ class Quantifier:
     is_random: np.ndarray
     groups: np.ndarray  # one number for the texts that go together
     families: np.ndarray | None  # the same without blocks of time, if there are such
+    machine: TrainingMachine | None
 
     @classmethod
     def of(
@@ -242,6 +250,12 @@ class Quantifier:
         families = np.arange(texts) if sample.has_blocks_of_time else None
         if families is not None and sample.families is not None:
             families[positions] = sample.families
+        machine = None
+        if sample.machine_counts:
+            assert sample.machine_labels is not None
+            assert sample.has_machine_label is not None
+            labelled = MachineLabels(sample.machine_labels, sample.has_machine_label)
+            machine = TrainingMachine(labelled.take(rows), *sample.machine_counts)
         return cls(
             predictor,
             familiarity.astype(np.float32),
@@ -250,7 +264,19 @@ class Quantifier:
             is_random,
             groups,
             families,
+            machine,
         )
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """Of the predictor's rows, out of fold."""
+        return signs_of(self.predictor.out_of_fold, self.familiarity, self.predictor.single_label)
+
+    def blend(self, machine: MachineLabels) -> LabelBlend:
+        """With these labels of the predictor's rows."""
+        predictor = self.predictor
+        is_random = np.isin(np.arange(len(predictor.folds)), self.predictor_rows[self.is_random])
+        return LabelBlend.of(machine, self.signs, predictor.labels, predictor.folds, is_random)
 
     def reference(self, among: np.ndarray | None = None) -> Reference:
         """Of all the seen texts, or of those `among` them."""
@@ -258,8 +284,6 @@ class Quantifier:
         has_row = self.predictor_rows[texts] != NO_ROW
         these, others = texts[has_row], texts[~has_row]
         rows = self.predictor_rows[these]
-        single_label = self.predictor.single_label
-        signs = signs_of(self.predictor.out_of_fold[rows], self.familiarity[rows], single_label)
         alone = None
         if len(others):
             alone = Rectifier.of_labels_alone(self.labels[others].toarray(), self.groups[others])
@@ -267,7 +291,9 @@ class Quantifier:
         if self.families is not None and len(texts):
             in_time = Rectifier.of_labels_alone(self.labels[texts].toarray(), self.families[texts])
         truth = self.labels[these].toarray()
-        return Reference(len(texts), signs, truth, self.groups[these], alone, in_time)
+        return Reference(
+            len(texts), rows, self.signs[rows], truth, self.groups[these], alone, in_time
+        )
 
     def stored(self, model_views: Sequence[FittedView]) -> dict[str, Any]:
         return {
@@ -277,6 +303,7 @@ class Quantifier:
             "random": self.is_random.astype(np.uint8),
             "groups": self.groups,
             "families": self.families,
+            "machine": self.machine and self.machine.stored(),
         }
 
     @classmethod
@@ -295,4 +322,6 @@ class Quantifier:
         has_same_rows = stored["familiarity"].shape == (len(predictor.labels),)
         if not (has_same_texts and has_same_rows) or stored["rows"].max() >= len(predictor.labels):
             raise ValueError("The quantifier does not fit the training texts.")
-        return cls(predictor, stored["familiarity"], seen.labels, *arrays)
+        machine = stored["machine"]
+        machine = machine and TrainingMachine.restore(machine, predictor.labels.shape)
+        return cls(predictor, stored["familiarity"], seen.labels, *arrays, machine)

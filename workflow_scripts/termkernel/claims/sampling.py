@@ -42,6 +42,12 @@ class Moments(NamedTuple):
         mean = signs.sum(axis=0) / max(len(signs), 1)
         return cls(len(signs), mean, ((signs - mean) ** 2).sum(axis=0) / max(len(signs), 1))
 
+    @classmethod
+    def of_counts(cls, rows: int, counts: np.ndarray) -> Self:
+        """Of signs that are 0 or 1."""
+        mean = counts / max(rows, 1)
+        return cls(rows, mean, mean * (1 - mean))
+
     def joined(self, others: "Moments") -> "Moments":
         rows = self.rows + others.rows
         theirs = others.rows / max(rows, 1)
@@ -72,11 +78,24 @@ def compare(signs: np.ndarray, groups: np.ndarray, others: Moments, tests: int =
     own = Moments.of(signs)
     if min(own.rows, others.rows) < FEWEST_TEXTS:
         return Gaps(np.zeros_like(own.mean), np.zeros(len(own.mean), bool))
+    worth = np.array([effective_fraction(sign, groups) for sign in signs.T])
+    return judged(others.mean - own.mean, _gap_variance(own, others) / worth, signs, groups, tests)
+
+
+def differ(own: Moments, others: Moments, tests: int = 1) -> bool:
+    """Whether the means differ in any sign by more than chance."""
+    if not (own.rows and others.rows):
+        return False
+    critical = NormalDist().inv_cdf(ALARMS_BY_TEXTS / tests / len(own.mean) / 2)
+    allowed = critical**2 * _gap_variance(own, others) + 1e-9
+    return bool(((own.mean - others.mean) ** 2 > allowed).any())
+
+
+def _gap_variance(own: Moments, others: Moments) -> np.ndarray:
     # Whichever side has too few of a rare class also shows too little of its spread.
     pooled = own.joined(others).variance * (1 / own.rows + 1 / others.rows)
     apart = own.variance / own.rows + others.variance / others.rows
-    worth = np.array([effective_fraction(sign, groups) for sign in signs.T])
-    return judged(others.mean - own.mean, np.maximum(pooled, apart) / worth, signs, groups, tests)
+    return np.maximum(pooled, apart)
 
 
 def are_of_one_period(dates: Moments, others: Moments, tests: int) -> bool:

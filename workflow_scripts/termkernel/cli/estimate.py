@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
@@ -10,12 +11,24 @@ from typing import Any
 import pandas as pd
 
 from termkernel.api import group_order
-from termkernel.api.estimating import FIGURES, check_plot, difference_table, estimate
+from termkernel.api.estimating import FIGURES, OF_COUNTING, check_plot, difference_table, estimate
 from termkernel.cli.terminal import say, show
-from termkernel.data.streaming import open_texts
+from termkernel.data.columns import find_column
+from termkernel.data.fields import Content
+from termkernel.data.files import open_one_of, reading_of
+from termkernel.data.labels import machine_answer
+from termkernel.data.machine_labels import KnownAnswers
+from termkernel.data.reading import read_for_model
+from termkernel.data.records import columns_of
+from termkernel.data.rows import has_column
+from termkernel.data.sheets import sheet_kind
+from termkernel.data.streaming import FILE_COLUMN, TextStream, open_texts
+from termkernel.io.notes import Notes
+from termkernel.io.table import Row, Table
 from termkernel.model.file import load_model
+from termkernel.model.model import Model
 from termkernel.model.quantification import LABEL_SHIFT, RANDOM_SAMPLE, require_quantifier
-from termkernel.options import ReadOptions
+from termkernel.options import ReadOptions, option
 
 MOST_DIFFERENCES_UNASKED = 40
 ASSUMPTIONS = {
@@ -50,16 +63,24 @@ def estimate_file(
     if wanted.plot:
         check_plot(wanted.plot, [model_file, *sources])
     model = load_model(model_file, code)
-    require_quantifier(model)  # before any reading
-    with open_texts(sources, options, model.schema, counting=True) as stream:
+    quantifier = require_quantifier(model)  # before any reading
+    known = KnownAnswers(model.schema.names, model.single_label)
+    with _opened(sources, options, model) as stream:
         rows = stream.rows
-        groups = None
+        groups = answers = None
+        if options.machine_label:
+            rows, same_rows = tee(rows)
+            column = find_column(stream.table, options.machine_label, "machine_label")
+            separator = options.separator or model.schema.separator
+            cells = (row.cells[column] for row, _ in same_rows)
+            answers = (known.labels(machine_answer(cell, separator)) for cell in cells)
         if wanted.by:
             rows, same_rows = tee(rows)
             groups = stream.values(wanted.by, "by", same_rows)
         found = estimate(
             model,
             (content for _, content in rows),
+            machine_labels=answers,
             by=groups,
             differences=wanted.differences,
             label_shift=wanted.label_shift,
@@ -69,13 +90,14 @@ def estimate_file(
     if not wanted.by:
         found["assumption"] = found.attrs["assumption"]
     if wanted.as_json:
-        figures = found if wanted.differences else found[[*FIGURES, "assumption"]]
-        print(json.dumps(_nested(figures), indent=2))
+        keys = [*FIGURES, "assumption", *(OF_COUNTING if options.machine_label else ())]
+        print(json.dumps(_nested(found if wanted.differences else found[keys]), indent=2))
     elif wanted.differences:
         show(*_difference_lines(found))
     else:
         show(*(_group_lines(found) if wanted.by else _share_lines(found)))
 
+    known.report(stream.table.notes)
     if empty := found.attrs["empty"]:
         stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
     said = f"The shares among {found.attrs['texts']:,} text(s), corrected for the model's errors."
@@ -83,8 +105,47 @@ def estimate_file(
         said += f" {'For each group, they' if wanted.by else 'They'} assume {assumed}."
     if wanted.by:
         said += f" The groups are {ORDERS[found.attrs['order']]}."
+    if (counted := found.attrs.get("machine_labelled")) and not wanted.differences:
+        said += (
+            f" 'Counted' is the share among the machine's {counted:,} label(s), and 'Off by' is "
+            "that less the corrected share, in points, with its 95% interval."
+        )
+    elif quantifier.machine and not options.machine_label:
+        said += (
+            " If these rows have a machine's labels too, "
+            f"{option('machine_label')} may narrow the intervals."
+        )
     written = [f"Wrote {wanted.plot}."] if wanted.plot else []
     say([*stream.notes, said, *written], stream.warnings)
+
+
+def _opened(
+    sources: Sequence[Path], options: ReadOptions, model: Model
+) -> AbstractContextManager[TextStream]:
+    """Rows are streamed, unless they must wait for a machine's labels from another file."""
+
+    def lacks_machine_labels(source: Path) -> bool:
+        with open_one_of(sources, source, reading_of(options), model.schema.second_header) as table:
+            return not (has_column(table, options.machine_label) or sheet_kind(table))
+
+    if options.machine_label and sources[1:] and any(map(lacks_machine_labels, sources)):
+        return nullcontext(_merged(sources, options, model))
+    return open_texts(sources, options, model.schema, counting=True)
+
+
+def _merged(sources: Sequence[Path], options: ReadOptions, model: Model) -> TextStream:
+    """The files' rows as `fit` joins them."""
+    files = read_for_model(sources, options, model.schema, model.single_label, labelled=False)
+    columns = columns_of(files.layouts)
+
+    def rows() -> Iterator[tuple[Row, Content]]:
+        for record in files.records:
+            cells = [*map(record.cells.get, columns), record.layout.table.name]
+            document = record.document
+            yield Row(record.row.number, cells), Content(document.text, document.fields)
+
+    table = Table(files.name, [*columns.values(), FILE_COLUMN], iter(()), Notes(files.name))
+    return TextStream(table, rows(), [layout.table for layout in files.layouts])
 
 
 def _nested(table: pd.DataFrame) -> dict[str, Any]:
@@ -99,10 +160,16 @@ def _nested(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def _share_lines(shares: pd.DataFrame) -> Iterator[str]:
-    yield " Share  95% interval      Class"
-    for name, share, low, high in shares[FIGURES].itertuples():
-        shown = "?" if pd.isna(share) else f"{share:.1%}"
-        yield f"{shown:>6}  {low:6.1%} to {high:6.1%}  {name}"
+    is_counted = "counted" in shares and shares.counted.notna().any()
+    of_counting = f"Counted  {'Off by':<23}  " if is_counted else ""
+    yield f" Share  95% interval      {of_counting}Class"
+    for name, row in shares.iterrows():
+        shown = "?" if pd.isna(row.share) else f"{row.share:.1%}"
+        if is_counted:
+            off, low, high = 100 * row[OF_COUNTING[1:]]
+            points = "?" if pd.isna(off) else f"{off:+z.1f}"
+            of_counting = f"{row.counted:7.1%}  {points:>6} ({low:+z5.1f} to {high:+z5.1f})  "
+        yield f"{shown:>6}  {row.low:6.1%} to {row.high:6.1%}  {of_counting}{name}"
 
 
 def _group_lines(shares: pd.DataFrame) -> Iterator[str]:

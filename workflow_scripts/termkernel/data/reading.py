@@ -85,6 +85,16 @@ def read_test_set(
     paths: Sequence[Path], options: ReadOptions, schema: Schema, single_label: bool
 ) -> Dataset:
     """Labelled rows, read as those of a model with this `schema` were."""
+    files = read_for_model(paths, options, schema, single_label, labelled=True)
+    dataset = Dataset.of(files.documents, schema=schema)
+    dataset = _as_the_model_names_them(dataset, files.class_names)
+    notes = [*files.all_notes, Notes(files.name)]
+    return described(as_classes(dataset, single_label, notes[-1]), single_label, notes)
+
+
+def read_for_model(
+    paths: Sequence[Path], options: ReadOptions, schema: Schema, single_label: bool, labelled: bool
+) -> Files:
     options = replace(
         options,
         separator=options.separator or schema.separator,
@@ -98,14 +108,11 @@ def read_test_set(
         listed_classes=schema.names,
         second_header=schema.second_header,
     )
-    read_files(paths, options, "test", True, files)
+    read_files(paths, options, "test" if labelled else "train", labelled, files)
     check_machine_column(files, options.machine_label)
     if options.has_fields:
         with_fields(files, schema.fields, options, files.on_all)
-    dataset = Dataset.of(files.documents, schema=schema)
-    dataset = _as_the_model_names_them(dataset, files.class_names)
-    notes = [*files.all_notes, Notes(files.name)]
-    return described(as_classes(dataset, single_label, notes[-1]), single_label, notes)
+    return files
 
 
 def _check_split(paths: Sequence[Path], options: ReadOptions) -> None:

@@ -67,6 +67,7 @@ class Sample:
     labels_before_check: np.ndarray | None = None
     machine_labels: np.ndarray | None = None  # like `labels`, if any row of the data has one
     has_machine_label: np.ndarray | None = None
+    machine_counts: tuple[int, np.ndarray] | None = None  # of all its labelled rows; per category
 
     def take(self, rows: np.ndarray) -> Self:
         """A machine's rows leave with the people's rows of their group."""

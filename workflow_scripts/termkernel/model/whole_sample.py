@@ -93,6 +93,9 @@ def whole_sample(
         labels_before_check=labels_before_check(labelled, labels, categories),
         machine_labels=of_machine[rows] if has_machine else None,
         has_machine_label=labelled.has_machine_label if has_machine else None,
+        machine_counts=(
+            (int(used.has_machine_label.sum()), of_machine.sum(axis=0)) if has_machine else None
+        ),
     )
 
 

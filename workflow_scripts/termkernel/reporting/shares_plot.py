@@ -57,6 +57,8 @@ def _notes(shares: pd.DataFrame, classes: int, most: int) -> list[str]:
     notes = ["A point is an estimated share, and its bar the 95% interval."]
     if shares.share.isna().any():
         notes.append("A grey bar without a point is a group with no random labelled row.")
+    if "counted" in shares:
+        notes.append("A cross is the share from merely counting the machine's labels.")
     if classes > most:
         notes.append(f"These are the {most} largest of {classes:,} classes.")
     return notes
@@ -68,6 +70,8 @@ def _panel(axes: Axes, shares: pd.DataFrame, inches: float) -> None:
     bar_colours = [colour if is_known else "0.75" for is_known in shares.share.notna()]
     axes.vlines(places, shares.low, shares.high, colors=bar_colours)
     axes.plot(places, shares.share, "o", color=colour, clip_on=False)
+    if "counted" in shares:
+        axes.plot(places, shares.counted, "x", color=COLOURS[1], clip_on=False)
 
     step = ceil(len(shares) / (NAMES_TO_AN_INCH * inches))
     names = [shortened(visible(str(name)), LONGEST_NAME) for name in shares.index[::step]]

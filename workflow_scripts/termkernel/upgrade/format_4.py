@@ -62,7 +62,7 @@ def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
             each if isinstance(each["view"], int) else {**each, "view": _view(each["view"])}
             for each in quantifier["features"]
         ]
-        quantifier = {**quantifier, "features": features}
+        quantifier = {**quantifier, "features": features, "machine": None}
         quantifier = {**quantifier, "kind": "rows", "familiarity": unknown, "families": None}
     return {
         "assurance": assurance and {**assurance, "doubted": np.arange(0)},
