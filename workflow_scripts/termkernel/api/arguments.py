@@ -52,6 +52,14 @@ class Listed(NamedTuple):
     columns: dict[str, list[Any]]  # those to add
     summary: list[str]
 
+    def first(self, count: int | None) -> "Listed":
+        columns = {name: values[:count] for name, values in self.columns.items()}
+        return Listed(self.positions[:count], columns, self.summary)
+
+    def followed_by(self, other: "Listed") -> "Listed":
+        columns = {name: self.columns.get(name, []) + x for name, x in other.columns.items()}
+        return Listed(self.positions + other.positions, columns, self.summary + other.summary)
+
     def as_frame(self, given: Given, dataset: Dataset, of_objects: Collection[str]) -> pd.DataFrame:
         """A column of X with an added one's name moves to NAME_in_X."""
         rows = given.rows_of(dataset, self.positions)

@@ -9,27 +9,32 @@ import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import Config, Listed, check_count, check_places, settings_of
+from termkernel.api.pool import Pool
 from termkernel.claims.agreement import coder_agreement
+from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.coders import is_disputed, is_tie
-from termkernel.data.dataset import Dataset
+from termkernel.data.dataset import Dataset, Origin
 from termkernel.data.from_python import Given, dataset_of, read_options
-from termkernel.data.sheets import LIKELIER, SIMILAR, WHY_LISTED, label_text
+from termkernel.data.sheets import DOUBTED, LIKELIER, PICKED, SIMILAR, WHY_LISTED, label_text
 from termkernel.errors import TermKernelError
 from termkernel.features.sample import Sample
 from termkernel.labelling import label_noise
 from termkernel.labelling.label_noise import Conflict, LabelQuality
+from termkernel.labelling.machine_errors import doubted_rows
+from termkernel.model.fitting import fit_model
 from termkernel.model.training import Training, choose_method
 from termkernel.options import called_through
 from termkernel.reporting.agreement import agreement_lines
 
 SHOWN = 5
+_ONE_CLASS = "Every labelled row has the same class, so none contradicts another."
 
 
 @called_through("function")
 def check(
     X: Any,
-    y: Any,
+    y: Any = None,
     n: int | None = None,
     *,
     method: str | None = None,
@@ -37,6 +42,7 @@ def check(
     kinds: Any = None,
     groups: Any = None,
     coders: Any = None,
+    machine_labels: Any = None,
     config: Config = None,
     threads: int = 1,
 ) -> pd.DataFrame:
@@ -55,6 +61,9 @@ def check(
         A row is judged without the other rows of its group.
     coders : as in `TermKernelClassifier.fit`
         Every row on which they differ is listed too, and first: the ties, and then the others.
+    machine_labels : array-like, optional
+        As in `TermKernelClassifier.fit`. The machine's likeliest mistakes then come first, with
+        no `label`. Their `picked_as` is "doubted": give it as `selected` with your labels for them.
     config : dict, optional
         Settings as in config.yaml.
     threads : int, default=1
@@ -85,7 +94,7 @@ def check(
     if n is not None:
         check_count("n", n, least=1)
     settings = settings_of(config)
-    given = Given(X, y, groups, coders=coders)
+    given = Given(X, y, groups, coders=coders, machine_labels=machine_labels)
     dataset = dataset_of(given, read_options(settings, classes, multi_label=False), kinds)
     check_places(dataset)
     listed = doubtful_labels(dataset, n, method, settings, threads)
@@ -101,18 +110,70 @@ def doubtful_labels(
     passed_over: Collection[int] = (),
 ) -> Listed:
     """The first `count` of them, less the rows at the positions that are `passed_over`."""
-    if not (positions := np.flatnonzero(dataset.is_labelled).tolist()):
+    has_only_machines = (dataset.has_machine_label & ~dataset.is_labelled).any()
+    if not (dataset.is_labelled.any() or has_only_machines):
         raise TermKernelError("No row has both a text and a label, so there is nothing to check.")
     defined = choose_method(dataset, method, settings)
+    if not has_only_machines:
+        return _peoples_mistakes(dataset, defined, settings, threads, passed_over).first(count)
+    found = _machines_mistakes(dataset, defined, settings, threads)
+    if len(set(dataset.labelled().labels)) > 1:
+        found = found.followed_by(
+            _peoples_mistakes(dataset, defined, settings, threads, passed_over)
+        )
+    found.columns[PICKED] = [
+        (dataset.picks[row] or None) if dataset.is_labelled[row] else DOUBTED
+        for row in found.positions
+    ]
+    return found.first(count)
+
+
+def _machines_mistakes(
+    dataset: Dataset, method: Method, settings: Settings, threads: int
+) -> Listed:
+    others = np.flatnonzero(dataset.has_machine_label & ~dataset.is_labelled)
+    pool = Pool.of(method, dataset, others, settings, threads)
+    sample = pool.sample
+    if not sample.machine:  # each is a copy of a text that a person has labelled
+        return Listed([], {}, [])
+    if not sample.with_machines.has_two_classes:
+        raise TermKernelError(_ONE_CLASS)
+    model = fit_model(method, sample, pool.training.resources._replace(verbose=True))
+    rows, likelier = doubted_rows(model, sample.machine)
+    summary = (
+        f"The other rows speak against the machine's label in {len(rows):,} of the "
+        f"{len(sample.machine.labels):,} rows that have no label of yours."
+    )
+    is_open = dataset.origins[pool.outer[rows]] != Origin.RANDOM  # those must stay blind
+    positions = pool.outer[rows[is_open]].tolist()
+    answers = (label_text(dataset.machine_labels[row] or ()) for row in positions)
+    columns: dict[str, list[Any]] = {
+        "label": [None] * len(positions),
+        LIKELIER: [dataset.label_of(each, sample.categories) for each in likelier[is_open]],
+        "label_probability": [np.nan] * len(positions),
+        WHY_LISTED: [f"the machine says {each}, and the other rows do not" for each in answers],
+        SIMILAR: [[] for _ in positions],
+    }
+    return Listed(positions, columns, [summary])
+
+
+def _peoples_mistakes(
+    dataset: Dataset,
+    defined: Method,
+    settings: Settings,
+    threads: int,
+    passed_over: Collection[int],
+) -> Listed:
+    positions = np.flatnonzero(dataset.is_labelled).tolist()
     labelled = dataset.take(positions)
     sample = Training.of(labelled, defined, settings, threads, with_unlabelled=True).sample
     if not sample.has_two_classes:
-        raise TermKernelError("Every labelled row has the same class, so none contradicts another.")
+        raise TermKernelError(_ONE_CLASS)
 
     quality = label_noise.label_quality(defined, sample, label_noise.helpful_model(defined, sample))
     conflicts = label_noise.conflicts(sample.texts.identities(), sample.labels)
     findings = _Findings(labelled, sample, quality, conflicts)
-    rows = [row for row in findings.doubtful_rows() if positions[row] not in passed_over][:count]
+    rows = [row for row in findings.doubtful_rows() if positions[row] not in passed_over]
     return Listed(
         [positions[row] for row in rows], findings.columns(rows), list(findings.summary())
     )

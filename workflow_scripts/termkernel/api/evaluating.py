@@ -122,6 +122,7 @@ def evaluate(
     selected: Any = None,
     coders: Any = None,
     before_check: Any = None,
+    machine_labels: Any = None,
     report: str | os.PathLike[str] | None = None,
     texts: bool = False,
     threads: int = 1,
@@ -137,6 +138,8 @@ def evaluate(
     X, y, groups, selected, coders, before_check : as in `TermKernelClassifier.fit`
         Unlabelled rows are passed over. With `coders`, the model's agreement with them is set
         beside theirs with each other.
+    machine_labels : array-like, optional
+        A machine's labels for the same texts. It is then scored beside the model.
     report : str or Path, optional
         Also write an HTML page there. The rows that the model gets wrong go to a file beside it,
         with their texts: for "page.html", that is "page-mistakes.csv".
@@ -166,7 +169,7 @@ def evaluate(
     if page:
         check_page(page, [])
     fitted = model_of(model)
-    given = Given(X, y, groups, selected, before_check, coders)
+    given = Given(X, y, groups, selected, before_check, coders, machine_labels)
     evaluation = evaluate_dataset(
         fitted, as_test_set(given, fitted.schema, fitted.single_label), threads
     )

@@ -45,9 +45,10 @@ class Pool:
         return self.training.sample
 
     def ranked(self, category: str, candidates: np.ndarray, model: Scorer | None) -> np.ndarray:
-        """Until the labels have that class and another, only the model knows it, by its name."""
+        """Only the model knows a machine's labels, or a class without labels by its name."""
         column = self.sample.categories.index(category)
-        if model and not (self.sample.labels[:, column].any() and self.sample.has_two_classes):
+        has_examples = self.sample.labels[:, column].any() and self.sample.has_two_classes
+        if model and (self.sample.machine or not has_examples):
             margins = model.decide(self.sample.pool.take(self.inner[candidates]))
             return candidates[np.argsort(-margins[:, column], kind="stable")]
         ranking = rank_by_relevance(self.method, self.sample, category, self.inner[candidates])
@@ -58,7 +59,7 @@ class Pool:
     ) -> np.ndarray:
         """The likeliest rows of the listed classes that have no label yet."""
         sample = self.sample
-        wanted = np.flatnonzero(~sample.labels.any(axis=0))
+        wanted = np.flatnonzero(~sample.with_machines.labels.any(axis=0))
         knows_them = sample.descriptions and self.method.reads_class_texts(has_list=True)
         if not (model and knows_them and len(wanted)):
             return candidates[:0]

@@ -10,6 +10,7 @@ import pandas as pd
 from termkernel import errors
 from termkernel.api.arguments import Config, Listed, check_count, check_places, settings_of
 from termkernel.api.pool import Pool
+from termkernel.claims.no_claims import USEFUL_LABELS
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.classes import class_key
@@ -58,6 +59,7 @@ def suggest(
     groups: Any = None,
     selected: Any = None,
     before_check: Any = None,
+    machine_labels: Any = None,
     history: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
     seed: int | None = None,
     config: Config = None,
@@ -86,6 +88,9 @@ def suggest(
         The default is "AUTO", and with `classes` "AUTO-MAX".
     groups, selected, before_check : array-like, optional
         As in `TermKernelClassifier.fit`.
+    machine_labels : array-like, optional
+        As in `TermKernelClassifier.fit`. Unless `random` or `find` is given, the `n` rows are then
+        random ones until 100 such rows have a person's label. Those rows get no `model_guess`.
     history : DataFrame or list of DataFrames, optional
         The earlier results of this function with their index, or the table from `read`. It tells
         how each row was picked, and so takes the place of `selected`.
@@ -122,7 +127,7 @@ def suggest(
     settings = settings_of(config)
     if y is None and isinstance(X, pd.DataFrame) and "label" in X.columns:
         raise TermKernelError("X has a column 'label'. Pass the texts as X, and the labels as y.")
-    given = Given(X, y, groups, selected, before_check)
+    given = Given(X, y, groups, selected, before_check, machine_labels=machine_labels)
     dataset = dataset_of(given, read_options(settings, classes, multi_label), kinds)
     dataset = _with_history(dataset, given, history)
     check_places(dataset)
@@ -158,7 +163,13 @@ def choose_batch(
     copies = joined_by_doi(copies, [each.doi for each in dataset.citations])
     if random and dataset.is_labelled.all():
         audit, n = True, 0
+    has_machine = bool(dataset.has_machine_label.any())
+    if has_machine and not (random or find):
+        random = min(n, _lacking_for_audit(dataset))
+        n -= random
     drawn, undrawn = _drawn_and_open_rows(dataset, random, audit, copies, rng)
+    if has_machine and not (n or find):
+        return _audit_sample(dataset, drawn, random), None
     others = _candidates(dataset, undrawn, wanted if n else None, settings, threads)
 
     unlabelled = np.r_[drawn[~np.isin(drawn, labelled)], others]
@@ -179,14 +190,14 @@ def choose_batch(
         chosen = np.r_[covering, queried]
         how = ["typical"] * len(covering) + ["unsure" if model else "typical"] * len(queried)
     batch = np.r_[chosen, drawn]
-    if len(batch) < n + random:
-        warn(
-            f"Only {len(batch):,} row(s) are left of the {n + random:,} that were asked for. "
-            "A duplicate is never chosen."
-        )
+    _warn_if_short(len(batch), n + random)
 
+    guesses = pool.guesses(model, batch)
+    # The model would repeat the label that is to be checked, and so sway the answer.
+    for place in np.flatnonzero(has_machine | dataset.is_labelled[drawn]):
+        guesses[len(chosen) + place] = None
     columns: dict[str, list[Any]] = {
-        GUESS: pool.guesses(model, batch),
+        GUESS: guesses,
         PICKED: [*how, *["random"] * len(drawn)],
         BATCH: [1 + max(dataset.batches)] * len(batch),
     }
@@ -201,10 +212,38 @@ def choose_batch(
     else:
         summary = list(_standing(defined, pool.sample, model, len(batch)))
     main_groups = None
-    if any(dataset.texts) and not (len(labelled) or dataset.class_list or find):
+    if any(dataset.texts) and not (len(labelled) or dataset.class_list or find or has_machine):
         main_groups = pool.main_groups(np.r_[drawn, others], dataset)
         summary += _describe_groups(main_groups)
     return Listed(batch.tolist(), columns, summary), main_groups
+
+
+def _lacking_for_audit(dataset: Dataset) -> int:
+    return max(0, USEFUL_LABELS - int((dataset.is_labelled & ~dataset.is_selected).sum()))
+
+
+def _audit_sample(dataset: Dataset, drawn: np.ndarray, asked: int) -> Listed:
+    """It takes no model."""
+    _warn_if_short(len(drawn), asked)
+    values = {GUESS: None, PICKED: "random", BATCH: 1 + max(dataset.batches)}
+    summary = [
+        "These rows are random, so that your labels for them can show how good the machine's are. "
+        "Label them all, without looking its answers up."
+    ]
+    if (lacking := _lacking_for_audit(dataset) - len(drawn)) > 0 and len(drawn) == asked:
+        summary.append(
+            f"After them, {lacking:,} more are needed for an accuracy within ±10 points."
+        )
+    columns = {name: [value] * len(drawn) for name, value in values.items()}
+    return Listed(drawn.tolist(), columns, summary)
+
+
+def _warn_if_short(found: int, asked: int) -> None:
+    if found < asked:
+        warn(
+            f"Only {found:,} row(s) are left of the {asked:,} that were asked for. "
+            "A duplicate is never chosen."
+        )
 
 
 def check_batch_size(n: int, random: int) -> None:
@@ -231,7 +270,7 @@ def _known_class(name: str, dataset: Dataset) -> str | None:
     """Without a list of classes, there is nothing to rank by until a first one is found."""
     if dataset.class_list:
         return dataset.class_list.spellings([name])[name]
-    labels = dataset.class_sizes()
+    labels = dataset.schema.names if dataset.has_machine_label.any() else dataset.class_sizes()
     classes = {class_key(label): label for label in labels}
     if name in labels or class_key(name) in classes:
         return name if name in labels else classes[class_key(name)]
@@ -252,7 +291,9 @@ def _drawn_and_open_rows(
     The open rows are the unlabelled rest, in random order and without copies of any other.
     """
     is_labelled, is_drawn = dataset.is_labelled, dataset.origins == Origin.RANDOM
-    shuffled = rng.permutation(np.flatnonzero(~is_labelled | (audit & ~is_drawn)))
+    # Chosen rows hold many of a machine's mistakes, so a sample without them would flatter it.
+    is_audited = ~is_drawn & (audit | (dataset.is_selected & dataset.has_machine_label))
+    shuffled = rng.permutation(np.flatnonzero(~is_labelled | is_audited))
     drawn, rest = np.split(shuffled, [count])
     open_rows = without_copies(rest, np.r_[np.flatnonzero(is_labelled), drawn], copies)
     if not (len(drawn) or len(open_rows)):
@@ -286,6 +327,8 @@ def _standing(method: Method, sample: Sample, model: Model | None, count: int) -
         yield "There is no model until two classes have labels."
         return
     yield from expectations(model, int((~sample.is_random).sum()))
+    if sample.machine:  # the forecast goes by how people's labels alone have paid off
+        return
     if (gain := likely_gain(method, sample, model, count)) is None:
         yield "There are too few random labels to estimate what this batch will add."
     else:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from termkernel.claims.intervals import (
+    FEWEST_TEXTS,
     Estimate,
     Evidence,
     Figure,
@@ -65,6 +66,16 @@ class Scorecard:
         gains = self.is_right.astype(int) - other.is_right
         trials = len(gains) * effective_fraction(gains, self.groups) / self.overlap
         return paired_difference(gains, trials)
+
+    def beside(self, decisions: np.ndarray, rows: np.ndarray, overlap: float) -> dict[str, Any]:
+        """Another's scores on the marked `rows`, if they are enough, and this one's lead."""
+        found = {"rows": int(rows.sum())}
+        if rows.sum() < FEWEST_TEXTS:
+            return found
+        own = self.take(rows)
+        other = replace(own, decisions=decisions[rows], overlap=overlap)
+        lead = as_figure(own.lead_over(other))
+        return found | other.figures() | {"lead": lead, "classes": other.classes()}
 
     def classes(self) -> list[dict[str, Any]]:
         """Those that some row has, weakest first, with what they are taken for when missed."""

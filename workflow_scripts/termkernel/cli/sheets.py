@@ -30,6 +30,7 @@ from termkernel.data.sheets import (
     PICKED,
     SIMILAR,
     TIE,
+    UNLABELLED,
     WHY_LISTED,
     as_one_cell,
     label_text,
@@ -119,7 +120,7 @@ class Data:
     def _classes(self) -> list[str]:
         if self.dataset.class_list:
             return self.dataset.class_list.names
-        return sorted(self.dataset.class_sizes())
+        return self.dataset.schema.names
 
     @cached_property
     def _no_class(self) -> str:
@@ -144,6 +145,8 @@ def suggest_rows(request: Request, count: int, random: int, audit: bool, find: s
         flags += ["--column", name]
     if corpus.vectors:
         flags += ["--vectors", corpus.vectors]
+    if corpus.machine_label:
+        flags += ["--machine-label", corpus.machine_label]
     if corpus.multi_label:
         flags.append("--multi-label")
     names = shlex.join(map(str, [*words, *flags]))
@@ -164,7 +167,9 @@ def check_labels(request: Request, count: int | None) -> None:
     doubted = dataset.take(found.positions)
     row_at = {place: row for row, place in enumerate(dataset.places)}
     ties = list(map(is_tie, doubted.votes, doubted.texts))
-    labels = [None if tie else row for tie, row in zip(ties, doubted.labels, strict=True)]
+    rows = zip(doubted.labels, doubted.is_labelled, ties, strict=True)
+    labels = [row if is_labelled and not tie else None for row, is_labelled, tie in rows]
+    marks = [TIE if tie else UNLABELLED for tie in ties]
 
     def evidence(place: str) -> str:
         row = row_at[place]
@@ -175,13 +180,19 @@ def check_labels(request: Request, count: int | None) -> None:
         LIKELIER: list(map(data.label_cell, found.columns[LIKELIER])),
         WHY_LISTED: found.columns[WHY_LISTED],
         SIMILAR: ["\n".join(map(evidence, places)) for places in found.columns[SIMILAR]],
-        LABEL_WAS: [TIE if each is None else as_one_cell(each) for each in labels],
+        LABEL_WAS: [
+            mark if x is None else as_one_cell(x) for x, mark in zip(labels, marks, strict=True)
+        ],
     }
+    if PICKED in found.columns:
+        added[PICKED] = found.columns[PICKED]
     data.write_sheet(found.positions, added, list(map(data.label_cell, labels)))
     say(found.summary, stream=sys.stdout)
     order = "the most doubtful first"
     if any(map(is_disputed, doubted.votes)):
         order = "first the coders' ties, with a blank label, and their other disputes"
+    if not doubted.is_labelled.all():
+        order = "first the machine's likeliest mistakes, whose blank labels are yours to fill in"
     print(
         f"Wrote {len(doubted):,} row(s) to {request.output}, {order}; further down, "
         "most are the model's own mistakes. Correct the labels there, and add it to your DATA."

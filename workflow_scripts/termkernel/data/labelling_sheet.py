@@ -47,7 +47,7 @@ def write_sheet(
     def result(number: int, position: int) -> tuple[Row, list[object]]:
         record = files.records[position]
         cells = record.cells
-        if labels is None:
+        if labels is None or not record.document.labelled:
             cells |= dict.fromkeys(label_keys.values())
         # The cell has a class's number, or one coder's label.
         elif files.class_names or record.document.votes:

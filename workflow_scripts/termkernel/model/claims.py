@@ -8,7 +8,7 @@ import numpy as np
 
 from termkernel.claims.agreement import model_agreement
 from termkernel.claims.calibrator import CalibrationRows, Calibrator, familiarity, known_in
-from termkernel.claims.intervals import FEWEST_TEXTS, as_figure, overlap_factor
+from termkernel.claims.intervals import FEWEST_TEXTS, overlap_factor
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import CrossPredictor, Quantifier
 from termkernel.claims.sampling import OF_CLASSES, Gaps, Moments, compare, signs_of
@@ -160,14 +160,9 @@ def _beside_machine(
         margins[has_label] = 2.0 * sample.machine_labels[has_label] - 1
     is_answered = ~np.isnan(margins[tested]).any(axis=1)
     teacher = sample.teacher.method.name if sample.teacher else None
-    found = {"teacher": teacher, "weight": model.machine_weight, "rows": int(is_answered.sum())}
-    if is_answered.sum() < FEWEST_TEXTS:
-        return found
-    card = card.take(is_answered)
     overlap = card.overlap if of_teacher else 1  # another machine has learned from no row here
-    machine = replace(card, decisions=margins[tested][is_answered], overlap=overlap)
-    lead = as_figure(card.lead_over(machine))
-    return found | machine.figures() | {"lead": lead, "classes": machine.classes()}
+    found = card.beside(margins[tested], is_answered, overlap)
+    return {"teacher": teacher, "weight": model.machine_weight} | found
 
 
 def _expected(

@@ -68,6 +68,9 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
         "model_agreement": model_agreement(fair.votes, card.predicted, classes),
         "warnings": predictor.warnings,
     }
+    if fair.has_machine_label.any():
+        answers = label_matrix([each or () for each in fair.machine_labels], classes)
+        found["machine"] = card.beside(2.0 * answers - 1, fair.has_machine_label, overlap=1)
     found["unseen_accuracy"] = found["accuracy"] if model.seen else None
     found["verdict"] = promise_verdict(found.get("answered_accuracy"), found["promised"])
     return Scores(found, card, fair)

@@ -86,16 +86,21 @@ def _beside_machine(found: dict[str, Any], single_label: bool) -> Iterator[str]:
         yield f"Your labels say that those of {name} do not help, so the model does without them."
     else:
         yield f"By your labels, {found['weight']:.0%} of the model rests on those of {name}."
+    yield from _machines_scores(found, single_label, "held-out texts")
+
+
+def _machines_scores(found: dict[str, Any], single_label: bool, tested: str) -> Iterator[str]:
+    name = found.get("teacher") or "the machine"
     if "lead" not in found:
         yield f"To score {name}, {FEWEST_TEXTS} random rows need both its label and yours."
         return
-    yield f"On {found['rows']:,} of the held-out texts, {name} has {scores(found, single_label)}."
+    yield f"On {found['rows']:,} of the {tested}, {name} has {scores(found, single_label)}."
     lead = found["lead"]
     verdict = "better" if lead["low"] > 0 else "worse" if lead["high"] < 0 else None
     verdict = f"so the model is {verdict}" if verdict else "which does not tell the two apart"
     yield f"The model's accuracy differs from that by {figure(lead, '+.3f')}, {verdict}."
     confused = [each for each in found["classes"] if each["taken_for"]]
-    if confused and not found["teacher"]:
+    if confused and not found.get("teacher"):
         yield "The classes that the machine confuses most:"
         confused.sort(key=lambda each: -sum(each["taken_for"].values()))
         for each in confused[:WEAKEST]:
@@ -128,6 +133,8 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     if found["agreement"]:
         yield agreement_sentence(found["agreement"])
         yield model_agreement_sentence(found["model_agreement"])
+    if "machine" in found:
+        yield from _machines_scores(found["machine"], found["single_label"], "rows")
     if found["promised"] and found["answered"]["value"]:
         verdict = VERDICTS[found["verdict"]].format(promised=percent(found["promised"]))
         yield (
