@@ -160,6 +160,10 @@ def if_embedded(path):
     return lambda wildcards: path if method_of(wildcards).encoders else []
 
 
+def if_taught(path):
+    return lambda wildcards: path if method_of(wildcards).machine_labels else []
+
+
 def if_choosing_encoders(path):
     return lambda wildcards: path if method_of(wildcards).chooses_encoders else []
 

@@ -27,6 +27,29 @@ rule partition:
         " --design {output.design:q} --overview {output.overview:q} --log {log:q}"
 
 
+rule machine_labels:
+    """Read a machine's labels, for the methods that are given them."""
+    input:
+        design="<results>/work/design.npz",
+    output:
+        machine_labels="<results>/work/machine_labels.npz",
+    log:
+        "<results>/logs/machine_labels.log",
+    benchmark:
+        "<results>/work/benchmarks/machine_labels.tsv"
+    localrule: True
+    conda:
+        "../envs/termkernel.yaml"
+    params:
+        script=python("parse_machine_labels.py"),
+        reading=planned("reading"),
+        digest=digest_of("machine_labels"),
+    shell:
+        "{params.script}"
+        " --design {input.design:q} --reading {params.reading:q}"
+        " --machine-labels {output.machine_labels:q} --log {log:q}"
+
+
 rule split:
     """Draw every repeat's sample of one size."""
     input:

@@ -41,6 +41,7 @@ rule train:
         samples=samples_of_cell,
         weights=if_weighted("<results>/weights/{method}/{size}.npz"),
         embeddings=if_embedded("<results>/work/embeddings/{method}/{size}.npz"),
+        machine_labels=if_taught("<results>/work/machine_labels.npz"),
     output:
         decisions="<results>/decisions/{method}/{size}.npz",
     log:
@@ -62,7 +63,7 @@ rule train:
         "{params.script}"
         " --design {input.design:q} --documents {input.documents:q} --counts {input.counts:q}"
         " --views {input.views:q} --samples {input.samples:q} --weights {input.weights:q}"
-        " --embeddings {input.embeddings:q}"
+        " --embeddings {input.embeddings:q} --machine-labels {input.machine_labels:q}"
         " --threads {threads} --method {params.method:q} --cache-size {params.cache_size:q}"
         " --decisions {output.decisions:q} --log {log:q}"
 

@@ -44,6 +44,8 @@ def main(
         partition = experiment.partitions[draw.partition]
         others = unlabelled_rows(unlabelled, draw.rows, partition.readable, partition.test)
         used[draw.partition].update(draw.rows, others, partition.test)
+        if beyond_samples["machine_labels"]:
+            used[draw.partition].update(partition.readable)
     pieces: set[str] = set()
     for number, rows in used.items():  # each finds boilerplate in its own training texts
         reader = Reader.fit(texts.take(experiment.partitions[number].readable).strings())

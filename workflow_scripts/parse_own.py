@@ -10,7 +10,7 @@ from termkernel.data.reading import read_dataset
 
 def main(source: Path | None, documents: Path, description: Path, reading: dict[str, Any]) -> None:
     """Nothing was downloaded, so there is no `source`. The `reading` names the files."""
-    write_corpus(read_dataset(**reading), documents, description)
+    write_corpus(read_dataset(**reading, with_answers=False), documents, description)
 
 
 if __name__ == "__main__":

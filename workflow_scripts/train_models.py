@@ -8,6 +8,7 @@ import numpy as np
 from job import run
 from termkernel.experiment.cells import train_cell
 from termkernel.experiment.embeddings import read_embeddings
+from termkernel.experiment.machine_labels import read_machine_labels
 from termkernel.experiment.prepared import read_prepared, read_views
 from termkernel.experiment.samples import read_samples
 from termkernel.io.arrays import write_arrays
@@ -23,6 +24,7 @@ def main(
     weights: Path | None,
     views: list[Path],
     embeddings: Path | None,
+    machine_labels: Path | None,
     decisions: Path,
     method: dict[str, Any],
     threads: int,
@@ -36,7 +38,8 @@ def main(
     draws = read_samples(samples, experiment)
     resources = Resources(threads, cache_size)
     pooled = read_views(views)
-    cell = train_cell(settled, experiment, draws, texts, resources, pooled, first_weights)
+    machine = read_machine_labels(machine_labels)
+    cell = train_cell(settled, experiment, draws, texts, resources, pooled, first_weights, machine)
     write_arrays(decisions, cell._asdict())
 
 

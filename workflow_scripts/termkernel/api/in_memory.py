@@ -19,6 +19,7 @@ from termkernel.experiment.cells import train_cell
 from termkernel.experiment.comparison import compare
 from termkernel.experiment.design import Design
 from termkernel.experiment.grid import Grid
+from termkernel.experiment.machine_labels import MachineLabels
 from termkernel.experiment.overview import describe_design, renamed
 from termkernel.experiment.samples import Draw, draw_samples, rung_below
 from termkernel.experiment.scheme import design_for
@@ -92,15 +93,21 @@ class Experiment:
             else:
                 draws = draw_samples(design, size, grid.settings.sampling, repeats, seed)
             try:
-                cell = train_cell(methods[name], design, draws, texts, resources, pooled)
+                machine = self._machine if methods[name].machine_labels else None
+                cell = train_cell(
+                    methods[name], design, draws, texts, resources, pooled, machine=machine
+                )
             except Exception as error:
                 error.add_note(f"That was {name}, on the raw texts of {grid.name} at size {size}.")
                 raise
             yield (name, str(size)), cell
 
     def _survey(self, settings: Settings) -> dict[str, Any]:
-        self._prepare(read_dataset(**settings.corpus.own_files()), settings)
-        return self.overview
+        corpus = read_dataset(**settings.corpus.own_files())
+        self._prepare(corpus, settings)
+        if count := int(corpus.has_machine_label.sum()):
+            self._machine = MachineLabels.of(corpus, self.design)
+        return self.overview | {"machine_documents": count}
 
     def _prepare(self, corpus: Dataset, settings: Settings) -> None:
         self.design: Design = design_for(corpus, settings)

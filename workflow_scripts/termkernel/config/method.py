@@ -221,6 +221,7 @@ class Method:
     tune: Tuning | None = None
     reads_columns: bool = False  # whether a table's columns add views to it
     hashes_terms: bool = False
+    machine_labels: bool = False  # whether the experiment gives it those of the training split
 
     @property
     def model_tokeniser(self) -> TokeniserOptions:
@@ -248,7 +249,7 @@ class Method:
     @property
     def has_weights_file(self) -> bool:
         """Whether the workflow computes and keeps its first view's M."""
-        return self.views[0].has_terms and not self.views[0].field
+        return self.views[0].has_terms and not (self.views[0].field or self.machine_labels)
 
     @property
     def encoders(self) -> list[EncoderOptions]:

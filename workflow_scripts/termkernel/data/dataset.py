@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -215,13 +216,24 @@ class Dataset:
 
 
 def write_corpus(corpus: Dataset, documents: Path, description: Path) -> None:
-    encode, defaults = json.JSONEncoder(default=_encoded_vector).encode, Document._field_defaults
     with atomic_path(documents) as scratch, scratch.open("w", encoding="utf-8") as lines:
-        for document in corpus.documents():
-            cells = document._asdict().items()
-            filled = {key: value for key, value in cells if value != defaults.get(key)}
-            lines.write(encode(filled) + "\n")
+        lines.writelines(_lines(corpus))
     write_json(description, asdict(corpus.description))
+
+
+def corpus_digest(corpus: Dataset) -> str:
+    """Of all that `write_corpus` writes."""
+    total = hashlib.sha256(json.dumps(asdict(corpus.description)).encode())
+    for line in _lines(corpus):
+        total.update(line.encode())
+    return total.hexdigest()
+
+
+def _lines(corpus: Dataset) -> Iterator[str]:
+    encode, defaults = json.JSONEncoder(default=_encoded_vector).encode, Document._field_defaults
+    for document in corpus.documents():
+        cells = document._asdict().items()
+        yield encode({key: value for key, value in cells if value != defaults.get(key)}) + "\n"
 
 
 def read_corpus(documents: Path, description: Path | None = None) -> Dataset:

@@ -59,6 +59,7 @@ class Files:
     listed_classes: Sequence[str] = ()  # those of a list or a model
     second_header: Sequence[str] = ()  # as in `Schema`
     check_size: SizeCheck | None = None
+    with_answers: bool = True  # if not, a machine's column is read as if it were blank
     records: list[Record] = field(default_factory=list)
     layouts: list[Layout] = field(default_factory=list)
     on_all: Notes = field(default_factory=lambda: Notes("The labels"))  # of no single file
@@ -73,7 +74,7 @@ class Files:
 
     @property
     def known(self) -> KnownClasses:
-        return KnownClasses(self.class_names, self.listed_classes)
+        return KnownClasses(self.class_names, self.listed_classes, self.with_answers)
 
     @property
     def all_notes(self) -> list[Notes]:

@@ -22,23 +22,29 @@ from termkernel.options import ReadOptions, option
 Paths = Path | str | Sequence[Path | str]
 
 
-def read_dataset(path: Paths, *, check_size: SizeCheck | None = None, **given: Any) -> Dataset:
+def read_dataset(
+    path: Paths, *, check_size: SizeCheck | None = None, with_answers: bool = True, **given: Any
+) -> Dataset:
     """Data to learn from, with the `ReadOptions` given. It need not have people's labels."""
     options = ReadOptions(**given)
-    dataset, _ = read_with_files(path, options, options.classes is None, check_size)
+    dataset, _ = read_with_files(path, options, options.classes is None, check_size, with_answers)
     check_can_be_learned(dataset)
     return dataset
 
 
 def read_with_files(
-    path: Paths, options: ReadOptions, labelled: bool, check_size: SizeCheck | None = None
+    path: Paths,
+    options: ReadOptions,
+    labelled: bool,
+    check_size: SizeCheck | None = None,
+    with_answers: bool = True,
 ) -> tuple[Dataset, Files]:
     """The files have a record for each row. Unless `labelled`, they may have no labels."""
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
     _check_split(paths, options)
     class_list = class_list_of(options)
     listed = class_list.names if class_list else []
-    files = Files(listed_classes=listed, check_size=check_size)
+    files = Files(listed_classes=listed, check_size=check_size, with_answers=with_answers)
     needs_test_rows, labelled = labelled, labelled and not options.machine_label
     read_files(paths, options, "train", labelled, files)
     check_machine_column(files, options.machine_label)
@@ -129,6 +135,7 @@ def _check_split(paths: Sequence[Path], options: ReadOptions) -> None:
 def _add_test_file(files: Files, options: ReadOptions) -> Files:
     """Its rows are merged with none of the others. Return it alone."""
     test = Files(class_names=files.class_names, listed_classes=files.listed_classes)
+    test.with_answers = files.with_answers
     # Being one file, it can have several coders only as columns.
     own = replace(options, coders=bool(options.coder_columns))
     read_files([Path(str(options.test)).expanduser()], own, "test", True, test)

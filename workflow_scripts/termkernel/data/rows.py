@@ -56,6 +56,7 @@ SizeCheck = Callable[[int, int], None]
 class KnownClasses(NamedTuple):
     by_number: Sequence[str]  # what the labels 0, 1, ... stand for, by this file or an earlier one
     listed: Sequence[str]
+    with_answers: bool  # as in `Files`
 
 
 def table_records(
@@ -122,7 +123,7 @@ def answer_records(layout: Layout, options: ReadOptions, known: KnownClasses) ->
 
 
 def _answer(row: Row, layout: Layout, options: ReadOptions, known: KnownClasses) -> Labels:
-    if layout.machine is None:
+    if layout.machine is None or not known.with_answers:
         return None
     answer = machine_answer(row.cells[layout.machine], options.separator)
     return with_class_names(answer, known.by_number, False) if known.by_number else answer

@@ -11,6 +11,7 @@ from termkernel.config.method import Method
 from termkernel.decision import assign, constant_decisions
 from termkernel.experiment.cell_files import Decisions
 from termkernel.experiment.design import Design
+from termkernel.experiment.machine_labels import MachineLabels
 from termkernel.experiment.prepared import Pooled, sample_of
 from termkernel.experiment.samples import Draw
 from termkernel.features.texts import Texts
@@ -29,6 +30,7 @@ def train_cell(
     resources: Resources,
     pooled: Pooled = lambda partition: {},
     weights: Callable[[int], np.ndarray | None] = lambda draw: None,
+    machine: MachineLabels | None = None,
 ) -> Decisions:
     """`pooled` and `weights` give what has been made already; the rest is computed here."""
     learner = find_learner(method.learner)
@@ -51,7 +53,7 @@ def train_cell(
         current = (draw.partition, draw.rows.tobytes())
         if current != previous:  # repeats of the whole training split are one and the same model
             previous = current
-            sample = sample_of(method, design, draw, texts, pooled)
+            sample = sample_of(method, design, draw, texts, pooled, machine)
             test_texts = texts.take(partition.test)
             if method.hashes_terms:  # read as a saved model reads them, so that sums round alike
                 fields = test_texts.fields() if method.reads_fields else ()
@@ -67,7 +69,7 @@ def train_cell(
         kernel_weights.append(list(model.weight_by_title.values()))
         values[draw.repeat, positions] = decisions
         if not sample.class_texts(method).texts:
-            untrained[draw.repeat] |= constant_decisions(labels) != 0
+            untrained[draw.repeat] |= constant_decisions(sample.with_machines.labels) != 0
     return Decisions(
         ids=np.array(design.ids)[design.test_rows],
         categories=np.array(design.categories),

@@ -22,6 +22,7 @@ from termkernel.methods.columns import unread_columns, with_columns
 from termkernel.methods.definitions import check_definitions, define_method, sweep_of, twin_of
 from termkernel.methods.describing import describe
 from termkernel.methods.sweeps import Sweep
+from termkernel.options import option
 
 
 class Extent(NamedTuple):
@@ -54,9 +55,20 @@ class Grid:
             require_extra()
 
         self.overview = survey(settings) if settings.corpus.path else {}
+        self._taught = [name for name, method in self.methods.items() if method.machine_labels]
+        if self._taught and not self.overview.get("machine_documents"):
+            raise TermKernelError(
+                f"{self._taught[0]} needs a machine's labels, and the corpus has none. Name their "
+                f"column with {option('machine_label')}."
+            )
         fields = [Field(*each) for each in self.overview.get("fields", ())]
         own_estimators = [each for each in self.methods.values() if each.estimator]
         self.warnings = [said for each in own_estimators for said in unread_columns(each, fields)]
+        if settings.corpus.machine_label and not self._taught:
+            self.warnings.append(
+                "No method is given the machine's labels. To see what they are worth, add one such "
+                "as AUTO-machine."
+            )
         self.methods = {name: with_columns(each, fields) for name, each in self.methods.items()}
         self.embedding = [name for name, method in self.methods.items() if method.encoders]
         self.extent = _surveyed(self.overview) if self.overview else self._announced(settings)
@@ -80,12 +92,12 @@ class Grid:
 
     @property
     def cells(self) -> list[tuple[str, int | str]]:
-        """Only a method that reads the classes' names can do with no labels."""
+        """Only a method with the classes' names, or a machine's labels, can do with no labels."""
         return [
             (name, size)
             for name, method in self.methods.items()
             for size in self.sizes
-            if size != 0 or method.reads_class_names
+            if size != 0 or method.reads_class_names or method.machine_labels
         ]
 
     def chooses(self, method: str, size: object) -> bool:
@@ -97,7 +109,8 @@ class Grid:
         drawn = self.methods.keys() - self.active
         return {
             "unlabelled_text": {
-                name: method.unlabelled_text or ("pool" if name in self.active else None)
+                name: method.unlabelled_text
+                or ("pool" if name in (*self.active, *self._taught) else None)
                 for name, method in self.methods.items()
             },
             "descriptions": {n: describe(m, n in self.active) for n, m in self.methods.items()},
@@ -122,7 +135,8 @@ class Grid:
         return size == "all", self.documents(size), shots(size) or 0
 
     def _check_sizes(self) -> None:
-        unable = [name for name, method in self.methods.items() if not method.reads_class_names]
+        able = {*self._taught, *(n for n, m in self.methods.items() if m.reads_class_names)}
+        unable = [name for name in self.methods if name not in able]
         if 0 in self.sizes and unable == list(self.methods):
             raise TermKernelError(
                 "sample_sizes: 0 needs a method that starts from the classes' names. Add "

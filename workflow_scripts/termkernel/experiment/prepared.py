@@ -12,9 +12,10 @@ from scipy import sparse
 from termkernel.config.method import Method
 from termkernel.data.dataset import read_corpus
 from termkernel.experiment.design import Design, read_design
+from termkernel.experiment.machine_labels import MachineLabels
 from termkernel.experiment.samples import Draw
 from termkernel.features.counts import Counts
-from termkernel.features.sample import Sample, unlabelled_rows
+from termkernel.features.sample import MachineRows, Sample, unlabelled_rows
 from termkernel.features.texts import FittedView, Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.io.arrays import flatten, read_header, rebuild, write_arrays
@@ -49,11 +50,23 @@ def read_prepared(
     return design, texts
 
 
-def sample_of(method: Method, design: Design, draw: Draw, texts: Texts, pooled: Pooled) -> Sample:
+def sample_of(
+    method: Method,
+    design: Design,
+    draw: Draw,
+    texts: Texts,
+    pooled: Pooled,
+    machine: MachineLabels | None = None,
+) -> Sample:
     """All that a method may see of one draw."""
     partition = design.partitions[draw.partition]
     rows = draw.rows
     unlabelled = unlabelled_rows(method.unlabelled_source, rows, partition.readable, partition.test)
+    groups, of_machine = design.groups, None
+    if machine and len(taught := machine.rows_beside(rows, partition)):
+        groups = machine.groups
+        own_groups = None if groups is None else groups[taught]
+        of_machine = MachineRows(texts.take(taught), machine.labels[taught], own_groups)
     return Sample(
         texts=texts.take(rows),
         labels=design.labels[rows],
@@ -62,7 +75,8 @@ def sample_of(method: Method, design: Design, draw: Draw, texts: Texts, pooled: 
         pool=texts.take(partition.readable),
         unlabelled=texts.take(unlabelled),
         pooled=pooled(draw.partition),
-        groups=None if design.groups is None else design.groups[rows],
+        groups=None if groups is None else groups[rows],
+        machine=of_machine,
         descriptions=design.descriptions,
     )
 

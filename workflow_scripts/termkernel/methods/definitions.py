@@ -32,6 +32,7 @@ from termkernel.plugins import existing_file, is_own, name_of
 DEFINED_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 METHOD_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+=-]*"  # or that of a sweep's point
 ACTIVE = "-active"
+MACHINE = "-machine"
 
 
 @cache
@@ -57,15 +58,20 @@ def check_definitions(settings: Settings) -> None:
 
 def twin_of(name: str, settings: Settings) -> str | None:
     """X-active, unless a definition has that name, is X with labels of its own choosing."""
+    return _without(ACTIVE, name, settings)
+
+
+def _without(suffix: str, name: str, settings: Settings) -> str | None:
     defined = name in (settings.definitions or {})
-    return name.removesuffix(ACTIVE) if name.endswith(ACTIVE) and not defined else None
+    return name.removesuffix(suffix) if name.endswith(suffix) and not defined else None
 
 
 def sweep_of(name: str, settings: Settings) -> Sweep | None:
     """None for a method that is no grid of them."""
-    if twin := twin_of(name, settings):
-        sweep = sweep_of(twin, settings)
-        return sweep and replace(sweep, suffix=sweep.suffix + ACTIVE)
+    for suffix in (ACTIVE, MACHINE):
+        if twin := _without(suffix, name, settings):
+            sweep = sweep_of(twin, settings)
+            return sweep and replace(sweep, suffix=sweep.suffix + suffix)
     known = merge(catalogue(), settings.definitions or {})
     if name not in known or not (given := _inherit(name, known, ()).get("sweep")):
         return None
@@ -80,6 +86,10 @@ def define_method(name: str, settings: Settings) -> Method:
     """A user's definition under a name from the catalogue changes only the keys it has."""
     if twin := twin_of(name, settings):
         return replace(define_method(twin, settings), name=name)
+    if twin := _without(MACHINE, name, settings):
+        if twin_of(twin, settings):
+            raise TermKernelError(f"methods: in {name}, {MACHINE} must come before {ACTIVE}.")
+        return replace(define_method(twin, settings), name=name, machine_labels=True)
     known = merge(catalogue(), settings.definitions or {})
     if name in known and not re.fullmatch(DEFINED_NAME, name):
         raise TermKernelError(f"definitions.{name}: a name has only A-Z, a-z, 0-9 and _ . + -")
@@ -145,7 +155,8 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
     if name in catalogue():
         raise TermKernelError("a method that comes with termkernel has this name. Choose another.")
     if others := sorted(
-        definition.model_fields_set - {"estimator", "base", "params", "sweep", "columns"}
+        definition.model_fields_set
+        - {"estimator", "base", "params", "sweep", "columns", "machine_labels"}
     ):
         raise TermKernelError(
             f"{others[0]} has no effect beside estimator, also if a base gives it."
@@ -161,6 +172,7 @@ def _own(name: str, definition: Definition, settings: Settings) -> Method:
         learner=OWN_ESTIMATOR,
         parameters=OwnEstimator(definition.estimator, definition.params or {}),
         reads_columns=definition.columns is True,
+        machine_labels=definition.machine_labels,
     )
 
 
@@ -189,6 +201,7 @@ def _complete(name: str, definition: Definition, given: set[str], settings: Sett
         if definition.columns == "auto"
         else definition.columns,
         hashes_terms=learner.holds_weights,
+        machine_labels=definition.machine_labels,
     )
 
 

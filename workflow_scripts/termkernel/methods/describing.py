@@ -48,6 +48,8 @@ def describe(method: Method, chooses: bool) -> str:
         names = {"C": "C", "sigma_factor": "σ", "threshold": "its thresholds"}
         tuned = [name for key, name in names.items() if getattr(method.tune, key)]
         clauses.append(f"it tunes {_listed(tuned or ['nothing'])} on each sample")
+    if method.machine_labels:
+        clauses.append("it also learns from a machine's labels for the other training texts")
     if chooses:
         clauses.append("it chooses which texts get labels")
     return "; ".join(clauses) + "."

@@ -114,6 +114,7 @@ class Definition(SharedKeys, OfLearners):
     learner: Annotated[Any, one_of(*learner_names(), or_own=True)] = "svm"
     sigma: Sigma | None = None
     columns: Annotated[Literal["auto"] | Flag, expecting("auto, true or false")] = "auto"
+    machine_labels: Flag = False
     threshold: Annotated[
         Literal["adaptive"] | Number, expecting("adaptive or a number", "adaptive")
     ] = 0.0

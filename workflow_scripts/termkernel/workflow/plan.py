@@ -99,6 +99,7 @@ class Plan(Grid):
             "overview": essentials(self.overview),
             "parse": self.parse(),
             "partition": self.partition(),
+            "machine_labels": self.machine_labels(),
             "fetch_encoder": {method: self.fetch_encoder(method) for method in self.embedding},
         }
 
@@ -172,7 +173,11 @@ class Plan(Grid):
         """The texts that a method reads beside its samples and the test documents."""
         defined = self.methods[method]
         class_names = defined.reads_class_texts(has_list=self._corpus.classes is not None)
-        return {"unlabelled": defined.unlabelled_source, "class_names": class_names}
+        return {
+            "unlabelled": defined.unlabelled_source,
+            "class_names": class_names,
+            "machine_labels": defined.machine_labels,
+        }
 
     def weighted_view(self, method: str) -> dict[str, Any]:
         """As far as M depends on it, so that a change of kernel leaves the weights."""
@@ -214,6 +219,8 @@ class Plan(Grid):
         if self._handed:
             return self._handed["parse"]
         after = self._content if self._corpus.path else [self.download()]
+        if digests := self.overview.get("digests"):
+            after = [digests["rest"]]
         return job(f"parse_{self.source}", self.reading, after)
 
     def count(self, tokeniser: str = "") -> str:
@@ -223,6 +230,13 @@ class Plan(Grid):
         if self._handed:
             return self._handed["partition"]
         return job("partition_corpus", self.protocol, [self.parse()])
+
+    def machine_labels(self) -> str:
+        if self._handed:
+            return self._handed["machine_labels"]
+        # Without the flag, they are those of an overruled file, and `parse` has its digest.
+        after = [self.partition(), self.overview.get("digests")]
+        return job("parse_machine_labels", [], after)
 
     def split(self, size: str) -> str:
         params = [size, self.settings.sampling, self.settings.repeats, self.settings.seed]
@@ -264,6 +278,8 @@ class Plan(Grid):
         after = [self._samples(method, size)]
         if method in self.weighted:
             after.append(self.weights(method, size))
+        if self.methods[method].machine_labels:
+            after.append(self.machine_labels())
         return self._fitting("train_models", method, size, [], after)
 
     def evaluate(self) -> str:
@@ -286,7 +302,8 @@ class Plan(Grid):
 
     def provenance(self) -> str:
         lists = list(map(fingerprint, self._corpus.class_files()))
-        return job("record_provenance", self.launch, [*self._cells, *lists])
+        answers = self._content if self._corpus.machine_label else []
+        return job("record_provenance", self.launch, [*self._cells, *lists, *answers])
 
     def report(self) -> str:
         params = [self.departures, self.settings.report.model_dump()]

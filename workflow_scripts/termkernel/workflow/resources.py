@@ -72,4 +72,5 @@ class Training:
         method = plan.methods[wildcards["method"]]
         given = method.parameters
         unlabelled = given.max_unlabelled if isinstance(given, SemiSupervised) else 0
-        return plan, method, unlabelled + plan.documents(wildcards["size"])
+        taught = plan.overview["machine_documents"] if method.machine_labels else 0
+        return plan, method, unlabelled + max(taught, plan.documents(wildcards["size"]))

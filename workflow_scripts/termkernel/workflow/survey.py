@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from termkernel.config.schema import Settings
+from termkernel.data.dataset import corpus_digest
 from termkernel.data.fingerprint import fingerprint
 from termkernel.io.digest import digest
 from termkernel.io.saving import write_json
@@ -27,14 +28,29 @@ def _look(settings: Settings) -> dict[str, Any]:
     from termkernel.experiment.scheme import design_for
 
     corpus = read_dataset(**settings.corpus.own_files())
-    return describe_design(corpus, design_for(corpus, settings))
+    overview = describe_design(corpus, design_for(corpus, settings))
+    overview["machine_documents"] = int(corpus.has_machine_label.sum())
+    if settings.corpus.machine_label:  # the files' own digests change with any label of a machine
+        rest = read_dataset(**settings.corpus.own_files(), with_answers=False)
+        overview["digests"] = {
+            "machine": digest(corpus.machine_labels),
+            "rest": corpus_digest(rest),
+        }
+    return overview
 
 
 def essentials(overview: dict[str, Any]) -> dict[str, Any]:
     """What the cells depend on. The rest may be long, and quote the user's rows."""
     if not overview:
         return {}
-    keys = ("fields", "scheme", "folds", "training_documents", "pool_documents")
+    keys = (
+        "fields",
+        "scheme",
+        "folds",
+        "training_documents",
+        "pool_documents",
+        "machine_documents",
+    )
     return {key: overview[key] for key in keys} | {"categories": [{}] * len(overview["categories"])}
 
 
