@@ -84,6 +84,8 @@ def test_answers_that_fit_no_row_are_not_lost_in_silence():
     a, b, c = write(a=ROWS.assign(id=range(60)), b={"id": [1, 77], "m": TEAMS[:2]}, c={"m": TEAMS})
     (warning,) = read_dataset([a, b], machine_label="m").description.warnings
     assert says(warning, "ID", "1", "row 3")
+    (blank,) = write(d=ROWS.assign(m=None))
+    assert says(read_dataset(blank, machine_label="m").description.warnings[0], "'m'", "no answer")
     with pytest.raises(TermKernelError, match="id-column"):
         read_dataset([a, c], machine_label="m")
 

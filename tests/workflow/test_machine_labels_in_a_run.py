@@ -51,6 +51,7 @@ def test_new_machine_labels_rerun_exactly_their_cells(tmp_path):
     project = Project(tmp_path)
     project.configure(sample_sizes=[6], corpus={"path": "a.csv"} | CORPUS)
     project.run(cores=1)
+    assert "AUTO-machine§" in (tmp_path / "results/table.md").read_text()
     (row,) = read_csv(tmp_path / "results/table.csv")
     in_memory = compared(ROWS, sizes=[6]).iloc[0]
     assert [float(row[name]) for name in in_memory.index] == pytest.approx(in_memory, abs=1e-3)

@@ -233,6 +233,8 @@ def _check_groups(files: Files, group_column: str) -> None:
 def check_machine_column(files: Files, name: str | None) -> None:
     if name and all(layout.machine is None for layout in files.layouts):
         find_column(files.layouts[0].table, name, "machine_label")  # raises the usual error
+    if name and files.with_answers and all(x.machine_labels is None for x in files.documents):
+        files.on_all.warn(f"the machine's column '{name}' has no answer for any row")
 
 
 def _machine_column(table: Table, options: ReadOptions) -> int | None:

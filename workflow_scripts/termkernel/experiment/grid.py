@@ -108,11 +108,7 @@ class Grid:
         """What the methods are, and what they had beyond their samples' labels."""
         drawn = self.methods.keys() - self.active
         return {
-            "unlabelled_text": {
-                name: method.unlabelled_text
-                or ("pool" if name in (*self.active, *self._taught) else None)
-                for name, method in self.methods.items()
-            },
+            "unlabelled_text": {name: self._beyond_sample(name) for name in self.methods},
             "descriptions": {n: describe(m, n in self.active) for n, m in self.methods.items()},
             "active": {n: t if (t := self._twins.get(n)) in drawn else None for n in self.active},
             "sweeps": self.sweeps,
@@ -130,6 +126,13 @@ class Grid:
             if name in ("T", "CW", "EW", "TS") and method != define_method(name, shipped)
         )
         return [*departures_from_study(self.settings), *changed]
+
+    def _beyond_sample(self, name: str) -> str | None:
+        """The most that a method has had."""
+        source = self.methods[name].unlabelled_text
+        if name in self._taught and source != "test":
+            return "machine"
+        return source or ("pool" if name in self.active else None)
 
     def _rank(self, size: int | str) -> tuple[bool, int, int]:
         return size == "all", self.documents(size), shots(size) or 0

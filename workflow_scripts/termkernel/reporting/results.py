@@ -15,13 +15,14 @@ from termkernel.reporting.sweep_panels import point_titles
 from termkernel.reporting.sweeps import Swept
 from termkernel.reporting.wording import measure_name
 
-MARKS = {"pool": "†", "test": "‡"}
+MARKS = {"pool": "†", "test": "‡", "machine": "§"}
 MARK_NOTES = {
     "pool": "† also used the training split's texts, without their labels.",
     "test": "‡ also used the test texts, without their labels.",
+    "machine": "§ also used a machine's labels for the other training texts.",
 }
 
-NO_LABELS_NOTE = "Size 0 has the classes' names and no label, which not every method can use."
+NO_LABELS_NOTE = "Size 0 has no label from people. It takes the classes' names, or a machine."
 SWEEP_NOTE = "The best point of a sweep is picked on the test set, so its score is optimistic."
 
 
@@ -31,7 +32,7 @@ class Results:
     comparison: Comparison
     overview: dict[str, Any]
     warnings: list[str]
-    unlabelled_text: dict[str, str | None]  # per method: "pool", "test" or None
+    unlabelled_text: dict[str, str | None]  # per method: "pool", "test", "machine" or None
     # The methods that chose their labels, each with its twin that did not, if it was run.
     active: dict[str, str | None] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
