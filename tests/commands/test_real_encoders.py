@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from command_line import command, rows_of
+from internals import Encoder
 from project import CHECKOUT
 from termkernel.features.encoders import hub
 from termkernel.features.encoders.language import ENGLISH, suited_encoders
@@ -114,7 +115,8 @@ def test_capitals_read_as_ordinary_case():
     fit_without_labels(IN_GERMAN, NAMES.values())
     control = accuracy(IN_GERMAN, truth)
     texts = list(map(str.upper, IN_GERMAN))
-    fit_without_labels(texts, map(str.upper, NAMES.values()))
+    said = fit_without_labels(texts, map(str.upper, NAMES.values()))
+    assert hub.COPIES not in said  # only a download comes with advice on working offline
     assert accuracy(texts, list(map(str.upper, truth))) >= control > 0.7
 
 
@@ -127,6 +129,7 @@ def test_the_language_of_the_names_counts():
     ("names", "is_foreign"),
     [
         (["facturation", "livraison", "connexion", "réclamations"], True),
+        (["betaling", "levering", "aanmelding", "klachten"], True),
         (["付款", "送货", "登录"], True),
         (["оплата", "доставка"], True),
         (["neoplasms", "mycoses", "otorhinolaryngology", "stomatognathic"], False),
@@ -153,6 +156,17 @@ def test_texts_that_the_encoder_cannot_read_are_blank_with_the_cause(has_labels)
     assert sum(is_blank[: len(TRUTH)]) >= len(TRUTH) - 1
     assert not any(is_blank[len(TRUTH) :])
     assert "language" in result.stderr
+
+
+def test_english_with_rare_words_is_not_taken_for_another_language():
+    rare = [
+        "When did Zbigniew Oleksy resign?",
+        "A listless, meandering yarn.",
+        "Does Zabka deliver?",
+    ]
+    encoder = Encoder(hub.MINILM, 128, inner_layers=True)
+    assert all(map(encoder.is_legible, rare))
+    assert not encoder.is_legible("Mijn bestelling werd gisteren beschadigd afgeleverd.")
 
 
 def test_a_model_that_was_fitted_on_texts_it_cannot_read_still_answers():

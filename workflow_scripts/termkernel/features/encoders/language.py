@@ -24,11 +24,12 @@ LEAST_WHOLE_WORDS = 0.6
 # By that test, up to 5% of English tweets seem to be foreign.
 MOST_FOREIGN_TEXTS = 0.1
 
-# An English vocabulary cannot read a text that has less of its letters in words that it holds
-# whole, and fewer words such as "of" and "the", which English jargon still has. Any other cannot
-# read one that is less familiar. All were chosen on the training files of the public corpora.
-LEAST_WHOLE_LETTERS = 0.45
+# An English vocabulary cannot read a text that has less of its letters in words that it holds whole
+# or that end as English ones do, and fewer of the words that English jargon still has. Any other
+# cannot read one that is less familiar. All were chosen on the public corpora's training files.
+LEAST_ENGLISH_LETTERS = 0.45
 LEAST_STOP_WORDS = 0.25
+LEAST_TELLING_WORDS = 0.1
 LEAST_FAMILIARITY = 0.45
 FEWEST_WORDS_TO_JUDGE = 3
 NOT_ENGLISH = ("nicht", "también", "toujours", "очень")  # an English vocabulary holds none whole
@@ -44,6 +45,12 @@ OTHER_LETTERS_PER_TOKEN = 2.5
 _WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+", regex.V1)
 _ANY_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.V1)
 _LATIN = regex.compile(r"\p{Latin}")
+_ENGLISH_ENDING = regex.compile(r"[a-z]{3,}(?:ing|ed|ly|ity|ous|ful|ness|less|ish|ic)s?")
+# Unlike "in", "was" and "do", these are common in no other language.
+_TELLING_WORD = regex.compile(
+    "the|and|not|with|from|this|that|it|you|your|they|are|were|have|does|did"
+    "|what|when|where|which|who|why|how"
+)
 _ADDRESS_OR_TAG = regex.compile(r"\S*[@#/]\S*")
 _OLD_ITALIC_LETTER = "𐌀"  # in no vocabulary
 
@@ -77,7 +84,7 @@ def _are_foreign(names: Sequence[str]) -> bool:
     if not words:
         return False
     english = _vocabulary_of(hub.E5)
-    if english.whole_letters(words) >= LEAST_WHOLE_LETTERS:
+    if _fraction_of_letters(words, english.holds_whole) >= LEAST_ENGLISH_LETTERS:
         return False
     if not _LATIN.search("".join(words)):  # a Chinese character is one token in either
         return True
@@ -118,13 +125,18 @@ class Vocabulary:
             return True
         if not self._is_english:
             return not self.familiarity(prose) < LEAST_FAMILIARITY
-        has_stop_words = _fraction(words, _stop_words().__contains__) >= LEAST_STOP_WORDS
-        return has_stop_words or self.whole_letters(words) >= LEAST_WHOLE_LETTERS
+        return (
+            _fraction(words, _stop_words().__contains__) >= LEAST_STOP_WORDS
+            or _fraction(words, _TELLING_WORD.fullmatch) >= LEAST_TELLING_WORDS
+            or _fraction_of_letters(words, self._seems_english) >= LEAST_ENGLISH_LETTERS
+        )
 
-    def whole_letters(self, words: list[str]) -> float:
-        """The fraction of the letters that are in words of Latin script which it holds whole."""
-        whole = (word for word in words if self._token_count(word) == 1 and _LATIN.match(word))
-        return sum(map(len, whole)) / sum(map(len, words))
+    def holds_whole(self, word: str) -> bool:
+        """Only in Latin script, since even an English one has many Chinese characters."""
+        return self._token_count(word) == 1 and bool(_LATIN.match(word))
+
+    def _seems_english(self, word: str) -> bool:
+        return self.holds_whole(word) or bool(_ENGLISH_ENDING.fullmatch(word))
 
     def tokens(self, words: list[str]) -> float:
         """A word that it does not know counts as spelt."""
@@ -148,8 +160,12 @@ def _stop_words() -> set[str]:
     return {word for word in ENGLISH_STOP_WORDS.read_text().split() if len(word) > 1}
 
 
-def _fraction(words: list[str], counts: Callable[[str], bool]) -> float:
-    return sum(map(counts, words)) / len(words) if words else math.nan
+def _fraction(words: list[str], counts: Callable[[str], object]) -> float:
+    return len(list(filter(counts, words))) / len(words) if words else math.nan
+
+
+def _fraction_of_letters(words: list[str], counts: Callable[[str], bool]) -> float:
+    return sum(map(len, filter(counts, words))) / sum(map(len, words))
 
 
 def _most_tokens(word: str) -> int:
