@@ -15,7 +15,7 @@ from typing import Any
 
 import pandas as pd
 from corpora import as_sample
-from few_labels import draws, split
+from few_labels import POOL, TESTED, draws, split
 from joblib import Parallel, delayed
 from sklearn.metrics import f1_score
 
@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--rivals", nargs="+", choices=RIVALS, default=list(RIVALS))
     parser.add_argument("--draws", type=int, default=2)
     parser.add_argument("--jobs", type=int, default=2)
-    parser.set_defaults(dominant=None, whole=False, sizes=[])
+    parser.set_defaults(dominant=None, whole=False, sizes=[], pool=POOL, tested=TESTED)
     options = parser.parse_args()
     cells = product(options.corpora, range(options.draws))
     parts = Parallel(options.jobs)(delayed(measure)(*cell, options) for cell in cells)

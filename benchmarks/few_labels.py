@@ -1,7 +1,7 @@
 """Macro F with few labels on public corpora: few_labels.py FOLDER [--methods ...] [--on test]
 
 FOLDER has a folder for each corpus, with train.csv and test.csv (text,label). The pool is up to
-2,500 training texts. `--on validation` scores other training texts, and never opens a test file.
+`--pool` training texts. `--on validation` scores other training texts, and never opens a test file.
 A size is a number, which may be 0; all; a file with a published sample; 4-shot, for 4 labels a
 class; or few: 8 labels a class, or 5 where there are over 50 classes.
 """
@@ -47,14 +47,18 @@ def split(folder: Path, options: argparse.Namespace) -> tuple[pd.DataFrame, pd.D
         pool = train
         tested = read(folder / "test.csv")
     else:
-        train = train.drop_duplicates("text")[: None if options.whole else POOL + TESTED]
-        cut = min(len(train) if options.whole else POOL, int(0.72 * len(train)))
+        train = train.drop_duplicates("text")[
+            : None if options.whole else options.pool + options.tested
+        ]
+        cut = min(len(train) if options.whole else options.pool, int(0.72 * len(train)))
         pool = train[:cut]
         tested = train[cut:]
     if options.dominant:
         pool, tested = (with_dominant_class(each, options.dominant) for each in (pool, tested))
     files = [read(folder / s).assign(file=s) for s in options.sizes if s.endswith(".csv")]
-    return (pd.concat([pool, *files]), tested) if options.whole else (pool[:POOL], tested[:TESTED])
+    if options.whole:
+        return pd.concat([pool, *files]), tested
+    return pool[: options.pool], tested[: options.tested]
 
 
 def draws(pool: pd.DataFrame, labels: np.ndarray, size: str, count: int) -> Iterator[np.ndarray]:
@@ -102,6 +106,8 @@ def main() -> None:
     parser.add_argument("--corpora", nargs="+", default=CORPORA)
     parser.add_argument("--methods", nargs="+", default=METHODS)
     parser.add_argument("--sizes", nargs="+", default=["few", "500"])
+    parser.add_argument("--pool", type=int, default=POOL)
+    parser.add_argument("--tested", type=int, default=TESTED, help="the most texts that are scored")
     parser.add_argument("--whole", action="store_true", help="use the files in full")
     parser.add_argument("--dominant", type=float, help="give one class this part of the texts")
     parser.add_argument("--draws", type=int, default=3)
