@@ -1,4 +1,4 @@
-# Every method on Reuters. AUTO-MAX and those with EMBED in their name need the extra "embed".
+# Every method but AUTO-LARGE, on Reuters. AUTO-MAX and the EMBED methods need the extra "embed".
 #   snakemake --cores 8 --configfile configs/all-methods.yaml
 outdir: results-all-methods
 methods:

@@ -1,6 +1,7 @@
 """BERT networks that need no download, with random weights, and BERT written out in NumPy."""
 
 import json
+import math
 import re
 import string
 
@@ -21,6 +22,18 @@ WIDTH, HEADS, LAYERS, POSITIONS = 12, 3, 3, 40
 
 def vocabulary(words=()):
     return [*MARKS, *LETTERS, "query", ":", *sorted({*ENGLISH, *words} - {"query"})]
+
+
+def as_in_mpnet(name):
+    name = re.sub(r"attention\.(?:self\.(.)\w+|(o)utput\.dense)", r"attention.attn.\1\2", name)
+    return name.replace("attention.output.", "attention.")
+
+
+def bucket(ahead):
+    """Of a key that is so far ahead of its query, as in T5 (Raffel et al. 2020)."""
+    distance = abs(ahead)
+    far = min(8 + int(2 * math.log2(max(distance, 8) / 8)), 15)
+    return min(distance, far) + 16 * (ahead > 0)
 
 
 def write_tiny_bert(folder, seed=0, words=(), **config):
@@ -47,7 +60,14 @@ def write_tiny_bert(folder, seed=0, words=(), **config):
     for name in weights:
         if name.endswith("LayerNorm.weight"):
             weights[name] += 1
-    save_file(weights, folder / "model.safetensors")
+    stored = weights
+    if config.get("model_type") == "mpnet":
+        weights["encoder.relative_attention_bias.weight"] = rng.normal(size=(32, HEADS)).astype(
+            "f4"
+        )
+        del weights["embeddings.token_type_embeddings.weight"]
+        stored = {as_in_mpnet(name): weight for name, weight in weights.items()}
+    save_file(stored, folder / "model.safetensors")
 
     sizes = {"hidden_size": WIDTH, "num_attention_heads": HEADS, "num_hidden_layers": LAYERS}
     config = {"model_type": "bert", "max_position_embeddings": POSITIONS, **sizes, **config}
@@ -65,10 +85,11 @@ def write_tiny_bert(folder, seed=0, words=(), **config):
 
 
 def write_stand_ins(folder):
-    """For the encoders that AUTO-MAX chooses from, in a folder for TERMKERNEL_ENCODERS."""
+    """For the encoders of AUTO-MAX and AUTO-LARGE, in a folder for TERMKERNEL_ENCODERS."""
     write_tiny_bert(folder / hub.MINILM, seed=1)
     write_tiny_bert(folder / hub.E5, seed=2)
     write_tiny_bert(folder / hub.MULTILINGUAL, seed=3, words=CHINESE)
+    write_tiny_bert(folder / hub.MPNET, seed=4, model_type="mpnet")
 
 
 def layer_states(weights, tokens):
@@ -82,16 +103,23 @@ def layer_states(weights, tokens):
         return standard * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
 
     x = weights["embeddings.word_embeddings.weight"][[vocabulary().index(t) for t in tokens]]
-    x = x + weights["embeddings.position_embeddings.weight"][: len(tokens)]
-    x = norm(x + weights["embeddings.token_type_embeddings.weight"][0], "embeddings")
+    places = np.arange(len(tokens))
+    if (by_bucket := weights.get("encoder.relative_attention_bias.weight")) is None:
+        x = x + weights["embeddings.position_embeddings.weight"][places]
+        x = x + weights["embeddings.token_type_embeddings.weight"][0]
+        biases = np.zeros(HEADS)
+    else:  # MPNet
+        x = x + weights["embeddings.position_embeddings.weight"][places + 2]
+        biases = by_bucket.T[:, [[bucket(key - query) for key in places] for query in places]]
+    x = norm(x, "embeddings")
     for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
         split = [
             np.hsplit(linear(x, f"{layer}.attention.self.{name}"), HEADS)
             for name in ("query", "key", "value")
         ]
         heads = [
-            softmax(q @ k.T / np.sqrt(WIDTH / HEADS), axis=1) @ v
-            for q, k, v in zip(*split, strict=True)
+            softmax(q @ k.T / np.sqrt(WIDTH / HEADS) + bias, axis=1) @ v
+            for q, k, v, bias in zip(*split, biases, strict=True)
         ]
         attended = linear(np.hstack(heads), f"{layer}.attention.output.dense")
         x = norm(x + attended, f"{layer}.attention.output")

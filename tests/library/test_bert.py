@@ -42,6 +42,13 @@ def test_a_long_text_is_cut_where_the_setting_or_the_network_ends(tmp_path, max_
     assert parts_of(tmp_path, "my " * 900, max_tokens)["output"] == unit_mean(last)
 
 
+def test_mpnet_sees_how_far_apart_the_tokens_are_up_to_its_last_position(tmp_path):
+    weights = write_tiny_bert(tmp_path, model_type="mpnet")
+    words = ["my", "parcel", "is", "lost"] * 20
+    *_, last = layer_states(weights, ["[CLS]", *words[: POSITIONS - 4], "[SEP]"])
+    assert parts_of(tmp_path, " ".join(words), POSITIONS)["output"] == unit_mean(last)
+
+
 def test_weights_in_half_precision_and_with_a_prefix_are_read(tmp_path):
     weights = {name: each.astype("f2") for name, each in write_tiny_bert(tmp_path).items()}
     save_file({f"bert.{k}": v for k, v in weights.items()}, tmp_path / "model.safetensors")

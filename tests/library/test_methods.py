@@ -166,7 +166,7 @@ def test_categories_missing_from_the_sample_are_predicted_only_by_their_names(co
     missing = ~run.labels.any(axis=0)
     assert missing.any()
     assert np.isfinite(run.decisions).all()
-    reads_names = name in ("AUTO-EMBED", "AUTO-MAX")
+    reads_names = name in ("AUTO-EMBED", "AUTO-MAX", "AUTO-LARGE")
     assert ((run.decisions[:, missing] > -1000) == reads_names).all()
 
 

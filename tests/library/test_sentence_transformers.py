@@ -7,6 +7,7 @@ import pytest
 
 from internals import Encoder
 from termkernel import TermKernelClassifier, TermKernelError
+from termkernel.features.encoders.hub import MPNET
 from termkernel.features.encoders.language import CANDIDATES
 
 library = pytest.importorskip("sentence_transformers")
@@ -22,7 +23,7 @@ TEXTS = [
 
 
 def assert_agree(model, oracle, inner_layers=False, **options):
-    encoder = Encoder(str(model), 128, inner_layers=inner_layers)
+    encoder = Encoder(str(model), 128, inner_layers=inner_layers, precision="float32")
     ours = np.array(list(encoder.encode(TEXTS)))
     oracle = library.SentenceTransformer(str(oracle))
     oracle.max_seq_length = 128
@@ -49,8 +50,8 @@ def test_the_default_on_onnx():
     assert_agree("Xenova/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2")
 
 
-@pytest.mark.parametrize("model", CANDIDATES)
-def test_our_graphs_of_the_encoders_that_auto_max_chooses_from(model):
+@pytest.mark.parametrize("model", [*CANDIDATES, MPNET])
+def test_our_graphs_of_the_pinned_encoders(model):
     assert_agree(model, model, inner_layers=True, prompt="query: " if "e5" in model else "")
 
 

@@ -218,7 +218,7 @@ def test_methods_that_read_unlabelled_text_are_known():
     }
     assert {name: source for name, source in sources.items() if source} == {
         **dict.fromkeys(["LSI", "HYBRID", "HYBRID-EMBED", "TSVM"], "pool"),
-        **dict.fromkeys(["AUTO", "AUTO-EMBED", "AUTO-MAX"], "pool"),
+        **dict.fromkeys(["AUTO", "AUTO-EMBED", "AUTO-MAX", "AUTO-LARGE"], "pool"),
         "TSVM-test": "test",
     }
 

@@ -35,5 +35,7 @@ def choose_encoders(
         if encoder.inner_layers and find_encoder(**vars(encoder)).runtime != BERT
     ]
     for model in without_layers:
-        announce(f"{model} is no plain BERT model, so {method} does without its inner layers.")
+        announce(
+            f"{model} is no plain BERT or MPNet model, so {method} does without its inner layers."
+        )
     return replace(choice, without_layers=without_layers)

@@ -81,6 +81,13 @@ AUTO-MAX:
     - &suited {view: embedding, encoder: auto, centre: true, share: 0.62}
     - {<<: *suited, name: inner_layer, part: inner, share: 0.08}
     - {<<: *suited, name: opening, part: opening, share: 0.1}
+AUTO-LARGE:
+  base: AUTO-MAX
+  encoder:
+    models:
+      - sentence-transformers/all-MiniLM-L6-v2
+      - intfloat/e5-small-v2
+      - sentence-transformers/all-mpnet-base-v2
 
 # Baselines: ten lines of scikit-learn each
 LINEAR-CHAR:

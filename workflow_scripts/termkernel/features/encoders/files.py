@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from termkernel.errors import TermKernelError, missing_extra
 from termkernel.features.encoders import hub
+from termkernel.features.encoders.bert import ATTENTION_PARTS
 from termkernel.io.digest import content_digest
 
 # The runtimes: a publisher's ONNX export, our own graph of a BERT network, and the library.
@@ -132,7 +133,8 @@ def bert_files(folder: Path) -> list[str]:
 def _library_files(model: str, revision: str | None) -> list[str]:
     if not find_spec("sentence_transformers"):
         raise missing_extra(
-            f"The encoder {model} is no mean-pooled ONNX or BERT model, so it needs", "transformers"
+            f"The encoder {model} is no mean-pooled ONNX, BERT or MPNet model, so it needs",
+            "transformers",
         )
     patterns = LIBRARY_WEIGHTS
     if not any(hub.fetch(model, revision, patterns).glob("model*.safetensors")):
@@ -150,7 +152,8 @@ def _is_plain_bert(folder: Path) -> bool:
     config = read_config(folder / "config.json")
     usual = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
     is_usual = all(config.get(key, value) == value for key, value in usual.items())
-    return config.get("model_type") == "bert" and is_usual and (folder / "tokenizer.json").is_file()
+    is_known = config.get("model_type") in ATTENTION_PARTS
+    return is_known and is_usual and (folder / "tokenizer.json").is_file()
 
 
 def _has_usual_weights(path: Path) -> bool:

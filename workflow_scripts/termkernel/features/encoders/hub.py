@@ -15,12 +15,14 @@ MINILM_EXPORT = "Xenova/all-MiniLM-L6-v2"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 E5 = "intfloat/e5-small-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
 # The revisions that the documented figures were measured with.
 PINNED = {
     MINILM_EXPORT: "751bff37182d3f1213fa05d7196b954e230abad9",
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     E5: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 COPIES = "TERMKERNEL_ENCODERS"  # names a folder that has a folder for each encoder
 

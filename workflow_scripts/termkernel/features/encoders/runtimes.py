@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termkernel.errors import TermKernelError
-from termkernel.features.encoders.bert import INPUT, TOKEN_TABLE, bert_network
+from termkernel.features.encoders.bert import INPUT, TOKEN_TABLE, bert_network, position_count
 from termkernel.features.encoders.files import BERT_WEIGHTS, Source, read_config
 from termkernel.features.encoders.graph import Network
 from termkernel.features.encoders.tokenising import Tokenise, load_tokeniser
@@ -65,7 +65,8 @@ def bert_runtime(source: Source, max_tokens: int, inner_layers: bool, precision:
     config = read_config(folder / "config.json")
     try:
         stored = load_file(folder / BERT_WEIGHTS)
-        stored = {name.removeprefix("bert."): weight for name, weight in stored.items()}
+        prefix = f"{config['model_type']}."
+        stored = {name.removeprefix(prefix): weight for name, weight in stored.items()}
         token_table = stored[TOKEN_TABLE]
         network = bert_network(config, stored, precision)
     except KeyError as error:
@@ -76,7 +77,7 @@ def bert_runtime(source: Source, max_tokens: int, inner_layers: bool, precision:
     wanted = [layers[round(INNER_DEPTH * len(layers)) - 1], layers[-1]]
 
     trained_on = read_config(folder / "sentence_bert_config.json").get("max_seq_length")
-    longest = min(max_tokens, trained_on or max_tokens, config["max_position_embeddings"])
+    longest = min(max_tokens, trained_on or max_tokens, position_count(config))
     tokenise = load_tokeniser((folder / "tokenizer.json").read_bytes(), longest)
     first = len(tokenise(source.prompt.strip())) - 1  # after the prompt and the start's mark
 
