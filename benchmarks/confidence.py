@@ -142,7 +142,10 @@ def measure(setting: str, size: int, options: argparse.Namespace) -> list[Scores
         rng = np.random.default_rng([options.seed, size, unlabelled, number])
         draw = SOURCES.get(setting, at_random)(pool, size, options.held_back, rng)
         promised = PROMISED_OF_SOURCES if setting in SOURCES else PROMISED
-        model = TermKernelClassifier(options.method, accuracy=promised)
+        if options.teacher and not unlabelled:
+            continue
+        teacher = {"teacher": options.teacher} if options.teacher else {}
+        model = TermKernelClassifier(options.method, accuracy=promised, **teacher)
         others = inputs(draw.unlabelled[:unlabelled]) if unlabelled else None
         is_unaware = not unlabelled and draw.like_labelled is not None
         with warnings.catch_warnings(action="ignore"):
@@ -226,6 +229,7 @@ def main() -> None:
     parser.add_argument("--group-corpora", nargs="*", default=["de_germeval18", "sst2"])
     parser.add_argument("--outside", nargs="*", default=["clinc150"])
     parser.add_argument("--method", default="AUTO")
+    parser.add_argument("--teacher", help="then only the draws with unlabelled texts are made")
     parser.add_argument("--labels", type=int, nargs="+", default=[200, 500, 1000])
     parser.add_argument("--held-back", type=int, default=3000, help="or as many as are left")
     parser.add_argument("--draws", type=int, default=17)
