@@ -24,6 +24,7 @@ class MachineRows(NamedTuple):
     texts: Texts
     labels: np.ndarray
     groups: np.ndarray | None = None  # numbered as the sample's are, and None just if those are
+    soft_labels: np.ndarray | None = None  # a teacher's margins, moved from ±1 to 0 and 1
 
     def without(self, groups: np.ndarray) -> "MachineRows | None":
         if self.groups is None:
@@ -57,6 +58,7 @@ class Sample:
     calibration_rows: np.ndarray = field(default_factory=lambda: np.arange(0))
     machine: MachineRows | None = None
     teacher: Teacher | None = None  # with one, it is the teacher that learns from the `machine`
+    soft_labels: np.ndarray | None = None  # once a teacher's rows follow people's
     # Only for what is said of a model: no learner sees these.
     origins: np.ndarray | None = None  # each row's `Origin`
     families: np.ndarray | None = None  # the `groups` before they were put in blocks of time
@@ -98,6 +100,7 @@ class Sample:
 
     def followed_by(self, machine: MachineRows) -> "Sample":
         """With the machine's rows as labelled ones, for a learner. No claim may be made of it."""
+        soft = machine.soft_labels
         are_grouped = self.groups is not None and machine.groups is not None
         return Sample(
             texts=replace(self.texts, rows=np.r_[self.texts.rows, machine.texts.rows]),
@@ -110,6 +113,7 @@ class Sample:
             groups=np.r_[self.groups, machine.groups] if are_grouped else None,
             descriptions=self.descriptions,
             calibration_rows=self.calibration_rows,
+            soft_labels=None if soft is None else np.vstack([self.labels, soft]),
         )
 
     @property

@@ -61,6 +61,8 @@ class TrainingSet:
     # Per block, for a learner that chooses the kernel weights:
     trust: np.ndarray  # a factor for its starting weight, as far as the view looks suited; or 0
     refit_term_weights: Sequence[RefitTermWeights | None]  # None where M has seen no label
+    # Like `labels`, as numbers about 0 and 1, if a teacher has said how sure it is of each class.
+    soft_labels: np.ndarray | None = None
 
     def take(self, labelled: np.ndarray, unlabelled: np.ndarray, calibrated: bool) -> Self:
         """With only these rows of the blocks and the classes' names. M is fitted anew.
@@ -81,6 +83,7 @@ class TrainingSet:
             blocks=[block.take(rows) for block in blocks],
             rows=RowSets.of(*map(len, sets)),
             labels=self.labels[labelled],
+            soft_labels=None if self.soft_labels is None else self.soft_labels[labelled],
             copies=None if self.copies is None else _from_0(self.copies[labelled]),
             groups=self.groups[labelled],
             calibration_sources=np.searchsorted(labelled, self.calibration_sources[wanted]),

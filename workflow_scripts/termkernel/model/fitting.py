@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from math import inf
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from termkernel.model.model import Scorer, Taught
 from termkernel.model.thresholds import adaptive_thresholds
 from termkernel.model.tuning import tune
 from termkernel.options import option
+from termkernel.svm.blend import without_vetoes
 from termkernel.svm.blocks import Block, Matrix, Resources, sees_something
 from termkernel.weighting.diagonal import fit_diagonal
 from termkernel.weighting.relevance import relevance
@@ -89,7 +91,9 @@ def _taught(sample: Sample, resources: Resources) -> MachineRows:
     assert sample.teacher
     teacher = fit_model(sample.teacher.method, sample.for_teacher, resources)
     rows = sample.teacher.rows
-    return rows._replace(labels=assign(teacher.decide(rows.texts), sample.single_label))
+    margins = teacher.decide(rows.texts)
+    soft_labels = (1 + without_vetoes(margins)) / 2
+    return rows._replace(labels=assign(margins, sample.single_label), soft_labels=soft_labels)
 
 
 def _stacking(
@@ -102,9 +106,10 @@ def _stacking(
     views, training = make_training_set(method, whole, calibrated=True)
     read = (whole.with_unlabelled if method.semi_supervised else sample.texts).rows
 
-    def relabel(rows: np.ndarray) -> np.ndarray:
+    def retaught(rows: np.ndarray) -> TrainingSet:
         part = replace(sample.take(rows), teacher=sample.teacher)
-        return _taught(part, resources._replace(verbose=False)).labels
+        anew = sample.followed_by(_taught(part, resources._replace(verbose=False)))
+        return replace(training, labels=anew.labels, soft_labels=anew.soft_labels)
 
     return views, Stacking(
         learner=find_learner(method.learner),
@@ -114,7 +119,7 @@ def _stacking(
         peoples=len(sample.labels),
         unlabelled=np.flatnonzero(np.isin(read, sample.unlabelled.rows) & method.semi_supervised),
         deal_folds=partial(several_folds, method, whole),
-        relabel=relabel if sample.teacher else None,
+        retaught=retaught if sample.teacher else None,
     )
 
 
@@ -151,7 +156,9 @@ def make_training_set(
         )
     unlabelled = len(texts.rows) - len(labels)
     rows = RowSets.of(len(labels), unlabelled, len(repeated), len(class_texts.texts))
-    is_large = len(labels) > find_learner(method.learner).most_exact(method.parameters)
+    most_exact = find_learner(method.learner).most_exact(method.parameters)
+    # A student is wanted for its speed, and on soft labels the model for many is as accurate.
+    is_large = len(labels) > most_exact or (sample.soft_labels is not None and most_exact < inf)
     if is_large:
         method = replace(method, views=tuple(view.for_many_labels() for view in method.views))
         first_weights = None  # that M may be of another vocabulary
@@ -206,6 +213,7 @@ def make_training_set(
         trust=trust,
         seed=sample.seed,
         refit_term_weights=refits,
+        soft_labels=sample.soft_labels,
     )
 
 

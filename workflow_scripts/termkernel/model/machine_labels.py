@@ -83,13 +83,13 @@ class Stacking:
     peoples: int  # how many rows they have labelled
     unlabelled: np.ndarray  # the rows of the blocks that people's model may read without labels
     deal_folds: Callable[[int], np.ndarray]
-    # If the machine has learned from people's labels: its labels had it seen only these rows.
-    relabel: Callable[[np.ndarray], np.ndarray] | None
+    # If the machine has learned from people's labels: `training`, had it seen only these rows.
+    retaught: Callable[[np.ndarray], TrainingSet] | None
 
     def fit(self) -> tuple[Fit, Trust]:
         """Its out-of-fold margins are those of all the labelled rows, the machine's too."""
         training = self.training
-        by_folds = self.relabel or training.is_large or not self.learner.gives_out_of_fold
+        by_folds = self.retaught or training.is_large or not self.learner.gives_out_of_fold
         fits = self._both(training, training.rows.labelled, not by_folds)
         margins = self._by_folds() if by_folds else self._own_margins(fits)
         sources = training.calibration_sources
@@ -147,11 +147,8 @@ class Stacking:
         for fold in progress(np.unique(fold_of), "Cross-validating", wanted=self.resources.verbose):
             is_inside = fold_of == fold
             kept = rows.labelled[~is_inside]
-            if self.relabel:
-                labels = self.relabel(kept[kept < self.peoples])
-                training = replace(
-                    training, labels=np.vstack([training.labels[: self.peoples], labels])
-                )
+            if self.retaught:
+                training = self.retaught(kept[kept < self.peoples])
             is_tested = is_inside[training.calibration_sources]
             for place, fit in enumerate(self._both(training, kept)):
                 if fit:

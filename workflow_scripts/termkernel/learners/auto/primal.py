@@ -50,20 +50,24 @@ class PrimalSolution:
 def solve_in_primal(
     kernel: KernelSum,
     examples: Examples,
+    aims: np.ndarray,
     held_out: HeldOut,
     single_label: bool,
     params: Parameters,
     resources: Resources,
     seed: int,
 ) -> PrimalSolution:
-    """The `examples`' own λ are factors for the one that is chosen."""
+    """The `examples`' own λ are factors for the one that is chosen.
+
+    Their decisions are drawn to the `aims`, which are their targets but for soft labels.
+    """
     shuffled = np.random.default_rng(seed).permutation(len(examples))
     most_features = min(params.landmark_features, max(MOST_LANDMARK_CELLS // len(examples), 1))
     landmarks = examples.rows[shuffled[: params.landmarks]]
     feature_map = FeatureMap.of(
         _for_many_labels(kernel, landmarks, params), landmarks, most_features
     )
-    descent = _start(feature_map, examples, shuffled, params, resources, seed)
+    descent = _start(feature_map, examples, aims, shuffled, params, resources, seed)
 
     first, *others = _folds(examples, held_out, params)
     out_of_fold = np.empty((len(held_out.rows), examples.targets.shape[1]))
@@ -109,6 +113,7 @@ def _for_many_labels(kernel: KernelSum, rows: np.ndarray, params: Parameters) ->
 def _start(
     feature_map: FeatureMap,
     examples: Examples,
+    aims: np.ndarray,
     shuffled: np.ndarray,
     params: Parameters,
     resources: Resources,
@@ -118,7 +123,7 @@ def _start(
     shards = []
     for part in progress(parts, "Making features", wanted=resources.verbose):
         some = examples.take(part)
-        targets, ridge = some.targets.astype(np.float32), some.ridge.astype(np.float32)
+        targets, ridge = aims[part].astype(np.float32), some.ridge.astype(np.float32)
         shards.append(Shard(part, feature_map.features(some.rows), targets, ridge))
     sizes = examples.targets.sum(axis=0).clip(1)
     of_positives = (sizes / sizes.mean()) ** params.class_weight_power

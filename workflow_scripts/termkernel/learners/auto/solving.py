@@ -58,8 +58,7 @@ class DistinctTexts:
         if example_of is None:
             example_of = number_rows(training.blocks[0].matrix[training.rows.labelled])
         _, rows, copies = np.unique(example_of, return_index=True, return_counts=True)
-        targets = np.zeros((len(rows), training.labels.shape[1]))
-        np.add.at(targets, example_of, training.labels / copies[example_of, None])
+        targets = means_of_copies(training.labels, example_of)
         return cls(example_of, rows, targets, copies, training.groups[rows])
 
     @property
@@ -72,6 +71,13 @@ class DistinctTexts:
     def as_examples(self, ridge: float) -> Examples:
         """Dividing its λ gives a text the same pull as its copies would have together."""
         return Examples(self.rows, self.targets, ridge / self.copies, self.groups)
+
+
+def means_of_copies(labels: np.ndarray, example_of: np.ndarray) -> np.ndarray:
+    copies = np.bincount(example_of)
+    means = np.zeros((len(copies), labels.shape[1]))
+    np.add.at(means, example_of, labels / copies[example_of, None])
+    return means
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,14 @@ from termkernel.learners.auto.loss import CrossEntropy
 from termkernel.learners.auto.parameters import Parameters
 from termkernel.learners.auto.primal import HeldOut, solve_in_primal
 from termkernel.learners.auto.self_training import is_precise_enough, pseudo_label
-from termkernel.learners.auto.solving import DistinctTexts, Examples, Expansion, Kernels, Problem
+from termkernel.learners.auto.solving import (
+    DistinctTexts,
+    Examples,
+    Expansion,
+    Kernels,
+    Problem,
+    means_of_copies,
+)
 from termkernel.learners.protocol import Fit, OutOfFold, TrainingSet
 from termkernel.svm.blocks import Resources
 from termkernel.svm.kernel import Layout
@@ -133,8 +140,11 @@ def _train_large(
         ]
     held_out = HeldOut(rows, texts.example_of[sources])
     examples = texts.as_examples(ridge=1).followed_by(replace(names, ridge=np.ones(len(names))))
+    aims = examples.targets
+    if training.soft_labels is not None:
+        aims = np.vstack([means_of_copies(training.soft_labels, texts.example_of), names.targets])
     solution = solve_in_primal(
-        kernel, examples, held_out, training.single_label, params, resources, training.seed
+        kernel, examples, aims, held_out, training.single_label, params, resources, training.seed
     )
 
     to_margins = MarginScale.unbalanced(len(training.categories))
