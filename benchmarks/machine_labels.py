@@ -4,7 +4,8 @@ DATA has the folders llm_labels and corpora. Each table has the means over the d
 
 - accuracy: macro F with 100 people's labels, alone, with the machine's overruled, and with both.
 - claims: how often the intervals hold what the model and the machine get on other rows.
-- teacher: macro F and speed of AUTO, of AUTO-MAX, and of AUTO as its student, with 200 labels.
+- teacher: macro F and speed of AUTO, of AUTO-MAX, and of AUTO as its student. They have a whole
+  training file, with 200 labels.
 """
 
 import argparse
@@ -24,7 +25,6 @@ from termkernel import TermKernelClassifier
 
 TAUGHT = ["hwu64", "tweet_emotion", "trec", "sst2"]
 LABELS = 200
-POOL = 4000
 TESTED = 1000
 
 Rows = Iterator[dict[str, Any]]
@@ -92,12 +92,12 @@ def covered(
 def teacher(options: argparse.Namespace, seed: int) -> Rows:
     for name in options.names or TAUGHT:
         folder = options.data / "corpora" / name
-        rows = read(folder / "train.csv").drop_duplicates("text")[: POOL + TESTED]
+        rows = read(folder / "train.csv").drop_duplicates("text")
         tested = read(folder / "test.csv")[:TESTED]
         if options.validation:
             tested, rows = rows[:TESTED], rows[TESTED:]
         tested = tested.rename(columns={"label": "truth"})
-        pool = rows[:POOL].sample(frac=1, random_state=seed)
+        pool = rows.sample(frac=1, random_state=seed)
         labels = pool.label.where(np.arange(len(pool)) < LABELS, None)
         models = {
             "AUTO": TermKernelClassifier(),
@@ -105,7 +105,7 @@ def teacher(options: argparse.Namespace, seed: int) -> Rows:
             "AUTO-MAX": TermKernelClassifier("AUTO-MAX"),
         }
         found = {key: macro_f(each.fit(pool.text, labels), tested) for key, each in models.items()}
-        seconds = {key: seconds_of(models[key], pool.text + " .") for key in ("AUTO", "student")}
+        seconds = {key: seconds_of(models[key], tested.text) for key in ("AUTO", "student")}
         guesses = pd.Series(models["AUTO-MAX"].predict(tested.text), tested.index)
         found["speed over AUTO's"] = seconds["AUTO"] / seconds["student"]
         yield {"name": name, **found, **covered(models["student"], tested, guesses)}

@@ -117,6 +117,7 @@ def _stacking(
         training=training,
         resources=resources,
         peoples=len(sample.labels),
+        is_random=sample.is_random,
         unlabelled=np.flatnonzero(np.isin(read, sample.unlabelled.rows) & method.semi_supervised),
         deal_folds=partial(several_folds, method, whole),
         retaught=retaught if sample.teacher else None,

@@ -22,6 +22,7 @@ from termkernel.svm.blocks import Predictor, Resources
 FOLDS = 5
 USUAL_SLOPES = np.array([1.0, 2.0])  # from margins to logits: of people's model, and of the other
 PRIOR_SPREAD = 1.0  # of their logarithms, and of each class's offset
+ENOUGH_RANDOM = 30
 LEAST_WEIGHT = 0.1  # a model with less is left out, and costs no time
 
 
@@ -81,6 +82,7 @@ class Stacking:
     training: TrainingSet
     resources: Resources
     peoples: int  # how many rows they have labelled
+    is_random: np.ndarray  # marks those of them that no model chose
     unlabelled: np.ndarray  # the rows of the blocks that people's model may read without labels
     deal_folds: Callable[[int], np.ndarray]
     # If the machine has learned from people's labels: `training`, had it seen only these rows.
@@ -92,8 +94,7 @@ class Stacking:
         by_folds = self.retaught or training.is_large or not self.learner.gives_out_of_fold
         fits = self._both(training, training.rows.labelled, not by_folds)
         margins = self._by_folds() if by_folds else self._own_margins(fits)
-        sources = training.calibration_sources
-        trust = Trust.learn(margins.calibration, training.labels[sources], training.single_label)
+        trust = self._trust(margins.calibration, np.ones(len(training.rows.calibration), bool))
 
         calibration_model = None
         if not by_folds and any(fit and fit.out_of_fold.calibration_model for fit in fits):
@@ -158,6 +159,15 @@ class Stacking:
                     margins.calibration[place, is_tested] = found[1]
         return margins
 
+    def _trust(self, margins: np.ndarray, among: np.ndarray) -> Trust:
+        """From some calibration rows. Those that were chosen as the machine's likeliest mistakes
+        would speak against any machine, so random ones are taken if there are enough."""
+        sources = self.training.calibration_sources
+        if self.is_random[sources].sum() >= ENOUGH_RANDOM:
+            among = among & self.is_random[sources]
+        truth = self.training.labels[sources[among]]
+        return Trust.learn(margins[:, among], truth, self.training.single_label)
+
     def _without_own_say(self, margins: np.ndarray) -> np.ndarray:
         """Each row's margins, under a trust that was learned without its label."""
         training = self.training
@@ -169,7 +179,7 @@ class Stacking:
         fold_of = deal(truth, groups, [1 / FOLDS] * FOLDS, np.random.default_rng(training.seed))
         for fold in np.unique(fold_of):
             is_inside = fold_of == fold
-            trust = Trust.learn(margins[:, ~is_inside], truth[~is_inside], training.single_label)
+            trust = self._trust(margins, ~is_inside)
             result[is_inside] = blended(margins[:, is_inside], *trust)
         return result
 
