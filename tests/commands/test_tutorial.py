@@ -1,6 +1,7 @@
 import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from messages import says
 from own_run import run
 from project import CHECKOUT, Project, checked, environment, read_csv, termkernel
+from termkernel.io.arrays import HEADER
 
 OTHER_SUBJECTS = [
     "My goldfish has stopped swimming",
@@ -23,18 +25,35 @@ OTHER_SUBJECTS = [
 ]
 
 
+def follow(page, folder):
+    """Run its commands and programs in a new copy of the examples, and return what they print."""
+    shutil.copytree(CHECKOUT / "examples", folder)
+    text = (CHECKOUT / page).read_text(encoding="utf-8")
+    variables = environment(PATH=f"{Path(sys.executable).parent}:{environment()['PATH']}")
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    said = checked(["bash", "-ec", script], folder, variables).stdout
+    for program in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        said += checked([sys.executable, "-c", program], folder, variables).stdout
+    return said
+
+
+@pytest.mark.slow
+def test_the_page_on_a_machines_labels_runs_as_written(tmp_path):
+    folder = tmp_path / "examples"
+    said = follow("docs/machine-labels.md", folder)
+    assert len(read_csv(folder / "audit.csv")) == 40
+    assert says(said, "the machine has accuracy")
+    assert says(said, "faults", "taken for delivery")
+    assert "The courier lost my parcel,delivery," in said
+    assert read_csv(folder / "suspects.csv")
+    assert says(said, "texts a second", "AUTO-MAX")
+    assert b"MiniLM" not in zipfile.ZipFile(folder / "student.model").read(HEADER)
+
+
 @pytest.mark.slow
 def test_the_tutorial_runs_as_written(tmp_path):
-    folder = tmp_path / "mes données"
-    shutil.copytree(CHECKOUT / "examples", folder / "examples")
-    tutorial = (CHECKOUT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    variables = environment()
-    variables["PATH"] = f"{Path(sys.executable).parent}:{variables['PATH']}"
-    script = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
-    folder /= "examples"
-    said = checked(["bash", "-ec", script], folder, variables).stdout
-    for program in re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL):
-        said += checked([sys.executable, "-c", program], folder, variables).stdout
+    folder = tmp_path / "mes données" / "examples"
+    said = follow("docs/tutorial.md", folder)
 
     assert said.startswith("Read inbox.csv: 0 labelled documents in 4 classes")
     before_labels = said[: said.index("to sheet.csv")]
