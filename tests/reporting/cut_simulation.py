@@ -35,7 +35,7 @@ def verdict(is_right, promised):
         "verdict": promise_verdict(accuracy, promised),
         "calibration": None,
         "from_names_alone": False,
-        **dict.fromkeys(["trained_on", "near_duplicates", "chosen", "corrected"], 0),
+        **dict.fromkeys(["trained_on", "near_duplicates", "remnants", "chosen", "corrected"], 0),
     }
     return " ".join(evaluation_findings(found))
 

@@ -50,13 +50,13 @@ class ReadOptions:
         None, Scope.ROWS, "FILE|COLUMN", "A .npy file with a vector for each row, or a column."
     )
     classes: Any = _option(
-        None, Scope.TRAINING, "FILE", "The classes: a name on each line, or a table of them."
+        None, Scope.LABELS, "FILE", "The classes: a name on each line, or a table of them."
     )
     class_column: str | None = _option(
-        None, Scope.TRAINING, "COLUMN", "In that table: the classes' names."
+        None, Scope.LABELS, "COLUMN", "In that table: the classes' names."
     )
     description_column: Sequence[str] = _option(
-        (), Scope.TRAINING, "COLUMN", "In that table: their descriptions. Repeat it."
+        (), Scope.LABELS, "COLUMN", "In that table: their descriptions. Repeat it."
     )
     test: str | None = _option(
         None, Scope.TEST_SPLIT, "DATA", "A second file with the test documents."
@@ -123,6 +123,11 @@ def called_through(interface: Interface) -> Iterator[None]:
         yield
     finally:
         _interface.reset(token)
+
+
+def takes_files() -> bool:
+    """Whether the user's rows came from files, and not as X and y."""
+    return _interface.get() != "function"
 
 
 def kind_option(column: str, kind: str) -> str:

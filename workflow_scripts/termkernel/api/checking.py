@@ -14,7 +14,7 @@ from termkernel.claims.agreement import coder_agreement
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.coders import is_disputed, is_tie
-from termkernel.data.dataset import Dataset, Origin
+from termkernel.data.dataset import Dataset
 from termkernel.data.from_python import Given, dataset_of, read_options
 from termkernel.data.sheets import DOUBTED, LIKELIER, PICKED, SIMILAR, WHY_LISTED, label_text
 from termkernel.errors import TermKernelError
@@ -43,6 +43,7 @@ def check(
     groups: Any = None,
     coders: Any = None,
     machine_labels: Any = None,
+    told_apart: Any = None,
     config: Config = None,
     threads: int = 1,
 ) -> pd.DataFrame:
@@ -64,6 +65,7 @@ def check(
     machine_labels : array-like, optional
         As in `TermKernelClassifier.fit`. The machine's likeliest mistakes then come first, with
         no `label`. Their `picked_as` is "doubted": give it as `selected` with your labels for them.
+    told_apart : as in `TermKernelClassifier.fit`
     config : dict, optional
         Settings as in config.yaml.
     threads : int, default=1
@@ -94,7 +96,7 @@ def check(
     if n is not None:
         check_count("n", n, least=1)
     settings = settings_of(config)
-    given = Given(X, y, groups, coders=coders, machine_labels=machine_labels)
+    given = Given(X, y, groups, coders=coders, machine_labels=machine_labels, told_apart=told_apart)
     dataset = dataset_of(given, read_options(settings, classes, multi_label=False), kinds)
     check_places(dataset)
     listed = doubtful_labels(dataset, n, method, settings, threads)
@@ -144,7 +146,8 @@ def _machines_mistakes(
         f"The other rows speak against the machine's label in {len(rows):,} of the "
         f"{len(sample.machine.labels):,} rows that have no label of yours."
     )
-    is_open = dataset.origins[pool.outer[rows]] != Origin.RANDOM  # those must stay blind
+    # Random rows must stay blind, and it is for `suggest` to offer those of a split.
+    is_open = ~(dataset.is_picked_as("random") | dataset.is_outdated)[pool.outer[rows]]
     positions = pool.outer[rows[is_open]].tolist()
     answers = (label_text(dataset.machine_labels[row] or ()) for row in positions)
     columns: dict[str, list[Any]] = {

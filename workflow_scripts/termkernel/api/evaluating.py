@@ -123,6 +123,8 @@ def evaluate(
     coders: Any = None,
     before_check: Any = None,
     machine_labels: Any = None,
+    classes: Any = None,
+    told_apart: Any = None,
     report: str | os.PathLike[str] | None = None,
     texts: bool = False,
     threads: int = 1,
@@ -140,6 +142,8 @@ def evaluate(
         beside theirs with each other.
     machine_labels : array-like, optional
         A machine's labels for the same texts. It is then scored beside the model.
+    classes, told_apart : as in `TermKernelClassifier` and its `fit`
+        Today's classes. Their earlier names are renamed in y and in the model's predictions.
     report : str or Path, optional
         Also write an HTML page there. The rows that the model gets wrong go to a file beside it,
         with their texts: for "page.html", that is "page-mistakes.csv".
@@ -169,9 +173,9 @@ def evaluate(
     if page:
         check_page(page, [])
     fitted = model_of(model)
-    given = Given(X, y, groups, selected, before_check, coders, machine_labels)
+    given = Given(X, y, groups, selected, before_check, coders, machine_labels, told_apart)
     evaluation = evaluate_dataset(
-        fitted, as_test_set(given, fitted.schema, fitted.single_label), threads
+        fitted, as_test_set(given, fitted.schema, fitted.single_label, classes), threads
     )
     if page:
         evaluation.write_page(page, texts)

@@ -22,7 +22,7 @@ from termkernel.experiment.grid import Grid
 from termkernel.experiment.machine_labels import MachineLabels
 from termkernel.experiment.overview import describe_design, renamed
 from termkernel.experiment.samples import Draw, draw_samples, rung_below
-from termkernel.experiment.scheme import design_for
+from termkernel.experiment.scheme import design_for, reading_arguments
 from termkernel.experiment.scores import count_cell, gather_scores, summarise, untrained_warnings
 from termkernel.features.encoder_choice import settle_encoders
 from termkernel.features.texts import Texts
@@ -103,7 +103,7 @@ class Experiment:
             yield (name, str(size)), cell
 
     def _survey(self, settings: Settings) -> dict[str, Any]:
-        corpus = read_dataset(**settings.corpus.own_files())
+        corpus = read_dataset(**reading_arguments(settings))
         self._prepare(corpus, settings)
         if count := int(corpus.has_machine_label.sum()):
             self._machine = MachineLabels.of(corpus, self.design)

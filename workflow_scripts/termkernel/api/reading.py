@@ -16,7 +16,14 @@ from termkernel.data.fields import Field
 from termkernel.data.files import Files
 from termkernel.data.reading import read_with_files
 from termkernel.data.records import MACHINE, Key, columns_of
-from termkernel.data.sheets import BATCH, BEFORE_CHECK, MACHINE_LABEL, PICKED, classes_in
+from termkernel.data.sheets import (
+    BATCH,
+    BEFORE_CHECK,
+    MACHINE_LABEL,
+    PICKED,
+    TOLD_APART,
+    classes_in,
+)
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.frames import frame_of
 from termkernel.io.handing_back import distinct_names
@@ -45,10 +52,11 @@ def read(*paths: FilePath, **given: Any) -> pd.DataFrame:
     DataFrame
         A row for each text, with the files' own columns, and `text` and `label`. A label is a
         string, a list of strings in multi-label data, or missing. Where they apply, it also has
-        `machine_label`, `group`, `split`, and from the sheets of `suggest`, `selected`, `picked_as`
-        and `picked_in_batch`. The index is the `id_column`, if one is named. `attrs["notes"]` says
-        what was chosen, merged or skipped. `attrs["coders"]` names the column of each coder,
-        and `attrs["kinds"]` the columns to learn from, if `column` or `vectors` is given.
+        `machine_label`, `group`, `split`, and from the sheets of `suggest`, `selected`,
+        `picked_as`, `picked_in_batch` and `told_apart`. The index is the `id_column`, if one is
+        named. `attrs["notes"]` says what was chosen, merged or skipped. `attrs["coders"]` names the
+        column of each coder, and `attrs["kinds"]` the columns to learn from, if `column` or
+        `vectors` is given.
 
     References
     ----------
@@ -149,7 +157,9 @@ def _standard_columns(dataset: Dataset, options: ReadOptions) -> dict[str, list[
     def cell(labels: Sequence[str]) -> Any:
         return labels[0] if single_label and len(labels) == 1 else list(labels)
 
-    rows = zip(dataset.labels, dataset.is_labelled, strict=True)
+    # An outdated label says so in its name, by which the other functions know it.
+    labels_of_rows = list(map(tuple.__add__, dataset.labels, dataset.old_labels))
+    rows = zip(labels_of_rows, dataset.is_labelled | dataset.is_outdated, strict=True)
     columns: dict[str, list[Any]] = {
         "text": dataset.texts,
         "label": [cell(labels) if is_labelled else None for labels, is_labelled in rows],
@@ -165,6 +175,8 @@ def _standard_columns(dataset: Dataset, options: ReadOptions) -> dict[str, list[
         columns["selected"] = dataset.is_selected.tolist()
         columns[PICKED] = [pick or None for pick in dataset.picks]
         columns[BATCH] = dataset.batches
+    if any(dataset.told_apart):
+        columns[TOLD_APART] = [cell or None for cell in dataset.told_apart]
     if dataset.corrections:
         columns[BEFORE_CHECK] = [
             None if was is None else cell(list(filter(None, classes_in(was))))

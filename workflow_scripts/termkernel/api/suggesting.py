@@ -14,9 +14,10 @@ from termkernel.claims.no_claims import USEFUL_LABELS
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
 from termkernel.data.classes import class_key
-from termkernel.data.dataset import Dataset, Origin
+from termkernel.data.dataset import Dataset
 from termkernel.data.from_python import Given, dataset_of, read_options
-from termkernel.data.sheets import BATCH, GUESS, PICKED, TWIN
+from termkernel.data.renaming import OUTDATED
+from termkernel.data.sheets import BATCH, GUESS, OLD_LABEL, PICKED, TOLD_APART, TWIN, label_text
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.sample import Sample
 from termkernel.io.notes import shortened
@@ -60,6 +61,7 @@ def suggest(
     selected: Any = None,
     before_check: Any = None,
     machine_labels: Any = None,
+    told_apart: Any = None,
     history: pd.DataFrame | Sequence[pd.DataFrame] | None = None,
     seed: int | None = None,
     config: Config = None,
@@ -86,7 +88,7 @@ def suggest(
     kinds : as in `TermKernelClassifier`
     method : str, optional
         The default is "AUTO", and with `classes` "AUTO-MAX".
-    groups, selected, before_check : array-like, optional
+    groups, selected, before_check, told_apart : array-like, optional
         As in `TermKernelClassifier.fit`.
     machine_labels : array-like, optional
         As in `TermKernelClassifier.fit`. Unless `random` or `find` is given, the `n` rows are then
@@ -106,6 +108,7 @@ def suggest(
         The chosen rows of X with their index, the most useful first, and then the random ones.
         It adds `model_guess`, `picked_as` ("unsure", "typical", "likely" or "random") and
         `picked_in_batch`, and with `find`, `twin_of` if some rows are near-duplicates.
+        After a split its rows come first, as they were picked then, with `label_before_split`.
         `attrs["summary"]` says how the model or the screening stands. With neither labels nor
         `classes`, `attrs["groups"]` lists the main groups of texts, each as a dict of its `size`,
         its marking `words`, its typical `texts`, and their index as `rows`.
@@ -127,7 +130,9 @@ def suggest(
     settings = settings_of(config)
     if y is None and isinstance(X, pd.DataFrame) and "label" in X.columns:
         raise TermKernelError("X has a column 'label'. Pass the texts as X, and the labels as y.")
-    given = Given(X, y, groups, selected, before_check, machine_labels=machine_labels)
+    given = Given(
+        X, y, groups, selected, before_check, machine_labels=machine_labels, told_apart=told_apart
+    )
     dataset = dataset_of(given, read_options(settings, classes, multi_label), kinds)
     dataset = _with_history(dataset, given, history)
     check_places(dataset)
@@ -135,7 +140,9 @@ def suggest(
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
     batch, main_groups = choose_batch(dataset, wanted, method, settings, threads)
-    found = batch.as_frame(given, dataset, of_objects=[GUESS, TWIN])
+    found = batch.as_frame(given, dataset, of_objects=[GUESS, TWIN, OLD_LABEL])
+    if dataset.renaming.splits:
+        found[TOLD_APART] = dataset.renaming.told_apart
     if main_groups is not None:
         found.attrs["groups"] = main_groups
     return found
@@ -152,6 +159,46 @@ def choose_batch(
     dataset: Dataset, asked: Wanted, method: str | None, settings: Settings, threads: int
 ) -> tuple[Listed, list[dict[str, Any]] | None]:
     """With the main groups of texts, if there are neither labels nor classes."""
+    if not dataset.is_outdated.any():
+        return _new_rows(dataset, asked, method, settings, threads)
+    again = _outdated_rows(dataset, settings.seed)[: asked.chosen]
+    rest = asked._replace(chosen=asked.chosen - len(again))
+    new = Listed([], {GUESS: [], PICKED: [], BATCH: []}, [])
+    if rest.chosen or rest.random or not again:
+        new, _ = _new_rows(dataset, rest, method, settings, threads)
+    again = [row for row in again if row not in new.positions]  # an audit may have drawn some
+    return _after_outdated(dataset, again, new), None
+
+
+def _outdated_rows(dataset: Dataset, seed: int) -> list[int]:
+    """First those of the random samples, which bear claims again once they are whole."""
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(dataset.is_outdated))
+    return shuffled[np.argsort(dataset.origins[shuffled], kind="stable")].tolist()
+
+
+def _after_outdated(dataset: Dataset, again: list[int], new: Listed) -> Listed:
+    """Those rows keep the pick and the batch that they had, and with them their sample."""
+    columns: dict[str, list[Any]] = {name: [None] * len(again) for name in new.columns}
+    columns[PICKED] = [dataset.picks[row] or None for row in again]
+    columns[BATCH] = [dataset.batches[row] for row in again]
+    waiting = dataset.is_outdated.copy()
+    waiting[[*again, *new.positions]] = False
+    summary = f"{waiting.sum():,} row(s) still have a label from before a split."
+    if again:
+        summary = (
+            f"The first {len(again):,} row(s) have a label from before a split. Label each again, "
+            f"with all its classes. After them, {waiting.sum():,} such row(s) are left."
+        )
+    batch = Listed(again, columns, [summary]).followed_by(new)
+    if again:
+        old = ([name.removesuffix(OUTDATED) for name in dataset.old_labels[row]] for row in again)
+        batch.columns[OLD_LABEL] = [*map(label_text, old), *[None] * len(new.positions)]
+    return batch
+
+
+def _new_rows(
+    dataset: Dataset, asked: Wanted, method: str | None, settings: Settings, threads: int
+) -> tuple[Listed, list[dict[str, Any]] | None]:
     n, random, audit, find = asked
     wanted = None if find is None else _known_class(find, dataset)
     defined = choose_method(dataset, method, settings)
@@ -161,7 +208,7 @@ def choose_batch(
     is_bare_title = np.array([each.is_bare_title for each in dataset.citations], bool)
     copies = number_copies(dataset.identities(), is_bare_title)
     copies = joined_by_doi(copies, [each.doi for each in dataset.citations])
-    if random and dataset.is_labelled.all():
+    if random and (dataset.is_labelled | dataset.is_outdated).all():
         audit, n = True, 0
     has_machine = bool(dataset.has_machine_label.any())
     if has_machine and not (random or find):
@@ -210,7 +257,7 @@ def choose_batch(
                 f"{count:,} row(s) are nearly the same as another, which `{TWIN}` names."
             )
     else:
-        summary = list(_standing(defined, pool.sample, model, len(batch)))
+        summary = list(_standing(defined, pool.sample, model, len(batch), dataset.chosen_labels))
     main_groups = None
     if any(dataset.texts) and not (len(labelled) or dataset.class_list or find or has_machine):
         main_groups = pool.main_groups(np.r_[drawn, others], dataset)
@@ -290,13 +337,15 @@ def _drawn_and_open_rows(
 
     The open rows are the unlabelled rest, in random order and without copies of any other.
     """
-    is_labelled, is_drawn = dataset.is_labelled, dataset.origins == Origin.RANDOM
+    # Among the unlabelled rows, those of a split would make its class seem commoner than it is.
+    is_labelled = dataset.is_labelled | dataset.is_outdated
+    is_drawn = dataset.is_picked_as("random")
     # Chosen rows hold many of a machine's mistakes, so a sample without them would flatter it.
     is_audited = ~is_drawn & (audit | (dataset.is_selected & dataset.has_machine_label))
     shuffled = rng.permutation(np.flatnonzero(~is_labelled | is_audited))
     drawn, rest = np.split(shuffled, [count])
     open_rows = without_copies(rest, np.r_[np.flatnonzero(is_labelled), drawn], copies)
-    if not (len(drawn) or len(open_rows)):
+    if not (len(drawn) or len(open_rows) or dataset.is_outdated.any()):
         raise TermKernelError(
             "Every text has a label already. Add rows with an empty label, or a file of texts."
         )
@@ -322,11 +371,13 @@ def _describe_groups(groups: list[dict[str, Any]]) -> Iterator[str]:
     yield f"List the classes that you see, and give them as {option('classes')} to get guesses."
 
 
-def _standing(method: Method, sample: Sample, model: Model | None, count: int) -> Iterator[str]:
+def _standing(
+    method: Method, sample: Sample, model: Model | None, count: int, chosen: int
+) -> Iterator[str]:
     if not model:
         yield "There is no model until two classes have labels."
         return
-    yield from expectations(model, int((~sample.is_random).sum()))
+    yield from expectations(model, chosen)
     if sample.machine:  # the forecast goes by how people's labels alone have paid off
         return
     if (gain := likely_gain(method, sample, model, count)) is None:

@@ -102,7 +102,7 @@ def fit_file(
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels and not model.taught:
         say([_describe_guesses(model, sample)], stream=sys.stdout)
-    selected = int((dataset.is_labelled & dataset.is_selected).sum())
+    selected = dataset.chosen_labels
     if model.claims.why_no_answers:
         say(expectations(model, selected) if model.claims.expected else (), stream=sys.stdout)
         raise TermKernelError(f"{model.claims.why_no_answers} {output} was not written.")

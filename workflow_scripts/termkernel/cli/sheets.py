@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,6 +28,7 @@ from termkernel.data.sheets import (
     LABEL_WAS,
     LIKELIER,
     NO_CLASS,
+    OLD_LABEL,
     PICKED,
     SIMILAR,
     TIE,
@@ -137,7 +139,11 @@ def suggest_rows(request: Request, count: int, random: int, audit: bool, find: s
     data.write_sheet(batch.positions, batch.columns | {GUESS: guesses})
 
     say(batch.summary, stream=sys.stdout)
-    kinds = listed(f"{rows:,} {kind}" for kind, rows in Counter(batch.columns[PICKED]).items())
+    old_labels = batch.columns.get(OLD_LABEL, repeat(None))
+    picks = (
+        "outdated" if old else x for x, old in zip(batch.columns[PICKED], old_labels, strict=False)
+    )
+    kinds = listed(f"{rows:,} {kind}" for kind, rows in Counter(picks).items())
     corpus = data.settings.corpus
     words = [*corpus.data_paths(test=False), request.output]
     flags = ["--classes", corpus.classes] if isinstance(corpus.classes, str) else []

@@ -26,6 +26,11 @@ OFFICIAL_URLS = (
 )
 
 
+class ChangedClass(Section):
+    description: Texts = []
+    was: Texts = []
+
+
 class Split(NamedTuple):
     """To plan the jobs before any download."""
 
@@ -67,7 +72,7 @@ class CorpusSettings(_Reading):
     pool: Annotated[str, one_of("auto", "categorised", "all")] = "auto"
     test_documents: Annotated[str, one_of("all", "any_topic", "categorised")] = "all"
     classes: Annotated[
-        Text | list[Text] | dict[Text, Texts] | None,
+        Text | list[Text] | dict[Text, Texts | ChangedClass] | None,
         expecting("a path, a list of names, or a section of names and their descriptions"),
     ] = None
 

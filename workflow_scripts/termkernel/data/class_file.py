@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -15,6 +16,7 @@ import numpy as np
 from termkernel.data.class_list import ClassList, spoken
 from termkernel.data.classes import class_key
 from termkernel.data.columns import find_column, join_text
+from termkernel.data.renaming import JOINER
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import Notes, listed
 from termkernel.io.opening import open_table
@@ -33,6 +35,9 @@ NAME_HEADINGS = set().union(*_NAME_HEADINGS)
 _DESCRIBING_WORDS = {"description", "definition", "meaning", "explanation", "example", "keyword"}
 _DESCRIBING_WORDS |= {"term", "synonym", "phrase", "beschreibung", "descripción", "définition"}
 DESCRIBING_WORDS = _DESCRIBING_WORDS | {f"{word}s" for word in _DESCRIBING_WORDS}
+WAS = "was"
+_WAS_HEADINGS = {WAS, "formerly", "old name", "old names", "previous name", "earlier names"}
+_BESIDE_NAMES = DESCRIBING_WORDS | _WAS_HEADINGS
 # What a class is not about would draw just those texts, and remarks are meant for people.
 _PASSED_OVER = re.compile(r"\b(not?|non|negative|counter\w*|exclu\w+|notes?|comments?|remarks?)\b")
 FEWEST_WORDS_OF_PROSE = 3
@@ -61,6 +66,7 @@ def class_list_from(
 ) -> ClassList | None:
     """From a file's path, a list of names, or a dict of names and their descriptions.
 
+    In place of its descriptions, a name may have a dict with the keys `description` and `was`.
     The columns of a file without a header are named 1, 2, ...
     """
     if isinstance(given, str | os.PathLike):
@@ -75,13 +81,29 @@ def class_list_from(
     pairs = given.items() if isinstance(given, Mapping) else ((name, None) for name in given)
     classes = []
     descriptions = []
+    was = {}
     for name, texts in pairs:
         if is_blank(name) or isinstance(name, list | tuple | dict):
             raise TermKernelError(f"{source} holds {name!r}, which is no class's name.")
-        phrases = texts if isinstance(texts, list | tuple | np.ndarray) else [texts]
+        keys = texts if isinstance(texts, Mapping) else {"description": texts}
+        if unknown := keys.keys() - {"description", WAS}:
+            raise TermKernelError(
+                f"{source} gives {name!r} the key {listed(unknown)}. Choose from description, was."
+            )
         classes.append(name)
-        descriptions.append(list(filter(None, map(tidy, phrases))))
-    return ClassList(source, classes, descriptions)
+        descriptions.append(list(filter(None, map(tidy, _each_of(keys.get("description"))))))
+        if earlier := _earlier_names(keys.get(WAS)):
+            was[str(name)] = earlier
+    return ClassList(source, classes, descriptions, was)
+
+
+def _each_of(cell: Any) -> Iterable[Any]:
+    return cell if isinstance(cell, list | tuple | set | np.ndarray) else [cell]
+
+
+def _earlier_names(cell: Any) -> list[str]:
+    lines = (line for each in _each_of(cell) for line in cell_text(each).splitlines())
+    return list(filter(None, (tidy(name) for line in lines for name in line.split(JOINER))))
 
 
 def table_of_classes(
@@ -90,26 +112,30 @@ def table_of_classes(
     """A cell may hold several phrases, each on a line of its own or with | between them."""
     rows = _without_comments(list(table.rows))
     name = find_column(table, name_column, "class_column") if name_column else _name_column(table)
-    others = _worded_columns(table, rows, name)
+    of_was = [index for index, each in enumerate(table.columns) if _words(each) in _WAS_HEADINGS]
+    others = [index for index in _worded_columns(table, rows, name) if index not in of_was]
     if description_columns:
         named = (find_column(table, each, "description_column") for each in description_columns)
         describing = [index for index in dict.fromkeys(named) if index != name]
     else:
         describing = _describing_columns(table, rows, others, is_named=bool(name_column))
     # A name that recurs beside another column of words may be just the group of the real classes.
-    may_recur = bool(describing) and (bool(name_column) or set(others) <= set(describing))
+    may_recur = bool(describing or of_was) and (bool(name_column) or set(others) <= set(describing))
 
     classes = []
     descriptions: list[list[str]] = []
     by_key: dict[str, list[str]] = {}
+    was: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         phrases = re.split(r"[|\n]", join_text(row.cells, describing))
         phrases = list(filter(None, map(tidy, phrases)))
         own_name = tidy(row.cells[name])
         earlier = by_key.get(class_key(own_name))
+        was[class_key(own_name)] += [x for i in of_was for x in _earlier_names(row.cells[i])]
         if not own_name:
-            if phrases:
-                raise TermKernelError(f"{table.place(row)} has a description, but no class.")
+            if phrases or was[""]:
+                what = "a description" if phrases else "an earlier name"
+                raise TermKernelError(f"{table.place(row)} has {what}, but no class.")
         elif earlier is not None and may_recur:
             earlier.extend(phrase for phrase in phrases if phrase not in earlier)
         elif earlier is not None and others and not name_column:
@@ -121,7 +147,8 @@ def table_of_classes(
             classes.append(own_name)
             descriptions.append(phrases)
             by_key[class_key(own_name)] = phrases
-    return ClassList(table.name, classes, descriptions)
+    by_name = {each: was[class_key(each)] for each in classes if was[class_key(each)]}
+    return ClassList(table.name, classes, descriptions, by_name)
 
 
 def _name_column(table: Table) -> int:
@@ -135,6 +162,7 @@ def _name_column(table: Table) -> int:
                 f"{table.name}: any of {rivals} could hold the classes. {_choose(table)}"
             )
     found = [index for index, each in enumerate(table.columns) if not _describes(each)]
+    found = [index for index in found if _words(table.columns[index]) not in _WAS_HEADINGS]
     if len(found) == 1 and len(table.columns) > 1:  # as in code,description
         return found[0]
     raise TermKernelError(f"{table.name}: no column clearly holds the classes. {_choose(table)}")
@@ -196,11 +224,11 @@ def _read(path: Path, name_column: str | None, description_columns: Sequence[str
         raise TermKernelError(f"{path} is a folder, and no list of classes.")
     asked = [each for each in (name_column, *description_columns) if each]
     named = [each for each in asked if not each.isdigit()]
-    reading = Reading(named=named, expected=["class"], usual=(NAME_HEADINGS, DESCRIBING_WORDS))
+    reading = Reading(named=named, expected=["class"], usual=(NAME_HEADINGS, _BESIDE_NAMES))
     with open_table(path, reading) as table:
         is_grid = not table.plain and len(table.columns) > 1
         # To give a column's number is to say that there is no header.
-        is_headed = _has_description(table.columns) if asked else _is_header(table.columns)
+        is_headed = _has_usual_column(table.columns) if asked else _is_header(table.columns)
         if is_grid and (named or is_headed):
             return table_of_classes(table, name_column, description_columns)
         rows = list(table.rows) if table.plain else None
@@ -234,12 +262,12 @@ def _read(path: Path, name_column: str | None, description_columns: Sequence[str
 def _is_header(cells: Sequence[object]) -> bool:
     if len(cells) == 1:
         return _words(cells[0]) in NAME_HEADINGS - {"name"}  # which alone may well be a class
-    is_known = _has_description(cells) or any(_words(cell) in NAME_HEADINGS for cell in cells)
+    is_known = _has_usual_column(cells) or any(_words(cell) in NAME_HEADINGS for cell in cells)
     return is_known and (tidy(cells[0]) == "#" or not _is_comment(cells))
 
 
-def _has_description(headings: Sequence[object]) -> bool:
-    return any(_words(heading) in DESCRIBING_WORDS for heading in headings)
+def _has_usual_column(headings: Sequence[object]) -> bool:
+    return any(_words(heading) in _BESIDE_NAMES for heading in headings)
 
 
 def _begins_with_a_class(rows: Sequence[Row]) -> bool:
@@ -302,4 +330,4 @@ def _delimiter(lines: Sequence[str]) -> str | None:
     """A name may hold a comma, so only a header shows that it is one."""
     if any("\t" in line for line in lines):
         return "\t"
-    return next((each for each in ",;" if _has_description(lines[0].split(each)[1:])), None)
+    return next((each for each in ",;" if _has_usual_column(lines[0].split(each)[1:])), None)

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import regex
 
 from termkernel.data.classes import class_key
+from termkernel.data.renaming import JOINER, Renaming
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io import limits
 from termkernel.io.notes import listed
@@ -31,6 +32,7 @@ class ClassList:
     source: str  # how a message names it
     classes: list[Any]  # with the type that they were given in
     descriptions: list[list[str]]  # for each class, any number
+    was: dict[str, list[str]] = field(default_factory=dict)  # by name: the earlier ones
 
     def __post_init__(self) -> None:
         if problem := self._problem():
@@ -40,14 +42,19 @@ class ClassList:
     def names(self) -> list[str]:
         return list(map(str, self.classes))
 
+    @property
+    def renaming(self) -> Renaming:
+        return Renaming({name: self.was.get(name, []) for name in self.names}, self.source)
+
     def spellings(self, labels: Iterable[str]) -> dict[str, str]:
         """Map each label to its name in the list, which must have it."""
         names = dict(zip(map(class_key, self.names), self.names, strict=True))
         labels = list(dict.fromkeys(labels))
         if lacking := [label for label in labels if class_key(label) not in names]:
             raise TermKernelError(
-                f"{self.source} lacks the label(s) {listed(lacking, 10)}. Add them to it, or "
-                f"correct the labels. {suggest(lacking[0], self.names)}"
+                f"{self.source} lacks the label(s) {listed(lacking, 10)}. Add them to it, as "
+                "classes or as earlier names under `was`, or correct the labels. "
+                f"{suggest(lacking[0], self.names)}"
             )
         return {label: names[class_key(label)] for label in labels}
 
@@ -80,12 +87,25 @@ class ClassList:
                 f"repeats the name(s) {listed(repeated, 10)}. List each class once, with all its "
                 "descriptions."
             )
+        if renaming := self.renaming:  # then there are labels, and codes will do
+            return _problem_of(renaming)
         if not (any(self.descriptions) or any(map(has_a_word, names))):
             return (
                 f"has only codes, such as {listed(names[:2])}, which say nothing of the texts. "
                 "Give each class a description: in a file, use the columns class and description."
             )
         return None
+
+
+def _problem_of(renaming: Renaming) -> str | None:
+    if circle := renaming.circle:
+        return (
+            f"has a circle of names: {' was '.join(map(repr, circle))}. Nothing would tell their "
+            "old labels from new ones, so give one of the classes a name that is new."
+        )
+    if joined := [part for parts in renaming.splits.values() for part in parts if JOINER in part]:
+        return f"splits a class into {listed(joined[:1])}. The name of a part cannot hold {JOINER}."
+    return None
 
 
 def class_texts(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # the jobs that parse a corpus do not wait for NumPy
     import numpy as np
 
     from termkernel.data.class_list import ClassList
+    from termkernel.data.renaming import Renaming
     from termkernel.io.references import Citation
 
 # A corpus with no test documents has one made from its `train` documents later.
@@ -34,7 +35,7 @@ class Origin(IntEnum):
 
     RANDOM = 0  # `suggest` drew it
     GIVEN = 1  # it was labelled in the user's file, and is tested for being a sample
-    CHOSEN = 2  # by a model
+    CHOSEN = 2  # by a model, or by a split that has left only a part of its sample
 
 
 class Document(NamedTuple):
@@ -51,6 +52,9 @@ class Document(NamedTuple):
     before_check: str | None = None
     fields: Mapping[str, Value] = NO_FIELDS
     machine_labels: tuple[str, ...] | None = None
+    told_apart: str = ""
+    old_labels: tuple[str, ...] = ()
+    is_remnant: bool = False
 
     @property
     def labelled(self) -> bool:
@@ -84,10 +88,17 @@ class Schema:
     separator: str | None = None
     unlabelled: Sequence[str] = ()  # the user's marks for no label
     second_header: Sequence[str] = ()  # a digest of the text in each row that was skipped
+    was: Mapping[str, Sequence[str]] = field(default_factory=dict)  # as in the list of classes
 
     @property
     def names(self) -> list[str]:
         return list(map(str, self.classes))
+
+    @property
+    def renaming(self) -> "Renaming":
+        from termkernel.data.renaming import Renaming
+
+        return Renaming({name: self.was.get(name, ()) for name in self.names}, "The model")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +118,9 @@ class Dataset:
     fields: list[Mapping[str, Value]]
     # Those of a language model, a rule or an older system. They make no row a labelled one.
     machine_labels: list[tuple[str, ...] | None]
+    told_apart: list[str]  # the parts of splits that there were when the label was given
+    old_labels: list[tuple[str, ...]]  # those that a split has outdated. The row is unlabelled,
+    remnants: list[bool]  # and the labelled rows that it has left are no sample
     # Only the user's own rows have these two columns.
     places: list[Hashable] = field(default_factory=list)  # "a.csv, row 2", or the index in X
     citations: "list[Citation]" = field(default_factory=list)
@@ -128,7 +142,8 @@ class Dataset:
         """The reverse of `of`."""
         given = self.ids, self.texts, self.labels, self.parts, self.groups
         from_sheets = self.picks, self.batches, self.votes, self.before_check
-        return map(Document, *given, *from_sheets, self.fields, self.machine_labels)
+        of_splits = self.told_apart, self.old_labels, self.remnants
+        return map(Document, *given, *from_sheets, self.fields, self.machine_labels, *of_splits)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -162,6 +177,19 @@ class Dataset:
     def has_machine_label(self) -> "np.ndarray":
         return ~_mask(self.machine_labels, [None])
 
+    @cached_property
+    def is_outdated(self) -> "np.ndarray":
+        return ~_mask(self.old_labels, [()])
+
+    @property
+    def is_remnant(self) -> "np.ndarray":
+        return _mask(self.remnants, [True])
+
+    @cached_property
+    def renaming(self) -> "Renaming":
+        """That of the list of classes, or else of the model that the rows are read for."""
+        return (self.class_list or self.schema).renaming
+
     @property
     def is_selected(self) -> "np.ndarray":
         return self.origins == Origin.CHOSEN
@@ -170,8 +198,13 @@ class Dataset:
     def origins(self) -> "np.ndarray":
         import numpy as np
 
-        masks = [self.is_picked_as(""), self.is_picked_as("random")]
-        return np.select(masks, [Origin.GIVEN, Origin.RANDOM], Origin.CHOSEN)
+        masks = [self.is_remnant, self.is_picked_as(""), self.is_picked_as("random")]
+        return np.select(masks, [Origin.CHOSEN, Origin.GIVEN, Origin.RANDOM], Origin.CHOSEN)
+
+    @property
+    def chosen_labels(self) -> int:
+        """How many labelled rows a model chose."""
+        return int((self.is_labelled & self.is_selected & ~self.is_remnant).sum())
 
     @property
     def corrections(self) -> int:
@@ -245,7 +278,8 @@ def read_corpus(documents: Path, description: Path | None = None) -> Dataset:
 
 
 def _stored_document(row: dict[str, Any]) -> Document:
-    labels: dict[str, Any] = {x: tuple(row[x]) for x in ("labels", "machine_labels") if x in row}
+    keys = row.keys() & {"labels", "machine_labels", "old_labels"}
+    labels: dict[str, Any] = {key: tuple(row[key]) for key in keys}
     return Document(**row | labels)
 
 

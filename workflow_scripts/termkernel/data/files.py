@@ -31,6 +31,8 @@ from termkernel.data.fingerprint import corpus_files
 from termkernel.data.merging import merge, merge_answers, review_sheet, with_rulings
 from termkernel.data.overruling import demote_overruled
 from termkernel.data.records import Key, Layout, Record
+from termkernel.data.relabelling import Renamer
+from termkernel.data.renaming import NO_RENAMING
 from termkernel.data.rows import (
     KnownClasses,
     SizeCheck,
@@ -56,7 +58,8 @@ class Files:
     text_columns: Sequence[str] = ()  # the first names that they had
     label_columns: Sequence[str] = ()
     class_names: Sequence[str] = ()  # what the labels 0, 1, ... stand for, if a file says so
-    listed_classes: Sequence[str] = ()  # those of a list or a model
+    listed_classes: Sequence[str] = ()  # those of a list or a model, and their earlier names
+    renamer: Renamer = field(default_factory=lambda: Renamer(NO_RENAMING))
     second_header: Sequence[str] = ()  # as in `Schema`
     check_size: SizeCheck | None = None
     with_answers: bool = True  # if not, a machine's column is read as if it were blank
@@ -116,7 +119,7 @@ def read_files(
     for layout, records in sorted(parts, key=lambda part: is_answered_sheet(*part)):
         _add(files, layout, records, options)
     for layout, records in answers.items():
-        merge_answers(files.records, records, layout, options.id_column)
+        merge_answers(files.records, files.renamer.records(records), layout, options.id_column)
         files.layouts.append(layout)
     if not options.coders:
         demote_overruled(files.records, files.layouts)
@@ -131,6 +134,7 @@ def read_files(
 def _add(files: Files, layout: Layout, records: list[Record], options: ReadOptions) -> None:
     if may_say_none(layout):
         records = with_no_class(records, files.records, files.listed_classes, options.multi_label)
+    records = files.renamer.records(records)
     if layout.sheet:
         records = with_rulings(records)
     if options.coders:

@@ -1,6 +1,6 @@
 """y as Python programs hold it: labels, a 0/1 matrix, several coders' labels, a list of classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -18,6 +18,7 @@ from termkernel.data.fields import Content
 from termkernel.data.frames import check_aligned, is_list, is_missing
 from termkernel.data.label_checks import ONLY_BLANK, marks_for_no_label
 from termkernel.data.labels import machine_answer
+from termkernel.data.renaming import is_outdated
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.notes import Notes
 from termkernel.io.table import Row, Table, tidy
@@ -162,14 +163,20 @@ def read_classes(options: ReadOptions) -> ClassList | None:
 
 
 def as_listed(labels: Labels, class_list: ClassList | None, multi_label: bool) -> Labels:
-    """With the list's classes and their spellings. A 0/1 matrix keeps the order of its columns."""
+    """With the list's classes and their spellings. A 0/1 matrix keeps the order of its columns.
+
+    Earlier names stay in the rows, to be renamed there.
+    """
     labels = replace(labels, single_label=labels.single_label and not multi_label)
     if class_list is None:
         return labels
-    spellings = class_list.spellings(map(str, labels.classes))
+    renaming = class_list.renaming
+    current = [label for label in labels.classes if not renaming.is_earlier(str(label))]
+    current = [label for label in current if not is_outdated([str(label)])]
+    spellings = class_list.spellings(map(str, current))
     typed = dict(zip(class_list.names, class_list.classes, strict=True))
-    known = {label: typed[spellings[str(label)]] for label in labels.classes}
-    rows = [row and {known[label] for label in row} for row in labels.rows]
+    known = {label: typed[spellings[str(label)]] for label in current}
+    rows = [row and {known.get(label, label) for label in row} for row in labels.rows]
     classes = list(dict.fromkeys([*known.values(), *class_list.classes]))
     return replace(labels, rows=rows, classes=classes if labels.indicator else sorted(classes))
 
@@ -208,7 +215,12 @@ def _in_one_spelling(cells: Labels) -> Labels:
 
 
 def with_votes(
-    X: Any, texts: Sequence[Content], y: Any, coders: Any, unlabelled: Sequence[str]
+    X: Any,
+    texts: Sequence[Content],
+    y: Any,
+    coders: Any,
+    unlabelled: Sequence[str],
+    renamed: Callable[[list[Votes]], list[Votes]],
 ) -> tuple[Any, list[Votes] | None]:
     """Return y, which without labels of its own gets the majority's, and each row's votes."""
     if coders is None or coders is False:
@@ -220,6 +232,7 @@ def with_votes(
     votes, cells = read_votes(coders, unlabelled)
     if len(votes) != len(texts):
         raise TermKernelError(f"There are {len(texts)} texts, but coders has {len(votes)} rows.")
+    votes = renamed(votes)
     if y is not None:
         return y, votes
 
@@ -231,7 +244,7 @@ def with_votes(
             agreed.append(None)
             continue
         found = majority(each, text.text)
-        labels = [typed[name] for name in found.labels]
+        labels = [typed.get(name, name) for name in found.labels]
         agreed.append(labels[0] if cells.single_label else labels)
         ties += found.is_tie
     if ties:

@@ -28,8 +28,9 @@ from termkernel.data.frames import (
     read_training_rows,
 )
 from termkernel.data.label_checks import ONLY_BLANK
-from termkernel.data.machine_labels import as_classes
-from termkernel.data.settling import described, settled
+from termkernel.data.relabelling import Renamer
+from termkernel.data.renaming import NO_RENAMING
+from termkernel.data.settling import settled, settled_for_model
 from termkernel.data.sheets import PICKED, PICKS, UNKNOWN_PICK, as_one_cell
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.notes import Notes
@@ -51,12 +52,15 @@ class Given:
     before_check: Any = None
     coders: Any = None
     machine_labels: Any = None
+    told_apart: Any = None
 
     def __post_init__(self) -> None:
         if isinstance(self.X, Iterator):
             self.X = list(self.X)
         X, y = self.X, self.y
         others = {name: each for name, each in vars(self).items() if name not in ("X", "coders")}
+        if isinstance(self.told_apart, bool):
+            del others["told_apart"]
         for name, values in others.items():
             if isinstance(values, str):
                 raise TermKernelError(
@@ -89,8 +93,9 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
     notes = Notes(SOURCE)
     contents, schema = read_training_rows(given.X, kinds, notes)
     class_list = read_classes(options)
-    y, votes = with_votes(given.X, contents, given.y, given.coders, options.unlabelled)
-    listed = class_list.names if class_list else []
+    renamer = Renamer(class_list.renaming if class_list else NO_RENAMING)
+    y, votes = _with_votes(given, contents, options.unlabelled, renamer)
+    listed = renamer.renaming.all_names
     labels = read_labels(
         [None] * len(contents) if y is None else y, True, options.unlabelled, listed
     )
@@ -99,11 +104,14 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
             f"Unknown label type: continuous. y holds {fractions[0]}, which is no class. If it "
             "is one, convert y to strings."
         )
-    labels = as_listed(labels, class_list, options.multi_label)
-    answers, of_machine = _answers(given, len(contents), labels, options.separator)
+    as_given, labels = labels, as_listed(labels, class_list, options.multi_label)
+    of_columns = as_given if renamer.renaming else labels
+    answers, of_machine = _answers(given, len(contents), of_columns, options.separator)
     if of_machine.indicator and not labels.classes:
         labels = replace(of_machine, rows=labels.rows)
-    documents = _documents(given, contents, labels, votes, answers)
+    documents = _documents(given, contents, labels, votes, answers, renamer)
+    if given.told_apart is not True:
+        renamer.check_all_were_met()
     frame = as_frame(given.X)
     places, citations = frame.index.tolist(), _citations(frame)
     for text, fields in [] if more is None else read_rows(more, schema):
@@ -125,18 +133,43 @@ def dataset_of(given: Given, options: ReadOptions, kinds: Any = None, more: Any 
     return _with_warnings_given(dataset)
 
 
-def as_test_set(given: Given, schema: Schema, single_label: bool) -> Dataset:
-    """Labelled rows, read as those of a model with this `schema` were, and named by X's index."""
+def as_test_set(given: Given, schema: Schema, single_label: bool, classes: Any = None) -> Dataset:
+    """Labelled rows, read as those of a model with this `schema` were, and named by X's index.
+
+    `classes` is today's list, if they have changed since.
+    """
     notes = Notes(SOURCE)
     contents = read_rows(given.X, schema)
-    y, votes = with_votes(given.X, contents, given.y, given.coders, schema.unlabelled)
+    class_list = read_classes(ReadOptions(classes=classes))
+    renamer = Renamer((class_list or schema).renaming)
+    y, votes = _with_votes(given, contents, schema.unlabelled, renamer)
     labels = read_labels_for(schema, [None] * len(contents) if y is None else y)
     of_model = Labels([], list(schema.classes), indicator=schema.indicator)
     answers, _ = _answers(given, len(contents), of_model, schema.separator)
-    dataset = Dataset.of(_documents(given, contents, labels, votes, answers), schema=schema)
-    dataset = as_classes(dataset, single_label, notes)
+    documents = _documents(given, contents, labels, votes, answers, renamer)
+    dataset = Dataset.of(documents, schema=schema, class_list=class_list)
     dataset = replace(dataset, ids=list(map(str, as_frame(given.X).index)))
-    return _with_warnings_given(described(_with_content(dataset, notes), single_label, [notes]))
+    dataset = settled_for_model(_with_content(dataset, notes), single_label, [notes])
+    return _with_warnings_given(dataset)
+
+
+def _with_votes(
+    given: Given, contents: Sequence[Content], unlabelled: Sequence[str], renamer: Renamer
+) -> tuple[Any, list[Votes] | None]:
+    def renamed(votes: list[Votes]) -> list[Votes]:
+        return list(map(renamer.votes, votes, _told_apart(given, len(votes), renamer)))
+
+    return with_votes(given.X, contents, given.y, given.coders, unlabelled, renamed)
+
+
+def _told_apart(given: Given, count: int, renamer: Renamer) -> list[str]:
+    """True stands for the parts of all today's splits."""
+    cells = [given.told_apart] * count if isinstance(given.told_apart, bool) else given.told_apart
+    today = renamer.renaming.told_apart
+    return [
+        tidy(cell) if isinstance(cell, str) else today if cell else ""
+        for cell in _one_for_each(cells, "told_apart", count)
+    ]
 
 
 def _answers(
@@ -155,6 +188,7 @@ def _documents(
     labels: Labels,
     votes: Sequence[Votes] | None,
     answers: Sequence[tuple[str, ...] | None],
+    renamer: Renamer,
 ) -> list[Document]:
     count = len(contents)
     if count != len(labels.rows):
@@ -169,7 +203,8 @@ def _documents(
             f"selected must hold True or False, or be the column {PICKED}, not {others[0]!r}."
         )
     name_of = tidy if labels.are_names else str
-    return [
+    told_apart = _told_apart(given, count, renamer)
+    documents = [
         Document(
             id=str(position),
             text=text,
@@ -181,11 +216,13 @@ def _documents(
             votes=votes[position] if votes else (),
             before_check=None if was is None else as_one_cell(list(map(name_of, was))),
             machine_labels=answer,
+            told_apart=told_apart[position],
         )
         for position, ((text, fields), row, was, answer) in enumerate(
             zip(contents, labels.rows, before, answers, strict=True)
         )
     ]
+    return renamer.documents(documents)
 
 
 def _one_for_each(values: Any, name: str, count: int) -> list[Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from termkernel.data.files import Files
 from termkernel.data.labels import are_tick_columns
 from termkernel.data.records import LABEL, MACHINE, columns_of
-from termkernel.data.sheets import AGREED, BATCH, PICKED, SOURCE
+from termkernel.data.sheets import AGREED, BATCH, PICKED, SOURCE, TOLD_APART
 from termkernel.io.handing_back import write_table
 from termkernel.io.notes import Notes
 from termkernel.io.spreadsheet import Dialect
@@ -28,6 +28,9 @@ def write_sheet(
     blank, unless there are `labels`: for each row, what to show if its own cells will not do.
     Return where an edited `target` was kept.
     """
+    renaming = files.renamer.renaming
+    if renaming.splits:
+        added = {**added, TOLD_APART: [renaming.told_apart] * len(positions)}
     columns = columns_of(files.layouts, [name for name in (PICKED, BATCH) if name not in added])
     columns.pop(MACHINE, None)  # it would sway whoever fills in the sheet
     if LABEL not in columns:
@@ -49,8 +52,8 @@ def write_sheet(
         cells = record.cells
         if labels is None or not record.document.labelled:
             cells |= dict.fromkeys(label_keys.values())
-        # The cell has a class's number, or one coder's label.
-        elif files.class_names or record.document.votes:
+        # The cell has a class's number, one coder's label, or an earlier name.
+        elif files.class_names or record.document.votes or (renaming and not has_ticks):
             cells |= dict.fromkeys(label_keys.values()) | {LABEL: labels[number]}
         ours = [values[number] for values in added.values()]
         return Row(position, [cells.get(key) for key in columns]), [*ours, record.place]

@@ -13,6 +13,7 @@ from termkernel.data.classes import class_key, class_names
 from termkernel.data.dataset import Dataset
 from termkernel.data.label_checks import ONLY_BLANK, USUAL_MARKS
 from termkernel.data.labels import Labels
+from termkernel.data.renaming import is_outdated
 from termkernel.data.sheets import NO_CLASS
 from termkernel.io import limits
 from termkernel.io.notes import Notes, listed, shortened
@@ -45,7 +46,7 @@ class KnownAnswers:
         for word, number in _TRUTH_VALUES.items() if len(names) == 2 else ():
             if name := self._loose.get(word) or self._loose.get(number):
                 self._loose = {word: name, number: name} | self._loose
-        self._answers = 0
+        self._answers = self._outdated = 0
         self._strays: Counter[str] = Counter()
 
     def labels(self, answer: Labels) -> Labels:
@@ -53,6 +54,9 @@ class KnownAnswers:
         if answer is None:
             return None
         self._answers += 1
+        if is_outdated(answer):
+            self._outdated += 1
+            return None
         if not self._single_label and [*map(_key, answer)] == [NO_CLASS] and not self.name(*answer):
             return ()
         names = [self.name(piece) for each in answer for piece in self.pieces(each)]
@@ -71,6 +75,11 @@ class KnownAnswers:
         return pieces if not self.name(text) and all(map(self.name, pieces)) else [text]
 
     def report(self, notes: Notes) -> None:
+        if self._outdated:
+            notes.warn(
+                f"{self._outdated:,} of the machine's answers name a class that was split, and "
+                "count as missing"
+            )
         if not (count := self._strays.total()):
             return
         commonest = (f"{listed([x])} ({times:,})" for x, times in self._strays.most_common(SHOWN))
@@ -90,7 +99,8 @@ def as_classes(dataset: Dataset, single_label: bool, notes: Notes) -> Dataset:
     """With the machine's answers as classes of the dataset's schema, or missing."""
     if not dataset.has_machine_label.any():
         return dataset
-    known = KnownAnswers(dataset.schema.names, single_label)
+    listed_names = dataset.class_list.names if dataset.class_list else []
+    known = KnownAnswers([*listed_names, *dataset.schema.names], single_label)
     labels = list(map(known.labels, dataset.machine_labels))
     known.report(notes)
     return replace(dataset, machine_labels=labels)

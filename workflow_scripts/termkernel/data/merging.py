@@ -9,6 +9,7 @@ from termkernel.data.columns import find_column, text_reader
 from termkernel.data.dataset import Part
 from termkernel.data.label_checks import ID_NAME
 from termkernel.data.records import MACHINE, Key, Layout, Record
+from termkernel.data.renaming import is_outdated
 from termkernel.data.same_row import Match, find_same_rows
 from termkernel.data.sheets import (
     BATCH,
@@ -166,13 +167,13 @@ def _note_lookalike(record: Record, lookalike: Record, match: Match) -> None:
 def _merged(old: Record, new: Record) -> Record:
     merged = _with_machine_label(_with_picking(_with_fields(old, new), new), new)
     # `check` lists a row with its batch, and so shows that it came after that batch's sheet.
-    is_outdated = old.is_ruled and not new.is_ruled and 0 < new.document.batch <= old.document.batch
-    if not _brings_label(new) or (is_outdated and not new.document.votes):
+    is_earlier = old.is_ruled and not new.is_ruled and 0 < new.document.batch <= old.document.batch
+    if not _brings_label(new) or (is_earlier and not new.document.votes):
         return merged
     if new.document.votes:
         return _with_votes(merged, new)
     notes, number = new.layout.table.notes, new.row.number
-    if not old.document.labelled:
+    if not old.document.labelled or is_outdated(old.document.labels):
         notes.count("labels that fill an earlier file's row", number)
     elif as_one_cell(old.document.labels) != as_one_cell(new.document.labels):
         notes.count("labels that correct an earlier file's row", number)
@@ -228,20 +229,29 @@ def _with_picking(old: Record, new: Record) -> Record:
 
 
 def _with_votes(old: Record, new: Record) -> Record:
-    """A coder's later label replaces only their own earlier one."""
-    votes = tuple((dict(old.document.votes) | dict(new.document.votes)).items())
+    """A coder's later label replaces only their own earlier one, or all from before a split."""
+    is_asked_again = is_outdated(old.document.labels) and bool(new.document.told_apart)
+    kept = {} if is_asked_again else dict(old.document.votes)
+    votes = tuple((kept | dict(new.document.votes)).items())
     document = old.document._replace(votes=votes, part=_part(old, new))
-    if not old.is_ruled:
-        document = document._replace(labels=majority(votes, document.text).labels)
-    return old._replace(document=document)
+    is_ruled = old.is_ruled and not is_asked_again
+    if not is_ruled:
+        labels = majority(votes, document.text).labels
+        document = document._replace(labels=labels, told_apart=new.document.told_apart)
+    return old._replace(document=document, is_ruled=is_ruled)
 
 
 def _with_label(old: Record, new: Record) -> Record:
     before_check = new.document.before_check
     if before_check is not None and old.document.before_check is not None:
         before_check = old.document.before_check  # from before the first round
+    if is_outdated(old.document.labels) and before_check is None:
+        before_check = old.document.before_check  # it is asked again because of that correction
     document = old.document._replace(
-        labels=new.document.labels, part=_part(old, new), before_check=before_check
+        labels=new.document.labels,
+        part=_part(old, new),
+        before_check=before_check,
+        told_apart=new.document.told_apart,
     )
     cleared = {key: None for key in old.cells if key.role == "label"}
     given = {key: cell for key, cell in new.cells.items() if key.role == "label"}

@@ -8,6 +8,7 @@ import scipy
 
 from termkernel.data.dataset import Part
 from termkernel.data.records import Labelling, Layout, Record
+from termkernel.data.renaming import is_outdated
 from termkernel.data.sheets import DOUBTED, UNKNOWN_PICK, as_one_cell
 from termkernel.options import option
 
@@ -67,6 +68,7 @@ def _random_reviews(
     records: Sequence[Record], given: dict[int, tuple[str, ...]], layout: Layout
 ) -> dict[int, _Review]:
     """By position. Rows that a model or `check` chose prove nothing."""
+    given = {position: labels for position, labels in given.items() if not is_outdated(labels)}
     reviews = list(_reviews(records, given, layout))
     mix = Counter(map(as_one_cell, given.values())) if reviews else Counter()
     samples = {

@@ -9,10 +9,11 @@ from termkernel.data.class_file import class_list_of
 from termkernel.data.dataset import Dataset, Schema
 from termkernel.data.fields import Field, is_table, names_of
 from termkernel.data.files import Files, check_machine_column, read_files
-from termkernel.data.machine_labels import as_classes
 from termkernel.data.records import Record
+from termkernel.data.relabelling import Renamer
+from termkernel.data.renaming import NO_RENAMING
 from termkernel.data.rows import SizeCheck
-from termkernel.data.settling import check_can_be_learned, described, settled
+from termkernel.data.settling import check_can_be_learned, settled, settled_for_model
 from termkernel.data.table_fields import choose_fields, note_helpful_columns, with_fields
 from termkernel.errors import NoLabelsError, TermKernelError
 from termkernel.io.notes import Notes
@@ -43,8 +44,13 @@ def read_with_files(
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, Path | str) else path)]
     _check_split(paths, options)
     class_list = class_list_of(options)
-    listed = class_list.names if class_list else []
-    files = Files(listed_classes=listed, check_size=check_size, with_answers=with_answers)
+    renaming = class_list.renaming if class_list else NO_RENAMING
+    files = Files(
+        listed_classes=renaming.all_names,
+        renamer=Renamer(renaming),
+        check_size=check_size,
+        with_answers=with_answers,
+    )
     needs_test_rows, labelled = labelled, labelled and not options.machine_label
     read_files(paths, options, "train", labelled, files)
     check_machine_column(files, options.machine_label)
@@ -61,6 +67,8 @@ def read_with_files(
     if needs_test_rows and has_split and all(each.part != "test" for each in files.documents):
         raise TermKernelError(f"{test.name} has no test documents with both a text and a label.")
 
+    if with_answers or not options.machine_label:
+        files.renamer.check_all_were_met()
     notes.append(Notes(name))
     fields: Sequence[Field] = ()
     text_columns = files.text_columns
@@ -92,10 +100,9 @@ def read_test_set(
 ) -> Dataset:
     """Labelled rows, read as those of a model with this `schema` were."""
     files = read_for_model(paths, options, schema, single_label, labelled=True)
-    dataset = Dataset.of(files.documents, schema=schema)
+    dataset = Dataset.of(files.documents, schema=schema, class_list=class_list_of(options))
     dataset = _as_the_model_names_them(dataset, files.class_names)
-    notes = [*files.all_notes, Notes(files.name)]
-    return described(as_classes(dataset, single_label, notes[-1]), single_label, notes)
+    return settled_for_model(dataset, single_label, [*files.all_notes, Notes(files.name)])
 
 
 def read_for_model(
@@ -108,10 +115,12 @@ def read_for_model(
         column=[field.name for field in schema.fields],
         multi_label=not single_label,
     )
+    renaming = (class_list_of(options) or schema).renaming
     files = Files(
         text_columns=schema.text_columns,
         label_columns=schema.label_columns,
-        listed_classes=schema.names,
+        listed_classes=[*schema.names, *renaming.all_names],
+        renamer=Renamer(renaming),
         second_header=schema.second_header,
     )
     read_files(paths, options, "test" if labelled else "train", labelled, files)
@@ -135,7 +144,7 @@ def _check_split(paths: Sequence[Path], options: ReadOptions) -> None:
 def _add_test_file(files: Files, options: ReadOptions) -> Files:
     """Its rows are merged with none of the others. Return it alone."""
     test = Files(class_names=files.class_names, listed_classes=files.listed_classes)
-    test.with_answers = files.with_answers
+    test.with_answers, test.renamer = files.with_answers, files.renamer
     # Being one file, it can have several coders only as columns.
     own = replace(options, coders=bool(options.coder_columns))
     read_files([Path(str(options.test)).expanduser()], own, "test", True, test)

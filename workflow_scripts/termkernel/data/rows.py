@@ -31,6 +31,7 @@ from termkernel.data.sheets import (
     OUR_COLUMNS,
     PICKED,
     TIE,
+    TOLD_APART,
     UNKNOWN_PICK,
     UNLABELLED,
     as_one_cell,
@@ -100,6 +101,7 @@ def table_records(
             votes=votes,
             before_check=bookkeeping.before_check(row, labels),
             machine_labels=_answer(row, layout, options, known),
+            told_apart=bookkeeping.told_apart(row),
         )
         records.append(Record(document, row, layout, label_was=bookkeeping.label_was(row)))
     _check_labels(
@@ -116,10 +118,13 @@ def answer_records(layout: Layout, options: ReadOptions, known: KnownClasses) ->
     assert layout.machine is not None
     layout.table.notes.add(f"a machine's labels from {listed(layout.names([layout.machine]))}")
     blank = Document("", "", (), "unlabelled")
-    return [
-        Record(blank._replace(machine_labels=_answer(row, layout, options, known)), row, layout)
-        for row in layout.table.rows
-    ]
+    bookkeeping = _Bookkeeping(layout, known.by_number)
+
+    def record(row: Row) -> Record:
+        answer, told_apart = _answer(row, layout, options, known), bookkeeping.told_apart(row)
+        return Record(blank._replace(machine_labels=answer, told_apart=told_apart), row, layout)
+
+    return list(map(record, layout.table.rows))
 
 
 def _answer(row: Row, layout: Layout, options: ReadOptions, known: KnownClasses) -> Labels:
@@ -139,9 +144,9 @@ class _Bookkeeping:
     def __init__(self, layout: Layout, class_names: Sequence[str]) -> None:
         self._is_from_suggest = layout.sheet == "suggest"
         self._class_names = class_names
-        self._picked, self._batch, self._label_was, self._likelier = (
+        self._picked, self._batch, self._label_was, self._likelier, self._told_apart = (
             layout.keys.index(Key(name)) if Key(name) in layout.keys else None
-            for name in (PICKED, BATCH, LABEL_WAS, LIKELIER)
+            for name in (PICKED, BATCH, LABEL_WAS, LIKELIER, TOLD_APART)
         )
 
     def picked(self, row: Row) -> str:
@@ -153,6 +158,9 @@ class _Bookkeeping:
     def batch(self, row: Row) -> int:
         digits = _cell_key(row, self._batch)
         return int(digits) if digits.isdecimal() else 0
+
+    def told_apart(self, row: Row) -> str:
+        return "" if self._told_apart is None else tidy(row.cells[self._told_apart])
 
     def label_was(self, row: Row) -> str | None:
         if self._label_was is None:

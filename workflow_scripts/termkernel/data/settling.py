@@ -10,6 +10,7 @@ from termkernel.data.dataset import Dataset, Description
 from termkernel.data.fields import Content
 from termkernel.data.giveaways import giveaway_warnings
 from termkernel.data.machine_labels import as_classes, gives_one_label, with_machines_classes
+from termkernel.data.relabelling import without_outdated
 from termkernel.errors import TermKernelError
 from termkernel.io import limits
 from termkernel.io.notes import Notes, listed
@@ -24,6 +25,9 @@ def settled(
     The schema comes with classes only if they are more than names, as numbers and a matrix's are.
     """
     own = notes[-1]
+    dataset = without_outdated(dataset, own)
+    if dataset.class_list:
+        dataset = replace(dataset, schema=replace(dataset.schema, was=dataset.class_list.was))
     if not dataset.schema.classes:
         dataset = _with_named_classes(dataset, own)
     dataset = with_machines_classes(dataset, class_type, own)
@@ -36,7 +40,7 @@ def settled(
     training = dataset.part("train")
     for warning in giveaway_warnings(schema.fields, training):
         own.warn(warning)
-    counts = set(map(len, training.labels))
+    counts = set(map(len, [*training.labels, *filter(None, dataset.old_labels)]))
     if counts == {0, 1} and not multi_label and len(schema.classes) > 1:
         own.add(
             "the documents of no class make this multi-label data, in which a text may get no "
@@ -49,6 +53,12 @@ def settled(
         )
     single_label = not multi_label and (counts == {1} if counts else gives_one_label(dataset))
     return described(as_classes(dataset, single_label, own), single_label, notes)
+
+
+def settled_for_model(dataset: Dataset, single_label: bool, notes: Sequence[Notes]) -> Dataset:
+    """Rows to test a model on. They have its schema, and may have today's list of classes."""
+    dataset = as_classes(without_outdated(dataset, notes[-1]), single_label, notes[-1])
+    return described(dataset, single_label, notes)
 
 
 def described(dataset: Dataset, single_label: bool, notes: Sequence[Notes]) -> Dataset:

@@ -15,6 +15,8 @@ PICKED = "picked_as"
 BATCH = "picked_in_batch"
 SOURCE = "from_row"
 TWIN = "twin_of"
+TOLD_APART = "told_apart"
+OLD_LABEL = "label_before_split"  # of a row that is offered again after a split
 LIKELIER = "likelier_label"
 WHY_LISTED = "why_listed"
 SIMILAR = "similar_rows"
@@ -25,7 +27,7 @@ AGREED = "agreed_label"  # the label column of a sheet from `check`, if each cod
 TIE = "(tie)"  # as `label_was`, where the coders have no majority
 UNLABELLED = "(unlabelled)"  # as `label_was`, where there was only a machine's
 ONLY_FROM_CHECK = {LIKELIER, WHY_LISTED, SIMILAR, LABEL_WAS}
-OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, *ONLY_FROM_CHECK}
+OUR_COLUMNS = {GUESS, PICKED, BATCH, TWIN, SOURCE, TOLD_APART, OLD_LABEL, *ONLY_FROM_CHECK}
 UNKNOWN_PICK = "unknown"  # it counts as chosen, which can only make the claims more cautious
 REVIEWED = "reviewed"  # among the rows that `predict` left blank
 DOUBTED = "doubted"  # by `check`, among the rows that have only a machine's label
@@ -61,7 +63,7 @@ def sheet_kind(table: Table) -> SheetKind | None:
     if ours & ONLY_FROM_CHECK:
         return "check"
     # Users' own tables may have a model's guess too.
-    return "suggest" if ours - {GUESS, TWIN} else None
+    return "suggest" if ours - {GUESS, TWIN, TOLD_APART} else None
 
 
 def warn_of_lost_columns(table: Table) -> None:

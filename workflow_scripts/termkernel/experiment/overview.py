@@ -112,7 +112,7 @@ def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list
             "Each training document has one label, so one is predicted, but these test documents "
             f"have none or several: {listed(odd, 8)}."
         )
-    if chosen := (corpus.is_labelled & corpus.is_selected).sum():
+    if chosen := corpus.chosen_labels:
         warnings.append(
             f"{chosen:,} labelled row(s) were chosen by a model. They are no random sample, so "
             "they are trained on and not tested."

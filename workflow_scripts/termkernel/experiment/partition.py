@@ -90,6 +90,11 @@ def make_design(
         groups=groups,
         descriptions=ClassList(**class_list).descriptions_of(names) if class_list else None,
     )
+    if corpus.is_outdated.any() and not all(len(each.test) for each in partitions):
+        raise TermKernelError(
+            "A class was split, and the labels that it has left are no fair test. Label its rows "
+            "again: `suggest` offers them."
+        )
     if is_chosen[train].any() and not all(len(each.test) for each in partitions):
         raise TermKernelError(
             "Rows that a model chose are no fair test, and too few others are labelled. Label "

@@ -69,6 +69,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     classes : list, dict, DataFrame or path, optional
         The classes' names; a dict gives each a description, or a list of phrases. They are examples
         of their classes, so no label is needed. With them, "AUTO" stands for "AUTO-MAX".
+        Earlier names go in a column `was`, or in a dict such as `{"post": {"was": "mail|parcel"}}`.
     multi_label : bool, default=False
         A text may have several labels or none, even if y does not show it yet.
     kinds : dict or "joined", optional
@@ -127,6 +128,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         coders: Any = None,
         before_check: Any = None,
         machine_labels: Any = None,
+        told_apart: Any = None,
     ) -> Self:
         """Learn from the labelled texts and, if the method can, from the unlabelled ones.
 
@@ -154,6 +156,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         machine_labels : array-like, optional
             For each text the label of a language model, a rule or an older system, or None. The
             labels in y decide how far the model trusts these, and claims rest on y alone.
+        told_apart : array-like or bool, optional
+            After a split in which a part has kept its name: marks the rows that were labelled
+            since. True marks all, and the column of that name from `suggest` or `read` will do.
 
         Returns
         -------
@@ -168,7 +173,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             )
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        given = Given(X, y, groups, selected, before_check, coders, machine_labels)
+        given = Given(X, y, groups, selected, before_check, coders, machine_labels, told_apart)
         dataset = dataset_of(given, options, self.kinds, more=unlabelled)
         check_can_be_learned(dataset)
         name = None if self.method == DEFAULT_METHOD else self.method
@@ -324,8 +329,10 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         predicted = assign(self._margins(X), model.single_label)
         if len(predicted) != len(truth):
             raise TermKernelError(f"There are {len(predicted)} texts but {len(truth)} labels.")
+        renaming = model.schema.renaming
         is_right = [
-            set(map(str, compress(model.schema.classes, marks))) == set(map(str, labels or ()))
+            set(compress(model.schema.names, marks))
+            == set(renaming.labels(map(str, labels or ()), renaming.told_apart))
             for marks, labels in zip(predicted, truth, strict=True)
         ]
         is_labelled = [labels is not None for labels in truth]

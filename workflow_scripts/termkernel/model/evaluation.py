@@ -14,6 +14,7 @@ from termkernel.data.classes import class_key, label_matrix
 from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import Seen
 from termkernel.data.groups import inseparable, related_groups
+from termkernel.data.renaming import Renaming
 from termkernel.data.sheets import classes_in
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
@@ -22,6 +23,7 @@ from termkernel.model.predicting import BatchPredictor
 UNFAIR = {
     "trained_on": "that the model was trained on",
     "near_duplicates": "that are near-duplicates of its training texts",
+    "remnants": "that a split has left of their sample",
     "chosen": "that a model chose",
 }
 
@@ -36,14 +38,15 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
     model = predictor.model
     fair, left_out = _fair_rows(model.seen, labelled)
     fair = _before_check(fair)
-    labels = _as_spelled_in(model.categories, fair.labels)
-    lacking = Counter(name for row in labels for name in row if name not in model.categories)
-    # A model that answers for each label alone says nothing, right or wrong, of other labels.
-    classes = [*model.categories, *(lacking if model.single_label else ())]
     prediction = predictor.predict_all(fair.contents())
-    never = np.full((len(fair), len(classes) - len(model.categories)), -2 * CERTAIN)
+    categories, decisions = as_todays_classes(model.categories, prediction.decisions, fair.renaming)
+    labels = _as_spelled_in(categories, fair.labels)
+    lacking = Counter(name for row in labels for name in row if name not in categories)
+    # A model that answers for each label alone says nothing, right or wrong, of other labels.
+    classes = [*categories, *(lacking if model.single_label else ())]
+    never = np.full((len(fair), len(classes) - len(categories)), -2 * CERTAIN)
     card = Scorecard(
-        decisions=np.hstack([prediction.decisions, never]),
+        decisions=np.hstack([decisions, never]),
         truth=label_matrix(labels, classes),
         categories=classes,
         single_label=model.single_label,
@@ -76,6 +79,19 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
     return Scores(found, card, fair)
 
 
+def as_todays_classes(
+    categories: Sequence[str], decisions: np.ndarray, renaming: Renaming
+) -> tuple[list[str], np.ndarray]:
+    """An older model's categories and margins. Classes that were merged get the best of theirs."""
+    if not renaming:
+        return list(categories), decisions
+    today = renaming.categories(categories)
+    names = list(dict.fromkeys(today))
+    merged = np.full((len(decisions), len(names)), -np.inf)
+    np.maximum.at(merged.T, list(map(names.index, today)), decisions.T)
+    return names, merged
+
+
 def describe_left_out(counts: dict[str, Any]) -> str:
     return ", ".join(f"{counts[key]:,} {which}" for key, which in UNFAIR.items() if counts[key])
 
@@ -83,7 +99,7 @@ def describe_left_out(counts: dict[str, Any]) -> str:
 def _fair_rows(seen: Seen | None, dataset: Dataset) -> tuple[Dataset, dict[str, int | None]]:
     """With the counts of the others. A model may have no record of its training texts."""
     counts: dict[str, int | None] = dict.fromkeys(UNFAIR)
-    marks = {"chosen": dataset.is_selected}
+    marks = {"remnants": dataset.is_remnant, "chosen": dataset.is_selected}
     if seen:
         marks["trained_on"] = seen.positions(dataset.contents()) >= 0
         marks["near_duplicates"] = seen.likeness.are_near(dataset.texts)

@@ -43,6 +43,7 @@ def migrated(model: dict[str, Any]) -> dict[str, Any]:
         "taught": None,
         "unlabelled": [],
         "second_header": [],
+        "was": {},
         **_claims(model["expected"], model["assurance"], model["quantifier"]),
     }
 

@@ -18,7 +18,7 @@ from termkernel.corpora.reuters import copies
 from termkernel.data.fingerprint import fingerprint
 from termkernel.experiment.grid import Grid
 from termkernel.experiment.samples import rung_below
-from termkernel.experiment.scheme import design_arguments
+from termkernel.experiment.scheme import design_arguments, reading_arguments
 from termkernel.features.encoders.files import bert_files, find_encoder
 from termkernel.features.encoders.hub import own_folder
 from termkernel.features.encoders.language import CANDIDATES
@@ -145,7 +145,7 @@ class Plan(Grid):
     @property
     def reading(self) -> dict[str, Any]:
         if self._corpus.path:
-            return self._corpus.own_files()
+            return reading_arguments(self.settings)
         if self.public:
             return {"name": str(self._corpus.name).casefold(), "entry": self.public}
         return {"split": self._corpus.split}

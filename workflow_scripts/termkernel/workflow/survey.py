@@ -25,13 +25,14 @@ def survey(settings: Settings, content: list[str]) -> dict[str, Any]:
 def _look(settings: Settings) -> dict[str, Any]:
     from termkernel.data.reading import read_dataset
     from termkernel.experiment.overview import describe_design
-    from termkernel.experiment.scheme import design_for
+    from termkernel.experiment.scheme import design_for, reading_arguments
 
-    corpus = read_dataset(**settings.corpus.own_files())
+    reading = reading_arguments(settings)
+    corpus = read_dataset(**reading)
     overview = describe_design(corpus, design_for(corpus, settings))
     overview["machine_documents"] = int(corpus.has_machine_label.sum())
     if settings.corpus.machine_label:  # the files' own digests change with any label of a machine
-        rest = read_dataset(**settings.corpus.own_files(), with_answers=False)
+        rest = read_dataset(**reading, with_answers=False)
         overview["digests"] = {
             "machine": digest(corpus.machine_labels),
             "rest": corpus_digest(rest),
