@@ -55,7 +55,7 @@ def refuse(request: Any, error: RequestValidationError) -> JSONResponse:
 @app.post("/classify")
 def classify(request: Request) -> list[Result]:
     texts = request.texts
-    labels = model.answer(texts) if model.accuracy else model.predict(texts)
+    labels = model.answer(texts) if model.accuracy or model.recall else model.predict(texts)
     return [
         Result(label=np.asarray(label).tolist(), probabilities=by_class)
         for label, by_class in zip(labels, probabilities(texts), strict=True)

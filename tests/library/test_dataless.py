@@ -15,7 +15,7 @@ from termkernel import (
     explain,
     suggest,
 )
-from termkernel.claims.abstention import fewest_labels_to_promise, fit_abstention_rule
+from termkernel.claims.abstention import fewest_labels_to_promise, fit_accuracy_cut
 from termkernel.labelling.first_rows import covering_rows
 from termkernel.learners.auto.class_balancing import balance_by_background
 from termkernel.learners.auto.parameters import Parameters
@@ -111,9 +111,7 @@ def test_no_labels_no_claims(stand_ins, tmp_path):
 @pytest.mark.parametrize("accuracy", [0.8, 0.9, 0.95, 0.99])
 def test_the_fewest_labels_for_a_promise_are_just_enough(accuracy):
     def threshold(rows):
-        return fit_abstention_rule(
-            accuracy, np.linspace(1, 0.5, rows), np.ones(rows, bool)
-        ).threshold
+        return fit_accuracy_cut(accuracy, np.linspace(1, 0.5, rows), np.ones(rows, bool)).threshold
 
     assert threshold(fewest_labels_to_promise(accuracy)) is not None
     assert threshold(fewest_labels_to_promise(accuracy) - 1) is None

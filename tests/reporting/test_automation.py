@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from reporting.cut_simulation import MODELS, ROWS, rates, scorecard, verdict
-from termkernel.claims.abstention import RISK, fit_abstention_rule
+from termkernel.claims.abstention import RISK, fit_accuracy_cut
 from termkernel.reporting.page_sections import automatable
 
 
@@ -64,7 +64,7 @@ def test_intervals_and_verdicts_on_a_promise_hold(model, rows):
 def test_the_at_least_of_fit_holds_for_weak_models_and_few_rows(lowest, highest, rows):
     rng, broken = np.random.default_rng(0), 0
     for chances in rng.uniform(lowest, highest, (500, rows)):
-        cut = fit_abstention_rule(0.8, chances, rng.random(rows) < chances).threshold
+        cut = fit_accuracy_cut(0.8, chances, rng.random(rows) < chances).threshold
         broken += cut is not None and (cut + highest) / 2 < 0.8
     # Where every row is just short, the rule uses nearly all its risk, so chance can exceed it.
     assert broken <= binom.ppf(0.99, 500, RISK)

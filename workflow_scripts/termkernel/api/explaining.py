@@ -1,17 +1,19 @@
 """`termkernel.explain`."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from termkernel.api.arguments import check_count, model_of
-from termkernel.claims.abstention import percent
+from termkernel.claims.abstention import percent, recall_in_words
 from termkernel.decision import assign
 from termkernel.errors import TermKernelError
 from termkernel.features.texts import Texts
 from termkernel.features.tokeniser import TEXTS_FOR_COMMON
+from termkernel.io.notes import listed
 from termkernel.model.explanation import describe_kernel_weights, strongest_words, word_effects
 from termkernel.model.model import Model
 from termkernel.options import called_through
@@ -96,7 +98,10 @@ def _describe_promise(model: Model) -> Iterator[str]:
     if model.claims.why_no_answers:
         yield model.claims.why_no_answers
     elif rule := model.claims.abstention:
-        yield f"It promises that {percent(rule.accuracy)} of its answers are right."
+        if rule.accuracy:
+            yield f"It promises that {percent(rule.accuracy.promised)} of its answers are right."
+        for name, cut in rule.recall.items():
+            yield f"It promises that {recall_in_words(name, cut.promised)}."
 
 
 def _describe_abstention(model: Model, text: str) -> Iterator[str]:
@@ -105,6 +110,8 @@ def _describe_abstention(model: Model, text: str) -> Iterator[str]:
     confidence = model.predict(Texts.of([text])).confidence
     if confidence and not confidence.is_answered[0]:
         yield "This is only a guess: to keep its promise, the model leaves this text blank."
+        if names := list(compress(model.categories, confidence.blank_for[0])):
+            yield f"It cannot rule out {listed(names)}."
 
 
 def _deciding_words(model: Model, classes: list[Any], text: str, top: int) -> pd.DataFrame:

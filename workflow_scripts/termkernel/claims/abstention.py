@@ -1,66 +1,168 @@
-"""Selective classification: the probability from which predictions keep a promised accuracy."""
+"""Selective classification: which texts to leave blank, for a promised accuracy or recall."""
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy
 
+from termkernel import errors
+from termkernel.data.classes import class_key
 from termkernel.errors import TermKernelError
+from termkernel.io.notes import listed
+from termkernel.options import option
 
-RISK = 0.1  # that the promise is broken
+RISK = 0.1  # that a promise is broken
 LEAST_WORTH_PROMISING = 0.5
 
 
-class AbstentionRule(NamedTuple):
-    accuracy: float  # that was promised
-    threshold: float | None  # the least probability that is answered; None if none will do
-    attainable: float  # the highest whole percentage that these labels could promise
+@dataclass(frozen=True)
+class Promises:
+    """Those that a user asks for."""
 
-    def stored(self) -> dict[str, Any]:
-        return {"accuracy": self.accuracy, "cut": self.threshold, "attainable": self.attainable}
+    accuracy: float | None = None
+    recall: Mapping[str, float] = field(default_factory=dict)  # by class
 
     @classmethod
-    def restore(cls, accuracy: float, cut: float | None, attainable: float) -> Self:
-        return cls(accuracy, cut, attainable)
+    def of(cls, accuracy: Any, recall: Any) -> Self:
+        """From the user's own values, either of which may be None."""
+        if accuracy is not None:
+            accuracy = _share(accuracy, "accuracy")
+        if recall is None:
+            return cls(accuracy)
+        if not isinstance(recall, Mapping):
+            raise TermKernelError(
+                f"recall must give each class its share, as {{'fraud': 0.98}} does, not {recall!r}."
+            )
+        check_named_once(list(map(str, recall)))
+        return cls(accuracy, {str(x): _share(recall[x], f"recall of '{x}'") for x in recall})
+
+    def __bool__(self) -> bool:
+        return bool(self.accuracy or self.recall)
+
+    def among(self, categories: Sequence[str]) -> Self:
+        """With the classes spelled as these are."""
+        spelled = {class_key(name): name for name in categories}
+        recall = {}
+        for name, share in self.recall.items():
+            if class_key(name) not in spelled:
+                raise TermKernelError(
+                    f"{option('recall')} names '{name}', which is no class. "
+                    f"{errors.suggest(name, categories)}"
+                )
+            recall[name if name in categories else spelled[class_key(name)]] = share
+        return type(self)(self.accuracy, recall)
 
 
-def check_accuracy(accuracy: object) -> None:
-    if accuracy is None:
-        return
-    if not (isinstance(accuracy, float | np.floating) and 0 < accuracy < 1):
-        raise TermKernelError(f"accuracy: {accuracy} is not a share between 0 and 1, such as 0.95.")
+def _share(value: object, what: str) -> float:
+    if not (isinstance(value, float | np.floating) and 0 < value < 1):
+        raise TermKernelError(f"{what}: {value} is not a share between 0 and 1, such as 0.95.")
+    return float(value)
 
 
-def fit_abstention_rule(
+def check_named_once(names: list[str]) -> None:
+    keys = list(map(class_key, names))
+    if twice := [name for place, name in enumerate(names) if keys[place] in keys[:place]]:
+        raise TermKernelError(f"{option('recall')} names {listed(twice[:1])} twice.")
+
+
+class AccuracyCut(NamedTuple):
+    promised: float
+    threshold: float | None  # the least confidence that is answered; None if none will do
+    attainable: float  # the highest whole percentage that these labels could promise
+
+
+class RecallCut(NamedTuple):
+    promised: float
+    threshold: float | None  # from this suspicion on, no answer may lack the class
+    attainable: float
+    rows: int  # of the class, that were tested,
+    needed: int  # and the fewest that can bear the promise
+    prevalence: float  # of the class, among the random rows
+
+
+class AbstentionRule(NamedTuple):
+    accuracy: AccuracyCut | None
+    recall: Mapping[str, RecallCut]  # by class
+
+    @property
+    def promises(self) -> Promises:
+        recall = {name: cut.promised for name, cut in self.recall.items()}
+        return Promises(self.accuracy.promised if self.accuracy else None, recall)
+
+    @property
+    def is_supported(self) -> bool:
+        """Whether the labels bear every promise. If not, nothing is answered."""
+        cuts = [self.accuracy, *self.recall.values()]
+        return all(cut.threshold is not None for cut in cuts if cut)
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            "accuracy": self.accuracy and self.accuracy._asdict(),
+            "recall": [{"class": name, **cut._asdict()} for name, cut in self.recall.items()],
+        }
+
+    @classmethod
+    def restore(cls, accuracy: dict[str, Any] | None, recall: list[dict[str, Any]]) -> Self:
+        by_class = {x["class"]: RecallCut(*(x[key] for key in RecallCut._fields)) for x in recall}
+        return cls(AccuracyCut(**accuracy) if accuracy else None, by_class)
+
+
+def fit_accuracy_cut(
     accuracy: float, confidence: np.ndarray, is_right: np.ndarray, effective_fraction: float = 1
-) -> AbstentionRule:
-    """Take the lowest threshold at which the out-of-fold errors are too few to be luck.
-
-    Every threshold gets a binomial test, so that no single mistake decides. The tests are
-    corrected for their number by the exact distribution of their smallest p-value.
-    """
-    if not len(confidence):
-        return AbstentionRule(accuracy, None, 0.0)
+) -> AccuracyCut:
+    """A lower threshold answers more rows, and each is a further trial."""
     surest_first = np.argsort(-confidence, kind="stable")
     confidence = confidence[surest_first]
     # For each possible threshold, the last row that it answers. None can part equal rows.
     last_rows = np.flatnonzero(np.diff(confidence, append=-1))
-    trials = np.floor(effective_fraction * (last_rows + 1)).astype(int)
-    errors = np.ceil(effective_fraction * np.cumsum(~is_right[surest_first])[last_rows])
+    mistakes = np.cumsum(~is_right[surest_first])[last_rows]
+    found = _boldest(accuracy, confidence[last_rows], last_rows + 1, mistakes, effective_fraction)
+    return AccuracyCut(accuracy, *found)
 
-    passed = last_rows[_passes(accuracy, trials, errors)]
-    threshold = float(confidence[passed[-1]]) if len(passed) else None
+
+def fit_recall_cut(
+    recall: float, suspicion: np.ndarray, prevalence: float, effective_fraction: float = 1
+) -> RecallCut:
+    """From the rows of one class. Each is a trial, and a mistake if it is below the threshold.
+
+    That is Tong, Feng and Li's (2018) order statistic for Neyman-Pearson classification.
+    """
+    rows = len(suspicion)
+    trials, mistakes = np.full(rows, rows), np.arange(rows)
+    found = _boldest(recall, np.sort(suspicion), trials, mistakes, effective_fraction)
+    needed = math.ceil(fewest_labels_to_promise(recall) / effective_fraction)
+    return RecallCut(recall, *found, rows, needed, prevalence)
+
+
+def _boldest(
+    promised: float,
+    thresholds: np.ndarray,
+    trials: np.ndarray,
+    mistakes: np.ndarray,
+    effective_fraction: float,
+) -> tuple[float | None, float]:
+    """The last threshold whose mistakes are too few to be luck, and the best promise that has one.
+
+    Every threshold gets a binomial test, so that no single mistake decides. The tests are
+    corrected for their number by the exact distribution of their smallest p-value.
+    """
+    if not len(thresholds):
+        return None, 0.0
+    trials = np.floor(effective_fraction * trials).astype(int)
+    mistakes = np.ceil(effective_fraction * mistakes)
+    passed = thresholds[_passes(promised, trials, mistakes)]
     whole_percentages = (np.arange(99, 0, -1) / 100).tolist()
-    attainable = next((x for x in whole_percentages if _passes(x, trials, errors).any()), 0.0)
-    return AbstentionRule(float(accuracy), threshold, attainable)
+    attainable = next((x for x in whole_percentages if _passes(x, trials, mistakes).any()), 0.0)
+    return float(passed[-1]) if len(passed) else None, attainable
 
 
-def _passes(accuracy: float, trials: np.ndarray, errors: np.ndarray) -> np.ndarray:
+def _passes(accuracy: float, trials: np.ndarray, mistakes: np.ndarray) -> np.ndarray:
     """Mark the thresholds whose accuracy is shown to be higher, with RISK for all together."""
-    p_values = scipy.stats.binom.cdf(errors, trials, 1 - accuracy)
+    p_values = scipy.stats.binom.cdf(mistakes, trials, 1 - accuracy)
     levels = np.unique(p_values[p_values <= RISK])
     allowed = bisect_right(
         levels, RISK, key=lambda level: chance_of_a_pass(level, accuracy, trials)
@@ -90,17 +192,26 @@ def chance_of_a_pass(level: float, accuracy: float, trials: np.ndarray) -> float
     return float(1 - failing.sum())
 
 
-def promise_verdict(accuracy: Mapping[str, Any] | None, promised: float | None) -> str | None:
-    """Only the whole interval of the answers' accuracy can keep or break a promise."""
-    if not (accuracy and promised) or accuracy["value"] is None:
+def promise_verdict(measured: Mapping[str, Any] | None, promised: float | None) -> str | None:
+    """Only the whole interval of what was measured can keep or break a promise."""
+    if not (measured and promised) or measured["value"] is None:
         return None
-    if accuracy["low"] >= promised:
+    if measured["low"] >= promised:
         return "kept"
-    return "undecided" if accuracy["high"] >= promised else "broken"
+    return "undecided" if measured["high"] >= promised else "broken"
 
 
-def why_no_promise(rule: AbstentionRule) -> str:
-    attainable = math.floor(round(100 * rule.attainable, 6)) / 100
+def why_no_promise(rule: AbstentionRule) -> Iterator[str]:
+    """For each promise that the labels cannot support."""
+    for name, cut in rule.recall.items():
+        if cut.threshold is None:
+            yield _why_no_recall(listed([name]), cut)
+    if rule.accuracy and rule.accuracy.threshold is None:
+        yield _why_no_accuracy(rule.accuracy)
+
+
+def _why_no_accuracy(cut: AccuracyCut) -> str:
+    attainable = math.floor(round(100 * cut.attainable, 6)) / 100
     if attainable >= LEAST_WORTH_PROMISING:
         advice = (
             f"They can promise {percent(attainable)}: fit again with accuracy {attainable}, or "
@@ -108,12 +219,33 @@ def why_no_promise(rule: AbstentionRule) -> str:
         )
     else:
         advice = f"They cannot even promise {percent(LEAST_WORTH_PROMISING)}: label more."
-    return f"These labels cannot support a promise of {percent(rule.accuracy)} accuracy. {advice}"
+    return f"These labels cannot support a promise of {percent(cut.promised)} accuracy. {advice}"
 
 
-def fewest_labels_to_promise(accuracy: float) -> int:
-    """That many, all predicted rightly, are the least that the test can pass with."""
-    return math.ceil(math.log(RISK) / math.log(accuracy))
+def _why_no_recall(name: str, cut: RecallCut) -> str:
+    said = (
+        f"These labels cannot support a promise of {percent(cut.promised)} recall of {name}. That "
+        f"takes {cut.needed:,} random rows of the class"
+    )
+    if cut.needed > fewest_labels_to_promise(cut.promised):
+        said += ", since related rows count for less"
+    said += f", and they have {cut.rows:,}."
+    if cut.prevalence:
+        more = float(f"{(cut.needed - cut.rows) / cut.prevalence:.2g}")
+        said += f" At its rate so far, about {more:,.0f} more random labels would bring the rest."
+    if cut.attainable >= LEAST_WORTH_PROMISING:
+        said += f" They can promise {percent(cut.attainable)} now."
+    return said
+
+
+def fewest_labels_to_promise(promised: float) -> int:
+    """That many trials without a mistake are the least that the test can pass with."""
+    return math.ceil(math.log(RISK) / math.log(promised))
+
+
+def recall_in_words(name: str, promised: float) -> str:
+    missed = percent(1 - promised)
+    return f"at most {missed} of the texts of {listed([name])} are answered as something else"
 
 
 def percent(fraction: float) -> str:

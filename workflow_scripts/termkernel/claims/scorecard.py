@@ -154,6 +154,11 @@ class Scorecard:
         f, *ends = 2 * jaccard / (1 + jaccard)
         return np.linalg.norm(ends - f, axis=1) / len(f)
 
+    def recall_with_blanks(self, category: str, answered: np.ndarray) -> Figure:
+        """The fraction of a class that is not answered as something else."""
+        column = self.categories.index(category)
+        return self.fraction(self.predicted[:, column] | ~answered, among=self.truth[:, column])
+
     def never_answered(self, answered: np.ndarray) -> list[str]:
         found = (self.predicted & self.truth)[answered].any(axis=0)
         return list(compress(self.categories, self.truth.any(axis=0) & ~found))

@@ -216,16 +216,21 @@ def fit(
     accuracy: Annotated[
         float | None, Option(metavar="0.95", help="Answer only as many rows as stay this accurate.")
     ] = None,
+    recall: Annotated[
+        list[str] | None,
+        Option(metavar="CLASS=0.98", help="Answer at most the rest of this class as another."),
+    ] = None,
     calibrate: Annotated[
         bool, Option("--calibrate", help="Give probabilities, as the AUTO methods always do.")
     ] = False,
     threads: Threads = None,
 ) -> None:
     """Train one model on the labelled rows or the classes' names, and say what to expect of it."""
-    from termkernel.cli.fit import fit_file
+    from termkernel.cli.fit import fit_file, promises_in
 
     flags = as_settings(context, data, outdir=outdir, encoder=encoder_section(encoder))
-    fit_file(output, method, teacher, configfile, flags, cores(threads), calibrate, accuracy)
+    promises = promises_in(accuracy, recall or [])
+    fit_file(output, method, teacher, configfile, flags, cores(threads), calibrate, promises)
 
 
 @app.command()

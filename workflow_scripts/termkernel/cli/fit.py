@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.filesize import decimal
 
-from termkernel.claims.abstention import check_accuracy
+from termkernel.claims.abstention import Promises, check_named_once
 from termkernel.claims.agreement import coder_agreement
 from termkernel.cli.terminal import say
 from termkernel.config.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
@@ -57,9 +57,8 @@ def fit_file(
     flags: dict[str, Any],
     threads: int,
     calibrate: bool,
-    accuracy: float | None,
+    promises: Promises,
 ) -> None:
-    check_accuracy(accuracy)
     settings = gather_settings([configfile] if configfile else [], flags)
     if not settings.corpus.path:
         raise TermKernelError("Name the data: termkernel fit DATA -o MODEL")
@@ -98,7 +97,7 @@ def fit_file(
     print(f"Training {method.name}, {reason}.", flush=True)
     training = Training.of(dataset, method, settings, threads, teacher=teaching)
     sample = training.sample
-    model = train(training, expect=True, calibrate=calibrate, accuracy=accuracy)
+    model = train(training, expect=True, calibrate=calibrate, promises=promises)
     say(describe_kernel_weights(model), stream=sys.stdout)
     if model.has_no_labels and not model.taught:
         say([_describe_guesses(model, sample)], stream=sys.stdout)
@@ -122,6 +121,21 @@ def fit_file(
     say(expectations(model, selected), stream=sys.stdout)
     if sample.teacher:
         say([_describe_speeds(model, training, sample.teacher.rows.texts)], stream=sys.stdout)
+
+
+def promises_in(accuracy: float | None, recalls: list[str]) -> Promises:
+    """Each of the `recalls` is CLASS=SHARE, and a class's name may hold a = too."""
+    pairs = []
+    for each in recalls:
+        name, _, share = map(str.strip, each.rpartition("="))
+        if not name:
+            raise TermKernelError(f"--recall takes CLASS=SHARE, such as fraud=0.98, not '{each}'.")
+        try:
+            pairs.append((name, float(share)))
+        except ValueError:
+            raise TermKernelError(f"--recall: '{share}' is not a share, such as 0.98.") from None
+    check_named_once([name for name, _ in pairs])
+    return Promises.of(accuracy, dict(pairs))
 
 
 def _describe_speeds(student: Model, training: Training, texts: Texts) -> str:

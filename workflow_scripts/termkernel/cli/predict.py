@@ -96,12 +96,20 @@ def predict_file(
 def _left_open(model: Model, counts: RowCounts, below_min_score: int) -> Iterator[str]:
     rule = model.claims.abstention
     assert rule
-    unsure = counts.predicted - counts.answered - counts.outliers
+    unsure = counts.predicted - counts.answered - counts.outliers - counts.suspected
     odd = ", ".join(f"{rows:,} in {listed([name])}" for name, rows in counts.odd.items())
+    causes = []
+    if rule.recall:
+        names = " or ".join(listed([name]) for name in rule.recall)
+        causes.append(f"{counts.suspected:,} that may be {names}")
+    if rule.accuracy:
+        causes.append(f"{unsure:,} too unsure for {percent(rule.accuracy.promised)} accuracy")
+    elif unsure:
+        causes.append(f"{unsure:,} too unsure")
     yield (
         f"Answered {counts.answered - below_min_score:,} of {counts.predicted:,} row(s). Left "
-        f"blank for a person: {unsure:,} too unsure for {percent(rule.accuracy)} "
-        f"accuracy, and {counts.outliers:,} unlike the training texts{odd and f' ({odd})'}."
+        f"blank for a person: {', '.join(causes)}, "
+        f"and {counts.outliers:,} unlike the training texts{odd and f' ({odd})'}."
     )
     if counts.doubted and not model.claims.why_no_answers:
         yield (

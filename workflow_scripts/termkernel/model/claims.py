@@ -6,8 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from termkernel.claims.abstention import Promises
 from termkernel.claims.agreement import model_agreement
-from termkernel.claims.calibrator import CalibrationRows, Calibrator, familiarity, known_in
+from termkernel.claims.calibrator import (
+    CalibrationRows,
+    Calibrator,
+    Confidence,
+    familiarity,
+    known_in,
+)
 from termkernel.claims.intervals import FEWEST_TEXTS, overlap_factor
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import CrossPredictor, Quantifier
@@ -23,9 +30,12 @@ from termkernel.features.vocabulary import Terms, vocabulary_of
 from termkernel.io.notes import listed
 from termkernel.model.folds import copies_of
 from termkernel.model.model import Claims, Scorer
-from termkernel.model.out_of_fold import OutOfFoldScores
+from termkernel.model.out_of_fold import OutOfFoldScores, further_scores
+from termkernel.svm.blocks import Resources
 
 REPEATS_WORTH_TELLING = 0.05  # of the rows
+# With fewer than so many times the rows that a recall needs, more would save many blanks.
+AMPLE = 2
 
 
 def make_claims(
@@ -35,7 +45,8 @@ def make_claims(
     sample: Sample,
     scores: OutOfFoldScores,
     calibrate: bool,
-    accuracy: float | None,
+    promises: Promises,
+    resources: Resources,
     of_teacher: OutOfFoldScores | None,
 ) -> Claims:
     """The `scores` are those of the sample as it was before any `check`."""
@@ -56,31 +67,51 @@ def make_claims(
         if calibrate:
             quantifier = Quantifier.of(predictor, scores.rows, rows.familiarity, sample, seen)
 
-    novelty = calibrator = is_answered = None
-    if accuracy:
+    novelty = calibrator = as_new = None
+    if calibrate:
+        calibrator = Calibrator.fit(rows, sample.categories, model.single_label, terms)
+    if calibrator and promises:
         texts = sample.texts.take(scores.rows)
         encoded = {place: view.transform(texts) for place, view in model.encoder_outputs.items()}
         novelty, is_novel = Novelty.fit(
             encoded, model.encoded_lengths(texts), rows, model.single_label
         )
         is_novel |= model.are_foreign(texts, rows.familiarity)
-        calibrator = Calibrator.fit(rows, model.single_label, terms, accuracy, is_novel)
+        calibrator = calibrator.promising(promises, rows, is_novel)
+        earlier = sample.before_check
+        if more := _further_rows(model, method, earlier, resources, scores.rows, calibrator):
+            calibrator = calibrator.promising(promises, rows, is_novel, more)
         as_new = calibrator.confidence(rows.margins, rows.margins, rows.familiarity, is_novel)
-        is_answered = as_new.is_answered
-        doubted = _among_seen(seen, method, sample, scores.rows[~is_answered])
+        doubted = _among_seen(seen, method, sample, scores.rows[~as_new.is_answered])
         calibrator = replace(calibrator, doubted=doubted)
-    elif calibrate:
-        is_novel = np.zeros(len(scores.rows), bool)
-        calibrator = Calibrator.fit(rows, model.single_label, terms, None, is_novel)
 
     expected = None
     if rows.is_random.sum() >= FEWEST_TEXTS:
         card = _scorecard(seen, sample, scores, rows)
-        expected = _expected(seen, sample, scores, rows, card, is_answered)
+        expected = _expected(seen, sample, scores, rows, card, as_new, list(promises.recall))
         if model.taught:
             random_rows = scores.rows[rows.is_random]
             expected["machine"] = _beside_machine(model, sample, random_rows, card, of_teacher)
     return Claims(expected, calibrator, quantifier, novelty, no_sample)
+
+
+def _further_rows(
+    model: Scorer,
+    method: Method,
+    sample: Sample,
+    resources: Resources,
+    scored: np.ndarray,
+    calibrator: Calibrator,
+) -> CalibrationRows | None:
+    """Of many labels, the `scored` ones may hold too few of a class whose recall is promised."""
+    assert calibrator.abstention
+    cuts = calibrator.abstention.recall
+    if not len(calibrator.reference) or all(x.rows >= AMPLE * x.needed for x in cuts.values()):
+        return None
+    is_wanted = sample.labels[:, np.isin(sample.categories, list(cuts))].any(axis=1)
+    is_wanted &= sample.is_random & ~np.isin(np.arange(len(sample.labels)), scored)
+    scores = further_scores(method, sample, resources, np.flatnonzero(is_wanted))
+    return _calibration_rows(model, sample, scores) if scores else None
 
 
 def _calibration_rows(model: Scorer, sample: Sample, scores: OutOfFoldScores) -> CalibrationRows:
@@ -171,15 +202,19 @@ def _expected(
     scores: OutOfFoldScores,
     rows: CalibrationRows,
     card: Scorecard,
-    is_answered: np.ndarray | None,
+    as_new: Confidence | None,
+    recalled: list[str],
 ) -> dict[str, Any]:
     """docs/confidence.md lists the keys."""
     is_random = rows.is_random
     tested = scores.rows[is_random]
-    is_answered = None if is_answered is None else is_answered[is_random]
+    is_answered = as_new.is_answered[is_random] if as_new else None
     expected = {"rows": len(tested), **card.figures(is_answered), "classes": card.classes()}
-    if is_answered is not None:
-        expected["never_answered"] = card.never_answered(is_answered)
+    if as_new:
+        expected["never_answered"] = card.never_answered(as_new.is_answered[is_random])
+    if as_new and recalled:
+        blank_for = dict(zip(sample.categories, as_new.blank_for[is_random].T, strict=True))
+        expected["blank_for"] = {name: card.fraction(blank_for[name]) for name in recalled}
 
     votes = [sample.votes[row] for row in tested] if sample.votes else []
     if_they_apply = {

@@ -14,7 +14,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import column_or_1d
 
-from termkernel.claims.abstention import check_accuracy
+from termkernel.claims.abstention import Promises
 from termkernel.claims.calibrator import Confidence
 from termkernel.claims.no_claims import why_no_claims, why_no_sample
 from termkernel.config.load import load_settings
@@ -81,6 +81,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     teacher : str, optional
         A slower and more accurate method, such as "AUTO-MAX". It labels the unlabelled texts, and
         `method` learns from those labels too. The model holds nothing of the teacher.
+    recall : dict, optional
+        With {"fraud": 0.98}, `answer` gives another label to at most 2% of that class, with 90%
+        confidence. It may name several classes, and implies `calibrate`.
 
     Attributes
     ----------
@@ -116,6 +119,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     kinds: Mapping[str, str] | str | None = None
     random_state: Any = USUAL_SEED
     teacher: str | None = None
+    recall: Mapping[Any, float] | None = None
 
     @called_through("function")
     def fit(
@@ -164,7 +168,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        check_accuracy(self.accuracy)
+        promises = Promises.of(self.accuracy, self.recall)
         settings = load_settings(self.config or {})
         options = read_options(settings, self.classes, self.multi_label)
         if y is None and coders is None and options.classes is None and machine_labels is None:
@@ -180,7 +184,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         method, teacher = choose_methods(dataset, name, self.teacher, settings)
         seed = self._seed()
         training = Training.of(dataset, method, settings, self.threads, seed, teacher=teacher)
-        model = train(training, calibrate=self.calibrate, accuracy=self.accuracy)
+        model = train(training, calibrate=self.calibrate, promises=promises)
         _warn_of_lacking_claims(model, self.calibrate)
         self._model = model
         self._training = method, training.sample, training.resources
@@ -235,7 +239,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
             if self.__sklearn_is_fitted__():
                 with called_through("function"):
                     self._model.require_calibrator("predict_proba")
-            elif not (self.calibrate or self.accuracy):
+            elif not (self.calibrate or self.accuracy or self.recall):
                 method = define_method(self.method, load_settings(self.config or {}))
                 if not find_learner(method.learner).gives_out_of_fold:
                     raise TermKernelError(
@@ -262,7 +266,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         return confidence.probabilities[:, self._model.class_columns]
 
     def answer(self, X: Any) -> Any:
-        """Predict only the texts on which the promised `accuracy` holds: selective classification.
+        """Predict only the texts on which the promised `accuracy` and `recall` hold.
 
         Parameters
         ----------
@@ -361,8 +365,10 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         """
         with called_through("function"):
             model = load_model(Path(path), code)
-        accuracy = model.claims.abstention.accuracy if model.claims.abstention else None
-        loaded = cls(model.method, None, threads, bool(model.claims.calibrator), accuracy)
+        promises = model.claims.abstention.promises if model.claims.abstention else Promises()
+        loaded = cls(model.method, None, threads, bool(model.claims.calibrator), promises.accuracy)
+        typed = dict(zip(model.schema.names, model.schema.classes, strict=True))
+        loaded.recall = {typed[name]: share for name, share in promises.recall.items()} or None
         loaded._model = model
         return loaded
 

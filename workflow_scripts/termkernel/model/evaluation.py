@@ -1,7 +1,7 @@
 """A model's scores on labelled texts, as far as they are a fair test of it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from termkernel.data.renaming import Renaming
 from termkernel.data.sheets import classes_in
 from termkernel.decision import CERTAIN
 from termkernel.errors import TermKernelError
+from termkernel.io.notes import listed
 from termkernel.model.predicting import BatchPredictor
 
 UNFAIR = {
@@ -60,7 +61,7 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
         "from_names_alone": model.has_no_labels,
         "rows": len(fair),
         **card.figures(confidence.is_answered if confidence and rule else None),
-        "promised": rule.accuracy if rule else None,
+        "promised": rule.promises.accuracy if rule else None,
         "classes": card.classes(),
         "calibration": card.reliability(confidence.of_prediction) if confidence else None,
         "answering": card.answering(confidence.of_prediction if confidence else prediction.scores),
@@ -76,6 +77,15 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
         found["machine"] = card.beside(2.0 * answers - 1, fair.has_machine_label, overlap=1)
     found["unseen_accuracy"] = found["accuracy"] if model.seen else None
     found["verdict"] = promise_verdict(found.get("answered_accuracy"), found["promised"])
+    if confidence and rule and rule.recall:
+        same = _same_classes(model.categories, fair.renaming)
+        promised = {same[x]: share for x, share in rule.promises.recall.items() if x in same}
+        found["recalls"] = _judged_recalls(card, promised, confidence.is_answered)
+        if gone := [name for name in rule.recall if name not in same]:
+            found["warnings"].append(
+                f"the promised recall of {listed(gone)} is not judged: the class has been merged "
+                "or split since."
+            )
     return Scores(found, card, fair)
 
 
@@ -90,6 +100,29 @@ def as_todays_classes(
     merged = np.full((len(decisions), len(names)), -np.inf)
     np.maximum.at(merged.T, list(map(names.index, today)), decisions.T)
     return names, merged
+
+
+def _same_classes(categories: Sequence[str], renaming: Renaming) -> dict[str, str]:
+    """Today's name for each category that has at most been renamed."""
+    today = renaming.categories(categories)
+    split = set(map(class_key, renaming.splits))
+    return {
+        old: name
+        for old, name in zip(categories, today, strict=True)
+        if today.count(name) == 1 and class_key(old) not in split
+    }
+
+
+def _judged_recalls(
+    card: Scorecard, promised: Mapping[str, float], is_answered: np.ndarray
+) -> list[dict[str, Any]]:
+    judged = []
+    for name, share in promised.items():
+        recall = card.recall_with_blanks(name, is_answered)
+        rows = int(card.truth[:, card.categories.index(name)].sum())
+        figures = {"class": name, "rows": rows, "promised": share, "recall": recall}
+        judged.append(figures | {"verdict": promise_verdict(recall, share)})
+    return judged
 
 
 def describe_left_out(counts: dict[str, Any]) -> str:

@@ -196,7 +196,8 @@ def _restored(stored: dict[str, Any]) -> Model:
     )
     claims = Claims(
         **{key: stored[key] for key in CLAIMS_KEYS},
-        calibrator=calibrator and Calibrator.restore(single_label, calibrator),
+        calibrator=calibrator
+        and Calibrator.restore(stored["categories"], single_label, calibrator),
         novelty=stored["novelty"] and Novelty(**stored["novelty"]),
         quantifier=quantifier and Quantifier.restore(quantifier, views, single_label, seen),
     )

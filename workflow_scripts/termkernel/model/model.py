@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self, cast
 
 import numpy as np
 
-from termkernel.claims.abstention import AbstentionRule, why_no_promise
+from termkernel.claims.abstention import AbstentionRule, AccuracyCut, why_no_promise
 from termkernel.claims.calibrator import Calibrator, Confidence
 from termkernel.claims.no_claims import what_a_promise_takes, why_no_claims, why_no_sample
 from termkernel.claims.novelty import Novelty
@@ -156,22 +156,22 @@ class Claims:
     @property
     def abstention(self) -> AbstentionRule | None:
         if self.withdrawn_promise:
-            return AbstentionRule(self.withdrawn_promise, None, 0)
+            return AbstentionRule(AccuracyCut(self.withdrawn_promise, None, 0), {})
         return self.calibrator.abstention if self.calibrator else None
 
     @property
     def why_no_answers(self) -> str | None:
         """If it was asked for a promise that its labels cannot support."""
         rule = self.abstention
-        if not rule or rule.threshold is not None:
+        if not rule or rule.is_supported:
             return None
         if self.withdrawn_promise:
             return f"{self.no_sample} So its promise is withdrawn: fit it again."
         if self.no_sample and not self.expected:
             return why_no_sample(self.no_sample, has_claims=False)
         if self.calibrator and not len(self.calibrator.reference):
-            return f"Too few labelled rows are random. {what_a_promise_takes(rule.accuracy)}"
-        return why_no_promise(rule)
+            return f"Too few labelled rows are random. {what_a_promise_takes(rule.promises)}"
+        return " ".join(why_no_promise(rule))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from termkernel.errors import TermKernelError
 from termkernel.features.sample import Sample
 from termkernel.features.unused import Unused
 from termkernel.model.fitting import fit_model
-from termkernel.model.folds import calibration_rows, usual_folds
+from termkernel.model.folds import calibration_rows, copies_of, usual_folds
 from termkernel.model.model import Scorer
 from termkernel.progress import progress
 from termkernel.svm.blocks import Resources
@@ -64,6 +64,19 @@ def fit_with_scores_before_check(
         views=[other if isinstance(view, Unused) else view for view, other in pairs],
         calibration_model=earlier.calibration_model or earlier.predictor,
     ), scores
+
+
+def further_scores(
+    method: Method, sample: Sample, resources: Resources, wanted: np.ndarray
+) -> OutOfFoldScores | None:
+    """Of the different texts among the `wanted` rows. It takes a fit for each fold."""
+    _, distinct = np.unique(copies_of(method, sample), return_index=True)
+    rows = np.intersect1d(distinct, wanted)
+    if not len(rows) or not (fold_of := usual_folds(method, sample)).any():
+        return None
+    quiet = resources._replace(verbose=False)
+    margins = _by_folds(method, replace(sample, calibration_rows=rows), quiet, fold_of)
+    return OutOfFoldScores(rows, margins, 1 / len(np.unique(fold_of)))
 
 
 def _by_folds(

@@ -40,7 +40,8 @@ class RowCounts:
     foreign: int = 0  # in a language that the model cannot read
     outliers: int = 0
     answered: int = 0
-    doubted: int = 0  # copies of training texts that are not answered
+    suspected: int = 0  # left blank for the sake of a promised recall
+    doubted: int = 0  # other copies of training texts that are not answered
     odd: Counter[str] = field(default_factory=Counter)  # by the column that has an odd value
 
 
@@ -94,7 +95,10 @@ class BatchPredictor:
         if confidence := prediction.confidence:
             self.counts.outliers += int(confidence.is_outlier.sum())
             self.counts.answered += int(confidence.is_answered.sum())
-            self.counts.doubted += int((confidence.is_seen & ~confidence.is_answered).sum())
+            is_suspected = confidence.blank_for.any(axis=1)
+            self.counts.suspected += int(is_suspected.sum())
+            is_unsure = ~confidence.is_answered & ~is_suspected
+            self.counts.doubted += int((confidence.is_seen & is_unsure).sum())
             signs = np.column_stack([confidence.familiarity, confidence.of_prediction])
             is_new = ~confidence.is_seen & ~prediction.is_odd.any(axis=1) & ~prediction.is_foreign
             self._new = self._new.joined(Moments.of(signs[is_new]))

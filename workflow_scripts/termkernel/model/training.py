@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from termkernel.claims.abstention import Promises
 from termkernel.claims.no_claims import why_no_claims
 from termkernel.config.automatic import MOST_ACCURATE_METHOD
 from termkernel.config.method import Method
@@ -132,13 +133,14 @@ def train(
     *,
     expect: bool = False,
     calibrate: bool = False,
-    accuracy: float | None = None,
+    promises: Promises | None = None,
 ) -> Model:
     """Scores to `expect`, and probabilities, take more fits unless the learner has them free."""
     method, sample = training.method, training.sample
     resources = training.resources._replace(verbose=True)
-    calibrate = calibrate or accuracy is not None or find_learner(method.learner).gives_out_of_fold
-    _check_trainable(training, accuracy)
+    calibrate = calibrate or bool(promises) or find_learner(method.learner).gives_out_of_fold
+    _check_trainable(training, promises)
+    promises = (promises or Promises()).among(sample.categories)
     _check_memory(method, sample)
     first = training.first_learner
     if sample.teacher:
@@ -157,7 +159,7 @@ def train(
     claims = Claims()
     if scores is not None:
         claims = make_claims(
-            scorer, seen, method, sample, scores, calibrate, accuracy, of_teacher=first_scores
+            scorer, seen, method, sample, scores, calibrate, promises, resources, first_scores
         )
     schema = training.dataset.schema
     learned = set(sample.categories)
@@ -204,7 +206,7 @@ def _peak_bytes(method: Method, size: Size) -> int:
     return int(find_learner(method.learner).peak_bytes(size, method.parameters))
 
 
-def _check_trainable(training: Training, accuracy: float | None) -> None:
+def _check_trainable(training: Training, promises: Promises | None) -> None:
     method, sample = training.first_learner.method, training.sample
     if sample.descriptions and not training.is_possible:
         raise TermKernelError(
@@ -213,8 +215,9 @@ def _check_trainable(training: Training, accuracy: float | None) -> None:
         )
     if not (sample.with_machines.has_two_classes or any(sample.pool.collection)):
         raise TermKernelError("The rows have no text to compare with the classes' names.")
-    if accuracy and not len(sample.labels):
-        raise TermKernelError(f"{option('accuracy')} needs labels. {why_no_claims(accuracy)}")
+    if promises and not len(sample.labels):
+        asked = option("accuracy" if promises.accuracy else "recall")
+        raise TermKernelError(f"{asked} needs labels. {why_no_claims(promises)}")
 
 
 def _marking_words(method: Method, model: Scorer, sample: Sample) -> list[list[str]]:

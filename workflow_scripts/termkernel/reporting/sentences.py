@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from termkernel.claims.abstention import RISK, percent
+from termkernel.claims.abstention import RISK, AbstentionRule, percent, recall_in_words
 from termkernel.claims.intervals import FEWEST_TEXTS
 from termkernel.claims.no_claims import why_no_claims, why_no_sample
 from termkernel.data.fields import time_field
@@ -66,18 +66,30 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
                 "Rows that a model chose do not count. Have `suggest` add random ones, with "
                 f"{option('random', 100)}."
             )
-    if rule and rule.threshold:
-        answered = (
-            f"about {expected['answered']['value']:.0%} of new texts" if expected else "texts"
+    if rule and rule.is_supported:
+        yield from _promises(rule, expected)
+
+
+def _promises(rule: AbstentionRule, expected: dict[str, Any] | None) -> Iterator[str]:
+    answered = f"about {expected['answered']['value']:.0%} of new texts" if expected else "texts"
+    sure = f"With {percent(1 - RISK)} confidence"
+    said = f"It will answer {answered}."
+    if cut := rule.accuracy:
+        said = (
+            f"It will answer {answered}, {'all' if rule.recall else 'those'} with a probability "
+            f"from {cut.threshold:.3f}. {sure}, at least {percent(cut.promised)} of its answers "
+            "are right."
         )
-        yield (
-            f"It will answer {answered}, those with a probability from {rule.threshold:.3f}. With "
-            f"{percent(1 - RISK)} confidence, at least {percent(rule.accuracy)} of its answers "
-            "are right. This assumes that the labels are right, and a random sample of the texts "
-            "to come."
-        )
-        if expected and (never := expected["never_answered"]):
-            yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
+    for name, promised in rule.promises.recall.items():
+        said += f" {sure}, {recall_in_words(name, promised)}."
+        if expected:
+            blank = figure(expected["blank_for"][name], ".1%")
+            said += f" For that it leaves {blank} of all texts blank, for a person to read."
+    yield (
+        f"{said} This assumes that the labels are right, and a random sample of the texts to come."
+    )
+    if expected and (never := expected["never_answered"]):
+        yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
 
 
 def _beside_machine(found: dict[str, Any], single_label: bool) -> Iterator[str]:
@@ -143,11 +155,27 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
         )
     elif found["promised"]:
         yield f"Under its promise of {percent(found['promised'])}, it answers none of these rows."
+    yield from recall_findings(found)
     if calibration := found["calibration"]:
         error = calibration["error"]
         yield f"Here its probabilities are off by {error:.3f} on average (the calibration error)."
     elif not found["from_names_alone"]:
         yield f"It has no probabilities. For those, fit it again with {option('calibrate', True)}."
+
+
+def recall_findings(found: dict[str, Any]) -> Iterator[str]:
+    if "recalls" in found and not found["promised"]:
+        yield f"It answers {figure(found['answered'], '.1%')} of the rows."
+    for each in found.get("recalls", ()):
+        name, promised = listed([each["class"]]), percent(each["promised"])
+        if not each["rows"]:
+            yield f"No row is {name}, so its promised recall of {promised} cannot be judged."
+            continue
+        yield (
+            f"Of the {each['rows']:,} row(s) of {name}, it finds or leaves blank "
+            f"{figure(each['recall'], '.1%')}, which "
+            f"{VERDICTS[each['verdict']].format(promised=promised)}."
+        )
 
 
 def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:

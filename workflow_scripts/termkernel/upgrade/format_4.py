@@ -65,12 +65,20 @@ def _claims(expected: Any, assurance: Any, quantifier: Any) -> dict[str, Any]:
         ]
         quantifier = {**quantifier, "features": features, "machine": None}
         quantifier = {**quantifier, "kind": "rows", "familiarity": unknown, "families": None}
+    if assurance:
+        promise = assurance["promise"] and _promise(**assurance["promise"])
+        assurance = {**assurance, "doubted": np.arange(0), "promise": promise}
     return {
-        "assurance": assurance and {**assurance, "doubted": np.arange(0)},
+        "assurance": assurance,
         "quantifier": quantifier,
         "no_sample": None,
         "withdrawn_promise": None,
     }
+
+
+def _promise(accuracy: float, cut: float | None, attainable: float) -> dict[str, Any]:
+    of_accuracy = {"promised": accuracy, "threshold": cut, "attainable": attainable}
+    return {"accuracy": of_accuracy, "recall": []}
 
 
 def _view(view: dict[str, Any]) -> dict[str, Any]:
