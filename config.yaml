@@ -40,6 +40,7 @@ corpus:
 
   # Your own texts, in place of Reuters; see docs/data.md.
   path: null            # CSV, TSV, JSON Lines, xlsx, Parquet, RIS, a folder per class, or a list
+  sheet_folder: null    # a project's sheets, read after `path`; see docs/labelling.md
   text: []              # the column or columns with the text; empty finds an obvious name
   label: []             # the column with the labels, or several 0/1 columns
   machine_label: null   # a column with the labels of a language model, a rule or an older system

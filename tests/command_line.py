@@ -8,10 +8,14 @@ from typer.testing import CliRunner
 
 from termkernel.cli.app import app
 
+WITH_NOTES = ("fit", "predict", "evaluate", "estimate", "suggest", "check")
 
-def attempt(line, *words, **options):
-    """The result, also of a command that fails."""
+
+def attempt(line, *words, verbose=True, **options):
+    """The result, also of a command that fails. Unless told not to, it has the reading's notes."""
     words = [*line.split(), *map(str, words)]
+    if verbose and words[0] in WITH_NOTES:
+        words.insert(1, "--verbose")
     # The runner builds every subcommand's flags anew, which takes longer than many commands do.
     lean = copy.copy(app)
     asked = [each for each in app.registered_commands if each.callback.__name__ in words[:1]]

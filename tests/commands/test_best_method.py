@@ -24,9 +24,9 @@ def folder(own_run, tmp_path, monkeypatch):
 
 
 def test_fit_trains_auto_beside_a_run_unless_asked_for_its_best():
-    assert "Training AUTO, the default." in command("fit train.csv -o m").stdout
+    assert "Trained AUTO, the default." in command("fit train.csv -o m").stdout
     assert TermKernelClassifier.load("m").method == "AUTO"
-    assert says(command(BEST).stdout, "Training EW", "results/")
+    assert says(command(BEST).stdout, "Trained EW", "results/")
     assert TermKernelClassifier.load("m").method == "EW"
 
 
@@ -40,12 +40,12 @@ def test_the_best_is_so_by_the_measure_of_its_run():
         "method,size,documents,repeats,macro_f1_mean,micro_f1_mean\n"
         "TS,all,30,1,0.7,0.8\nEW,all,30,1,0.6,0.9\n"
     )
-    assert says(command(BEST).stdout, "Training EW", "micro F 0.900")
+    assert says(command(BEST).stdout, "Trained EW", "micro F 0.900")
 
 
 def test_outdir_alone_gets_a_warning():
     done = command("fit train.csv --outdir results -o m")
-    assert "Training AUTO" in done.stdout
+    assert "Trained AUTO" in done.stdout
     assert "--outdir has no effect without --method best" in done.stderr
 
 

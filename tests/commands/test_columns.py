@@ -85,7 +85,7 @@ def test_a_sheet_goes_out_and_comes_back():
     command(f"suggest some.csv {FLAGS} -n 10 -o s.xlsx")
     pd.read_excel("s.xlsx").assign(label="calm").to_excel("s.xlsx", index=False)
     said = command(f"check some.csv s.xlsx {FLAGS} -o c.csv").output
-    assert says(said, "70 rows", "label", "50 without")
+    assert says(said, "70 labelled", "50 without")
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_init_writes_the_commented_config_and_never_overwrites(folder):
 
 def test_fit_says_what_it_read_and_chose(fitted):
     assert says(fitted.stdout, "120 labelled", "4 classes")
-    assert "Training AUTO, the default" in fitted.stdout
+    assert "Trained AUTO, the default" in fitted.stdout
 
 
 def test_fit_takes_variants_and_the_tokeniser_from_the_config(folder):

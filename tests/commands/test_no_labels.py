@@ -25,7 +25,7 @@ def _among_the_examples(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("stand_ins")
 def test_from_a_list_to_a_sheet_and_back(tmp_path):
     said = command("fit inbox.csv --classes classes.csv -o m").output
-    assert "Training AUTO-MAX" in said
+    assert "Trained AUTO-MAX" in said
     assert "keeps no promise" in said
     assert "Expect" not in said
     predicted = command("predict m new.csv")
@@ -64,7 +64,7 @@ def test_without_the_extra_it_says_which_to_install(monkeypatch):
     monkeypatch.setattr(training, "has_extra", lambda: False)
     with pytest.raises(TermKernelError, match=r'pip install ".\[embed\]"'):
         command("fit inbox.csv --classes classes.csv -o m")
-    assert "Training AUTO," in command("fit later.csv --classes classes.csv -o m").output
+    assert "Trained AUTO," in command("fit later.csv --classes classes.csv -o m").output
 
 
 def test_a_file_without_labels_points_to_the_list():

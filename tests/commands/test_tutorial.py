@@ -55,7 +55,8 @@ def test_the_tutorial_runs_as_written(tmp_path):
     folder = tmp_path / "mes données" / "examples"
     said = follow("docs/tutorial.md", folder)
 
-    assert said.startswith("Read inbox.csv: 0 labelled documents in 4 classes")
+    assert says(said.splitlines()[0], "Trained AUTO-MAX")
+    assert "Read inbox.csv: 0 labelled documents in 4 classes" in said
     before_labels = said[: said.index("to sheet.csv")]
     assert "states no expected accuracy" in before_labels
     assert "Expect accuracy" not in before_labels
@@ -64,7 +65,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     summary = [row for row in read_csv(folder / "results" / "summary.csv") if row["size"] == "all"]
     best = max(summary, key=lambda row: float(row["macro_f1_mean"]))
     assert float(best["accuracy_mean"]) > 0.6
-    assert f"Training {best['method']}, the best in results/" in said
+    assert f"Trained {best['method']}, the best in results/" in said
     assert not (folder / "results" / "reproduction.csv").exists()
     predicted = [row["predicted"] for row in read_csv(folder / "labelled.csv")]
     assert predicted[:4] == ["delivery", "billing", "account", "faults"]

@@ -211,7 +211,7 @@ def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):
     for seed, name in enumerate("ab"):
         write_tiny_bert(tmp_path / name, seed)
     said = command("fit --encoder a --encoder b -o model", FILE).stdout
-    assert "Training AUTO-MAX" in said
+    assert "Trained AUTO-MAX" in said
     assert "meaning by a (" in said
     assert "meaning by b (" in said
     assert f"does not hold {tmp_path / 'a'} and {tmp_path / 'b'}." in said

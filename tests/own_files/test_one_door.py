@@ -187,7 +187,7 @@ commands = typer.main.get_command(app).commands.items()
 print(*sorted(name for name, x in commands if any("--shout" in p.opts for p in x.params)))
 """
     done = checked([sys.executable, "-c", program], ".", environment(PYTHONPATH="code"))
-    commands = "check estimate evaluate fit predict run suggest"
+    commands = "check estimate evaluate fit init predict run suggest"
     assert done.stdout.splitlines() == ["True", "True", commands]
 
 

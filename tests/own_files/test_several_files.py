@@ -81,8 +81,10 @@ def test_what_changed_is_noted(files):
         ("text,label / s,", False),
     ],
 )
-def test_a_sheet_that_nobody_filled_in_is_noted(files, later, noted):
+def test_a_sheet_that_nobody_filled_in_is_noted(files, later, noted, recwarn):
     said = notes(read(*files("text,label / p,x / q,y / t,y / r,", later)))
+    if SHEET in later:  # one from `check` may be right as it is
+        said = " ".join(str(each.message) for each in recwarn)
     assert says(said, "b.csv", "no new label") == noted
 
 

@@ -176,7 +176,7 @@ def test_predictions_are_replaced_by_the_same(stored, tmp_path):
 def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
     best = winner_in(tmp_path / "results")
     said = command("fit --method best -o terms.model").stdout
-    assert f"Training {best}, the best in results/" in said
+    assert f"Trained {best}, the best in results/" in said
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -250,7 +250,7 @@ def test_the_config_of_several_corpora_runs_over_its_results(release, tmp_path):
     fit += " --configfile one.yaml -o m"
     (tmp_path / "one.yaml").write_text("corpora: null")
     best = winner_in(results / "queues")
-    assert f"Training {best}, the best in" in termkernel(tmp_path, *fit.split()).stdout
+    assert f"Trained {best}, the best in" in termkernel(tmp_path, *fit.split()).stdout
 
     termkernel(tmp_path, "run")
     assert [path for path in files if not path.exists()] == []

@@ -134,8 +134,9 @@ def test_fit_passes_over_a_winner_that_it_cannot_store(project, monkeypatch):
     summary = pd.read_csv(path := f"results/{NAMES[1]}/summary.csv")
     summary.assign(macro_f1_mean=1.0 * (summary.method == "MINE")).to_csv(path, index=False)
     fit = "fit tickets.csv --text body --label queue -o model --method best --outdir"
-    said = command(fit, f"results/{NAMES[1]}").stdout
-    assert re.search(r"MINE did best.*without pickle.*\nTraining CW", said)
+    done = command(fit, f"results/{NAMES[1]}")
+    assert done.stdout.startswith("Trained CW")
+    assert re.search(r"MINE did best.*without pickle", done.stderr)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

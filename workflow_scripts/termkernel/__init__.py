@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from termkernel.api.estimating import estimate
     from termkernel.api.evaluating import evaluate
     from termkernel.api.explaining import explain
+    from termkernel.api.project import Project, init
     from termkernel.api.reading import read
     from termkernel.api.suggesting import suggest
     from termkernel.errors import TermKernelError
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Project",
     "TermKernelClassifier",
     "TermKernelError",
     "TermKernelSVC",
@@ -30,12 +32,14 @@ __all__ = [
     "estimate",
     "evaluate",
     "explain",
+    "init",
     "read",
     "suggest",
 ]
 
 # Imported on first use: scikit-learn takes seconds to load, and most jobs never need it.
 _MODULE_OF = {
+    "Project": "api.project",
     "TermKernelClassifier": "model.estimator",
     "TermKernelError": "errors",
     "TermKernelSVC": "svm.classifier",
@@ -47,6 +51,7 @@ _MODULE_OF = {
     "estimate": "api.estimating",
     "evaluate": "api.evaluating",
     "explain": "api.explaining",
+    "init": "api.project",
     "read": "api.reading",
     "suggest": "api.suggesting",
 }

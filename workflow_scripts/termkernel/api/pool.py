@@ -93,7 +93,7 @@ class Pool:
         return self.outer[batch]
 
     def guesses(self, model: Scorer | None, batch: np.ndarray) -> list[Any]:
-        if not model:
+        if not (model and len(batch)):
             return [None] * len(batch)
         guesses = guesses_of(model, self.sample.pool.take(self.inner[batch]))
         return [self.training.dataset.label_of(row, model.categories) for row in guesses]

@@ -24,7 +24,7 @@ from termkernel.data.sheets import (
     TOLD_APART,
     classes_in,
 )
-from termkernel.errors import TermKernelError, warn
+from termkernel.errors import TermKernelError, suggest, warn
 from termkernel.features.frames import frame_of
 from termkernel.io.handing_back import distinct_names
 from termkernel.io.table import folded
@@ -76,11 +76,22 @@ def read(*paths: FilePath, **given: Any) -> pd.DataFrame:
         raise TermKernelError("read takes paths. The other functions take a DataFrame as it is.")
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise TermKernelError("Name each file as an argument of its own: read('a.csv', 'b.csv').")
-    plain = {name: _plain(value) for name, value in given.items()}
-    options = load_settings({"corpus": plain}).corpus.reading
+    options = load_settings({"corpus": corpus_keys(given, "read")}).corpus.reading
+    return read_frame([Path(path) for path in paths], options)
+
+
+def corpus_keys(given: dict[str, Any], function: str) -> dict[str, Any]:
+    """The reading options that a function was given, as a config would hold them."""
     if unknown := given.keys() - READING_OPTIONS.keys():
-        raise TermKernelError(f"read has no argument {min(unknown)}.")
-    dataset, files = read_with_files([Path(path) for path in paths], options, labelled=False)
+        name = min(unknown)
+        raise TermKernelError(
+            f"{function} has no argument {name}. {suggest(name, READING_OPTIONS)}"
+        )
+    return {name: _plain(value) for name, value in given.items()}
+
+
+def read_frame(paths: Sequence[Path], options: ReadOptions) -> pd.DataFrame:
+    dataset, files = read_with_files(paths, options, labelled=False)
     for warning in dataset.description.warnings:
         warn(warning)
     if corrected := dataset.corrections:
@@ -186,7 +197,6 @@ def _standard_columns(dataset: Dataset, options: ReadOptions) -> dict[str, list[
 
 
 def _plain(value: Any) -> Any:
-    """As a config would hold it."""
     if isinstance(value, list | tuple | set):
         return list(map(_plain, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else value

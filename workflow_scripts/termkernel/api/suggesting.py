@@ -36,6 +36,7 @@ from termkernel.model.model import Model
 from termkernel.model.training import choose_method, train
 from termkernel.options import called_through, option
 from termkernel.reporting.sentences import expectations
+from termkernel.reporting.standing import describe_labels
 
 MOST_ROWS = 2000
 LONGEST_EXAMPLE = 90
@@ -76,7 +77,7 @@ def suggest(
     y : array-like, optional
         Their labels, as in `TermKernelClassifier.fit`, missing where there is none yet.
     n : int, default=50
-        How many rows to choose, up to 2,000.
+        How many rows to choose, up to 2,000. With 0, the summary says where the work stands.
     random : int, default=0
         How many random rows to add. Only random rows can show how accurate a model is.
     audit : bool, default=False
@@ -215,7 +216,12 @@ def _new_rows(
         random = min(n, _lacking_for_audit(dataset))
         n -= random
     drawn, undrawn = _drawn_and_open_rows(dataset, random, audit, copies, rng)
-    if has_machine and not (n or find):
+    takes_stock = not (n or random)
+    if not (takes_stock or len(drawn) or len(undrawn) or dataset.is_outdated.any()):
+        raise TermKernelError(
+            "Every text has a label already. Add rows with an empty label, or a file of texts."
+        )
+    if has_machine and not (n or find or takes_stock):
         return _audit_sample(dataset, drawn, random), None
     others = _candidates(dataset, undrawn, wanted if n else None, settings, threads)
 
@@ -258,6 +264,8 @@ def _new_rows(
             )
     else:
         summary = list(_standing(defined, pool.sample, model, len(batch), dataset.chosen_labels))
+    if takes_stock:
+        summary = [*describe_labels(dataset), *summary]
     main_groups = None
     if any(dataset.texts) and not (len(labelled) or dataset.class_list or find or has_machine):
         main_groups = pool.main_groups(np.r_[drawn, others], dataset)
@@ -296,9 +304,9 @@ def _warn_if_short(found: int, asked: int) -> None:
 def check_batch_size(n: int, random: int) -> None:
     check_count("n", n, least=0)
     check_count("random", random, least=0)
-    if not (n + random) or max(n, random) > MOST_ROWS:
+    if max(n, random) > MOST_ROWS:
         raise TermKernelError(
-            f"Ask for at least one row, and at most {MOST_ROWS:,} chosen and as many random ones."
+            f"Ask for at most {MOST_ROWS:,} chosen rows, and as many random ones."
         )
 
 
@@ -345,10 +353,6 @@ def _drawn_and_open_rows(
     shuffled = rng.permutation(np.flatnonzero(~is_labelled | is_audited))
     drawn, rest = np.split(shuffled, [count])
     open_rows = without_copies(rest, np.r_[np.flatnonzero(is_labelled), drawn], copies)
-    if not (len(drawn) or len(open_rows) or dataset.is_outdated.any()):
-        raise TermKernelError(
-            "Every text has a label already. Add rows with an empty label, or a file of texts."
-        )
     return drawn, open_rows
 
 
@@ -378,7 +382,7 @@ def _standing(
         yield "There is no model until two classes have labels."
         return
     yield from expectations(model, chosen)
-    if sample.machine:  # the forecast goes by how people's labels alone have paid off
+    if not count or sample.machine:  # the forecast goes by how people's labels alone have paid off
         return
     if (gain := likely_gain(method, sample, model, count)) is None:
         yield "There are too few random labels to estimate what this batch will add."

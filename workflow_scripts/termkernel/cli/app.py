@@ -9,18 +9,21 @@ from dataclasses import Field
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from termkernel import __version__
-from termkernel.cli.terminal import printing_warnings
+from termkernel.cli.terminal import printing_warnings, result_first
 from termkernel.cores import usable_cores
 from termkernel.errors import TermKernelError
-from termkernel.options import READING_OPTIONS, ReadOptions, Scope, called_through
+from termkernel.options import READING_OPTIONS, Scope, called_through
 from termkernel.progress import tolerate_any_text
 from termkernel.workflow.startup import start_quickly
+
+if TYPE_CHECKING:
+    from termkernel.cli.project import Inputs
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -30,16 +33,24 @@ app = typer.Typer(
 )
 
 
-def reads(scope: Scope) -> Callable[[Callable[..., None]], Callable[..., None]]:
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Say in detail how the data was read.")]
+Command = Callable[..., None]
+
+
+def reads(scope: Scope, with_verbose: bool = True) -> Callable[[Command], Command]:
     """Give a command the reading flags of its scope. It finds their values in its context."""
 
-    def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    def with_flags(command: Command) -> Command:
         flags = [_flag(x) for x in READING_OPTIONS.values() if x.metadata["scope"] <= scope]
+        if with_verbose:
+            kind = Parameter.KEYWORD_ONLY
+            flags.append(Parameter("verbose", kind, default=False, annotation=Verbose))
         parameters = [*signature(command).parameters.values(), *flags]
 
         @wraps(command)
-        def called(**arguments: Any) -> None:
-            command(**{key: arguments[key] for key in signature(command).parameters})
+        def called(verbose: bool = False, **arguments: Any) -> None:
+            with result_first(verbose):
+                command(**{key: arguments[key] for key in signature(command).parameters})
 
         vars(called)["__signature__"] = Signature(parameters)
         called.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -64,7 +75,12 @@ def _flag(declared: Field) -> Parameter:
 
 
 Threads = Annotated[int | None, Option(min=1, show_default="every core")]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `termkernel fit`.")]
+ModelFile = Annotated[
+    str | None,
+    Argument(
+        metavar="MODEL", help="A file from `termkernel fit`.", show_default="a project's newest"
+    ),
+]
 OwnCode = Annotated[
     list[Path] | None,
     Option(metavar="FILE.py", help="Run the model's own view or kernel from this file of yours."),
@@ -72,10 +88,19 @@ OwnCode = Annotated[
 Data = Annotated[
     list[str] | None,
     Argument(
-        metavar="DATA...", help="Tables, or a folder per class. Later labels correct earlier."
+        metavar="DATA...",
+        help="Tables, or a folder per class. Later labels correct earlier.",
+        show_default="a project's data and sheets",
     ),
 ]
-NewData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help="- is standard input.")]
+NewData = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[DATA]...",
+        help="- is standard input.",
+        show_default="what is piped in, or a project's data",
+    ),
+]
 DEFAULT_METHODS = "AUTO; with --encoder or --classes, AUTO-MAX"
 MethodName = Annotated[str | None, Option(metavar="NAME", show_default=DEFAULT_METHODS)]
 Encoders = Annotated[
@@ -83,7 +108,16 @@ Encoders = Annotated[
     Option(metavar="NAME", help="A sentence encoder, on the Hub or in a folder. Repeatable."),
 ]
 ConfigFile = Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")]
-SheetFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The sheet to write.")]
+SheetFile = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="The sheet to write.",
+        show_default="the next in a project's sheets/",
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 
 
@@ -96,12 +130,12 @@ def corpus_flags(context: typer.Context) -> dict[str, Any]:
     return {name: list(v) if isinstance(v, tuple) else v for name, v in flags.items()}
 
 
-def read_options(context: typer.Context) -> ReadOptions:
-    return ReadOptions(**corpus_flags(context))
+def inputs(
+    context: typer.Context, model: str | None, data: list[str] | None, labelled: bool = False
+) -> "Inputs":
+    from termkernel.cli.project import find_inputs
 
-
-def sources(data: list[str] | None) -> list[Path]:
-    return [] if list(data or "-") == ["-"] else list(map(Path, data or ()))
+    return find_inputs([*filter(None, [model]), *(data or ())], corpus_flags(context), labelled)
 
 
 def as_settings(context: typer.Context, data: list[str] | None, **more: Any) -> dict[str, Any]:
@@ -140,7 +174,7 @@ def options(
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
-@reads(Scope.TEST_SPLIT)
+@reads(Scope.TEST_SPLIT, with_verbose=False)  # that flag goes to Snakemake
 def run(
     context: typer.Context,
     words: Annotated[
@@ -176,23 +210,38 @@ def run(
 
 
 @app.command()
-def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("config.yaml")) -> None:
-    """Write a config.yaml with every setting, to edit."""
-    from termkernel.home import HOME
-    from termkernel.io.saving import write_text
+@reads(Scope.TEST_SPLIT, with_verbose=False)
+def init(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None,
+        Argument(metavar="[DATA]...", help="Tables, or a folder per class. Or NAME.yaml to write."),
+    ] = None,
+) -> None:
+    """Make this folder a project, in which the commands need no file.
 
-    if file.exists():
-        raise TermKernelError(f"{file} exists already. Move it away, or name another file.")
-    write_text(file, (HOME / "config.yaml").read_text(encoding="utf-8"))
-    print(f"Wrote {file}.")
+    Without DATA, write a config.yaml with every setting, to edit.
+    """
+    from termkernel.cli.init import init_folder
+
+    init_folder(words or [], corpus_flags(context))
 
 
 @app.command()
 @reads(Scope.TEST_SPLIT)
 def fit(
     context: typer.Context,
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     data: Data = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="MODEL",
+            help="The file to write.",
+            show_default="the next in a project's models/",
+        ),
+    ] = None,
     method: Annotated[
         str | None,
         Option(
@@ -237,7 +286,7 @@ def fit(
 @reads(Scope.ROWS)
 def predict(
     context: typer.Context,
-    model: ModelFile,
+    model: ModelFile = None,
     data: NewData = None,
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE", help="- is CSV on standard output.")
@@ -260,16 +309,14 @@ def predict(
 
     target = None if output == "-" else Path(output)
     wanted = Wanted(top_k, min_score, probabilities, raw)
-    predict_file(
-        model, code or (), sources(data), target, read_options(context), wanted, threads or 0
-    )
+    predict_file(inputs(context, model, data), code or (), target, wanted, threads or 0)
 
 
 @app.command()
 @reads(Scope.LABELS)
 def evaluate(
     context: typer.Context,
-    model: ModelFile,
+    model: ModelFile = None,
     data: Data = None,
     as_json: AsJson = False,
     report: Annotated[
@@ -289,14 +336,12 @@ def evaluate(
     code: OwnCode = None,
     threads: Threads = None,
 ) -> None:
-    """Score a saved model on labelled rows."""
+    """Score a saved model on labelled rows: in a project, on those that it has not seen."""
     from termkernel.cli.evaluate import evaluate_file
 
     evaluate_file(
-        model,
+        inputs(context, model, data, labelled=True),
         code or (),
-        sources(data),
-        read_options(context),
         as_json,
         report,
         texts,
@@ -308,7 +353,7 @@ def evaluate(
 @reads(Scope.MACHINE_LABELS)
 def estimate(
     context: typer.Context,
-    model: ModelFile,
+    model: ModelFile = None,
     data: NewData = None,
     by: Annotated[
         list[str] | None,
@@ -340,16 +385,21 @@ def estimate(
     if by and by[1:]:
         raise TermKernelError("--by takes one column. For pairs of values, join them in a new one.")
     wanted = Wanted(by[0] if by else None, differences, label_shift, plot, as_json)
-    estimate_file(model, code or (), sources(data), read_options(context), wanted, cores(threads))
+    estimate_file(inputs(context, model, data), code or (), wanted, cores(threads))
 
 
 @app.command()
 @reads(Scope.TRAINING)
 def suggest(
     context: typer.Context,
-    output: SheetFile,
     data: Data = None,
-    count: Annotated[int, Option("--number", "-n", min=0, help="How many rows to choose.")] = 50,
+    output: SheetFile = None,
+    count: Annotated[
+        int,
+        Option(
+            "--number", "-n", min=0, help="How many rows to choose. 0 says where the work stands."
+        ),
+    ] = 50,
     random: Annotated[
         int, Option(min=0, metavar="N", help="Add N random rows, on which the scores can rest.")
     ] = 0,
@@ -366,20 +416,20 @@ def suggest(
     threads: Threads = None,
 ) -> None:
     """Choose the unlabelled rows to label next, and write them to a sheet to fill in."""
+    from termkernel.api.suggesting import Wanted
     from termkernel.cli.sheets import Request, suggest_rows
 
     flags = as_settings(context, data, seed=seed, encoder=encoder_section(encoder))
-    suggest_rows(
-        Request(output, method, configfile, flags, cores(threads)), count, random, audit, find
-    )
+    wanted = Wanted(count, random, audit, find or None)
+    suggest_rows(Request(output, method, configfile, flags, cores(threads)), wanted)
 
 
 @app.command()
 @reads(Scope.TRAINING)
 def check(
     context: typer.Context,
-    output: SheetFile,
     data: Data = None,
+    output: SheetFile = None,
     count: Annotated[
         int | None, Option("--number", "-n", min=1, show_default="every doubtful row")
     ] = None,
@@ -397,7 +447,7 @@ def check(
 
 @app.command()
 def explain(
-    model: ModelFile,
+    model: ModelFile = None,
     document: Annotated[
         str | None, Argument(metavar="[TEXT]", help="One document; - reads standard input.")
     ] = None,
@@ -407,7 +457,7 @@ def explain(
     """Show each category's strongest words, or those that decide one text."""
     from termkernel.cli.explain import explain_model
 
-    explain_model(model, code or (), document, top)
+    explain_model([word for word in (model, document) if word is not None], code or (), top)
 
 
 def main() -> None:

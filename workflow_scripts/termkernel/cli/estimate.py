@@ -12,7 +12,8 @@ import pandas as pd
 
 from termkernel.api import group_order
 from termkernel.api.estimating import FIGURES, OF_COUNTING, check_plot, difference_table, estimate
-from termkernel.cli.terminal import say, show
+from termkernel.cli.project import Inputs
+from termkernel.cli.terminal import say, say_what_was_read, show
 from termkernel.data.columns import find_column
 from termkernel.data.fields import Content
 from termkernel.data.files import open_one_of, reading_of
@@ -52,20 +53,14 @@ class Wanted:
     as_json: bool
 
 
-def estimate_file(
-    model_file: Path,
-    code: Sequence[Path],
-    sources: Sequence[Path],
-    options: ReadOptions,
-    wanted: Wanted,
-    threads: int,
-) -> None:
+def estimate_file(inputs: Inputs, code: Sequence[Path], wanted: Wanted, threads: int) -> None:
+    options = inputs.options
     if wanted.plot:
-        check_plot(wanted.plot, [model_file, *sources])
-    model = load_model(model_file, code)
+        check_plot(wanted.plot, [inputs.model, *inputs.sources])
+    model = load_model(inputs.model, code)
     quantifier = require_quantifier(model)  # before any reading
     known = KnownAnswers(model.schema.names, model.single_label)
-    with _opened(sources, options, model) as stream:
+    with _opened(inputs, model) as stream:
         rows = stream.rows
         groups = answers = None
         if options.machine_label:
@@ -98,8 +93,9 @@ def estimate_file(
         show(*(_group_lines(found) if wanted.by else _share_lines(found)))
 
     known.report(stream.table.notes)
+    counted_rows = f"{found.attrs['texts']:,} text(s)"
     if empty := found.attrs["empty"]:
-        stream.table.notes.add(f"{empty:,} row(s) have no text, and are not counted")
+        counted_rows += f"; {empty:,} row(s) have no text, and are not counted"
     said = f"The shares among {found.attrs['texts']:,} text(s), corrected for the model's errors."
     if assumed := " or ".join(ASSUMPTIONS[each] for each in found.assumption.dropna().unique()):
         said += f" {'For each group, they' if wanted.by else 'They'} assume {assumed}."
@@ -116,19 +112,25 @@ def estimate_file(
             f"{option('machine_label')} may narrow the intervals."
         )
     written = [f"Wrote {wanted.plot}."] if wanted.plot else []
-    say([*stream.notes, said, *written], stream.warnings)
+    say([said, *written])
+    line = inputs.what_was_read(stream.table.name, counted_rows)
+    say_what_was_read(line, stream.notes, [*inputs.warnings, *stream.warnings])
 
 
-def _opened(
-    sources: Sequence[Path], options: ReadOptions, model: Model
-) -> AbstractContextManager[TextStream]:
-    """Rows are streamed, unless they must wait for a machine's labels from another file."""
+def _opened(inputs: Inputs, model: Model) -> AbstractContextManager[TextStream]:
+    """Rows are streamed, unless they must wait for a machine's labels from another file.
+
+    A project's files are joined too, so that a row counts once, however many of them have it.
+    """
+    sources, options = inputs.sources, inputs.options
 
     def lacks_machine_labels(source: Path) -> bool:
         with open_one_of(sources, source, reading_of(options), model.schema.second_header) as table:
             return not (has_column(table, options.machine_label) or sheet_kind(table))
 
-    if options.machine_label and sources[1:] and any(map(lacks_machine_labels, sources)):
+    if sources[1:] and (
+        inputs.project or (options.machine_label and any(map(lacks_machine_labels, sources)))
+    ):
         return nullcontext(_merged(sources, options, model))
     return open_texts(sources, options, model.schema, counting=True)
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from termkernel.api.evaluating import Evaluation, check_page, evaluate_dataset, mistakes_beside
-from termkernel.cli.terminal import say, show
+from termkernel.cli.project import Inputs
+from termkernel.cli.terminal import say, say_what_was_read, show
 from termkernel.config.load import gather_settings
 from termkernel.data.fingerprint import files_in
 from termkernel.data.reading import read_test_set
 from termkernel.errors import TermKernelError
 from termkernel.model.file import load_model
-from termkernel.options import ReadOptions
 from termkernel.reporting.agreement import agreement_table
 from termkernel.reporting.sentences import taken_for
 from termkernel.reporting.wording import figure
@@ -20,27 +20,32 @@ MOST_CLASSES = 15
 
 
 def evaluate_file(
-    model_file: Path,
+    inputs: Inputs,
     code: Sequence[Path],
-    sources: Sequence[Path],
-    options: ReadOptions,
     as_json: bool,
     page: Path | None,
     texts: bool | None,
     threads: int,
 ) -> None:
+    model_file, sources, options = inputs.model, inputs.sources, inputs.options
     if page:
         given = [model_file, *sources, *filter(None, [options.vector_file])]
         check_page(page, [*files_in(given, page), *files_in(given, mistakes_beside(page))])
     model = load_model(model_file, code)
     if not sources:
         raise TermKernelError("evaluate reads no standard input: save the rows, and name the file.")
+    if inputs.project and not model.seen and not model.has_no_labels:
+        raise TermKernelError(
+            f"{model_file} does not record its training texts, so nothing tells which of the "
+            "project's rows are a fair test of it. Name a file of rows that it has not seen."
+        )
     dataset = read_test_set(sources, options, model.schema, model.single_label)
     files = dataset.description
-    say(files.notes, files.warnings)
+    line = inputs.what_was_read(files.name, f"{dataset.is_labelled.sum():,} labelled row(s)")
+    say_what_was_read(line, files.notes, [*inputs.warnings, *files.warnings])
     found = evaluate_dataset(model, dataset, threads)
     if as_json:
-        warnings = [*found["warnings"], *files.warnings]
+        warnings = [*found["warnings"], *inputs.warnings, *files.warnings]
         print(json.dumps(found.to_dict() | {"warnings": warnings}, indent=2))
     else:
         show(found, *_tables(found))

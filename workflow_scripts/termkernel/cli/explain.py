@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from termkernel.api.explaining import explain
+from termkernel.cli.project import find_model
 from termkernel.cli.terminal import say, show
 from termkernel.io.decoding import decoded
 from termkernel.io.lines import read_lines
@@ -14,7 +15,10 @@ from termkernel.io.notes import Notes
 from termkernel.model.file import load_model
 
 
-def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top: int) -> None:
+def explain_model(words: Sequence[str], code: Sequence[Path], top: int) -> None:
+    """`words` are the model and a text, or those of them that were given."""
+    model_file, texts = (Path(words[0]), words[1:]) if words[1:] else find_model(words)
+    text = texts[0] if texts else None
     model = load_model(model_file, code)
     if text == "-":
         notes = Notes("standard input")
@@ -29,6 +33,8 @@ def explain_model(model_file: Path, code: Sequence[Path], text: str | None, top:
         for category in model.categories:
             show(f"  {category}: {', '.join(found.word[names == category])}")
     say(found.attrs["summary"], stream=sys.stdout)
+    if len(texts) == len(words):
+        say([f"Read {model_file}."])
 
 
 def _print_effects(found: pd.DataFrame) -> None:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ from rich.filesize import decimal
 
 from termkernel.claims.abstention import Promises, check_named_once
 from termkernel.claims.agreement import coder_agreement
-from termkernel.cli.terminal import say
+from termkernel.cli.project import NO_OUTPUT, settings_for
+from termkernel.cli.terminal import say_what_was_read, show
 from termkernel.config.automatic import MOST_ACCURATE_METHOD, complete_tokeniser
-from termkernel.config.load import gather_settings, load_settings, read_settings
+from termkernel.config.load import load_settings, read_settings
+from termkernel.config.project import MODELS
 from termkernel.config.schema import Settings
 from termkernel.data.dataset import Dataset, read_corpus
 from termkernel.data.duplicates import conflict_warnings
@@ -23,6 +26,7 @@ from termkernel.features.sample import Sample
 from termkernel.features.strings import NEEDS_PICKLE
 from termkernel.features.texts import Texts
 from termkernel.io.notes import listed
+from termkernel.io.numbered import check_folder, next_file
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.methods.definitions import define_method
 from termkernel.model.class_review import guesses_of
@@ -40,6 +44,7 @@ from termkernel.model.training import (
 )
 from termkernel.reporting.agreement import agreement_lines
 from termkernel.reporting.sentences import expectations
+from termkernel.reporting.standing import what_was_read
 from termkernel.reporting.wording import measure_name
 
 FEW_LABELS = 2000
@@ -50,7 +55,7 @@ METHOD_SECTIONS = ("definitions", "svm", "tokeniser", "encoder")
 
 
 def fit_file(
-    output: Path,
+    output: Path | None,
     name: str | None,
     teacher: str | None,
     configfile: Path | None,
@@ -59,12 +64,16 @@ def fit_file(
     calibrate: bool,
     promises: Promises,
 ) -> None:
-    settings = gather_settings([configfile] if configfile else [], flags)
-    if not settings.corpus.path:
-        raise TermKernelError("Name the data: termkernel fit DATA -o MODEL")
-    data = settings.corpus.input_paths()
-    check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
-    check_writable(output)
+    settings = settings_for(configfile, flags)
+    corpus = settings.corpus
+    if output:
+        data = corpus.input_paths()
+        check_replaceable(output, data, "a termkernel model", is_model, "Give -o another name")
+        check_writable(output)
+    elif corpus.sheet_folder:
+        check_folder(Path(MODELS))
+    else:
+        raise TermKernelError(NO_OUTPUT.format("model"))
     wants_winner = asks_for_winner(name, flags, settings)
     if teacher:  # it is the one that reads with --encoder
         define_method(method_for(teacher, flags, settings) or teacher, settings)
@@ -78,11 +87,12 @@ def fit_file(
         check_size = partial(check_memory_so_far, define_method(name or DEFAULT_METHOD, settings))
     try:
         dataset = read_dataset(
-            settings.corpus.path, check_size=check_size, **vars(settings.corpus.reading)
+            corpus.data_paths(test=False), check_size=check_size, **vars(corpus.reading)
         )
     except NoLabelsError as error:
         raise TermKernelError(f"{error} To start with no labels, give --classes.") from None
-    _say_what_was_read(dataset)
+    warnings = [*corpus.sheet_warnings(), *_reading_warnings(dataset)]
+    say_what_was_read(what_was_read(dataset), dataset.description.notes, warnings, sys.stdout)
     if wants_winner:
         on_top = read_settings(configfile) if configfile else {}
         name, score, earlier = find_winner(outdir, dataset)
@@ -94,33 +104,32 @@ def fit_file(
         if dataset.class_list and not (name or teacher):
             reason = "the default with a list of classes"
     method, teaching = choose_methods(dataset, name, teacher, settings)
-    print(f"Training {method.name}, {reason}.", flush=True)
     training = Training.of(dataset, method, settings, threads, teacher=teaching)
     sample = training.sample
     model = train(training, expect=True, calibrate=calibrate, promises=promises)
-    say(describe_kernel_weights(model), stream=sys.stdout)
-    if model.has_no_labels and not model.taught:
-        say([_describe_guesses(model, sample)], stream=sys.stdout)
     selected = dataset.chosen_labels
+    agreement = agreement_lines(coder_agreement(dataset.votes))
     if model.claims.why_no_answers:
-        say(expectations(model, selected) if model.claims.expected else (), stream=sys.stdout)
-        raise TermKernelError(f"{model.claims.why_no_answers} {output} was not written.")
-    needs = save_model(model, output)
-    print(f"Wrote {output} ({decimal(output.stat().st_size)}).")
-    say(
-        [*filter(None, [what_is_given_away(model), needs, needed_encoders(model)])],
-        stream=sys.stdout,
-    )
+        show(*(expectations(model, selected) if model.claims.expected else ()), *agreement)
+        unwritten = f"{output} was not" if output else "No model was"
+        raise TermKernelError(f"{model.claims.why_no_answers} {unwritten} written.")
+    with nullcontext(output) if output else next_file(Path(MODELS), ".model") as path:
+        needs = save_model(model, path)
+    show(f"Trained {method.name}, {reason}. Wrote {path} ({decimal(path.stat().st_size)}).")
+    show(*expectations(model, selected), *agreement)
+    if model.has_no_labels and not model.taught:
+        show(_describe_guesses(model, sample))
+    if sample.teacher:
+        show(_describe_speeds(model, training, sample.teacher.rows.texts))
+    show(*describe_kernel_weights(model))
+    show(*filter(None, [what_is_given_away(model), needs, needed_encoders(model)]))
     has_text = not dataset.schema.fields or dataset.schema.text_columns
     has_few_labels = len(sample.with_machines.labels) <= FEW_LABELS
     if method.name == DEFAULT_METHOD and has_text and has_few_labels and not teacher:
-        print(
+        show(
             f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
             '(extra "embed").'
         )
-    say(expectations(model, selected), stream=sys.stdout)
-    if sample.teacher:
-        say([_describe_speeds(model, training, sample.teacher.rows.texts)], stream=sys.stdout)
 
 
 def promises_in(accuracy: float | None, recalls: list[str]) -> Promises:
@@ -166,7 +175,7 @@ def _describe_guesses(model: Model, sample: Sample) -> str:
     return f"Its guesses for {len(sample.unlabelled.rows):,} of the texts: {shown}{rest}"
 
 
-def _say_what_was_read(dataset: Dataset) -> None:
+def _reading_warnings(dataset: Dataset) -> list[str]:
     class_list = dataset.class_list
     trained, tested = dataset.part("train").class_sizes(), dataset.part("test").class_sizes()
     if tested and not tested.keys() & trained.keys():
@@ -175,19 +184,12 @@ def _say_what_was_read(dataset: Dataset) -> None:
             f"{listed(tested, 5)}. fit learns from test documents too, so leave them out."
         )
     sizes = trained + tested
-    classes = len(class_list.names if class_list else sizes)
-    opening = f"{dataset.is_labelled.sum():,} labelled documents in {classes:,} classes"
-    if unlabelled := dataset.parts.count("unlabelled"):
-        opening += f", and {unlabelled:,} without a label"
     warnings = [*dataset.description.warnings, *conflict_warnings(dataset)]
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if not class_list and (rare := sum(size <= 2 for size in sizes.values())):
         warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
-    notes = [f"Read {dataset.description.name}: {opening}.", *dataset.description.notes]
-    say(notes, warnings, sys.stdout)
-    agreement = coder_agreement(dataset.votes)
-    say(agreement_lines(agreement), stream=sys.stdout)
+    return warnings
 
 
 def asks_for_winner(name: str | None, flags: dict[str, Any], settings: Settings) -> bool:
@@ -232,7 +234,7 @@ def find_winner(outdir: Path, dataset: Dataset) -> tuple[str, str, dict[str, Any
         if method["parameters"].get("estimator")
     ]
     if (best := scores.idxmax()[0]) in own:
-        print(f"{best} did best in {outdir}/, and is passed over. {NEEDS_PICKLE}")
+        warn(f"{best} did best in {outdir}/, and is passed over. {NEEDS_PICKLE}")
     if (scores := scores.drop(own, level="method")).empty:
         raise _no_winner(outdir, "has no method that a model file can hold")
     config = {key: provenance["config"][key] for key in METHOD_SECTIONS}

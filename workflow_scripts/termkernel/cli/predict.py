@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termkernel.claims.abstention import percent
-from termkernel.cli.terminal import say
+from termkernel.cli.project import Inputs
+from termkernel.cli.terminal import say, say_what_was_read
 from termkernel.data.columns import USUAL_NAMES
 from termkernel.data.fingerprint import files_in
 from termkernel.data.sheets import sheet_kind
@@ -27,7 +28,6 @@ from termkernel.model.predicting import (
     RowCounts,
     ends_with_predictions,
 )
-from termkernel.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,23 @@ class Wanted:
 
 
 def predict_file(
-    model_file: Path,
+    inputs: Inputs,
     code: Sequence[Path],
-    sources: Sequence[Path],
     target: Path | None,
-    options: ReadOptions,
     wanted: Wanted,
     threads: int,
 ) -> None:
+    # A project's sheets only repeat rows of its data.
+    sources = inputs.project.named_paths() if inputs.project else inputs.sources
+    options = inputs.options
     if target:
-        inputs = files_in([model_file, *(sources or [Path("/dev/stdin")])], target)
-        inputs += filter(None, [options.vector_file])
+        given = files_in([inputs.model, *(inputs.sources or [Path("/dev/stdin")])], target)
+        given += filter(None, [options.vector_file])
         kind = "a table of predictions"
         other = "Give -o another name"
-        check_replaceable(target, inputs, kind, _holds_predictions, other)
+        check_replaceable(target, given, kind, _holds_predictions, other)
         check_writable(target)
-    model = load_model(model_file, code)
+    model = load_model(inputs.model, code)
     min_score = wanted.min_score
     predictor = BatchPredictor(model, threads)
     columns = PredictionColumns(predictor, wanted.top_k, min_score, wanted.probabilities)
@@ -66,7 +67,9 @@ def predict_file(
         results = columns.fill(stream.rows)
         escaped, kept = write_table(target, stream.table, added, results, wanted.raw)
 
-    counts, notes = predictor.counts, stream.notes
+    counts = predictor.counts
+    rows = f"{counts.empty + counts.predicted:,} row(s)"
+    notes = [f"Wrote {rows} to {target}."] if target else []
     warnings = [*stream.warnings, *predictor.warnings]
     if renamed := [name for name in added if name.startswith("new_")]:
         notes.append(f"To keep your own columns, new ones are named {listed(renamed, 6)}.")
@@ -88,9 +91,12 @@ def predict_file(
         below = columns.below_min_score
         notes.append(f"{below:,} row(s) score below {min_score:g} and are left open.")
     if target:
-        notes.append(f"Wrote {counts.empty + counts.predicted:,} row(s) to {target}.")
         warnings += kept_warnings(target, kept)
-    say(notes, warnings)
+    say(notes)
+    # In a pipeline, it is silent unless there is something to say.
+    is_told = target or stream.notes or inputs.project or inputs.is_newest
+    line = inputs.what_was_read(stream.table.name, rows) if is_told else ""
+    say_what_was_read(line, stream.notes, warnings)
 
 
 def _left_open(model: Model, counts: RowCounts, below_min_score: int) -> Iterator[str]:

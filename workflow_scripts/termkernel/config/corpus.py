@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, create_model, model_validator
 
@@ -17,6 +17,7 @@ from termkernel.config.kinds import (
     expecting,
     one_of,
 )
+from termkernel.io.numbered import sheets_in, unread_warnings
 from termkernel.options import READING_OPTIONS, ReadOptions
 
 OFFICIAL_URLS = (
@@ -86,6 +87,7 @@ class CorpusSettings(_Reading):
     path: Annotated[Text | Annotated[list[Text], Filled] | None, expecting("a path or a list")] = (
         None
     )
+    sheet_folder: Text | None = None
     separator: Annotated[str, Filled] | None = None  # unlike any other text, it may be a space
 
     @model_validator(mode="before")
@@ -99,6 +101,12 @@ class CorpusSettings(_Reading):
         if (split := str(given.get("split", subset))).upper() not in ("MODAPTE", subset):
             raise ValueError(f"{subset} is cut from ModApte, so it cannot have the split {split}.")
         return given | {"split": subset}
+
+    @model_validator(mode="after")
+    def _sheets_need_data(self) -> Self:
+        if self.sheet_folder and not self.path:
+            raise ValueError("sheet_folder needs path, the file with your texts.")
+        return self
 
     @property
     def reading(self) -> ReadOptions:
@@ -120,9 +128,26 @@ class CorpusSettings(_Reading):
     def mirror_in_use(self) -> str:
         return os.environ.get("TERMKERNEL_MIRROR") or self.mirror
 
-    def data_paths(self, test: bool = True) -> list[Path]:
+    @property
+    def sheet_path(self) -> Path | None:
+        return Path(self.sheet_folder).expanduser() if self.sheet_folder else None
+
+    def named_paths(self) -> list[Path]:
         paths = self.path if isinstance(self.path, list) else [self.path]
-        return [Path(path).expanduser() for path in (*paths, test and self.test) if path]
+        return [Path(path).expanduser() for path in paths if path]
+
+    def sheets(self) -> list[Path]:
+        return sheets_in(self.sheet_path) if self.sheet_path else []
+
+    def sheet_warnings(self) -> list[str]:
+        return list(unread_warnings(self.sheet_path)) if self.sheet_path else []
+
+    def data_paths(self, test: bool = True) -> list[Path]:
+        """The named files, and then the sheets. A sheet that is named too keeps its turn."""
+        sheets = self.sheets()
+        found = {sheet.resolve() for sheet in sheets}
+        named = [path for path in self.named_paths() if path.resolve() not in found]
+        return [*named, *sheets, *([Path(self.test).expanduser()] if test and self.test else [])]
 
     def class_files(self) -> list[Path]:
         return [Path(self.classes).expanduser()] if isinstance(self.classes, str) else []
@@ -136,4 +161,7 @@ class CorpusSettings(_Reading):
 
     def own_files(self) -> dict[str, Any]:
         """The keys that need a `path`. A list of classes can go with any corpus."""
-        return self.model_dump(include={"path", *READING_OPTIONS} - OF_CLASS_LIST)
+        keys = self.model_dump(include={"path", *READING_OPTIONS} - OF_CLASS_LIST)
+        if self.sheet_folder:
+            keys["path"] = list(map(str, self.data_paths(test=False)))
+        return keys

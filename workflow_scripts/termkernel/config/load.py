@@ -73,10 +73,21 @@ def load_settings(*layers: Mapping[str, Any]) -> Settings:
     return validate(Settings, migrated_config(reduce(merge, layers, {})))
 
 
-def gather_settings(files: Iterable[Path], *overrides: Mapping[str, Any]) -> Settings:
+def gather_settings(
+    files: Iterable[Path], *overrides: Mapping[str, Any], folder: Path | None = None
+) -> Settings:
     """For every command: the shipped config.yaml, the working folder's, `files` and `overrides`."""
-    usual = dict.fromkeys([HOME / "config.yaml", *Path.cwd().glob("config.yaml")])
-    return load_settings(*map(read_settings, [*usual, *files]), *overrides)
+    usual = dict.fromkeys([HOME / "config.yaml", *(folder or Path.cwd()).glob("config.yaml")])
+    layers = [*map(read_settings, [*usual, *files]), *overrides]
+    return load_settings(*map(_with_own_sheets, layers))
+
+
+def _with_own_sheets(layer: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Sheets belong to their data, so a layer that names other data drops an earlier one's."""
+    corpus = layer.get("corpus")
+    if isinstance(corpus, Mapping) and "path" in corpus:
+        return merge({"corpus": {"sheet_folder": None}}, layer)
+    return layer
 
 
 def read_settings(path: Path) -> dict[str, Any]:

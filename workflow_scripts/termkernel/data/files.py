@@ -50,6 +50,7 @@ from termkernel.io.opening import open_table
 from termkernel.io.table import Reading, Table, folded
 from termkernel.options import ReadOptions, option
 
+MOST_NAMED_SHEETS = 2
 SHEET_READING = Reading(expected=[SOURCE, PICKED, BATCH, LABEL_WAS])
 
 
@@ -69,7 +70,11 @@ class Files:
 
     @property
     def name(self) -> str:
-        return " + ".join(layout.table.name for layout in self.layouts)
+        sheets = [layout for layout in self.layouts[1:] if layout.sheet]
+        if len(sheets) <= MOST_NAMED_SHEETS:
+            return " + ".join(layout.table.name for layout in self.layouts)
+        others = (layout.table.name for layout in self.layouts if layout not in sheets)
+        return " + ".join([*others, f"{len(sheets):,} sheets"])
 
     @property
     def documents(self) -> list[Document]:

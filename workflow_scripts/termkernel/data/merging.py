@@ -117,7 +117,8 @@ def review_sheet(earlier: Sequence[Record], sheet: Sequence[Record], has_class_l
     notes = sheet[0].layout.table.notes
     if not any(map(_brings_label, sheet)):
         layout = sheet[0].layout
-        notes.add(
+        # It may be right to change nothing that `check` has listed.
+        (notes.warn if layout.sheet == "suggest" else notes.add)(
             f"this sheet has no new label in {listed(layout.names(layout.label))}. If you filled "
             "it in, save it and run again"
         )
@@ -176,10 +177,19 @@ def _merged(old: Record, new: Record) -> Record:
     if not old.document.labelled or is_outdated(old.document.labels):
         notes.count("labels that fill an earlier file's row", number)
     elif as_one_cell(old.document.labels) != as_one_cell(new.document.labels):
-        notes.count("labels that correct an earlier file's row", number)
+        if _are_of_one_batch(old, new):  # nothing but their order says which is right
+            what = "labels that overrule another sheet of the same batch"
+            notes.count(what, number, warn=True)
+        else:
+            notes.count("labels that correct an earlier file's row", number)
         if not new.layout.sheet:
             notes.add(f"if the files are different coders' work, set {option('coders', True)}")
     return _with_label(merged, new)
+
+
+def _are_of_one_batch(old: Record, new: Record) -> bool:
+    are_suggested = old.labellings[-1].layout.sheet == new.layout.sheet == "suggest"
+    return are_suggested and 0 < new.document.batch == old.document.batch
 
 
 def _brings_label(record: Record) -> bool:

@@ -13,13 +13,13 @@ from termkernel.control_characters import visible
 from termkernel.errors import TermKernelError
 from termkernel.io.decoding import MARKED
 from termkernel.io.edits import keeping_edits
+from termkernel.io.numbered import TABLE_SUFFIXES
 from termkernel.io.parquet import extend_parquet, write_parquet
 from termkernel.io.ris import write_ris
 from termkernel.io.saving import reporting_full_disk
 from termkernel.io.spreadsheet import Dialect, RowWriter
 from termkernel.io.table import Row, SheetOrigin, Table, cell_text
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".ris")
 Results = Iterable[tuple[Row, Sequence[object]]]  # each row of a table, and its added cells
 Offers = Mapping[int, Sequence[str]]  # for some columns, the values that their cells offer
 
@@ -76,8 +76,8 @@ def write_table(
 
 
 def check_suffix(target: Path) -> str:
-    if (suffix := target.suffix.lower()) not in SUFFIXES:
-        raise TermKernelError(f"{target}: the name must end in one of {', '.join(SUFFIXES)}.")
+    if (suffix := target.suffix.lower()) not in TABLE_SUFFIXES:
+        raise TermKernelError(f"{target}: the name must end in one of {', '.join(TABLE_SUFFIXES)}.")
     return suffix
 
 

@@ -188,7 +188,7 @@ def extend_workbook(
     if header:
         by_row = {header: names, **by_row}
     else:
-        table.notes.add(
+        table.notes.warn(
             "a header would move cells that the workbook refers to, so the added columns have "
             f"none. They are {', '.join(names)}"
         )
@@ -204,7 +204,7 @@ def extend_workbook(
     sheet = show_columns(set_cells(sheet, cells), added)
     parts[origin.member] = sheet.encode()
     if _remove_macros(parts):
-        table.notes.add("an xlsx file cannot hold macros, so the output has none")
+        table.notes.warn("an xlsx file cannot hold macros, so the output has none")
 
     with zipfile.ZipFile(target, "w") as copy:
         for member in members:
