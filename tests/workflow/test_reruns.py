@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from internals import gather_settings
+from mails import mails
 from project import SMALL
 from synthetic import write_sgml_corpus
 from termkernel.features.encoders.precision import suits_8_bits
@@ -247,3 +248,15 @@ def test_a_cluster_job_does_not_read_the_corpus_again(project, monkeypatch):
     handed = plan.handover()
     shutil.rmtree("corpus")
     assert Plan(settings, handed=handed).train("CW", "20") == param
+
+
+def test_a_cluster_job_does_not_read_the_users_file_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mails(40).assign(llm="billing").to_csv("mails.csv")
+    corpus = {"path": "mails.csv", "machine_label": "llm"}
+    settings = gather_settings([], {"corpus": corpus, "methods": ["T-machine"]})
+    plan = Plan(settings)
+    handed = json.loads(json.dumps(plan.handover()))
+    param = plan.train("T-machine", "all")
+    (tmp_path / "mails.csv").unlink()
+    assert Plan(settings, handed=handed).train("T-machine", "all") == param

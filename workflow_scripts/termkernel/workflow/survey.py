@@ -44,15 +44,9 @@ def essentials(overview: dict[str, Any]) -> dict[str, Any]:
     """What the cells depend on. The rest may be long, and quote the user's rows."""
     if not overview:
         return {}
-    keys = (
-        "fields",
-        "scheme",
-        "folds",
-        "training_documents",
-        "pool_documents",
-        "machine_documents",
-    )
-    return {key: overview[key] for key in keys} | {"categories": [{}] * len(overview["categories"])}
+    sizes = ("folds", "training_documents", "pool_documents", "machine_documents")
+    kept = {key: overview[key] for key in ("fields", "single_label", "scheme", *sizes)}
+    return kept | {"categories": [{}] * len(overview["categories"])}
 
 
 def opening(overview: dict[str, Any], most: int = 12) -> str:
