@@ -1,8 +1,9 @@
-"""What choosing and checking are worth: labelling.py FOLDER {choose,check,find,speed}
+"""What choosing and checking are worth: labelling.py FOLDER {choose,check,find,stop,speed}
 
 choose: from 50 random labels to 500 in batches of 50, against random labels, on a pool of 2,500.
 check:  the share of 38 flipped labels, among 750, that the 38 most doubted rows hold.
 find:   the work saved at 95% recall on screen_ace, from one row of each kind, in batches of 20.
+stop:   the same screenings, until the stopping rule ends them, and others in random order.
 speed:  `suggest` on 1,000 labelled and 100,000 unlabelled rows, made of short texts' halves.
 """
 
@@ -29,14 +30,16 @@ from termkernel.config.method import Method
 from termkernel.decision import CERTAIN
 from termkernel.features.encoder_choice import settle_encoders
 from termkernel.features.sample import Sample
-from termkernel.labelling.active_learning import query
+from termkernel.labelling.active_learning import number_copies, query
 from termkernel.labelling.label_noise import label_quality
-from termkernel.labelling.screening import rank_by_relevance
+from termkernel.labelling.screening import RISK, Screening, rank_by_relevance
+from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.measures import tally
 from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
 from termkernel.model.model import Scorer
 from termkernel.svm.blocks import Resources
+from termkernel.svm.least_squares import solve
 
 CORPORA = ["agnews", "clinc150", "hwu64", "trec", "tweet_emotion"]
 POOL = 2500
@@ -132,6 +135,46 @@ def finding(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
             yield {"method": name, "work saved": 0.95 - screened / len(table)}
 
 
+def stopping(folder: Path, methods: list[Method], draws: int) -> Iterator[Row]:
+    """The ranking's kernel holds no label, so one for all the texts serves every batch."""
+    table = read(folder / "all.csv")
+    copies = number_copies(table.text, np.zeros(len(table), bool))
+    table = table[~pd.Series(copies).duplicated().to_numpy()]
+    whole = as_sample(table, table[:0])
+    wanted = table.label.value_counts().idxmin()
+    relevant = (table.label == wanted).to_numpy()
+    every = whole.pool.rows
+
+    def screened(gram: np.ndarray | None, rng: np.random.Generator) -> Row:
+        rows = np.array([rng.choice(np.flatnonzero(relevant == kind)) for kind in (1, 0)])
+        sizes = finds = np.arange(0)
+        are_bounded = []
+        while True:
+            unread, found = np.setdiff1d(every, rows), int(relevant[rows].sum())
+            state = Screening(wanted, len(rows), found, len(unread), sizes, finds, sizes)
+            left = int(relevant.sum()) - found
+            are_bounded.append(not left or state.chance_if_left(left) >= RISK)
+            if state.may_stop:
+                break
+            scores = rng.random(len(unread))
+            if gram is not None:
+                dual = solve(gram[np.ix_(rows, rows)], relevant[rows], np.array(RANKING_RIDGE))
+                scores = gram[np.ix_(unread, rows)] @ dual
+            batch = unread[np.argsort(-scores, kind="stable")[:20]]
+            rows = np.r_[rows, batch]
+            sizes, finds = np.r_[sizes, len(batch)], np.r_[finds, relevant[batch].sum()]
+        recall = found / relevant.sum()
+        saved = {"unread": len(unread) / len(every), "bound held": np.mean(are_bounded)}
+        return {"recall": recall, "95% kept": recall >= 0.95, **saved}
+
+    for method in methods:
+        gram = similarity(method, whole, every[:0], None).gram(every, every)
+        for rng in map(np.random.default_rng, range(100, 100 + draws)):
+            yield {"method": method.name, **screened(gram, rng)}
+    for rng in map(np.random.default_rng, range(100, 100 + 10 * draws)):
+        yield {"method": "random order", **screened(None, rng)}
+
+
 def speed(folder: Path) -> None:
     table = read(folder / "clinc150" / "train.csv")
     rng = np.random.default_rng(0)
@@ -151,7 +194,7 @@ def speed(folder: Path) -> None:
 
 
 def main() -> None:
-    tasks = {"choose": choosing, "check": checking, "find": finding}
+    tasks = {"choose": choosing, "check": checking, "find": finding, "stop": stopping}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("task", choices=[*tasks, "speed"])
@@ -164,14 +207,16 @@ def main() -> None:
         return speed(options.folder)
     methods = [define_method(name, load_settings({})) for name in options.methods]
 
+    is_screening = options.task in ("find", "stop")
+
     def measure(corpus: str) -> pd.DataFrame:
         folder = options.folder / corpus
-        texts = list(read(folder / ("all.csv" if options.task == "find" else "train.csv")).text)
+        texts = list(read(folder / ("all.csv" if is_screening else "train.csv")).text)
         settled = [settle_encoders(method, texts) for method in methods]
         rows = tasks[options.task](folder, settled, options.draws)
         return pd.DataFrame(rows).assign(corpus=corpus)
 
-    corpora = ["screen_ace"] if options.task == "find" else options.corpora
+    corpora = ["screen_ace"] if is_screening else options.corpora
     results = pd.concat(Parallel(options.jobs)(map(delayed(measure), corpora)))
     table = results.groupby(["method", "corpus"]).mean()
     for part in (table, table.groupby("method").mean()):

@@ -192,6 +192,7 @@ def test_find_ranks_for_one_class_and_reports_the_batches(most, monkeypatch):
         finds.append(sum(fill_in(f"{batch}.xlsx").queue == "delivery"))
     assert finds[0] >= 7
     assert f"Finds per batch: {finds[0]} of 10, {finds[1]} of 10." in said
+    assert says(said, "95% confidence", "unread", "recall is at least")
 
 
 def test_check_finds_flips_and_conflicts_and_its_corrections_count():

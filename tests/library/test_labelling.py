@@ -7,13 +7,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
 from sklearn.kernel_ridge import KernelRidge
 
 from internals import Dataset, Description, Document, Resources, Texts, define_method, load_settings
-from messages import says
 from project import CHECKOUT
-from termkernel.data.duplicates import duplicate_groups, near_pairs, sketches
+from termkernel.data.duplicates import near_pairs, sketches
 from termkernel.data.groups import linked
 from termkernel.experiment.active import grown
 from termkernel.experiment.overview import describe_design
@@ -21,7 +19,6 @@ from termkernel.experiment.partition import make_design
 from termkernel.experiment.prepared import sample_of
 from termkernel.experiment.samples import Draw, next_rung, rung_below
 from termkernel.labelling import active_learning, label_noise
-from termkernel.labelling.screening import describe_progress
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.model.training import Training
 
@@ -157,27 +154,3 @@ def test_no_split_parts_a_group_or_the_copies_that_join_two(seed, scheme):
 
 def test_links_are_followed_in_a_chain():
     assert linked(np.array([0, 0, 1, 1, 2]), np.array([0, 1, 1, 2, 3])).tolist() == [0, 0, 0, 0, 1]
-
-
-def progress_of(documents, category):
-    dataset = Dataset.of(documents)
-    return describe_progress(dataset, duplicate_groups(dataset.texts), category)
-
-
-def test_only_random_rows_bound_what_a_screening_has_left():
-    def rows(count, finds, picked, batch):
-        labels = [("yes",)] * finds + [("no",)] * (count - finds)
-        return [Document("", "", each, "train", "", picked, batch) for each in labels]
-
-    unread = [Document("", str(n or ""), (), "unlabelled") for n in range(1001)]  # one is a copy
-    screened = [*rows(20, 9, "likely", 1), *rows(20, 2, "likely", 2), *rows(20, 0, "likely", 3)]
-    said = " ".join(progress_of([*unread, *screened], "yes"))
-    assert "9 of 20, 2 of 20, 0 of 20" in said
-    assert says(said, "None", "last 20")
-    assert "not say" in said
-    said = " ".join(progress_of([*unread, *screened, *rows(300, 1, "random", 4)], "yes"))
-    most = np.ceil(binomtest(1, 300).proportion_ci(0.9).high * 1300) - 1
-    assert f"at most {most:.0f} of the 1,000 unread rows" in said
-    skipped = unread[1]._replace(picked="random", batch=4)
-    said = " ".join(progress_of([skipped, *rows(300, 1, "random", 4)], "yes"))
-    assert says(said, "label", "1 random")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,14 +52,16 @@ class Listed(NamedTuple):
     positions: list[int]
     columns: dict[str, list[Any]]  # those to add
     summary: list[str]
+    attrs: Mapping[str, Any] = MappingProxyType({})  # more for a program than the summary says
 
     def first(self, count: int | None) -> "Listed":
         columns = {name: values[:count] for name, values in self.columns.items()}
-        return Listed(self.positions[:count], columns, self.summary)
+        return self._replace(positions=self.positions[:count], columns=columns)
 
     def followed_by(self, other: "Listed") -> "Listed":
         columns = {name: self.columns.get(name, []) + x for name, x in other.columns.items()}
-        return Listed(self.positions + other.positions, columns, self.summary + other.summary)
+        positions, summary = self.positions + other.positions, self.summary + other.summary
+        return Listed(positions, columns, summary, {**self.attrs, **other.attrs})
 
     def as_frame(self, given: Given, dataset: Dataset, of_objects: Collection[str]) -> pd.DataFrame:
         """A column of X with an added one's name moves to NAME_in_X."""
@@ -66,7 +69,7 @@ class Listed(NamedTuple):
         found = rows.rename(columns={name: f"{name}_in_X" for name in {*self.columns, *of_objects}})
         for name, values in self.columns.items():
             found[name] = objects(values, found.index) if name in of_objects else values
-        found.attrs = {"summary": self.summary}
+        found.attrs = {"summary": self.summary, **self.attrs}
         return found
 
 

@@ -30,7 +30,7 @@ from termkernel.labelling.active_learning import (
     without_copies,
 )
 from termkernel.labelling.outlook import likely_gain
-from termkernel.labelling.screening import describe_progress
+from termkernel.labelling.screening import Screening
 from termkernel.methods.definitions import define_method
 from termkernel.model.model import Model
 from termkernel.model.training import choose_method, train
@@ -83,7 +83,8 @@ def suggest(
     audit : bool, default=False
         Draw them from the labelled rows too, as is done anyway if every row has a label.
     find : label, optional
-        Choose the rows likeliest to be of this class, as in screening for a review.
+        Choose the rows likeliest to be of this class, as in screening for a review. With
+        `history`, `attrs["screening"]` bounds the recall so far, and says whether you may stop.
     classes, multi_label : as in `TermKernelClassifier`
         With them there are guesses from the start, and rows for each class that has no label yet.
     kinds : as in `TermKernelClassifier`
@@ -254,8 +255,11 @@ def _new_rows(
         PICKED: [*how, *["random"] * len(drawn)],
         BATCH: [1 + max(dataset.batches)] * len(batch),
     }
+    attrs = {}
     if wanted:
-        summary = list(describe_progress(dataset, copies, wanted))
+        screening = Screening.of(dataset, copies, wanted)
+        attrs["screening"] = screening.figures()
+        summary = list(screening.describe(with_methods=not len(batch)))
         twins = _twins(dataset, labelled, batch, others)
         if count := sum(twin is not None for twin in twins):
             columns[TWIN] = twins
@@ -270,7 +274,7 @@ def _new_rows(
     if any(dataset.texts) and not (len(labelled) or dataset.class_list or find or has_machine):
         main_groups = pool.main_groups(np.r_[drawn, others], dataset)
         summary += _describe_groups(main_groups)
-    return Listed(batch.tolist(), columns, summary), main_groups
+    return Listed(batch.tolist(), columns, summary, attrs), main_groups
 
 
 def _lacking_for_audit(dataset: Dataset) -> int:
