@@ -8,6 +8,7 @@ import subprocess
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import colors, image
 from playwright.sync_api import expect, sync_playwright
@@ -16,6 +17,7 @@ from command_line import command
 from project import CHECKOUT, read_csv
 from reporting.fabricated import HOSTILE, Outdir, summarise
 from reporting.reader import SETTLED_VIEW
+from termkernel import TermKernelClassifier, evaluate
 from termkernel.methods.sweeps import Sweep
 from termkernel.reporting import wording
 from termkernel.reporting.templating import TEMPLATES
@@ -475,7 +477,7 @@ def test_the_page_of_evaluate(browser, tmp_path, monkeypatch):
     with opened(browser, tmp_path / "page.html") as page:
         assert column(page, "tr.class", 2) == sorted(column(page, "tr.class", 2))
         page.locator("tr.class button").last.click()
-        assert page.inner_text("#class h3") == f"{column(page, 'tr.class', 1)[-1]} with AUTO"
+        assert page.inner_text("#class h3") == column(page, "tr.class", 1)[-1]
         quoted = page.locator(".mistake p").first.inner_text()
     assert quoted in "".join(lines[31:])
 
@@ -487,6 +489,29 @@ def test_the_page_of_evaluate(browser, tmp_path, monkeypatch):
     listing = tmp_path / "page #2-mistakes.csv"
     assert address == listing.as_uri()
     assert named[1] in [row["id"] for row in read_csv(listing)]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("width", [1200, 360])
+def test_the_page_for_the_person_who_decides(browser, tmp_path, width):
+    rows = pd.read_csv(CHECKOUT / "examples/tickets.csv")
+    texts, labels = rows.body, rows.queue
+    labels = labels.replace({"billing": HOSTILE, "faults": "_".join(LONG_NAMES[:2])})
+    old = TermKernelClassifier("LINEAR").fit(texts[:12], labels[:12])
+    new = TermKernelClassifier("LINEAR", accuracy=0.6).fit(texts[:70], labels[:70])
+    found = evaluate(new, texts[70:], labels[70:], against=old, report=tmp_path / "page.html")
+    assert 0 < found["answered"]["value"] < 1
+    with opened(browser, tmp_path / "page.html", width) as page:
+        assert page.locator(".headline").bounding_box()["y"] < 200
+        page.click("text=Class by class")
+        assert HOSTILE in column(page, ".rates tr", 1)
+        assert not re.search("null|undefined|NaN|None|LINEAR", page.inner_text("body"))
+        assert page.locator("td.few").count() == labels.nunique()
+
+        chart = page.locator("svg:has(.today)")
+        axis, mark = (chart.locator(x).first.bounding_box() for x in (".grid", ".today path"))
+        share = (mark["x"] + mark["width"] / 2 - axis["x"]) / axis["width"]
+        assert share == pytest.approx(found["answered"]["value"], abs=0.01)
 
 
 def test_one_repeat_of_useless_methods_promises_no_intervals_and_no_negative_f(browser, tmp_path):

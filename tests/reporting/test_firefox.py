@@ -61,7 +61,7 @@ def test_the_pages_load_and_their_controls_work(firefox, outdir, tmp_path):
     command("evaluate -o", tmp_path / "page.html", model, tickets)
     firefox.navigate((tmp_path / "page.html").as_uri())
     click("tr.class button", "faults")
-    assert find("#class h3")[0].text == "faults with T"
+    assert find("#class h3")[0].text == "faults"
 
     for step in (firefox.go_back, firefox.refresh):
         step()

@@ -21,7 +21,7 @@ from termkernel.options import option
 Config = Mapping[str, Any] | Settings | None
 
 
-def model_of(model: Any) -> Model:
+def model_of(model: Any, name: str = "model") -> Model:
     """From a fitted estimator, or the path of a model file."""
     if isinstance(model, Model):
         return model
@@ -31,7 +31,7 @@ def model_of(model: Any) -> Model:
 
     if not isinstance(model, TermKernelClassifier):
         raise TermKernelError(
-            "model must be a fitted TermKernelClassifier or the path of a model file, not a "
+            f"{name} must be a fitted TermKernelClassifier or the path of a model file, not a "
             f"{type(model).__name__}."
         )
     return model.model_

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,24 @@ from termkernel.claims.scorecard import Scorecard
 from termkernel.data.aliases import with_aliases
 from termkernel.data.dataset import Dataset
 from termkernel.data.from_python import Given, as_test_set
+from termkernel.data.other_columns import contents_in_frame
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.edits import keeping_edits, kept_warnings
 from termkernel.io.saving import check_replaceable, check_writable
+from termkernel.model.comparison import Change, OldModel, check_comparable, score_against
 from termkernel.model.evaluation import score_dataset
 from termkernel.model.model import Model
 from termkernel.model.predicting import BatchPredictor
 from termkernel.options import called_through, option
+from termkernel.reporting.changes import changes_frame, is_changes_file, write_changes
 from termkernel.reporting.evaluation_page import PAGE, render_evaluation
 from termkernel.reporting.mistakes import is_mistakes_file, write_mistakes, wrong_rows
-from termkernel.reporting.sentences import evaluation_findings, evaluation_warnings
+from termkernel.reporting.plain_words import advice, opening
+from termkernel.reporting.sentences import (
+    comparison_findings,
+    evaluation_findings,
+    evaluation_warnings,
+)
 from termkernel.reporting.templating import was_rendered
 
 SCORES = ("accuracy", "macro_f1", "micro_f1", "answered", "answered_accuracy")
@@ -39,6 +48,7 @@ class Evaluation:
     _found: dict[str, Any]
     _card: Scorecard
     _dataset: Dataset
+    _changes: list[Change] | None = None
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -64,29 +74,46 @@ class Evaluation:
         return _with_accuracy(self._found["answering"])
 
     @property
+    def changed(self) -> pd.DataFrame | None:
+        """With `against`: the rows on which the two models differ, by their `id`."""
+        return None if self._changes is None else changes_frame(self._changes).set_index("id")
+
+    @property
     def findings(self) -> list[str]:
-        return list(evaluation_findings(self._found))
+        against = self._found.get("against")
+        compared = comparison_findings(against) if against else ()
+        return [*evaluation_findings(self._found), *compared]
 
     def to_dict(self) -> dict[str, Any]:
         return dict(self._found)
 
     @called_through("function")
     def write_page(
-        self, path: Path, texts: bool = False, model: str = "the model", source: str = "X"
+        self,
+        path: Path,
+        texts: bool = False,
+        model: str = "the model",
+        source: str = "X",
+        old_model: str = "the old model",
     ) -> Path:
         """Write an HTML page, which names the `model` and the `source`, and may quote `texts`.
 
-        Return the CSV file beside it, which lists the mistakes with their texts.
+        Return the CSV file beside it, which lists the mistakes with their texts. With `against`,
+        the rows that changed go to another.
         """
         csv = mistakes_beside(path)
         _check_mistakes_file(csv, [])
+        if self._changes is not None:
+            self.write_changed(changes_beside(path))
         card, tested = self._card, self._dataset
         aliased = with_aliases(tested)
         shown = {
             "model": model,
+            "old_model": old_model,
             "source": source,
             "findings": self.findings,
             "mistakes_file": csv.name,
+            "changes_file": changes_beside(path).name,
             "how_to_quote": option("texts", True),
         }
         html = render_evaluation(self._found, card, tested if texts else aliased, texts, **shown)
@@ -105,11 +132,25 @@ class Evaluation:
             write_mistakes(scratch, rows)
         return csv
 
+    @called_through("function")
+    def write_changed(self, path: Path) -> None:
+        """Write the rows that changed to a CSV file."""
+        if self._changes is None:
+            raise TermKernelError(f"No rows have changed without {option('against')}.")
+        check_changes_file(path, [])
+        with _replacing(path) as scratch:
+            write_changes(scratch, self._changes)
+
     def __getitem__(self, key: str) -> Any:
         return self._found[key]
 
     def __repr__(self) -> str:
-        return "\n".join([f"{self._found['rows']:,} labelled rows; 95% intervals.", *self.findings])
+        found = self._found
+        lines = [opening(found), f"{found['rows']:,} labelled rows; 95% intervals.", *self.findings]
+        if "against" in found:
+            headline, reasons = advice(found)
+            lines = [headline, *reasons, "", *lines]
+        return "\n".join(lines)
 
 
 @called_through("function")
@@ -125,6 +166,7 @@ def evaluate(
     machine_labels: Any = None,
     classes: Any = None,
     told_apart: Any = None,
+    against: Any = None,
     report: str | os.PathLike[str] | None = None,
     texts: bool = False,
     threads: int = 1,
@@ -144,9 +186,13 @@ def evaluate(
         A machine's labels for the same texts. It is then scored beside the model.
     classes, told_apart : as in `TermKernelClassifier` and its `fit`
         Today's classes. Their earlier names are renamed in y and in the model's predictions.
+    against : TermKernelClassifier, or the path of a model file, optional
+        An older model. The two are compared on the rows that neither has seen: the result has the
+        key "against" and the DataFrame `changed`, and says whether to switch.
     report : str or Path, optional
         Also write an HTML page there. The rows that the model gets wrong go to a file beside it,
-        with their texts: for "page.html", that is "page-mistakes.csv".
+        with their texts: for "page.html", that is "page-mistakes.csv". With `against`, the rows
+        that changed go to "page-changed.csv".
     texts : bool, default=False
         Whether the page itself quotes some of those rows. Otherwise it names them by X's index.
     threads : int, default=1
@@ -161,6 +207,9 @@ def evaluate(
     Clopper and Pearson, "The use of confidence or fiducial limits illustrated in the case of the
     binomial", 1934.
 
+    Bonett and Price, "Adjusted Wald confidence interval for a difference of binomial proportions
+    based on paired data", 2012.
+
     Examples
     --------
     >>> from termkernel import TermKernelClassifier
@@ -172,30 +221,48 @@ def evaluate(
     page = None if report is None else Path(report).expanduser()
     if page:
         check_page(page, [])
+        if against is not None:
+            check_changes_file(changes_beside(page), [])
     fitted = model_of(model)
     given = Given(X, y, groups, selected, before_check, coders, machine_labels, told_apart)
-    evaluation = evaluate_dataset(
-        fitted, as_test_set(given, fitted.schema, fitted.single_label, classes), threads
-    )
+    dataset = as_test_set(given, fitted.schema, fitted.single_label, classes)
+    old = None
+    if against is not None:
+        older = model_of(against, "against")
+        old = OldModel(older, contents_in_frame(given.X, dataset, older.schema))
+    evaluation = evaluate_dataset(fitted, dataset, threads, old)
     if page:
         evaluation.write_page(page, texts)
     return evaluation
 
 
-def evaluate_dataset(model: Model, dataset: Dataset, threads: int) -> Evaluation:
+def evaluate_dataset(
+    model: Model, dataset: Dataset, threads: int, old: OldModel | None = None
+) -> Evaluation:
     if not dataset.is_labelled.any():
         raise TermKernelError(
             f"{dataset.description.name} has no rows with both a text and a label."
         )
-    found, card, tested = score_dataset(BatchPredictor(model, threads), dataset.labelled())
+    if old:
+        check_comparable(model, old.model, dataset)
+    scores = score_dataset(BatchPredictor(model, threads), dataset.labelled())
+    found, changes = scores.found, None
+    if old:
+        scored = compress(compress(old.contents, dataset.is_labelled), scores.is_fair)
+        old = old._replace(contents=list(scored))
+        found["against"], changes = score_against(model, scores, old, threads)
     found["warnings"] = list(evaluation_warnings(found))
     for warning in found["warnings"]:
         warn(warning)
-    return Evaluation(found, card, tested)
+    return Evaluation(found, scores.card, scores.dataset, changes)
 
 
 def mistakes_beside(page: Path) -> Path:
     return page.parent / f"{page.stem}-mistakes.csv"
+
+
+def changes_beside(path: Path) -> Path:
+    return path.parent / f"{path.stem}-changed.csv"
 
 
 def check_page(page: Path, inputs: Sequence[Path]) -> None:
@@ -210,6 +277,13 @@ def check_page(page: Path, inputs: Sequence[Path]) -> None:
 def _check_mistakes_file(csv: Path, inputs: Sequence[Path]) -> None:
     kind = "a list of mistakes from `evaluate`"
     check_replaceable(csv, inputs, kind, is_mistakes_file, "Give the page another name")
+    check_writable(csv)
+
+
+def check_changes_file(csv: Path, inputs: Sequence[Path]) -> None:
+    kind = "a list of changed rows from `evaluate`"
+    other = f"Name a page with {option('report')}, beside which the list then goes"
+    check_replaceable(csv, inputs, kind, is_changes_file, other)
     check_writable(csv)
 
 

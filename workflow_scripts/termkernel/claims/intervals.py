@@ -118,9 +118,9 @@ def lower_bound(hits: Any, trials: Any, risk: float) -> np.ndarray:
     return np.where(hits > 0, bound, 0)
 
 
-def bounds(hits: Any, trials: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The 95% interval."""
-    return lower_bound(hits, trials, LEVEL / 2), 1 - lower_bound(trials - hits, trials, LEVEL / 2)
+def bounds(hits: Any, trials: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
+    """Clopper and Pearson's interval, by default for 95%."""
+    return lower_bound(hits, trials, level / 2), 1 - lower_bound(trials - hits, trials, level / 2)
 
 
 def effective_fraction(values: np.ndarray, groups: np.ndarray, risk: float = LEVEL / 2) -> float:
@@ -152,13 +152,33 @@ def proportion(marks: np.ndarray, trials: float) -> Estimate:
     return Estimate(fraction, *map(float, bounds(fraction * trials, trials)))
 
 
-def paired_difference(gains: np.ndarray, trials: float) -> Estimate:
-    """Of two proportions, by Bonett and Price. Each row's gain is 1, 0 or -1."""
+def paired_difference(gains: np.ndarray, trials: float, level: float = LEVEL) -> Estimate:
+    """Of two proportions. Each row's gain is 1, 0 or -1.
+
+    Each end is the further of two. Bonett and Price's interval alone leaves out zero too often
+    where few rows differ. The exact one for the share that is won of those rows leaves it out
+    only if McNemar's exact test does, but takes their number for certain.
+    """
+    wins, losses = ((gains == sign).mean() * trials for sign in (1, -1))
     rows = trials + IMAGINED_ROWS
-    won, lost = (((gains == sign).mean() * trials + 1) / rows for sign in (1, -1))
-    reach = scipy.special.ndtri(1 - LEVEL / 2) * np.sqrt((won + lost - (won - lost) ** 2) / rows)
-    ends = np.clip([won - lost - reach, won - lost + reach], -1, 1)
+    won, lost = (wins + 1) / rows, (losses + 1) / rows
+    reach = scipy.special.ndtri(1 - level / 2) * np.sqrt((won + lost - (won - lost) ** 2) / rows)
+    exact = (2 * np.array(bounds(wins, wins + losses, level)) - 1) * (wins + losses) / trials
+    ends = np.clip([min(won - lost - reach, exact[0]), max(won - lost + reach, exact[1])], -1, 1)
     return Estimate(float(gains.mean()), *ends.tolist())
+
+
+def paired_lead(
+    own: np.ndarray, other: np.ndarray, groups: np.ndarray, level: float = LEVEL, overlap: float = 1
+) -> Estimate:
+    """How much more of the same rows `own` marks, if the rows of a group go together."""
+    gains = own.astype(int) - other
+    fraction = effective_fraction(gains, groups, level / 2)
+    # The rows that differ may be few, and all copies of one text. Then they count as one
+    # (Durkalski and others, 2003).
+    if by_group := (np.bincount(groups, gains) ** 2).sum():
+        fraction = min(fraction, np.abs(gains).sum() / by_group)
+    return paired_difference(gains, len(gains) * fraction / overlap, level)
 
 
 @dataclass(frozen=True)

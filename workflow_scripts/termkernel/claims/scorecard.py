@@ -17,7 +17,7 @@ from termkernel.claims.intervals import (
     as_figure,
     bounds,
     effective_fraction,
-    paired_difference,
+    paired_lead,
     proportion,
 )
 from termkernel.decision import assign
@@ -63,9 +63,15 @@ class Scorecard:
 
     def lead_over(self, other: "Scorecard") -> Estimate:
         """In accuracy, on the same rows."""
-        gains = self.is_right.astype(int) - other.is_right
-        trials = len(gains) * effective_fraction(gains, self.groups) / self.overlap
-        return paired_difference(gains, trials)
+        return paired_lead(self.is_right, other.is_right, self.groups, overlap=self.overlap)
+
+    def workload(self, answered: np.ndarray) -> dict[str, Figure]:
+        """Of all rows, the shares that get an answer, and a wrong one; the answers' accuracy."""
+        return {
+            "answered": self.fraction(answered),
+            "wrong": self.fraction(answered & ~self.is_right),
+            "accuracy": self.fraction(self.is_right, among=answered),
+        }
 
     def beside(self, decisions: np.ndarray, rows: np.ndarray, overlap: float) -> dict[str, Any]:
         """Another's scores on the marked `rows`, if they are enough, and this one's lead."""

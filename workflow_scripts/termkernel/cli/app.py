@@ -318,6 +318,10 @@ def evaluate(
     context: typer.Context,
     model: ModelFile = None,
     data: Data = None,
+    against: Annotated[
+        Path | None,
+        Option(metavar="OLD", help="Compare with an older model, and write the rows that changed."),
+    ] = None,
     as_json: AsJson = False,
     report: Annotated[
         Path | None,
@@ -342,6 +346,7 @@ def evaluate(
     evaluate_file(
         inputs(context, model, data, labelled=True),
         code or (),
+        against,
         as_json,
         report,
         texts,

@@ -13,6 +13,7 @@ from termkernel.claims.scorecard import Scorecard
 from termkernel.data.classes import class_key, label_matrix
 from termkernel.data.dataset import Dataset
 from termkernel.data.duplicates import Seen
+from termkernel.data.fields import Content
 from termkernel.data.groups import inseparable, related_groups
 from termkernel.data.renaming import Renaming
 from termkernel.data.sheets import classes_in
@@ -33,15 +34,17 @@ class Scores(NamedTuple):
     found: dict[str, Any]  # docs/confidence.md lists the keys
     card: Scorecard
     dataset: Dataset  # the rows that were scored
+    is_fair: np.ndarray  # marks those among the labelled ones
+    is_answered: np.ndarray
 
 
 def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
     model = predictor.model
-    fair, left_out = _fair_rows(model.seen, labelled)
-    fair = _before_check(fair)
+    is_fair, left_out = _fair_rows(model.seen, labelled)
+    fair = _before_check(labelled.take(is_fair))
     prediction = predictor.predict_all(fair.contents())
     categories, decisions = as_todays_classes(model.categories, prediction.decisions, fair.renaming)
-    labels = _as_spelled_in(categories, fair.labels)
+    labels = as_spelled_in(categories, fair.labels)
     lacking = Counter(name for row in labels for name in row if name not in categories)
     # A model that answers for each label alone says nothing, right or wrong, of other labels.
     classes = [*categories, *(lacking if model.single_label else ())]
@@ -55,6 +58,7 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
     )
     confidence = prediction.confidence
     rule = confidence and model.claims.abstention
+    is_answered = model.answers(prediction)
     found: dict[str, Any] = {
         "method": model.method,
         "single_label": model.single_label,
@@ -62,6 +66,7 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
         "rows": len(fair),
         **card.figures(confidence.is_answered if confidence and rule else None),
         "promised": rule.promises.accuracy if rule else None,
+        "workload": card.workload(is_answered),
         "classes": card.classes(),
         "calibration": card.reliability(confidence.of_prediction) if confidence else None,
         "answering": card.answering(confidence.of_prediction if confidence else prediction.scores),
@@ -86,7 +91,7 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
                 f"the promised recall of {listed(gone)} is not judged: the class has been merged "
                 "or split since."
             )
-    return Scores(found, card, fair)
+    return Scores(found, card, fair, is_fair, is_answered)
 
 
 def as_todays_classes(
@@ -129,13 +134,21 @@ def describe_left_out(counts: dict[str, Any]) -> str:
     return ", ".join(f"{counts[key]:,} {which}" for key, which in UNFAIR.items() if counts[key])
 
 
-def _fair_rows(seen: Seen | None, dataset: Dataset) -> tuple[Dataset, dict[str, int | None]]:
-    """With the counts of the others. A model may have no record of its training texts."""
+def seen_marks(seen: Seen | None, rows: Sequence[Content]) -> dict[str, np.ndarray]:
+    """A model may have no record of its training texts."""
+    if not seen:
+        return {}
+    return {
+        "trained_on": seen.positions(rows) >= 0,
+        "near_duplicates": seen.likeness.are_near([row.text for row in rows]),
+    }
+
+
+def _fair_rows(seen: Seen | None, dataset: Dataset) -> tuple[np.ndarray, dict[str, int | None]]:
+    """With the counts of the others."""
     counts: dict[str, int | None] = dict.fromkeys(UNFAIR)
     marks = {"remnants": dataset.is_remnant, "chosen": dataset.is_selected}
-    if seen:
-        marks["trained_on"] = seen.positions(dataset.contents()) >= 0
-        marks["near_duplicates"] = seen.likeness.are_near(dataset.texts)
+    marks |= seen_marks(seen, dataset.contents())
     is_fair = np.ones(len(dataset), bool)
     for key in filter(marks.__contains__, UNFAIR):
         counts[key] = int((marks[key] & is_fair).sum())
@@ -145,7 +158,7 @@ def _fair_rows(seen: Seen | None, dataset: Dataset) -> tuple[Dataset, dict[str, 
             f"No row is a fair test of this model: there are {describe_left_out(counts)}. Label "
             "random rows that it has not seen."
         )
-    return dataset.take(is_fair), counts
+    return is_fair, counts
 
 
 def _before_check(dataset: Dataset) -> Dataset:
@@ -157,7 +170,7 @@ def _before_check(dataset: Dataset) -> Dataset:
     return replace(dataset, labels=labels)
 
 
-def _as_spelled_in(categories: Sequence[str], labels: Sequence[Sequence[str]]) -> list[list[str]]:
+def as_spelled_in(categories: Sequence[str], labels: Sequence[Sequence[str]]) -> list[list[str]]:
     names = {class_key(name): name for name in categories}
     exact = set(categories)
 

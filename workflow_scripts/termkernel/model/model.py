@@ -217,6 +217,12 @@ class Model(Scorer):
         )
         return Prediction(margins, scores, is_known, is_odd, is_foreign, confidence)
 
+    def answers(self, prediction: Prediction) -> np.ndarray:
+        """Marks the texts that it does not leave for a person."""
+        confidence = prediction.confidence
+        is_sure = confidence.is_answered if confidence else not self.claims.abstention
+        return is_sure & ~prediction.is_foreign
+
     def cannot_read(self, texts: Texts) -> np.ndarray:
         """Marks the new texts that are in a language which the model does not know."""
         is_foreign = self.are_foreign(texts)

@@ -188,13 +188,11 @@ class PredictionColumns:
 
     def _cells(self, prediction: Prediction) -> Iterator[list[object]]:
         decisions, confidence = prediction.decisions, prediction.confidence
+        answers = self._model.answers(prediction)
         for row, ranking in enumerate(np.argsort(-decisions, axis=1, kind="stable")):
             score = round(float(prediction.scores[row]), 4)
             is_known = prediction.is_known[row]
-            is_answered = (
-                confidence.is_answered[row] if confidence else not self._model.claims.abstention
-            )
-            is_answered = is_answered and not prediction.is_foreign[row]
+            is_answered = answers[row]
             if self._min_score is not None and (score < self._min_score or not is_known):
                 if is_known and is_answered:
                     self.below_min_score += 1

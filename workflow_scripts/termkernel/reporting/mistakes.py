@@ -1,4 +1,4 @@
-"""What each class is taken for, with examples: for a page, and for the CSV file beside it."""
+"""What each class is taken for, with examples: for a page, and for the CSV files beside it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
@@ -110,9 +110,13 @@ def wrong_rows(
 
 
 def write_mistakes(target: Path, rows: Iterable[list[str]]) -> None:
+    write_rows(target, HEADER, rows)
+
+
+def write_rows(target: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     # A string from Python may hold half an emoji, which UTF-8 cannot.
     encodable = ([cell.encode(errors="replace").decode() for cell in row] for row in rows)
-    write_csv(target, HEADER, encodable)
+    write_csv(target, header, encodable)
 
 
 def is_mistakes_file(path: Path) -> bool:

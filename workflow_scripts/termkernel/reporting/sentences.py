@@ -137,7 +137,7 @@ def _what_they_are_for(expected: dict[str, Any], time: str | None) -> Iterator[s
 
 
 def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
-    yield f"{found['method']} has {scores(found, found['single_label'])}."
+    yield f"The model has {scores(found, found['single_label'])}."
     if left_out := describe_left_out(found):
         yield f"Further rows are no fair test, and are not scored: {left_out}."
     if corrected := found["corrected"]:
@@ -178,6 +178,19 @@ def recall_findings(found: dict[str, Any]) -> Iterator[str]:
         )
 
 
+def comparison_findings(against: dict[str, Any]) -> Iterator[str]:
+    difference = figure(against | {"value": against["difference"]}, "+.3f")
+    yield (
+        f"Its accuracy differs from the old model's by {difference}. Of {against['rows']:,} "
+        f"row(s), {against['changed']:,} changed: {against['now_right']:,} are now right, and "
+        f"{against['now_wrong']:,} now wrong."
+    )
+    if seen := (against["trained_on"] or 0) + (against["near_duplicates"] or 0):
+        yield f"That leaves out {seen:,} row(s) that the old model has seen, or nearly so."
+    if empty := against["empty"]:
+        yield f"That leaves out {empty:,} row(s) that have nothing in the old model's columns."
+
+
 def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
     if lacking := found["unknown_classes"]:
         fate = "count as mistakes" if found["single_label"] else "are left out of the scores"
@@ -188,3 +201,11 @@ def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
     if found["trained_on"] is None:
         yield "this model does not record its training texts: make sure that none is in this file."
     yield from found["warnings"]
+    if against := found.get("against"):
+        if against["trained_on"] is None:
+            yield (
+                "the old model does not record its training texts. If any is in this file, it "
+                "looks better than it is."
+            )
+        own = [each for each in against["warnings"] if each not in found["warnings"]]
+        yield from (f"for the old model: {each}" for each in own)

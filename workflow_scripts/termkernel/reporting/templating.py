@@ -7,11 +7,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from termkernel.control_characters import visible
-from termkernel.reporting.wording import capitalised, figure, listed, p_value, score, signed, spoken
+from termkernel.reporting import wording
 
 TEMPLATES = Path(__file__).with_name("templates")
+WORDING = "capitalised figure listed of_hundred p_value plural points score signed spoken"
 FILTERS: dict[str, Any] = {"thousands": "{:,}".format} | {
-    each.__name__: each for each in (capitalised, figure, listed, p_value, score, signed, spoken)
+    name: getattr(wording, name) for name in WORDING.split()
 }
 
 

@@ -40,6 +40,22 @@ def figure(found: Mapping[str, Any], form: str = ".3f") -> str:
     return f"{found['value']:{form}} ({found['low']:{form}} to {found['high']:{form}})"
 
 
+def decimals_needed(share: float) -> int:
+    """The fewest at which so many of 100 do not seem to be none, or all."""
+    nearest = round(100 * min(share, 1 - share), 9)
+    return next((digits for digits in range(5) if nearest >= 0.95 / 10**digits), 0)
+
+
+def of_hundred(share: float) -> str:
+    return f"{round(100 * share, decimals_needed(share)):zg}"
+
+
+def points(difference: float) -> str:
+    """Between two shares, as so many of 100."""
+    sign = "+" if difference > 0 else "−" if difference < 0 else ""
+    return sign + of_hundred(abs(difference))
+
+
 def for_script(estimate: Estimate | None) -> dict[str, float | None] | None:
     if estimate is None:
         return None

@@ -9,6 +9,9 @@ const CLASS_COLUMNS = { name: "Class", f1: "F", precision: "Precision", recall: 
 Object.assign(state, { sort: "f1", reversed: false, category: null });
 
 const className = (place) => named(place == null ? "no label" : data.categories[place].name);
+/** A page on one model does not name it. */
+const modelName = ({ label }) => label ?? "the model";
+const withModel = ({ label }) => (label ? ` with ${label}` : "");
 const commas = (items) => items.map((item, place) => [place > 0 && ", ", item]);
 const counted = ({ taken_for, count }) => [className(taken_for), "\u00a0", html("small", {}, thousands(count))];
 
@@ -43,15 +46,17 @@ function drawClasses(model, more = () => []) {
       html("tr", { class: place === open ? "class chosen" : "class" },
         heading(html("button", button, className(place))),
         ["f1", "precision", "recall"].map((key) => cell(test ? score(model.scores[place][key]) : "–")),
-        cell(thousands(test)),
+        test < data.few_rows ? html("td", { class: "few", title: "Too few to judge by" }, test) : cell(thousands(test)),
         html("td", { class: "text" }, takenFor(model.mistakes[place]))),
       place === open && html("tr", { id: "class" }, html("td", { colspan: 6, class: "text" }, classDetails(model, place), more(place))),
     ];
   }
 
   const sorted = state.sort === "f1" && !state.reversed ? ", weakest first" : "";
-  fill("#class-title", `The classes with ${model.label}${sorted}`);
-  fill("#class-table", table([header, heading("Taken for")], order.map(row)));
+  fill("#class-title", `The classes${withModel(model)}${sorted}`);
+  const hasFew = data.categories.some(({ test }) => test < data.few_rows);
+  fill("#class-table", table([header, heading("Taken for")], order.map(row)),
+    hasFew && note(`A shaded number of texts is under ${data.few_rows}, too few to judge that class by.`));
   roving($("#class-table thead"), Object.keys(CLASS_COLUMNS).indexOf(state.sort));
   roving($("#class-table tbody"), order.indexOf(open));
   fill("#confusions", data.single_label && data.categories.length <= MOST_IN_MATRIX ? confusionMatrix(model) : commonestConfusions(model));
@@ -79,7 +84,7 @@ function classDetails(model, place) {
   }
   const [quoted, rest] = [true, false].map((wanted) => confusions.filter((each) => each.examples.length > 0 === wanted));
   return [
-    html("h3", {}, className(place), ` with ${model.label}`),
+    html("h3", {}, className(place), withModel(model)),
     html("div", { class: "columns" },
       html("div", { id: "misses" },
         html("h4", {}, `Missed: ${thousands(missed)} of ${thousands(test)}`),
@@ -103,7 +108,7 @@ function confusionMatrix(model) {
     }));
   });
   return html("figure", {},
-    html("h3", {}, `What ${model.label} predicts for each class`),
+    html("h3", {}, `What ${modelName(model)} predicts for each class`),
     html("div", { class: "scroll" }, table([heading("True class"), places.map((place) => html("th", {}, number(place)))], rows, { id: "confusion-matrix" })),
     note("A column is the predicted class with that number. The shade is the share of the row."));
 }
@@ -116,6 +121,6 @@ function commonestConfusions(model) {
   const rows = pairs.map(({ actual, taken_for, count }) => html("tr", {},
     heading(className(actual)), html("td", { class: "text" }, className(taken_for)), cell(`${thousands(count)} of ${thousands(data.categories[actual].test)}`)));
   return html("figure", { class: "narrow" },
-    html("h3", {}, `The commonest mistakes of ${model.label}`),
+    html("h3", {}, `The commonest mistakes of ${modelName(model)}`),
     pairs.length ? table([heading("Class"), heading("Taken for"), html("th", {}, "Texts")], rows) : note("None."));
 }
