@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import termkernel
 from command_line import attempt, command, rows_of
 from messages import says
+from own_run import run
 from termkernel import Project, TermKernelError
 from termkernel.config.load import gather_settings
 from termkernel.config.project import config_text
@@ -173,6 +174,16 @@ def test_named_files_are_read_without_the_sheets(started):
     # The experiment's jobs get these keys.
     assert gather_settings([]).corpus.own_files()["path"] == ["t.csv", "sheets/001-suggest.csv"]
     assert gather_settings([], {"corpus": {"path": "o.csv"}}).corpus.own_files()["path"] == "o.csv"
+
+
+@pytest.mark.slow
+def test_the_experiment_reads_the_sheets(started, folder):
+    add_sheet("sheets/001-suggest.csv", range(40, 50))
+    Path("sheets/more.ods").write_text("x")
+    said = run(folder, "--methods", "T", "--sizes", "all", "-n").stdout
+    assert says(said, "50 labelled")
+    assert says(said, "001-suggest.csv", "labels that fill", "10")
+    assert says(said, "Warning", "more.ods")
 
 
 def test_a_folder_of_sheets_alone_makes_no_project():

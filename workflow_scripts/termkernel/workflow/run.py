@@ -161,10 +161,12 @@ class Run:
             lock.acquire()
 
     def _say_what_was_read(self) -> None:
+        output = self._workflow.output_settings
+        verbose = output.verbose or output.dryrun
         for plan in self._plans:
             if plan.overview:
-                print(visible(opening(renamed(plan.overview, plan.title))), flush=True)
-            for warning in plan.warnings:
+                print(visible(opening(renamed(plan.overview, plan.title), verbose)), flush=True)
+            for warning in [*plan.settings.corpus.sheet_warnings(), *plan.warnings]:
                 print(f"Warning: {visible(warning)}", flush=True)
 
     def _when_idle(self) -> None:

@@ -49,7 +49,7 @@ def essentials(overview: dict[str, Any]) -> dict[str, Any]:
     return kept | {"categories": [{}] * len(overview["categories"])}
 
 
-def opening(overview: dict[str, Any], most: int = 12) -> str:
+def opening(overview: dict[str, Any], verbose: bool, most: int = 12) -> str:
     """What was read, for the top of the run."""
     sizes = [f"{row['name']} ({row['training']:,})" for row in overview["categories"]]
     kind = "One label" if overview["single_label"] else "Any number of labels"
@@ -61,4 +61,8 @@ def opening(overview: dict[str, Any], most: int = 12) -> str:
         lines.append(f"Columns: {', '.join(f'{name} ({kind})' for name, kind, *_ in fields)}.")
     if unlabelled := overview["unlabelled_documents"]:
         lines.append(f"{unlabelled:,} document(s) have no label, and serve as unlabelled text.")
-    return "\n".join([*lines, *overview["notes"], *(f"Warning: {w}" for w in overview["warnings"])])
+    if verbose:
+        lines += overview["notes"]
+    elif notes := len(overview["notes"]):
+        lines[0] += f" -n or --verbose shows {notes:,} note(s) on that."
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in overview["warnings"])])
