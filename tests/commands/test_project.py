@@ -148,6 +148,15 @@ def test_two_copies_of_a_sheet_that_disagree_get_a_warning(started):
         assert Project().read().label[50:52].tolist() == ["a", "c"]
 
 
+def test_a_new_class_is_doubted_until_a_later_sheet_gives_it_too(started):
+    add_sheet("sheets/001-suggest.csv", [50, 51], labels=["d", "slip"])
+    with pytest.warns(UserWarning, match=r"new class\(es\) 'd', 'slip',"):
+        Project().read()
+    add_sheet("sheets/002-suggest.csv", [52], batch=2, labels=["D"])
+    with pytest.warns(UserWarning, match=r"new class\(es\) 'slip',"):
+        Project().read()
+
+
 def test_no_rows_say_where_the_work_stands(started):
     add_sheet("sheets/001-suggest.csv", range(40, 46), labels=[*ROWS.team[40:44], None, None])
     said = plain(f"suggest -n 0 {QUICK}").stdout

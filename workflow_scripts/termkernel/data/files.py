@@ -121,8 +121,10 @@ def read_files(
                 files.label_columns = files.label_columns or layout.names(layout.label)
         parts.append((layout, with_review_marks(layout, records)))
     # A sheet was made from the other files, so its answers come after theirs.
-    for layout, records in sorted(parts, key=lambda part: is_answered_sheet(*part)):
-        _add(files, layout, records, options)
+    parts.sort(key=lambda part: is_answered_sheet(*part))
+    for done, (layout, records) in enumerate(parts, 1):
+        later = (record for _, others in parts[done:] for record in others)
+        _add(files, layout, records, later, options)
     for layout, records in answers.items():
         merge_answers(files.records, files.renamer.records(records), layout, options.id_column)
         files.layouts.append(layout)
@@ -136,7 +138,13 @@ def read_files(
         review_votes(files.records, files.layouts, files.on_all)
 
 
-def _add(files: Files, layout: Layout, records: list[Record], options: ReadOptions) -> None:
+def _add(
+    files: Files,
+    layout: Layout,
+    records: list[Record],
+    later: Iterator[Record],
+    options: ReadOptions,
+) -> None:
     if may_say_none(layout):
         records = with_no_class(records, files.records, files.listed_classes, options.multi_label)
     records = files.renamer.records(records)
@@ -145,7 +153,7 @@ def _add(files: Files, layout: Layout, records: list[Record], options: ReadOptio
     if options.coders:
         records = as_votes_of_file(records)
     if files.layouts and layout.sheet and records:
-        review_sheet(files.records, records, bool(files.listed_classes))
+        review_sheet(files.records, records, later, bool(files.listed_classes))
     if files.layouts:
         merge(files.records, records, options.id_column, options.group_column)
     else:

@@ -1,7 +1,7 @@
 """Bringing labels to rows: a later file fills or corrects the same row of an earlier one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from termkernel.data.classes import class_key
 from termkernel.data.coders import majority
@@ -113,7 +113,13 @@ def _answer_twins(earlier: list[Record], answers: Sequence[Record]) -> None:
                 earlier[position] = _with_machine_label(earlier[position], record)
 
 
-def review_sheet(earlier: Sequence[Record], sheet: Sequence[Record], has_class_list: bool) -> None:
+def review_sheet(
+    earlier: Sequence[Record],
+    sheet: Sequence[Record],
+    later: Iterable[Record],
+    has_class_list: bool,
+) -> None:
+    """A new class that the `later` sheets give too is no slip, and need not be doubted forever."""
     notes = sheet[0].layout.table.notes
     if not any(map(_brings_label, sheet)):
         layout = sheet[0].layout
@@ -124,6 +130,8 @@ def review_sheet(earlier: Sequence[Record], sheet: Sequence[Record], has_class_l
         )
     known = _classes(earlier)
     new = [name for key, name in _classes(sheet).items() if key not in known]
+    if new and (confirmed := _classes(list(filter(_brings_label, later)))):
+        new = [name for name in new if class_key(name) not in confirmed]
     if new and not has_class_list:
         others = f", beside {listed(sorted(known.values()), 10)}" if known else ""
         notes.warn(
