@@ -69,8 +69,8 @@ class Analyst:
         assert {path: path.read_bytes() for path in self.saved} == self.saved
 
 
-def evaluation():
-    return json.loads(command("evaluate --json").stdout)
+def evaluation(flags=""):
+    return json.loads(command(f"evaluate --json {flags}").stdout)
 
 
 @pytest.mark.slow
@@ -104,7 +104,11 @@ def test_five_rounds_lose_and_move_no_label(tmp_path, monkeypatch):
     analyst.rename_in_ledger(letters="delivery", parcels="delivery")
     command(f"suggest -n 10 --random 20 {METHOD}")
     analyst.fill_in("004-suggest.csv")
-    assert evaluation()["unknown_classes"] == {}
+    found = evaluation("--against models/001.model")
+    assert found["unknown_classes"] == {}
+    assert 10 < found["rows"] <= 20  # the new random rows, less the twins of training texts
+    recalls = {each["class"]: each["recall"] for each in found["against"]["classes"]}
+    assert recalls["delivery"]["old"] > 0.5  # it answers "letters" or "parcels"
     analyst.verify()
 
     analyst.name_classes(SPLIT, **merged, refund="billing")
