@@ -161,7 +161,7 @@ def test_each_model_reads_its_own_columns(new):
     back = against("table.model test.csv --against new.model")
     assert forth["difference"] == -back["difference"] < 0
     rows.drop(columns="size").to_csv("test.csv", index=False)
-    with pytest.raises(TermKernelError, match="lacks the column 'size'"):
+    with pytest.raises(TermKernelError, match=r"old model.*lacks the column 'size'"):
         against("new.model test.csv --against table.model")
 
 
@@ -240,6 +240,16 @@ def test_the_page_opens_with_what_the_model_does_under_its_promise(new):
     evaluate(careful, TEST.text, TEST.label, report="p.html")
     assert says(words_on("p.html"), "at most 10%", "'faults'")
     assert says(repr(evaluate(new, TEST.text, TEST.label, against=careful)), "90%", "'faults'")
+
+
+@pytest.mark.slow
+def test_a_promise_that_the_labels_cannot_support_is_no_merit(new):
+    silent = fitted(TRAIN.text, TRAIN.label, accuracy=0.99)
+    found = evaluate(silent, TEST.text, TEST.label, against=new, report="p.html")
+    assert repr(found).startswith("Keep the old model")
+    assert says(words_on("p.html"), "answers none", "all to a person")
+    assert says(words_on("p.html"), "cannot support", "99%")
+    assert evaluate(new, TEST.text, TEST.label, against=silent)["against"]["promised"] is None
 
 
 def test_the_page_names_weak_classes_and_those_with_few_rows(old):

@@ -86,7 +86,7 @@ def with_a_gain(case, rows, gain, draws):
 if __name__ == "__main__":
     for name, case in CASES.items():
         for rows in ROWS:
-            rates = [*false_differences(case, rows, 1000)]
+            rates = [*false_differences(case, rows, 4000)]
             if name in ("strong", "weak"):
-                rates += [*with_a_gain(case, rows, 0.05, 1000)]
+                rates += [*with_a_gain(case, rows, 0.05, 4000)]
             print(name, rows, *(f"{rate:.1%}" for rate in rates), sep=" | ")

@@ -1,7 +1,7 @@
-"""The rows of a test set as a second model reads them, which may be from other columns."""
+"""The rows of a test set as an older model reads them, which may be from other columns."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,19 @@ from termkernel.data.dataset import Dataset, Schema
 from termkernel.data.fields import Content, names_of
 from termkernel.data.frames import read_rows
 from termkernel.data.reading import read_for_model
+from termkernel.errors import TermKernelError
 from termkernel.options import ReadOptions
 
 
+@contextmanager
+def _naming_the_model() -> Iterator[None]:
+    try:
+        yield
+    except TermKernelError as error:
+        raise TermKernelError(f"For the old model: {error}") from None
+
+
+@_naming_the_model()
 def contents_in_files(
     paths: Sequence[Path], options: ReadOptions, dataset: Dataset, schema: Schema
 ) -> list[Content]:
@@ -30,19 +40,20 @@ def contents_in_files(
         by_id = {row.id: Content(row.text, row.fields) for row in files.documents}
         return [by_id.get(name, Content("")) for name in dataset.ids]
 
-    # The columns that the user names are those of the first model, if this one's are there too.
+    # The columns that the user names are those of the new model, if this one's are there too.
     if options.text and schema.text_columns != dataset.schema.text_columns:
         with suppress(MissingColumnError):
             return read(schema.text_columns)
     return read(options.text)
 
 
+@_naming_the_model()
 def contents_in_frame(X: Any, dataset: Dataset, schema: Schema) -> list[Content]:
     """The same for a `dataset` that was made from X."""
     if (known := _without_reading(dataset, schema)) is not None:
         return known
     both = zip(read_rows(X, dataset.schema), read_rows(X, schema), strict=True)
-    return [second for first, second in both if not first.is_empty]
+    return [old for new, old in both if not new.is_empty]
 
 
 def options_for(schema: Schema, other: Schema, options: ReadOptions) -> ReadOptions:

@@ -84,7 +84,7 @@ def score_against(
 
 def _promises(old: Model, names: Sequence[str]) -> dict[str, Any]:
     """`names` are today's for its categories."""
-    if not (rule := old.claims.abstention):
+    if not (rule := old.claims.abstention) or old.claims.why_no_answers:
         return {"promised": None, "promised_recall": {}}
     today = dict(zip(old.categories, names, strict=True))
     recall = {today[name]: share for name, share in rule.promises.recall.items()}

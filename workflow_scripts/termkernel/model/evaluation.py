@@ -67,6 +67,7 @@ def score_dataset(predictor: BatchPredictor, labelled: Dataset) -> Scores:
         **card.figures(confidence.is_answered if confidence and rule else None),
         "promised": rule.promises.accuracy if rule else None,
         "workload": card.workload(is_answered),
+        "why_no_answers": model.claims.why_no_answers,
         "classes": card.classes(),
         "calibration": card.reliability(confidence.of_prediction) if confidence else None,
         "answering": card.answering(confidence.of_prediction if confidence else prediction.scores),

@@ -64,14 +64,19 @@ def opening(found: dict[str, Any]) -> str:
 
 def how_sure(found: dict[str, Any]) -> Iterator[str]:
     """What follows the opening."""
+    if why := found["why_no_answers"]:
+        yield why
+        return
     answered, wrong = (found["workload"][key] for key in ("answered", "wrong"))
     expected = (
         [f"{_range(answered)} answers"] if "answered" in found or answered["value"] < 1 else []
     )
     expected += [f"{_range(wrong)} wrong answers"] if answered["value"] else []
+    texts = _texts(found["rows"], "labelled text")
+    rough = f"only {texts}, so it is rough" if found["rows"] < 100 else texts
     yield (
-        f"This was measured on {_texts(found['rows'], 'labelled text')}. Over many more of this "
-        f"kind, expect {' and '.join(expected)} in 100."
+        f"This was measured on {rough}. Over many more of this kind, expect "
+        f"{' and '.join(expected)} in 100."
     )
     if not found["single_label"]:
         yield "An answer counts as wrong if any of its labels is wrong or missing."
@@ -144,6 +149,8 @@ def advice(found: dict[str, Any]) -> Advice:
 def _headline(against: dict[str, Any], has_gains: bool, has_losses: bool) -> str:
     if not against["changed"]:
         return "There is no reason to switch: the two models do the same with every text here."
+    if (answered := against["answered"]) and answered["old"] and not answered["new"]:
+        return "Keep the old model: the new one answers none of these texts."
     if against["verdict"] == "worse":
         unless = ", unless what speaks for the new one matters more" if has_gains else ""
         return f"Keep the old model{unless}: it is right more often."
@@ -186,7 +193,7 @@ def _accuracy_sentence(against: dict[str, Any]) -> str:
     texts = f"the {_texts(against['rows'])} that neither has seen"
     start = f"On {texts}, the new model is"
     if against["answered"]:
-        start = f"If both had to answer all of {texts}, the new model would be"
+        start = f"If both had to answer {texts}, the new model would be"
     return f"{start} right for {_new_and_old(against, 'in 100')}. {span[against['verdict']]}"
 
 
