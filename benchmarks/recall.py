@@ -42,7 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--methods", nargs="+", default=["AUTO", "LINEAR"])
-    parser.add_argument("--draws", type=int, default=40)
+    parser.add_argument("--draws", type=int, default=120)
     options = parser.parse_args()
     pools = [read(options.folder / name / "train.csv").drop_duplicates("text") for name in CORPORA]
     results = pd.DataFrame(

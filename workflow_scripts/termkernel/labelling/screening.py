@@ -158,7 +158,10 @@ class Screening:
         bound = f"at most {self.most_left:,} of the {self.unread:,} unread rows are {name}"
         if self.found:
             bound += f", so recall is at least {self._least_recall_in_words}"
-        yield f"With {1 - RISK:.0%} confidence, {bound}.{self._assumption}"
+        if self.unread and not self.tested.any():
+            yield f"It takes a labelled batch to say anything of the {self.unread:,} unread rows."
+        else:
+            yield f"With {1 - RISK:.0%} confidence, {bound}.{self._assumption}"
         if self.may_stop:
             yield f"A recall of {TARGET_PERCENT}% is reached: you may stop."
         elif self.found:
