@@ -17,6 +17,9 @@ from termkernel.data.class_file import class_list_from
 from termkernel.data.reading import read_dataset
 from termkernel.data.renaming import OUTDATED, Renaming
 from termkernel.errors import TermKernelWarning
+from termkernel.features.texts import Texts
+from termkernel.methods.definitions import define_method
+from termkernel.model.training import Training, train
 
 SPLIT = "class,was\nbilling,\nrefund,billing\npost,\n"
 PARTS = "billing | refund"
@@ -240,6 +243,17 @@ def test_random_rows_are_not_drawn_from_the_split_class():
     assert set(batch.told_apart) == {PARTS}
 
 
+def test_a_machines_audit_is_drawn_from_all_of_a_broken_sample():
+    rows = tickets(40)
+    classes = {"post": None, "login": None, "billing": None, "refund": {"was": "billing"}}
+    given = {"classes": classes, "method": "LINEAR", "machine_labels": ["post"] * 40}
+    with pytest.warns(TermKernelWarning):
+        batch = termkernel.suggest(
+            rows.text, rows.old.where(rows.index < 30), 0, random=40, **given
+        )
+    assert sorted(batch.index) == list(range(40))
+
+
 def test_an_older_models_predictions_are_renamed(save, tmp_path):
     rows, test = tickets(60), tickets(80, seed=1)
     model = TermKernelClassifier("LINEAR").fit(rows.text, rows.old)
@@ -275,3 +289,37 @@ def test_a_config_renames_in_an_experiment(save):
     classes = {"other": {"was": ["post", "login"]}, "billing": "invoices"}
     settings = load_settings({"corpus": {"path": str(path), "classes": classes}, "methods": ["T"]})
     assert sorted(Experiment(settings, "").design.categories) == ["billing", "other"]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::termkernel.errors.TermKernelWarning")
+def test_no_claim_after_a_split_is_flattered(save):
+    """A random sheet from before the split is partly labelled again, and a new one is drawn."""
+    population = tickets(1000, seed=100)
+    classes = save(SPLIT + "login,\n", "c.csv")
+    method = define_method("LINEAR", settings := load_settings({}))
+
+    def claim_and_truth(rows):
+        dataset = read_dataset(save(rows.to_csv(index=False)), classes=classes)
+        model = train(Training.of(dataset, method, settings, 1), expect=True)
+        guesses = np.take(model.categories, model.decide(Texts.of(population.text)).argmax(axis=1))
+        expected = model.claims.expected
+        return expected and expected["accuracy"], (guesses == population.truth).mean()
+
+    flattered = {"dropped": 0, "fresh": 0}
+    for seed in range(DRAWS := 12):
+        rows = tickets(200, seed)
+        is_fresh = rows.index >= 150
+        is_new = is_fresh | (rows.index < 15)
+        sheet = rows[["text"]].assign(
+            label=rows.truth.where(is_new, rows.old),
+            picked_as="random",
+            picked_in_batch=1 + is_fresh,
+            told_apart=np.where(is_new, PARTS, ""),
+        )
+        assert not claim_and_truth(sheet[~is_fresh])[0]
+        dropped = sheet[is_new | (sheet.label != "billing")].assign(told_apart=PARTS)
+        for name, some in {"dropped": dropped, "fresh": sheet}.items():
+            claim, truth = claim_and_truth(some)
+            flattered[name] += claim["low"] > truth
+    assert flattered["fresh"] <= 1 < DRAWS / 4 < flattered["dropped"]

@@ -11,7 +11,8 @@ from termkernel.data.dataset import Dataset
 from termkernel.errors import warn
 from termkernel.features.sample import Sample
 from termkernel.labelling.active_learning import query, without_duplicates
-from termkernel.labelling.first_rows import covering_rows, find_clusters
+from termkernel.labelling.clusters import Cluster, find_clusters, find_new_subjects
+from termkernel.labelling.first_rows import covering_rows
 from termkernel.labelling.screening import rank_by_relevance
 from termkernel.model.class_review import guesses_of
 from termkernel.model.model import Scorer
@@ -99,13 +100,23 @@ class Pool:
         return [self.training.dataset.label_of(row, model.categories) for row in guesses]
 
     def main_groups(self, shuffled: np.ndarray, dataset: Dataset) -> list[dict[str, Any]]:
-        """Their sizes are scaled from the `shuffled` rows to all."""
+        clusters = find_clusters(self.method, self.sample, self.inner[shuffled])
+        return self._as_groups(clusters, dataset)
+
+    def new_subjects(
+        self, model: Scorer, shuffled: np.ndarray, dataset: Dataset
+    ) -> list[dict[str, Any]]:
+        clusters = find_new_subjects(self.method, self.sample, model, self.inner[shuffled])
+        return self._as_groups(clusters, dataset)
+
+    def _as_groups(self, clusters: list[Cluster], dataset: Dataset) -> list[dict[str, Any]]:
+        """Their sizes are scaled to all the unlabelled rows."""
         return [
             {
-                "size": round(cluster.fraction * len(dataset)),
+                "size": round(cluster.fraction * int((~dataset.is_labelled).sum())),
                 "words": cluster.words,
                 "rows": [dataset.places[row] for row in self.outer[cluster.typical]],
                 "texts": [self.sample.pool.collection[row] for row in cluster.typical],
             }
-            for cluster in find_clusters(self.method, self.sample, self.inner[shuffled])
+            for cluster in clusters
         ]

@@ -144,7 +144,7 @@ class Data:
 
 
 def suggest_sheet(data: Data, wanted: Wanted) -> Sheet:
-    batch, _ = choose_batch(data.dataset, wanted, data.method, data.settings, data.threads)
+    batch = choose_batch(data.dataset, wanted, data.method, data.settings, data.threads)
     if not (wanted.chosen or wanted.random):
         return Sheet(None, batch.summary)
     guesses = list(map(data.label_cell, batch.columns[GUESS]))

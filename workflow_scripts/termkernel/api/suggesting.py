@@ -113,7 +113,8 @@ def suggest(
         After a split its rows come first, as they were picked then, with `label_before_split`.
         `attrs["summary"]` says how the model or the screening stands. With neither labels nor
         `classes`, `attrs["groups"]` lists the main groups of texts, each as a dict of its `size`,
-        its marking `words`, its typical `texts`, and their index as `rows`.
+        its marking `words`, its typical `texts`, and their index as `rows`. Later it is there
+        if the model finds some groups unfamiliar, which may be new subjects.
 
     References
     ----------
@@ -141,12 +142,10 @@ def suggest(
     wanted = Wanted(n, random, audit, None if find is None else str(find))
     if seed is not None:
         settings = settings.model_copy(update={"seed": seed})
-    batch, main_groups = choose_batch(dataset, wanted, method, settings, threads)
+    batch = choose_batch(dataset, wanted, method, settings, threads)
     found = batch.as_frame(given, dataset, of_objects=[GUESS, TWIN, OLD_LABEL])
     if dataset.renaming.splits:
         found[TOLD_APART] = dataset.renaming.told_apart
-    if main_groups is not None:
-        found.attrs["groups"] = main_groups
     return found
 
 
@@ -159,17 +158,17 @@ class Wanted(NamedTuple):
 
 def choose_batch(
     dataset: Dataset, asked: Wanted, method: str | None, settings: Settings, threads: int
-) -> tuple[Listed, list[dict[str, Any]] | None]:
-    """With the main groups of texts, if there are neither labels nor classes."""
+) -> Listed:
+    """First the rows that a split has outdated, and then new ones."""
     if not dataset.is_outdated.any():
         return _new_rows(dataset, asked, method, settings, threads)
     again = _outdated_rows(dataset, settings.seed)[: asked.chosen]
     rest = asked._replace(chosen=asked.chosen - len(again))
     new = Listed([], {GUESS: [], PICKED: [], BATCH: []}, [])
     if rest.chosen or rest.random or not again:
-        new, _ = _new_rows(dataset, rest, method, settings, threads)
+        new = _new_rows(dataset, rest, method, settings, threads)
     again = [row for row in again if row not in new.positions]  # an audit may have drawn some
-    return _after_outdated(dataset, again, new), None
+    return _after_outdated(dataset, again, new)
 
 
 def _outdated_rows(dataset: Dataset, seed: int) -> list[int]:
@@ -200,7 +199,7 @@ def _after_outdated(dataset: Dataset, again: list[int], new: Listed) -> Listed:
 
 def _new_rows(
     dataset: Dataset, asked: Wanted, method: str | None, settings: Settings, threads: int
-) -> tuple[Listed, list[dict[str, Any]] | None]:
+) -> Listed:
     n, random, audit, find = asked
     wanted = None if find is None else _known_class(find, dataset)
     defined = choose_method(dataset, method, settings)
@@ -223,7 +222,7 @@ def _new_rows(
             "Every text has a label already. Add rows with an empty label, or a file of texts."
         )
     if has_machine and not (n or find or takes_stock):
-        return _audit_sample(dataset, drawn, random), None
+        return _audit_sample(dataset, drawn, random)
     others = _candidates(dataset, undrawn, wanted if n else None, settings, threads)
 
     unlabelled = np.r_[drawn[~np.isin(drawn, labelled)], others]
@@ -255,7 +254,7 @@ def _new_rows(
         PICKED: [*how, *["random"] * len(drawn)],
         BATCH: [1 + max(dataset.batches)] * len(batch),
     }
-    attrs = {}
+    attrs: dict[str, Any] = {}
     if wanted:
         screening = Screening.of(dataset, copies, wanted)
         attrs["screening"] = screening.figures()
@@ -270,11 +269,20 @@ def _new_rows(
         summary = list(_standing(defined, pool.sample, model, len(batch), dataset.chosen_labels))
     if takes_stock:
         summary = [*describe_labels(dataset), *summary]
-    main_groups = None
-    if any(dataset.texts) and not (len(labelled) or dataset.class_list or find or has_machine):
-        main_groups = pool.main_groups(np.r_[drawn, others], dataset)
-        summary += _describe_groups(main_groups)
-    return Listed(batch.tolist(), columns, summary, attrs), main_groups
+    has_texts = any(dataset.texts)
+    if has_texts and not (len(labelled) or dataset.class_list or find or has_machine):
+        attrs["groups"] = pool.main_groups(np.r_[drawn, others], dataset)
+        summary += _describe_groups("The main groups of texts", attrs["groups"])
+        summary.append(
+            f"List the classes that you see, and give them as {option('classes')} to get guesses."
+        )
+    # The rows of a split lack labels for a reason that is known.
+    may_be_new = has_texts and not (find or dataset.is_outdated.any())
+    if model and may_be_new and (subjects := pool.new_subjects(model, others, dataset)):
+        attrs["groups"] = subjects
+        summary += _describe_groups("Groups of texts that are unfamiliar to the model", subjects)
+        summary.append("Hardly any such text has a label. If one is a new subject, add a class.")
+    return Listed(batch.tolist(), columns, summary, attrs)
 
 
 def _lacking_for_audit(dataset: Dataset) -> int:
@@ -353,7 +361,8 @@ def _drawn_and_open_rows(
     is_labelled = dataset.is_labelled | dataset.is_outdated
     is_drawn = dataset.is_picked_as("random")
     # Chosen rows hold many of a machine's mistakes, so a sample without them would flatter it.
-    is_audited = ~is_drawn & (audit | (dataset.is_selected & dataset.has_machine_label))
+    bears_no_claim = dataset.is_selected | dataset.is_outdated
+    is_audited = ~is_drawn & (audit | (bears_no_claim & dataset.has_machine_label))
     shuffled = rng.permutation(np.flatnonzero(~is_labelled | is_audited))
     drawn, rest = np.split(shuffled, [count])
     open_rows = without_copies(rest, np.r_[np.flatnonzero(is_labelled), drawn], copies)
@@ -369,14 +378,13 @@ def _twins(
     return [dataset.places[twins[row]] if row in twins else None for row in batch]
 
 
-def _describe_groups(groups: list[dict[str, Any]]) -> Iterator[str]:
+def _describe_groups(title: str, groups: list[dict[str, Any]]) -> Iterator[str]:
     if groups:
-        yield "The main groups of texts, each with its marking words and typical rows:"
+        yield f"{title}, each with its marking words and typical rows:"
     for number, group in enumerate(groups, 1):
         yield f"{number:2}. About {group['size']:,} texts: {', '.join(group['words'])}"
         for text in group["texts"]:
             yield f"      {shortened(tidy(text), LONGEST_EXAMPLE)}"
-    yield f"List the classes that you see, and give them as {option('classes')} to get guesses."
 
 
 def _standing(

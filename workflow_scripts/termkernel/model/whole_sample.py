@@ -69,6 +69,8 @@ def whole_sample(
         return MachineRows(everything.take(some), of_machine[some], own)
 
     unlabelled = unlabelled_of(method)
+    # The rows of a split are all of one class, and would make a true sample look like none.
+    never_labelled = everything.rows[~(used.is_labelled | used.is_outdated)]
     own_groups = None if groups is None else groups[: len(rows)]
     own_families = None if related is None else related[: len(rows)]
     return Sample(
@@ -86,7 +88,7 @@ def whole_sample(
         else None,
         origins=labelled.origins,
         families=own_groups if groups is related else own_families,
-        others=_to_test_against(dataset, unlabelled.take(np.isin(unlabelled.rows, others))),
+        others=_to_test_against(dataset, unlabelled.take(np.isin(unlabelled.rows, never_labelled))),
         unlabelled_count=dataset.parts.count("unlabelled"),
         sketches=sketches[: len(rows)],
         votes=labelled.votes,
@@ -132,7 +134,7 @@ def _to_test_against(dataset: Dataset, learned_from: Texts) -> Texts | None:
     """Some unlabelled rows. Those that a method learns from are read and encoded already."""
     tested = learned_from.take(np.arange(len(learned_from.rows))[:MOST_OTHERS]).contents()
     if not tested:
-        unlabelled = np.flatnonzero(dataset.is_in("unlabelled"))
+        unlabelled = np.flatnonzero(dataset.is_in("unlabelled") & ~dataset.is_outdated)
         shuffled = np.random.default_rng(learned_from.seed).permutation(unlabelled)
         tested = dataset.take(shuffled[:MOST_OTHERS]).contents()
     return learned_from.beside(*zip(*tested, strict=True)) if tested else None
