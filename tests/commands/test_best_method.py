@@ -51,7 +51,7 @@ def test_outdir_alone_gets_a_warning():
 
 def test_a_definition_called_best_comes_first():
     Path("config.yaml").write_text("definitions: {best: {base: TS}}")
-    assert "Training best, as asked." in command(BEST).stdout
+    assert "Trained best, as asked." in command(BEST).stdout
 
 
 def add_a_row():
