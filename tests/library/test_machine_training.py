@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from command_line import attempt, command
 from messages import says
-from termkernel import TermKernelClassifier, TermKernelError, evaluate
+from termkernel import TermKernelClassifier, TermKernelError, estimate, evaluate
 from termkernel.claims.intervals import paired_difference
 from termkernel.model import machine_labels
 
@@ -227,3 +227,11 @@ def test_what_fit_says(tmp_path, monkeypatch):
     said = command("fit t.csv --machine-label machine -o m").stdout
     assert "Expect" not in said
     assert "--random 100" in said
+
+
+def test_estimate_reads_a_machines_earlier_names_as_todays():
+    table = rows(300, 1, peoples=60)
+    classes = pd.DataFrame({"class": ["up", "east", "south"], "was": ["north", "", ""]})
+    model = fitted(table, "LINEAR", classes=classes, calibrate=True)
+    shares = estimate(model, table.text, machine_labels=table.machine)
+    assert shares.counted["up"] == pytest.approx((table.machine == "north").mean())

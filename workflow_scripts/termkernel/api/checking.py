@@ -223,7 +223,8 @@ class _Findings:
             )
         for row in sorted(self.conflicts)[:SHOWN]:
             yield f"  {self.dataset.name_of(row)}: {self._conflict(row)}"
-        if not self.sample.single_label:
+        # A machine's labels may well tell apart the classes that these few rows cannot.
+        if not self.sample.single_label or self.dataset.has_machine_label.any():
             return
         for one, two, confused in label_noise.confusions(labels, self.quality.likelier)[:SHOWN]:
             # Merging the only two classes would leave nothing to tell apart.

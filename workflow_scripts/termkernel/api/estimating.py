@@ -199,7 +199,7 @@ def _answered_texts(model: Model, X: Any, machine_labels: Any) -> Iterator[tuple
     if machine_labels is None:
         yield from zip(repeat(None), _contents(model, X))
         return
-    known = KnownAnswers(model.schema.names, model.single_label)
+    known = KnownAnswers(model.schema.names, model.single_label, model.schema.renaming)
     ended = object()
     answers = _answers(model.schema, machine_labels)
     for answer, text in zip_longest(answers, _contents(model, X), fillvalue=ended):

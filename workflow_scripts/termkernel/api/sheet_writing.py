@@ -166,10 +166,9 @@ def _next_step(corpus: CorpusSettings, sheet: Path) -> str:
     flags = ["--classes", corpus.classes] if isinstance(corpus.classes, str) else []
     for name in corpus.column:
         flags += ["--column", name]
-    if corpus.vectors:
-        flags += ["--vectors", corpus.vectors]
-    if corpus.machine_label:
-        flags += ["--machine-label", corpus.machine_label]
+    for option in ("vectors", "machine_label", "id_column", "group_column"):
+        if value := getattr(corpus, option):
+            flags += [f"--{option.replace('_', '-')}", value]
     if corpus.multi_label:
         flags.append("--multi-label")
     names = shlex.join(map(str, [*corpus.data_paths(test=False), sheet, *flags]))

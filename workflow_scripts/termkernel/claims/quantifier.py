@@ -31,7 +31,7 @@ from termkernel.features.texts import FittedView, Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.svm import primal_machine
 from termkernel.svm.blocks import Block, Matrix, Predictor, Resources
-from termkernel.upgrade.models import KEPT_CROSS_PREDICTORS
+from termkernel.upgrade.format_4 import KEPT_CROSS_PREDICTORS
 
 FOLDS = 10
 RIDGE = 0.3

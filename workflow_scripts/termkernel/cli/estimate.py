@@ -59,7 +59,7 @@ def estimate_file(inputs: Inputs, code: Sequence[Path], wanted: Wanted, threads:
         check_plot(wanted.plot, [inputs.model, *inputs.sources])
     model = load_model(inputs.model, code)
     quantifier = require_quantifier(model)  # before any reading
-    known = KnownAnswers(model.schema.names, model.single_label)
+    known = KnownAnswers(model.schema.names, model.single_label, model.schema.renaming)
     with _opened(inputs, model) as stream:
         rows = stream.rows
         groups = answers = None

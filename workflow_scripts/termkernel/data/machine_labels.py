@@ -13,7 +13,7 @@ from termkernel.data.classes import class_key, class_names
 from termkernel.data.dataset import Dataset
 from termkernel.data.label_checks import ONLY_BLANK, USUAL_MARKS
 from termkernel.data.labels import Labels
-from termkernel.data.renaming import is_outdated
+from termkernel.data.renaming import NO_RENAMING, Renaming, is_outdated
 from termkernel.data.sheets import NO_CLASS
 from termkernel.io import limits
 from termkernel.io.notes import Notes, listed, shortened
@@ -39,10 +39,14 @@ _TRUTH_VALUES = {"true": "1", "false": "0"}
 class KnownAnswers:
     """Reads answers as these classes, and counts the answers that are none."""
 
-    def __init__(self, names: Sequence[str], single_label: bool) -> None:
+    def __init__(
+        self, names: Sequence[str], single_label: bool, renaming: Renaming = NO_RENAMING
+    ) -> None:
         self._single_label = single_label
-        self._exact = {class_key(name): name for name in names}
-        self._loose = {_key(name): name for name in names}
+        meant = {name: renaming.label(name) for name in (*renaming.all_names, *names)}
+        meant = {name: today for name, today in meant.items() if not is_outdated([today])}
+        self._exact = {class_key(name): today for name, today in meant.items()}
+        self._loose = {_key(name): today for name, today in meant.items()}
         for word, number in _TRUTH_VALUES.items() if len(names) == 2 else ():
             if name := self._loose.get(word) or self._loose.get(number):
                 self._loose = {word: name, number: name} | self._loose

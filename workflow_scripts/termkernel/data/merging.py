@@ -129,7 +129,9 @@ def review_sheet(
             "it in, save it and run again"
         )
     known = _classes(earlier)
-    new = [name for key, name in _classes(sheet).items() if key not in known]
+    answers = {x for record in earlier for x in record.document.machine_labels or ()}
+    given = known.keys() | set(map(class_key, answers))
+    new = [name for key, name in _classes(sheet).items() if key not in given]
     if new and (confirmed := _classes(list(filter(_brings_label, later)))):
         new = [name for name in new if class_key(name) not in confirmed]
     if new and not has_class_list:

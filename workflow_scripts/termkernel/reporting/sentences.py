@@ -106,7 +106,8 @@ def _machines_scores(found: dict[str, Any], single_label: bool, tested: str) -> 
     if "lead" not in found:
         yield f"To score {name}, {FEWEST_TEXTS} random rows need both its label and yours."
         return
-    yield f"On {found['rows']:,} of the {tested}, {name} has {scores(found, single_label)}."
+    which = f"the {found['rows']:,} {tested} to which it gives one of the classes"
+    yield f"On {which}, {name} has {scores(found, single_label)}."
     lead = found["lead"]
     verdict = "better" if lead["low"] > 0 else "worse" if lead["high"] < 0 else None
     verdict = f"so the model is {verdict}" if verdict else "which does not tell the two apart"

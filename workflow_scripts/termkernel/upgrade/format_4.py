@@ -244,3 +244,7 @@ def _term_weights(matrix: Matrix) -> np.ndarray:
         return np.ones((1, columns))
     frequencies = np.bincount(matrix.indices, minlength=columns)
     return np.where(frequencies, inverse_frequencies(frequencies, rows), 0)[None]
+
+
+# Training imports this, and so must not be led to the encoders by the other migrations.
+KEPT_CROSS_PREDICTORS: dict[str, Any] = {"rows": RowsPredictor}

@@ -8,7 +8,6 @@ from termkernel.upgrade import format_1, format_2, format_3, format_4
 MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated, format_4.migrated)
 # Parts that only a new fit could replace. They stay as they are, under a `kind` of their own.
 KEPT_LIKENESSES: dict[str, Any] = {"pairs": format_4.PairsOfWords}
-KEPT_CROSS_PREDICTORS: dict[str, Any] = {"rows": format_4.RowsPredictor}
 
 
 def upgraded(model: dict[str, Any], version: int) -> dict[str, Any]:
