@@ -4,16 +4,17 @@ CORES ?= all
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt --editable
 # Without bytecode, each of the tests' hundreds of jobs would compile the library again.
-PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses auto --dist worksteal
+# Each core has a worker already, so more threads would only wait for each other.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 .PHONY: run test test-slow lint schema
 
 run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
 
-# Each core has a worker already, so more threads would only wait for each other.
 test: .venv/tests
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: .venv/tests
 	$(PYTEST) -m slow

@@ -31,7 +31,7 @@ def project(tmp_path):
 @pytest.mark.slow
 def test_a_run_sets_chosen_beside_random_labels_and_goes_on_from_its_last_batch(project):
     said = termkernel(project.folder, "run", "a.csv", "b.csv").stdout
-    assert "Read a.csv + b.csv: 120 labelled" in said
+    assert "Read a.csv + b.csv: 95 training and 25 validation" in said
     assert "EW-active†" in said
     results = project.folder / "results"
     small, large = (
