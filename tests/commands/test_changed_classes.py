@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import termkernel
 from command_line import attempt, command
 from internals import load_settings
+from messages import says
 from termkernel import TermKernelClassifier, TermKernelError
 from termkernel.api.in_memory import Experiment
 from termkernel.data.class_file import class_list_from
@@ -273,7 +274,7 @@ def test_an_older_models_predictions_are_renamed(save, tmp_path):
     said = command(*words, save(test.assign(told_apart=PARTS).to_csv(index=False))).stdout
     assert json.loads(said)["accuracy"] == found["accuracy"]
     refused = attempt(*words, save(test.to_csv(index=False)))
-    assert "a split has left" in str(refused.exception or refused.output)
+    assert says(str(refused.exception or refused.output), "fair test", "split")
 
 
 def test_a_model_remembers_the_earlier_names(tmp_path):
@@ -281,6 +282,21 @@ def test_a_model_remembers_the_earlier_names(tmp_path):
     classes = {"other": {"was": "post|login"}, "billing": None}
     TermKernelClassifier("LINEAR", classes=classes).fit(rows.text, rows.old).save(tmp_path / "m")
     assert termkernel.evaluate(tmp_path / "m", test.text, test.old)["unknown_classes"] == {}
+
+
+@pytest.mark.filterwarnings("ignore::termkernel.errors.TermKernelWarning")
+@pytest.mark.parametrize(
+    ("old", "today"), [("post", "'delivery'"), ("Billing", "'fees', 'refund'")]
+)
+def test_an_earlier_name_in_an_option_is_answered_with_todays(old, today):
+    rows = tickets(30)
+    was = {"delivery": "post", "fees": "billing", "refund": "billing", "lost": "login"}
+    given = {"classes": {name: {"was": was[name]} for name in was}, "method": "LINEAR"}
+    cause = f"'{old}'.* earlier name of {today}"
+    with pytest.raises(TermKernelError, match=cause):
+        TermKernelClassifier(recall={old: 0.9}, **given).fit(rows.text, rows.old)
+    with pytest.raises(TermKernelError, match=cause):
+        termkernel.suggest(rows.text, rows.old.where(rows.index < 9), 12, find=old, **given)
 
 
 def test_a_config_renames_in_an_experiment(save):

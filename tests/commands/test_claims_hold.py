@@ -215,7 +215,7 @@ def pool():
 def test_a_sheets_rows_are_counted_once(pool):
     command("fit pool.csv sheet.csv -o m")
     both = command("estimate m pool.csv sheet.csv")
-    assert "among 600 text(s)" in both.stderr
+    assert "among 600 texts" in both.stderr
     assert both.stdout == command("estimate m pool.csv").stdout
     assert expected()["rows"] == 40
 
@@ -292,7 +292,7 @@ def test_corrections_win_in_any_order():
     command("check export.csv -o suspects.csv")
     fill_in("suspects.csv", rows.label)
     for files in (["suspects.csv", "export.csv"], ["export.csv", "suspects.csv"]):
-        with pytest.warns(UserWarning, match="where `check` doubted"):
+        with pytest.warns(UserWarning, match="after `check`"):
             assert termkernel.read(*files).label.tolist() == rows.label.tolist()
 
 

@@ -87,7 +87,7 @@ def test_predict_keeps_rows_order_and_columns_across_batches(fitted, folder, mon
     assert rows[2]["BODY"] == "'=cmd() wrong\ninvoice"
     margin = TermKernelClassifier.load("m").decision_function(texts[:1]).max()
     assert float(rows[0]["score"]) == pytest.approx(margin, abs=1e-4)
-    assert "1 row(s) have no text" in result.stderr
+    assert "1 row has no text" in result.stderr
 
 
 def test_unsure_rows_are_left_open_with_suggestions(fitted):

@@ -127,5 +127,5 @@ def test_five_rounds_lose_and_move_no_label(tmp_path, monkeypatch):
     analyst.fill_in("007-check.csv")
     analyst.verify()
     assert "Expect accuracy" in command(f"suggest -n 0 {METHOD}").stdout
-    assert says(command("estimate").stderr, "among 300 text")
+    assert says(command("estimate").stderr, "among 300 texts")
     assert Project().model.name == "005.model"

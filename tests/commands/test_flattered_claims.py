@@ -85,7 +85,7 @@ def test_labels_that_check_proposed_do_not_move_the_claims():
         changed.append(len(sheet))
         said = command("fit -o m", *data).stdout
         assert figure_after("Expect accuracy", said) == before
-        assert re.search(r"for a model without the \d+ correction", said)
+        assert re.search(r"leaves out the \d+ correction", said)
     assert min(changed) > 0
     said = command("suggest --random 10 -o audit.csv", *data).stdout
     assert figure_after("Expect accuracy", said) == before

@@ -58,7 +58,7 @@ def test_twice_round_the_loop_through_xlsx(folder):
 
     said = command("fit t.csv one.xlsx two.xlsx -o m").stdout
     assert says(said, "60 labelled", "4 classes", "60 without")
-    assert re.search(r"from 30 held-out.*\nThe 30 row\(s\) that a model chose", said)
+    assert re.search(r"from 30 held-out.*\nThe 30 rows that a model chose", said)
     command("fit t.csv -o first")
     rest = TICKETS[~TICKETS.body.isin([*one.body, *two.body])][24:]
     first, last = (
@@ -76,6 +76,16 @@ def test_twice_round_the_loop_through_xlsx(folder):
     rows = rows_of(command("predict m t.csv one.xlsx"))
     assert (len(rows), sum(bool(row["queue"]) for row in rows)) == (135, 39)
     assert list(rows[0]) == [*TICKETS, *OURS, "from_file", "predicted", "score", "probability"]
+
+
+def test_random_rows_are_not_advised_to_one_who_has_drawn_them():
+    TICKETS.drop(columns="queue").to_csv("none.csv", index=False)
+    command("suggest none.csv -n 8 -o one.xlsx")
+    fill_in("one.xlsx")
+    line = "suggest none.csv one.xlsx --method CNB"
+    assert "--random" in command(f"{line} -n 0").stdout
+    assert "--random" not in command(f"{line} -n 2 --random 20 -o two.csv").stdout
+    assert "--random" not in command(f"{line} two.csv -n 0").stdout
 
 
 def test_a_start_without_labels_claims_nothing_until_there_are_random_rows():
@@ -122,7 +132,7 @@ def test_no_duplicates_are_suggested_and_a_small_pool_is_given_whole():
     loud, longer = TICKETS.body.str.upper(), TICKETS.body + " please"
     copies = pd.DataFrame({"body": [*loud[:30], *longer[:30]]})
     pd.concat([pd.read_csv("t.csv")[:30], copies]).to_csv("copies.csv", index=False)
-    assert "Only 6 row(s) are left" in command("suggest copies.csv -n 20 -o next.csv").stdout
+    assert "Only 6 rows are left" in command("suggest copies.csv -n 20 -o next.csv").stdout
     texts = pd.read_csv("next.csv").body.str.lower().str.removesuffix(" please")
     assert sorted(texts) == sorted(TICKETS.body[24:30].str.lower())
 
@@ -203,7 +213,7 @@ def test_check_finds_flips_and_conflicts_and_its_corrections_count():
     )
     pd.concat([table, twins]).to_csv("bad.csv", index=False)
     said = command("check bad.csv -o suspects.csv").stdout
-    assert says(said, "2 row(s)", "duplicate", "2", "near-duplicate")
+    assert says(said, "2 rows", "duplicate", "2", "near-duplicate")
     sheet = pd.read_csv("suspects.csv")
     assert list(sheet)[:4] == [*TICKETS, "likelier_label"]
     found = sheet[:10].set_index("ticket").loc[TICKETS.ticket[flipped]]
@@ -235,7 +245,7 @@ def test_a_copyright_line_makes_no_training_text_new():
         "test.csv", index=False
     )
     command("fit train.csv --method LINEAR -o m")
-    with pytest.raises(TermKernelError, match="60 that are near-duplicates"):
+    with pytest.raises(TermKernelError, match=r"60 .*near-duplicate"):
         command("evaluate m test.csv")
 
 

@@ -9,6 +9,7 @@ import pytest
 from openpyxl import load_workbook
 
 from command_line import command, rows_of
+from messages import says
 from project import CHECKOUT, read_csv, termkernel
 from termkernel import TermKernelError, compare
 from termkernel.model import training
@@ -26,7 +27,7 @@ def _among_the_examples(tmp_path, monkeypatch):
 def test_from_a_list_to_a_sheet_and_back(tmp_path):
     said = command("fit inbox.csv --classes classes.csv -o m").output
     assert "Trained AUTO-MAX" in said
-    assert "keeps no promise" in said
+    assert "no expected accuracy" in said
     assert "Expect" not in said
     predicted = command("predict m new.csv")
     assert list(rows_of(predicted)[0]) == ["ticket", "body", "predicted", "score"]
@@ -44,9 +45,10 @@ def test_from_a_list_to_a_sheet_and_back(tmp_path):
     assert sheet.label.isna().all()
 
     # An untouched sheet adds no label, and a misspelt one is named.
-    assert "0 labelled" in command("fit inbox.csv s.xlsx --classes classes.csv -o m").output
+    said = command("fit inbox.csv s.xlsx --classes classes.csv -o m").output
+    assert says(said, "90 documents", "without a label")
     sheet.assign(label=["biling", *[None] * 7]).to_csv("s.csv", index=False)
-    with pytest.raises(TermKernelError, match=r"classes.csv lacks the label\(s\) 'biling'"):
+    with pytest.raises(TermKernelError, match=r"classes.csv lacks the label 'biling'"):
         command("fit inbox.csv s.csv --classes classes.csv -o m")
     sheet.assign(label=["Billing", *[None] * 7]).to_csv("s.csv", index=False)
     said = command("fit inbox.csv s.csv --classes classes.csv -o m").output
@@ -76,7 +78,7 @@ def test_a_file_without_labels_points_to_the_list():
 def test_real_encoders_point_out_an_idle_class_and_synonyms(save):
     save("\n".join([*CLASSES, "astronomy", "shipping"]), "six.txt")
     said = command("fit inbox.csv --classes six.txt -o m").output
-    assert "'astronomy'" in next(line for line in said.splitlines() if "attract no text" in line)
+    assert "'astronomy'" in next(line for line in said.splitlines() if "hardly any text" in line)
     assert "by their names: 'delivery' and 'shipping'." in said
     assert "Warning" not in command("fit inbox.csv --classes classes.csv -o m").output
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from command_line import attempt, command, rows_of
 from messages import says
 from own_run import run
 from termkernel import Project, TermKernelError
+from termkernel.cli.project import find_inputs
 from termkernel.config.load import gather_settings
 from termkernel.config.project import config_text
 from termkernel.io.numbered import next_file, sheets_in
@@ -118,7 +120,7 @@ def test_the_result_comes_first_and_one_line_says_what_was_read(started):
     assert says(read, "t.csv + 3 sheets", "43 labelled", "47 without")
     assert says(warning, "Warning", "more.ods", "not read")
     detailed = plain(f"fit {QUICK} --verbose").stdout.splitlines()
-    assert says(read, f"{len(detailed) - len(lines)} note")
+    assert says(read, f"{len(detailed) - len(lines)} notes")
     assert says("\n".join(detailed), "003-suggest.csv", "labels that fill")
     assert detailed[-1] == warning
 
@@ -150,10 +152,10 @@ def test_two_copies_of_a_sheet_that_disagree_get_a_warning(started):
 
 def test_a_new_class_is_doubted_until_a_later_sheet_gives_it_too(started):
     add_sheet("sheets/001-suggest.csv", [50, 51], labels=["d", "slip"])
-    with pytest.warns(UserWarning, match=r"new class\(es\) 'd', 'slip',"):
+    with pytest.warns(UserWarning, match=r"new classes 'd', 'slip',"):
         Project().read()
     add_sheet("sheets/002-suggest.csv", [52], batch=2, labels=["D"])
-    with pytest.warns(UserWarning, match=r"new class\(es\) 'slip',"):
+    with pytest.warns(UserWarning, match=r"new class 'slip',"):
         Project().read()
 
 
@@ -162,7 +164,7 @@ def test_no_rows_say_where_the_work_stands(started):
     said = plain(f"suggest -n 0 {QUICK}").stdout
     assert says(said.splitlines()[0], "44 of 90", "40 from your own", "4 on random")
     assert all(says(said, f"{name} ({size})") for name, size in TRUTH[:44].value_counts().items())
-    assert says(said, "blank", "2 row", "batch 1")
+    assert says(said, "blank", "2 rows", "batch 1")
     assert len(Project().sheets) == 1
 
     found = termkernel.suggest(ROWS.mail, ROWS.team, n=0, method="LINEAR")
@@ -215,7 +217,7 @@ def test_the_newest_model_is_used_on_the_projects_rows(started):
     done = command("evaluate --json")
     assert (json.loads(done.stdout)["rows"], json.loads(done.stdout)["trained_on"]) == (35, 40)
     assert says(done.stderr, "Read models/001.model", "75 labelled")
-    assert says(command("estimate").stderr, "among 90 text")
+    assert says(command("estimate").stderr, "among 90 texts")
     assert [int(row["id"]) for row in rows_of(command("predict"))] == ROWS.id.tolist()
 
     command(f"fit {QUICK}")
@@ -227,6 +229,21 @@ def test_the_newest_model_is_used_on_the_projects_rows(started):
     assert f"Predicted: {ROWS.team[80]}" in command("explain", TEXTS[80]).stdout
     with pytest.raises(TermKernelError, match=r"003\.model"):
         command("predict models/003.model t.csv")
+
+
+def test_an_empty_pipe_does_not_stand_for_the_projects_rows(started, monkeypatch):
+    def sources_with(standard_input):
+        with standard_input:
+            monkeypatch.setattr(sys, "stdin", standard_input)
+            return find_inputs(["m.model"], {}).sources
+
+    reader, writer = os.pipe()
+    os.close(writer)
+    Path("empty.csv").touch()
+    for empty in (os.fdopen(reader), Path("empty.csv").open()):  # noqa: SIM115
+        with pytest.raises(TermKernelError, match=r"standard input is empty"):
+            sources_with(empty)
+    assert [path.name for path in sources_with(Path(os.devnull).open())] == ["t.csv"]  # noqa: SIM115
 
 
 def test_a_project_from_python_may_lie_elsewhere(folder, monkeypatch):

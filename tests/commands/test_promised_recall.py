@@ -136,9 +136,9 @@ def test_a_rare_class_counts_beyond_the_calibration_rows(monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("0.98", "CLASS=SHARE"),
-        ("fraud", "CLASS=SHARE"),
-        ("fraud=most", "'most' is not a share"),
+        ("0.98", "CLASS=RECALL"),
+        ("fraud", "CLASS=RECALL"),
+        ("fraud=most", "'most' is not a number"),
         ("fraud=98", "between 0 and 1"),
         ("fraud=nan", "between 0 and 1"),
         ("fraud=0.9 --recall Fraud=0.8", "twice"),

@@ -175,10 +175,10 @@ def test_a_model_that_was_fitted_on_texts_it_cannot_read_still_answers():
 
 
 def test_the_list_is_blamed_only_where_it_is_the_cause():
-    blame = "attract no text"
+    blame = "hardly any text resembles"
     assert blame not in fit_without_labels([*IN_ENGLISH, *["Thank you, that is all."] * 300])
     more = [*IN_ENGLISH, *(f"Hello. {text}" for text in IN_ENGLISH)]
-    assert f"'volcanoes' {blame}" in " ".join(
+    assert f"{blame} the class 'volcanoes'" in " ".join(
         fit_without_labels(more, [*NAMES, "volcanoes"]).split()
     )
     pd.Series(list(NAMES), name="class").to_csv("classes.csv", index=False)

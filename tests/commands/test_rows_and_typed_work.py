@@ -56,7 +56,7 @@ def test_files_that_share_ids_or_texts_are_predicted_and_counted_whole(save, fla
     data = f"m a/export.csv b/export.csv {flags}"
     rows = rows_of(command(f"predict {data}"))
     assert [row["from_file"] for row in rows] == ["a/export.csv"] * 2 + ["b/export.csv"] * 2
-    assert "The shares among 4 text(s)" in command(f"estimate {data}").stderr
+    assert "The shares among 4 texts" in command(f"estimate {data}").stderr
 
 
 def test_a_fault_in_a_later_file_shows_before_any_output(save):
@@ -161,7 +161,7 @@ def test_codes_stay_text_in_a_sheet_and_each_new_class_is_named(save):
     for cell, typed in zip(cells, [1, 2, 3, 4, "biling", "??", "01"], strict=True):
         cell.value = typed
     book.save("next.xlsx")
-    named = "Warning: next.xlsx: this sheet brings the new class(es) '1', '2', '3', '4', '??', 'bil"
+    named = "Warning: next.xlsx: this sheet brings the new classes '1', '2', '3', '4', '??', 'bil"
     assert named in command("fit codes.csv next.xlsx --method T -o n").stdout
     assert named in command("check codes.csv next.xlsx --method T -o again.csv").stdout
 

@@ -88,7 +88,7 @@ def test_versions_of_one_abstract_are_marked_as_twins(save):
     abstract += " months that this study covers"
     versions = [abstract, f"{abstract}. (c) 2020 Publisher", f"T12. {abstract}"]
     save(as_csv([["title", "label"], *TICKETS, *([text, ""] for text in [*versions, "Moss"])]))
-    assert "2 row(s) are nearly" in command("suggest t.csv --find billing -n 4 -o a.csv").stdout
+    assert "2 rows are nearly" in command("suggest t.csv --find billing -n 4 -o a.csv").stdout
     sheet = pd.read_csv("a.csv").query("title != 'Moss'")
     assert sheet.twin_of.fillna("").tolist() == ["", *[sheet.from_row.iloc[0]] * 2]
 

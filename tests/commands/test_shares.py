@@ -138,7 +138,7 @@ def test_labelled_rows_in_another_file_count_once_it_is_named():
     alone = command("estimate m rest.xlsx --by month --json")
     unknown = {"share": None, "low": 0, "high": 1, "assumption": None}
     assert json.loads(alone.stdout)["week 9"]["hit"] == unknown
-    assert says(alone.stderr, "labelled rows", "elsewhere")
+    assert says(alone.stderr, "labelled rows", "another file")
     both, whole = (
         pd.json_normalize(json.loads(command(f"estimate m {data} --by month --json").stdout))
         for data in ("labelled.csv rest.xlsx", "all.csv")

@@ -45,7 +45,7 @@ def test_emoticons():
 
 def test_equal_texts_with_different_labels():
     said = fit("late parcel,a", "wrong bill,b", "Late  parcel,b")
-    assert says(said, "1 text(s)", "different labels", "2 and 4")
+    assert says(said, "1 text", "different labels", "2 and 4")
 
 
 def test_a_model_keeps_its_stems_under_another_stemmer(monkeypatch):

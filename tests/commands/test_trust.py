@@ -172,7 +172,7 @@ def test_evaluate_reports_unknown_classes_and_training_rows():
     found = json.loads(done.stdout)
     assert (found["unknown_classes"], found["trained_on"]) == ({"legal": 2, "<b>": 1}, 5)
     assert (found["accuracy"]["value"], found["unseen_accuracy"]["value"]) == (0, 0)
-    assert "lacks the class(es) 'legal', '<b>'" in done.stderr
+    assert "lacks the classes 'legal', '<b>'" in done.stderr
     assert found["rows"] == 3
 
 

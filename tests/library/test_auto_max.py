@@ -214,11 +214,11 @@ def test_the_flag_names_encoders_for_each_command(tmp_path, monkeypatch):
     assert "Trained AUTO-MAX" in said
     assert "meaning by a (" in said
     assert "meaning by b (" in said
-    assert f"does not hold {tmp_path / 'a'} and {tmp_path / 'b'}." in said
+    assert f"not hold the encoders {tmp_path / 'a'} and {tmp_path / 'b'}." in said
     assert hub.COPIES not in said  # that advice comes once, with a download
     assert "by b (" in command("fit --method AUTO-EMBED --encoder a --encoder b -o m", FILE).stdout
     for line in ("fit", "suggest", "check"):
-        with pytest.raises(TermKernelError, match=r"AUTO.* no view.* --encoder"):
+        with pytest.raises(TermKernelError, match=r"AUTO.* not use --encoder"):
             command(f"{line} --method AUTO --encoder a -o out.csv", FILE)
     (tmp_path / "b" / "modules.json").unlink()
     with pytest.raises(TermKernelError, match="The encoder b must hold"):

@@ -1,6 +1,7 @@
 """The learner with class names and no labels, or few, on texts whose topics are known."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -102,7 +103,7 @@ def test_no_labels_no_claims(stand_ins, tmp_path):
         assert fitted.expected_ is None
         assert not hasattr(fitted, "predict_proba")
         for claim in (fitted.answer, lambda texts, fitted=fitted: estimate(fitted, texts)):
-            with pytest.raises(TermKernelError, match="take 10 random labels"):
+            with pytest.raises(TermKernelError, match="at least 10 random labels"):
                 claim(texts)
     with pytest.raises(TermKernelError, match=r"95%.* at least 45"):
         model(accuracy=0.95).fit(texts)
@@ -173,8 +174,20 @@ def test_several_labels_to_a_text():
 def test_labels_take_the_lists_spelling_and_one_that_it_lacks_is_named():
     texts = ["wheat barley", "crude barrel", "bank loan"]
     assert model().fit(texts, ["Wheat", None, None]).classes_.tolist() == sorted(TOPICS)
-    with pytest.raises(TermKernelError, match=r"lacks the label\(s\) 'whaet'.*mean 'wheat'"):
+    with pytest.raises(TermKernelError, match=r"lacks the label 'whaet'.*mean 'wheat'"):
         model().fit(texts, ["whaet", None, None])
+
+
+@pytest.mark.parametrize(("entry", "is_doubted"), [(None, True), ({"was": "money"}, False)])
+def test_the_part_of_a_split_is_to_be_labelled_and_not_dropped(entry, is_doubted):
+    texts, labels = texts_on([20, 20, 20])
+    some = [label if row % 4 == 0 else None for row, label in enumerate(labels)]
+    classes = dict.fromkeys(TOPICS) | {"pension": entry}
+    with pytest.warns(UserWarning, match="'pension'") as caught:
+        model().set_params(classes=classes).fit(texts, some)
+    said = " ".join(str(each.message) for each in caught)
+    assert bool(re.search(r"resembles.* 'pension'.* off the list", said)) == is_doubted
+    assert bool(re.search(r"split.* 'pension'\. Label", said)) != is_doubted
 
 
 def test_a_method_that_reads_no_names_says_so():

@@ -138,8 +138,8 @@ def test_a_run_warns_of_near_duplicates_and_parted_groups():
 
     assert warnings(DOCUMENTS[80:]) == ""
     copies = [document._replace(text=document.text + NOTICE) for document in DOCUMENTS[:40]]
-    assert "of 40 test document(s) are near-duplicates" in warnings(copies)
-    assert "1 test document(s) share a group" in warnings([DOCUMENTS[80]._replace(group="ann")])
+    assert "of 40 test documents are near-duplicates" in warnings(copies)
+    assert "1 test document is in the same group" in warnings([DOCUMENTS[80]._replace(group="ann")])
 
 
 @given(st.integers(0, 99), st.sampled_from(["folds", "validation"]))

@@ -145,8 +145,8 @@ def test_what_could_mislead_is_counted():
     warnings = "\n".join(describe_design(corpus, design_of(corpus))["warnings"])
     assert "for want of test documents: 'c'." in warnings
     assert "learned or scored well: 'c'." in warnings
-    assert "1 test label(s) never occur in training" in warnings
-    assert "1 test document(s) repeat a training text" in warnings
+    assert "1 test label never occurs in training" in warnings
+    assert "1 test document repeats a training text" in warnings
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_only_whole_batches_that_are_ranked_or_random_speak_for_stopping():
         assert not screening(start, others, rest).may_stop
     skipping = screening(start, batch(800, 0, 2), unread(1, 2, "likely"), rest)
     assert not skipping.may_stop
-    assert says(" ".join(skipping.describe(False)), "1 row(s)", "no label")
+    assert says(" ".join(skipping.describe(False)), "1 row", "no label")
     assert not screening(start, batch(800, 0, 2), batch(20, 9, 3, "unsure"), rest).may_stop
 
 

@@ -76,7 +76,7 @@ def test_a_weekday_is_learned_from_a_date():
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        (NEW.drop(columns="price"), r"lacks the column\(s\) 'price'"),
+        (NEW.drop(columns="price"), "lacks the column 'price'"),
         (NEW.assign(price=NEW.shop), "row 0: the column 'price' holds '.*', which is no number"),
         (NEW.assign(shop=NEW.price), "the column 'shop' .* was a category before"),
         (NEW.assign(subject=[[1, 2]] * len(NEW)), "the column 'subject' .* was a text before"),

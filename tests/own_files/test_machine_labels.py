@@ -125,7 +125,7 @@ def test_the_classes_that_a_hundred_labels_miss_are_learned(classes, seed):
     dataset = of(truth[:100], [*truth, "a slip", *["Sorry"] * 170, *["N/A"] * 9])
     assert dataset.schema.classes == sorted(set(truth))
     missed = set(truth) - set(truth[:100])
-    assert says(dataset.description.notes[0], f"{len(missed)} class(es)", min(missed))
+    assert says(dataset.description.notes[0], str(len(missed)), min(missed))
 
 
 def test_without_peoples_labels_what_recurs_is_a_class():

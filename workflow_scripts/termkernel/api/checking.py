@@ -19,6 +19,7 @@ from termkernel.data.from_python import Given, dataset_of, read_options
 from termkernel.data.sheets import DOUBTED, LIKELIER, PICKED, SIMILAR, WHY_LISTED, label_text
 from termkernel.errors import TermKernelError
 from termkernel.features.sample import Sample
+from termkernel.io.notes import counted
 from termkernel.labelling import label_noise
 from termkernel.labelling.label_noise import Conflict, LabelQuality
 from termkernel.labelling.machine_errors import doubted_rows
@@ -143,7 +144,7 @@ def _machines_mistakes(
     model = fit_model(method, sample, pool.training.resources._replace(verbose=True))
     rows, likelier = doubted_rows(model, sample.machine)
     summary = (
-        f"The other rows speak against the machine's label in {len(rows):,} of the "
+        f"The other rows speak against the machine's label in {_some(len(rows))} of the "
         f"{len(sample.machine.labels):,} rows that have no label of yours."
     )
     # Random rows must stay blind, and it is for `suggest` to offer those of a split.
@@ -182,6 +183,10 @@ def _peoples_mistakes(
     )
 
 
+def _some(count: int) -> str:
+    return f"{count:,}" if count else "none"
+
+
 @dataclass(frozen=True)
 class _Findings:
     dataset: Dataset
@@ -214,13 +219,16 @@ class _Findings:
         labels, categories = self.sample.labels, self.sample.categories
         yield from agreement_lines(coder_agreement(self.sample.votes))
         doubted = sum(map(self._is_doubted, range(len(labels))))
-        yield f"The other rows speak for another label in {doubted:,} of {len(labels):,} rows."
+        yield f"The other rows speak for another label in {_some(doubted)} of {len(labels):,} rows."
         if self.conflicts:
             exact = sum(conflict.is_exact for conflict in self.conflicts.values())
-            yield (
-                f"Conflicting labels: {exact:,} row(s) have a duplicate with another label, and "
-                f"{len(self.conflicts) - exact:,} a near-duplicate."
+            kinds = {"duplicate": exact, "near-duplicate": len(self.conflicts) - exact}
+            found = (
+                f"{counted(rows, 'row has', 'rows have')} a {kind}"
+                for kind, rows in kinds.items()
+                if rows
             )
+            yield f"Conflicting labels: {' and '.join(found)} with another label."
         for row in sorted(self.conflicts)[:SHOWN]:
             yield f"  {self.dataset.name_of(row)}: {self._conflict(row)}"
         # A machine's labels may well tell apart the classes that these few rows cannot.
@@ -251,7 +259,8 @@ class _Findings:
         if (self.sample.labels[row] & is_lone_class).any():
             yield "no other row has its class"
         if self._is_doubted(row):
-            yield f"the other rows give its label {self.quality.self_confidence[row]:.1%}"
+            probability = self.quality.self_confidence[row]
+            yield f"the other rows give its label a probability of {probability:.1%}"
 
     def _conflict(self, row: int) -> str:
         twin, is_exact = self.conflicts[row]

@@ -22,7 +22,7 @@ from termkernel.data.frames import read_rows
 from termkernel.data.machine_labels import KnownAnswers
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.edits import keeping_edits, kept_warnings, was_written_by_us
-from termkernel.io.notes import Notes, listed, shortened
+from termkernel.io.notes import Notes, inflected, listed, shortened, the_named
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.io.table import tidy
 from termkernel.model.model import Model
@@ -310,7 +310,7 @@ def warnings_on_machine(found: Quantification, order: Sequence[Hashable]) -> Ite
     if not any(each.counted.rows for each in found.strata.values()):
         yield "no text has a machine's label that is one of the model's classes."
     if unused := [name for name in order if found.strata[name].machine_obstacle]:
-        where = "" if unused == [None] else f" in the group(s) {listed(unused, SHOWN)}"
+        where = "" if unused == [None] else f" in {the_named('group', unused, SHOWN)}"
         why = found.strata[unused[0]].machine_obstacle
         first = f"in {listed(unused[:1])}, " if unused[1:] else ""
         yield f"the shares{where} do not use the machine's labels: {first}{why}."
@@ -326,14 +326,14 @@ def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iter
     strata = {name: found.strata[name] for name in order}
     if unlike := {name: each.obstacle for name, each in strata.items() if each.obstacle}:
         yield (
-            f"the shares of the group(s) {listed(unlike, SHOWN)} cannot be told. The labelled rows "
-            "are no random sample of them, and another mix of classes cannot account for that: "
-            f"{next(iter(unlike.values()))}."
+            f"the shares in {the_named('group', unlike, SHOWN)} cannot be told. The labelled rows "
+            "are no random sample of those texts. Nor can the model correct for another mix of "
+            f"classes: {next(iter(unlike.values()))}."
         )
     if unknown := [name for name, each in strata.items() if not (each.assumption or each.obstacle)]:
         yield (
-            f"the group(s) {listed(unknown, SHOWN)} have no random labelled row among these "
-            "texts, so their shares cannot be told. If the model's labelled rows are elsewhere, "
+            f"there is no random labelled row in {the_named('group', unknown, SHOWN)}, so the "
+            "shares there cannot be told. If the model's labelled rows are in another file, "
             "give them too, with their groups. If the groups differ only in their mix of classes, "
             f"set {option('label_shift', True)}."
         )
@@ -343,9 +343,9 @@ def warnings_on_groups(found: Quantification, order: Sequence[Hashable]) -> Iter
         if each.assumption == RANDOM_SAMPLE and 0 < each.labelled < FEWEST_FOR_WEIGHT
     ]:
         yield (
-            f"the group(s) {listed(few, SHOWN)} have fewer than {FEWEST_FOR_WEIGHT} random "
-            "labelled rows, too few to measure the model's errors. Their shares rest on those "
-            "labels alone."
+            f"{the_named('group', few, SHOWN)} {inflected(len(few), 'has', 'have')} fewer than "
+            f"{FEWEST_FOR_WEIGHT} random labelled rows, too few to measure the model's errors. "
+            "The shares there rest on those labels alone."
         )
     lacking = [
         f"{each.lacking:,} in {shortened(str(name))!r}"

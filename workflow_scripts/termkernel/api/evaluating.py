@@ -18,6 +18,7 @@ from termkernel.data.from_python import Given, as_test_set
 from termkernel.data.other_columns import contents_in_frame
 from termkernel.errors import TermKernelError, warn
 from termkernel.io.edits import keeping_edits, kept_warnings
+from termkernel.io.notes import counted
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.model.comparison import Change, OldModel, check_comparable, score_against
 from termkernel.model.evaluation import score_dataset
@@ -146,7 +147,8 @@ class Evaluation:
 
     def __repr__(self) -> str:
         found = self._found
-        lines = [opening(found), f"{found['rows']:,} labelled rows; 95% intervals.", *self.findings]
+        basis = f"Scored on {counted(found['rows'], 'labelled row')}, with 95% intervals."
+        lines = [opening(found), basis, *self.findings]
         if "against" in found:
             headline, reasons = advice(found)
             lines = [headline, *reasons, "", *lines]

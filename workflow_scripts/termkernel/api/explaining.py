@@ -89,7 +89,8 @@ def _strongest_words(model: Model, classes: list[Any], top: int) -> pd.DataFrame
         and (model.schema.text_columns or not model.schema.fields)
     ):
         found.attrs["summary"].append(
-            f"No word is listed: the model can name only those of {TEXTS_FOR_COMMON} or more texts."
+            f"No word is listed: the model names only words found in {TEXTS_FOR_COMMON} or more "
+            "texts."
         )
     return found
 

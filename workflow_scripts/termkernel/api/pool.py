@@ -10,6 +10,7 @@ from termkernel.config.schema import Settings
 from termkernel.data.dataset import Dataset
 from termkernel.errors import warn
 from termkernel.features.sample import Sample
+from termkernel.io.notes import counted
 from termkernel.labelling.active_learning import query, without_duplicates
 from termkernel.labelling.clusters import Cluster, find_clusters, find_new_subjects
 from termkernel.labelling.first_rows import covering_rows
@@ -65,7 +66,10 @@ class Pool:
         if not (model and knows_them and len(wanted)):
             return candidates[:0]
         if count < len(wanted):
-            warn(f"{len(wanted):,} classes have no label yet. Ask for as many rows to cover them.")
+            warn(
+                f"{counted(len(wanted), 'class has', 'classes have')} no label yet, and this batch "
+                "is too small to offer a row for each."
+            )
         taken = np.r_[sample.texts.rows, self.inner[drawn]]
         distinct = without_duplicates(self.inner[candidates], taken, sample.pool.identities(), ())
         margins = model.decide(sample.pool.take(distinct))

@@ -27,6 +27,7 @@ from termkernel.data.sheets import (
 from termkernel.errors import TermKernelError, suggest, warn
 from termkernel.features.frames import frame_of
 from termkernel.io.handing_back import distinct_names
+from termkernel.io.notes import counted
 from termkernel.io.table import folded
 from termkernel.options import READING_OPTIONS, ReadOptions, called_through
 
@@ -96,8 +97,9 @@ def read_frame(paths: Sequence[Path], options: ReadOptions) -> pd.DataFrame:
         warn(warning)
     if corrected := dataset.corrections:
         warn(  # no function can tell from X and y
-            f"{corrected:,} label(s) were changed where `check` doubted them. Give the column "
-            f"{BEFORE_CHECK} to `fit`, `suggest` and `evaluate`, or their scores are flattered."
+            f"{counted(corrected, 'label was', 'labels were')} corrected after `check`. Give the "
+            f"column {BEFORE_CHECK} to `fit`, `suggest` and `evaluate`, or their scores will be "
+            "too high."
         )
     frame = _as_frame(dataset, files, options)
     if fields := dataset.description.fields:

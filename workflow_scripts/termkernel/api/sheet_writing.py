@@ -39,7 +39,7 @@ from termkernel.data.sheets import (
 from termkernel.errors import warn
 from termkernel.io.edits import is_untouched, kept_warnings
 from termkernel.io.handing_back import check_suffix
-from termkernel.io.notes import shortened
+from termkernel.io.notes import counted, inflected, shortened
 from termkernel.io.numbered import TABLE_SUFFIXES, check_folder, next_file
 from termkernel.io.ris import HOW_TO_LABEL
 from termkernel.io.saving import check_replaceable, check_writable
@@ -155,7 +155,8 @@ def suggest_sheet(data: Data, wanted: Wanted) -> Sheet:
         "outdated" if old else x for x, old in zip(batch.columns[PICKED], old_labels, strict=False)
     )
     kinds = listed(f"{rows:,} {kind}" for kind, rows in Counter(picks).items())
-    wrote = f"Wrote {kinds} row(s) to {path}. Fill in the labels, and then "
+    noun = inflected(len(batch.positions), "row")
+    wrote = f"Wrote {kinds} {noun} to {path}. Fill in the labels, and then "
     return Sheet(path, [wrote + _next_step(data.settings.corpus, path), *notes, *batch.summary])
 
 
@@ -212,6 +213,8 @@ def check_sheet(data: Data, count: int | None) -> Sheet:
     shown = list(map(data.label_cell, labels))
     path, notes = data.write_sheet("check", found.positions, added, shown)
     assert path
+    if not found.positions:
+        return Sheet(path, [f"No label is doubtful, so {path} has no rows.", *found.summary])
     order = "the most doubtful first"
     if any(map(is_disputed, doubted.votes)):
         order = "first the coders' ties, with a blank label, and their other disputes"
@@ -221,7 +224,7 @@ def check_sheet(data: Data, count: int | None) -> Sheet:
     if corpus.sheet_path:
         then = "" if _is_read(corpus, path) else f", and move it to {corpus.sheet_path}/"
     wrote = (
-        f"Wrote {len(doubted):,} row(s) to {path}, {order}; further down, "
-        f"most are the model's own mistakes. Correct the labels there{then}."
+        f"Wrote {counted(len(doubted), 'row')} to {path}, {order}. Further down, it is mostly "
+        f"the model that is wrong, not the label. Correct the labels in that file{then}."
     )
     return Sheet(path, [wrote, *notes, *found.summary])

@@ -20,7 +20,7 @@ from termkernel.data.renaming import OUTDATED
 from termkernel.data.sheets import BATCH, GUESS, OLD_LABEL, PICKED, TOLD_APART, TWIN, label_text
 from termkernel.errors import TermKernelError, warn
 from termkernel.features.sample import Sample
-from termkernel.io.notes import shortened
+from termkernel.io.notes import counted, inflected, shortened
 from termkernel.io.references import joined_by_doi
 from termkernel.io.table import cell_text, tidy
 from termkernel.labelling.active_learning import (
@@ -184,13 +184,17 @@ def _after_outdated(dataset: Dataset, again: list[int], new: Listed) -> Listed:
     columns[BATCH] = [dataset.batches[row] for row in again]
     waiting = dataset.is_outdated.copy()
     waiting[[*again, *new.positions]] = False
-    summary = f"{waiting.sum():,} row(s) still have a label from before a split."
+    summary = []
     if again:
-        summary = (
-            f"The first {len(again):,} row(s) have a label from before a split. Label each again, "
-            f"with all its classes. After them, {waiting.sum():,} such row(s) are left."
+        first = inflected(len(again), "row has", f"{len(again):,} rows have")
+        summary.append(
+            f"The first {first} a label from before a split. Label each again, with all its "
+            "classes."
         )
-    batch = Listed(again, columns, [summary]).followed_by(new)
+    if left := waiting.sum():
+        rows = counted(left, "more row" if again else "row")
+        summary.append(f"A label from before a split is still on {rows}.")
+    batch = Listed(again, columns, summary).followed_by(new)
     if again:
         old = ([name.removesuffix(OUTDATED) for name in dataset.old_labels[row]] for row in again)
         batch.columns[OLD_LABEL] = [*map(label_text, old), *[None] * len(new.positions)]
@@ -262,11 +266,15 @@ def _new_rows(
         twins = _twins(dataset, labelled, batch, others)
         if count := sum(twin is not None for twin in twins):
             columns[TWIN] = twins
-            summary.append(
-                f"{count:,} row(s) are nearly the same as another, which `{TWIN}` names."
-            )
+            rows = counted(count, "row is", "rows are")
+            summary.append(f"{rows} nearly the same as another, which `{TWIN}` names.")
     else:
-        summary = list(_standing(defined, pool.sample, model, len(batch), dataset.chosen_labels))
+        is_drawn = dataset.is_picked_as("random") & ~dataset.is_labelled
+        has_random_rows = bool(random or is_drawn.any())  # that only wait for their labels
+        summary = ["There is no model until two classes have labels."]
+        if model:
+            summary = list(expectations(model, dataset.chosen_labels, not has_random_rows))
+            summary += _forecast(defined, pool.sample, model, len(batch))
     if takes_stock:
         summary = [*describe_labels(dataset), *summary]
     has_texts = any(dataset.texts)
@@ -299,7 +307,7 @@ def _audit_sample(dataset: Dataset, drawn: np.ndarray, asked: int) -> Listed:
     ]
     if (lacking := _lacking_for_audit(dataset) - len(drawn)) > 0 and len(drawn) == asked:
         summary.append(
-            f"After them, {lacking:,} more are needed for an accuracy within ±10 points."
+            f"After them, it takes {lacking:,} more to measure its accuracy to within 10 points."
         )
     columns = {name: [value] * len(drawn) for name, value in values.items()}
     return Listed(drawn.tolist(), columns, summary)
@@ -307,10 +315,8 @@ def _audit_sample(dataset: Dataset, drawn: np.ndarray, asked: int) -> Listed:
 
 def _warn_if_short(found: int, asked: int) -> None:
     if found < asked:
-        warn(
-            f"Only {found:,} row(s) are left of the {asked:,} that were asked for. "
-            "A duplicate is never chosen."
-        )
+        left = f"Only {counted(found, 'row is', 'rows are')}" if found else "No new row is"
+        warn(f"{left} left, and you asked for {asked:,}. A duplicate is never chosen.")
 
 
 def check_batch_size(n: int, random: int) -> None:
@@ -336,6 +342,7 @@ def _candidates(
 def _known_class(name: str, dataset: Dataset) -> str | None:
     """Without a list of classes, there is nothing to rank by until a first one is found."""
     if dataset.class_list:
+        dataset.renaming.check_is_not_former(name, "find")
         return dataset.class_list.spellings([name])[name]
     labels = dataset.schema.names if dataset.has_machine_label.any() else dataset.class_sizes()
     classes = {class_key(label): label for label in labels}
@@ -380,25 +387,17 @@ def _twins(
 
 def _describe_groups(title: str, groups: list[dict[str, Any]]) -> Iterator[str]:
     if groups:
-        yield f"{title}, each with its marking words and typical rows:"
+        yield f"{title}, each with its typical words and rows:"
     for number, group in enumerate(groups, 1):
         yield f"{number:2}. About {group['size']:,} texts: {', '.join(group['words'])}"
         for text in group["texts"]:
             yield f"      {shortened(tidy(text), LONGEST_EXAMPLE)}"
 
 
-def _standing(
-    method: Method, sample: Sample, model: Model | None, count: int, chosen: int
-) -> Iterator[str]:
-    if not model:
-        yield "There is no model until two classes have labels."
+def _forecast(method: Method, sample: Sample, model: Model, count: int) -> Iterator[str]:
+    if not count or sample.machine:  # it goes by how people's labels alone have paid off
         return
-    yield from expectations(model, chosen)
-    if not count or sample.machine:  # the forecast goes by how people's labels alone have paid off
-        return
-    if (gain := likely_gain(method, sample, model, count)) is None:
-        yield "There are too few random labels to estimate what this batch will add."
-    else:
+    if (gain := likely_gain(method, sample, model, count)) is not None:
         measure = "accuracy" if model.single_label else "micro F"
         yield f"This batch is likely to add about {gain[0]:.3f} to {gain[1]:.3f} to the {measure}."
 

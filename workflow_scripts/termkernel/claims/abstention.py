@@ -11,6 +11,7 @@ import scipy
 
 from termkernel import errors
 from termkernel.data.classes import class_key
+from termkernel.data.renaming import Renaming
 from termkernel.errors import TermKernelError
 from termkernel.io.notes import listed
 from termkernel.options import option
@@ -35,7 +36,7 @@ class Promises:
             return cls(accuracy)
         if not isinstance(recall, Mapping):
             raise TermKernelError(
-                f"recall must give each class its share, as {{'fraud': 0.98}} does, not {recall!r}."
+                f"recall must give each class a number, as in {{'fraud': 0.98}}, not {recall!r}."
             )
         check_named_once(list(map(str, recall)))
         return cls(accuracy, {str(x): _share(recall[x], f"recall of '{x}'") for x in recall})
@@ -43,12 +44,13 @@ class Promises:
     def __bool__(self) -> bool:
         return bool(self.accuracy or self.recall)
 
-    def among(self, categories: Sequence[str]) -> Self:
+    def among(self, categories: Sequence[str], renaming: Renaming) -> Self:
         """With the classes spelled as these are."""
         spelled = {class_key(name): name for name in categories}
         recall = {}
         for name, share in self.recall.items():
             if class_key(name) not in spelled:
+                renaming.check_is_not_former(name, "recall")
                 raise TermKernelError(
                     f"{option('recall')} names '{name}', which is no class. "
                     f"{errors.suggest(name, categories)}"
@@ -59,7 +61,7 @@ class Promises:
 
 def _share(value: object, what: str) -> float:
     if not (isinstance(value, float | np.floating) and 0 < value < 1):
-        raise TermKernelError(f"{what}: {value} is not a share between 0 and 1, such as 0.95.")
+        raise TermKernelError(f"{what}: {value} is not a number between 0 and 1, such as 0.95.")
     return float(value)
 
 
@@ -232,7 +234,7 @@ def _why_no_recall(name: str, cut: RecallCut) -> str:
     said += f", and they have {cut.rows:,}."
     if cut.prevalence:
         more = float(f"{(cut.needed - cut.rows) / cut.prevalence:.2g}")
-        said += f" At its rate so far, about {more:,.0f} more random labels would bring the rest."
+        said += f" To find the rest, expect to label about {more:,.0f} more random rows."
     if cut.attainable >= LEAST_WORTH_PROMISING:
         said += f" They can promise {percent(cut.attainable)} now."
     return said

@@ -5,18 +5,20 @@ from termkernel.claims.intervals import FEWEST_TEXTS
 from termkernel.io.notes import listed
 from termkernel.options import option
 
-USUAL_PROMISE = Promises(accuracy=0.9)
 USEFUL_LABELS = 100  # an interval for a proportion is then within ±10 points
 
 
-def why_no_claims(promises: Promises | None = None) -> str:
-    return (
-        "With no labels of yours, a model's predictions are guesses. It has no probabilities, "
-        "states no expected accuracy, keeps no promise and gives no interval for a share. An "
-        f"accuracy and the shares take {FEWEST_TEXTS} random labels, and about {USEFUL_LABELS} for "
-        "±10 points. "
-        f"{what_a_promise_takes(promises or USUAL_PROMISE)}"
+def how_to_get_random_rows() -> str:
+    return f"To get random rows to label, run `suggest` with {option('random', USEFUL_LABELS)}."
+
+
+def why_no_claims(with_advice: bool = True) -> str:
+    said = (
+        "With no labels of yours, the model's predictions are guesses, and it states no expected "
+        f"accuracy. An accuracy, a promise or a class's share takes at least {FEWEST_TEXTS} random "
+        f"labels. About {USEFUL_LABELS} measure the accuracy to within 10 points."
     )
+    return f"{said} {how_to_get_random_rows()}" if with_advice else said
 
 
 def what_a_promise_takes(promises: Promises) -> str:
@@ -31,14 +33,14 @@ def what_a_promise_takes(promises: Promises) -> str:
             f"A promise of {percent(accuracy)} takes at least {fewest:,} random labels, "
             "and usually several times as many."
         )
-    return " ".join([*said, f"Have `suggest` draw them, with {option('random', USEFUL_LABELS)}."])
+    return " ".join([*said, how_to_get_random_rows()])
 
 
-def why_no_sample(no_sample: str, has_claims: bool) -> str:
+def why_no_sample(no_sample: str, has_claims: bool, with_advice: bool = True) -> str:
     if has_claims:
-        return f"{no_sample} They train the model, but no claim rests on them."
-    return (
-        f"{no_sample} So no accuracy is stated or promised. For that, label about {USEFUL_LABELS} "
-        f"random rows of the texts that the model is for, from `suggest` with "
-        f"{option('random', USEFUL_LABELS)}, and fit again."
+        return f"{no_sample} They train the model, but are not used to test it."
+    said = (
+        f"{no_sample} So no accuracy is stated or promised. That takes random labels on the texts "
+        "that the model is for."
     )
+    return f"{said} {how_to_get_random_rows()}" if with_advice else said

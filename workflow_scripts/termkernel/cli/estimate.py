@@ -24,7 +24,7 @@ from termkernel.data.records import columns_of
 from termkernel.data.rows import has_column
 from termkernel.data.sheets import sheet_kind
 from termkernel.data.streaming import FILE_COLUMN, TextStream, open_texts
-from termkernel.io.notes import Notes
+from termkernel.io.notes import Notes, counted
 from termkernel.io.table import Row, Table
 from termkernel.model.file import load_model
 from termkernel.model.model import Model
@@ -33,14 +33,14 @@ from termkernel.options import ReadOptions, option
 
 MOST_DIFFERENCES_UNASKED = 40
 ASSUMPTIONS = {
-    RANDOM_SAMPLE: "that the labelled rows are a random sample of them",
-    LABEL_SHIFT: "label shift: that only their mix of classes differs from the labelled rows'",
+    RANDOM_SAMPLE: "that the labelled rows are a random sample of these texts",
+    LABEL_SHIFT: "that they differ from the labelled rows only in the mix of classes (label shift)",
 }
 ORDERS = {
     group_order.TIME: "in order of time",
     group_order.CALENDAR: "in the order of the calendar",
     group_order.NUMBER: "in the order of their numbers",
-    group_order.APPEARANCE: "in the order of the file, since their names tell no other for sure",
+    group_order.APPEARANCE: "in the order of the file",
 }
 
 
@@ -93,18 +93,18 @@ def estimate_file(inputs: Inputs, code: Sequence[Path], wanted: Wanted, threads:
         show(*(_group_lines(found) if wanted.by else _share_lines(found)))
 
     known.report(stream.table.notes)
-    counted_rows = f"{found.attrs['texts']:,} text(s)"
+    texts = counted_rows = counted(found.attrs["texts"], "text")
     if empty := found.attrs["empty"]:
-        counted_rows += f"; {empty:,} row(s) have no text, and are not counted"
-    said = f"The shares among {found.attrs['texts']:,} text(s), corrected for the model's errors."
+        counted_rows += f", not counting {counted(empty, 'row')} with no text"
+    said = f"The shares among {texts}, corrected for the model's errors."
     if assumed := " or ".join(ASSUMPTIONS[each] for each in found.assumption.dropna().unique()):
-        said += f" {'For each group, they' if wanted.by else 'They'} assume {assumed}."
+        said += f" {'For each group, this' if wanted.by else 'This'} assumes {assumed}."
     if wanted.by:
         said += f" The groups are {ORDERS[found.attrs['order']]}."
-    if (counted := found.attrs.get("machine_labelled")) and not wanted.differences:
+    if (answered := found.attrs.get("machine_labelled")) and not wanted.differences:
         said += (
-            f" 'Counted' is the share among the machine's {counted:,} label(s), and 'Off by' is "
-            "that less the corrected share, in points, with its 95% interval."
+            f" 'Counted' is the share among the machine's {counted(answered, 'label')}. 'Off by' "
+            "is how many points that lies above the corrected share, with its 95% interval."
         )
     elif quantifier.machine and not options.machine_label:
         said += (
@@ -179,7 +179,8 @@ def _group_lines(shares: pd.DataFrame) -> Iterator[str]:
     for name, own in groups:
         texts, labelled = own.texts.iloc[0], own.labelled.iloc[0]
         shift = ", by label shift" if own.assumption.iloc[0] == LABEL_SHIFT else ""
-        yield f"{name}: {texts:,} text(s), with {labelled:,} random labelled one(s){shift}"
+        basis = counted(labelled, "random labelled row") if labelled else "no random labelled row"
+        yield f"{name}: {counted(texts, 'text')}, with {basis}{shift}"
         yield from _share_lines(own.droplevel("group"))
         yield ""
     differences = len(shares) * (len(groups) - 1) // 2
@@ -196,4 +197,4 @@ def _difference_lines(differences: pd.DataFrame) -> Iterator[str]:
     ).itertuples():
         shown = "?" if pd.isna(points) else f"{points:+z.1f}"
         yield f"{shown:>6}  {low:+6.1f} to {high:+6.1f}  {name}: {group} minus {other}"
-    yield "Each interval stands alone: of 20 between equal groups, about one misses 0 by chance."
+    yield "Even between equal groups, about one interval in 20 misses 0 by chance."

@@ -21,6 +21,7 @@ from termkernel.data.fingerprint import files_in
 from termkernel.data.other_columns import contents_in_files, options_for
 from termkernel.data.reading import read_test_set
 from termkernel.errors import TermKernelError
+from termkernel.io.notes import counted
 from termkernel.model.comparison import OldModel
 from termkernel.model.file import load_model
 from termkernel.reporting.agreement import agreement_table
@@ -59,7 +60,7 @@ def evaluate_file(
     own = options_for(model.schema, older.schema, options) if older else options
     dataset = read_test_set(sources, own, model.schema, model.single_label)
     files = dataset.description
-    line = inputs.what_was_read(files.name, f"{dataset.is_labelled.sum():,} labelled row(s)")
+    line = inputs.what_was_read(files.name, counted(dataset.is_labelled.sum(), "labelled row"))
     say_what_was_read(line, files.notes, [*inputs.warnings, *files.warnings])
     old = None
     if older:
@@ -95,7 +96,7 @@ def _changes_by_class(against: dict[str, Any]) -> Iterator[str]:
         rates = {each["class"]: each[key] for each in against["classes"] if each[key]}
         if not rates:
             continue
-        yield f"\n{title} by class, with intervals that hold all together, at 99%:"
+        yield f"\n{title} by class, with 99% confidence for all the intervals together:"
         yield f"  Old    New  {'Difference':<33}{'Rows':>7}  Class"
         # What is beyond chance comes first, and then the largest differences.
         order = sorted(rates, key=lambda x: (not direction(rates[x]), -abs(rates[x]["difference"])))
@@ -123,7 +124,7 @@ def _tables(found: Evaluation) -> Iterator[str]:
         yield "\nProbability    Rows  Accuracy"
         for each in found["calibration"]["bins"][::-1]:
             yield f"{each['probability']:11.3f}{each['rows']:8,}  {figure(each['accuracy'])}"
-    yield "\nIf it answered only its surest rows (these cuts promise nothing):"
+    yield "\nIf it answered only its surest rows (no promise for new texts):"
     yield f"{'Probability' if found['calibration'] else 'Score':>11} from  Answered  Accuracy"
     for each in found["answering"]:
         yield f"{each['cut']:z16.3f}{each['answered']:10.0%}  {figure(each['accuracy'])}"

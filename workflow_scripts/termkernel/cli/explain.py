@@ -29,7 +29,7 @@ def explain_model(words: Sequence[str], code: Sequence[Path], top: int) -> None:
         _print_effects(found)
     elif len(found):
         names = found["class"].astype(str)
-        print(f"The strongest words of each category ({model.method}):")
+        print(f"The strongest words of each class ({model.method}):")
         for category in model.categories:
             show(f"  {category}: {', '.join(found.word[names == category])}")
     say(found.attrs["summary"], stream=sys.stdout)
@@ -46,4 +46,4 @@ def _print_effects(found: pd.DataFrame) -> None:
             show(f"  {effect:+.3f}  {word}")
         if words.empty:
             print("  No word of the text moves this score.")
-    print("Each number is the score with the word, less the score without it.")
+    print("Each number is how much that word raises or lowers the score.")

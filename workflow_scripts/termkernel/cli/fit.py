@@ -25,7 +25,7 @@ from termkernel.errors import NoLabelsError, TermKernelError, warn
 from termkernel.features.sample import Sample
 from termkernel.features.strings import NEEDS_PICKLE
 from termkernel.features.texts import Texts
-from termkernel.io.notes import listed
+from termkernel.io.notes import counted, listed
 from termkernel.io.numbered import check_folder, next_file
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.methods.definitions import define_method
@@ -127,22 +127,22 @@ def fit_file(
     has_few_labels = len(sample.with_machines.labels) <= FEW_LABELS
     if method.name == DEFAULT_METHOD and has_text and has_few_labels and not teacher:
         show(
-            f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate "
-            '(extra "embed").'
+            f"With so few labels, --method {MOST_ACCURATE_METHOD} is usually more accurate. It "
+            'needs the extra "embed".'
         )
 
 
 def promises_in(accuracy: float | None, recalls: list[str]) -> Promises:
-    """Each of the `recalls` is CLASS=SHARE, and a class's name may hold a = too."""
+    """Each of the `recalls` is CLASS=RECALL, and a class's name may hold a = too."""
     pairs = []
     for each in recalls:
-        name, _, share = map(str.strip, each.rpartition("="))
+        name, _, recall = map(str.strip, each.rpartition("="))
         if not name:
-            raise TermKernelError(f"--recall takes CLASS=SHARE, such as fraud=0.98, not '{each}'.")
+            raise TermKernelError(f"--recall takes CLASS=RECALL, such as fraud=0.98, not '{each}'.")
         try:
-            pairs.append((name, float(share)))
+            pairs.append((name, float(recall)))
         except ValueError:
-            raise TermKernelError(f"--recall: '{share}' is not a share, such as 0.98.") from None
+            raise TermKernelError(f"--recall: '{recall}' is not a number, such as 0.98.") from None
     check_named_once([name for name, _ in pairs])
     return Promises.of(accuracy, dict(pairs))
 
@@ -188,7 +188,8 @@ def _reading_warnings(dataset: Dataset) -> list[str]:
     if new := [name for name in tested if name not in trained]:
         warnings.append(f"only test documents have {listed(new, 5)}, which become classes too.")
     if not class_list and (rare := sum(size <= 2 for size in sizes.values())):
-        warnings.append(f"{rare} class(es) have only one or two examples, too few to learn well.")
+        classes = counted(rare, "class has", "classes have")
+        warnings.append(f"{classes} only one or two examples, too few to learn well.")
     return warnings
 
 
@@ -261,7 +262,6 @@ def method_for(name: str | None, flags: dict[str, Any], settings: Settings) -> s
     used = {encoder.model for encoder in define_method(name, settings).encoders}
     if not used.issuperset(settings.encoder.models):
         raise TermKernelError(
-            f"{name} has no view that would use --encoder. Leave out --method, or choose "
-            f"{MOST_ACCURATE_METHOD}."
+            f"{name} would not use --encoder. Leave out --method, or choose {MOST_ACCURATE_METHOD}."
         )
     return name

@@ -16,7 +16,7 @@ from termkernel.data.streaming import open_texts
 from termkernel.errors import TermKernelError
 from termkernel.io.edits import kept_warnings, was_written_by_us
 from termkernel.io.handing_back import write_table
-from termkernel.io.notes import listed
+from termkernel.io.notes import counted, listed
 from termkernel.io.opening import open_table
 from termkernel.io.saving import check_replaceable, check_writable
 from termkernel.io.table import Reading
@@ -68,28 +68,32 @@ def predict_file(
         escaped, kept = write_table(target, stream.table, added, results, wanted.raw)
 
     counts = predictor.counts
-    rows = f"{counts.empty + counts.predicted:,} row(s)"
+    rows = counted(counts.empty + counts.predicted, "row")
     notes = [f"Wrote {rows} to {target}."] if target else []
     warnings = [*stream.warnings, *predictor.warnings]
     if renamed := [name for name in added if name.startswith("new_")]:
         notes.append(f"To keep your own columns, new ones are named {listed(renamed, 6)}.")
     if escaped:
         notes.append(
-            f"{escaped:,} cell(s) that a spreadsheet would run as a formula got an apostrophe in "
-            "front; --raw leaves them as they are."
+            f"{counted(escaped, 'cell')} that a spreadsheet would run as a formula got an "
+            "apostrophe in front. With --raw, every cell stays as it is."
         )
     if model.has_no_labels:
         notes.append("This model has seen no label, so its predictions are guesses.")
     if counts.empty:
-        notes.append(f"{counts.empty:,} row(s) have no text, and so no prediction.")
+        empty = counted(counts.empty, "row has", "rows have")
+        notes.append(f"{empty} no text, and so no prediction.")
     if model.claims.abstention:
-        notes += _left_open(model, counts, columns.below_min_score)
+        notes += _left_blank(model, counts, columns.below_min_score)
+        if why := model.claims.why_no_answers:
+            notes.append(why if wanted.top_k else f"{why} --top-k 1 shows the guesses.")
     elif counts.unknown:
-        fate = "their predictions are guesses" if min_score is None else "they are left open"
-        notes.append(f"{counts.unknown:,} row(s) hold no term that the model knows: {fate}.")
-    if min_score is not None:
-        below = columns.below_min_score
-        notes.append(f"{below:,} row(s) score below {min_score:g} and are left open.")
+        unknown = counted(counts.unknown, "row has", "rows have")
+        fate = "gets a mere guess" if min_score is None else "is left blank"
+        notes.append(f"{unknown} no term that the model knows. Such a row {fate}.")
+    if columns.below_min_score:
+        below = counted(columns.below_min_score, "row is", "rows are")
+        notes.append(f"{below} left blank for a score below {min_score:g}.")
     if target:
         warnings += kept_warnings(target, kept)
     say(notes)
@@ -99,31 +103,29 @@ def predict_file(
     say_what_was_read(line, stream.notes, warnings)
 
 
-def _left_open(model: Model, counts: RowCounts, below_min_score: int) -> Iterator[str]:
+def _left_blank(model: Model, counts: RowCounts, below_min_score: int) -> Iterator[str]:
     rule = model.claims.abstention
     assert rule
     unsure = counts.predicted - counts.answered - counts.outliers - counts.suspected
     odd = ", ".join(f"{rows:,} in {listed([name])}" for name, rows in counts.odd.items())
     causes = []
-    if rule.recall:
+    if counts.suspected:
         names = " or ".join(listed([name]) for name in rule.recall)
         causes.append(f"{counts.suspected:,} that may be {names}")
-    if rule.accuracy:
+    if unsure and rule.accuracy:
         causes.append(f"{unsure:,} too unsure for {percent(rule.accuracy.promised)} accuracy")
     elif unsure:
         causes.append(f"{unsure:,} too unsure")
-    yield (
-        f"Answered {counts.answered - below_min_score:,} of {counts.predicted:,} row(s). Left "
-        f"blank for a person: {', '.join(causes)}, "
-        f"and {counts.outliers:,} unlike the training texts{odd and f' ({odd})'}."
-    )
+    if counts.outliers:
+        causes.append(f"{counts.outliers:,} unlike the training texts{odd and f' ({odd})'}")
+    said = f"Answered {counts.answered - below_min_score:,} of {counted(counts.predicted, 'row')}."
+    yield f"{said} Left blank for a person: {', '.join(causes)}." if causes else said
     if counts.doubted and not model.claims.why_no_answers:
         yield (
-            f"Of the unsure rows, {counts.doubted:,} repeat a training text, whose labels do not "
-            "prove the promise. Their probabilities are too high, since the model has seen them."
+            f"Of the unsure rows, {counted(counts.doubted, 'repeats', 'repeat')} a training text "
+            "whose labels are not enough to keep the promise. The probability of such a row is "
+            "too high, since the model has seen it."
         )
-    if model.claims.why_no_answers:
-        yield f"{model.claims.why_no_answers} --top-k 1 shows the guesses."
 
 
 def _holds_predictions(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """The files that a command reads: those that are named, or else those of the project here."""
 
+import os
+import stat
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,8 +21,8 @@ if TYPE_CHECKING:  # `predict` on named files does not wait for pydantic
 
 HERE = Path()
 NO_OUTPUT = (
-    "Name the {} to write, with -o. It is numbered for you only in a project (`termkernel init "
-    "DATA`), and if you name no data."
+    "Name the {} to write, with -o. You can leave that out only in a project (`termkernel init "
+    "DATA`), and only if you name no data."
 )
 
 
@@ -86,7 +88,7 @@ def find_inputs(words: Sequence[str], flags: dict[str, Any], labelled: bool = Fa
     named = Inputs(model, sources, ReadOptions(**flags), is_newest=len(data) == len(words))
     if (data and not labelled) or not (project := _project()):
         return named
-    if not (data or (not labelled and _has_piped_input())):
+    if not (data or (not labelled and _reads_standard_input())):
         options = replace(project.reading, **flags, test=None, split_column=None)
         return replace(
             named, sources=project.data_paths(test=False), options=options, project=project
@@ -114,11 +116,30 @@ def _is_model(word: str) -> bool:
     return False
 
 
-def _has_piped_input() -> bool:
-    """A script or a scheduler gives a command an empty input, and no terminal."""
+def _reads_standard_input() -> bool:
+    """In a project. A pipeline that has delivered no rows must not get the project's instead."""
     if sys.stdin is None or sys.stdin.isatty():
         return False
-    stream: Any = sys.stdin.buffer
+    if _has_content(sys.stdin.buffer):
+        return True
+    if _is_pipe_or_file(sys.stdin.buffer):
+        raise TermKernelError(
+            "standard input is empty. If you meant the project's data, add this to the command: "
+            f"< {os.devnull}"
+        )
+    return False
+
+
+def _is_pipe_or_file(stream: Any) -> bool:
+    """Most schedulers give a command the null device, which is neither."""
+    try:
+        mode = os.fstat(stream.fileno()).st_mode
+    except OSError:  # a stream in memory
+        return False
+    return not stat.S_ISCHR(mode)
+
+
+def _has_content(stream: Any) -> bool:
     if not stream.seekable():
         return bool(stream.peek(1))
     start = stream.tell()

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 from termkernel.control_characters import visible
 from termkernel.errors import TermKernelWarning
+from termkernel.io.notes import counted
 
 
 def show(*lines: object) -> None:
@@ -46,7 +47,8 @@ def result_first(verbose: bool) -> Iterator[None]:
         _closing.reset(token)
         lines = [closing.read, *closing.notes]
         if closing.notes and not verbose:
-            lines = [f"{closing.read} --verbose shows {len(closing.notes):,} note(s) on that."]
+            notes = counted(len(closing.notes), "note")
+            lines = [f"{closing.read} --verbose shows {notes} on that."]
         with suppress(OSError):  # the command's own error is the one to report
             sys.stdout.flush()
         say(filter(None, lines), closing.warnings, closing.stream)

@@ -115,7 +115,7 @@ Share = Annotated[Number, Field(gt=0, lt=1), expecting("a number between 0 and 1
 CountOrShare = Annotated[
     Annotated[StrictInt, Field(ge=1)] | Annotated[StrictFloat, Field(gt=0, le=1)],
     BeforeValidator(_number_as_written),
-    expecting("a whole number, or a share up to 1.0"),
+    expecting("a whole number, or a fraction up to 1.0"),
 ]
 Flag = Annotated[bool, expecting("true or false")]
 Text = Annotated[str, Field(min_length=1), expecting("a text")]

@@ -18,7 +18,7 @@ from termkernel.data.classes import class_key
 from termkernel.data.columns import find_column, join_text
 from termkernel.data.renaming import JOINER
 from termkernel.errors import TermKernelError
-from termkernel.io.notes import Notes, listed
+from termkernel.io.notes import Notes, listed, the_named
 from termkernel.io.opening import open_table
 from termkernel.io.table import Reading, Row, Table, cell_text, folded, is_blank, tidy
 from termkernel.options import ReadOptions, option
@@ -196,10 +196,10 @@ def _describing_columns(
     if describing or is_named:
         unknown = [index for index in unknown if _is_prose(row.cells[index] for row in rows)]
     if unknown:
+        columns = the_named("column", [table.columns[index] for index in unknown], 5)
         raise TermKernelError(
-            f"{table.name} has the column(s) {listed((table.columns[i] for i in unknown), 5)} "
-            "beside the classes. Name each column that describes them with "
-            f"{option('description_column')}. If none does, give it the classes' own column."
+            f"{table.name} has {columns} beside the classes. Name each column that describes them "
+            f"with {option('description_column')}. If none does, give it the classes' own column."
         )
     return describing
 

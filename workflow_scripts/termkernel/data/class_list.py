@@ -11,7 +11,7 @@ from termkernel.data.classes import class_key
 from termkernel.data.renaming import JOINER, Renaming
 from termkernel.errors import TermKernelError, suggest
 from termkernel.io import limits
-from termkernel.io.notes import listed
+from termkernel.io.notes import listed, the_named
 
 # Korean needs two letters for a word, and Chinese one. Hindi writes its vowels as marks.
 _WORDED = regex.compile(r"\D*([\p{L}\p{M}]{3}|\p{Hangul}{2}|\p{Han})\D*")
@@ -52,8 +52,8 @@ class ClassList:
         labels = list(dict.fromkeys(labels))
         if lacking := [label for label in labels if class_key(label) not in names]:
             raise TermKernelError(
-                f"{self.source} lacks the label(s) {listed(lacking, 10)}. Add them to it, as "
-                "classes or as earlier names under `was`, or correct the labels. "
+                f"{self.source} lacks {the_named('label', lacking, 10)}. Add each to it, as a "
+                "class or as an earlier name under `was`, or correct the labels. "
                 f"{suggest(lacking[0], self.names)}"
             )
         return {label: names[class_key(label)] for label in labels}
@@ -84,7 +84,7 @@ class ClassList:
             spellings[class_key(name)].append(name)
         if repeated := [same[0] for same in spellings.values() if len(same) > 1]:
             return (
-                f"repeats the name(s) {listed(repeated, 10)}. List each class once, with all its "
+                f"repeats {the_named('name', repeated, 10)}. List each class once, with all its "
                 "descriptions."
             )
         if renaming := self.renaming:  # then there are labels, and codes will do

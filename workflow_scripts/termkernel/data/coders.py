@@ -9,7 +9,7 @@ from termkernel.data.dataset import Votes
 from termkernel.data.duplicates import fingerprints
 from termkernel.data.records import Layout, Record
 from termkernel.errors import TermKernelError
-from termkernel.io.notes import Notes, listed
+from termkernel.io.notes import Notes, listed, the_named
 from termkernel.io.table import folded
 from termkernel.options import option
 
@@ -65,7 +65,7 @@ def one_coders_classes(votes: Sequence[Votes]) -> str | None:
     if not lone:
         return None
     return (
-        f"only one coder gives each of the class(es) {listed(sorted(lone), 10)}. Another spelling "
+        f"only one coder gives {the_named('class', sorted(lone), 10)}. Another spelling "
         "of a class counts as a dispute"
     )
 

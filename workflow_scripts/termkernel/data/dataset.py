@@ -191,6 +191,11 @@ class Dataset:
         return (self.class_list or self.schema).renaming
 
     @property
+    def parts_of_splits(self) -> set[str]:
+        """Today's classes that have come of a split."""
+        return {part for parts in self.renaming.splits.values() for part in parts}
+
+    @property
     def is_selected(self) -> "np.ndarray":
         return self.origins == Origin.CHOSEN
 

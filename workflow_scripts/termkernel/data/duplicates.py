@@ -15,6 +15,7 @@ from scipy import sparse
 
 from termkernel.data.dataset import Dataset
 from termkernel.data.fields import Content
+from termkernel.io.notes import counted
 from termkernel.svm.blocks import number_rows
 
 SKETCH = 48  # a text is known by this many of its pairs: those with the lowest hashes
@@ -107,8 +108,9 @@ def conflict_warnings(dataset: Dataset) -> list[str]:
             conflicts.setdefault(group, f"{ids[first]} and {ids[row]}")
     if not conflicts:
         return []
+    texts = counted(len(conflicts), "text occurs", "texts occur")
     return [
-        f"{len(conflicts):,} text(s) occur more than once with different labels, such as the "
+        f"{texts} more than once with different labels, such as the "
         f"documents {'; '.join(list(conflicts.values())[:3])}. Correct them, or if a text has "
         "several labels, give it one row with all of them."
     ]

@@ -20,7 +20,7 @@ from termkernel.data.label_checks import ONLY_BLANK, marks_for_no_label
 from termkernel.data.labels import machine_answer
 from termkernel.data.renaming import is_outdated
 from termkernel.errors import TermKernelError, warn
-from termkernel.io.notes import Notes
+from termkernel.io.notes import Notes, counted
 from termkernel.io.table import Row, Table, tidy
 from termkernel.options import ReadOptions
 
@@ -248,5 +248,5 @@ def with_votes(
         agreed.append(labels[0] if cells.single_label else labels)
         ties += found.is_tie
     if ties:
-        warn(f"{ties:,} tie(s) between the coders were each decided by lot. `check` lists them.")
+        warn(f"Chance decided {counted(ties, 'tie')} between the coders, which `check` lists.")
     return agreed, votes

@@ -12,7 +12,7 @@ from termkernel.data.dataset import Schema
 from termkernel.data.fields import VECTOR_FIELD, Content, is_table, names_of
 from termkernel.data.kinds import Column, read_fields, settle_fields
 from termkernel.errors import TermKernelError
-from termkernel.io.notes import Notes, listed
+from termkernel.io.notes import Notes, listed, the_named
 from termkernel.io.references import lacks_abstract, reference_columns
 
 JOINED = "joined"  # as `kinds`: every column is text, and only their joined text is read
@@ -86,7 +86,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def lacking_columns(names: Sequence[str], table: pd.DataFrame) -> TermKernelError:
     return TermKernelError(
-        f"X lacks the column(s) {listed(names)}, from which the model has learned. Its columns "
+        f"X lacks {the_named('column', names)}, from which the model has learned. Its columns "
         f"are {listed(table.columns)}."
     )
 

@@ -33,7 +33,7 @@ from termkernel.data.renaming import NO_RENAMING
 from termkernel.data.settling import settled, settled_for_model
 from termkernel.data.sheets import PICKED, PICKS, UNKNOWN_PICK, as_one_cell
 from termkernel.errors import TermKernelError, warn
-from termkernel.io.notes import Notes
+from termkernel.io.notes import Notes, counted
 from termkernel.io.references import NO_CITATION, Citation, citation_reader
 from termkernel.io.table import tidy
 from termkernel.options import ReadOptions
@@ -242,7 +242,8 @@ def _citations(frame: pd.DataFrame) -> list[Citation]:
 def _with_content(dataset: Dataset, notes: Notes) -> Dataset:
     is_empty = np.array([row.is_empty for row in dataset.contents()], bool)
     if lost := (is_empty & dataset.is_labelled).sum():
-        notes.warn(f"{lost:,} labelled row(s) have no text, and are left out")
+        rows = counted(lost, "labelled row has", "labelled rows have")
+        notes.warn(f"{rows} no text, and cannot be used")
     return dataset.take(~is_empty)
 
 

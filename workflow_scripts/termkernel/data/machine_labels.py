@@ -16,7 +16,7 @@ from termkernel.data.labels import Labels
 from termkernel.data.renaming import NO_RENAMING, Renaming, is_outdated
 from termkernel.data.sheets import NO_CLASS
 from termkernel.io import limits
-from termkernel.io.notes import Notes, listed, shortened
+from termkernel.io.notes import Notes, counted, listed, shortened
 from termkernel.options import option
 
 # People's labels may have missed a class if they are few, or if some class has hardly any: by
@@ -117,8 +117,9 @@ def with_machines_classes(dataset: Dataset, class_type: type, notes: Notes) -> D
         return dataset
     if not (new := list(_typed(_missed_classes(dataset), class_type))):
         return dataset
+    classes = counted(len(new), "class has", "classes have")
     notes.add(
-        f"{len(new):,} class(es) have only the machine's labels: {listed(sorted(new), 200)}. If "
+        f"{classes} only the machine's labels: {listed(sorted(new), 200)}. If "
         f"one is no class, name it in {option('unlabelled')}, or give {option('classes')}"
     )
     return replace(dataset, schema=replace(schema, classes=sorted([*schema.classes, *new])))

@@ -20,7 +20,7 @@ from termkernel.data.sheets import (
     as_one_cell,
 )
 from termkernel.errors import TermKernelError
-from termkernel.io.notes import listed
+from termkernel.io.notes import listed, the_named
 from termkernel.io.table import is_blank, tidy
 from termkernel.options import option
 
@@ -136,10 +136,8 @@ def review_sheet(
         new = [name for name in new if class_key(name) not in confirmed]
     if new and not has_class_list:
         others = f", beside {listed(sorted(known.values()), 10)}" if known else ""
-        notes.warn(
-            f"this sheet brings the new class(es) {listed(sorted(new), 100)}{others}. If one is a "
-            "slip, correct it there"
-        )
+        brought = the_named("new class", sorted(new), 100)
+        notes.warn(f"this sheet brings {brought}{others}. If that is a slip, correct it there")
 
 
 def _review_skipped_rows(earlier: Sequence[Record], layout: Layout) -> None:

@@ -52,8 +52,8 @@ def demote_overruled(records: list[Record], layouts: Sequence[Layout]) -> None:
         later = " + ".join(dict.fromkeys(x.after.layout.table.name for x in sample.values()))
         layout.table.notes.warn(
             f"{later} overrules {overruled:,} of {len(sample):,} of its labels, so they are not "
-            f"the truth. They count as a machine's, as with {option('machine_label')}: they help "
-            f"to train, and no claim rests on the other {standing:,}. If both files are people's "
+            f"the truth. They count as a machine's, as with {option('machine_label')}: the other "
+            f"{standing:,} help to train the model, but not to test it. If both files are people's "
             f"work of equal standing, set {option('coders', True)}"
         )
 

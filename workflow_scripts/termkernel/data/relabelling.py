@@ -12,7 +12,7 @@ from termkernel.data.machine_labels import KnownAnswers
 from termkernel.data.records import Record
 from termkernel.data.renaming import OUTDATED, Renaming, is_outdated
 from termkernel.data.sheets import TOLD_APART, as_one_cell, classes_in
-from termkernel.io.notes import Notes, listed
+from termkernel.io.notes import Notes, counted, listed
 from termkernel.options import option, takes_files
 
 
@@ -126,8 +126,9 @@ def _warn_of_splits(dataset: Dataset, notes: Notes) -> None:
         parts = renaming.classes_of(old)
         into = f" into {listed(parts, 10)}" if parts else ""
         notes.warn(
-            f"{listed([old])} was split{into}, so its {count:,} label(s) from before count as "
-            "missing. `suggest` offers those rows again"
+            f"{listed([old])} was split{into}, so its "
+            f"{counted(count, 'old label counts', 'old labels count')} as missing. `suggest` "
+            "offers those rows again"
         )
         if any(as_one_cell([old]) == as_one_cell([part]) for part in parts):
             how = f"a column '{TOLD_APART}'" if takes_files() else option(TOLD_APART)
@@ -138,6 +139,7 @@ def _warn_of_splits(dataset: Dataset, notes: Notes) -> None:
             )
     if count := sum(dataset.remnants):
         notes.warn(
-            f"without those rows, {count:,} other label(s) are no random sample. No score rests on "
-            "them until the old labels are replaced, or else label new random rows"
+            f"without those rows, the {counted(count, 'other label is', 'other labels are')} no "
+            "random sample, and cannot test a model. Replace the old labels, or label new random "
+            "rows"
         )

@@ -84,6 +84,14 @@ class Renaming:
     def is_earlier(self, label: str) -> bool:
         return class_key(label) in self._heirs
 
+    def check_is_not_former(self, name: str, given_as: str) -> None:
+        """A merge or a split changes what a name means, so today's class is not taken for it."""
+        if self.is_earlier(name) and class_key(name) not in self._today:
+            raise TermKernelError(
+                f"{option(given_as)} names {listed([name])}, which is an earlier name of "
+                f"{listed(self.classes_of(name), 10)}. Give today's name."
+            )
+
     def is_current(self, told_apart: str) -> bool:
         return bool(told_apart) and _groups(told_apart) >= _groups(self.told_apart)
 

@@ -13,7 +13,7 @@ from termkernel.data.machine_labels import as_classes, gives_one_label, with_mac
 from termkernel.data.relabelling import without_outdated
 from termkernel.errors import TermKernelError
 from termkernel.io import limits
-from termkernel.io.notes import Notes, listed
+from termkernel.io.notes import Notes, counted, listed
 from termkernel.options import option
 
 
@@ -48,8 +48,8 @@ def settled(
         )
     if corrected := dataset.corrections:
         own.add(
-            f"{corrected:,} label(s) were changed where `check` doubted them. That would flatter "
-            "any score, so scores are measured on the labels as they were"
+            f"{counted(corrected, 'label was', 'labels were')} corrected after `check`. That would "
+            "flatter any score, so scores are measured on the labels as they were"
         )
     single_label = not multi_label and (counts == {1} if counts else gives_one_label(dataset))
     return described(as_classes(dataset, single_label, own), single_label, notes)

@@ -40,7 +40,7 @@ SheetKind = Literal["suggest", "check"]
 _NO_SOURCE = "a label whose row has a twin, or a garbled text, may stay apart from that row"
 _LOSSES: dict[SheetKind, dict[str, str]] = {
     "suggest": {
-        PICKED: "its rows count as chosen by a model, and stay out of every claim",
+        PICKED: "its rows count as chosen by a model, and are not used to test one",
         BATCH: "its rows cannot be told from those of other batches",
         SOURCE: _NO_SOURCE,
     },

@@ -15,7 +15,7 @@ from termkernel.data.rows import has_column
 from termkernel.data.same_row import REMARK_COLUMNS
 from termkernel.data.sheets import OUR_COLUMNS
 from termkernel.errors import TermKernelError
-from termkernel.io.notes import Notes, listed
+from termkernel.io.notes import Notes, listed, the_named
 from termkernel.io.opening import reporting_os_errors
 from termkernel.io.table import cell_text, folded, tidy
 from termkernel.options import ReadOptions, option
@@ -115,7 +115,7 @@ def note_helpful_columns(files: Files, options: ReadOptions, notes: Notes) -> No
             helpful.append(name)
     if helpful:
         notes.add(
-            f"the column(s) {listed(helpful, 10)} might help. To learn from one that new rows will "
+            f"{the_named('column', helpful, 10)} might help. To learn from one that new rows will "
             f"have too, add {option('column', helpful[0])}"
         )
 

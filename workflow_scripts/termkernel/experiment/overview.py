@@ -19,7 +19,7 @@ from termkernel.data.duplicates import (
 )
 from termkernel.data.groups import named_groups
 from termkernel.experiment.design import Design
-from termkernel.io.notes import listed
+from termkernel.io.notes import counted, inflected, listed
 
 EDITIONS = {"official": "Distribution 1.0", "aptemod": "NLTK's ApteMod edition"}
 
@@ -102,9 +102,10 @@ def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list
     tested = corpus.take(design.test_rows)
     unknown = Counter(label for labels in tested.labels for label in labels if label not in known)
     if unknown:
+        strays = counted(unknown.total(), "test label never occurs", "test labels never occur")
         warnings.append(
-            f"{unknown.total():,} test label(s) never occur in training, so cannot be predicted "
-            f"and are no category of the macro means: {listed(unknown, 8)}."
+            f"{strays} in training: {listed(unknown, 8)}. Such a class cannot be predicted, and "
+            "is left out of the macro means."
         )
     odd = [tested.ids[row] for row, labels in enumerate(tested.labels) if len(labels) != 1]
     if design.single_label and odd:
@@ -114,8 +115,8 @@ def _warnings(corpus: Dataset, design: Design, overview: dict[str, Any]) -> list
         )
     if chosen := corpus.chosen_labels:
         warnings.append(
-            f"{chosen:,} labelled row(s) were chosen by a model. They are no random sample, so "
-            "they are trained on and not tested."
+            f"{counted(chosen, 'labelled row was', 'labelled rows were')} chosen by a model. Such "
+            "rows are no random sample, so they are trained on and not tested."
         )
     return [*warnings, *(_leaks(corpus, design) if design.scheme == "test" else ())]
 
@@ -138,21 +139,23 @@ def _leaks(corpus: Dataset, design: Design) -> Iterator[str]:
     """The user's own split is kept as it is, since its scores are compared with others'."""
     train, _, _, test = design.partitions[0]
     copies = duplicate_groups(corpus.identities())
-    tested = "test document(s)"
     if (leaked := np.isin(copies[test], copies[train])).any():
-        yield f"{leaked.sum():,} {tested} repeat a training text, which flatters every score."
+        repeats = counted(leaked.sum(), "test document repeats", "test documents repeat")
+        yield f"{repeats} a training text, which flatters every score."
     pairs = near_pairs(*(sketches(corpus.take(rows).texts) for rows in (test, train)))
     pairs = pairs[~leaked[pairs[:, 0]]]
     if (near := len(np.unique(pairs[:, 0]))) >= WORTH_A_WARNING * len(test):
         rows = test[pairs[0, 0]], train[pairs[0, 1]]
         example = " and ".join(corpus.ids[row] for row in rows)
+        are_near = inflected(near, "is a near-duplicate", "are near-duplicates")
         yield (
-            f"{near:,} of {len(test):,} {tested} are near-duplicates of a training text, such as "
+            f"{near:,} of {len(test):,} test documents {are_near} of a training text, such as "
             f"the documents {example}. That flatters every score, unless new texts are as alike."
         )
     groups = named_groups(corpus)
     if groups is not None and (shared := np.isin(groups[test], groups[train])).any():
+        tested = counted(shared.sum(), "test document is", "test documents are")
         yield (
-            f"{shared.sum():,} {tested} share a group with a training document, since your own "
-            "split parts those groups. Leave out the split, and whole groups are held out."
+            f"{tested} in the same group as a training document, since your own split divides "
+            "some groups. Leave out the split, and whole groups are held out."
         )

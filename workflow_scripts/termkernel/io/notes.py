@@ -1,6 +1,6 @@
 """What reading merged, skipped or assumed, in short sentences."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 _EXAMPLES = 5
@@ -10,6 +10,31 @@ def listed(names: Iterable[object], most: int = 30) -> str:
     quoted = [repr(shortened(str(name))) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def inflected(count: int, one: str, several: str = "") -> str:
+    """The words that agree with the count. A regular noun needs no `several`."""
+    if count == 1:
+        return one
+    return several or one + ("es" if one.endswith("s") else "s")
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """A count with the words that agree with it.
+
+    >>> counted(1200, "class"), counted(1, "row has", "rows have")
+    ('1,200 classes', '1 row has')
+    """
+    return f"{count:,} {inflected(count, one, several)}"
+
+
+def the_named(noun: str, names: Collection[object], most: int = 30) -> str:
+    """Some names with what they are.
+
+    >>> the_named("class", ["post"]), the_named("column", ["a", "b"])
+    ("the class 'post'", "the columns 'a', 'b'")
+    """
+    return f"the {inflected(len(names), noun)} {listed(names, most)}"
 
 
 def shortened(text: str, most: int = 60) -> str:

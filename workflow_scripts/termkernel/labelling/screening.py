@@ -17,7 +17,7 @@ from termkernel import __version__
 from termkernel.config.method import Method
 from termkernel.data.dataset import Dataset
 from termkernel.features.sample import Sample
-from termkernel.io.notes import listed
+from termkernel.io.notes import counted, listed
 from termkernel.labelling.active_learning import MOST_CANDIDATES, MOST_LABELLED
 from termkernel.labelling.similarity import RANKING_RIDGE, similarity
 from termkernel.svm.least_squares import solve
@@ -147,18 +147,21 @@ class Screening:
     def describe(self, with_methods: bool) -> Iterator[str]:
         """The paragraph for a methods section comes anyway once the target is reached."""
         name = listed([self.category])
-        yield f"{self.found:,} of {self.read:,} labelled rows are {name}."
+        if self.read:
+            yield f"{self.found:,} of {self.read:,} labelled rows are {name}."
         if len(self.sizes):
             yield self._finds_per_batch()
         if self.skipped:
             yield (
-                f"{self.skipped:,} row(s) of earlier batches have no label. Until they do, only "
-                "the finds of those batches count."
+                f"Earlier batches have {counted(self.skipped, 'row')} with no label. A batch "
+                "counts towards stopping only once all its rows are labelled."
             )
         bound = f"at most {self.most_left:,} of the {self.unread:,} unread rows are {name}"
         if self.found:
             bound += f", so recall is at least {self._least_recall_in_words}"
-        if self.unread and not self.tested.any():
+        if not self.unread:
+            yield "No row is left unread."
+        elif not self.tested.any():
             yield f"It takes a labelled batch to say anything of the {self.unread:,} unread rows."
         else:
             yield f"With {1 - RISK:.0%} confidence, {bound}.{self._assumption}"
@@ -166,8 +169,8 @@ class Screening:
             yield f"A recall of {TARGET_PERCENT}% is reached: you may stop."
         elif self.found:
             yield (
-                f"To show a recall of {TARGET_PERCENT}% takes {self.still_to_read:,} more row(s), "
-                "if none is a find."
+                f"To show a recall of {TARGET_PERCENT}% takes "
+                f"{counted(self.still_to_read or 0, 'more row')}, if none of them is {name}."
             )
         if self.may_stop or with_methods:
             yield f"For a methods section: {self.methods}"
@@ -175,7 +178,9 @@ class Screening:
     @property
     def methods(self) -> str:
         rows, name = self.read + self.unread, listed([self.category])
-        after = f", after removing {self.duplicates:,} duplicate(s)," if self.duplicates else ""
+        duplicates = counted(self.duplicates, "duplicate")
+        after = f", after removing {duplicates}," if self.duplicates else ""
+        batches = counted(len(self.sizes), "whole batch", "whole batches")
         how = ", which ranked the unread ones by relevance, and learned from our decisions"
         said = (
             f"We screened {rows:,} records{after} with termkernel "
@@ -188,7 +193,7 @@ class Screening:
         p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3g}"
         return (
             f"{said} The hypergeometric test of Callaghan and Müller-Hansen (2020, Systematic "
-            f"Reviews 9:273), applied to {len(self.sizes):,} whole batch(es), "
+            f"Reviews 9:273), applied to {batches}, "
             f"{'rejected' if self.may_stop else 'did not reject'} a recall below {TARGET_PERCENT}% "
             f"({p_value}). Its lower {1 - RISK:.0%} confidence bound on recall was "
             f"{self._least_recall_in_words}.{self._assumption}"

@@ -13,6 +13,7 @@ from termkernel.config.load import merge, read_yaml, validate
 from termkernel.config.method import Method, Tuning, View
 from termkernel.config.schema import Settings
 from termkernel.errors import TermKernelError, suggest
+from termkernel.io.notes import counted
 from termkernel.learners.protocol import Learner
 from termkernel.learners.registry import OWN_ESTIMATOR, find_learner
 from termkernel.methods.declared import declared, section
@@ -121,7 +122,7 @@ def _definition_of_point(name: str, sweep: Sweep, known: Mapping[str, Any]) -> d
     points = sweep.points
     if name not in points:
         raise TermKernelError(
-            f"{sweep.name} is a sweep of {len(points)} method(s), so name one of them. "
+            f"{sweep.name} is a sweep of {counted(len(points), 'method')}, so name one. "
             f"{suggest(name, points, most=3)}"
         )
     point = points[name]

@@ -61,7 +61,7 @@ KernelName = Annotated[Any, one_of(*KERNELS, or_own=True)]
 EncoderName = Annotated[Text | EncoderKeys | None, expecting("auto, a name or a section")]
 ScoreName = Annotated[Text | Callable[..., Any], expecting("a name or a function")]
 Keep = Annotated[
-    Literal["all"] | CountOrShare, expecting("all, a whole number, or a share up to 1.0", "all")
+    Literal["all"] | CountOrShare, expecting("all, a whole number, or a fraction up to 1.0", "all")
 ]
 
 

@@ -1,6 +1,6 @@
 """What to tell the user of the listed classes that have no labelled row yet."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import cast
@@ -13,7 +13,7 @@ from termkernel.decision import assign
 from termkernel.features.embedding import Embedding
 from termkernel.features.sample import Sample
 from termkernel.features.texts import Texts
-from termkernel.io.notes import listed
+from termkernel.io.notes import listed, the_named
 from termkernel.model.model import Scorer
 
 # A class attracts hardly any text with less than this part of what an even split would give it.
@@ -31,7 +31,9 @@ def guesses_of(model: Scorer, texts: Texts) -> np.ndarray:
     return assign(model.decide(texts), model.single_label)
 
 
-def class_warnings(method: Method, model: Scorer, sample: Sample) -> Iterator[str]:
+def class_warnings(
+    method: Method, model: Scorer, sample: Sample, parts_of_splits: Collection[str]
+) -> Iterator[str]:
     names = np.array(sample.categories, object)
     has_no_label = sample.labels.sum(axis=0) == 0
     if not (sample.descriptions and has_no_label.any()):
@@ -44,7 +46,7 @@ def class_warnings(method: Method, model: Scorer, sample: Sample) -> Iterator[st
         return
     described = zip(names[has_no_label], compress(sample.descriptions, has_no_label), strict=True)
     if codes := [name for name, texts in described if not (texts or has_a_word(name))]:
-        yield f"the name(s) {listed(codes, SHOWN)} may say little of the texts: describe them."
+        yield f"{the_named('name', codes, SHOWN)} may say little of the texts. Add a description."
     # A heap of copies is one text, and one that cannot be read says nothing of the list.
     different = np.unique(np.array(sample.unlabelled.strings(), object), return_index=True)[1]
     texts = sample.unlabelled.take(np.sort(different))
@@ -69,23 +71,30 @@ def class_warnings(method: Method, model: Scorer, sample: Sample) -> Iterator[st
     least = LEAST_ATTRACTION / max(len(names), FEWEST_CLASSES_IN_A_SPLIT)
     # The learner evens its guesses out, so an idle class gets some, but hardly more than its part.
     is_idle = (nearest < least) & (guessed <= MOST_GUESSES_OF_AN_IDLE_CLASS / len(names))
-    if (idle := names[is_idle & has_no_label]).size:
+    # Whoever has split a class knows that its parts occur, and wants them apart.
+    is_part = np.array([name in parts_of_splits for name in names])
+    if (idle := names[is_idle & has_no_label & ~is_part]).size:
         yield (
-            f"the class(es) {listed(idle, SHOWN)} attract no text, or hardly any, so a guess of "
-            "one is doubtful. If the texts have such a class, describe it in their words. If not, "
-            "take it off the list."
+            f"hardly any text resembles {the_named('class', idle, SHOWN)}. If the texts have such "
+            "a class, describe it in their words. If not, take it off the list."
+        )
+    if (waiting := names[is_idle & has_no_label & is_part]).size:
+        yield (
+            f"since the split, no row has {the_named('class', waiting, SHOWN)}. Label some, or "
+            "the model can only guess from a name."
         )
     if (passed_over := names[(guessed < least) & ~is_idle & has_no_label]).size:
         yield (
-            f"the class(es) {listed(passed_over, SHOWN)} are hardly ever guessed, though their "
-            "names suit some texts. Label a few rows of each."
+            f"the model hardly ever guesses {the_named('class', passed_over, SHOWN)}, though some "
+            "texts seem to belong there. Label a few such rows."
         )
     if encoders and (pairs := _alike(_similarities(encoders, method, sample), has_no_label)):
         shown = "; ".join(f"{names[one]!r} and {names[two]!r}" for one, two in pairs[:SHOWN])
         more = f"; and {len(pairs) - SHOWN:,} more pairs" if pairs[SHOWN:] else ""
+        merge = "" if any(is_part[list(pair)].all() for pair in pairs) else " merge them,"
         yield (
             f"these classes can hardly be told apart by their names: {shown}{more}. Describe how "
-            "they differ, merge them, or label a few rows of each."
+            f"they differ,{merge} or label a few rows of each."
         )
 
 

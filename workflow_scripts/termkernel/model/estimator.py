@@ -438,7 +438,8 @@ def _warn_of_lacking_claims(model: Model, are_wanted: bool) -> None:
     if model.has_no_labels:
         warn(why_no_claims())
     elif claims.no_sample:
-        warn(why_no_sample(claims.no_sample, has_claims=bool(claims.expected)))
+        if claims.expected or not claims.why_no_answers:  # or the last warning says the same
+            warn(why_no_sample(claims.no_sample, has_claims=bool(claims.expected)))
     elif are_wanted and not claims.expected:
         warn("Too few texts to hold out: the probabilities are guesses.")
     if claims.why_no_answers:

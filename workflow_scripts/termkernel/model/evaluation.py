@@ -24,8 +24,8 @@ from termkernel.model.predicting import BatchPredictor
 
 UNFAIR = {
     "trained_on": "that the model was trained on",
-    "near_duplicates": "that are near-duplicates of its training texts",
-    "remnants": "that a split has left of their sample",
+    "near_duplicates": "with a near-duplicate among its training texts",
+    "remnants": "from a sample that is no longer random since a class was split",
     "chosen": "that a model chose",
 }
 

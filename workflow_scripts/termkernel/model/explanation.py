@@ -117,14 +117,14 @@ def describe_kernel_weights(model: Model) -> list[str]:
     lines = []
     if parts:
         what = "rows" if model.schema.fields else "texts"
-        origin = " The labels chose these shares." if model.claims.expected else ""
+        origin = " The labels chose these weights." if model.claims.expected else ""
         lines.append(f"{model.method} compares {what} by {', '.join(parts)}.{origin}")
     if model.schema.fields:
-        lines.append("Share  Column: how it is read")
+        lines.append("Weight  Column: how it is read")
     for field in sorted(model.schema.fields, key=lambda field: -(of_columns[field.name] or 0)):
         weight = of_columns[field.name]
-        share = "–" if weight is None else f"{weight:.0%}"
-        lines.append(f"{share:>5}  {field.name}: {_how_it_is_read(field)}")
+        shown = "–" if weight is None else f"{weight:.0%}"
+        lines.append(f"{shown:>6}  {field.name}: {_how_it_is_read(field)}")
     return lines
 
 

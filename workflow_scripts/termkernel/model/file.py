@@ -25,6 +25,7 @@ from termkernel.features.encoders.files import EXPORT
 from termkernel.features.texts import Texts, restore_view
 from termkernel.features.tokeniser import Tokeniser
 from termkernel.io.arrays import HEADER, read_header, read_tree, write_tree
+from termkernel.io.notes import inflected
 from termkernel.model.model import Claims, Model, Taught
 from termkernel.options import option
 from termkernel.plugins import OwnFunction, existing_file, source_hash
@@ -147,7 +148,8 @@ def needed_encoders(model: Model) -> str | None:
     outside = list(dict.fromkeys(each["model"] for each in records if each["runtime"] != EXPORT))
     if not outside:
         return None
-    return f'The file needs the extra "embed", and does not hold {" and ".join(outside)}.'
+    encoders = f"{inflected(len(outside), 'encoder')} {' and '.join(outside)}"
+    return f'The file does not hold the {encoders}. It needs the extra "embed".'
 
 
 def is_model(path: Path) -> bool:

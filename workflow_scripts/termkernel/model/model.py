@@ -9,7 +9,8 @@ import numpy as np
 
 from termkernel.claims.abstention import AbstentionRule, AccuracyCut, why_no_promise
 from termkernel.claims.calibrator import Calibrator, Confidence
-from termkernel.claims.no_claims import what_a_promise_takes, why_no_claims, why_no_sample
+from termkernel.claims.intervals import FEWEST_TEXTS
+from termkernel.claims.no_claims import how_to_get_random_rows, what_a_promise_takes, why_no_sample
 from termkernel.claims.novelty import Novelty
 from termkernel.claims.quantifier import Quantifier
 from termkernel.data.dataset import Schema
@@ -239,7 +240,10 @@ class Model(Scorer):
 
     def require_calibrator(self, purpose: str) -> Calibrator:
         if self.has_no_labels:
-            raise TermKernelError(f"{purpose} needs a model that has labels. {why_no_claims()}")
+            raise TermKernelError(
+                f"{purpose} needs a model with at least {FEWEST_TEXTS} random labels of yours. "
+                f"{how_to_get_random_rows()}"
+            )
         if not self.claims.calibrator and self.claims.no_sample:
             raise TermKernelError(
                 f"{purpose} needs probabilities. {self.claims.no_sample} Fit it again."

@@ -15,7 +15,7 @@ from termkernel.cores import usable_cores
 from termkernel.data.fields import Content
 from termkernel.features.columns import MOST_ALONE
 from termkernel.features.texts import Texts
-from termkernel.io.notes import listed
+from termkernel.io.notes import counted, listed
 from termkernel.io.table import Row
 from termkernel.model.model import Model, Prediction
 
@@ -66,12 +66,10 @@ class BatchPredictor:
 
     @property
     def warnings(self) -> list[str]:
-        fate = (
-            "are not answered" if self.model.claims.abstention else "may well be predicted wrongly"
-        )
+        fate = "is not answered" if self.model.claims.abstention else "may be predicted wrongly"
         found = [
-            f"in {rows:,} row(s), the column {listed([name])} has a value unlike any in training. "
-            f"They {fate}. Has its unit or its spelling changed?"
+            f"in {counted(rows, 'row')}, the column {listed([name])} has a value unlike any in "
+            f"training. Such a row {fate}. Has the column's unit or spelling changed?"
             for name, rows in self.counts.odd.items()
             if rows > MOST_ALONE * self.counts.predicted
         ]
@@ -107,9 +105,10 @@ class BatchPredictor:
 
 def foreign_warning(model: Model, rows: int) -> str:
     names = (short_name(view.encoder.model) for view in model.encoder_outputs.values())
+    texts = counted(rows, "text seems", "texts seem")
     return (
-        f"{rows:,} text(s) seem to be in a language that {' and '.join(dict.fromkeys(names))} "
-        "cannot read. Their predictions are guesses, which the command `predict` leaves blank. "
+        f"{texts} to be in a language that {' and '.join(dict.fromkeys(names))} cannot read. "
+        "The model can only guess there, so the command `predict` leaves such rows blank. "
         "Fit again with such texts among the others, or name an encoder that knows the language."
     )
 

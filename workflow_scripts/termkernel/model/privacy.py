@@ -34,7 +34,7 @@ def what_is_given_away(model: Model) -> str | None:
     sketches = dict.fromkeys(filter(None, (SKETCHES[type(view)] for view in views)))
     if not sketches:
         return None
-    return f"The file holds no text. Of training rows, it does hold {'; and '.join(sketches)}."
+    return f"The file holds no text. For training rows, it does hold {'; and '.join(sketches)}."
 
 
 def _views_with_rows(model: Model, predictor: Predictor) -> list[FittedView]:

@@ -212,8 +212,8 @@ def estimate_whole(
     found = _estimates(model, quantifier, tally, references, machine, label_shift)
     if obstacle := found.strata[None].obstacle:
         raise TermKernelError(
-            "No share can be told. The model's labelled rows are no random sample of these texts, "
-            f"and another mix of classes cannot account for that: {obstacle}. Label random rows "
+            "No share can be told. The model's labelled rows are no random sample of these texts. "
+            f"Nor can it correct for another mix of classes: {obstacle}. Label random rows "
             f"of these texts, from `suggest` with {option('random', 100)}, and fit again."
         )
     return found
@@ -392,7 +392,7 @@ def _why_no_blend(
 
 
 def _why_not_under_shift(machine: Machine, has_changed: bool) -> str:
-    why = "under label shift, another machine could not be told from another mix of classes"
+    why = "the mix of classes may have changed, and another machine would look just the same"
     if has_changed:
         why = (
             "it labels these rows otherwise than those that the model was fitted with. Either it "

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from termkernel.claims.abstention import Promises
-from termkernel.claims.no_claims import why_no_claims
+from termkernel.claims.no_claims import what_a_promise_takes
 from termkernel.config.automatic import MOST_ACCURATE_METHOD
 from termkernel.config.method import Method
 from termkernel.config.schema import Settings
@@ -140,7 +140,7 @@ def train(
     resources = training.resources._replace(verbose=True)
     calibrate = calibrate or bool(promises) or find_learner(method.learner).gives_out_of_fold
     _check_trainable(training, promises)
-    promises = (promises or Promises()).among(sample.categories)
+    promises = (promises or Promises()).among(sample.categories, training.dataset.renaming)
     _check_memory(method, sample)
     first = training.first_learner
     if sample.teacher:
@@ -151,7 +151,8 @@ def train(
         scorer, scores = fit_model(method, sample, resources), None
     scorer = replace(scorer, checks_language=_suits_its_encoders(scorer, sample))
     first_scorer, first_scores = first.with_scores if sample.teacher else (scorer, None)
-    for warning in class_warnings(first.method, first_scorer, first.sample.with_machines):
+    parts = training.dataset.parts_of_splits
+    for warning in class_warnings(first.method, first_scorer, first.sample.with_machines, parts):
         warn(warning)
 
     assert sample.sketches is not None
@@ -217,7 +218,7 @@ def _check_trainable(training: Training, promises: Promises | None) -> None:
         raise TermKernelError("The rows have no text to compare with the classes' names.")
     if promises and not len(sample.labels):
         asked = option("accuracy" if promises.accuracy else "recall")
-        raise TermKernelError(f"{asked} needs labels. {why_no_claims(promises)}")
+        raise TermKernelError(f"{asked} needs labels. {what_a_promise_takes(promises)}")
 
 
 def _marking_words(method: Method, model: Scorer, sample: Sample) -> list[list[str]]:

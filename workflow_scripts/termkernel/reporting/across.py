@@ -118,7 +118,7 @@ class Across:
         methods = len(self.first.methods)
         found = []
         if not self.rankings:
-            found.append("No two corpora share a size, so nothing is ranked.")
+            found.append("No two corpora have a size in common, so nothing is ranked.")
         few = [size for size, ranking in self.rankings.items() if ranking.p_value is None]
         if few and methods > 1:
             found.append(
@@ -141,7 +141,7 @@ class Across:
             n for n, own in zip(self.runs, checksums, strict=True) if checksums.count(own) > 1
         ]:
             found.append(
-                f"{listed(twins)} share their documents, so they are no independent evidence."
+                f"{listed(twins)} have documents in common, so they are no independent evidence."
             )
         return found
 
@@ -149,7 +149,7 @@ class Across:
         label, ranks = self.first.label, ranking.ranks
         best = list(ranks.index[ranks == ranks.iloc[0]])
         lead = (
-            f"At size {spoken(size)}, {listed(map(label, best))} {'share' if best[1:] else 'has'} "
+            f"At size {spoken(size)}, {listed(map(label, best))} {'have' if best[1:] else 'has'} "
             f"the best mean rank over {ranking.corpora} corpora ({ranks.iloc[0]:.2f})"
         )
         if ranking.p_value is None:

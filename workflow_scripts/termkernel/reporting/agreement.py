@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from termkernel.io.notes import counted
 from termkernel.reporting.wording import figure
 
 MOST_CLASSES = 30
@@ -11,12 +12,13 @@ WIDTH = 27  # of a figure with its interval, and a gap
 
 def agreement_sentence(found: dict[str, Any]) -> str:
     overall = found["all"]
+    texts = counted(overall["texts"], "text")
     return (
-        f"{len(found['coders'])} coders differ on {found['disputes']:,} of the "
-        f"{overall['texts']:,} text(s) that several have labelled: Krippendorff's α is "
+        f"{len(found['coders'])} coders differ on {found['disputes']:,} of the {texts} that "
+        "several have labelled: Krippendorff's α is "
         f"{figure(overall['alpha'], 'z.3f')}, and {found['kappa_by']}'s κ "
         f"{figure(overall['kappa'], 'z.3f')}, with 95% intervals. 1 is full agreement, and 0 is "
-        "that of chance."
+        "no better than chance."
     )
 
 
@@ -47,6 +49,6 @@ def model_agreement_sentence(found: dict[str, Any]) -> str:
         return f"{figure(figures['agreement'], '.1%')}, with κ {figure(figures['kappa'], 'z.2f')}"
 
     return (
-        f"Of {found['texts']:,} text(s) with several coders, two coders agree on "
+        f"Of {counted(found['texts'], 'text')} with several coders, two coders agree on "
         f"{agree(found['coders'])}. The model and a coder agree on {agree(found['model'])}."
     )

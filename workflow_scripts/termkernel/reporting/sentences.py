@@ -5,9 +5,9 @@ from typing import Any
 
 from termkernel.claims.abstention import RISK, AbstentionRule, percent, recall_in_words
 from termkernel.claims.intervals import FEWEST_TEXTS
-from termkernel.claims.no_claims import why_no_claims, why_no_sample
+from termkernel.claims.no_claims import how_to_get_random_rows, why_no_claims, why_no_sample
 from termkernel.data.fields import time_field
-from termkernel.io.notes import listed
+from termkernel.io.notes import counted, listed, the_named
 from termkernel.model.evaluation import describe_left_out
 from termkernel.model.model import Model
 from termkernel.options import option
@@ -35,26 +35,31 @@ def scores(found: dict[str, Any], single_label: bool) -> str:
     return f"macro F {macro}, micro F {micro}, and accuracy {accuracy} for whole sets of labels"
 
 
-def expectations(model: Model, selected: int) -> Iterator[str]:
-    """What `fit` ends with. So many of the labelled rows were `selected` by a model."""
+def expectations(model: Model, selected: int, with_advice: bool = True) -> Iterator[str]:
+    """What `fit` ends with. So many of the labelled rows were `selected` by a model.
+
+    The advice is to draw random rows, which a caller may just have done.
+    """
     if model.has_no_labels:
         if model.taught:
             yield "It has only a machine's labels, and nothing shows how many of those are right."
-        yield why_no_claims()
+        yield why_no_claims(with_advice)
         return
     expected, rule = model.claims.expected, model.claims.abstention
     if model.claims.no_sample:
-        yield why_no_sample(model.claims.no_sample, has_claims=bool(expected))
+        yield why_no_sample(model.claims.no_sample, bool(expected), with_advice)
     if expected:
         yield f"Expect {scores(expected, model.single_label)}."
         yield from _what_they_are_for(expected, time_field(model.schema.fields))
         if selected:
-            yield f"The {selected:,} row(s) that a model chose train it, but are no fair test."
+            rows = counted(selected, "row")
+            yield f"The {rows} that a model chose helped to train it, but not to test it."
         if weak := [each for each in expected["classes"][:WEAKEST] if each["f1"] < 1]:
             yield "The weakest classes:"
         for each in weak:
             instead = f", taken for {taken_for(each)}" if each["taken_for"] else ""
-            yield f"  {each['class']}: F {each['f1']:.2f} on {each['rows']:,} text(s){instead}"
+            texts = counted(each["rows"], "text")
+            yield f"  {each['class']}: F {each['f1']:.2f} on {texts}{instead}"
         if found := expected.get("model_agreement"):
             yield model_agreement_sentence(found)
         if found := expected.get("machine"):
@@ -62,10 +67,8 @@ def expectations(model: Model, selected: int) -> Iterator[str]:
     elif not model.claims.no_sample:
         yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
         if selected:
-            yield (
-                "Rows that a model chose do not count. Have `suggest` add random ones, with "
-                f"{option('random', 100)}."
-            )
+            advice = f" {how_to_get_random_rows()}" if with_advice else ""
+            yield f"Rows that a model chose do not count.{advice}"
     if rule and rule.is_supported:
         yield from _promises(rule, expected)
 
@@ -77,8 +80,8 @@ def _promises(rule: AbstentionRule, expected: dict[str, Any] | None) -> Iterator
     if cut := rule.accuracy:
         said = (
             f"It will answer {answered}, {'all' if rule.recall else 'those'} with a probability "
-            f"from {cut.threshold:.3f}. {sure}, at least {percent(cut.promised)} of its answers "
-            "are right."
+            f"of {cut.threshold:.3f} or more. {sure}, at least {percent(cut.promised)} of its "
+            "answers are right."
         )
     for name, promised in rule.promises.recall.items():
         said += f" {sure}, {recall_in_words(name, promised)}."
@@ -86,18 +89,22 @@ def _promises(rule: AbstentionRule, expected: dict[str, Any] | None) -> Iterator
             blank = figure(expected["blank_for"][name], ".1%")
             said += f" For that it leaves {blank} of all texts blank, for a person to read."
     yield (
-        f"{said} This assumes that the labels are right, and a random sample of the texts to come."
+        f"{said} This assumes that your labels are right, and that the labelled rows are a random "
+        "sample of the texts to come."
     )
     if expected and (never := expected["never_answered"]):
-        yield f"The promise is not for each class: it rightly answered no {listed(never, 5)}."
+        yield (
+            "The promise is for all answers together, not for each class. No held-out text of "
+            f"{listed(never, 5)} got a right answer."
+        )
 
 
 def _beside_machine(found: dict[str, Any], single_label: bool) -> Iterator[str]:
     name = found["teacher"] or "the machine"
     if found["weight"] == 0:
-        yield f"Your labels say that those of {name} do not help, so the model does without them."
+        yield f"Tested against yours, the labels of {name} do not help, so the model ignores them."
     else:
-        yield f"By your labels, {found['weight']:.0%} of the model rests on those of {name}."
+        yield f"Tested against yours, the labels of {name} get a weight of {found['weight']:.0%}."
     yield from _machines_scores(found, single_label, "held-out texts")
 
 
@@ -117,7 +124,8 @@ def _machines_scores(found: dict[str, Any], single_label: bool, tested: str) -> 
         yield "The classes that the machine confuses most:"
         confused.sort(key=lambda each: -sum(each["taken_for"].values()))
         for each in confused[:WEAKEST]:
-            yield f"  {each['class']}: of {each['rows']:,} text(s), taken for {taken_for(each)}"
+            texts = counted(each["rows"], "text")
+            yield f"  {each['class']}: of {texts}, taken for {taken_for(each)}"
 
 
 def _what_they_are_for(expected: dict[str, Any], time: str | None) -> Iterator[str]:
@@ -127,13 +135,13 @@ def _what_they_are_for(expected: dict[str, Any], time: str | None) -> Iterator[s
         f"texts from the same source{when}."
     )
     if left_out := expected.get("left_out"):
-        yield f"They are for models that lacked {left_out:.0%} of the labels. This one has all."
+        yield f"The test held back {left_out:.0%} of the labels. The final model learns from all."
     if corrected := expected.get("corrected"):
-        yield f"They are for a model without the {corrected:,} correction(s) after `check`."
+        yield f"The test leaves out the {counted(corrected, 'correction')} made after `check`."
     if repeats := expected.get("repeats"):
         yield (
-            f"They do not count the {repeats['share']:.0%} of the rows that repeat another's text, "
-            f"of which {repeats['agreement']:.0%} have its label too."
+            f"The test does not count the {repeats['share']:.0%} of the rows that repeat another "
+            f"row's text. Of those, {repeats['agreement']:.0%} have the same label as that row."
         )
 
 
@@ -142,7 +150,7 @@ def evaluation_findings(found: dict[str, Any]) -> Iterator[str]:
     if left_out := describe_left_out(found):
         yield f"Further rows are no fair test, and are not scored: {left_out}."
     if corrected := found["corrected"]:
-        yield f"{corrected:,} row(s) are scored on the label that they had before `check`."
+        yield f"{counted(corrected, 'row is', 'rows are')} scored on the label from before `check`."
     if found["agreement"]:
         yield agreement_sentence(found["agreement"])
         yield model_agreement_sentence(found["model_agreement"])
@@ -173,7 +181,7 @@ def recall_findings(found: dict[str, Any]) -> Iterator[str]:
             yield f"No row is {name}, so its promised recall of {promised} cannot be judged."
             continue
         yield (
-            f"Of the {each['rows']:,} row(s) of {name}, it finds or leaves blank "
+            f"Of the {counted(each['rows'], 'row')} of {name}, it finds or leaves blank "
             f"{figure(each['recall'], '.1%')}, which "
             f"{VERDICTS[each['verdict']].format(promised=promised)}."
         )
@@ -181,24 +189,28 @@ def recall_findings(found: dict[str, Any]) -> Iterator[str]:
 
 def comparison_findings(against: dict[str, Any]) -> Iterator[str]:
     difference = figure(against | {"value": against["difference"]}, "+.3f")
-    yield (
-        f"Its accuracy differs from the old model's by {difference}. Of {against['rows']:,} "
-        f"row(s), {against['changed']:,} changed: {against['now_right']:,} are now right, and "
-        f"{against['now_wrong']:,} now wrong."
-    )
+    changed = "none changed"
+    if against["changed"]:
+        now_right = counted(against["now_right"], "is", "are")
+        changed = (
+            f"{against['changed']:,} changed: {now_right} now right, and "
+            f"{against['now_wrong']:,} now wrong"
+        )
+    rows = counted(against["rows"], "row")
+    yield f"Its accuracy differs from the old model's by {difference}. Of {rows}, {changed}."
     if seen := (against["trained_on"] or 0) + (against["near_duplicates"] or 0):
-        yield f"That leaves out {seen:,} row(s) that the old model has seen, or nearly so."
+        yield f"That leaves out {counted(seen, 'row')} that the old model has seen, or nearly so."
     if empty := against["empty"]:
-        yield f"That leaves out {empty:,} row(s) that have nothing in the old model's columns."
+        yield f"That leaves out {counted(empty, 'row')} with nothing in the old model's columns."
 
 
 def evaluation_warnings(found: dict[str, Any]) -> Iterator[str]:
     if lacking := found["unknown_classes"]:
-        fate = "count as mistakes" if found["single_label"] else "are left out of the scores"
-        yield (
-            f"the model lacks the class(es) {listed(lacking, 10)}. Their "
-            f"{sum(lacking.values()):,} label(s) {fate}."
-        )
+        count = sum(lacking.values())
+        fate = counted(count, "such label is", "such labels are") + " left out of the scores"
+        if found["single_label"]:
+            fate = counted(count, "such label counts as a mistake", "such labels count as mistakes")
+        yield f"the model lacks {the_named('class', lacking, 10)}, so {fate}."
     if found["trained_on"] is None:
         yield "this model does not record its training texts: make sure that none is in this file."
     yield from found["warnings"]

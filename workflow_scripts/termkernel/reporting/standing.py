@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from termkernel.data.dataset import Dataset, Origin
+from termkernel.io.notes import counted
 from termkernel.reporting.wording import listed
 
 MOST_CLASSES = 12
@@ -18,9 +19,14 @@ ORIGINS = {
 
 def what_was_read(dataset: Dataset) -> str:
     classes = len(dataset.class_list.names if dataset.class_list else dataset.class_sizes())
-    line = f"{dataset.is_labelled.sum():,} labelled documents in {classes:,} classes"
-    if unlabelled := dataset.parts.count("unlabelled"):
-        line += f", and {unlabelled:,} without a label"
+    labelled = dataset.is_labelled.sum()
+    unlabelled = dataset.parts.count("unlabelled")
+    if labelled:
+        line = f"{counted(labelled, 'labelled document')} in {counted(classes, 'class')}"
+        line += f", and {unlabelled:,} without a label" if unlabelled else ""
+    else:
+        line = f"{counted(unlabelled, 'document')} without a label"
+        line += f", and a list of {classes:,} classes" if classes else ""
     return f"Read {dataset.description.name}: {line}."
 
 
@@ -30,11 +36,11 @@ def describe_labels(dataset: Dataset) -> Iterator[str]:
     origins = Counter(dataset.origins[is_labelled & ~dataset.is_remnant].tolist())
     parts = [f"{origins[origin]:,} {how}" for origin, how in ORIGINS.items() if origins[origin]]
     if remnants := dataset.is_remnant.sum():
-        parts.append(f"{remnants:,} of samples that a split has broken")
+        parts.append(f"{remnants:,} that are no random sample since a class was split")
     line = f"{is_labelled.sum():,} of {len(dataset):,} rows have a label"
     yield f"{line}: {listed(parts)}." if parts else f"{line}."
     if corrected := dataset.corrections:
-        yield f"{corrected:,} of them were corrected after `check`."
+        yield f"{counted(corrected, 'of them was', 'of them were')} corrected after `check`."
 
     sizes = dataset.class_sizes()
     if names := sorted(dataset.schema.names, key=sizes.__getitem__):
@@ -43,5 +49,5 @@ def describe_labels(dataset: Dataset) -> Iterator[str]:
 
     batches = np.array(dataset.batches, int)
     if waiting := Counter(batches[(batches > 0) & ~is_labelled & ~dataset.is_outdated].tolist()):
-        each = (f"{rows:,} row(s) of batch {batch}" for batch, rows in sorted(waiting.items()))
+        each = (f"{counted(waiting[batch], 'row')} of batch {batch}" for batch in sorted(waiting))
         yield f"Still blank in the sheets: {listed(each)}."

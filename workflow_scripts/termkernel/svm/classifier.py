@@ -227,6 +227,6 @@ class TransductiveSVC(TermKernelSVC):
         given = np.ravel(self.positive_fraction).astype(float)
         if len(given) not in (1, labels.shape[1]) or not ((given >= 0) & (given <= 1)).all():
             raise ValueError(
-                f"positive_fraction must be a share, or {labels.shape[1]}: one for each category."
+                f"positive_fraction must be one number, or {labels.shape[1]}: one per category."
             )
         return np.broadcast_to(given, labels.shape[1])

@@ -87,7 +87,7 @@ class WeightedEstimator(BaseEstimator):
         check_positive(self.boost, "boost")
         check_positive(self.keep, "keep")
         if not isinstance(self.keep, Integral):
-            check_scalar(self.keep, "keep, as a share of the terms,", Real, max_val=1)
+            check_scalar(self.keep, "keep, as a fraction of the terms,", Real, max_val=1)
 
         form = self.form
         if isinstance(self.weighting, str) or callable(self.weighting):

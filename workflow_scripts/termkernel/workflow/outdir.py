@@ -24,6 +24,7 @@ from filelock import FileLock, Timeout
 
 from termkernel.errors import TermKernelError
 from termkernel.io.digest import content_digest, digest
+from termkernel.io.notes import counted
 from termkernel.io.saving import write_json, write_text
 
 RECORDS = Path(".snakemake/termkernel")
@@ -88,10 +89,10 @@ class Keeper:
         description = self._folder / "work" / "description.json"
         written = self._written()
         at_risk = [path for path in self._before if written.get(path.name) != _digest(path)]
-        reason = "may have been edited"
+        reason = "that may have been edited"
         if description.exists() and not is_this_corpus(json.loads(description.read_bytes())):
             at_risk = list(self._before)
-            reason = "are those of other data"
+            reason = "of other data"
         if not at_risk:
             return None
         names = (self._folder / f"kept-{number}" for number in count(1))
@@ -101,7 +102,7 @@ class Keeper:
         target.mkdir()
         for path in at_risk:
             shutil.copy2(path, target)
-        return f"{len(at_risk)} result(s) in {self._folder}/ {reason}, and are kept in {target}/."
+        return f"Kept {counted(len(at_risk), 'result')} {reason} in {target}/."
 
     def remember(self) -> None:
         """After the run, whether or not it has succeeded."""

@@ -7,6 +7,7 @@ from termkernel.config.schema import Settings
 from termkernel.data.dataset import corpus_digest
 from termkernel.data.fingerprint import fingerprint
 from termkernel.io.digest import digest
+from termkernel.io.notes import counted
 from termkernel.io.saving import write_json
 from termkernel.workflow.digest import code_digest
 from termkernel.workflow.outdir import RECORDS
@@ -60,9 +61,10 @@ def opening(overview: dict[str, Any], verbose: bool, most: int = 12) -> str:
     if fields := overview.get("fields"):
         lines.append(f"Columns: {', '.join(f'{name} ({kind})' for name, kind, *_ in fields)}.")
     if unlabelled := overview["unlabelled_documents"]:
-        lines.append(f"{unlabelled:,} document(s) have no label, and serve as unlabelled text.")
+        documents = counted(unlabelled, "document has", "documents have")
+        lines.append(f"{documents} no label, and can serve only as unlabelled text.")
     if verbose:
         lines += overview["notes"]
     elif notes := len(overview["notes"]):
-        lines[0] += f" -n or --verbose shows {notes:,} note(s) on that."
+        lines[0] += f" -n or --verbose shows {counted(notes, 'note')} on that."
     return "\n".join([*lines, *(f"Warning: {warning}" for warning in overview["warnings"])])

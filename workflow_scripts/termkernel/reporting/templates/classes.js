@@ -110,7 +110,7 @@ function confusionMatrix(model) {
   return html("figure", {},
     html("h3", {}, `What ${modelName(model)} predicts for each class`),
     html("div", { class: "scroll" }, table([heading("True class"), places.map((place) => html("th", {}, number(place)))], rows, { id: "confusion-matrix" })),
-    note("A column is the predicted class with that number. The shade is the share of the row."));
+    note("A column is the predicted class with that number. The darker a cell, the larger its part of the row."));
 }
 
 function commonestConfusions(model) {
