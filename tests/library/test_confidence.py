@@ -176,6 +176,12 @@ def test_copies_prove_nothing_and_shuffled_labels_promise_nothing(method):
     assert model.expected_["accuracy"]["value"] < 0.4
 
 
+def test_a_failed_promise_of_a_half_is_named_once():
+    labels = np.random.default_rng(0).permutation(QUEUES)
+    with pytest.warns(UserWarning, match=r"promise of 50% accuracy\. Label more\."):
+        TermKernelClassifier(accuracy=0.5).fit(TEXTS, labels)
+
+
 @pytest.mark.parametrize("method", ["AUTO", "LINEAR"])
 def test_of_many_rows_a_part_is_held_out(method, monkeypatch):
     monkeypatch.setattr("termkernel.model.folds.MOST_CALIBRATION_ROWS", 50)

@@ -80,6 +80,13 @@ def check(
         the three most similar labelled rows. `attrs["summary"]` counts them, names classes
         that cannot be told apart, and gives the coders' agreement.
 
+    Notes
+    -----
+    The command's sheet has no `label_probability`, and its `similar_rows` quote those rows. It also
+    has `from_row`, where the row stands in your file, and `label_was`, its label when it was
+    checked. So a row that you leave as it is changes nothing. Where each coder has a column, the
+    one to fill in is `agreed_label`. Keep the added columns, or the sheet counts as one more coder.
+
     References
     ----------
     Brodley and Friedl, "Identifying mislabeled training data", 1999.

@@ -204,6 +204,39 @@ def evaluate(
     Evaluation
         It has the DataFrames `scores`, `classes`, `calibration` and `answering`, and `to_dict()`.
 
+    Notes
+    -----
+    `to_dict()` has the keys of `termkernel evaluate --json`, most of which docs/commands.md lists.
+    A score is `{value, low, high}`. These are the other keys, and those that hold more:
+
+    - `from_names_alone`: whether the model was made without people's labels.
+    - `why_no_answers`: a sentence, if its labels could not support its promise.
+    - `unknown_classes`: the number of rows of each class that the model lacks. They count as
+      mistakes. Where a text can have several labels, such a class is left out instead.
+    - `corrected`: how many rows were corrected after `check`, and so scored on their old label.
+    - `unseen_accuracy`: `accuracy`, or None if the model has no record of its training texts.
+    - `answering`: for each `cut`, the part of the rows that is `answered`, and its `accuracy`.
+    - `machine`: the `rows` that it has answered, and from ten on, its scores and `classes` there,
+      and the model's `lead` in accuracy.
+    - `agreement`: the `coders`' names, `kappa_by` (Cohen or Fleiss), and the number of `disputes`.
+      `all`, and each of the `classes`, has its number of `texts`, and the scores `agreement`,
+      `alpha` and `kappa`.
+    - `model_agreement`: the number of `texts`, and for the `coders` and the `model` the scores
+      `agreement` and `kappa`.
+
+    A *rate* has `rows`, the `old` and the `new` part of them, and their `difference` with its `low`
+    and `high`. The key `against` is the rate of right guesses, with these keys too:
+
+    - `verdict`: "better", "worse" or "undecided", by that rate's 95% interval. The other rates
+      share a risk of 1%, so a change in a rare class must be large to show.
+    - `changed`, `now_right`, `now_wrong`: numbers of rows.
+    - `answered`, `wrong`: the rates of answers and of wrong ones, or None if both answer every row.
+    - `classes`: for each `class`, the rate `recall`. With several labels to a text, also the rate
+      `false_alarms` among the other rows.
+    - `trained_on`, `near_duplicates`, `empty`: further rows that were left out, since the old model
+      has seen them, or its columns are empty there.
+    - `promised`, `promised_recall`, `unknown_classes`, `warnings`: those of the old model.
+
     References
     ----------
     Clopper and Pearson, "The use of confidence or fiducial limits illustrated in the case of the

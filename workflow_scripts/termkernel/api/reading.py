@@ -57,11 +57,12 @@ def read(*paths: FilePath, **given: Any) -> pd.DataFrame:
         `picked_as`, `picked_in_batch` and `told_apart`. The index is the `id_column`, if one is
         named. `attrs["notes"]` says what was chosen, merged or skipped. `attrs["coders"]` names the
         column of each coder, and `attrs["kinds"]` the columns to learn from, if `column` or
-        `vectors` is given.
+        `vectors` is given. After a sheet of `check`, `before_check` has the old label of each row
+        that was corrected.
 
     References
     ----------
-    The manual's page "Your own data", docs/data.md.
+    The manual's page "Your data", docs/data.md.
 
     Examples
     --------

@@ -116,6 +116,26 @@ def suggest(
         its marking `words`, its typical `texts`, and their index as `rows`. Later it is there
         if the model finds some groups unfamiliar, which may be new subjects.
 
+    Notes
+    -----
+    A row is "unsure" by the model, "typical" until there is one or for a listed class without a
+    label, and "likely" with `find`. `picked_in_batch` numbers the round. `model_guess` is blank on
+    a random row that has a label already. After a split, `told_apart` records that the labels will
+    be newer than it. The command's sheet also has the empty label column, and `from_row`, which
+    says where the row stands in your file.
+
+    `attrs["screening"]` has these keys:
+
+    - `read`, `found`, `unread`, `duplicates`: numbers of rows. The copies of a text count as one.
+    - `most_left`, `least_recall`: bounds, with 95% confidence, on the finds among the unread rows
+      and on the recall so far.
+    - `p_value`, `may_stop`: the test of a recall below 95%, and whether it has rejected that.
+    - `still_to_read`: how many more rows that takes, if none of them is a find.
+    - `methods`: a paragraph for a methods section.
+
+    The test holds only if all the ranked batches were ranked for this class. Of a batch in which a
+    row was left blank, only the finds count.
+
     References
     ----------
     Lewis and Gale, "A sequential algorithm for training text classifiers", 1994.

@@ -1,4 +1,14 @@
-"""Selective classification: which texts to leave blank, for a promised accuracy or recall."""
+"""Selective classification: which texts to leave blank, for a promised accuracy or recall.
+
+For a promised accuracy a, take a threshold above which n calibration rows have k mistakes. Its
+p-value is P(Binomial(n, 1 - a) ≤ k), and the lowest threshold that passes is taken. The tests'
+level is the highest at which, were no threshold good enough, some test would pass with a chance of
+at most RISK.
+
+For a recall, the threshold is on the class's own probability, and the mistakes are the class's rows
+that would still be answered without it. Every threshold then has the same rows, so the correction
+costs nothing.
+"""
 
 import math
 from bisect import bisect_right
@@ -158,7 +168,7 @@ def _boldest(
     mistakes = np.ceil(effective_fraction * mistakes)
     passed = thresholds[_passes(promised, trials, mistakes)]
     whole_percentages = (np.arange(99, 0, -1) / 100).tolist()
-    attainable = next((x for x in whole_percentages if _passes(x, trials, mistakes).any()), 0.0)
+    attainable = next((x for x in whole_percentages if _any_passes(x, trials, mistakes)), 0.0)
     return float(passed[-1]) if len(passed) else None, attainable
 
 
@@ -170,6 +180,12 @@ def _passes(accuracy: float, trials: np.ndarray, mistakes: np.ndarray) -> np.nda
         levels, RISK, key=lambda level: chance_of_a_pass(level, accuracy, trials)
     )
     return np.isin(p_values, levels[:allowed])
+
+
+def _any_passes(accuracy: float, trials: np.ndarray, mistakes: np.ndarray) -> bool:
+    """If any does, so does the one with the smallest p-value. That spares the search."""
+    smallest = scipy.stats.binom.cdf(mistakes, trials, 1 - accuracy).min()
+    return smallest <= RISK and chance_of_a_pass(smallest, accuracy, trials) <= RISK
 
 
 def chance_of_a_pass(level: float, accuracy: float, trials: np.ndarray) -> float:
@@ -184,9 +200,9 @@ def chance_of_a_pass(level: float, accuracy: float, trials: np.ndarray) -> float
     # A test that allows no more errors than an earlier one cannot be the first to pass.
     allows_more = np.diff(most_errors, prepend=-1) > 0
     added_rows = np.diff(trials[allows_more], prepend=0)
-    added_errors = {
-        rows: binomial.pmf(np.arange(rows + 1), rows, 1 - accuracy) for rows in set(added_rows)
-    }
+    steps = np.unique(added_rows)
+    chances = binomial.pmf(np.arange(steps.max(initial=0) + 1), steps[:, None], 1 - accuracy)
+    added_errors = {rows: own[: rows + 1] for rows, own in zip(steps, chances, strict=True)}
     failing = np.ones(1)  # by the number of errors so far: the chance of that, with no pass yet
     for rows, most in zip(added_rows, most_errors[allows_more], strict=True):
         failing = np.convolve(failing, added_errors[rows])
@@ -219,6 +235,8 @@ def _why_no_accuracy(cut: AccuracyCut) -> str:
             f"They can promise {percent(attainable)}: fit again with accuracy {attainable}, or "
             "label more."
         )
+    elif cut.promised <= LEAST_WORTH_PROMISING:
+        advice = "Label more."
     else:
         advice = f"They cannot even promise {percent(LEAST_WORTH_PROMISING)}: label more."
     return f"These labels cannot support a promise of {percent(cut.promised)} accuracy. {advice}"

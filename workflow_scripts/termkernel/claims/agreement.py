@@ -1,6 +1,15 @@
 """Inter-coder reliability: how far coders agree, with each other and with a model.
 
-A code is a number for a label, or for a whole set of labels. docs/coders.md has the formulas.
+A code is a number for a label, or for a whole set of labels. The *agreement* is the chance that two
+coders of a text gave it the same code, and
+
+    κ = (agreement - chance) / (1 - chance)
+
+For two coders that is Cohen's κ, whose chance follows from each coder's own shares of the codes.
+For more it is Fleiss's, which pools those. Krippendorff's α, for nominal codes, is
+1 - (1 - κ)(n - 1)/n for n codes in all, with a Fleiss's κ in which a text counts by its coders.
+
+The intervals are about these coders, and not about others who might have been asked.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -25,7 +34,7 @@ WEIGHTS_AT_ONCE = 1_000_000
 
 
 def coder_agreement(votes: Sequence[Votes]) -> dict[str, Any] | None:
-    """On the texts that two coders have labelled, if there are any. docs/coders.md has the keys."""
+    """On the texts that two coders have labelled, if there are any. `evaluate` lists the keys."""
     votes = [each for each in votes if len(each) > 1]
     if not votes:
         return None

@@ -2,7 +2,12 @@
 
 Where a row has such a label, its prediction is a weighted mean of that and the model's
 probability. People's labels choose the weight, out of fold. So the blend is one more cross-fitted
-predictor, whose errors they correct like any other's. docs/confidence-methods.md has the formulas.
+predictor, whose errors they correct like any other's.
+
+With the probability p and the machine's label m, the blend is p + μ (m - p). Each category has its
+own μ from 0 to 1, which minimises the variance of people's labels less the blend. It is drawn to
+the μ of all categories together, so that a rare one borrows from the others. A machine that is no
+better than chance gets about 0.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,11 @@
 """Calibration: Platt scaling in straight pieces, from margins to probabilities.
 
-docs/confidence-methods.md gives the formulas.
+A margin m becomes the logit g(m) + offset, where g rises along four straight pieces and g(0) = 0.
+With one label to a text the offsets are 0, and the logits go through a softmax. With several, each
+category has its own offset and a logistic function. A label may then be predicted at a probability
+below 0.5, since its threshold serves its F.
+
+With n calibration rows and K categories, no probability is below 1 / (K (n + 4)).
 """
 
 from typing import NamedTuple

@@ -45,7 +45,7 @@ def compare(
     single_label: bool,
     groups: np.ndarray,
 ) -> dict[str, Any]:
-    """The key `against` of `evaluate --json`, as docs/report.md describes it."""
+    """The key `against` of `evaluate --json`, which the docstring of `evaluate` describes."""
     new_right, old_right = new.are_right(truth), old.are_right(truth)
     workload = {}
     if not (new.is_answered & old.is_answered).all():

@@ -1,4 +1,25 @@
-"""Intervals and p-values: exact ones for proportions, and a block jackknife for other scores."""
+"""Intervals and p-values: exact ones for proportions, and a block jackknife for other scores.
+
+In an experiment two things are random: the R samples, and the n distinct test texts. The texts are
+dealt into G ≤ MOST_BLOCKS blocks. Leaving out each block in turn gives an R × G table of
+pseudo-values. For a difference two tables are subtracted, which pairs the methods on both samples
+and documents. A two-way analysis of variance of the table gives
+
+    S = variance of the row means / R                      from drawing the samples
+    I = residual mean square / G                           from samples and documents together
+    D = max(variance of the column means / G - I/R, 0)     from drawing the test documents
+    T = D + min(f·I, D) + 2/n²
+
+The variance is S + T, with (S + T)² / (S²/(R - 1) + T²/(G - 1)) degrees of freedom for Student's t.
+
+With folds, a repeat is a whole round, which tests each document once, so more rounds do not shrink
+D. There f is the sample's fraction of the tested documents, and otherwise it is 0. That term is a
+rule of thumb, which tests/reporting/simulation.py checks. The 2/n² keeps a win on a handful of
+documents from being significant. Break-even cuts stay where they are while a block is left out.
+
+Texts in different blocks are taken to be independent. So many texts from one thread make the
+intervals too narrow, unless a group column names the thread.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

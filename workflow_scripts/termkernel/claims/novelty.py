@@ -3,6 +3,9 @@
 A probability only says which class is likeliest. A text that fits none shows in two other ways: no
 class claims it by a wide margin, and an encoder finds it far from the centre of every class. A text
 that is far longer than the labelled ones may hold a passage, such as a notice, which they lacked.
+
+The two signs are added up, each in standard deviations. A text is refused if its sum is below the
+REFUSED quantile of the calibration rows that the model gets right.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,10 +1,26 @@
-"""Quantification: the classes' prevalence among some texts, by prediction-powered inference.
+"""Quantification: the classes' prevalence among some texts, under either of two assumptions.
 
-See Angelopoulos and others (2023). docs/confidence-methods.md has the formulas.
+If the labelled rows are a random sample, `Rectifier` gives prediction-powered inference
+(Angelopoulos and others, 2023). Let the n labelled rows have the labels y and the out-of-fold
+probabilities p, and the file's N new rows the probabilities q:
 
-This is the probabilistic adjusted count (Bella and others, 2010). The labelled rows show which
-probabilities each class's texts get, and the mix is sought that gives the file's mean ones.
-docs/confidence-methods.md has the formulas.
+    prevalence = mean y + λ (mean q - mean p)
+    variance   = (var(y - λp) + 2/n) (1/n + 1/N)
+
+λ lies from 0 to 1 and minimises the variance, so a useless model leaves the labels' own estimate.
+The 2/n stands for Bonett and Price's two imagined rows. The interval is Wilson's, narrowed as far
+as this variance is below that of the labels alone.
+
+Under label shift, `adjusted_count` gives the probabilistic adjusted count (Bella and others, 2010).
+Row c of a matrix C has the mean p of the labelled rows of class c, and the prevalences π solve
+
+    π C = mean q
+
+by non-negative least squares. With several labels to a text, C comes from a linear regression of p
+on y, and the solution is clipped. The interval is Fieller's, given the errors of both C and mean q.
+The labelled rows train each other's models, so the variance of C is doubled for the model's part.
+The assumption is tested too: there is no estimate if π is significantly outside 0 to 1, or if the
+file's familiarity or confidence plainly differs from what that mix would have.
 """
 
 from typing import NamedTuple, Self

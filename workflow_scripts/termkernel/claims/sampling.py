@@ -2,6 +2,10 @@
 
 It compares their means in a few *signs*: each class's probability, and then two of the texts
 themselves, their familiarity and the model's confidence.
+
+Each sign gets a two-sample z-test, with Bonferroni's correction. A gap is *plain* if it is
+significant and also above PLAIN_GAP. A plain gap makes `fit` withhold its claims, and a plain fall
+in a sign of the texts is drift. `estimate` turns to label shift at any significant gap in a class.
 """
 
 from statistics import NormalDist

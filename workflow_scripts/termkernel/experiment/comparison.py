@@ -2,6 +2,10 @@
 
 The ranking's worth is the score at break-even thresholds, at which each category is predicted as
 often as it occurs. Those are set on the test labels, so this is a diagnosis, and no method's score.
+
+With the score F and that worth B, a method's gain over the baseline has two parts:
+
+    ranking = B - B(baseline)        threshold = (F - F(baseline)) - ranking
 """
 
 import json

@@ -1,4 +1,12 @@
-"""Comparing methods over corpora by their ranks (Demšar, 2006); see docs/statistics.md."""
+"""Comparing k methods over N corpora by their ranks (Demšar, 2006).
+
+Three or more methods get Friedman's χ², corrected for ties, with a p-value by permutation. If that
+is significant, two methods differ where their mean ranks are at least Nemenyi's critical difference
+apart, q √(k (k + 1) / 6N), which is a formula for large samples.
+
+Two methods get the exact, two-sided sign test, without the corpora on which they tie. The critical
+difference is then the least gap in mean rank that this test finds significant.
+"""
 
 from functools import lru_cache
 from math import factorial

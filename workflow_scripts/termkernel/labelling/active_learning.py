@@ -2,6 +2,11 @@
 
 Uncertainty sampling makes a shortlist, and greedy variance reduction takes a varied batch from it.
 Nothing here is given the labels of the candidates.
+
+The shortlist has the candidates with the smallest gap between the two best classes, or with several
+labels to a text the margin nearest to 0. Let C be the covariance of their decisions in a Gaussian
+process on the method's views, given the labelled rows and the picks so far. The next pick is the
+row i with the highest Σⱼ Cᵢⱼ² / (Cᵢᵢ + NOISE_VARIANCE). So a batch has few outliers.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -20,7 +25,7 @@ from termkernel.svm.least_squares import KernelSum
 from termkernel.svm.threads import one_blas_thread
 
 MOST_LABELLED = 3000  # of those that the variance is conditioned on
-# docs/labelling.md says how these were chosen.
+# These two were chosen on the training files of the public corpora.
 SHORTLIST_FRACTION = 1 / 3
 NOISE_VARIANCE = 0.3
 

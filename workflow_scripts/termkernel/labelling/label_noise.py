@@ -1,4 +1,9 @@
-"""Finding label noise: the labels that the other rows contradict."""
+"""Finding label noise: the labels that the other rows contradict.
+
+A row's margins are 2f - 1, where f is its leave-one-out decision in a least-squares model on the
+method's views. They are averaged with the method's own out-of-fold margins, if it has those and all
+rows are checked at once. Once calibrated, they give the probability of the row's own label.
+"""
 
 from collections.abc import Sequence
 from math import ceil

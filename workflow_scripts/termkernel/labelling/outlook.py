@@ -1,4 +1,9 @@
-"""Extrapolating the learning curve, from how much worse half of today's labels do."""
+"""Extrapolating the learning curve, from how much worse half of today's labels do.
+
+Errors are taken to fall as the labels to the power -b. Then b is log₂ of the mistakes with half of
+the labels over those with all, and is drawn to USUAL_EXPONENT. With n labels and the error e, a
+batch that is worth m random labels gains e (1 - (1 + m/n) ** -b).
+"""
 
 import numpy as np
 

@@ -2,6 +2,10 @@
 
 The rule is that of Callaghan and Müller-Hansen, "Statistical stopping criteria for automated
 screening in systematic reviews", 2020.
+
+Let the last batches have n rows with k finds, and let U rows be unread. Were L of those finds too,
+the chance of so few would be P(X ≤ k), where X counts the finds in n draws from U + n rows that
+hold L + k. The p-value is the least such chance over the last batch, the last two, and so on.
 """
 
 from bisect import bisect_left
@@ -139,7 +143,7 @@ class Screening:
         return bisect_left(range(self.unread), True, key=is_enough) if self.found else None
 
     def figures(self) -> dict[str, Any]:
-        """docs/labelling.md lists the keys."""
+        """The docstring of `suggest` lists the keys."""
         counts = ("read", "found", "unread", "duplicates", "most_left", "still_to_read")
         keys = (*counts, "least_recall", "p_value", "may_stop", "methods")
         return {key: getattr(self, key) for key in keys}

@@ -3,6 +3,20 @@
 A learner's module has one public name, `LEARNER`. The rest of termkernel asks that object what the
 learner can do, and never which learner it is. The Snakefile imports the module too, so it imports
 slow libraries inside its functions, and lists them in `slow_imports`.
+
+A model file holds three kinds of predictor, and blends of them. Build a `LinearMachine` from
+coefficients and intercepts, or a `PrimalMachine` from dual coefficients with `KernelSum.machine` or
+from the weights of a `FeatureMap`. That keeps rows, in a `KernelMachine`, only for the views whose
+kernel is not linear.
+
+`svm.linear.features` gives the views' weighted vectors side by side. A weighting such as χ² has an
+M for each category, so one matrix serves them all only if `has_common_weights`. Then `fit_together`
+trains classes that compete. `decision.constant_decisions` gives the margins of the categories that
+have no example, or no counter-example.
+
+A learner that `gives_out_of_fold` returns the margins of `rows.calibration`, each from a model
+without its row in `calibration_sources`. Unless the training set `is_large`, it also returns those
+of `rows.labelled`, each from a model without that row.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,4 +1,9 @@
-"""Rocchio's classifier: a text's cosine with each category's prototype."""
+"""Rocchio's classifier: a text's cosine with each category's prototype.
+
+A prototype is the mean of the category's texts, less `negative_weight` times the mean of the
+others. The default is the usual γ/β = 4/16, and 0 gives the centroid classifier. Negative
+components are kept.
+"""
 
 from dataclasses import dataclass
 from functools import partial

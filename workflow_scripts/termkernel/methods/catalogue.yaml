@@ -1,4 +1,4 @@
-# The methods that come with termkernel. docs/definitions.md explains the keys.
+# The methods that come with termkernel. docs/settings.md explains the keys.
 
 # The study's
 T: {weighting: none}
@@ -19,7 +19,7 @@ LSI: {view: lsi, dimensions: 100, fit_on: pool, normalize: false}
 LSI-sample: {base: LSI, fit_on: sample}
 EMBED: {view: embedding, normalize: false}
 
-# Ours
+# Ours. HYBRID's design and constants were chosen on a validation split of Reuters.
 HYBRID:
   weighting: phi
   boost: 10
@@ -38,7 +38,9 @@ HYBRID-EMBED:
     - {view: lsi, dimensions: 100, share: 0.1}
     - {view: embedding, share: 0.3}
 
-# The shares are where learning starts; docs/auto.md has the reasons.
+# The shares are where kernel learning starts, and were chosen on the public corpora's training
+# files. A view with a weighting starts from 0. With many labels, the character n-grams keep
+# punctuation, whose use so many labels can learn. learners/auto/ has the formulas.
 AUTO:
   learner: auto
   max_unlabelled: 2500
@@ -67,6 +69,8 @@ AUTO-EMBED:
     - {<<: *many_of_parts, share: 0.043}
     - *marking
     - {view: embedding, centre: true, share: 0.65}
+# Encoding takes most of its time, so it self-trains on fewer texts. Several encoders divide the
+# shares equally. A text's opening tells "how many" from "who is", which a mean hides.
 AUTO-MAX:
   base: AUTO-EMBED
   max_unlabelled: 1500

@@ -205,7 +205,7 @@ def _expected(
     as_new: Confidence | None,
     recalled: list[str],
 ) -> dict[str, Any]:
-    """docs/confidence.md lists the keys."""
+    """The docstring of `TermKernelClassifier` lists the keys, under `expected_`."""
     is_random = rows.is_random
     tested = scores.rows[is_random]
     is_answered = as_new.is_answered[is_random] if as_new else None

@@ -90,7 +90,21 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
     classes_ : ndarray
         The labels, sorted or as a 0/1 matrix had them: the order of the columns of scores.
     expected_ : dict or None
-        If the model has probabilities: its out-of-fold scores, with 95% intervals.
+        The out-of-fold scores that the command `fit` prints, or None if the model makes no claims.
+        It has `rows`, `classes`, `accuracy`, `macro_f1`, and where they apply `micro_f1`,
+        `answered`, `answered_accuracy` and `model_agreement`, all as in `evaluate`. A score is
+        `{value, low, high}`, with a 95% interval. These keys are also there only if they apply:
+
+        - `never_answered`: under a promise, the classes that got no right answer.
+        - `blank_for`: for each class with a promised recall, the part of all texts that is left
+          blank for it, as a score.
+        - `machine`: as in `evaluate`, with the `teacher`'s name or None, and the `weight` of the
+          model that has learned from the machine.
+        - `left_out`: the part of the labels that the scored models lacked, if folds were left out.
+        - `blocks_of_time`: True if such blocks were held out.
+        - `corrected`: how many labels were corrected after `check`.
+        - `repeats`: the `share` of the rows that repeat another's text, and the `agreement` of
+          their labels with that one's. The scores are for new texts, and do not count repeats.
 
     References
     ----------
@@ -288,6 +302,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
 
     def held_out_decisions(self, folds: int | None = None) -> np.ndarray:
         """Return out-of-fold margins: each from a model that saw no copy of that text.
+
+        To cross-validate, the model must have been fitted in this process, since its rows are
+        neither saved nor pickled. A class that the other folds lack gets -10⁶.
 
         Parameters
         ----------

@@ -31,7 +31,7 @@ UNFAIR = {
 
 
 class Scores(NamedTuple):
-    found: dict[str, Any]  # docs/confidence.md lists the keys
+    found: dict[str, Any]  # the docstring of `evaluate` lists the keys
     card: Scorecard
     dataset: Dataset  # the rows that were scored
     is_fair: np.ndarray  # marks those among the labelled ones

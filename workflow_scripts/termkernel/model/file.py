@@ -1,6 +1,6 @@
 """The model file: a zip of NumPy arrays, and a JSON header that says how they fit together.
 
-docs/model-file.md is the schema. A change to it takes a new `FORMAT_VERSION` and a migration.
+schemas/model-file.md is the schema. A change to it takes a new `FORMAT_VERSION` and a migration.
 """
 
 import json

@@ -2,6 +2,10 @@
 
 Two models are trained: one on people's labels alone, and one on the machine's too. Their
 out-of-fold margins for people's rows decide how they are blended, which is Wolpert's stacking.
+
+Claims come from margins for which neither the two models nor the blend have seen the row's label,
+or the machine's labels of its group. A teacher has learned from people's labels, so it is trained
+anew in each fold.
 """
 
 from collections.abc import Callable

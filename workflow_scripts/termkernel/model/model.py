@@ -145,7 +145,7 @@ class Scorer:
 
 @dataclass(frozen=True)
 class Claims:
-    """What is said of a model. docs/confidence.md says when each is made."""
+    """What is said of a model. docs/commands.md says what each claim rests on."""
 
     expected: dict[str, Any] | None = None  # the out-of-fold scores
     calibrator: Calibrator | None = None

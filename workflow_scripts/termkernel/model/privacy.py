@@ -1,4 +1,4 @@
-"""What a model's file gives away of its training rows. docs/deployment.md has the whole of it."""
+"""What a model's file gives away of its training rows. docs/production.md has the whole of it."""
 
 from termkernel.features.columns import Columns
 from termkernel.features.embedding import Embedding

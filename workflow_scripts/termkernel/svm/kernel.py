@@ -1,4 +1,8 @@
-"""K(x, y) = Σ w · exp(-‖Mx - My‖²/2σ²) over the views, laid out for the compiled loops."""
+"""K(x, y) = Σ w · exp(-‖Mx - My‖²/2σ²) over the views, laid out for the compiled loops.
+
+Only the support vectors' rows are ever needed, and each comes from an inverted index. All
+categories share that index, since M is applied on the query's side.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,6 +1,9 @@
 """The dual problem of one SVM, solved by sequential minimal optimisation (SMO).
 
 It reaches libsvm's optimum, with kernel rows made on demand.
+
+libsvm itself would not do. Even on a finished kernel matrix it would be the slowest step, and it
+cannot start from an earlier solution, which the transductive SVM needs.
 """
 
 import warnings

@@ -1,4 +1,7 @@
-"""What a job asks of a cluster. docs/workflow.md has the measurements behind the figures."""
+"""What a job asks of a cluster.
+
+The figures are estimates. Every run records what its jobs took in the outdir's work/benchmarks/.
+"""
 
 from collections.abc import Callable
 from pathlib import Path

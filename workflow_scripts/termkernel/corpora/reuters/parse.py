@@ -1,6 +1,9 @@
 """From the bundle that `obtain` wrote to documents, in either edition.
 
 Its files are not XML, but they escape every literal `<`, so searching for tags is exact.
+
+A text is the title, a line break and the body, without the dateline or the author. Documents of the
+type UNPROC, and ApteMod's files, are taken whole. One without a topic keeps its place in the split.
 """
 
 import re

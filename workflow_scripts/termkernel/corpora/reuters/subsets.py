@@ -1,4 +1,8 @@
-"""R90, R52 and R8: the parts of ModApte on which papers report their scores."""
+"""R90, R52 and R8: the parts of ModApte on which papers report their scores.
+
+The usual files of R52 and R8 have one test document fewer than these parts of the official edition.
+ApteMod has lost the topics outside the 90, so more of its documents seem to have only one.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

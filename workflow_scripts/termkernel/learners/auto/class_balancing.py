@@ -54,7 +54,13 @@ class MarginScale:
 def balance_competing_classes(
     decisions: np.ndarray, is_trained: np.ndarray, class_sizes: np.ndarray, params: Parameters
 ) -> MarginScale:
-    """Even out the spread of the classes' decisions, and take away a part of their mean."""
+    """Even out the spread of the classes' decisions, and take away a part of their mean.
+
+    A class's scale is 2 · (mean spread / its spread) ** `spread_power`, within `scale_limits`.
+    A left-out row was still counted in its class, which makes its margins too pessimistic where a
+    class has few labels. For the claims, `without` therefore scales that class's mean and variance
+    by (k - 1)/k, where k > 1 is its number of examples.
+    """
     means = decisions.mean(axis=0)
     deviations = decisions.std(axis=0)
     mean_spread = (deviations + params.least_spread)[is_trained].mean()
@@ -91,6 +97,10 @@ def tune_thresholds(
     height of that peak, which is best for true probabilities. With few positives, each leans on
     the other categories. Only least squares' decisions come near to probabilities, so for others
     the peak alone counts.
+
+    Let u be the fraction of the unlabelled texts that get no category, less that of the labelled
+    ones. If it is above 0, the threshold of a category with P positives rises by
+    `threshold_rise` · u · P/(P + `rise_prior`), times the fraction of all texts that is unlabelled.
     """
     positives = labels.sum(axis=0)
     is_trained = labels.any(axis=0)

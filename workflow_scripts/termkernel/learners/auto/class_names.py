@@ -2,6 +2,12 @@
 
 Leave-one-out needs some dozens of labels before its choices are better than none. Until then, this
 model stands in, wholly and then in part.
+
+With C classes, a name of strength s has the target 1/C + s (y - 1/C), where y marks its class.
+The dataless model is the same least-squares SVM on the same kernel. The final margins are a
+weighted mean of its margins and the main model's. Its weight falls along a straight line over the
+`handover`, which counts the labelled texts beyond the first of each class. With several labels to
+a text it falls sooner, since even a few labels set better thresholds.
 """
 
 from dataclasses import replace

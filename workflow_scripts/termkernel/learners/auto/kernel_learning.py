@@ -1,9 +1,13 @@
 """Multiple kernel learning: the views' kernel weights and λ, from the leave-one-out loss.
 
-Only the views whose term weights have seen no label take part. `supervised_views.py` has the rest.
+The search is over θ: the logarithms of the kernel weights, of λ and of the loss's inverse
+temperature, and the loss's centre. It minimises
 
-Their term weights have seen the labels, so leave-one-out would flatter them. Each fold is therefore
-judged with term weights that were fitted without it.
+    Σᵢ cross-entropy(row i's leave-one-out decisions, Yᵢ) + ‖θ - start‖² / 2
+
+Only the views whose term weights have seen no label take part in it. Leave-one-out would flatter
+the others, so `add_supervised_views` judges them on folds, each with term weights that were fitted
+without it. They start from no weight.
 """
 
 from collections.abc import Sequence

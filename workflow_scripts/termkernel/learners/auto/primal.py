@@ -2,6 +2,12 @@
 
 There is no exact leave-one-out here. One fold is held out while λ is chosen. The search then goes
 on with all the examples, and from there without each further fold, which takes only a few passes.
+
+The exact solution takes time in proportion to the cube of the examples. So this trains the linear
+SVM of `svm/descent.py` on the features of `svm/feature_map.py`, whose products come near to the
+kernel. The time to predict then no longer depends on the examples. A positive example's λ is
+multiplied by (its class's size / the mean size) ** `class_weight_power`, so that the examples of a
+rare class count for more.
 """
 
 from dataclasses import dataclass

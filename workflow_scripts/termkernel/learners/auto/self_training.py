@@ -1,4 +1,7 @@
-"""Self-training, a semi-supervised step: the surest guesses on unlabelled texts become examples."""
+"""Self-training, a semi-supervised step: the surest guesses on unlabelled texts become examples.
+
+They get a larger λ than labels usually have, and so count for less.
+"""
 
 import numpy as np
 

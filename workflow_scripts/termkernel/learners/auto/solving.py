@@ -1,4 +1,10 @@
-"""The least-squares SVM: its examples, its solution, and its out-of-fold decisions."""
+"""The least-squares SVM: its examples, its solution, and its out-of-fold decisions.
+
+The targets Y are 1 for a text's classes and 0 for the others. With A = (K + diag(λ))⁻¹ and α = AY,
+the *decisions* for a text x are f = K(x, examples) · α. Had row i been left out of training, it
+would have got Yᵢ - αᵢ / Aᵢᵢ, and the rows of a group g would have got Yg - Agg⁻¹ αg. So
+leave-one-out is exact, and costs no further fit.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -44,6 +50,7 @@ class DistinctTexts:
 
     Copies are rows that the first view cannot tell apart. Texts that differ only in, say, their
     commas would otherwise give each other's labels away. In a table, copies agree in every field.
+    So a definition must put a view first that sees every difference that matters.
     """
 
     example_of: np.ndarray  # for each labelled row, the position of its text here

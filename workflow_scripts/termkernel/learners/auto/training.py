@@ -14,6 +14,7 @@ With many labels, step 3 solves on explicit features, and step 4 is the last.
 Supervised views and steps 5 and 6 would carry a row's label back to that row. So the out-of-fold
 decisions come from a model without those, which is returned too, as the calibration model.
 Only the scale and offset of each class, which make margins of them, are those of step 5.
+Those, the kernel weights and λ are a few numbers that were chosen with every label.
 """
 
 from dataclasses import replace
