@@ -91,6 +91,7 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         The labels, sorted or as a 0/1 matrix had them: the order of the columns of scores.
     expected_ : dict or None
         The out-of-fold scores that the command `fit` prints, or None if the model makes no claims.
+        A method other than the AUTO ones makes none without `calibrate` or a promise.
         It has `rows`, `classes`, `accuracy`, `macro_f1`, and where they apply `micro_f1`,
         `answered`, `answered_accuracy` and `model_agreement`, all as in `evaluate`. A score is
         `{value, low, high}`, with a 95% interval. These keys are also there only if they apply:
