@@ -8,10 +8,12 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/constraints.tx
 PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
-.PHONY: run test test-slow lint schema
+.PHONY: run install test test-slow lint reference measure
 
 run: .venv/runs
 	$(BIN)/snakemake --cores $(CORES)
+
+install: .venv/encoders
 
 test: .venv/tests
 	$(PYTEST) -m "not slow"
@@ -23,11 +25,16 @@ lint: .venv/tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakefmt --check Snakefile rules benchmarks/Snakefile
 	$(BIN)/snakemake --lint
 
-schema: .venv/runs
+reference: .venv/runs
 	$(BIN)/python -m termkernel.workflow.config_schema > schemas/config.schema.json
+	$(BIN)/python docs/reference.py
+
+measure: .venv/peers
+	$(BIN)/snakemake $(TABLES:=.txt) --snakefile benchmarks/Snakefile \
+		--directory results-measurements --cores $(CORES) --keep-going
 
 # The pip that comes with Python 3.11 takes minutes to choose among the wheels.
 $(BIN)/python:
@@ -38,6 +45,14 @@ $(BIN)/python:
 	$(INSTALL) .
 	@touch $@
 
+.venv/encoders: pyproject.toml envs/constraints.txt | $(BIN)/python
+	$(INSTALL) ".[embed]"
+	@touch $@ .venv/runs
+
+.venv/peers: .venv/encoders
+	$(BIN)/python -m pip install --quiet fasttext
+	@touch $@
+
 .venv/tests: pyproject.toml envs/constraints.txt | $(BIN)/python
 	$(INSTALL) ".[dev,embed,parquet,slurm]"
-	@touch $@ .venv/runs
+	@touch $@ .venv/runs .venv/encoders

@@ -198,7 +198,8 @@ def measure_groups(corpus: str, options: argparse.Namespace) -> list[Scores]:
 
 
 def outside_texts(folder: Path, method: str) -> str:
-    train, test, outside = (read(folder / f"{n}.csv") for n in ("train_10", "test", "outside"))
+    train, test, outside = (read(folder / f"{n}.csv") for n in ("train", "test", "outside"))
+    train = train.groupby("label").head(10)
     model = TermKernelClassifier(method, accuracy=PROMISED).fit(train.text, train.label)
     with warnings.catch_warnings(action="ignore"):
         inside, strange = (pd.Series(model.answer(x.text), x.index) for x in (test, outside))

@@ -27,7 +27,7 @@ from termkernel.methods.definitions import define_method
 from termkernel.model.fitting import fit_model
 from termkernel.svm.blocks import Resources
 
-CORPORA = ["clinc150", "hwu64", "trec", "sst2", "tweet_emotion", "agnews", "ohsumed", "de_10kgnad"]
+CORPORA = ["clinc150", "hwu64", "trec", "sst2", "tweet_emotion", "agnews", "de_10kgnad"]
 METHODS = ["HYBRID", "LINEAR-CHAR", "AUTO", "EMBED-LINEAR", "AUTO-EMBED"]
 POOL = 2500
 TESTED = 1000

@@ -1,4 +1,4 @@
-# What does each step and view of AUTO add? docs/auto.md has the answers.
+# What does each step and view of AUTO add?
 #   snakemake --cores 8 --configfile configs/ablation.yaml
 outdir: results-ablation
 corpora:

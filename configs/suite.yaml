@@ -1,4 +1,4 @@
-# Few labels on eight public corpora: the comparison in docs/comparison.md. It needs the extra "embed".
+# Few labels on eight public corpora: the comparison in docs/measurements.md. It needs the extra "embed".
 #   snakemake --cores 8 --configfile configs/suite.yaml
 outdir: results-suite
 corpora:

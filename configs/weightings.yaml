@@ -1,4 +1,4 @@
-# Weightings × learners × numbers of terms on R8 and R52. docs/weightings.md has the answers.
+# Weightings × learners × numbers of terms on R8 and R52. docs/measurements.md has the answers.
 #   snakemake --cores 8 --configfile configs/weightings.yaml
 outdir: results-weightings
 corpora:

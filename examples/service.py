@@ -1,4 +1,4 @@
-"""A web service for a termkernel model. docs/deployment.md explains it.
+"""A web service for a termkernel model. docs/production.md explains it.
 
 MODEL=router.model uvicorn service:app
 """

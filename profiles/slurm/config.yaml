@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm     or     termkernel run --profile slurm
-# Memory, threads and run time come from the rules. docs/workflow.md has the rest.
+# Memory, threads and run time come from the rules. docs/experiments.md has the rest.
 executor: slurm
 jobs: 100
 local-cores: 2        # downloading, splitting and summarising stay on the login node

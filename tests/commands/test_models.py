@@ -104,15 +104,15 @@ def test_the_file_holds_no_pickle(fresh):
     assert set("f") <= kinds <= set("iuf")
 
 
-def test_the_schema_names_every_key_and_each_earlier_format_has_frozen_files(fresh):
-    schema = (CHECKOUT / "docs" / "model-file.md").read_text()
+def test_the_schema_names_every_key_and_each_format_has_frozen_files(fresh):
+    schema = (CHECKOUT / "schemas" / "model-file.md").read_text()
     keys = {path[-1] for path, _ in places(header_of(fresh)) if "expected" not in path[:-1]}
     keys = {key for key in keys if isinstance(key, str)}
     keys -= header_of(fresh)["model"]["mix"].keys()
     assert [key for key in keys if f"`{key}`" not in schema and f'"{key}"' not in schema] == []
     frozen = CHECKOUT.glob("tests/released/v*/terms.model")
     versions = {header_of(path)["format_version"] for path in frozen}
-    assert versions >= set(range(1, header_of(fresh)["format_version"]))
+    assert versions >= set(range(1, header_of(fresh)["format_version"] + 1))
 
 
 def test_any_array_of_another_size_is_damage(fresh, tmp_path):

@@ -1,4 +1,4 @@
-"""The example service, on a loopback port of its own, and the programs of docs/deployment.md."""
+"""The example service, on a loopback port of its own, and the programs of docs/production.md."""
 
 import json
 import re
@@ -82,7 +82,7 @@ def test_it_serves_several_numbers_to_a_text_without_probabilities(tmp_path):
 def test_the_programs_of_the_page(router, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     router.save("router.model")
-    page = (CHECKOUT / "docs" / "deployment.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs" / "production.md").read_text(encoding="utf-8")
     names = {}
     for program in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(program, names)

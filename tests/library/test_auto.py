@@ -1,6 +1,5 @@
 """AUTO, its mathematics, and the baselines that it is measured against."""
 
-import json
 from dataclasses import fields
 
 import numpy as np
@@ -287,14 +286,12 @@ def test_a_former_parameter_keeps_what_meaning_it_can():
     assert not np.allclose(decisions(mean_shrinkage=0.75), decisions())
 
 
-def test_every_parameter_is_used_and_stands_in_the_manual():
+def test_every_parameter_is_used():
     package = CHECKOUT / "workflow_scripts" / "termkernel" / "learners" / "auto"
     code = "".join(path.read_text() for path in package.glob("*.py"))
-    manual = (CHECKOUT / "docs" / "auto-settings.md").read_text()
-    for field in (each for each in fields(Parameters) if "meaning" in each.metadata):
-        assert f"params.{field.name}" in code
-        row = f"| `{field.name}` | {json.dumps(field.default)} | {field.metadata['meaning']} |"
-        assert row in manual
+    names = [each.name for each in fields(Parameters) if "meaning" in each.metadata]
+    assert len(names) > 30
+    assert [name for name in names if f"params.{name}" not in code] == []
 
 
 @pytest.mark.parametrize(

@@ -21,16 +21,18 @@ def test_config_yaml_spells_out_every_default():
 
 
 def test_the_docs_name_every_setting_and_method():
-    settings, methods, definitions = (
-        (CHECKOUT / "docs" / f"{page}.md").read_text()
-        for page in ("settings", "methods", "definitions")
+    settings, methods = (
+        (CHECKOUT / "docs" / f"{x}.md").read_text() for x in ("settings", "methods")
     )
-    methods += definitions
+    methods += settings
     for key, value in Settings().model_dump().items():
         for name in (
             [f"{key}.{inner}" for inner in value] if value and isinstance(value, dict) else [key]
         ):
-            assert f"`{name}`" in settings
+            flag = name.removeprefix("corpus.").replace("_", "-")
+            assert f"`{name}`" in settings or (
+                name.startswith("corpus.") and f"`--{flag}" in settings
+            )
     for name in (
         *catalogue(),
         *Definition.model_fields,

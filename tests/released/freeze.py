@@ -22,7 +22,7 @@ import pandas as pd
 import yaml
 
 from orders import COLUMNS, orders
-from termkernel import TermKernelClassifier, estimate, read
+from termkernel import Project, TermKernelClassifier, estimate, read
 from termkernel.methods.sweeps import Sweep
 from tiny_bert import write_stand_ins
 from tiny_encoder import write_tiny_encoder
@@ -49,7 +49,7 @@ definitions:
 corpus: {path: tickets.csv, text: body, label: queue, id_column: id, categories: all, pool: all}
 tokeniser: {name: general, stemmer: none, stop_words: [the], word_ngrams: 1, char_ngrams: []}
 evaluation: {scheme: folds, folds: 2, baseline: T}
-encoder: {models: [encoder], replace_auto: false, max_tokens: 64}
+encoder: {models: [encoder], replace_auto: false, max_tokens: 64, precision: float32}
 plot: {published: false, dpi: 30, width: 3.4}
 report: {texts: true, target_f: 0.5}
 """
@@ -113,13 +113,13 @@ plot: {dpi: 30}
 # Every parameter of the learner `auto`, none at its default.
 MIX_PARAMS = """\
 {ridge: 0.1, inverse_temperature: 6, search_examples: 500, search_steps: 3, step_scale: 0.3,
- supervised_weights: [0.2, 0.4], supervised_penalties: [0.5, 1], supervised_folds: 3,
- name_strengths: [1, 2], name_penalties: [0, 0.2], lone_name_strength: 6, handover: [5, 50],
+ supervised_weights: [0.2, 0.4], supervised_folds: 3,
+ name_strengths: [1, 2], lone_name_strength: 6, handover: [5, 50],
  multi_label_handover: [0, 20], dataless_strength: 3, dataless_fractions: [0.4, 0.8],
- dataless_ridge: 2, mean_shrinkages: [0.5, 0], spread_powers: [0.25, 0], departure_penalty: 0.05,
+ dataless_ridge: 2, mean_shrinkage: 0.5, spread_power: 0.25,
  least_spread: 0.01, scale_limits: [0.6, 2], threshold_range: [0.1, 0.6], threshold_smoothing: 2,
  peak_prior: 8, height_prior: 4, threshold_rise: 0.5, rise_prior: 15, pseudo_label_fraction: 0.8,
- pseudo_label_ridge: 0.4, runaway_factor: 2, runaway_slack: 0.05, least_precision: 0.6,
+ pseudo_label_ridge: 0.4, least_precision: 0.6,
  many_examples: 5000, landmarks: 500, landmark_features: 200, landmark_weight: 0.4,
  term_weight_power: 0.5, ridge_path: [1, 0.1], class_weight_power: 0.25, tolerance: 0.1,
  most_passes: 20, held_out_examples: 2000, held_out_fraction: 0.2, double_precision_rows: 100}
@@ -135,7 +135,7 @@ LESS:
     without: [kernel_learning, class_names, class_balancing, self_training, words, characters, lsi,
               weighted_words]
 PREFIXED: {base: AUTO, sweep: {params.pseudo_label_fraction: [0.4, 0.8]}}
-BARE: {base: AUTO, sweep: {runaway_factor: [1.2, 2]}}
+BARE: {base: AUTO, sweep: {least_precision: [0.3, 0.6]}}
 NESTED: {base: AUTO, sweep: {params: {ridge: [0.2]}}}
 TOPICS: {base: AUTO, sweep: {lsi.dimensions: [5], weighted_words.boost: [2]}}
 WIDE: {base: AUTO, sigma_factor: 2}
@@ -162,12 +162,19 @@ def letters(texts):
     return TfidfVectorizer(analyzer="char").fit(texts)
 """
 OWN_VIEWS = [{"view": "words", "kernel": "mine.py:poly"}, {"view": "mine.py:letters", "share": 0.2}]
+RENAMED = {"billing": None, "post": {"was": "delivery"}, "faults": None}
 # name: the data, further flags of `fit`, and its settings
 POOL_MODELS = {
     "many": ("pool.csv", "", {"definitions": {"AUTO": {"params": {"many_examples": 40}}}}),
     "chinese": ("chinese.csv", "", {}),
     "stemmer": ("pool.csv", "", {"tokeniser": {"stemmer": "english"}}),
     "groups": ("pool.csv", "--group-column customer", {}),
+    "linear": ("pool.csv", "--method LINEAR", {}),
+    "encoders": ("pool.csv", "--method AUTO-MAX", {}),
+    "machine": ("pool.csv", "--machine-label llm", {}),
+    "student": ("pool.csv", "--teacher LINEAR-CHAR", {}),
+    "recall": ("pool.csv", "--recall billing=0.8", {}),
+    "renamed": ("pool.csv", "--method AUTO", {"corpus": {"classes": RENAMED}}),
     "own-auto": (
         "pool.csv",
         "--method OWN",
@@ -189,6 +196,9 @@ OTHER_SHEETS = {
     "multi-label.csv": ("suggest --multi-label -n 6 --random 4", "tickets.csv", {}),
     "ticks.xlsx": ("suggest -n 6 --random 4", "ticks.csv", {"label": ["billing", "long"]}),
     "coders.csv": ("check --coders", "coded.csv", {"label": ["a", "b"], "coders": True}),
+    "audit.csv": ("suggest --machine-label llm -n 6", "answered.csv", {"machine_label": "llm"}),
+    "doubted.csv": ("check --machine-label llm", "answered.csv", {"machine_label": "llm"}),
+    "split.csv": ("suggest --classes parts.csv -n 6", "merged.csv", {"classes": "parts.csv"}),
     "references.ris": ("suggest --find relevant -n 6", "library.ris", {}),
 }
 
@@ -223,6 +233,8 @@ def write_json(path, value):
 def use_stand_ins(work):
     write_stand_ins(work / "encoders")
     os.environ["TERMKERNEL_ENCODERS"] = str(work / "encoders")
+    # Not every processor has 8 bits, and the tests must get the same numbers on any.
+    (work / "config.yaml").write_text("encoder: {precision: float32}\n")
 
 
 def store_results(target, work, data="tickets.csv"):
@@ -243,8 +255,8 @@ def freeze_models(target, work):
     for name, (method, label, tokeniser) in MODELS.items():
         (work / "more.yaml").write_text(json.dumps({"tokeniser": tokeniser}))
         path = target / f"{name}.model"
-        promise = "--accuracy 0.5" if name.startswith("auto") or name == "linear" else ""
-        flags = f"--method {method} --label {label} --configfile more.yaml {promise}"
+        calibrate = "--calibrate" if name == "linear" else ""  # the part `pools` has the promises
+        flags = f"--method {method} --label {label} --configfile more.yaml {calibrate}"
         termkernel("fit", *flags.split(), "-o", path)
         model = TermKernelClassifier.load(path)
         expected[name] = {
@@ -255,7 +267,6 @@ def freeze_models(target, work):
         }
         if model.calibrate:
             expected[name]["probabilities"] = model.predict_proba(texts).round(7).tolist()
-            expected[name]["answers"] = model.answer(texts)
             expected[name]["shares"] = estimate(model, texts).round(7).to_dict("index")
     (target / "expected.json").write_text(json.dumps({"texts": texts, "models": expected}) + "\n")
 
@@ -327,6 +338,7 @@ def invented_rows(topics, count, length, space):
 def as_pool(rows):
     """A customer has three rows. A month has enough labels for `estimate` to consult the model."""
     pool = pd.DataFrame(rows, columns=["body", "queue"])
+    pool["llm"] = pool.queue.mask(pool.index % 7 == 0, pool.queue[0])  # a machine with a favourite
     pool["queue"] = pool.queue[:72]
     pool["month"] = np.where(pool.index // 3 % 2, "June", "May")
     pool["customer"] = [f"c{row // 3}" for row in pool.index]
@@ -350,6 +362,7 @@ def write_pools(work):
 def freeze_pools(target, work):
     """Models of partly labelled files, with what they say of new texts and of those files."""
     texts = write_pools(work)
+    use_stand_ins(work)
     (work / "mine.py").write_text(OWN_CODE)
     expected = {}
     for name, (data, flags, settings) in POOL_MODELS.items():
@@ -368,7 +381,9 @@ def freeze_pools(target, work):
         }
     write_json(work / "expected.json", {"texts": texts, "models": expected})
     write_json(work / "near.json", printed_json("evaluate", "stemmer.model", "near.csv"))
-    shutil.copytree(work, target / "pools", ignore=shutil.ignore_patterns("more.yaml", "__*"))
+    shutil.copytree(
+        work, target / "pools", ignore=shutil.ignore_patterns("more.yaml", "__*", "encoders")
+    )
 
 
 def freeze_auto_runs(target, work):
@@ -463,6 +478,22 @@ def freeze_other_sheets(target, work):
     shutil.copytree(work, target / "other-sheets", ignore=shutil.ignore_patterns("encoders"))
 
 
+def freeze_project(target, work):
+    """A project after one round, and the labels that it then holds."""
+    tickets = write_sheet_data(work)
+    (project := work / "project").mkdir()
+    shutil.copy("tickets.csv", project)
+    with chdir(project):
+        termkernel("init", "tickets.csv")
+        termkernel("suggest", "-n", "4", "--random", "4")
+        (sheet,) = project.glob("sheets/*.csv")
+        fill_in_columns(sheet, sheet, {"queue": tickets.queue})
+        termkernel("fit")
+        termkernel("predict", "-o", "predicted.csv")
+    write_json(project / "labels.json", Project(project).read().label.fillna("").tolist())
+    shutil.copytree(project, target / "project")
+
+
 def write_sheet_data(work):
     """Return the tickets by their text, with the answers to every kind of sheet."""
     tickets = pd.read_csv(EXAMPLE, index_col="body")[:40]
@@ -478,6 +509,9 @@ def write_sheet_data(work):
     known[["billing", "long"]].to_csv("ticks.csv")
     disputed = tickets.queue.mask(np.arange(len(tickets)) % 7 == 0, "faults")
     pd.DataFrame({"a": tickets.queue, "b": disputed}).to_csv("coded.csv")
+    known[["queue"]].assign(llm=disputed).to_csv("answered.csv")
+    known[["queue"]].replace("faults", "delivery").to_csv("merged.csv")
+    (work / "parts.csv").write_text("class,was\naccount,\nbilling,\ndelivery,\nfaults,delivery\n")
     with (work / "library.ris").open("w") as file:
         for number, (text, billing) in enumerate(known.billing.items()):
             note = "" if pd.isna(billing) else decision_note(billing)
@@ -539,6 +573,7 @@ PARTS = {
     "pools": freeze_pools,
     "sheets": freeze_sheets,
     "other-sheets": freeze_other_sheets,
+    "project": freeze_project,
     "corpora": freeze_corpora,
     "auto-runs": freeze_auto_runs,
     "definitions": freeze_definitions,

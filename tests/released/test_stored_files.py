@@ -13,22 +13,33 @@ from command_line import command
 from frames import pairs, read_and_warnings
 from own_run import run
 from project import CHECKOUT, read_csv, termkernel
-from termkernel import TermKernelClassifier, estimate, read
+from termkernel import Project, TermKernelClassifier, estimate, read
 
 RELEASES = sorted(Path(__file__).parent.glob("v*"))
 EXPECTED = {folder: json.loads((folder / "expected.json").read_bytes()) for folder in RELEASES}
 MODELS = [folder / f"{name}.model" for folder in RELEASES for name in EXPECTED[folder]["models"]]
 ROW_MODELS = [path for folder in RELEASES for path in sorted(folder.glob("rows/*.model"))]
-V2, V4 = (Path(__file__).with_name(name) for name in ("v2", "v4"))
-POOLS = json.loads((V4 / "pools/expected.json").read_bytes())
-ROW_SHARES = json.loads((V4 / "rows/shares.json").read_bytes())
-OTHER_SHEETS = json.loads((V4 / "other-sheets/expected.json").read_bytes())
-DEFINED = json.loads((V4 / "definitions/methods.json").read_bytes())
+V2, V4, V5 = (Path(__file__).with_name(name) for name in ("v2", "v4", "v5"))
 # The keys of provenance.json that its format 2 has only once, under `encoders` and `views`.
 DROPPED = (
     r"encoder\b|config\.encoder\.model$|config\.definitions\.\w+\.extra_kernels"
     r"|methods\.[^.]+\.(view\b|extra_kernels|weighting|normalize|parameters\.sigma)"
 )
+
+
+def stored_json(release, name):
+    return json.loads((release / name).read_bytes())
+
+
+def each_stored(file, key=None, releases=(V4, V5)):
+    """A case for each entry of that file in each release."""
+    contents = {release: stored_json(release, file) for release in releases}
+    cases = [(r, name) for r, found in contents.items() for name in (found[key] if key else found)]
+    return pytest.mark.parametrize(("release", "name"), cases, ids=lambda x: getattr(x, "name", x))
+
+
+def in_each(*releases):
+    return pytest.mark.parametrize("release", releases, ids=lambda folder: folder.name)
 
 
 def unpack(folder, target):
@@ -54,8 +65,8 @@ def assert_same_shares(before, model, pool, by, *flags, widening=0):
             least, most = {"low": (-widening, 0), "high": (0, widening)}.get(
                 name.split(".")[-1], (0, 0)
             )
-            if value is None:
-                assert now[name] is None
+            if value is None or isinstance(value, str):
+                assert now[name] == value
             else:
                 assert least - 1e-4 <= now[name] - value <= most + 1e-4, name
 
@@ -68,7 +79,9 @@ def stored(request, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "path", [each for each in MODELS if each.stem == "encoder"], ids=lambda path: path.parent.name
+    "path",
+    [each / "encoder.model" for each in RELEASES if each < V5],
+    ids=lambda path: path.parent.name,
 )
 def test_a_stored_encoder_still_reads_only_the_start_of_the_raw_text(path):
     start = "my parcel is lost " * 40
@@ -95,6 +108,7 @@ def test_a_model_decides_as_it_did_also_when_saved_again(path, tmp_path, monkeyp
         if "probabilities" in expected:
             probabilities = np.array(expected["probabilities"])
             assert model.predict_proba(texts) == pytest.approx(probabilities, abs=tolerance)
+        if "answers" in expected:
             assert model.answer(texts).tolist() == expected["answers"]
         for name, figures in expected.get("shares", {}).items():
             shares = estimate(model, texts).loc[name].to_dict()
@@ -113,19 +127,25 @@ def test_a_model_of_rows_predicts_as_it_did_also_when_saved_again(path, tmp_path
         pd.testing.assert_frame_equal(pd.read_csv("now.csv")[list(before)], before, atol=2e-3)
 
 
-@pytest.mark.parametrize("name", ROW_SHARES)
-def test_a_model_of_rows_estimates_as_it_did_also_when_saved_again(name, tmp_path):
-    path = V4 / "rows" / f"{name}.model"
+@each_stored("rows/shares.json")
+def test_a_model_of_rows_estimates_as_it_did_also_when_saved_again(release, name, tmp_path):
+    path = release / "rows" / f"{name}.model"
+    before = stored_json(release, "rows/shares.json")[name]
     TermKernelClassifier.load(path).save(tmp_path / "again")
     for model in (path, tmp_path / "again"):
-        assert_same_shares(ROW_SHARES[name], model, path.with_name("pool.csv"), "shop")
+        assert_same_shares(before, model, path.with_name("pool.csv"), "shop")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # of odd texts, and of own code
-@pytest.mark.parametrize("name", POOLS["models"])
-def test_a_model_of_a_pool_says_what_it_did_also_when_saved_again(name, tmp_path):
-    texts, expected = POOLS["texts"], POOLS["models"][name]
-    stored = V4 / "pools" / f"{name}.model"
+@each_stored("pools/expected.json", "models")
+def test_a_model_of_a_pool_says_what_it_did_also_when_saved_again(
+    release, name, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(release / "encoders"))
+    tolerance = 1e-3 if name == "encoders" else 1e-4  # for their rounding
+    pools = stored_json(release, "pools/expected.json")
+    texts, expected = pools["texts"], pools["models"][name]
+    stored = release / "pools" / f"{name}.model"
     code = stored.with_name("mine.py")
     TermKernelClassifier.load(stored, code=code).save(tmp_path / "again")
     for path in (stored, tmp_path / "again"):
@@ -133,15 +153,16 @@ def test_a_model_of_a_pool_says_what_it_did_also_when_saved_again(name, tmp_path
         assert model.predict(texts).tolist() == expected["predicted"]
         assert list(model.answer(texts)) == expected["answers"]
         decisions = np.array(expected["decisions"])
-        assert model.decision_function(texts) == pytest.approx(decisions, abs=1e-4)
+        assert model.decision_function(texts) == pytest.approx(decisions, abs=tolerance)
         probabilities = np.array(expected["probabilities"])
-        assert model.predict_proba(texts) == pytest.approx(probabilities, abs=1e-4)
+        assert model.predict_proba(texts) == pytest.approx(probabilities, abs=tolerance)
         pool = stored.with_name(expected["data"])
         assert_same_shares(expected["shares"], path, pool, "month", "--code", code, widening=0.01)
 
 
-def test_a_model_still_knows_its_training_rows_and_their_near_duplicates(tmp_path):
-    stored = V4 / "pools" / "stemmer.model"
+@in_each(V4, V5)
+def test_a_model_still_knows_its_training_rows_and_their_near_duplicates(release, tmp_path):
+    stored = release / "pools" / "stemmer.model"
     before = flat(json.loads(stored.with_name("near.json").read_bytes()))
     TermKernelClassifier.load(stored).save(tmp_path / "again")
     for model in (stored, tmp_path / "again"):
@@ -151,20 +172,23 @@ def test_a_model_still_knows_its_training_rows_and_their_near_duplicates(tmp_pat
             assert now[key] == pytest.approx(before[key]), key
 
 
-@pytest.mark.parametrize("method", DEFINED)
-def test_fit_takes_each_stored_definition(method, tmp_path, monkeypatch):
-    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(V4 / "encoders"))
-    shutil.copytree(V4 / "definitions", tmp_path, dirs_exist_ok=True)
+@each_stored("definitions/methods.json")
+def test_fit_takes_each_stored_definition(release, name, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(release / "encoders"))
+    shutil.copytree(release / "definitions", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    command("fit -o model --threads 1 --method", method)
-    assert TermKernelClassifier.load("model").method == method
+    command("fit -o model --threads 1 --method", name)
+    assert TermKernelClassifier.load("model").method == name
 
 
-def test_run_takes_the_stored_definitions(tmp_path, monkeypatch):
-    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(V4 / "encoders"))
-    shutil.copytree(V4 / "definitions", tmp_path, dirs_exist_ok=True)
+@pytest.mark.slow
+@in_each(V4, V5)
+def test_run_takes_the_stored_definitions(release, tmp_path, monkeypatch):
+    monkeypatch.setenv("TERMKERNEL_ENCODERS", str(release / "encoders"))
+    shutil.copytree(release / "definitions", tmp_path, dirs_exist_ok=True)
     planned = run(tmp_path, "--sizes", "all", "-n").stdout
-    assert [method for method in DEFINED if f"method={method}," not in planned] == []
+    defined = stored_json(release, "definitions/methods.json")
+    assert [method for method in defined if f"method={method}," not in planned] == []
 
 
 def test_predictions_are_replaced_by_the_same(stored, tmp_path):
@@ -180,7 +204,7 @@ def test_fit_takes_the_winner_of_the_stored_results(stored, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-@pytest.mark.parametrize("release", [V2, V4], ids=lambda folder: folder.name)
+@in_each(V2, V4, V5)
 def test_filled_sheets_bring_each_label_to_its_row(release, suffix):
     folder = release / "sheets"
     sheets = [folder / f"{name}-filled.{suffix}" for name in ("suggest", "check")]
@@ -202,10 +226,11 @@ def test_filled_sheets_bring_each_label_to_its_row(release, suffix):
 
 
 @pytest.mark.filterwarnings("ignore:.*(new class|ties between the coders)")
-@pytest.mark.parametrize("name", OTHER_SHEETS)
-def test_the_other_kinds_of_sheet_are_read_as_they_were(name):
-    expected = OTHER_SHEETS[name]
-    blank = V4 / "other-sheets" / name
+@each_stored("other-sheets/expected.json")
+def test_the_other_kinds_of_sheet_are_read_as_they_were(release, name, monkeypatch):
+    expected = stored_json(release, "other-sheets/expected.json")[name]
+    blank = release / "other-sheets" / name
+    monkeypatch.chdir(blank.parent)
     data, filled = blank.with_name(expected["data"]), blank.with_stem(f"{blank.stem}-filled")
     rows = read(data, filled, **expected["keywords"])[list(expected["rows"][0])]
     assert json.loads(rows.to_json(orient="records")) == expected["rows"]
@@ -215,9 +240,17 @@ def test_the_other_kinds_of_sheet_are_read_as_they_were(name):
     assert unfilled.label.tolist() != rows.label.tolist()
 
 
+def test_a_project_has_its_labels_and_its_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(V5 / "project", tmp_path / "project"))
+    assert Project().read().label.fillna("").tolist() == stored_json(V5, "project/labels.json")
+    command("predict tickets.csv -o now.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("now.csv"), pd.read_csv("predicted.csv"), atol=2e-3)
+
+
+@in_each(V4, V5)
 @pytest.mark.parametrize("name", ["auto", "table"])
-def test_fit_takes_the_winner_of_a_stored_run_with_auto(name, tmp_path, monkeypatch):
-    unpack(V4 / "runs" / name, tmp_path)
+def test_fit_takes_the_winner_of_a_stored_run_with_auto(release, name, tmp_path, monkeypatch):
+    unpack(release / "runs" / name, tmp_path)
     monkeypatch.chdir(tmp_path)
     command("fit --method best -o model")
     assert TermKernelClassifier.load("model").method == winner_in(tmp_path / "results")
@@ -239,19 +272,24 @@ def test_a_config_with_auto_runs_over_its_results(name, tmp_path):
         assert list(now.get("method", ())) == list(table.get("method", ())), path
 
 
+@in_each(V2, V4, V5)
+def test_fit_takes_the_winner_on_one_of_several_stored_corpora(release, tmp_path, monkeypatch):
+    unpack(release / "corpora", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    fit = "fit tickets.csv --label queue --method best --outdir results/queues"
+    fit += " --configfile one.yaml -o m"
+    (tmp_path / "one.yaml").write_text("corpora: null")
+    best = winner_in(tmp_path / "results" / "queues")
+    assert f"Trained {best}, the best in" in command(fit).stdout
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("release", [V2, V4], ids=lambda folder: folder.name)
+@in_each(V2, V4)
 def test_the_config_of_several_corpora_runs_over_its_results(release, tmp_path):
     unpack(release / "corpora", tmp_path)
     results = tmp_path / "results"
     files = [*results.glob("*.*"), *results.glob("*/*.*")]
     before = {path: pd.read_csv(path) for path in files if path.suffix == ".csv"}
-    fit = "fit tickets.csv --label queue --method best --outdir results/queues"
-    fit += " --configfile one.yaml -o m"
-    (tmp_path / "one.yaml").write_text("corpora: null")
-    best = winner_in(results / "queues")
-    assert f"Trained {best}, the best in" in termkernel(tmp_path, *fit.split()).stdout
-
     termkernel(tmp_path, "run")
     assert [path for path in files if not path.exists()] == []
     for path, table in before.items():

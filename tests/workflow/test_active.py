@@ -54,11 +54,11 @@ def test_a_run_sets_chosen_beside_random_labels_and_goes_on_from_its_last_batch(
 
 @pytest.mark.slow
 def test_sampling_active_is_the_twin_and_reruns_exactly(project):
-    project.configure(methods=["AUTO-active"], evaluation={"baseline": "auto"})
+    project.configure(methods=["AUTO-active"], sample_sizes=[20], evaluation={"baseline": "auto"})
     project.run("split_all")
-    twin = (project.folder / "results/samples/AUTO-active/30.json").read_bytes()
+    twin = (project.folder / "results/samples/AUTO-active/20.json").read_bytes()
     shutil.rmtree(project.folder / "results")
-    project.configure(methods=["AUTO"], sampling="active", sample_sizes=[30, "all"])
+    project.configure(methods=["AUTO"], sampling="active", sample_sizes=[20, "all"])
     project.run(cores=1)
-    assert (project.folder / "results/samples/AUTO/30.json").read_bytes() == twin
+    assert (project.folder / "results/samples/AUTO/20.json").read_bytes() == twin
     assert "To see how many that saves" in (project.folder / "results/report.html").read_text()

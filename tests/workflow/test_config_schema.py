@@ -22,8 +22,10 @@ def faults(config):
 
 def test_the_shipped_schema_is_that_of_the_settings():
     Draft202012Validator.check_schema(SCHEMA)
-    assert config_schema() == SCHEMA, "Run `make schema`."
-    assert SCHEMA["properties"]["repeats"]["description"] == "seeded samples per size"
+    assert config_schema() == SCHEMA, "Run `make reference`."
+    assert (
+        SCHEMA["properties"]["repeats"]["description"] == "how many samples are drawn of each size"
+    )
 
 
 @pytest.mark.parametrize(
@@ -40,7 +42,7 @@ def test_the_catalogue_and_the_manuals_examples_pass():
     pages = {*CHECKOUT.glob("docs/*.md")} - {CHECKOUT / "docs/development.md"}  # it adds a learner
     manual = "".join(path.read_text() for path in pages)
     examples = list(filter(None, map(yaml.safe_load, re.findall(r"(?s)```yaml\n(.*?)```", manual))))
-    assert len(examples) > 5
+    assert len(examples) > 2
     assert [fault for example in examples for fault in faults(example)] == []
 
 

@@ -1,6 +1,7 @@
-"""The examples in the docs, apart from the tutorial, which has a test of its own."""
+"""The manual's programs, configs, flags and links. test_as_a_newcomer.py runs its commands."""
 
 import re
+import runpy
 import shutil
 import sys
 
@@ -13,7 +14,10 @@ from project import CHECKOUT, Project, checked, environment
 from termkernel import compare
 from termkernel.workflow.suite import Suite
 
-PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = sorted(
+    page for folder in ("", "docs/", "schemas/") for page in CHECKOUT.glob(f"{folder}*.md")
+)
+REFERENCE = runpy.run_path(CHECKOUT / "docs" / "reference.py")
 
 
 def blocks(page, language):
@@ -21,25 +25,21 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def test_the_library_example(capsys, monkeypatch):
+def test_the_page_on_python(capsys, monkeypatch):
     monkeypatch.chdir(CHECKOUT / "examples")
     names = {}
-    for program in blocks("library.md", "python"):
+    for program in blocks("python.md", "python"):
         exec(program, names)
-    assert "['delivery']" in capsys.readouterr().out
-
-
-def test_the_coders_example():
-    names = {}
-    exec(*blocks("coders.md", "python"), names)
-    assert names["model"].expected_["model_agreement"]["texts"] == 40
+    said = capsys.readouterr().out
+    assert "['delivery']" in said
+    assert "tickets     5-shot" in said
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_the_example_of_own_parts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.py").write_text(*blocks("own-parts.md", "python"))
-    config = yaml.safe_load(*blocks("own-parts.md", "yaml"))
+    (tmp_path / "mine.py").write_text(blocks("experiments.md", "python")[-1])
+    config = yaml.safe_load(blocks("experiments.md", "yaml")[-1])
     methods = {"T": "T", **config["definitions"]}
     table = compare(CHECKOUT / "examples/tickets.csv", methods, [60], repeats=1).table
     assert list(table)[2:] == [
@@ -47,8 +47,9 @@ def test_the_example_of_own_parts(tmp_path, monkeypatch):
         "WEIGHTED",
         "POLY+degree=2",
         "POLY+degree=3",
+        "MARKS",
         "FOREST",
-        "TOPICS",
+        "MINE",
     ]
     assert table.iloc[0, 2:].min() > 0.4
 
@@ -84,27 +85,18 @@ print(TermKernelClassifier.load("m").predict(["my invoice"]))"""
 
 def test_the_example_that_reads_results(finished, monkeypatch, capsys):
     monkeypatch.chdir(finished.folder)
-    (program,) = blocks("results.md", "python")
+    program = blocks("experiments.md", "python")[0]
     exec(program.replace("100.npz", "60.npz"), {})
-    assert capsys.readouterr().out.startswith("earn [")
-
-
-def test_the_notebook_example(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "mine", raising=False)  # another example's
-    plugin, program = blocks("corpora.md", "python")
-    (tmp_path / "mine.py").write_text(plugin)
-    shutil.copy(CHECKOUT / "examples/tickets.csv", tmp_path)
-    exec(program, {})
-    assert "tickets     5-shot" in capsys.readouterr().out
-    assert len(Suite(load_settings(yaml.safe_load(*blocks("corpora.md", "yaml")))).plans) == 3
+    precisions = re.findall(r"0\.\d+|1\.0", capsys.readouterr().out)
+    assert len(precisions) == 3
+    assert min(map(float, precisions)) > 0.5
 
 
 def test_the_example_configs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shipped = map(read_yaml, CHECKOUT.glob("configs/*.yaml"))
-    examples = blocks("definitions.md", "yaml") + blocks("auto-settings.md", "yaml")
+    shutil.copy(CHECKOUT / "examples/tickets.csv", tmp_path)
+    examples = blocks("experiments.md", "yaml")[:-1]
     for config in (*map(yaml.safe_load, examples), *shipped):
         methods = Suite(load_settings(config)).first.methods
         assert list(dict.fromkeys(name.split("+")[0] for name in methods)) == config["methods"]
@@ -112,9 +104,37 @@ def test_the_example_configs(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    links = re.findall(r"""(?:\]\(|src=")([^)#"]*)#?([^)"]*)""", page.read_text("utf-8"))
+    assert links
+    for file, anchor in links:
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_readme_lists_every_page_and_the_code_names_no_other():
+    pages = {f"docs/{page.name}" for page in CHECKOUT.glob("docs/*.md")}
+    assert (
+        set(re.findall(r"\| \[.*\]\((docs/.*)\) \|", (CHECKOUT / "README.md").read_text())) == pages
+    )
+    grep = ["git", "grep", "-IohE", r"docs/[a-z-]+\.md", "--", ":!tests"]
+    assert set(checked(grep, CHECKOUT, environment()).stdout.split()) == pages
+
+
+def test_the_reference_is_that_of_the_code():
+    page = REFERENCE["PAGE"].read_text("utf-8")
+    assert "| `--top-k K` | predict |" in page
+    assert REFERENCE["with_tables"](page) == page, "Run `make reference`."
+
+
+@pytest.mark.parametrize("command", sorted(REFERENCE["COMMANDS"].keys() - {"run"}))
+def test_the_manual_gives_a_command_only_its_own_flags(command):
+    """`run` is left out, since it passes any other flag to Snakemake."""
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    lines = re.findall(rf"(?:termkernel |`){command} ([^`#\n]*)", manual)
+    params = REFERENCE["COMMANDS"][command].params
+    own = {flag for each in params for flag in (*each.opts, *each.secondary_opts)}
+    assert lines
+    assert set(re.findall(r"(?<!\S)--?[a-z][a-z-]*", " ".join(lines))) <= own

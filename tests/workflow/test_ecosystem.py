@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -29,7 +31,7 @@ SUBMIT = """#!/bin/bash
 node=$(mktemp -d {nodes}/XXXXXX)
 cp -r code "$node"
 cd "$node"
-env -i PATH="$PATH" HOME="$HOME" bash "$1" >log 2>&1 && echo success >status || echo failed >status
+env -i PATH="{programs}:$PATH" HOME="$HOME" bash "$1" >log 2>&1 && echo success >status || echo failed >status
 echo "$node"
 """
 STATUS = '#!/bin/bash\ncat "$1/status"\n'
@@ -47,7 +49,8 @@ def parent_of(project, settings, target):
 def run_in_cloud(project, place, *words):
     project.install_code()
     (nodes := place / "nodes").mkdir()
-    for name, script in {"submit": SUBMIT.format(nodes=nodes), "status": STATUS}.items():
+    submit = SUBMIT.format(nodes=nodes, programs=Path(sys.executable).parent)
+    for name, script in {"submit": submit, "status": STATUS}.items():
         (place / name).write_text(script)
         (place / name).chmod(0o755)
     flags = f"""--executor cluster-generic --jobs 2 --shared-fs-usage none

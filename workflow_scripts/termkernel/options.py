@@ -44,7 +44,7 @@ class ReadOptions:
         None, Scope.MACHINE_LABELS, "COLUMN", "The labels of a language model, or of a rule."
     )
     column: Sequence[str] = _option(
-        (), Scope.TRAINING, "NAME", "A further column to learn from, or NAME:KIND. Repeat it."
+        (), Scope.TRAINING, "NAME", "A further column to learn from, or NAME:KIND. Repeatable."
     )
     vectors: str | None = _option(
         None, Scope.ROWS, "FILE|COLUMN", "A .npy file with a vector for each row, or a column."
@@ -56,7 +56,7 @@ class ReadOptions:
         None, Scope.LABELS, "COLUMN", "In that table: the classes' names."
     )
     description_column: Sequence[str] = _option(
-        (), Scope.LABELS, "COLUMN", "In that table: their descriptions. Repeat it."
+        (), Scope.LABELS, "COLUMN", "In that table: their descriptions. Repeatable."
     )
     test: str | None = _option(
         None, Scope.TEST_SPLIT, "DATA", "A second file with the test documents."
@@ -66,13 +66,13 @@ class ReadOptions:
     )
     id_column: str | None = _option(None, Scope.ROWS, "COLUMN", "A column that names the rows.")
     group_column: str | None = _option(
-        None, Scope.LABELS, "COLUMN", "A column whose rows belong together: a customer."
+        None, Scope.LABELS, "COLUMN", "A column, such as the customer, whose rows stay together."
     )
     separator: str | None = _option(
         None, Scope.LABELS, "TEXT", "What stands between labels in one cell."
     )
     unlabelled: Sequence[str] = _option(
-        (), Scope.LABELS, "MARK", 'What else stands for "no label": -1. With blank, NA is a class.'
+        (), Scope.LABELS, "MARK", 'A mark for "no label", such as -1. With blank, NA is a class.'
     )
     multi_label: bool = _option(
         False, Scope.TRAINING, "", "A text may have several labels or none, though no row shows it."
@@ -80,7 +80,9 @@ class ReadOptions:
     coders: bool = _option(
         False, Scope.LABELS, "", "Each file, or each label column, is another coder's."
     )
-    encoding: str | None = _option(None, Scope.ROWS, "NAME", "If it is not detected correctly.")
+    encoding: str | None = _option(
+        None, Scope.ROWS, "NAME", "The files' encoding, if it is not detected correctly."
+    )
     sheet: str | None = _option(None, Scope.ROWS, "NAME", "The sheet of an xlsx file.")
     quote: str | None = _option(
         None, Scope.ROWS, "CHAR", 'The sign around cells, or none, if it is not ".'

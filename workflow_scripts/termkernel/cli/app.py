@@ -74,7 +74,9 @@ def _flag(declared: Field) -> Parameter:
     return Parameter(declared.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-Threads = Annotated[int | None, Option(min=1, show_default="every core")]
+Threads = Annotated[
+    int | None, Option(min=1, metavar="N", help="How many cores to use.", show_default="all")
+]
 ModelFile = Annotated[
     str | None,
     Argument(
@@ -102,12 +104,17 @@ NewData = Annotated[
     ),
 ]
 DEFAULT_METHODS = "AUTO; with --encoder or --classes, AUTO-MAX"
-MethodName = Annotated[str | None, Option(metavar="NAME", show_default=DEFAULT_METHODS)]
+MethodName = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The method that judges the rows.", show_default=DEFAULT_METHODS),
+]
 Encoders = Annotated[
     list[str] | None,
     Option(metavar="NAME", help="A sentence encoder, on the Hub or in a folder. Repeatable."),
 ]
-ConfigFile = Annotated[Path | None, Option(help="Settings on top of ./config.yaml.")]
+ConfigFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Settings on top of ./config.yaml.")
+]
 SheetFile = Annotated[
     Path | None,
     Option(
@@ -181,12 +188,22 @@ def run(
         list[str] | None,
         Argument(metavar="[DATA]...", help="Tables, or a folder per class. Without it: Reuters."),
     ] = None,
-    methods: Annotated[str | None, Option(metavar="T,EW,...", help="The methods.")] = None,
-    sizes: Annotated[str | None, Option(metavar="50,all,...", help="The sample sizes.")] = None,
-    repeats: Annotated[int | None, Option(help="Samples per size.")] = None,
-    seed: Annotated[int | None, Option(help="Decides the samples and folds.")] = None,
-    sampling: Annotated[str | None, Option(metavar="balanced|proportional|active")] = None,
-    outdir: Annotated[str | None, Option(metavar="FOLDER", show_default="results")] = None,
+    methods: Annotated[
+        str | None, Option(metavar="T,EW,...", help="The methods to compare.")
+    ] = None,
+    sizes: Annotated[
+        str | None, Option(metavar="50,all,...", help="The numbers of labels.")
+    ] = None,
+    repeats: Annotated[
+        int | None, Option(metavar="N", help="How many samples of each size.")
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Decides the samples and folds.")] = None,
+    sampling: Annotated[
+        str | None, Option(metavar="HOW", help="Samples are balanced, proportional or active.")
+    ] = None,
+    outdir: Annotated[
+        str | None, Option(metavar="FOLDER", help="Where the results go.", show_default="results")
+    ] = None,
     encoder: Encoders = None,
 ) -> None:
     """Compare the methods as the number of labels grows.
@@ -263,11 +280,13 @@ def fit(
     encoder: Encoders = None,
     configfile: ConfigFile = None,
     accuracy: Annotated[
-        float | None, Option(metavar="0.95", help="Answer only as many rows as stay this accurate.")
+        float | None, Option(metavar="0.95", help="Promise that this part of the answers is right.")
     ] = None,
     recall: Annotated[
         list[str] | None,
-        Option(metavar="CLASS=0.98", help="Answer at most the rest of this class as another."),
+        Option(
+            metavar="CLASS=0.98", help="Promise that this part of a class is found or left blank."
+        ),
     ] = None,
     calibrate: Annotated[
         bool, Option("--calibrate", help="Give probabilities, as the AUTO methods always do.")
@@ -289,11 +308,14 @@ def predict(
     model: ModelFile = None,
     data: NewData = None,
     output: Annotated[
-        str, Option("--output", "-o", metavar="FILE", help="- is CSV on standard output.")
+        str,
+        Option(
+            "--output", "-o", metavar="FILE", help="The file to write; - is CSV on standard output."
+        ),
     ] = "-",
     top_k: Annotated[int, Option(min=0, help="Also give the K best classes.", metavar="K")] = 0,
     min_score: Annotated[
-        float | None, Option(help="Leave `predicted` empty below this score.")
+        float | None, Option(metavar="SCORE", help="Leave `predicted` blank below this score.")
     ] = None,
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add a column p_CLASS for every class.")
@@ -304,7 +326,7 @@ def predict(
     code: OwnCode = None,
     threads: Threads = None,
 ) -> None:
-    """Add `predicted`, `score` (a margin) and, if the model has it, `probability` to a table."""
+    """Add the columns `predicted`, `score` and, if the model has it, `probability` to a table."""
     from termkernel.cli.predict import Wanted, predict_file
 
     target = None if output == "-" else Path(output)
@@ -369,9 +391,7 @@ def estimate(
     ] = False,
     label_shift: Annotated[
         bool,
-        Option(
-            "--label-shift", help="Assume that only the classes' mix is not the labelled rows'."
-        ),
+        Option("--label-shift", help="Assume that the file has another mix of classes."),
     ] = False,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Also draw the shares: .png, .svg or .pdf.")
@@ -402,11 +422,15 @@ def suggest(
     count: Annotated[
         int,
         Option(
-            "--number", "-n", min=0, help="How many rows to choose. 0 says where the work stands."
+            "--number",
+            "-n",
+            min=0,
+            metavar="N",
+            help="How many rows to choose. 0 says where the work stands.",
         ),
     ] = 50,
     random: Annotated[
-        int, Option(min=0, metavar="N", help="Add N random rows, on which the scores can rest.")
+        int, Option(min=0, metavar="N", help="Add N random rows, which can show the accuracy.")
     ] = 0,
     audit: Annotated[
         bool, Option("--audit", help="Draw the random rows from the labelled ones too.")
@@ -416,7 +440,7 @@ def suggest(
     ] = None,
     method: MethodName = None,
     encoder: Encoders = None,
-    seed: Annotated[int | None, Option(help="Decides the random rows.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Decides the random rows.")] = None,
     configfile: ConfigFile = None,
     threads: Threads = None,
 ) -> None:
@@ -436,7 +460,15 @@ def check(
     data: Data = None,
     output: SheetFile = None,
     count: Annotated[
-        int | None, Option("--number", "-n", min=1, show_default="every doubtful row")
+        int | None,
+        Option(
+            "--number",
+            "-n",
+            min=1,
+            metavar="N",
+            help="The most rows to list.",
+            show_default="every doubtful row",
+        ),
     ] = None,
     method: MethodName = None,
     encoder: Encoders = None,
@@ -456,10 +488,10 @@ def explain(
     document: Annotated[
         str | None, Argument(metavar="[TEXT]", help="One document; - reads standard input.")
     ] = None,
-    top: Annotated[int, Option(min=1, help="How many words to show.")] = 10,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many words to show.")] = 10,
     code: OwnCode = None,
 ) -> None:
-    """Show each category's strongest words, or those that decide one text."""
+    """Show each class's strongest words, or those that decide one text."""
     from termkernel.cli.explain import explain_model
 
     explain_model([word for word in (model, document) if word is not None], code or (), top)

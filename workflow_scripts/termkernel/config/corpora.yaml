@@ -1,4 +1,4 @@
-# The public corpora; docs/corpora.md has their terms. corpora/public.py reads these keys:
+# The public corpora; docs/experiments.md has their terms. corpora/public.py reads these keys:
 #   at, files     OWNER/REPOSITORY/COMMIT/FOLDER, and each file there with its SHA-256
 #   train, test   where a part's rows are; without test, 30% of each class is held out
 #   csv, pattern  how a row is cut into cells

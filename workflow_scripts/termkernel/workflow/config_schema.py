@@ -1,4 +1,4 @@
-"""The JSON schema of config.yaml, for editors. `make schema` writes it from the settings.
+"""The JSON schema of config.yaml, for editors. `make reference` writes it from the settings.
 
 It has the spelling that the manual uses. The settings forgive more, such as a word in capitals, and
 also check the keys that go together.
@@ -41,7 +41,7 @@ def config_schema() -> dict[str, Any]:
     top = sections.pop("Settings")
     named_methods = {"additionalProperties": {"$ref": "#/$defs/Definition"}}
     top["properties"]["definitions"] = {"type": ["object", "null"], **named_methods}
-    for (section, key), comment in _comments().items():
+    for (section, key), comment in comments().items():
         owner = top["properties"][section] if section else {}
         within = sections[owner["$ref"].rpartition("/")[2]] if section else top
         within["properties"][key]["description"] = comment
@@ -50,18 +50,18 @@ def config_schema() -> dict[str, Any]:
     return title | top | {"$defs": sections}
 
 
-def _comments() -> dict[tuple[str, str], str]:
+def comments() -> dict[tuple[str, str], str]:
     """What config.yaml says beside each key, by its section, which is "" at the top."""
     text = (HOME / "config.yaml").read_text(encoding="utf-8")
     text = re.sub(r"\n {8,}#", "", text)  # a comment that goes on in the next line
-    comments = {}
+    found = {}
     section = ""
     for indent, key, comment in re.findall(r"(?m)^( *)(\w+):(?:.*? # (.*))?", text):
         if not indent:
             section = key
         if comment and section != "definitions":
-            comments[section if indent else "", key] = comment
-    return comments
+            found[section if indent else "", key] = comment
+    return found
 
 
 if __name__ == "__main__":
