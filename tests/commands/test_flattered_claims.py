@@ -73,6 +73,7 @@ def noise():
     return pd.DataFrame({"text": texts, "label": rng.choice(["a", "b"], 200)})
 
 
+@pytest.mark.slow
 def test_labels_that_check_proposed_do_not_move_the_claims():
     noise().to_csv("t.csv", index=False)
     before = figure_after("Expect accuracy", command("fit t.csv -o m").stdout)

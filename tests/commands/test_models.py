@@ -115,6 +115,7 @@ def test_the_schema_names_every_key_and_each_format_has_frozen_files(fresh):
     assert versions >= set(range(1, header_of(fresh)["format_version"] + 1))
 
 
+@pytest.mark.slow
 def test_any_array_of_another_size_is_damage(fresh, tmp_path):
     with np.load(fresh) as stored:
         arrays = {name: stored[name] for name in stored if name != "header.json"}

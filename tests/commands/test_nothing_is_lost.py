@@ -145,6 +145,7 @@ def test_run_beside_the_users_files_and_then_fit(folder):
     assert "summary.csv exists and is not" in run(folder, *words, check=False).stderr
 
 
+@pytest.mark.slow
 def test_a_repeated_key_is_refused_by_fit_and_run(folder):
     Path("twice.yaml").write_text("svm:\n  C: 0.1\nsvm:\n  cache_size: 100\n")
     message = "twice.yaml, line 3 is not valid YAML: the key 'svm' is there twice"

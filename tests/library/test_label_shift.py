@@ -29,6 +29,7 @@ def test_moments_of_parts_join_to_those_of_the_whole(cut, seed):
     assert np.r_[joined] == pytest.approx(np.r_[30, signs.mean(axis=0), signs.var(axis=0)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "classes", "skill"), [(15, 2, 0.5), (60, 3, 1), (500, 3, 3), (500, 60, 4)]
 )

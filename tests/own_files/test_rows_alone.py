@@ -84,6 +84,7 @@ def test_through_the_estimator(trained, rows):
             model.predict([*read, row, row, row])
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(ROWS, st.integers(1, 4))
 def test_through_the_command(trained, rows, rows_at_once):

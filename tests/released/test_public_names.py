@@ -110,6 +110,7 @@ def test_the_flags_of_init_fit_predict_and_explain(folder):
     assert "Predicted: delivery" in command("explain m - --top 2", input="lost parcel").stdout
 
 
+@pytest.mark.slow
 def test_the_flags_and_stages_of_run(folder):
     flags = "--methods T,EW --sizes 8,all --repeats 2 --seed 3 --outdir out --test tickets.csv"
     words = f"tickets.csv {READING} {flags}".split()

@@ -29,6 +29,7 @@ def typeset(program, folder, text):
     assert "Float too large" not in result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("methods", "sizes"), [(2, 2), (6, 2), (15, 7)])
 def test_latex_compiles_and_fits_the_page(tmp_path, program, methods, sizes):
     characters = "".join(map(chr, range(1, 0x250))) + "–—‘’“”😀"

@@ -35,6 +35,7 @@ def test_the_page_on_python(capsys, monkeypatch):
     assert "tickets     5-shot" in said
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_the_example_of_own_parts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -70,6 +71,7 @@ def test_the_notebook_runs_from_a_dataframe_and_writes_no_file(tmp_path, monkeyp
     assert names["evaluation"].scores.value["accuracy"] > 0.7
 
 
+@pytest.mark.slow
 def test_the_learner_in_the_guide_works_as_written(tmp_path):
     project = Project(tmp_path)
     library = project.install_code() / "workflow_scripts"

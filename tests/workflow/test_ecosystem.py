@@ -31,7 +31,8 @@ SUBMIT = """#!/bin/bash
 node=$(mktemp -d {nodes}/XXXXXX)
 cp -r code "$node"
 cd "$node"
-env -i PATH="{programs}:$PATH" HOME="$HOME" bash "$1" >log 2>&1 && echo success >status || echo failed >status
+PATH="{programs}:$PATH"
+env -i PATH="$PATH" HOME="$HOME" bash "$1" >log 2>&1 && echo success >status || echo failed >status
 echo "$node"
 """
 STATUS = '#!/bin/bash\ncat "$1/status"\n'
@@ -131,6 +132,7 @@ def test_the_printed_commands_alone_give_the_results(finished, tmp_path):
     assert project.results("it's mine") == finished.results()
 
 
+@pytest.mark.slow
 def test_values_that_change_places_rerun_their_jobs(project):
     """Snakemake itself compares params without their names."""
     project.configure(seed=2)

@@ -10,6 +10,7 @@ def tables_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
+@pytest.mark.slow
 def test_an_edited_result_is_kept_and_no_other(project):
     results = project.folder / "results"
     before = (results / "table.md").read_text()

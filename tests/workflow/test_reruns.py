@@ -117,6 +117,7 @@ CHAINS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHANGES)
 def test_exactly_these_jobs_are_planned(project, name):
     change, jobs = CHANGES[name]

@@ -96,6 +96,7 @@ def test_a_bad_setting_stops_the_run_with_one_line(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_failed_job_shows_its_cause_on_the_terminal_and_in_its_log(project):
     done = project.run("--config", "sample_sizes=[1000]", check=False)
     cause = "sample_sizes", "1000", "more than"
