@@ -106,3 +106,10 @@ def test_no_job_imports_what_the_conda_environment_lacks():
     program = f"import sys; sys.modules |= {absent}; import {', '.join(scripts + learners)}"
     done = subprocess.run([sys.executable, "-c", program], cwd=LIBRARY.parent, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_the_studys_jobs_do_not_wait_for_scipys_solvers():
+    program = "import sys, train_models, compute_weights; print(*sys.modules)"
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, cwd=LIBRARY.parent, capture_output=True, text=True, check=True)
+    assert set(done.stdout.split()) & {"numpy", "scipy.optimize", "scipy.special"} == {"numpy"}

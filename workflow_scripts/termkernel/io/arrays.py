@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from termkernel.io.saving import atomic_path
 
@@ -52,7 +52,8 @@ def read_tree(path: Path) -> Any:
 
 def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     """An array is named by its content, so one that occurs twice is added to `arrays` once."""
-    if sparse.issparse(value):
+    # A job that holds no sparse matrix need not wait for SciPy's module.
+    if hasattr(value, "indptr"):
         pieces = flatten([value.data, value.indices, value.indptr], arrays)
         return {"csr": pieces, "shape": list(map(int, value.shape))}
     if isinstance(value, bytes):
@@ -81,7 +82,7 @@ def _fits_half_precision(array: np.ndarray) -> bool:
 def rebuild(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
     match value:
         case {"csr": pieces, "shape": shape}:
-            matrix = sparse.csr_array(tuple(rebuild(pieces, arrays)), shape=tuple(shape))
+            matrix = scipy.sparse.csr_array(tuple(rebuild(pieces, arrays)), shape=tuple(shape))
             matrix.check_format()
             if (np.diff(matrix.indptr) < 0).any():  # SciPy does not check that of an empty matrix
                 raise ValueError("The rows of a sparse matrix overlap.")

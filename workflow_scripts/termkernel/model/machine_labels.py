@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from termkernel.claims.intervals import FEWEST_TEXTS
 from termkernel.data.groups import deal
@@ -47,17 +47,17 @@ class Trust(NamedTuple):
             log_slopes, centre, offsets = np.split(start + steps * PRIOR_SPREAD, [2, 3])
             logits = np.tensordot(np.exp(log_slopes), margins, 1) + centre + offsets
             if single_label:
-                value = special.logsumexp(logits, axis=1).sum()
-                errors = special.softmax(logits, axis=1) - truth
+                value = scipy.special.logsumexp(logits, axis=1).sum()
+                errors = scipy.special.softmax(logits, axis=1) - truth
             else:
-                value, errors = np.logaddexp(0, logits).sum(), special.expit(logits) - truth
+                value, errors = np.logaddexp(0, logits).sum(), scipy.special.expit(logits) - truth
             by_slopes = np.exp(log_slopes) * np.tensordot(margins, errors, 2)
             gradient = np.r_[by_slopes, errors.sum(), errors.sum(axis=0)] * PRIOR_SPREAD
             return value - logits[truth].sum() + steps @ steps / 2, gradient + steps
 
-        found = optimize.minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B")
+        found = scipy.optimize.minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B")
         log_slopes, _, offsets = np.split(start + found.x * PRIOR_SPREAD, [2, 3])
-        weights = special.softmax(log_slopes)
+        weights = scipy.special.softmax(log_slopes)
         if weights.min() < LEAST_WEIGHT:
             weights = weights.round()
         offsets = offsets / np.exp(log_slopes).sum()
