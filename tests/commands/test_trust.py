@@ -60,7 +60,7 @@ def test_fit_ends_with_what_to_expect(folder):
     assert "micro F" in said["tagger"]
     with pytest.raises(TermKernelError, match=r"cannot.* promise.* 99%") as stop:
         command("fit train.csv --label team --method LINEAR -o mute --accuracy 0.99")
-    attainable = re.search(r"accuracy (0\.\d+)", str(stop.value))[1]
+    attainable = re.search(r"--accuracy (0\.\d+)", str(stop.value))[1]
     again = command(f"fit train.csv --label team --method LINEAR -o mute --accuracy {attainable}")
     assert "It will answer" in again.stdout
 

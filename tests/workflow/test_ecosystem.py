@@ -21,7 +21,7 @@ rule all:
 
 module study:
     snakefile: "{snakefile}"
-    config: config["study"]
+    config: config.get("study", {{}})
     prefix: "text"
 
 use rule * from study as study_*

@@ -72,7 +72,10 @@ class ReadOptions:
         None, Scope.LABELS, "TEXT", "What stands between labels in one cell."
     )
     unlabelled: Sequence[str] = _option(
-        (), Scope.LABELS, "MARK", 'A mark for "no label", such as -1. With blank, NA is a class.'
+        (),
+        Scope.LABELS,
+        "MARK",
+        'A mark for "no label", such as -1. Give the word blank if only empty cells mean that.',
     )
     multi_label: bool = _option(
         False, Scope.TRAINING, "", "A text may have several labels or none, though no row shows it."

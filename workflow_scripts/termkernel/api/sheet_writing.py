@@ -220,7 +220,7 @@ def check_sheet(data: Data, count: int | None) -> Sheet:
         order = "first the coders' ties, with a blank label, and their other disputes"
     if not doubted.is_labelled.all():
         order = "first the machine's likeliest mistakes, whose blank labels are yours to fill in"
-    corpus, then = data.settings.corpus, ", and add it to your DATA"
+    corpus, then = data.settings.corpus, ", and name it after your other files from now on"
     if corpus.sheet_path:
         then = "" if _is_read(corpus, path) else f", and move it to {corpus.sheet_path}/"
     wrote = (

@@ -232,8 +232,8 @@ def _why_no_accuracy(cut: AccuracyCut) -> str:
     attainable = math.floor(round(100 * cut.attainable, 6)) / 100
     if attainable >= LEAST_WORTH_PROMISING:
         advice = (
-            f"They can promise {percent(attainable)}: fit again with accuracy {attainable}, or "
-            "label more."
+            f"They can promise {percent(attainable)}: fit again with "
+            f"{option('accuracy', attainable)}, or label more."
         )
     elif cut.promised <= LEAST_WORTH_PROMISING:
         advice = "Label more."

@@ -33,8 +33,9 @@ from termkernel.options import ReadOptions, option
 
 MOST_DIFFERENCES_UNASKED = 40
 ASSUMPTIONS = {
-    RANDOM_SAMPLE: "that the labelled rows are a random sample of these texts",
-    LABEL_SHIFT: "that they differ from the labelled rows only in the mix of classes (label shift)",
+    RANDOM_SAMPLE: "that the model's labelled rows are a random sample of these texts",
+    LABEL_SHIFT: "that they differ from the model's labelled rows only in the mix of classes "
+    "(label shift)",
 }
 ORDERS = {
     group_order.TIME: "in order of time",

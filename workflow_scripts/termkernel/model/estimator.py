@@ -295,7 +295,9 @@ class TermKernelClassifier(ClassifierMixin, BaseEstimator):
         if self.model_.has_no_labels:
             raise TermKernelError(why_no_claims())
         if not self.model_.claims.abstention:
-            raise TermKernelError("This model promises nothing. Fit it again with accuracy=0.95.")
+            raise TermKernelError(
+                "This model promises nothing. Use predict, or fit it again with accuracy=0.95."
+            )
         margins, confidence = self._with_confidence(X)
         answers = _object_array(list(self._as_labels(margins)))
         answers[~confidence.is_answered] = None

@@ -107,7 +107,8 @@ def foreign_warning(model: Model, rows: int) -> str:
     names = (short_name(view.encoder.model) for view in model.encoder_outputs.values())
     texts = counted(rows, "text seems", "texts seem")
     return (
-        f"{texts} to be in a language that {' and '.join(dict.fromkeys(names))} cannot read. "
+        f"{texts} to be in a language that {' and '.join(dict.fromkeys(names))} cannot read, "
+        "or to be mostly codes and names. "
         "The model can only guess there, so the command `predict` leaves such rows blank. "
         "Fit again with such texts among the others, or name an encoder that knows the language."
     )

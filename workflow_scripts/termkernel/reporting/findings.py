@@ -100,6 +100,8 @@ def _winners(results: Results, by_size: list[Lead]) -> str:
     parts = (f"{label} {at_sizes(sizes, results.sizes)}" for label, sizes in won.items())
     size, method, best, _ = by_size[-1]
     last = f"{results.label(method)} has {score(best.value)} at size {spoken(size)}"
+    if len(by_size) == 1:
+        return f"{last}, which is the best {results.measure_name}."
     return f"{last}. Best {results.measure_name}: {'; '.join(parts)}."
 
 

@@ -65,7 +65,7 @@ def expectations(model: Model, selected: int, with_advice: bool = True) -> Itera
         if found := expected.get("machine"):
             yield from _beside_machine(found, model.single_label)
     elif not model.claims.no_sample:
-        yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} held-out texts."
+        yield f"What accuracy to expect cannot be told: that takes {FEWEST_TEXTS} labelled texts."
         if selected:
             advice = f" {how_to_get_random_rows()}" if with_advice else ""
             yield f"Rows that a model chose do not count.{advice}"
@@ -196,6 +196,8 @@ def comparison_findings(against: dict[str, Any]) -> Iterator[str]:
             f"{against['changed']:,} changed: {now_right} now right, and "
             f"{against['now_wrong']:,} now wrong"
         )
+        if others := against["changed"] - against["now_right"] - against["now_wrong"]:
+            changed += f", while {counted(others, 'has', 'have')} another wrong answer"
     rows = counted(against["rows"], "row")
     yield f"Its accuracy differs from the old model's by {difference}. Of {rows}, {changed}."
     if seen := (against["trained_on"] or 0) + (against["near_duplicates"] or 0):
