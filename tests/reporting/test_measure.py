@@ -50,7 +50,7 @@ def test_every_table_test_figure_and_verdict_follows_the_measure(tmp_path, avera
     assert pd.read_csv(tmp_path / "table.csv").iloc[0, 1:].tolist() == pytest.approx(
         [common, rare], abs=1e-6
     )
-    assert says(tables["text"], f"Best {average} F: {winner}")
+    assert says(tables["text"], f"{winner} has", f"the best {average} F")
     assert says(tables["text"], "lead", "is significant")
     assert says(tables["text"], "better" if winner == "RARE" else "worse", "than COMMON: RARE")
     assert rf"\textbf{{{max(common, rare):.3f}}}" in tables["latex"]
