@@ -84,6 +84,8 @@ def with_a_gain(case, rows, gain, draws):
 
 
 if __name__ == "__main__":
+    print("Case | Rows | False difference in accuracy | In anything", end=" | ")
+    print("A gain of 0.05 found | Its interval held | All other intervals held")
     for name, case in CASES.items():
         for rows in ROWS:
             rates = [*false_differences(case, rows, 4000)]

@@ -20,5 +20,6 @@ def false_positives(corpora, methods, levels, trials):
 
 
 if __name__ == "__main__":
+    print("Corpora, methods, possible scores | p < 0.05 | Some pair told apart")
     for design in DESIGNS:
         print(design, *(f"{rate:.1%}" for rate in false_positives(*design, 4000)), sep=" | ")

@@ -154,8 +154,10 @@ SCENARIOS = {
 }
 
 if __name__ == "__main__":
+    print("Design", *rates(next(iter(SCENARIOS.values())), 1), sep=" | ")
     for title, scenario in SCENARIOS.items():
         print(title, *(f"{rate:.1%}" for rate in rates(scenario, 2000).values()), sep=" | ")
+    print("\nFalse positives, by measure")
     for title, scenario in SCENARIOS.items():
         if not scenario.folds and scenario.copies == 1:
             print(title, false_positives_by_measure(scenario, 2000))
