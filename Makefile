@@ -21,11 +21,12 @@ test: .venv/tests
 test-slow: .venv/tests
 	$(PYTEST) -m slow
 
+# snakefmt looks for shfmt on the PATH.
 lint: .venv/tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/snakefmt --check Snakefile rules benchmarks/Snakefile
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile rules benchmarks/Snakefile
 	$(BIN)/snakemake --lint
 
 reference: .venv/runs
