@@ -65,6 +65,6 @@ SCENARIOS = [
 ]
 
 if __name__ == "__main__":
-    print("Design", *(f"{part} covered" for part in coverage(SCENARIOS[0], 1)), sep=" | ")
+    print("Design | Ranking covered | Threshold covered")
     for scenario in SCENARIOS:
         print(scenario, *(f"{rate:.1%}" for rate in coverage(scenario, 1000).values()), sep=" | ")

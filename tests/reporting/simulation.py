@@ -154,7 +154,8 @@ SCENARIOS = {
 }
 
 if __name__ == "__main__":
-    print("Design", *rates(next(iter(SCENARIOS.values())), 1), sep=" | ")
+    print("Design | False positives | Difference covered | F covered", end=" | ")
+    print("Break-even covered | False positives over repeats alone")
     for title, scenario in SCENARIOS.items():
         print(title, *(f"{rate:.1%}" for rate in rates(scenario, 2000).values()), sep=" | ")
     print("\nFalse positives, by measure")

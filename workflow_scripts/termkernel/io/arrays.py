@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy
+import scipy  # it loads a submodule on first use, so a job that uses none starts sooner
 
 from termkernel.io.saving import atomic_path
 
@@ -52,8 +52,7 @@ def read_tree(path: Path) -> Any:
 
 def flatten(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     """An array is named by its content, so one that occurs twice is added to `arrays` once."""
-    # A job that holds no sparse matrix need not wait for SciPy's module.
-    if hasattr(value, "indptr"):
+    if scipy.sparse.issparse(value):
         pieces = flatten([value.data, value.indices, value.indptr], arrays)
         return {"csr": pieces, "shape": list(map(int, value.shape))}
     if isinstance(value, bytes):

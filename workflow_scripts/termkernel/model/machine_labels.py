@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import scipy
+import scipy  # it loads a submodule on first use, so a job that uses none starts sooner
 
 from termkernel.claims.intervals import FEWEST_TEXTS
 from termkernel.data.groups import deal
