@@ -197,7 +197,10 @@ def comparison_findings(against: dict[str, Any]) -> Iterator[str]:
             f"{against['now_wrong']:,} now wrong"
         )
         if others := against["changed"] - against["now_right"] - against["now_wrong"]:
-            changed += f", while {counted(others, 'has', 'have')} another wrong answer"
+            changed += (
+                f", while {counted(others, 'has', 'have')} another wrong answer, "
+                "or a blank from only one of the models"
+            )
     rows = counted(against["rows"], "row")
     yield f"Its accuracy differs from the old model's by {difference}. Of {rows}, {changed}."
     if seen := (against["trained_on"] or 0) + (against["near_duplicates"] or 0):
